@@ -1,0 +1,33 @@
+"""Total Recall: a local memory for AI coding assistants."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from totalrecall.errors import AmbiguousProject, InvalidInput, NotFound, RecallError, StoreUnavailable
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from totalrecall.sdk import TotalRecall
+
+__version__ = "0.1.0"
+__all__ = [
+    "AmbiguousProject",
+    "InvalidInput",
+    "NotFound",
+    "RecallError",
+    "StoreUnavailable",
+    "create_total_recall",
+]
+
+
+def create_total_recall(
+    project: str | None = None,
+    data_dir: str | PathLike[str] | None = None,
+    skip_migrations: bool = False,
+) -> TotalRecall:
+    """Open the memory of `project`, by default that of the repository around the working folder."""
+    from totalrecall.sdk import TotalRecall
+
+    return TotalRecall(project, data_dir, skip_migrations)

@@ -1,0 +1,168 @@
+"""Finding, starting, stopping and calling the worker from another process."""
+
+import json
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from totalrecall import hook
+from totalrecall.errors import NotFound, RecallError, WorkerUnavailable
+from totalrecall.files import write_atomically
+from totalrecall.home import Home
+from totalrecall.settings import Config
+
+START_SECONDS = 30
+STOP_SECONDS = 10
+CALL_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    pid: int
+
+    @property
+    def url(self) -> str:
+        return f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"
+
+
+def spawn_detached(arguments: list[str], home: Home) -> "subprocess.Popen[bytes]":
+    """Run a module of this installation so that it outlives its parent, with no window and no pipes."""
+    # The variables of whichever session happened to start it mean nothing to a shared process.
+    environment = {name: value for name, value in os.environ.items() if name != "TOTALRECALL_PROJECT"}
+    environment |= {"TOTALRECALL_DATA_DIR": str(home.root), "TOTALRECALL_MODEL_DIR": str(home.models)}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=home.root,
+        env=environment,
+        start_new_session=True,
+        creationflags=hook.NO_WINDOW if sys.platform == "win32" else 0,
+    )
+
+
+def wait_until(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.03)
+    return True
+
+
+class WorkerControl:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    @property
+    def is_alive(self) -> bool:
+        return hook.is_locked(str(self._home.worker_lock))
+
+    @property
+    def stopped_by_user(self) -> bool:
+        return self._home.stopped.exists()
+
+    def address(self) -> Address | None:
+        """None unless our worker is alive: after a crash, anyone could be listening on its port."""
+        recorded = hook.read(str(self._home.worker_address)).split()
+        if len(recorded) != 3 or not self.is_alive:
+            return None
+        return Address(recorded[0], int(recorded[1]), int(recorded[2]))
+
+    def token(self) -> str:
+        return hook.read(str(self._home.worker_token))
+
+    def ensure_token(self) -> str:
+        """For the worker, under its lock. The token outlives restarts, so open dashboards stay signed in."""
+        if len(self.token()) < 32:
+            write_atomically(self._home.worker_token, secrets.token_hex(32).encode())
+        return self.token()
+
+    def start_on_demand(self) -> None:
+        """Returns at once."""
+        if not self.stopped_by_user and not self.is_alive:
+            spawn_detached(["totalrecall.worker"], self._home)
+
+    def start(self) -> Address:
+        """Returns once the worker serves."""
+        Config(self._home.config).checked()
+        self._home.create()
+        self._home.stopped.unlink(missing_ok=True)
+        child = None if self.is_alive else spawn_detached(["totalrecall.worker"], self._home)
+
+        def settled() -> bool:
+            gave_up = (child is None or child.poll() is not None) and not self.is_alive
+            return gave_up or self._answers()
+
+        wait_until(settled, START_SECONDS)
+        if (address := self.address()) and self._answers():
+            return address
+        reason = hook.read(str(self._home.worker_failure)) or f"See {self._home.logs / 'worker.log'}."
+        raise WorkerUnavailable(f"The worker did not start. {reason}")
+
+    def stop(self, *, for_good: bool = True) -> bool:
+        """Returns whether it was running. With `for_good`, hooks and MCP will not start it again."""
+        if for_good:
+            self._home.create()
+            self._home.stopped.touch()
+        wait_until(lambda: self.address() or not self.is_alive, START_SECONDS)
+        if (address := self.address()) is None:
+            return False
+        try:
+            self.call("POST", "/api/worker/stop", seconds=2)  # Windows has no signal that asks nicely
+        except RecallError:
+            self._signal(address, signal.SIGTERM)
+        if not wait_until(lambda: self.address() != address, STOP_SECONDS):
+            self._signal(address, getattr(signal, "SIGKILL", signal.SIGTERM))
+        wait_until(lambda: not self.is_alive or self.address() not in (None, address), STOP_SECONDS)
+        return True
+
+    def dashboard_link(self, address: Address, page: str = "") -> str:
+        """The token rides in the fragment, which browsers never send."""
+        return f"{address.url}/#{page + '?' if page else ''}token={self.token()}"
+
+    def call(self, method: str, path: str, body: object = None, *, seconds: float = CALL_SECONDS) -> Any:
+        import httpx
+
+        if (address := self.address()) is None:
+            raise WorkerUnavailable("The worker is not running. Run `totalrecall worker start`.")
+        try:
+            # Without trust_env, no proxy ever sees the token. Loopback needs no certificates loaded.
+            response = httpx.request(
+                method,
+                address.url + path,
+                content=None if body is None else json.dumps(body),
+                headers={"X-Worker-Token": self.token(), "Content-Type": "application/json"},
+                timeout=seconds,
+                trust_env=False,
+                verify=False,
+            )
+            answer = response.json()
+        except (httpx.HTTPError, ValueError) as error:
+            raise WorkerUnavailable(
+                f"The worker did not answer ({type(error).__name__}). Run `totalrecall worker restart`."
+            ) from error
+        if response.is_error:
+            raise (NotFound if response.status_code == 404 else RecallError)(answer["error"])
+        return answer
+
+    def _signal(self, worker: Address, number: int) -> None:
+        if self.address() == worker:  # it still holds the lock, so the pid is still its own
+            with suppress(ProcessLookupError):
+                os.kill(worker.pid, number)
+
+    def _answers(self) -> bool:
+        try:
+            return bool(self.call("GET", "/health", seconds=2))
+        except RecallError:
+            return False

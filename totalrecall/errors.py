@@ -1,0 +1,49 @@
+"""Failures that a user can act on. Each message names the cause and the next step."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+
+class RecallError(Exception):
+    """The base of every error that Total Recall raises on purpose."""
+
+
+class InvalidInput(RecallError, ValueError):
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(f"{field}: {problem}")
+
+
+def invalid_fields(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:
+    """From pydantic's list of errors. The value is left out, as it may be a secret."""
+    field = ".".join(map(str, errors[0]["loc"]))
+    if not field:
+        return InvalidInput("body", "must be a JSON object, sent as application/json.")
+    return InvalidInput(field, f"{errors[0]['msg']}.")
+
+
+class NotFound(RecallError, LookupError):
+    pass
+
+
+class MemoryNotFound(NotFound):
+    def __init__(self, memory_id: int) -> None:
+        super().__init__(f"Memory #{memory_id} was not found. Search to find its id.")
+
+
+class AmbiguousProject(InvalidInput):
+    def __init__(self, name: str, candidates: list[str]) -> None:
+        super().__init__("project", f"{name!r} could be {' or '.join(candidates)}. Use one of these names.")
+        self.candidates = candidates
+
+
+class StoreUnavailable(RecallError):
+    """The database cannot be used right now. Whatever was being written may be tried again."""
+
+
+class SchemaTooNew(StoreUnavailable):
+    def __init__(self, found: int, known: int) -> None:
+        super().__init__(f"This database is version {found}; this release reads up to {known}. Upgrade Total Recall.")
+
+
+class WorkerUnavailable(RecallError):
+    pass

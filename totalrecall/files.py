@@ -1,0 +1,48 @@
+"""Writing a file so that a reader sees all of it or none, and reading JSON that people edit."""
+
+import json
+import os
+import stat
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from totalrecall.errors import RecallError
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """An existing file keeps its permissions and a link stays a link. A new file is private."""
+    target = path.resolve()
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            os.chmod(temporary, stat.S_IMODE(target.stat().st_mode))
+        os.replace(temporary, target)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def read_json_object(path: Path) -> dict[str, Any]:
+    """A missing or blank file is an empty object."""
+    try:
+        data = path.read_bytes()
+        value = json.loads(data) if data.strip(b"\xef\xbb\xbf \t\r\n") else {}
+    except FileNotFoundError:
+        return {}
+    except json.JSONDecodeError as error:
+        problem = f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg})"
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        problem = f"line {line} is not UTF-8 text"
+    except OSError as error:
+        problem = f"it cannot be read ({error.strerror})"
+    else:
+        if isinstance(value, dict):
+            return value
+        problem = "line 1 should open a JSON object"
+    raise RecallError(f"{path}: {problem}. The file was left as it is; correct it and try again.")

@@ -1,0 +1,146 @@
+"""The values that pass between the store and everything above it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+Kind = Literal["observation", "knowledge", "prompt", "message", "summary"]
+Origin = Literal["user", "assistant", "tool", "import"]
+State = Literal["current", "superseded", "wrong"]
+KnowledgeType = Literal["constraint", "decision", "heuristic", "rejected"]
+
+KNOWLEDGE_TYPES: tuple[str, ...] = get_args(KnowledgeType)
+# The specification's "observations" take in knowledge.
+OBSERVATIONS: tuple[Kind, ...] = ("observation", "knowledge")
+SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
+
+GLOBAL_PROJECT = 0  # holds the knowledge that applies everywhere
+UNKNOWN_PROJECT = -1  # holds nothing
+
+MAX_TITLE = 500
+MAX_CONTENT = 100 * 1024
+MAX_QUERY = 10_000
+MAX_ID = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    name: str
+    display_name: str | None
+    root: str | None
+    size: int
+
+
+@dataclass(frozen=True)
+class Session:
+    id: int
+    key: str  # the editor's own session id
+    project_id: int
+    project: str
+    editor: str | None
+    root: str | None
+    branch: str | None
+    started_at: int
+    last_event_at: int
+    completed_at: int | None
+    prompts: int
+    size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """A memory that is not stored yet."""
+
+    kind: Kind
+    type: str
+    title: str
+    content: str
+    project_id: int
+    origin: Origin
+    session_id: int | None = None
+    branch: str | None = None
+    concepts: list[str] = field(default_factory=list)
+    files_read: list[str] = field(default_factory=list)
+    files_modified: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)  # what only some kinds have
+    prompt_number: int = 0
+    message_index: int | None = None  # its place in the conversation, if it has one
+    confirmed: bool = True
+    created_at: int | None = None
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys(self.files_modified + self.files_read))
+
+    @property
+    def full_text(self) -> str:
+        """The content, with the prose that is stored beside it."""
+        beside = [self.details.get(name) for name in ("subtitle", "narrative", "facts", "reason", "context")]
+        extras = [part for part in beside + self.details.get("alternatives", []) if part]
+        return "\n".join([self.content, *(part for part in extras if part not in self.content)]).strip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory(Draft):
+    id: int
+    gid: str
+    project: str
+    session: str | None
+    state: State
+    replaced_by: int | None
+    created_at: int
+    updated_at: int
+    use_count: int
+    last_used_at: int | None
+    stale: bool
+    content_hash: str
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Saved:
+    id: int
+    created: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """Which memories a listing or search looks at."""
+
+    project_id: int | None = None  # None is every project
+    with_global: bool = False
+    kinds: tuple[Kind, ...] = ()
+    type: str | None = None
+    since: int | None = None
+    until: int | None = None  # exclusive
+    session_id: int | None = None
+    outside_session: int | None = None
+    history: bool = False  # also what was superseded or marked wrong
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """Where work stands: the text of a checkpoint."""
+
+    task: str
+    progress: str | None = None
+    next_steps: str | None = None
+    open_questions: str | None = None
+    relevant_files: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class SnapshotItem:
+    id: int
+    type: str
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint(Progress):
+    id: int
+    session_id: int
+    project: str
+    created_at: int
+    snapshot: list[SnapshotItem]

@@ -1,0 +1,148 @@
+"""Settings: `config.json` in the data folder, a flat object with dotted keys. The environment wins."""
+
+import ipaddress
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.files import read_json_object, write_atomically
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+T = TypeVar("T")
+
+
+def _switch(text: str) -> bool:
+    if text.lower() in ("true", "on", "yes", "1"):
+        return True
+    if text.lower() in ("false", "off", "no", "0"):
+        return False
+    raise ValueError("must be true or false")
+
+
+def _between(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not low <= int(text) <= high:
+            raise ValueError(f"must be a whole number from {low} to {high}")
+        return int(text)
+
+    return parse
+
+
+def _loopback(text: str) -> str:
+    host = "127.0.0.1" if text.lower() == "localhost" else text.strip("[]")
+    try:
+        if ipaddress.ip_address(host).is_loopback:
+            return host
+    except ValueError:
+        pass
+    raise ValueError("must be a loopback address such as 127.0.0.1, as the worker serves this machine only")
+
+
+def _log_level(text: str) -> str:
+    level = "WARNING" if text.upper() == "WARN" else text.upper()
+    if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+        raise ValueError("must be DEBUG, INFO, WARNING or ERROR")
+    return level
+
+
+def _model_name(text: str) -> str:
+    if not text:
+        raise ValueError(f"must name a model, such as {DEFAULT_MODEL}")
+    return DEFAULT_MODEL if text.lower() == "all-minilm-l6-v2" else text
+
+
+def _setting(key: str, default: T, parse: Callable[[str], T], variable: str = "") -> T:
+    return field(default=default, metadata={"key": key, "parse": parse, "variable": variable})
+
+
+@dataclass(frozen=True)
+class Settings:
+    worker_host: str = _setting("worker.host", "127.0.0.1", _loopback, "TOTALRECALL_WORKER_HOST")
+    worker_port: int = _setting("worker.port", 3001, _between(0, 65535), "TOTALRECALL_WORKER_PORT")
+    require_token: bool = _setting("worker.requireToken", True, _switch)
+    log_level: str = _setting("log.level", "INFO", _log_level, "TOTALRECALL_LOG_LEVEL")
+    context_tokens: int = _setting("context.tokens", 2000, _between(1, 100_000), "TOTALRECALL_CONTEXT_TOKENS")
+    search_limit: int = _setting("search.limit", 20, _between(1, 100))
+    embeddings: bool = _setting("embeddings.enabled", True, _switch)
+    model: str = _setting("embeddings.model", DEFAULT_MODEL, _model_name, "TOTALRECALL_EMBEDDING_MODEL")
+    recall_at_start: bool = _setting("recall.briefing", True, _switch)
+
+    def by_key(self) -> dict[str, Any]:
+        return {key: getattr(self, setting.name) for key, setting in _BY_KEY.items()}
+
+
+_BY_KEY = {setting.metadata["key"]: setting for setting in fields(Settings)}
+
+
+def known_key(key: str) -> str:
+    for known in _BY_KEY:
+        if known.lower() == key.strip().lower():
+            return str(known)
+    raise InvalidInput(key, "is not a setting. `totalrecall config list` shows them all.")
+
+
+def _parse(key: str, value: object, source: str) -> Any:
+    try:
+        return _BY_KEY[key].metadata["parse"](str(value).strip())
+    except ValueError as error:
+        raise InvalidInput(source, f"{error}.") from None
+
+
+class Config:
+    """The current settings. A bad value gives way to its default and is listed in `problems`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._loaded: tuple[object, Settings, list[str]] | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self._current()[1]
+
+    @property
+    def problems(self) -> list[str]:
+        return self._current()[2]
+
+    def checked(self) -> Settings:
+        if self.problems:
+            raise RecallError(" ".join(self.problems))
+        return self.settings
+
+    def set(self, key: str, value: object) -> Any:
+        key = known_key(key)
+        parsed = _parse(key, value, key)
+        stored = {k: v for k, v in read_json_object(self._path).items() if k.lower() != key.lower()}
+        write_atomically(self._path, json.dumps(stored | {key: parsed}, indent=2).encode() + b"\n")
+        return parsed
+
+    def _current(self) -> tuple[object, Settings, list[str]]:
+        try:
+            status = self._path.stat()
+            version: object = (status.st_ino, status.st_mtime_ns, status.st_size)
+        except OSError:
+            version = None
+        if self._loaded is None or self._loaded[0] != version:
+            self._loaded = (version, *self._load())
+        return self._loaded
+
+    def _load(self) -> tuple[Settings, list[str]]:
+        values, problems, stored = {}, [], {}
+        try:
+            stored = {key.lower(): value for key, value in read_json_object(self._path).items()}
+        except RecallError as error:
+            problems.append(str(error))
+        for key, setting in _BY_KEY.items():
+            variable = setting.metadata["variable"]
+            try:
+                if variable and os.environ.get(variable):
+                    values[setting.name] = _parse(key, os.environ[variable], variable)
+                elif key.lower() in stored:
+                    values[setting.name] = _parse(key, stored[key.lower()], f"{key} in {self._path}")
+            except InvalidInput as error:
+                problems.append(str(error))
+        return Settings(**values), problems

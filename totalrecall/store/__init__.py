@@ -1,0 +1,29 @@
+"""The SQLite database. All SQL lives in this package."""
+
+from totalrecall.home import Home
+from totalrecall.store.checkpoints import Checkpoints
+from totalrecall.store.database import Database
+from totalrecall.store.keywords import Keywords
+from totalrecall.store.ledgers import Changes, Drained, State, Tombstones
+from totalrecall.store.memories import Memories
+from totalrecall.store.projects import Projects
+from totalrecall.store.sessions import Sessions
+from totalrecall.store.ties import Ties
+from totalrecall.store.vectors import Vectors
+
+
+class Store:
+    def __init__(self, home: Home, *, migrate: bool = True) -> None:
+        self.db = db = Database(home.database, home.backups, migrate=migrate)
+        self.transaction = db.transaction
+        self.state = State(db)
+        self.changes = Changes(db)
+        self.tombstones = Tombstones(db, home.tombstones)
+        self.drained = Drained(db)
+        self.projects = Projects(db)
+        self.sessions = Sessions(db, self.changes)
+        self.keywords = Keywords(db)
+        self.vectors = Vectors(db, self.state)
+        self.memories = Memories(db, self.changes, self.keywords, self.vectors)
+        self.ties = Ties(db)
+        self.checkpoints = Checkpoints(db)

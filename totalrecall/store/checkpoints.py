@@ -1,0 +1,60 @@
+"""Checkpoints, each with a snapshot of the observations that came just before it."""
+
+import json
+
+from totalrecall.records import Checkpoint, Memory, Progress, SnapshotItem
+from totalrecall.store.database import Database
+
+_SNAPSHOT_TEXT = 200
+
+
+class Checkpoints:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, session_id: int, text: Progress, snapshot: list[Memory], at: int, automatic: bool) -> int:
+        checkpoint_id: int = self._db.value(
+            "INSERT INTO checkpoints (session_id, automatic, created_at, task, progress, next_steps,"
+            " open_questions, relevant_files) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            *(session_id, automatic, at, text.task, text.progress, text.next_steps, text.open_questions),
+            json.dumps(text.relevant_files, ensure_ascii=False),
+        )
+        self._db.run_each(
+            "INSERT INTO checkpoint_items VALUES (?, ?, ?, ?, ?)",
+            [(checkpoint_id, m.id, m.type, m.title, m.content[:_SNAPSHOT_TEXT]) for m in snapshot],
+        )
+        return checkpoint_id
+
+    def drop_automatic(self, session_id: int) -> None:
+        self._db.run("DELETE FROM checkpoints WHERE session_id = ? AND automatic", session_id)
+
+    def latest_of_session(self, session_id: int) -> Checkpoint | None:
+        return self._latest("c.session_id = ?", session_id)
+
+    def latest_of_project(self, project_id: int) -> Checkpoint | None:
+        return self._latest("s.project_id = ?", project_id)
+
+    def _latest(self, where: str, value: int) -> Checkpoint | None:
+        rows = self._db.rows(
+            "SELECT c.id, c.session_id, p.name, c.created_at, c.task, c.progress, c.next_steps,"
+            " c.open_questions, c.relevant_files FROM checkpoints c JOIN sessions s ON s.id = c.session_id"
+            f" JOIN projects p ON p.id = s.project_id WHERE {where}"
+            " ORDER BY c.created_at DESC, c.id DESC LIMIT 1",
+            value,
+        )
+        if not rows:
+            return None
+        checkpoint_id, session_id, project, at, task, progress, next_steps, questions, files = rows[0]
+        sql = "SELECT memory_id, type, title, text FROM checkpoint_items WHERE checkpoint_id = ? ORDER BY rowid"
+        return Checkpoint(
+            id=checkpoint_id,
+            session_id=session_id,
+            project=project,
+            created_at=at,
+            task=task,
+            progress=progress,
+            next_steps=next_steps,
+            open_questions=questions,
+            relevant_files=json.loads(files),
+            snapshot=[SnapshotItem(*row) for row in self._db.rows(sql, checkpoint_id)],
+        )

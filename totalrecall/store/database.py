@@ -1,0 +1,165 @@
+"""Connections and transactions. One `Database` serves any number of threads."""
+
+import importlib.util
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from totalrecall.errors import SchemaTooNew, StoreUnavailable
+from totalrecall.store import schema
+
+BUSY_MILLISECONDS = 20_000
+IDLE_CONNECTIONS = 4
+
+_DAMAGED = "is damaged. Restore a backup, or move the file away to start afresh"
+_NOT_WRITABLE = "cannot be written. Check the permissions of the data folder"
+_REMEDIES: dict[type[Exception], str] = {
+    apsw.BusyError: "is locked by another program. Close that program and try again",
+    apsw.FullError: "cannot grow, as the disk is full. Free some space",
+    apsw.IOError: "could not be read or written. Check the disk and its free space",
+    apsw.ReadOnlyError: _NOT_WRITABLE,
+    apsw.CantOpenError: _NOT_WRITABLE,
+    apsw.CorruptError: _DAMAGED,
+    apsw.NotADBError: _DAMAGED,
+}
+
+
+def vector_extension() -> str:
+    # Importing sqlite_vec for its path would pull in numpy.
+    package = importlib.util.find_spec("sqlite_vec")
+    if package is None or package.origin is None:
+        raise apsw.ExtensionLoadingError("the sqlite-vec package is not installed")
+    return str(Path(package.origin).with_name("vec0"))
+
+
+class Database:
+    def __init__(self, path: Path, backups: Path, *, migrate: bool = True) -> None:
+        self.path = path
+        self.vector_problem: str | None = None
+        self._idle: list[apsw.Connection] = []
+        self._held = threading.local()
+        self._pool_lock = threading.Lock()
+        # Threads queue here in order, where SQLite's own wait would poll and could starve one.
+        self._write_lock = threading.Lock()
+        self._closed = False
+        self._busy_milliseconds = BUSY_MILLISECONDS
+        with self._explaining():
+            try:
+                schema.prepare(path, backups, migrate=migrate)
+            except OSError as error:
+                raise StoreUnavailable(f"The database {path} {_NOT_WRITABLE}. ({error.strerror})") from error
+            self._idle.append(self._connect())
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        with self.connection() as connection:
+            return connection.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, *values: Any) -> None:
+        self.run_each(sql, [values])
+
+    def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.connection() as connection:
+            if connection.in_transaction:
+                connection.executemany(sql, rows)
+            else:
+                with self.transaction():
+                    connection.executemany(sql, rows)
+
+    @contextmanager
+    def connection(self) -> Iterator[apsw.Connection]:
+        """The connection that this thread is already using, or else a borrowed one."""
+        with self._explaining():
+            if held := getattr(self._held, "connection", None):
+                yield held
+                return
+            with self._pool_lock:
+                if self._closed:
+                    raise StoreUnavailable("This memory is closed. Open another with create_total_recall().")
+                connection = self._idle.pop() if self._idle else None
+            connection = self._held.connection = connection or self._connect()
+            try:
+                yield connection
+            finally:
+                self._held.connection = None
+                self._give_back(connection)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Inside another transaction, a failure undoes this part alone."""
+        with self.connection() as connection:
+            if connection.in_transaction:
+                with connection:
+                    yield
+                return
+            with self._write_lock:
+                connection.execute("BEGIN IMMEDIATE")
+                try:
+                    # A newer release may have migrated the file since this process opened it.
+                    if (version := connection.pragma("user_version")) > len(schema.MIGRATIONS):
+                        raise SchemaTooNew(version, len(schema.MIGRATIONS))
+                    yield
+                    connection.execute("COMMIT")
+                finally:
+                    if connection.in_transaction:
+                        connection.execute("ROLLBACK")
+
+    def wait_at_most(self, milliseconds: int) -> None:
+        """Give up sooner on a lock that another process holds."""
+        self._busy_milliseconds = milliseconds
+        for connection in self._idle:
+            connection.set_busy_timeout(milliseconds)
+
+    def erase_log(self) -> bool:
+        """Empty the write-ahead log, which keeps old copies of pages. False if a reader is in the way."""
+        with self._write_lock:
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self._pool_lock:
+            self._closed = True
+            while self._idle:
+                self._idle.pop().close()
+
+    def _give_back(self, connection: apsw.Connection) -> None:
+        with self._pool_lock:
+            if not self._closed and len(self._idle) < IDLE_CONNECTIONS:
+                self._idle.append(connection)
+                return
+        connection.close()
+
+    def _connect(self) -> apsw.Connection:
+        connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        connection.set_busy_timeout(self._busy_milliseconds)
+        connection.execute(
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
+            # A spool file is deleted once its commit returns, so the commit must be on disk by then.
+            "PRAGMA synchronous = FULL;"
+            "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 16000000"
+        ).fetchall()
+        try:
+            connection.enable_load_extension(True)
+            connection.load_extension(vector_extension())
+        except apsw.ExtensionLoadingError as error:
+            self.vector_problem = f"sqlite-vec could not be loaded ({error})"
+        finally:
+            connection.enable_load_extension(False)
+        return connection
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except tuple(_REMEDIES) as error:
+            raise StoreUnavailable(f"The database {self.path} {_REMEDIES[type(error)]}.") from error

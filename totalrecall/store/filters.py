@@ -1,0 +1,41 @@
+"""Pieces of SQL that several tables share."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from totalrecall.records import GLOBAL_PROJECT, Scope
+
+# One bound value for any number of items: `id IN {LISTED}` with `listed(ids)`.
+LISTED = "(SELECT value FROM json_each(?))"
+
+
+def listed(items: Iterable[int] | Iterable[str]) -> str:
+    return json.dumps(list(items))
+
+
+def project_ids(scope: Scope) -> list[int]:
+    if scope.project_id is None:
+        return []
+    return list({scope.project_id, GLOBAL_PROJECT}) if scope.with_global else [scope.project_id]
+
+
+def within(scope: Scope) -> tuple[str, list[Any]]:
+    """A condition on `memories m`, and its values."""
+    conditions: list[str] = ["1"] if scope.history else ["m.state = 'current'"]
+    values: list[Any] = []
+    for column, options in (("m.project_id", project_ids(scope)), ("m.kind", scope.kinds)):
+        if options:
+            conditions.append(f"{column} IN ({', '.join('?' * len(options))})")
+            values.extend(options)
+    for condition, value in (
+        ("m.type = ?", scope.type),
+        ("m.created_at >= ?", scope.since),
+        ("m.created_at < ?", scope.until),
+        ("m.session_id = ?", scope.session_id),
+        ("m.session_id IS NOT ?", scope.outside_session),
+    ):
+        if value is not None:
+            conditions.append(condition)
+            values.append(value)
+    return " AND ".join(conditions), values

@@ -1,0 +1,65 @@
+"""The FTS5 index. It is read one term at a time, so that ranking can weigh terms by project."""
+
+import math
+from dataclasses import dataclass
+
+from totalrecall.records import Draft, Scope
+from totalrecall.store.database import Database
+from totalrecall.store.filters import within
+from totalrecall.words import indexable
+
+# A memory's id, its session's id, and BM25's term-frequency part (from 0 to 2.2).
+Posting = tuple[int, int | None, float]
+
+_COLUMN_WEIGHTS = "3, 1, 1"  # title, body, labels
+_JOIN = "FROM memory_words w CROSS JOIN memories m INDEXED BY memories_for_search ON m.id = w.rowid"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One or more adjacent words. Its text is never read as query syntax."""
+
+    text: str
+    prefix: bool = False
+
+    @property
+    def expression(self) -> str:
+        return '"' + self.text.replace('"', '""') + ('"*' if self.prefix else '"')
+
+
+class Keywords:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, memory_id: int, draft: Draft) -> None:
+        # These titles only repeat the first words of the content.
+        title = "" if draft.kind in ("prompt", "message") else draft.title
+        columns = (title, draft.full_text, " ".join(draft.files + draft.concepts))
+        self._db.run(
+            "INSERT INTO memory_words (rowid, title, body, labels) VALUES (?, ?, ?, ?)",
+            *(memory_id, *map(indexable, columns)),
+        )
+
+    def remove(self, memory_id: int) -> None:
+        self._db.run("DELETE FROM memory_words WHERE rowid = ?", memory_id)
+
+    def frequency(self, phrase: Phrase, most: int = -1) -> int:
+        """How many memories of all projects hold the phrase, counting no further than `most`."""
+        sql = "SELECT count(*) FROM (SELECT 1 FROM memory_words(?) LIMIT ?)"
+        return int(self._db.value(sql, phrase.expression, most))
+
+    def postings(self, phrase: Phrase, frequency: int, total: int, scope: Scope, most: int) -> list[Posting]:
+        """The newest memories in scope that hold a phrase which `frequency` of all `total` memories hold."""
+        # bm25() multiplies by this weight, which is near zero for most words of a small store.
+        built_in_weight = max(math.log((max(total - frequency, 0) + 0.5) / (frequency + 0.5)), 1e-6)
+        where, values = within(scope)
+        return self._db.rows(
+            f"SELECT m.id, m.session_id, min(2.2, bm25(memory_words, {_COLUMN_WEIGHTS}) / ?) {_JOIN}"
+            f" WHERE memory_words MATCH ? AND {where} ORDER BY w.rowid DESC LIMIT ?",
+            *(-built_in_weight, phrase.expression, *values, most),
+        )
+
+    def holding(self, phrase: Phrase, scope: Scope, most: int) -> list[int]:
+        where, values = within(scope)
+        sql = f"SELECT m.id {_JOIN} WHERE memory_words MATCH ? AND {where} ORDER BY w.rowid DESC LIMIT ?"
+        return self._db.column(sql, phrase.expression, *values, most)

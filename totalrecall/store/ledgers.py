@@ -1,0 +1,91 @@
+"""Small tables that keep account: changes, tombstones, drained spool files, and named values."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from totalrecall.store.database import Database
+
+ChangeAction = Literal["created", "updated", "deleted"]
+
+
+@dataclass(frozen=True)
+class Change:
+    seq: int
+    subject: str
+    action: ChangeAction
+    subject_id: int
+
+
+class Changes:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, subject: str, action: ChangeAction, subject_id: int, gid: str) -> None:
+        self._db.run(
+            "INSERT INTO changes (subject, action, subject_id, gid) VALUES (?, ?, ?, ?)",
+            *(subject, action, subject_id, gid),
+        )
+
+    def latest(self) -> int:
+        return int(self._db.value("SELECT max(seq) FROM changes") or 0)
+
+    def after(self, seq: int, limit: int) -> list[Change]:
+        sql = "SELECT seq, subject, action, subject_id FROM changes WHERE seq > ? ORDER BY seq LIMIT ?"
+        return [Change(*row) for row in self._db.rows(sql, seq, limit)]
+
+
+class Tombstones:
+    """Global ids that must not be stored again."""
+
+    def __init__(self, db: Database, mirror: Path) -> None:
+        self._db = db
+        self._mirror = mirror
+
+    def __contains__(self, gid: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM tombstones WHERE gid = ?", gid))
+
+    def add(self, gids: Iterable[str]) -> None:
+        self._db.run_each("INSERT OR IGNORE INTO tombstones VALUES (?)", [(gid,) for gid in gids])
+
+    def add_for_good(self, gids: list[str]) -> None:
+        """Also outside the database, where restoring an older one does not undo it."""
+        self._mirror.touch(mode=0o600)
+        with self._mirror.open("a", encoding="ascii") as file:
+            file.writelines(f"{gid}\n" for gid in gids)
+            file.flush()
+            os.fsync(file.fileno())
+        self.add(gids)
+
+    def mirrored(self) -> list[str]:
+        if not self._mirror.exists():
+            return []
+        return self._mirror.read_text(encoding="utf-8-sig", errors="replace").split()
+
+
+class Drained:
+    """Noted in the transaction that stores an event, so a crash before its file goes repeats nothing."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def names(self) -> list[str]:
+        return self._db.column("SELECT name FROM drained")
+
+    def replace(self, names: list[str]) -> None:
+        self._db.run("DELETE FROM drained")
+        self._db.run_each("INSERT INTO drained VALUES (?)", [(name,) for name in names])
+
+
+class State:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, key: str) -> Any:
+        return json.loads(self._db.value("SELECT value FROM state WHERE key = ?", key) or "null")
+
+    def set(self, key: str, value: object) -> None:
+        self._db.run("INSERT OR REPLACE INTO state VALUES (?, ?)", key, json.dumps(value))

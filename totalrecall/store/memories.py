@@ -1,0 +1,182 @@
+"""The `memories` table. Every change here also reaches the indexes and the change log."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from totalrecall.records import Draft, Memory, Scope, State
+from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed, within
+from totalrecall.store.keywords import Keywords
+from totalrecall.store.ledgers import Changes
+from totalrecall.store.vectors import Vectors
+from totalrecall.text import estimate_tokens
+
+Position = tuple[int, int]  # created_at and id: a memory's place in time
+
+_PLACING = (
+    *("project_id", "session_id", "kind", "origin", "confirmed"),
+    *("branch", "prompt_number", "message_index"),
+)
+_COLUMNS = (
+    *_PLACING,
+    *("id", "gid", "type", "state", "replaced_by", "created_at", "updated_at", "use_count", "last_used_at"),
+    *("stale", "tokens", "content_hash", "title", "content", "details"),
+)
+_LISTS = ("concepts", "files_read", "files_modified")
+_SELECT = f"""
+SELECT {", ".join(f"m.{column}" for column in _COLUMNS)},
+       (SELECT name FROM projects WHERE id = m.project_id), (SELECT key FROM sessions WHERE id = m.session_id)
+FROM memories m"""
+
+
+def _from_row(row: tuple[Any, ...]) -> Memory:
+    fields = dict(zip((*_COLUMNS, "project", "session"), row, strict=True))
+    details = json.loads(fields["details"])
+    fields |= {name: details.pop(name, []) for name in _LISTS}
+    fields |= {"details": details, "confirmed": bool(fields["confirmed"]), "stale": bool(fields["stale"])}
+    return Memory(**fields)
+
+
+def _text_columns(draft: Draft, content_hash: str) -> dict[str, Any]:
+    lists = {name: getattr(draft, name) for name in _LISTS if getattr(draft, name)}
+    return {
+        "type": draft.type,
+        "title": draft.title,
+        "content": draft.content,
+        "details": json.dumps(draft.details | lists, ensure_ascii=False),
+        "content_hash": content_hash,
+        "tokens": estimate_tokens(draft.title + draft.full_text),
+    }
+
+
+class Memories:
+    def __init__(self, db: Database, changes: Changes, keywords: Keywords, vectors: Vectors) -> None:
+        self._db = db
+        self._changes = changes
+        self._keywords = keywords
+        self._vectors = vectors
+
+    def get(self, memory_id: int) -> Memory | None:
+        return next(iter(self.get_many([memory_id])), None)
+
+    def get_many(self, ids: Iterable[int]) -> list[Memory]:
+        """In the order asked for, without those that do not exist."""
+        wanted = list(dict.fromkeys(ids))
+        found = {memory.id: memory for memory in self._select(f"WHERE m.id IN {LISTED}", listed(wanted))}
+        return [found[memory_id] for memory_id in wanted if memory_id in found]
+
+    def with_gid(self, gid: str) -> Memory | None:
+        return next(iter(self._select("WHERE m.gid = ?", gid)), None)
+
+    def with_gids(self, gids: list[str]) -> list[Memory]:
+        return self._select(f"WHERE m.gid IN {LISTED}", listed(gids))
+
+    def with_content(self, content_hash: str, scope: Scope) -> list[Memory]:
+        where, values = within(scope)
+        rest = f"INDEXED BY memories_by_content WHERE m.content_hash = ? AND {where}"
+        return self._select(rest, content_hash, *values)
+
+    def newest(self, scope: Scope, limit: int, *, before: Position | None = None, offset: int = 0) -> list[Memory]:
+        where, values = within(scope)
+        if before:
+            where, values = f"{where} AND (m.created_at, m.id) < (?, ?)", [*values, *before]
+        order = "ORDER BY m.created_at DESC, m.id DESC"
+        return self._select(f"WHERE {where} {order} LIMIT ? OFFSET ?", *values, limit, offset)
+
+    def oldest(self, scope: Scope, limit: int, *, after: Position | None = None) -> list[Memory]:
+        where, values = within(scope)
+        if after:
+            where, values = f"{where} AND (m.created_at, m.id) > (?, ?)", [*values, *after]
+        return self._select(f"WHERE {where} ORDER BY m.created_at, m.id LIMIT ?", *values, limit)
+
+    def saved_notes(self, project_id: int, limit: int) -> list[Memory]:
+        """The newest observations that were saved on purpose."""
+        return self._select(
+            "WHERE m.project_id = ? AND m.kind = 'observation' AND m.origin != 'tool' AND m.state = 'current'"
+            " ORDER BY m.created_at DESC, m.id DESC LIMIT ?",
+            *(project_id, limit),
+        )
+
+    def conversation(self, session_id: int) -> list[Memory]:
+        rest = "WHERE m.session_id = ? AND m.message_index IS NOT NULL ORDER BY m.message_index, m.id"
+        return self._select(rest, session_id)
+
+    def count(self, scope: Scope) -> int:
+        where, values = within(scope)
+        return int(self._db.value(f"SELECT count(*) FROM memories m WHERE {where}", *values))
+
+    def total(self) -> int:
+        return int(self._db.value("SELECT sum(size) FROM projects"))
+
+    def predecessors(self, memory_id: int) -> list[int]:
+        return self._db.column("SELECT id FROM memories WHERE replaced_by = ? ORDER BY id", memory_id)
+
+    def sources(self, memory_id: int) -> list[int]:
+        return self._db.column("SELECT source_id FROM memory_sources WHERE memory_id = ?", memory_id)
+
+    def derived_from(self, ids: Iterable[int]) -> list[int]:
+        sql = f"SELECT DISTINCT memory_id FROM memory_sources WHERE source_id IN {LISTED}"
+        return self._db.column(sql, listed(ids))
+
+    def add(self, draft: Draft, gid: str, content_hash: str, at: int) -> int:
+        columns = {name: getattr(draft, name) for name in _PLACING} | _text_columns(draft, content_hash)
+        columns |= {"gid": gid, "created_at": at, "updated_at": at}
+        memory_id: int = self._db.value(
+            f"INSERT INTO memories ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id",
+            *columns.values(),
+        )
+        self._index(memory_id, draft)
+        self._changes.add(draft.kind, "created", memory_id, gid)
+        return memory_id
+
+    def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
+        placing = {"branch": draft.branch, "created_at": draft.created_at or memory.created_at}
+        self._update(memory, at, _text_columns(draft, content_hash) | placing)
+        self._unindex(memory.id)
+        self._db.run(
+            f"DELETE FROM memory_files WHERE memory_id = ? AND path NOT IN {LISTED}",
+            *(memory.id, listed(draft.files)),
+        )
+        self._index(memory.id, draft)
+
+    def set_state(self, memory: Memory, state: State, at: int, replaced_by: int | None = None) -> None:
+        self._update(memory, at, {"state": state, "replaced_by": replaced_by})
+
+    def confirm(self, memory: Memory, at: int) -> None:
+        self._update(memory, at, {"confirmed": True})
+
+    def add_sources(self, memory_id: int, sources: Iterable[int]) -> None:
+        rows = [(memory_id, source) for source in sources]
+        self._db.run_each("INSERT OR IGNORE INTO memory_sources VALUES (?, ?)", rows)
+
+    def count_use(self, ids: Iterable[int], at: int) -> None:
+        sql = f"UPDATE memories SET use_count = use_count + 1, last_used_at = ? WHERE id IN {LISTED}"
+        self._db.run(sql, at, listed(ids))
+
+    def delete(self, memory: Memory) -> None:
+        self._unindex(memory.id)
+        self._db.run("DELETE FROM memories WHERE id = ?", memory.id)
+        self._changes.add(memory.kind, "deleted", memory.id, memory.gid)
+
+    def _update(self, memory: Memory, at: int, columns: dict[str, Any]) -> None:
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        sql = f"UPDATE memories SET {assignments}, updated_at = ? WHERE id = ?"
+        self._db.run(sql, *columns.values(), at, memory.id)
+        self._changes.add(memory.kind, "updated", memory.id, memory.gid)
+
+    def _index(self, memory_id: int, draft: Draft) -> None:
+        self._db.run_each(
+            "INSERT INTO memory_files (memory_id, path, modified) VALUES (?1, ?2, ?3)"
+            " ON CONFLICT DO UPDATE SET modified = ?3",
+            [(memory_id, path, path in draft.files_modified) for path in draft.files],
+        )
+        self._keywords.add(memory_id, draft)
+        self._vectors.enqueue(memory_id)
+
+    def _unindex(self, memory_id: int) -> None:
+        self._keywords.remove(memory_id)
+        self._vectors.remove(memory_id)
+
+    def _select(self, rest: str, *values: object) -> list[Memory]:
+        return [_from_row(row) for row in self._db.rows(f"{_SELECT} {rest}", *values)]

@@ -1,0 +1,159 @@
+-- Times are UTC milliseconds. AUTOINCREMENT keeps ids from being used twice.
+
+CREATE TABLE projects (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    gid TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    display_name TEXT,
+    root TEXT,
+    size INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO projects (id, gid, name) VALUES (0, 'global', '(global)');
+
+-- kind is remote, git, path or name. Only a name may belong to several projects.
+CREATE TABLE project_aliases (
+    kind TEXT NOT NULL,
+    value TEXT NOT NULL,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    PRIMARY KEY (kind, value, project_id)
+) WITHOUT ROWID;
+
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    editor TEXT,
+    root TEXT,
+    branch TEXT,
+    started_at INTEGER NOT NULL,
+    last_event_at INTEGER NOT NULL,
+    completed_at INTEGER,
+    prompts INTEGER NOT NULL DEFAULT 0,
+    size INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX sessions_by_project ON sessions (project_id, last_event_at);
+CREATE INDEX sessions_by_time ON sessions (last_event_at);
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    gid TEXT NOT NULL UNIQUE,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    session_id INTEGER REFERENCES sessions,
+    kind TEXT NOT NULL,
+    type TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'current',
+    confirmed INTEGER NOT NULL,
+    replaced_by INTEGER REFERENCES memories ON DELETE SET NULL,
+    branch TEXT,
+    prompt_number INTEGER NOT NULL,
+    message_index INTEGER,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    use_count INTEGER NOT NULL DEFAULT 0,
+    last_used_at INTEGER,
+    stale INTEGER NOT NULL DEFAULT 0,
+    tokens INTEGER NOT NULL,
+    content_hash TEXT NOT NULL,
+    title TEXT NOT NULL,
+    content TEXT NOT NULL,
+    details TEXT NOT NULL  -- JSON: concepts, files, and the fields that only some kinds have
+);
+CREATE INDEX memories_by_time ON memories (created_at);
+CREATE INDEX memories_by_project ON memories (project_id, created_at);
+CREATE INDEX memories_by_kind ON memories (project_id, kind, created_at);
+CREATE INDEX memories_by_session ON memories (session_id, created_at) WHERE session_id IS NOT NULL;
+CREATE INDEX memories_saved ON memories (project_id, kind, created_at) WHERE origin != 'tool';
+CREATE INDEX memories_by_turn ON memories (session_id, message_index) WHERE message_index IS NOT NULL;
+CREATE INDEX memories_by_content ON memories (content_hash);
+CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
+-- Lets a search filter its matches without reading the wide rows.
+CREATE INDEX memories_for_search ON memories (id, project_id, session_id, state, kind, type, created_at);
+
+CREATE TRIGGER memory_counted AFTER INSERT ON memories BEGIN
+    UPDATE projects SET size = size + 1 WHERE id = new.project_id;
+    UPDATE sessions SET size = size + 1 WHERE id = new.session_id;
+END;
+CREATE TRIGGER memory_uncounted AFTER DELETE ON memories BEGIN
+    UPDATE projects SET size = size - 1 WHERE id = old.project_id;
+    UPDATE sessions SET size = size - 1 WHERE id = old.session_id;
+END;
+
+-- digest is the file's content when the memory was true, where that is known.
+CREATE TABLE memory_files (
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    modified INTEGER NOT NULL,
+    digest TEXT,
+    PRIMARY KEY (memory_id, path)
+) WITHOUT ROWID;
+CREATE INDEX memory_files_by_path ON memory_files (path);
+
+-- A memory that quotes others is forgotten with them.
+CREATE TABLE memory_sources (
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    source_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    PRIMARY KEY (memory_id, source_id)
+) WITHOUT ROWID;
+CREATE INDEX memory_sources_by_source ON memory_sources (source_id);
+
+CREATE VIRTUAL TABLE memory_words USING fts5 (
+    title, body, labels,
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+INSERT INTO memory_words (memory_words, rank) VALUES ('secure-delete', 1);
+
+CREATE TABLE embedding_queue (
+    memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    failures INTEGER NOT NULL DEFAULT 0
+);
+
+-- One float32 vector per passage. The sqlite-vec index over them is made on first use.
+CREATE TABLE embeddings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    model TEXT NOT NULL,
+    vector BLOB NOT NULL
+);
+CREATE INDEX embeddings_by_memory ON embeddings (memory_id);
+
+CREATE TABLE checkpoints (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session_id INTEGER NOT NULL REFERENCES sessions,
+    automatic INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    task TEXT NOT NULL,
+    progress TEXT,
+    next_steps TEXT,
+    open_questions TEXT,
+    relevant_files TEXT NOT NULL
+);
+CREATE INDEX checkpoints_by_session ON checkpoints (session_id);
+CREATE INDEX checkpoints_by_time ON checkpoints (created_at);
+
+CREATE TABLE checkpoint_items (
+    checkpoint_id INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    type TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX checkpoint_items_by_checkpoint ON checkpoint_items (checkpoint_id);
+CREATE INDEX checkpoint_items_by_memory ON checkpoint_items (memory_id);
+
+-- Holds no content. subject is a memory's kind, or 'session'.
+CREATE TABLE changes (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    subject TEXT NOT NULL,
+    action TEXT NOT NULL,
+    subject_id INTEGER NOT NULL,
+    gid TEXT NOT NULL
+);
+
+-- A captured memory's gid is a hash of its source key, so the gid stands for both.
+CREATE TABLE tombstones (gid TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Spool files that are stored, but may not be deleted yet.
+CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -1,0 +1,65 @@
+"""Projects and the aliases that lead to them."""
+
+import uuid
+from typing import Literal
+
+from totalrecall.records import GLOBAL_PROJECT, Project
+from totalrecall.store.database import Database
+
+AliasKind = Literal["remote", "git", "path", "name"]
+
+_SELECT = "SELECT p.id, p.name, p.display_name, p.root, p.size FROM projects p"
+
+
+class Projects:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, project_id: int) -> Project | None:
+        return next(iter(self._select("WHERE id = ?", project_id)), None)
+
+    def named(self, name: str) -> Project | None:
+        return next(iter(self._select("WHERE name = ?", name)), None)
+
+    def all(self) -> list[Project]:
+        return self._select("WHERE id != ? ORDER BY name", GLOBAL_PROJECT)
+
+    def with_alias(self, kind: AliasKind, value: str) -> list[Project]:
+        join = "JOIN project_aliases a ON a.project_id = p.id"
+        return self._select(f"{join} WHERE a.kind = ? AND a.value = ? ORDER BY p.name", kind, value)
+
+    def aliases(self, project_id: int, kind: AliasKind) -> list[str]:
+        sql = "SELECT value FROM project_aliases WHERE project_id = ? AND kind = ?"
+        return self._db.column(sql, project_id, kind)
+
+    def add(self, name: str) -> Project:
+        self._db.run("INSERT INTO projects (gid, name) VALUES (?, ?)", uuid.uuid4().hex, name)
+        return self._select("WHERE name = ?", name)[0]
+
+    def add_alias(self, project_id: int, kind: AliasKind, value: str) -> None:
+        if kind != "name":
+            self._db.run("DELETE FROM project_aliases WHERE kind = ? AND value = ?", kind, value)
+        self._db.run("INSERT OR IGNORE INTO project_aliases VALUES (?, ?, ?)", kind, value, project_id)
+
+    def rename(self, project_id: int, name: str) -> None:
+        self._db.run("UPDATE projects SET name = ? WHERE id = ?", name, project_id)
+
+    def set_display_name(self, project_id: int, display_name: str) -> None:
+        self._db.run("UPDATE projects SET display_name = ? WHERE id = ?", display_name, project_id)
+
+    def set_root(self, project_id: int, root: str) -> None:
+        self._db.run("UPDATE projects SET root = ? WHERE id = ?", root, project_id)
+
+    def absorb(self, source: Project, target: Project) -> None:
+        self.add_alias(target.id, "name", source.name.casefold())
+        for table in ("memories", "sessions", "OR IGNORE project_aliases"):
+            self._db.run(f"UPDATE {table} SET project_id = ? WHERE project_id = ?", target.id, source.id)
+        self._db.run("DELETE FROM projects WHERE id = ?", source.id)
+        self._db.run(
+            "UPDATE projects SET root = coalesce(root, ?2),"
+            " size = (SELECT count(*) FROM memories WHERE project_id = ?1) WHERE id = ?1",
+            *(target.id, source.root),
+        )
+
+    def _select(self, rest: str, *values: object) -> list[Project]:
+        return [Project(*row) for row in self._db.rows(f"{_SELECT} {rest}", *values)]

@@ -1,0 +1,64 @@
+"""Sessions and their lifecycle."""
+
+from totalrecall.records import Session
+from totalrecall.store.database import Database
+from totalrecall.store.ledgers import Changes
+
+_SELECT = """
+SELECT s.id, s.key, s.project_id, p.name, s.editor, s.root, s.branch, s.started_at, s.last_event_at,
+       s.completed_at, s.prompts, s.size
+FROM sessions s JOIN projects p ON p.id = s.project_id"""
+
+
+class Sessions:
+    def __init__(self, db: Database, changes: Changes) -> None:
+        self._db = db
+        self._changes = changes
+
+    def get(self, session_id: int) -> Session | None:
+        return next(iter(self._select("WHERE s.id = ?", session_id)), None)
+
+    def with_key(self, key: str) -> Session | None:
+        return next(iter(self._select("WHERE s.key = ?", key)), None)
+
+    def recent(self, project_id: int | None, limit: int) -> list[Session]:
+        where = "?1 IS NULL" if project_id is None else "s.project_id = ?1"
+        return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
+
+    def open(self, key: str, project_id: int, at: int, editor: str | None = None, root: str | None = None) -> Session:
+        """The session with this key, added if it is new."""
+        if known := self.with_key(key):
+            return known
+        with self._db.transaction():
+            added = self._db.value(
+                "INSERT INTO sessions (key, project_id, editor, root, started_at, last_event_at)"
+                " VALUES (?1, ?2, ?3, ?4, ?5, ?5) ON CONFLICT DO NOTHING RETURNING id",
+                *(key, project_id, editor, root, at),
+            )
+            if added:
+                self._changes.add("session", "created", added, key)
+        return self._select("WHERE s.key = ?", key)[0]
+
+    def touch(self, session_id: int, at: int, branch: str | None = None) -> None:
+        """Note activity. A resumed session sends events after its end, which reopen it."""
+        self._db.run(
+            "UPDATE sessions SET started_at = min(started_at, ?1), last_event_at = max(last_event_at, ?1),"
+            " completed_at = iif(?1 > completed_at, NULL, completed_at), branch = coalesce(?2, branch)"
+            " WHERE id = ?3",
+            *(at, branch, session_id),
+        )
+
+    def complete(self, session: Session, at: int) -> None:
+        with self._db.transaction():
+            self._db.run("UPDATE sessions SET completed_at = ? WHERE id = ?", at, session.id)
+            self._changes.add("session", "updated", session.id, session.key)
+
+    def count_prompt(self, session_id: int) -> None:
+        self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
+
+    def next_message_index(self, session_id: int) -> int:
+        sql = "SELECT max(message_index) + 1 FROM memories WHERE session_id = ? AND message_index IS NOT NULL"
+        return int(self._db.value(sql, session_id) or 0)
+
+    def _select(self, rest: str, *values: object) -> list[Session]:
+        return [Session(*row) for row in self._db.rows(f"{_SELECT} {rest}", *values)]

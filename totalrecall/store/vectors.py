@@ -1,0 +1,110 @@
+"""Embeddings, and the sqlite-vec index that finds the nearest.
+
+The index holds one sign bit per dimension. It picks candidates, which are then scored exactly.
+"""
+
+from collections.abc import Iterable
+
+from totalrecall.records import Scope
+from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed, project_ids, within
+from totalrecall.store.ledgers import State
+
+MAX_FAILURES = 3
+_MAX_NEIGHBOURS = 4096  # sqlite-vec's own limit
+_MODEL = "vectors.model"
+_INDEX_IS_SOUND = "vectors.indexed"
+_COPY_TO_INDEX = """
+INSERT INTO embedding_signs (rowid, project_id, signs)
+SELECT e.id, m.project_id, vec_quantize_binary(e.vector)
+FROM embeddings e JOIN memories m ON m.id = e.memory_id"""
+
+
+class Vectors:
+    def __init__(self, db: Database, state: State) -> None:
+        self._db = db
+        self._state = state
+
+    def enqueue(self, memory_id: int) -> None:
+        self._db.run("INSERT OR REPLACE INTO embedding_queue (memory_id) VALUES (?)", memory_id)
+
+    def waiting(self, limit: int) -> list[int]:
+        sql = "SELECT memory_id FROM embedding_queue WHERE failures < ? ORDER BY memory_id DESC LIMIT ?"
+        return self._db.column(sql, MAX_FAILURES, limit)
+
+    def backlog(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM embedding_queue"))
+
+    def count_failure(self, memory_id: int) -> None:
+        self._db.run("UPDATE embedding_queue SET failures = failures + 1 WHERE memory_id = ?", memory_id)
+
+    def forgive_failures(self) -> None:
+        self._db.run("UPDATE embedding_queue SET failures = 0 WHERE failures > 0")
+
+    def is_ready_for(self, model: str) -> bool:
+        return self._state.get(_MODEL) == model and self._is_indexed()
+
+    def prepare_for(self, model: str, dimensions: int, *, rebuild: bool = False) -> None:
+        """Make the index fit this model. Another model's vectors are dropped, to be computed again."""
+        if self.is_ready_for(model) and not rebuild:
+            return
+        with self._db.transaction():
+            if self._state.get(_MODEL) != model:
+                self._db.run("DELETE FROM embeddings")
+                self._db.run("INSERT OR REPLACE INTO embedding_queue (memory_id) SELECT id FROM memories")
+            self._db.run("DROP TABLE IF EXISTS embedding_signs")
+            self._db.run(
+                "CREATE VIRTUAL TABLE embedding_signs"
+                f" USING vec0 (project_id INTEGER PARTITION KEY, signs BIT[{dimensions:d}])"
+            )
+            self._db.run(_COPY_TO_INDEX)
+            self._state.set(_MODEL, model)
+            self._state.set(_INDEX_IS_SOUND, True)
+
+    def put(self, memory_id: int, model: str, vectors: list[bytes]) -> None:
+        self.remove(memory_id)
+        rows = [(memory_id, model, vector) for vector in vectors]
+        self._db.run_each("INSERT INTO embeddings (memory_id, model, vector) VALUES (?, ?, ?)", rows)
+        self._db.run(f"{_COPY_TO_INDEX} WHERE e.memory_id = ?", memory_id)
+        self._db.run("DELETE FROM embedding_queue WHERE memory_id = ?", memory_id)
+
+    def remove(self, memory_id: int) -> None:
+        ids = self._db.rows("DELETE FROM embeddings WHERE memory_id = ? RETURNING id", memory_id)
+        if ids and self._is_indexed():
+            self._db.run_each("DELETE FROM embedding_signs WHERE rowid = ?", ids)
+        elif ids:
+            self.invalidate()
+
+    def invalidate(self) -> None:
+        """Have the index rebuilt by the next process that can."""
+        self._state.set(_INDEX_IS_SOUND, False)
+
+    def nearest(self, vector: bytes, scope: Scope, candidates: int) -> dict[int, float]:
+        """Memories in scope that lie near the vector, with the cosine of their best passage."""
+        where, values = within(scope)
+        search = "SELECT rowid FROM embedding_signs WHERE signs MATCH vec_quantize_binary(?) AND k = ?"
+        asked = (vector, min(candidates, _MAX_NEIGHBOURS))
+        if scope.kinds or scope.type or scope.since or scope.until or scope.session_id:
+            # Filtering afterwards could leave nothing of a narrow scope.
+            allowed = f"SELECT e.id FROM memories m JOIN embeddings e ON e.memory_id = m.id WHERE {where}"
+            near = self._db.column(f"{search} AND rowid IN ({allowed})", *asked, *values)
+        elif partitions := project_ids(scope):
+            sql = f"{search} AND project_id = ?"
+            near = [found for partition in partitions for found in self._db.column(sql, *asked, partition)]
+        else:
+            near = self._db.column(search, *asked)
+        sql = (
+            "SELECT DISTINCT m.id FROM embeddings e CROSS JOIN memories m INDEXED BY memories_for_search"
+            f" ON m.id = e.memory_id WHERE e.id IN {LISTED} AND {where}"
+        )
+        return self.cosines(vector, self._db.column(sql, listed(near), *values))
+
+    def cosines(self, vector: bytes, ids: Iterable[int]) -> dict[int, float]:
+        sql = (
+            "SELECT memory_id, 1 - min(vec_distance_cosine(vector, ?)) FROM embeddings"
+            f" WHERE memory_id IN {LISTED} GROUP BY memory_id"
+        )
+        return dict(self._db.rows(sql, vector, listed(ids)))
+
+    def _is_indexed(self) -> bool:
+        return self._db.vector_problem is None and bool(self._state.get(_INDEX_IS_SOUND))

@@ -1,0 +1,57 @@
+"""Cleaning and cutting text."""
+
+import re
+
+CHARACTERS_PER_TOKEN = 4
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\))")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!etc\.)\s+|(?<=[。！？])")
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry half of a surrogate pair; UTF-8 cannot."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Without the colour codes and control characters that a terminal would act on."""
+    return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", well_formed(text)))
+
+
+def one_line(text: str, limit: int) -> str:
+    """At most `limit` characters on one line, cut at a word where there is one near."""
+    line = " ".join(printable(text.lstrip()[: limit * 8]).split())
+    if len(line) <= limit:
+        return line
+    cut = line[: limit - 3]
+    whole_words = cut.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > limit * 0.7 else cut).rstrip(" ,;:.") + "..."
+
+
+def keep_ends(text: str, limit: int) -> str:
+    """At most `limit` bytes: the head and the tail, with the gap marked."""
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    gap = "\n[... shortened ...]\n"
+    half = (limit - len(gap)) // 2
+    return data[:half].decode(errors="ignore") + gap + data[-half:].decode(errors="ignore")
+
+
+def sentences(line: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(line) if sentence.strip()]
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text.encode()) // CHARACTERS_PER_TOKEN)
+
+
+def count(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def some_of(items: list[str], most: int) -> str:
+    rest = len(items) - most
+    return ", ".join(items[:most]) + (f" and {rest} more" if rest > 0 else "")

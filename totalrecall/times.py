@@ -1,0 +1,76 @@
+"""Times are stored as UTC milliseconds, and shown and grouped by the user's local day."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
+
+from totalrecall.errors import InvalidInput
+
+Clock = Callable[[], int]
+Moment = datetime | date | str | int | float
+
+SECOND = 1000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_YEAR_3000 = 32_503_680_000_000
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def to_datetime(at: int) -> datetime:
+    return _EPOCH + timedelta(milliseconds=at)
+
+
+def to_iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def local_day(at: int) -> date:
+    return to_datetime(at).astimezone().date()
+
+
+def day_start(day: date) -> int:
+    return round(datetime.combine(day, datetime.min.time()).timestamp() * SECOND)
+
+
+def parse_moment(field: str, value: Moment, *, end: bool = False) -> int:
+    """Numbers are epoch milliseconds, and anything without a zone is local.
+
+    With `end`, the result is an exclusive bound that takes in the whole of the day or instant given.
+    """
+    try:
+        if isinstance(value, str):
+            text = value.strip().upper().replace("/", "-")
+            value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+        if isinstance(value, datetime):
+            at = round(value.timestamp() * SECOND) + end
+        elif isinstance(value, date):
+            at = day_start(value + timedelta(days=end))
+        else:
+            at = int(value) + end
+    except (ValueError, TypeError, OverflowError, OSError):
+        raise InvalidInput(field, "write a date as 2026-03-14, or a time as 2026-03-14T09:30:00Z.") from None
+    if not -DAY <= at < _YEAR_3000:
+        raise InvalidInput(field, "must lie between the years 1970 and 2999.")
+    return at
+
+
+def parse_period(start: Moment | None, end: Moment | None, fields: tuple[str, str]) -> tuple[int | None, int | None]:
+    since = None if start is None else parse_moment(fields[0], start)
+    until = None if end is None else parse_moment(fields[1], end, end=True)
+    if since is not None and until is not None and until <= since:
+        raise InvalidInput(fields[1], f"lies before {fields[0]}.")
+    return since, until
+
+
+def describe_day(at: int, now: int) -> str:
+    day, today = local_day(at), local_day(now)
+    if day == today:
+        return "today"
+    if day == today - timedelta(days=1):
+        return "yesterday"
+    return f"{day.day} {day:%b}" + ("" if day.year == today.year else f" {day.year}")

@@ -1,0 +1,60 @@
+"""How text becomes words. The index and the queries must agree on this, so both use it."""
+
+import re
+import unicodedata
+
+# Scripts written without spaces, and Korean, whose particles attach to the word.
+UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f]+"
+)
+# `\w` leaves out the combining marks of Arabic, Hebrew and the Indic scripts.
+WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff])+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LANGUAGE_NAME = re.compile(r"\b([cCfF])(\+\+|#)")
+# Letters that Unicode does not take apart into a base letter and an accent.
+_PLAIN_LETTERS = str.maketrans(dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "})
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
+
+_STOP_WORDS = """
+a about after again all also am an and any are as at be because been before being both but by can could
+d did do does doing done each for from had has have having he her here hers him his how i if in into is
+it its just ll m me more most my no nor not now of off on once only or other our ours out over own please
+re s same she should so some such t than that the their theirs them then there these they this those
+through to too under until up us ve very was we were what when where which while who whom why will with
+would you your yours don doesn didn isn aren wasn won let
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def normalise(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_LETTERS)
+    return _LANGUAGE_NAME.sub(lambda name: name[1] + ("sharp " if name[2] == "#" else "plusplus "), text)
+
+
+def humps(word: str) -> list[str]:
+    """`parseHTTPResponse` gives parse, HTTP, Response."""
+    return _HUMP.split(word)
+
+
+def pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def indexable(text: str) -> str:
+    """Text for FTS5, which splits at spaces and punctuation only."""
+    text = normalise(text)
+    if not text.isascii():
+        # With the last character on its own, every character starts a token.
+        text = UNSPACED.sub(lambda run: f" {' '.join(pairs(run[0]))} {run[0][-1]} ", text)
+    if not _HUMP.search(text):
+        return text
+    parts = (humps(word) for word in WORD.findall(text) if not word.islower() and len(word) < 60)
+    return " ".join([text, *(" ".join(split) for split in parts if len(split) > 1)])
+
+
+def content_words(text: str) -> set[str]:
+    """Roughly stemmed words that carry meaning, for comparing two short texts."""
+    words = (word.casefold() for word in WORD.findall(indexable(text)))
+    return {_SUFFIX.sub("", word) for word in words if word not in STOP_WORDS}
