@@ -1,0 +1,1 @@
+"""Turns editor events and explicit saves into memories."""

@@ -1,0 +1,148 @@
+"""Reading a shell command and its output: what it was for, whether it failed, and which lines tell."""
+
+import re
+from dataclasses import dataclass
+
+from totalrecall.text import one_line
+
+_LINE = 240
+_TELLING_LINES = 12
+
+_SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
+_REDIRECTION = re.compile(r"(?<!\S)[\d&]?>>?&?\s?\S+")
+_PREAMBLE = re.compile(
+    r"(?:\w+=\S*\s+|(?:sudo|time|env|nice|timeout\s+\S+|npx|bunx|(?:uv|poetry|pipenv|pdm|hatch)\s+run"
+    r"|(?:bundle|pnpm|npm)\s+exec|\S*python[\d.]*\s+-m)\s+)*"
+)
+_SETS_THE_SCENE = {"cd", "export", "source", ".", "set", "pushd", "echo", "sleep", "clear", "true"}
+_SHOWS_FILES = {"cat", "head", "tail", "less", "more", "bat", "nl", "sed", "awk", "jq", "type", "strings"}
+_SEARCHES = {"grep", "rg", "ag", "egrep"}
+_LOOKS_AROUND = _SHOWS_FILES | _SEARCHES | {
+    *("ls", "find", "fd", "tree", "pwd", "wc", "which", "file", "stat", "du", "df", "ps", "diff", "test", "["),
+    *("sort", "uniq", "cut", "tr", "printenv", "date", "whoami", "lsof", "pgrep", "printf", "totalrecall"),
+}  # fmt: skip
+_GIT_LOOKS_AROUND = {"status", "log", "diff", "show", "branch", "blame", "remote", "grep", "ls-files"}
+_CHECKERS = {
+    *("pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tsc"),
+    *("mypy", "pyright", "ruff", "flake8", "pylint", "eslint", "rubocop", "make", "mvn", "gradle", "gradlew"),
+}
+_CHECK_WORD = re.compile(r"(?:^|[/_:.-])(?:tests?|spec|build|lint|check|typecheck|clippy|vet|ci)(?:$|[/_:.-])")
+_RUNNERS = re.compile(r"npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mix|rake|just|swift|node|bash|sh|python[\d.]*")
+_FAILED_RUN = re.compile(
+    r"^FAILED\b|^(?:--- )?FAIL\b|\b[1-9]\d{0,6} (?:failed|failing)\b|^Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
+    r"|test result: FAILED|^npm (?:ERR!|error)|\berror TS\d|^error(?:\[E\d+\])?:|BUILD FAIL|^make.{0,9}: \*\*\*"
+    r"|\b[1-9]\d{0,6} errors? in \d",
+    re.MULTILINE,
+)
+# From the line that best explains a failure to the line that only announces one.
+_ERROR_LINES = [
+    re.compile(pattern)
+    for pattern in (
+        r"^(?:E\s+|Uncaught |Caused by: )?[\w.$]{0,80}(?:Error|Exception)(?: \[\w+\])?: \S|^E\s+assert ",
+        r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: \S|\bpanicked at\b|^E {2,}\S",
+        r"(?i)not found|no such|cannot |can't |could not|unable to|denied|refused|undefined|no module named"
+        r"|timed out|already in use|\bERR_|ERR!|\w(?:Error|Exception)\b|segmentation fault",
+        r"(?i)^\S{1,200}:\d+(?::\d+)?: |\berror\b|\bfail(?:ed|ure|s)?\b|\bexpected\b|✗|✕|×",
+    )
+]
+_RULE = re.compile(r"[\s=_*~^─━⎯-]*")
+_PLACE = re.compile(r'^File "[^"]+", line \d+|^(?:--> |at )?\S{1,200}\.\w{1,5}:\d+')
+_VARIABLE = re.compile(r"^[+ ]?(?:export )?([A-Za-z_][\w.]{1,80}) ?=", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Command:
+    """The part of a command line that does the work, without `cd`, wrappers, pipes or redirections."""
+
+    program: str
+    arguments: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, line: str) -> "Command":
+        steps = []
+        for part in _SEPARATOR.split(line[:2000].partition("<<")[0]):
+            step = _REDIRECTION.sub("", part).strip(" \t()")
+            preamble = _PREAMBLE.match(step)
+            if words := step[preamble.end() if preamble else 0 :].split():
+                steps.append(cls(words[0].strip("\"'").rpartition("/")[2], tuple(words[1:])))
+        working = [step for step in steps if step.program not in _SETS_THE_SCENE] or steps or [cls("", ())]
+        return max(working, key=lambda step: (step.is_check, not step.only_looks))
+
+    @property
+    def operands(self) -> list[str]:
+        return [word.strip("\"'") for word in self.arguments if not word.startswith("-")]
+
+    @property
+    def is_check(self) -> bool:
+        """Whether it runs tests, a build or a linter."""
+        if _RUNNERS.fullmatch(self.program):
+            named = [word for word in self.arguments if word != "run"][:1]
+            return any(_CHECK_WORD.search(word) for word in named + self.operands[:2] * (self.program[0] != "n"))
+        return self.program in _CHECKERS or (not self.only_looks and bool(_CHECK_WORD.search(self.program)))
+
+    @property
+    def only_looks(self) -> bool:
+        if self.program == "git":
+            return bool(_GIT_LOOKS_AROUND.intersection(self.operands[:1]))
+        if self.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in self.arguments):
+            return False
+        return self.program in _LOOKS_AROUND | _SETS_THE_SCENE
+
+    @property
+    def shows_files(self) -> bool:
+        is_git_view = self.program == "git" and self.operands[:1] in (["show"], ["diff"], ["blame"])
+        return is_git_view or self.program in _SHOWS_FILES | _SEARCHES
+
+    def covers(self, other: "Command") -> bool:
+        """Whether passing this shows that `other` passes: it is the same run, or a wider one."""
+        if self.program != other.program:
+            return False
+        if not self.is_check:
+            return self.arguments == other.arguments
+        mine, theirs = ([word for word in c.operands if word not in ("run", ".")] for c in (self, other))
+        return all(any(_contains(wide, narrow) for narrow in theirs) for wide in mine)
+
+
+def _contains(wide: str, narrow: str) -> bool:
+    wide = wide.removesuffix("...").rstrip("/")
+    return narrow == wide or narrow.startswith((f"{wide}/", f"{wide}::", f"{wide}."))
+
+
+def reports_failure(output: str) -> bool:
+    """A pipe such as `| tail` hides a check's exit status, but not its verdict."""
+    return bool(_FAILED_RUN.search(output))
+
+
+def error_line(output: str) -> str:
+    lines = _lines(output)
+    for pattern in _ERROR_LINES:
+        if found := [line for line in lines if pattern.search(line)]:
+            # In a chain of Python exceptions the last one ended the run; elsewhere the first is the cause.
+            chained = "During handling of" in output or "was the direct cause" in output
+            return re.sub(r"^E\s+", "", found[-1] if chained else found[0])
+    return lines[-1] if lines else ""
+
+
+def telling_lines(output: str, *, failed: bool) -> str:
+    """The errors with their places, and the closing lines."""
+    lines = _lines(output)
+    if len(lines) <= _TELLING_LINES:
+        return "\n".join(lines)
+    chosen = dict.fromkeys(range(len(lines) - 3, len(lines)))
+    for pattern in (*_ERROR_LINES, _PLACE) if failed else ():
+        chosen |= dict.fromkeys([number for number, line in enumerate(lines) if pattern.search(line)][:4])
+    numbers = sorted(list(chosen | dict.fromkeys(range(2)))[:_TELLING_LINES])
+    return "\n".join(
+        ("...\n" if previous < number - 1 else "") + lines[number]
+        for previous, number in zip([-1, *numbers], numbers, strict=False)
+    )
+
+
+def variable_names(text: str) -> str:
+    """All that is kept of text that sets secrets."""
+    names = list(dict.fromkeys(_VARIABLE.findall(text)))
+    return f"Sets {', '.join(names[:30])}" if names else ""
+
+
+def _lines(output: str) -> list[str]:
+    return [one_line(line, _LINE) for line in output.splitlines() if not _RULE.fullmatch(line)]

@@ -1,0 +1,87 @@
+"""Reading what `hook.envelope` wrote."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+from totalrecall import hook
+from totalrecall.capture.checkout import Checkout
+from totalrecall.capture.redaction import redact_captured, redact_values
+from totalrecall.editors import editor_named
+from totalrecall.errors import InvalidInput
+from totalrecall.events import Event
+
+_FIELDS = 9
+_SET_ASIDE_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Envelope:
+    header: list[str]
+    payload: bytes
+
+    @classmethod
+    def open(cls, record: bytes) -> "Envelope":
+        *header, payload = record.split(b"\0", _FIELDS)
+        if len(header) != _FIELDS or header[0] != b"1" or not header[1].isdigit():
+            raise InvalidInput("event", "was not written by this release's hook.")
+        return cls([os.fsdecode(field) for field in header], payload)
+
+    @property
+    def editor(self) -> str:
+        return self.header[2]
+
+    @property
+    def event_name(self) -> str:
+        return self.header[3]
+
+    @property
+    def project(self) -> str:
+        """TOTALRECALL_PROJECT, as the editor had it."""
+        return self.header[4]
+
+    def event(self) -> Event | None:
+        """None for what is not worth remembering."""
+        at = int(self.header[1]) // 1_000_000
+        event = editor_named(self.editor).read_hook(self.event_name, self._parse(), at)
+        return event and replace(event, folder=os.path.join(self.header[5], event.folder))
+
+    def checkout(self, event: Event) -> Checkout:
+        folder, *repository = self.header[5:]
+        if os.path.normpath(event.folder) == folder:
+            return Checkout.seen(folder, *repository)
+        return Checkout.at(event.folder)
+
+    def redacted(self) -> bytes:
+        """The same record, safe to keep and still fit to be replayed."""
+
+        def clean(text: str) -> str:
+            return redact_captured(text, _SET_ASIDE_BYTES)
+
+        try:
+            payload = json.dumps(redact_values(self._parse(), clean))
+        except (InvalidInput, RecursionError):
+            payload = redact_unparsed(self.payload)
+        return os.fsencode("\0".join(self.header)) + b"\0" + payload.encode()
+
+    def _parse(self) -> dict[str, Any]:
+        text = self.payload.decode(errors="replace").lstrip("\ufeff")
+        try:
+            if len(self.payload) >= hook.MAX_INPUT:  # the hook kept only the head
+                from pydantic_core import from_json
+
+                payload = from_json(text, allow_partial="trailing-strings")
+            else:
+                payload = json.loads(text, strict=False)
+        except (ValueError, RecursionError) as error:
+            raise InvalidInput("event", f"is not valid JSON ({error}).") from None
+        if not isinstance(payload, dict):
+            raise InvalidInput("event", "is not a JSON object.")
+        return payload
+
+
+def redact_unparsed(data: bytes) -> str:
+    # Secrets are recognised by what surrounds them, which JSON's escapes would hide.
+    text = data.decode(errors="replace").replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')
+    return redact_captured(text, _SET_ASIDE_BYTES)

@@ -1,0 +1,89 @@
+"""Forgetting: a memory and every copy made from it leave the database, and cannot come back."""
+
+from dataclasses import dataclass
+
+from totalrecall.capture.summaries import Summariser
+from totalrecall.errors import MemoryNotFound
+from totalrecall.home import Home
+from totalrecall.records import Memory, Scope
+from totalrecall.store import Store
+from totalrecall.store.keywords import Phrase
+from totalrecall.words import indexable
+
+_MOST_OFFERED = 20
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    ids: list[int]  # the memory, and those that were derived from it
+    sources: list[int]  # still stored: the message that it came from, and others that quote it
+    backups: list[str]  # files that may still hold it
+    erased: bool  # False while another program's open read keeps old pages in the write-ahead log
+
+    def describe(self) -> str:
+        lines = [f"Forgot {', '.join(f'#{memory_id}' for memory_id in self.ids)}."]
+        if not self.erased:
+            lines.append("Another program has the database open; the last trace goes when it closes it.")
+        if self.backups:
+            lines.append(f"These backups may still hold it: {', '.join(self.backups)}")
+        if self.sources:
+            listed = ", ".join(f"#{memory_id}" for memory_id in self.sources)
+            lines.append(f"It also stands in what was said ({listed}), which can be forgotten too.")
+        return "\n".join(lines)
+
+
+class Forgetting:
+    def __init__(self, home: Home, store: Store, summariser: Summariser) -> None:
+        self._home = home
+        self._store = store
+        self._summariser = summariser
+
+    def forget(self, memory_id: int, *, with_sources: bool = False) -> Forgotten:
+        with self._store.transaction():
+            memory = self._store.memories.get(memory_id)
+            if memory is None:
+                raise MemoryNotFound(memory_id)
+            sources = self.sources_of(memory)
+            gone = self._with_derived([memory, *sources] if with_sources else [memory])
+            self._store.tombstones.add_for_good([entry.gid for entry in gone])
+            self._delete(gone)
+        ids = [entry.id for entry in gone]
+        oldest = min(entry.created_at for entry in gone) / 1000
+        return Forgotten(
+            ids,
+            [source.id for source in sources if source.id not in ids],
+            [str(file) for file in sorted(self._home.backups.glob("*.db*")) if file.stat().st_mtime >= oldest],
+            erased=self._store.db.erase_log(),
+        )
+
+    def sources_of(self, memory: Memory) -> list[Memory]:
+        """The messages that a memory came from or that repeat it word for word."""
+        memories = self._store.memories
+        text = (memory.content or memory.title).strip(" .!\n")[:300]
+        scope = Scope(project_id=memory.project_id, kinds=("prompt", "message"), history=True)
+        quoting = memories.get_many(self._store.keywords.holding(Phrase(indexable(text)), scope, _MOST_OFFERED))
+        linked = [m for m in memories.get_many(memories.sources(memory.id)) if m.kind in scope.kinds]
+        # A short text such as "yes" turns up in messages that have nothing to do with it.
+        repeats = [m for m in quoting if len(text) > 12 and text.casefold() in m.content.casefold()]
+        return list({m.id: m for m in linked + repeats if m.id != memory.id}.values())
+
+    def honour_mirror(self) -> None:
+        """Forget again whatever an older copy of the database has brought back."""
+        gids = [gid for gid in self._store.tombstones.mirrored() if gid not in self._store.tombstones]
+        if gids:
+            with self._store.transaction():
+                self._store.tombstones.add(gids)
+                self._delete(self._with_derived(self._store.memories.with_gids(gids)))
+            self._store.db.erase_log()
+
+    def _with_derived(self, memories: list[Memory]) -> list[Memory]:
+        found = {memory.id: memory for memory in memories}
+        while new := [other for other in self._store.memories.derived_from(found) if other not in found]:
+            found |= {memory.id: memory for memory in self._store.memories.get_many(new)}
+        return list(found.values())
+
+    def _delete(self, memories: list[Memory]) -> None:
+        for memory in memories:
+            self._store.memories.delete(memory)
+        for session_id in {memory.session_id for memory in memories if memory.session_id}:
+            self._summariser.refresh(session_id, even_if_edited=True)

@@ -1,0 +1,126 @@
+"""What a person would note down about a tool use."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from totalrecall.capture import commands
+from totalrecall.capture.labels import concepts_of
+from totalrecall.capture.redaction import REDACTED, redact_captured
+from totalrecall.editors.wrappers import without_wrappers
+from totalrecall.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
+from totalrecall.text import count, keep_ends, one_line, some_of
+
+_TITLE = 160
+_DIFF_BYTES = 2000
+_ANSWER_BYTES = 2000
+_OUTPUT_BYTES = 60_000  # read for telling lines, not stored
+_FILES = 20
+
+_SECRET_FILE = re.compile(
+    r"(?:^|/)(?:\.env(?!\.(?:example|sample|template))[^/]*|[^/]*\.(?:env|pem|key|p12|tfvars)|id_(?:rsa|ed25519|ecdsa)"
+    r"|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|credentials(?:\.json)?|secrets?\.(?:ya?ml|json|toml))$"
+)
+_SOURCE_FILE = re.compile(r"(?<![\w./\\:@-])((?:[A-Za-z]:)?[\w./\\-]{1,200}\.[a-z]{1,4})(?:\", line |[:(])\d")
+_FILE_OPERAND = re.compile(r"[\w./-]*[\w-]\.[a-z]{1,4}(?=$|::)")
+_WRITTEN_BY_SHELL = re.compile(r"(?:(?<![\d&=>-])>>?|\btee(?: -a)?) *([\w./-]{1,200}\.\w{1,5})(?![\w/(])")
+_QUOTED = re.compile(r"'[^']*+'|\"[^\"]*+\"")
+
+Relative = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Note:
+    type: str
+    title: str
+    content: str
+    narrative: str
+    files_read: list[str] = field(default_factory=list)
+    files_modified: list[str] = field(default_factory=list)
+    concepts: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def describe(use: ToolUse, relative: Relative, root: str) -> Note:
+    """`relative` turns the editor's paths into the project's; `root` is left out of the text."""
+
+    def clean(text: str, limit: int) -> str:
+        text = redact_captured(without_wrappers(text), limit).strip("\n")
+        return text.replace(f"{root}/", "") if len(root) > 1 else text
+
+    match use:
+        case FileRead():
+            path = relative(clean(use.path, 1000))
+            title = one_line(f"Read {path}", _TITLE)
+            return Note("file-read", title, "", f"Read {path}.", [path], concepts=concepts_of("", [path]))
+        case FileWritten():
+            return _file_write(use, relative(redact_captured(use.path, 1000)))
+        case CommandRan():
+            line, output = clean(use.command, _ANSWER_BYTES), clean(use.output, _OUTPUT_BYTES)
+            return _command(line, output, use.passed, one_line(clean(use.purpose, 1000), _TITLE), relative)
+        case Researched():
+            paths = [relative(redact_captured(path, 1000)) for path in use.paths[:_FILES]]
+            title = one_line(clean(f"{use.verb} {use.subject}", 2000), _TITLE)
+            narrative = f"{title}: {some_of(paths, 3)}." if paths else f"{title}."
+            answer = clean(use.answer, _ANSWER_BYTES)
+            return Note("research", title, answer, narrative, paths, concepts=concepts_of(answer, paths))
+        case Delegated():
+            task = one_line(clean(use.task, 1000), _TITLE)
+            brief, answer = clean(use.brief, _ANSWER_BYTES // 2), clean(use.answer, 2 * _ANSWER_BYTES)
+            content = "\n".join(f"{k}: {v}" for k, v in (("Asked", brief), ("Answer", answer)) if v)
+            narrative = f"A subagent {'finished' if answer else 'was given'} the task: {task}."
+            return Note("delegation", f"Delegated: {task}", content, narrative, concepts=concepts_of(content, []))
+
+
+def _file_write(use: FileWritten, path: str) -> Note:
+    verb = "Created" if use.created else "Edited"
+    added, removed = (f"\n{use.diff}".count(f"\n{sign}") for sign in "+-")
+    diff = redact_captured(use.diff, _DIFF_BYTES)
+    if _SECRET_FILE.search(path):
+        diff = commands.variable_names(diff)
+    changes = [f"{count(n, 'line')} {what}" for n, what in ((added, "added"), (removed, "removed")) if n]
+    narrative = f"{verb} {path}: {', '.join(changes)}." if changes else f"{verb} {path}."
+    title = one_line(f"{verb} {path}", _TITLE)
+    return Note("file-write", title, diff, narrative, [], [path], concepts_of(diff, [path]))
+
+
+def _command(line: str, output: str, passed: bool | None, purpose: str, relative: Relative) -> Note:
+    command = commands.Command.parse(line)
+    if passed and command.is_check and commands.reports_failure(output):
+        passed = False
+    failed = passed is False
+    if command.program == "totalrecall":
+        output = ""  # memory must not feed on itself
+    elif command.shows_files and not failed:
+        output = commands.variable_names(output) if REDACTED in output else ""
+    telling = commands.telling_lines(output, failed=failed)
+    error = commands.error_line(output) if failed else None
+
+    def in_project(paths: list[str]) -> list[str]:
+        inside = (path for path in map(relative, paths[:_FILES]) if not re.match(r"/|\w:", path))
+        return [path for path in inside if not re.search("site-packages|node_modules", path)]
+
+    unquoted = _QUOTED.sub("", line.partition("\n")[0])
+    operands = [found[0] for word in command.operands if (found := _FILE_OPERAND.match(word))]
+    edits_in_place = command.program == "sed" and not command.only_looks
+    written = in_project(_WRITTEN_BY_SHELL.findall(unquoted) + operands[-1:] * edits_in_place) if passed else []
+    written = [path for path in written if not path.endswith((".log", ".out", ".tmp"))]
+    if any(_SECRET_FILE.search(path) for path in operands + written):
+        telling = commands.variable_names(output) if not failed else telling
+    named = in_project(_SOURCE_FILE.findall(telling) * failed + operands * (command.is_check or command.shows_files))
+
+    outcome = {True: "passed", False: "failed", None: "unfinished"}[passed]
+    short = one_line(line, _TITLE)
+    narrative = f"{purpose.rstrip('.')}: " * bool(purpose) + f"`{short}` "
+    narrative += "did not finish." if passed is None else outcome + (f" with {error}" if error else ".")
+    return Note(
+        "command",
+        f"{outcome.capitalize()}: {short}",
+        f"$ {line}\n{keep_ends(telling, _ANSWER_BYTES)}".strip(),
+        narrative,
+        [path for path in named if path not in written],
+        written,
+        concepts_of(telling, named + written, command.program),
+        {"command": line, "outcome": outcome, "error": error},
+    )

@@ -1,0 +1,128 @@
+"""From an event to memories. Hooks and transcripts share this one path."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+from totalrecall.capture.checkout import Checkout, relative_path
+from totalrecall.capture.observations import describe
+from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.capture.redaction import PRIVATE, redact_captured
+from totalrecall.capture.statements import notice
+from totalrecall.capture.writer import Writer
+from totalrecall.events import Event, Prompted, Replied, SessionEnded, ToolUse
+from totalrecall.records import MAX_CONTENT, Draft, Scope, Session
+from totalrecall.store import Store
+from totalrecall.words import content_words
+
+_UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
+_KNOWLEDGE_COMPARED = 500
+
+
+class Pipeline:
+    def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory) -> None:
+        self._store = store
+        self._writer = writer
+        self._projects = projects
+
+    def ingest(self, event: Event, checkout: Checkout, project: str = "") -> int:
+        """Store an event, and return the id of its session, whose summary is now due."""
+        with self._store.transaction():
+            session, checkout = self._place(event, checkout, project)
+            self._store.sessions.touch(session.id, event.at, checkout.branch)
+            session = replace(session, branch=checkout.branch or session.branch)
+            if isinstance(event.action, SessionEnded):
+                self._store.sessions.complete(session, event.at)
+            elif isinstance(event.action, Prompted | Replied):
+                self._record_speech(event, event.action, session)
+            elif isinstance(event.action, ToolUse):
+                self._record_tool_use(event, event.action, session, checkout.root)
+            return session.id
+
+    def _place(self, event: Event, checkout: Checkout, project: str) -> tuple[Session, Checkout]:
+        """A session stays in the project where it began, wherever the assistant wanders."""
+        session = self._store.sessions.with_key(event.session)
+        if session is None:
+            owner = self._projects.ensure(project) if project else self._projects.ensure_at(checkout)
+            session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, checkout.root)
+        elif session.root and checkout.root != session.root:
+            here = self._projects.recognise(checkout)
+            if here is None or here.id != session.project_id:
+                checkout = Checkout(session.root)
+        return session, checkout
+
+    def _record_speech(self, event: Event, speech: Prompted | Replied, session: Session) -> None:
+        by_user = isinstance(speech, Prompted)
+        text = redact_captured(speech.text, MAX_CONTENT).strip()
+        if not text.replace(PRIVATE, "").strip():
+            return
+        draft = Draft(
+            kind="prompt" if by_user else "message",
+            type="prompt" if by_user else "assistant",
+            title="",
+            content=text,
+            project_id=session.project_id,
+            origin="user" if by_user else "assistant",
+            session_id=session.id,
+            branch=session.branch,
+            prompt_number=session.prompts + by_user,
+            message_index=self._store.sessions.next_message_index(session.id),
+            created_at=event.at,
+        )
+        # One turn can hold several prompts and replies, so the turn's id alone is not enough.
+        key = self._key(event, f"{draft.kind}:{text}", qualifier=f"{draft.kind}:{text}")
+        if (memory_id := self._writer.record(key, draft)) is None:
+            return
+        if by_user:
+            self._store.sessions.count_prompt(session.id)
+        self._record_statements(key, draft, memory_id)
+
+    def _record_statements(self, key: str, said: Draft, source: int) -> None:
+        scope = Scope(project_id=said.project_id, with_global=True, kinds=("knowledge",), history=True)
+        for statement in notice(said.content, by_user=said.origin == "user"):
+            words = content_words(statement.text)
+            # History counts: repeating what was dismissed or replaced must not bring it back.
+            known = self._store.memories.newest(scope, _KNOWLEDGE_COMPARED)
+            if any(words <= content_words(f"{entry.title} {entry.content[:1000]}") for entry in known):
+                continue
+            draft = replace(
+                said,
+                kind="knowledge",
+                type=statement.type,
+                title=statement.text,
+                content=statement.text,
+                message_index=None,
+                confirmed=False,
+            )
+            self._writer.record(f"{key}:said:{statement.text}", draft, [source])
+
+    def _record_tool_use(self, event: Event, use: ToolUse, session: Session, root: str) -> None:
+        note = describe(use, partial(relative_path, root=root, folder=event.folder), root)
+        draft = Draft(
+            kind="observation",
+            type=note.type,
+            title=note.title,
+            content=note.content,
+            project_id=session.project_id,
+            origin="tool",
+            session_id=session.id,
+            branch=session.branch,
+            concepts=note.concepts,
+            files_read=note.files_read,
+            files_modified=note.files_modified,
+            details=note.details | {"narrative": note.narrative},
+            prompt_number=session.prompts,
+            created_at=event.at,
+        )
+        self._writer.record(self._key(event, f"{note.title}:{note.content}"), draft)
+
+    def _key(self, event: Event, content: str, qualifier: str = "") -> str:
+        """An event seen twice has one key; the same thing done twice has two."""
+        if event.call:
+            # Without the session where that is safe, as a fork repeats its parent's calls.
+            scope = "" if len(event.call) >= _UNIQUE_ID_LENGTH else event.session
+            return f"{scope}:{event.call}:{qualifier}"
+        if event.occurrence is not None:
+            return f"{event.session}:{content}:{event.occurrence}"
+        keys = (f"{event.session}:{content}:{occurrence}" for occurrence in count())
+        return next(key for key in keys if not self._writer.has_seen(key))

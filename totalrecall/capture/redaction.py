@@ -1,0 +1,209 @@
+"""Removing secrets from text. The name of a secret stays, so it can still be searched for.
+
+Time must stay linear in the input. So every pattern starts at a literal or at the start of a word,
+and every repeat is bounded, or possessive and consumed by the match.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from totalrecall.text import keep_ends, printable, well_formed
+from totalrecall.words import humps
+
+REDACTED = "[REDACTED]"
+PRIVATE = "[private]"
+
+_PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
+_KEY_MARKER = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_BLOCK = re.compile(
+    # A whole block, whatever quoting or diff marks lie in it; or the base64 after a header with no end.
+    rf"-----BEGIN {_KEY_MARKER}(?:(?:[^-]++|-(?!----(?:BEGIN|END) ))*+-----END {_KEY_MARKER}"
+    r"|(?:(?:[\s\"',>-]|\\[nr])*+(?:[\w+/=]{16,}+|(?:Proc-Type|DEK-Info|Version):[^\n\\]*+))++)"
+)
+_TOKEN = re.compile(
+    r"""(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=%3D))(?:
+        sk-(?:ant|proj|or|svcacct|admin)-[\w-]{16,}+ | sk-[A-Za-z0-9]{20,}+[\w-]*+
+      | [sr]k_(?:live|test)_\w{10,}+ | whsec_[A-Za-z0-9+/=]{16,}+
+      | gh[pousr]_[A-Za-z0-9]{20,}+ | github_pat_\w{20,}+ | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+
+      | xox[abeoprs]-[\w-]{10,}+ | xapp-\d-[\w-]{10,}+
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+
+      | (?:npm|hf|gsk|r8|shpat|shpss|sbp|dop_v1|lin_api|ntn|sntrys|glsa)_[A-Za-z0-9]{28,}+\w*+
+      | (?:xai|pplx)-[A-Za-z0-9]{32,}+ | pypi-Ag[\w-]{30,}+ | dckr_pat_[\w-]{20,}+ | dapi[0-9a-f]{32}\b
+      | hv[sb]\.[\w-]{24,}+ | SG\.[\w-]{16,}+\.[\w-]{16,}+ | SK[0-9a-f]{32}\b | ATATT[\w=-]{30,}+
+      | AGE-SECRET-KEY-1[A-Z0-9]{20,}+ | \d{8,10}:AA[\w-]{30,}+
+      | eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+
+    )""",
+    re.VERBOSE | re.ASCII | re.MULTILINE,
+)
+_ARGUMENT = r"""(?:"[^"\n]{1,500}+"|'[^'\n]{1,500}+'|[^\s"'`]++)"""
+# Each is tried only on text that holds one of its cues. Group 1 stays and group 2 goes.
+_PLACES = [
+    (cues, re.compile(pattern))
+    for cues, pattern in (
+        (("://",), r"(://[^\s:/@]{0,200}+:)(?!\d{1,5}[/?#])([^\s/\"'<>]{1,300}|[^\s@\"'<>]{1,300}+)(?=@)"),
+        (("://",), r"(https?://)([A-Za-z0-9_-]{24,300}+)(?=@)"),
+        (
+            ("hooks",),
+            r"(hooks\.slack\.com/(?:services|workflows|triggers)/|/api/webhooks/\d++/)([\w/-]{16,}+)",
+        ),
+        (
+            ("authorization",),
+            r"(?i)(\bauthorization\\?[\"']?\]?[ \t]{0,9}[:=][ \t]{0,9}\\?[\"']?"
+            r"(?:(?:bearer|basic|token|bot|digest|apikey) {1,9}|(?=[\w+/=-]{0,40}\d)))([\w.+/=~-]{4,}+)",
+        ),
+        (("bearer",), r"(?i)(\bbearer )(?=[\w.+/=~-]{0,40}\d)([\w.+/=~-]{12,}+)"),
+        (("cookie",), r"(?i)(\bcookie[\"']?: {0,9}[\"']?)([\w.-]{1,100}+=[^\n\"']++)"),
+        (("sig",), r"(?i)([?&](?:sig|signature|x-amz-signature|x-goog-signature)=)([\w%+/=-]{16,}+)"),
+        (("curl",), r"(\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])[\"']?[^\s:\"']{0,100}+:)([^\s\"']++)"),
+        (("mysql", "mariadb"), rf"(\b(?:mysql|mariadb)[\w-]{{0,9}} [^\n|;]{{0,200}}?(?<= )-p)({_ARGUMENT})"),
+        (
+            ("sshpass", " login", "mongo"),
+            rf"(\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\w{{0,9}})\b[^\n|;]{{0,200}}? -p )({_ARGUMENT})",
+        ),
+        (("redis-cli",), rf"(\bredis-cli\b[^\n|;]{{0,200}}? -a )({_ARGUMENT})"),
+        (("identified", "password '"), r"((?i:\bidentified by)|PASSWORD|with password)( '[^'\n]{1,500}+')"),
+        (("password>", "secret>"), r"(?i)(<\w{0,30}(?:password|secret)>)([^<\n]{1,500}+)(?=</)"),
+        (
+            ("password", "passphrase", "secret", "token", "api key"),
+            r"(?i)(\b(?:password|passphrase|secret|token|api key)(?: for [\w -]{1,30}?)? (?:is|was):? [\"'`]?)"
+            r"(?=\S{0,40}[a-z])(?=\S{0,40}\d)([^\s\"'`,]{6,300}(?<![.)]))",
+        ),
+    )
+]
+
+_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
+_NAME = re.compile(
+    rf"(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(_CUES)}))(?P<name>[\w.-]{{1,120}}+)"
+    r"(?:(?P<link>\\?[\"']?\]?(?:: ?(?:str|string|String)\b)?[ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,40}+)"
+    r"| {1,9}+(?!-))",
+    re.ASCII,
+)
+_VALUE = re.compile(
+    r"""[br]?(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){0,8000}+)(?P=quote)"""
+    r"""|["']?(?P<bare>[^\s"'`]{1,8000}+)"""
+)
+_BARE_END = re.compile(r"&(?=&|[\w.-]{1,40}=)|;(?=$|[\w ]{1,40}=|\w{1,40}$)|\\n|[,)}\]]{1,9}[;:]?$")
+_PASSWORD = re.compile(r"(?:^|_)(?:\w*(?:password|passwd|passphrase)|\w+_pwd|pass)$")
+_SECRET = re.compile(
+    r"(?:secret|token|credentials?|(?:^|_)auth|(?:api|access|secret|private|signing|encryption|license|master"
+    r"|account|auth|client|app|service|subscription|session|role)_?key(?:_base|_data)?)$"
+)
+_STAGE = re.compile(r"(?:_(?:prod|production|dev|test|staging|live|old|new|value|v?\d+)){1,3}$")
+_PLAIN_KEY = re.compile(
+    r"(?:primary|foreign|public|sort|cache|partition|hash|range|unique|id|map|index|storage)_key$"
+    r"|(?:next|page|max|pad|eos|bos|unk|sep|cls|mask|cancellation|continuation|first|last)_(?:token|pass)$"
+)
+_REFERENCE = re.compile(
+    r"\$[{(]|\$[A-Za-z_]\w*$|\{\{|\{[\w.\[\]]*\}$|%\(?\w*\)?[s%]$|<[\w -]*>?$|[*.x-]+$|\[(?:REDACTED|private)"
+    r"|(?i:true|false|none|null|nil|undefined|yes|no|required|optional|bearer|basic|include|omit|same-origin)$"
+)
+_EXPRESSION = re.compile(r"[!&*@]?[A-Za-z_$][\w.?:$!]*[(\[<]|[A-Za-z_$]\w*(?:\??\.[A-Za-z_]\w*)+!?$|[(\[{|>=]")
+_TYPE = re.compile(r"(?:str|string|bytes|int|bool|boolean|number|any|text|varchar|await|new|lambda)\??$", re.I)
+
+
+def redact(text: str) -> str:
+    text = _remove_blocks(well_formed(text))
+    text = _TOKEN.sub(REDACTED, text)
+    lowered = text.lower()
+    for cues, pattern in _PLACES:
+        if any(cue in lowered for cue in cues):
+            text = pattern.sub(_keep_name, text)
+    return _redact_assignments(text) if any(cue in lowered for cue in _CUES) else text
+
+
+def redact_captured(text: str, limit: int) -> str:
+    """Printable, redacted, and only then shortened, so that no cut leaves half a secret."""
+    # The margin is far longer than a secret, and spares a search of megabytes that would be dropped.
+    bounded = keep_ends(_remove_blocks(printable(text)), 2 * limit + 65_536)
+    return keep_ends(redact(bounded), limit)
+
+
+def redact_values(value: Any, clean: Callable[[str], str] = redact) -> Any:
+    """Every string in a JSON-like value, and whatever a secret's name points to."""
+    if isinstance(value, str):
+        return clean(value)
+    if isinstance(value, list | tuple):
+        return type(value)(redact_values(item, clean) for item in value)
+    if isinstance(value, dict):
+        return {
+            clean(name): REDACTED if isinstance(item, str) and _sensitivity(name) else redact_values(item, clean)
+            for name, item in value.items()
+        }
+    return value
+
+
+def _remove_blocks(text: str) -> str:
+    kept, start, depth = [], 0, 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if not tag[1]:
+            if not depth:
+                kept += [text[start : tag.start()], PRIVATE]
+            depth += 1
+        elif depth:
+            depth, start = depth - 1, tag.end()
+    text = "".join(kept) + ("" if depth else text[start:])  # an unclosed tag hides the rest
+    return _KEY_BLOCK.sub(f"{REDACTED} (PRIVATE KEY)", text)
+
+
+def _keep_name(found: re.Match[str]) -> str:
+    if _REFERENCE.match(found[2].strip(" \"'")):
+        return found[0]
+    return found[1] + " " * found[2].startswith(" ") + REDACTED
+
+
+def _sensitivity(name: str) -> str | None:
+    """`password` where any word could be the value; `secret` where the value would look generated."""
+    words = re.sub(r"[_.-]+", "_", "_".join(humps(name[-120:]))).strip("_").lower()
+    words = _STAGE.sub("", words)
+    if _PLAIN_KEY.search(words) or name in ("PASS", "pass"):
+        return None
+    if _PASSWORD.search(words):
+        return "password"
+    if _SECRET.search(words) or name == "Pwd" or (name.isupper() and words.endswith("_key")):
+        return "secret"
+    return None
+
+
+def _redact_assignments(text: str) -> str:
+    kept, done = [], 0
+    for named in _NAME.finditer(text):
+        is_flag = named["name"].startswith("--")
+        if named.start() < done or not (named["link"] or is_flag):
+            continue
+        sensitivity = _sensitivity(named["name"])
+        value = _VALUE.match(text, named.end()) if sensitivity else None
+        if not value:
+            continue
+        start, end = value.span("quoted" if value["quote"] else "bare")
+        if value["bare"] and (stop := _BARE_END.search(value["bare"])):
+            end = start + stop.start()
+        candidate = text[start:end]
+        if not candidate.strip() or _REFERENCE.match(candidate):
+            continue
+        if value["quote"] or _is_literal(named, candidate, text[end : end + 2], sensitivity == "password"):
+            kept += [text[done:start], REDACTED]
+            done = end
+    return "".join(kept) + text[done:]
+
+
+def _is_literal(named: re.Match[str], value: str, following: str, is_password: bool) -> bool:
+    """Whether an unquoted value is the secret itself, and not code or prose about it."""
+    name, link = named["name"], named["link"]
+    if link == "=" and name.isupper():  # the environment
+        return not re.match(r"(?:os|process|settings|config)\.|\w+\(", value)
+    if _EXPRESSION.match(value) or _TYPE.match(value):
+        return False
+    if re.fullmatch(r"[A-Za-z_]+\d?[.:]?", value):
+        if any(cue in value.lower() for cue in _CUES) and link and not link.endswith(": "):
+            return False  # password=new_password
+        if value.isalpha() and len(value) >= 20 and not value.islower() and "=" not in (link or "")[1:]:
+            return True
+        if not link:  # --password hunter, but not "the --token flag"
+            return is_password and not value.isupper() and value not in ("flag", "option", "is", "and", "to")
+        if following.startswith((",", ")")) or (re.match(r" \w", following) and link != "="):
+            return False
+        return (is_password or link == "=" or name.isupper()) and (link != " = " or value[-1].isdigit())
+    if value.isdecimal():
+        return len(value) >= (4 if is_password else 12)
+    return is_password or len(value) >= 6

@@ -1,0 +1,128 @@
+"""Emptying the folder that hooks write to. Each event is stored exactly once, or set aside."""
+
+import logging
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from totalrecall.capture.envelope import Envelope, redact_unparsed
+from totalrecall.capture.pipeline import Pipeline
+from totalrecall.capture.redaction import redact
+from totalrecall.capture.summaries import Summariser
+from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.files import write_atomically
+from totalrecall.home import Home
+from totalrecall.store import Store
+
+_BATCH_SECONDS = 0.1  # other writers wait about this long at most
+_ABANDONED_SECONDS = 3600
+
+log = logging.getLogger(__name__)
+
+
+def events_in(folder: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if name.endswith(".event"))
+    except OSError:
+        return []
+
+
+def describe_failure(error: Exception) -> str:
+    return redact(str(error) if isinstance(error, InvalidInput) else repr(error))[:300]
+
+
+class Spool:
+    def __init__(self, home: Home, store: Store, pipeline: Pipeline, summariser: Summariser) -> None:
+        self._home = home
+        self._store = store
+        self._pipeline = pipeline
+        self._summariser = summariser
+        self._lock = FileLock(home.spool_lock)
+
+    def drain(self, seconds: float) -> int:
+        """Store waiting events, oldest first, for about this long. Returns how many were handled."""
+        deadline = time.monotonic() + seconds
+        handled = 0
+        while events_in(self._home.spool) and (left := deadline - time.monotonic()) > 0:
+            try:
+                with self._lock.acquire(timeout=left, poll_interval=0.005):
+                    handled += self._drain_batch()
+            except Timeout:
+                break
+            except OSError as error:
+                raise StoreUnavailable(
+                    f"The spool in {self._home.root} cannot be emptied ({error.strerror}). "
+                    "Check the folder's permissions and the free space."
+                ) from error
+        return handled
+
+    def retry_set_aside(self) -> None:
+        """Give events that failed another chance, and clear away what a killed hook half wrote."""
+        with self._lock:
+            self._forget_drained()
+            for name in events_in(self._home.set_aside):
+                (self._home.set_aside / name).replace(self._home.spool / name)
+        for part in self._home.spool.glob("*.part"):
+            with suppress(FileNotFoundError):
+                if time.time() - part.stat().st_mtime > _ABANDONED_SECONDS:
+                    part.unlink()
+
+    def _forget_drained(self) -> None:
+        for name in self._store.drained.names():
+            (self._home.spool / name).unlink(missing_ok=True)
+
+    def _drain_batch(self) -> int:
+        self._forget_drained()  # a crash can come between a commit and the deletions after it
+        waiting = events_in(self._home.spool)
+        if not waiting:
+            return 0
+        stored: list[str] = []
+        sessions: set[int | None] = set()
+        handled = 0
+        with self._store.transaction():
+            deadline = time.monotonic() + _BATCH_SECONDS
+            for name in waiting:
+                record = (self._home.spool / name).read_bytes()
+                try:
+                    sessions.add(self._ingest(record))
+                    stored.append(name)
+                except StoreUnavailable:
+                    raise  # not this event's fault: the whole batch stays in the spool
+                except Exception as error:
+                    self._set_aside(name, record, error)
+                handled += 1
+                if time.monotonic() > deadline:
+                    break
+            for session_id in filter(None, sessions):
+                self._summarise(session_id)
+            self._store.drained.replace(stored)
+        self._forget_drained()
+        return handled
+
+    def _ingest(self, record: bytes) -> int | None:
+        envelope = Envelope.open(record)
+        event = envelope.event()
+        return self._pipeline.ingest(event, envelope.checkout(event), envelope.project) if event else None
+
+    def _summarise(self, session_id: int) -> None:
+        try:
+            self._summariser.refresh(session_id)
+        except StoreUnavailable:
+            raise
+        except Exception as error:  # the events are worth keeping without it
+            log.error("Session %d could not be summarised: %s", session_id, describe_failure(error))
+
+    def _set_aside(self, name: str, record: bytes, error: Exception) -> None:
+        try:
+            safe = Envelope.open(record).redacted()
+        except InvalidInput:
+            safe = redact_unparsed(record).encode()
+        # Malformed input will never parse, so it is kept under a name that is not retried.
+        kept_as = Path(name).with_suffix(".unreadable" if isinstance(error, InvalidInput) else ".event")
+        write_atomically(self._home.set_aside / kept_as, safe)
+        (self._home.spool / name).unlink()
+        self._store.state.set("capture.last_failure", describe_failure(error))
+        log.error("Event %s was set aside: %s", name, describe_failure(error))

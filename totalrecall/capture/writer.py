@@ -1,0 +1,166 @@
+"""The one way in: whatever is stored has been validated, redacted, deduplicated and indexed here."""
+
+import hashlib
+import uuid
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from totalrecall.capture.labels import categorise
+from totalrecall.capture.redaction import redact, redact_values
+from totalrecall.errors import InvalidInput
+from totalrecall.records import (
+    MAX_CONTENT,
+    MAX_TITLE,
+    OBSERVATIONS,
+    Draft,
+    Memory,
+    Progress,
+    Saved,
+    Scope,
+)
+from totalrecall.store import Store
+from totalrecall.text import keep_ends, one_line, well_formed
+from totalrecall.times import SECOND, Clock
+
+MAX_TYPE = 100
+MAX_LABELS = 1000
+MAX_LABEL = 4096
+SNAPSHOT_SIZE = 10
+
+# Saving the same observation again within this many seconds is a repeat.
+_REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "research": 120}
+_DEFAULT_REPEAT_SECONDS = 30
+
+D = TypeVar("D", bound=Draft)
+
+
+def gid_for(key: str) -> str:
+    """The same event has the same global id on every machine, however it arrived."""
+    return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
+
+
+def check_text(field: str, text: object, limit: int = MAX_CONTENT, *, required: bool = False) -> None:
+    if not isinstance(text, str):
+        raise InvalidInput(field, f"must be text, not {type(text).__name__}.")
+    if limit == MAX_CONTENT and (len(text) > limit or len(text.encode(errors="replace")) > limit):
+        raise InvalidInput(field, f"is over the limit of 100 KB ({limit:,} bytes). Shorten or split it.")
+    if len(text) > limit:
+        raise InvalidInput(field, f"is over the limit of {limit} characters. Shorten it.")
+    if required and not text.strip():
+        raise InvalidInput(field, "must not be empty.")
+
+
+def check_labels(field: str, labels: object) -> None:
+    if not isinstance(labels, list) or len(labels) > MAX_LABELS:
+        raise InvalidInput(field, f"must be a list of at most {MAX_LABELS} strings.")
+    for label in labels:
+        check_text(field, label, MAX_LABEL)
+
+
+class Writer:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+
+    def save(self, draft: Draft) -> Saved:
+        """Store what someone asked to keep. A repeat returns the original with created=False."""
+        draft, content_hash = self._prepare(draft)
+        with self._store.transaction():
+            if original := self._original_of(draft, content_hash):
+                if draft.confirmed and not original.confirmed:
+                    self._store.memories.confirm(original, self._clock())
+                return Saved(original.id, created=False)
+            return Saved(self._add(draft, uuid.uuid4().hex, content_hash), created=True)
+
+    def record(self, key: str, draft: Draft, sources: Iterable[int] = ()) -> int | None:
+        """Store what happened, once per key. None if it is stored already, or was forgotten."""
+        with self._store.transaction():
+            if self.has_seen(key):
+                return None
+            draft, content_hash = self._prepare(draft)
+            memory_id = self._add(draft, gid_for(key), content_hash)
+            self._store.memories.add_sources(memory_id, sources)
+            return memory_id
+
+    def has_seen(self, key: str) -> bool:
+        gid = gid_for(key)
+        return gid in self._store.tombstones or self._store.memories.with_gid(gid) is not None
+
+    def rewrite(self, memory: Memory, draft: Draft) -> None:
+        draft, content_hash = self._prepare(draft)
+        if (content_hash, draft.details) != (memory.content_hash, memory.details):
+            with self._store.transaction():
+                self._store.memories.rewrite(memory, draft, content_hash, self._clock())
+
+    def checkpoint(self, session_id: int, progress: Progress, scope: Scope, at: int, *, automatic: bool = False) -> int:
+        """Store a checkpoint, with a snapshot of the last observations in `scope`."""
+        check_text("task", progress.task, required=True)
+        check_labels("relevant_files", progress.relevant_files)
+        for name in ("progress", "next_steps", "open_questions"):
+            check_text(name, getattr(progress, name) or "")
+        clean = Progress(**redact_values(vars(progress)))
+        with self._store.transaction():
+            latest = self._store.memories.newest(replace(scope, kinds=OBSERVATIONS), SNAPSHOT_SIZE)
+            return self._store.checkpoints.add(session_id, clean, latest, at, automatic)
+
+    def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
+        return self._store.memories.add(draft, gid, content_hash, self._time_of(draft))
+
+    def _time_of(self, draft: Draft) -> int:
+        return self._clock() if draft.created_at is None else draft.created_at
+
+    def _original_of(self, draft: Draft, content_hash: str) -> Memory | None:
+        scope = Scope(project_id=draft.project_id)
+        if draft.kind == "observation":
+            at = self._time_of(draft)
+            window = _REPEAT_SECONDS.get(draft.type, _DEFAULT_REPEAT_SECONDS) * SECOND
+            scope = replace(scope, since=at - window, until=at + window)
+        elif draft.kind != "knowledge":
+            scope = replace(scope, session_id=draft.session_id)
+        place = (draft.prompt_number, draft.message_index)
+        for twin in self._store.memories.with_content(content_hash, scope):
+            # Saying "yes" twice is not a repeat, unless it is the same turn.
+            if draft.kind in OBSERVATIONS or (twin.prompt_number, twin.message_index) == place:
+                return twin
+        return None
+
+    @staticmethod
+    def _prepare(draft: D) -> tuple[D, str]:
+        _validate(draft)
+        # Redact before hashing, or rotating a token would make an old note look new.
+        content = keep_ends(redact(draft.content), MAX_CONTENT)
+        title = redact(draft.title).strip()[:MAX_TITLE] or one_line(content, 100)
+        details = redact_values({name: value for name, value in draft.details.items() if value is not None})
+        draft = replace(
+            draft,
+            type=redact(draft.type).strip(),
+            title=title,
+            content=content,
+            details=details,
+            concepts=_clean_labels(draft.concepts),
+            files_read=_clean_labels(draft.files_read),
+            files_modified=_clean_labels(draft.files_modified),
+        )
+        if draft.kind in OBSERVATIONS:
+            details["category"] = categorise(draft)
+        identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *draft.files, *draft.concepts])
+        return draft, hashlib.sha256(identity.encode()).hexdigest()
+
+
+def _validate(draft: Draft) -> None:
+    titled = draft.kind in OBSERVATIONS
+    check_text("type", draft.type, MAX_TYPE, required=True)
+    check_text("title", draft.title, MAX_TITLE, required=titled)
+    for name, value in draft.details.items():
+        if isinstance(value, str):
+            check_text(name, value)
+        elif isinstance(value, list):
+            check_labels(name, value)
+    check_text("content", draft.content, required=not titled)
+    for name in ("concepts", "files_read", "files_modified"):
+        check_labels(name, getattr(draft, name))
+
+
+def _clean_labels(labels: list[str]) -> list[str]:
+    return list(dict.fromkeys(redact(label).strip() for label in labels if label.strip()))
