@@ -1,0 +1,108 @@
+"""The parts of one memory, wired together. Every adapter works through a `Core`."""
+
+import os
+from contextlib import suppress
+from typing import Self
+
+from totalrecall import times
+from totalrecall.capture.checkout import Checkout
+from totalrecall.capture.envelope import Envelope
+from totalrecall.capture.forgetting import Forgetting
+from totalrecall.capture.pipeline import Pipeline
+from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.capture.saving import Saver
+from totalrecall.capture.spool import Spool
+from totalrecall.capture.summaries import Summariser
+from totalrecall.capture.writer import Writer
+from totalrecall.editors import editor_named
+from totalrecall.errors import StoreUnavailable
+from totalrecall.events import SessionStarted
+from totalrecall.home import Home
+from totalrecall.recall.briefing import Briefing, Reader
+from totalrecall.recall.embedder import Embedder
+from totalrecall.recall.indexer import Indexer
+from totalrecall.recall.moments import Moments
+from totalrecall.recall.reading import Reading
+from totalrecall.recall.search import Search
+from totalrecall.records import UNKNOWN_PROJECT
+from totalrecall.settings import Config
+from totalrecall.store import Store
+from totalrecall.upkeep.health import Health
+
+_CATCH_UP_SECONDS = 2.0
+_EMBEDDED_BEFORE_A_SEARCH = 200
+
+
+def current_project() -> str:
+    """The project that a command or script means when it names none."""
+    return os.environ.get("TOTALRECALL_PROJECT") or os.getcwd()
+
+
+class Core:
+    def __init__(self, home: Home, *, clock: times.Clock = times.now, migrate: bool = True) -> None:
+        home.create()
+        self.home = home
+        self.clock = clock
+        self.config = config = Config(home.config)
+        self.store = store = Store(home, migrate=migrate)
+        self.projects = ProjectDirectory(store)
+        self.writer = Writer(store, clock)
+        self.save = Saver(store, self.writer, self.projects, clock)
+        self.summariser = Summariser(store, self.writer)
+        self.pipeline = Pipeline(store, self.writer, self.projects)
+        self.spool = Spool(home, store, self.pipeline, self.summariser)
+        self.forgetting = Forgetting(home, store, self.summariser)
+        self.embedder = Embedder(config.settings.model, home.models)
+        self.indexer = Indexer(store, self.embedder, config)
+        self.search = Search(store, self.indexer)
+        self.reading = Reading(store, clock)
+        self.briefing = Briefing(store, clock)
+        self.moments = Moments(store, self.projects, self.briefing, config)
+        self.health = Health(home, store, config, self.indexer)
+        self.forgetting.honour_mirror()
+
+    def catch_up(self) -> None:
+        """Before a read, take in what hooks have spooled. A reader is not held up by a broken writer."""
+        with suppress(StoreUnavailable):
+            self.spool.drain(_CATCH_UP_SECONDS)
+
+    def prepare_to_search(self) -> None:
+        """Outside the worker: load the model if it is on disk, and embed the newest that is waiting."""
+        with suppress(StoreUnavailable):
+            self.indexer.embed_waiting(_EMBEDDED_BEFORE_A_SEARCH)
+
+    def answer_hook(self, record: bytes, drain_seconds: float) -> str:
+        """What the hook that spooled this record should print."""
+        trouble = []
+        try:
+            self.spool.drain(drain_seconds)
+        except StoreUnavailable as error:
+            trouble.append(f"Total Recall is not storing new events. {error}")
+        envelope = Envelope.open(record)
+        if (event := envelope.event()) is None:
+            return ""
+        warnings = trouble + self.health.problems() if isinstance(event.action, SessionStarted) else []
+        text = self.moments.respond(event, envelope.checkout(event), envelope.project, warnings)
+        return text and editor_named(envelope.editor).answer(envelope.event_name, text)
+
+    def next_briefing(self, project: str) -> str:
+        """What a new session in this project would be told."""
+        known = self.projects.find(project)
+        folder = project if os.path.isabs(project) else known and known.root
+        checkout = Checkout.at(folder) if folder else None
+        reader = Reader(
+            project_id=known.id if known else UNKNOWN_PROJECT,
+            project=self.projects.name_of(project),
+            root=checkout.root if checkout else None,
+            branch=checkout.branch if checkout else None,
+        )
+        return self.briefing.compose(reader, self.config.settings.context_tokens, self.health.problems()).render()
+
+    def close(self) -> None:
+        self.store.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""Finds memories and decides what an assistant is told."""

@@ -1,0 +1,57 @@
+"""The block of text that is put before an assistant: bounded, and impossible to close from inside."""
+
+import re
+from dataclasses import dataclass, field
+
+from totalrecall.text import CHARACTERS_PER_TOKEN, one_line
+
+WARNINGS = "Tell the user"
+MAX_BYTES = 8900  # editors swap anything near 10,000 for a preview
+
+_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:totalrecall|system-reminder))", re.IGNORECASE)
+
+
+def quoted(text: str, limit: int) -> str:
+    """Stored text on one line, where it can pose neither as a heading nor as our wrapper."""
+    return _OUR_TAG.sub("‹", one_line(text, limit))
+
+
+def warning_block(warning: str) -> str:
+    return f"<totalrecall>\n## {WARNINGS}\n- {quoted(warning, 600)}\n</totalrecall>"
+
+
+@dataclass
+class Block:
+    project: str
+    preface: str
+    tokens: int
+    ids: list[int] = field(default_factory=list)
+    _sections: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def capacity(self) -> int:
+        return min(self.tokens * CHARACTERS_PER_TOKEN, MAX_BYTES)
+
+    def order(self, *headings: str) -> None:
+        """Fix where sections stand, so that they can be filled in order of importance."""
+        self._sections = {heading: [] for heading in headings}
+
+    def add(self, heading: str, entry: str, memory_id: int | None = None, *, leaving: int = 0) -> bool:
+        """Add a whole entry if it fits with `leaving` bytes to spare."""
+        entries = self._sections.setdefault(heading, [])
+        entries.append(entry)
+        if len(self.render().encode()) > self.capacity - leaving:
+            entries.pop()
+            return False
+        if memory_id is not None and memory_id not in self.ids:
+            self.ids.append(memory_id)
+        return True
+
+    def render(self) -> str:
+        lines = []
+        for heading, entries in self._sections.items():
+            lines += [f"## {heading}"] * bool(heading and entries) + entries
+        if not lines:
+            return ""
+        name = re.sub(r'["<>]', "'", one_line(self.project, 80))
+        return "\n".join([f'<totalrecall project="{name}">', self.preface, *lines, "</totalrecall>"])

@@ -1,0 +1,142 @@
+"""What a session is told at its start: standing knowledge, where work stopped, and what came before."""
+
+from dataclasses import dataclass
+
+from totalrecall.recall.block import WARNINGS, Block, quoted
+from totalrecall.recall.entries import knowledge_line, note_line, session_line
+from totalrecall.records import Memory, Scope
+from totalrecall.store import Store
+from totalrecall.text import count, sentences, some_of
+from totalrecall.times import DAY, Clock, describe_day
+
+PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with `totalrecall show`."
+
+_KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
+_TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
+_KNOWLEDGE_READ = 500
+_SUMMARIES_READ = 30
+_EARLIER_SESSIONS = 5
+_NOTES = 5
+_WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
+_IDS_OF_THE_REST = 200  # bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reader:
+    """Who is being told something."""
+
+    project_id: int
+    project: str
+    root: str | None = None
+    branch: str | None = None
+    session_id: int | None = None
+    compacted: bool = False
+
+
+def _did_work(summary: Memory) -> bool:
+    details = summary.details
+    left_something = summary.files_modified or details.get("next_steps") or details.get("learned")
+    return bool(left_something or details.get("passing") or len(details.get("completed", "")) > 150)
+
+
+class Briefing:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+
+    def compose(self, reader: Reader, tokens: int, warnings: list[str], *, knowledge_only: bool = False) -> Block:
+        now = self._clock()
+        summaries = [] if knowledge_only else self._summaries(reader)
+        last = self._left_off(summaries, reader)
+        heading = self._heading(last, reader, now) if last else ""
+        block = Block(reader.project, PREFACE, tokens)
+        block.order(WARNINGS, _KNOWLEDGE, heading, _EARLIER)
+        for warning in warnings:
+            block.add(WARNINGS, f"- {quoted(warning, 400)}")
+
+        knowledge = self._knowledge(reader)
+        work = self._work_lines(last, knowledge) if last else []
+        held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
+        self._add_knowledge(block, knowledge, now, held_back if work else 0)
+        for line in work:
+            block.add(heading, line, last.id if last else None)
+        for summary in [summary for summary in summaries if summary is not last][:_EARLIER_SESSIONS]:
+            block.add(_EARLIER, session_line(summary, now, reader.branch), summary.id)
+        for note in [] if knowledge_only else self._store.memories.saved_notes(reader.project_id, _NOTES):
+            block.add(_EARLIER, note_line(note, now, reader.branch), note.id)
+        return block
+
+    def _knowledge(self, reader: Reader) -> list[Memory]:
+        """Most binding first. Each type is read on its own, so that many of one cannot hide another."""
+        scopes = (
+            Scope(project_id=reader.project_id, with_global=True, kinds=("knowledge",), type=name)
+            for name in _TYPE_ORDER
+        )
+        entries = [entry for scope in scopes for entry in self._store.memories.newest(scope, _KNOWLEDGE_READ)]
+        return sorted(
+            entries,
+            key=lambda m: (
+                _TYPE_ORDER[m.type] > 1,
+                not m.confirmed,
+                _TYPE_ORDER[m.type],
+                m.details.get("severity") != "hard",
+            ),
+        )
+
+    def _add_knowledge(self, block: Block, entries: list[Memory], now: int, held_back: int) -> None:
+        for position, entry in enumerate(entries):
+            line = knowledge_line(entry, now, self._store.memories.predecessors(entry.id))
+            spare = min(_IDS_OF_THE_REST, block.capacity // 10) * (entry is not entries[-1])
+            if not block.add(_KNOWLEDGE, line, entry.id, leaving=held_back + spare):
+                rest = [f"#{other.id}" for other in entries[position:]]
+                pointer = f"- {count(len(rest), 'more entry', 'more entries')}: {', '.join(rest[:15])}"
+                block.add(_KNOWLEDGE, pointer + ", ..." * (len(rest) > 15), leaving=held_back)
+                return
+
+    def _summaries(self, reader: Reader) -> list[Memory]:
+        """This branch first. A session is told its own story only when compaction has taken it away."""
+        own = None if reader.compacted else reader.session_id
+        scope = Scope(project_id=reader.project_id, kinds=("summary",), outside_session=own)
+        recent = self._store.memories.newest(scope, _SUMMARIES_READ)
+        said_something = [m for m in recent if _did_work(m) or m.details.get("completed")] or recent[:1]
+        return sorted(said_something, key=lambda summary: summary.branch not in (None, reader.branch))
+
+    @staticmethod
+    def _left_off(summaries: list[Memory], reader: Reader) -> Memory | None:
+        """A quick question does not displace the work that came shortly before it."""
+        if not summaries:
+            return None
+        own = [m for m in summaries if reader.compacted and m.session_id == reader.session_id]
+        first = summaries[0]
+        lately = [m for m in summaries if m.branch == first.branch and m.created_at > first.created_at - 3 * DAY]
+        return next(iter(own or filter(_did_work, lately)), first)
+
+    @staticmethod
+    def _heading(summary: Memory, reader: Reader, now: int) -> str:
+        facts = [quoted(summary.branch or "", 60), describe_day(summary.created_at, now), f"#{summary.id}"]
+        elsewhere = summary.branch and reader.branch and summary.branch != reader.branch
+        title = "Work on another branch" if elsewhere else "Where you left off"
+        return f"{title} ({', '.join(filter(None, facts))})"
+
+    @staticmethod
+    def _work_lines(summary: Memory, knowledge: list[Memory]) -> list[str]:
+        details = summary.details
+        told = [details.get("completed", ""), *(entry.content for entry in knowledge[:100])]
+
+        def untold(name: str) -> str:
+            lines = [line for line in details.get(name, "").split("\n") if not line.startswith("Still failing:")]
+            parts = (sentence for line in lines for sentence in sentences(line))
+            return " ".join(part for part in parts if not any(part in text for text in told))
+
+        fields = [
+            ("Asked", details.get("request"), 300),
+            *(("Outcome", outcome, 400) for outcome in details.get("completed", "").split("\n")[-3:]),
+            ("Changed", some_of(summary.files_modified, 8), 400),
+            *(("Still failing", failure, 300) for failure in details.get("failing", [])),
+            ("Passing", ", ".join(details.get("passing", [])), 300),
+            ("Last asked", details.get("last_request"), 200),
+            ("Next", untold("next_steps"), 500),
+            ("Learned", untold("learned"), 500),
+            ("Notes", details.get("notes"), 300),
+        ]
+        return [f"{label}: {quoted(text, limit)}" for label, text, limit in fields if text]

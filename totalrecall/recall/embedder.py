@@ -1,0 +1,110 @@
+"""The embedding model. Only `fetch` uses the network, and nothing here ever makes up a vector."""
+
+import os
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from totalrecall.errors import RecallError
+from totalrecall.settings import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+_LONGEST_INPUT = 1200  # characters; time grows faster than length
+
+
+class ModelUnavailable(RecallError):
+    pass
+
+
+def _describe(name: str) -> Any:
+    """fastembed's description of a model. Importing fastembed takes about a second."""
+    # Read at import; left unset, onnxruntime and the hub client both report usage.
+    os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    try:
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import DenseModelDescription, ModelSource, PoolingType
+        from loguru import logger
+    except ImportError as error:
+        raise ModelUnavailable(f"The model runtime is not available on this machine ({error}).") from error
+    logger.disable("fastembed")  # its failures reach the user as ModelUnavailable
+
+    def known() -> dict[str, dict[str, Any]]:
+        return {model["model"].lower(): model for model in TextEmbedding.list_supported_models()}
+
+    if DEFAULT_MODEL.lower() not in known():
+        source, file = ModelSource(hf=DEFAULT_MODEL), "onnx/model_quantized.onnx"
+        TextEmbedding.add_custom_model(DEFAULT_MODEL, PoolingType.MEAN, True, source, dim=384, model_file=file)
+    if (found := known().get(name.lower())) is None:
+        raise ModelUnavailable(
+            f"fastembed has no model called {name!r}. Run `totalrecall config set embeddings.model {DEFAULT_MODEL}`."
+        )
+    found["sources"] = ModelSource(**found["sources"])
+    return DenseModelDescription(**found)
+
+
+class Embedder:
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name = name
+        self.dimensions = 0
+        self.problem: str | None = None
+        self._folder = folder
+        self._model: TextEmbedding | None = None
+        self._loading = threading.Lock()
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._model is not None
+
+    def may_be_on_disk(self) -> bool:
+        """A look at the folder, which saves importing the runtime for nothing."""
+        return any(self._folder.glob("models--*/snapshots/*/tokenizer.json"))
+
+    def fetch(self) -> None:
+        """Download the model unless it is here, whole. Shows the hub client's progress bar."""
+        with self._loading:
+            description = _describe(self.name)
+            from fastembed import TextEmbedding
+
+            try:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                TextEmbedding.download_model(description, str(self._folder), retries=1)
+            except Exception as error:
+                raise ModelUnavailable(f"The model {self.name} could not be downloaded from huggingface.co.") from error
+
+    def load(self, *, download: bool = False) -> bool:
+        """False, with `problem` set, when there is no usable model."""
+        try:
+            if download and not self.is_loaded:
+                self.fetch()
+            with self._loading:
+                self._model = self._model or self._open()
+            self.problem = None
+        except ModelUnavailable as error:
+            self.problem = str(error)
+        return self.is_loaded
+
+    def embed(self, text: str, *, is_query: bool = False) -> bytes:
+        """A unit vector of float32 values."""
+        if self._model is None:
+            raise ModelUnavailable("The embedding model is not loaded.")
+        # One at a time: a quantised model's vectors depend on what else is in the batch.
+        encode = self._model.query_embed if is_query else self._model.passage_embed
+        (vector,) = encode([text[:_LONGEST_INPUT]])
+        return bytes((vector / (vector @ vector) ** 0.5).astype("<f4").tobytes())
+
+    def _open(self) -> "TextEmbedding":
+        missing = f"The model {self.name} has not been downloaded. Run `totalrecall setup` when online."
+        if not self.may_be_on_disk():
+            raise ModelUnavailable(missing)
+        self.dimensions = _describe(self.name).dim
+        from fastembed import TextEmbedding
+
+        try:
+            return TextEmbedding(self.name, str(self._folder), threads=1, local_files_only=True)
+        except Exception as error:
+            raise ModelUnavailable(
+                f"The model {self.name} in {self._folder} is missing or damaged ({type(error).__name__}). "
+                "Delete that folder and run `totalrecall setup`."
+            ) from error

@@ -1,0 +1,40 @@
+"""Turning any text into search terms. Nothing in a query is syntax, so no query is invalid."""
+
+import re
+from dataclasses import dataclass
+
+from totalrecall.store.keywords import Phrase
+from totalrecall.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pairs
+
+MAX_TERMS = 64
+
+_COMPOUND = re.compile(rf"{WORD.pattern}+(?:(?:[_./\\-]{{1,2}}+|::){WORD.pattern}+)*+")
+
+
+@dataclass(frozen=True)
+class Query:
+    words: list[Phrase]
+    compounds: list[Phrase]  # identifiers and paths, whose words count for more when found together
+
+    @property
+    def terms(self) -> list[Phrase]:
+        return self.words + self.compounds
+
+
+def parse(text: str) -> Query:
+    text = normalise(text)
+    words: list[Phrase] = []
+    compounds: list[Phrase] = []
+    for compound in _COMPOUND.findall(UNSPACED.sub(" ", text)):
+        pieces = WORD.findall(compound)
+        parts = [part.lower() for piece in pieces for part in humps(piece)]
+        words += map(Phrase, parts)
+        if len(parts) > 1:
+            compounds.append(Phrase(" ".join(parts)))
+            compounds += (Phrase(piece.lower()) for piece in pieces if len(humps(piece)) > 1)
+    for run in UNSPACED.findall(text):
+        words += map(Phrase, pairs(run)) if len(run) > 1 else [Phrase(run, prefix=True)]
+        if 2 < len(run) <= 12:
+            compounds.append(Phrase(" ".join(pairs(run))))
+    meaningful = [word for word in words if word.text not in STOP_WORDS] or words
+    return Query(list(dict.fromkeys(meaningful))[:MAX_TERMS], list(dict.fromkeys(compounds))[: MAX_TERMS // 4])

@@ -1,0 +1,29 @@
+"""The line of a memory that shows why a search found it."""
+
+import re
+
+from totalrecall.recall.query import parse
+from totalrecall.text import one_line
+
+_STEM = 5  # characters; enough for "rounding" to find "rounds"
+_LEAD = 40
+
+
+def snippet(title: str, content: str, query: str, limit: int) -> str:
+    """Empty where the content only repeats the title."""
+    text = " ".join(content.split())
+    if text.casefold().rstrip(".") in title.casefold():
+        return ""
+    stems = [re.escape(word.text[:_STEM]) for word in parse(query).words]
+    found = re.search("|".join(stems), text, re.IGNORECASE) if stems else None
+    start = found.start() if found else 0
+    if start < limit - _LEAD:
+        return one_line(text, limit)
+    return "..." + one_line(text[max(text.rfind(" ", 0, start - _LEAD), start - 2 * _LEAD) + 1 :], limit - 3)
+
+
+def headline(kind: str, title: str, content: str, query: str) -> tuple[str, str]:
+    """A result's first and second line. What was said has no title apart from its own words."""
+    if kind in ("prompt", "message"):
+        return snippet("", content, query, 200), ""
+    return one_line(title, 120), snippet(title, content, query, 160)

@@ -1,0 +1,58 @@
+"""Stands in for the worker, briefly: `python -m totalrecall.standby DATA_DIR`, run by the hook.
+
+It empties the spool, answers the record on stdin if there is one, and starts the worker unless
+the user has stopped it. It never loads the model.
+"""
+
+import logging
+import sys
+from pathlib import Path
+
+from totalrecall.capture.envelope import Envelope
+from totalrecall.capture.spool import describe_failure
+from totalrecall.control import WorkerControl
+from totalrecall.core import Core
+from totalrecall.editors import editor_named
+from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.home import Home
+from totalrecall.logs import log_to
+from totalrecall.recall.block import warning_block
+
+_DRAIN_SECONDS_WHILE_AWAITED = 1.0
+_DRAIN_SECONDS = 60.0
+_LOCK_WAIT_WHILE_AWAITED = 500  # milliseconds
+
+log = logging.getLogger("totalrecall.standby")
+
+
+def stand_in(home: Home, record: bytes) -> str:
+    try:
+        with Core(home) as core:
+            if record:
+                core.store.db.wait_at_most(_LOCK_WAIT_WHILE_AWAITED)
+                return core.answer_hook(record, _DRAIN_SECONDS_WHILE_AWAITED)
+            core.spool.drain(_DRAIN_SECONDS)
+    except InvalidInput as error:
+        log.warning("No answer was given: %s", describe_failure(error))
+    except StoreUnavailable as error:
+        log.error("%s", error)
+        if record:
+            envelope = Envelope.open(record)
+            text = warning_block(f"Total Recall has no memory to offer, and new events are waiting. {error}")
+            return editor_named(envelope.editor).answer(envelope.event_name, text)
+    return ""
+
+
+def main() -> None:
+    home = Home(Path(sys.argv[1]))
+    log_to(home.logs / "hook.log", "INFO")
+    try:
+        sys.stdout.buffer.write(stand_in(home, sys.stdin.buffer.read()).encode())
+        sys.stdout.buffer.flush()
+    except Exception as error:
+        log.error("The hook's child failed: %s", describe_failure(error))
+    WorkerControl(home).start_on_demand()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Keeps the memory healthy and reports on it."""
