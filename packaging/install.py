@@ -1,0 +1,97 @@
+"""Install Total Recall from this checkout into an environment of its own, and run `totalrecall setup`.
+
+Run it again to upgrade. Arguments, such as --yes, are passed to setup.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+WINDOWS = sys.platform == "win32"
+PACKAGED = ("pyproject.toml", "README.md", "totalrecall", "webui")
+COMMANDS = ("totalrecall",)
+
+
+def environment_folder() -> Path:
+    base = os.environ.get("LOCALAPPDATA" if WINDOWS else "XDG_DATA_HOME") or Path.home() / ".local" / "share"
+    return Path(base) / "totalrecall" / "venv"
+
+
+def program(environment: Path, name: str) -> Path:
+    return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
+
+
+def has_pip(environment: Path) -> bool:
+    python = program(environment, "python")
+    return python.exists() and not subprocess.run([python, "-m", "pip", "-V"], capture_output=True).returncode
+
+
+def create_environment(environment: Path) -> None:
+    if has_pip(environment):
+        return
+    try:
+        venv.create(environment, clear=True, symlinks=not WINDOWS, with_pip=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(
+            f"No environment could be made in {environment}: {error}\n"
+            "On Debian and Ubuntu, install the python3-venv package and try again."
+        )
+
+
+def install_package(environment: Path) -> None:
+    # Built from a copy: a build leaves files behind, and stale ones would get into the next.
+    with tempfile.TemporaryDirectory() as copy:
+        for name in PACKAGED:
+            if (CHECKOUT / name).is_dir():
+                shutil.copytree(CHECKOUT / name, Path(copy, name), ignore=shutil.ignore_patterns("__pycache__"))
+            else:
+                shutil.copyfile(CHECKOUT / name, Path(copy, name))
+        pip = [str(program(environment, "python")), "-m", "pip", "--disable-pip-version-check"]
+        if subprocess.run([*pip, "install", "--quiet", copy]).returncode:
+            sys.exit("pip could not install Total Recall; its reason is above. Nothing else was changed.")
+
+
+def link_commands(environment: Path) -> None:
+    folder = Path.home() / ".local" / "bin"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in COMMANDS:
+        target = program(environment, name)
+        link = folder / target.name
+        if link.exists() and not link.is_symlink() and not WINDOWS:
+            print(f"{link} is another program's, and was left alone. This one is {target}")
+            continue
+        link.unlink(missing_ok=True)
+        if WINDOWS:
+            shutil.copy(target, link)
+        else:
+            link.symlink_to(target)
+    found = shutil.which("totalrecall")
+    if found is None:
+        how = "" if WINDOWS else ', with this line in your shell profile:\n  export PATH="$HOME/.local/bin:$PATH"'
+        print(f"To run `totalrecall` by name, add {folder} to PATH{how}")
+    elif Path(found).parent != folder:
+        print(f"{found} comes first on your PATH. This installation is {folder / 'totalrecall'}")
+
+
+def main() -> int:
+    if {"-h", "--help"} & set(sys.argv):
+        print(__doc__)
+        return 0
+    if sys.version_info < (3, 11):  # noqa: UP036 - this is what tells someone with an older Python
+        sys.exit(f"Total Recall needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    environment = environment_folder()
+    print(f"Installing into {environment} (about a minute) ...", flush=True)
+    create_environment(environment)
+    install_package(environment)
+    link_commands(environment)
+    sys.stdout.flush()
+    return subprocess.run([str(program(environment, "totalrecall")), "setup", *sys.argv[1:]]).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,140 @@
+"""Every test gets a scratch home, a scratch data folder, and none of the caller's variables."""
+
+import os
+import time
+
+import pytest
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
+
+from tests.support import MODELS, Clock, fetch_model, make_repository, scratch_environment
+from tests.support.sessions import Session
+from totalrecall import create_total_recall
+from totalrecall.control import WorkerControl
+from totalrecall.core import Core
+from totalrecall.home import Home
+
+EVERYTHING = bool(os.environ.get("TOTALRECALL_TEST_EVERYTHING"))
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips for a missing tool; under .ci/run, fails."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if EVERYTHING else pytest.skip)(reason)
+        return present
+
+    return check
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    environment = scratch_environment(tmp_path)
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    time.tzset()
+    home = Home.locate()
+    yield home
+    if home.root.is_dir():
+        WorkerControl(home).stop()
+
+
+@pytest.fixture
+def time_zone(monkeypatch):
+    def move_to(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    return move_to
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory, require):
+    MODELS.mkdir(parents=True, exist_ok=True)
+    with FileLock(MODELS.with_suffix(".lock")):
+        problem = fetch_model(tmp_path_factory.mktemp("model"))
+    require(not problem, problem)
+    return MODELS
+
+
+@pytest.fixture
+def model(home, model_folder):
+    """Puts the real embedding model in the data folder."""
+    home.create()
+    home.models.symlink_to(model_folder)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def core(home, clock):
+    with Core(home, clock=clock) as core:
+        yield core
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return make_repository(tmp_path / "shop", {"shop/cart.py": "TAX = 20\n"})
+
+
+@pytest.fixture
+def memory(shop):
+    with create_total_recall(str(shop)) as memory:
+        yield memory
+
+
+@pytest.fixture
+def new_session(core, shop):
+    return lambda folder=shop: Session.in_process(core, folder)
+
+
+@pytest.fixture
+def session(new_session):
+    return new_session()
+
+
+@pytest.fixture
+def worker(home):
+    """A real worker process."""
+    control = WorkerControl(home)
+    control.start()
+    return control
+
+
+@pytest.fixture
+def no_worker(home):
+    """Stopped by the user, so that hooks start none."""
+    WorkerControl(home).stop()
+
+
+@pytest.fixture
+def app(core):
+    from totalrecall.worker.app import create_app
+    from totalrecall.worker.state import Worker
+
+    return create_app(Worker(core, "test-token"))
+
+
+@pytest.fixture
+def api(app):
+    client = app.test_client()
+    client.environ_base["HTTP_X_WORKER_TOKEN"] = "test-token"
+    return client

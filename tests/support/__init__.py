@@ -1,0 +1,98 @@
+"""Helpers that tests and benchmarks share."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+DATA = CHECKOUT / "tests" / "data"
+MODELS = CHECKOUT / ".cache" / "models"
+
+# All that is inherited: no editor's variables, no XDG folders, no API keys.
+_KEPT = ("PATH", "LANG", "SYSTEMROOT", "PYTEST_CURRENT_TEST", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_FOR_DOWNLOADS = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT", "REQUESTS_CA", "PIP_", "UV_", "HTTPS_PROXY", "https_proxy")
+DOWNLOAD_VARIABLES = {name: value for name, value in os.environ.items() if name.startswith(_FOR_DOWNLOADS)}
+
+
+def scratch_environment(folder):
+    home = folder / "home"
+    home.mkdir(exist_ok=True)
+    return {name: os.environ[name] for name in _KEPT if name in os.environ} | {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "TOTALRECALL_DATA_DIR": str(folder / "data"),
+        "TOTALRECALL_WORKER_PORT": "0",
+        "HF_HUB_OFFLINE": "1",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "BROWSER": "true",
+        "TZ": "UTC",
+    }
+
+
+def fetch_model(scratch):
+    """The real model, downloaded once into the checkout. Returns what went wrong, if anything."""
+    environment = scratch_environment(scratch) | DOWNLOAD_VARIABLES
+    environment |= {"TOTALRECALL_MODEL_DIR": str(MODELS), "HF_HUB_OFFLINE": "0"}
+    script = "import sys, totalrecall; sys.exit(not totalrecall.create_total_recall('x').initialize_embeddings())"
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    return f"the embedding model could not be downloaded {done.stderr[-300:]}" if done.returncode else None
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def make_repository(folder, files=None, remote=None):
+    folder.mkdir(parents=True)
+    for name, text in (files or {}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    git(folder, "init", "-q", "-b", "main")
+    git(folder, "add", ".")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    return folder
+
+
+def cli(*arguments, cwd=None, input="", status=0):
+    """The real command, in a process of its own."""
+    command = [sys.executable, "-P", "-m", "totalrecall", *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, input=input, capture_output=True, encoding="utf-8", timeout=120)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr * bool(status)
+
+
+def cli_json(*arguments, **options):
+    return json.loads(cli(*arguments, "--json", **options))
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return result
+
+
+def files_holding(folder, text):
+    return [str(p) for p in folder.rglob("*") if p.is_file() and text.lower().encode() in p.read_bytes().lower()]
+
+
+class Clock:
+    def __init__(self):
+        self.now = time.time_ns() // 1_000_000
+
+    def __call__(self):
+        self.now += 1
+        return self.now
+
+    def advance(self, *, seconds=0, hours=0, days=0):
+        self.now += round(((days * 24 + hours) * 3600 + seconds) * 1000)

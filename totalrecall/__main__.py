@@ -1,0 +1,3 @@
+from totalrecall.cli.main import main
+
+main()

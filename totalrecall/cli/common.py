@@ -1,0 +1,103 @@
+"""Options, output and set-up that commands share."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from totalrecall.text import printable
+
+if TYPE_CHECKING:
+    from totalrecall.control import WorkerControl
+    from totalrecall.core import Core
+
+MEMORY_ID = click.IntRange(0, 2**63 - 1)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+project_option = click.option("--project", metavar="NAME", help="A name or a folder. Default: this repository.")
+
+
+def open_core(*, catch_up: bool = True) -> Core:
+    """Closed when the command ends."""
+    from totalrecall.core import Core
+    from totalrecall.home import Home
+
+    core = click.get_current_context().with_resource(Core(Home.locate()))
+    for problem in core.config.problems:
+        warn(problem)
+    if catch_up:
+        core.catch_up()
+    return core
+
+
+def worker_control() -> WorkerControl:
+    from totalrecall.control import WorkerControl
+    from totalrecall.home import Home
+
+    return WorkerControl(Home.locate())
+
+
+def project_reference(core: Core, given: str | None) -> str:
+    from totalrecall.core import current_project
+
+    if given and given.split(os.sep)[0] in (".", ".."):
+        given = os.path.abspath(given)
+    return core.projects.settle(given or current_project(), os.getcwd())
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def confirm(question: str, yes: bool) -> None:
+    if yes:
+        return
+    if not has_terminal():
+        raise click.ClickException(f"{question} There is no terminal to ask on: add --yes.")
+    click.confirm(question, abort=True)
+
+
+def say(text: str = "", *, colour: str | None = None, bold: bool = False, dim: bool = False) -> None:
+    """Stored text cannot move the cursor or retitle the window."""
+    click.secho(printable(text), fg=colour, bold=bold or None, dim=dim or None)
+
+
+def warn(text: str) -> None:
+    click.secho(printable(text), fg="yellow", err=True)
+
+
+def print_json(value: object) -> None:
+    import json
+
+    from totalrecall.sdk.results import jsonable
+
+    click.echo(json.dumps(jsonable(value), indent=2))
+
+
+def print_table(headings: list[str], rows: list[list[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+
+
+def split_commas(value: str | None) -> list[str]:
+    return [part.strip() for part in (value or "").split(",") if part.strip()]
+
+
+def text_argument(value: str) -> str:
+    """`-` reads standard input."""
+    if value != "-":
+        return value
+    from totalrecall.records import MAX_CONTENT
+
+    # Enough to be refused as too long, however much more there is.
+    return sys.stdin.buffer.read(2 * MAX_CONTENT + 4).decode("utf-8-sig", "replace").replace("\r\n", "\n")

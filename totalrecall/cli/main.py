@@ -1,0 +1,66 @@
+"""The command line's root. Command modules import the product late, so that `--help` is quick."""
+
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from totalrecall import __version__
+from totalrecall.cli import recalling, saving, setup, worker
+from totalrecall.errors import RecallError
+from totalrecall.text import printable
+
+_SECTIONS = {
+    "Set up": setup.COMMANDS,
+    "Recall": recalling.COMMANDS,
+    "Save and forget": saving.COMMANDS,
+    "Run": worker.COMMANDS,
+}
+_ALIASES = {"ctx": "context", "add-k": "add-knowledge"}
+
+
+class Root(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].startswith("worker:"):
+            args = [*args[0].split(":", 1), *args[1:]]
+        return super().parse_args(ctx, args)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return super().get_command(ctx, _ALIASES.get(cmd_name, cmd_name))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        short_names = {name: f" ({alias})" for alias, name in _ALIASES.items()}
+        for heading, commands in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{c.name}{short_names.get(str(c.name), '')}", c.get_short_help_str(70)) for c in commands]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RecallError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise  # click ends quietly on this one
+        except OSError as error:
+            raise click.ClickException(f"{error.filename or 'A file'}: {error.strerror or error}.") from error
+
+
+@click.group(
+    cls=Root,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, message="totalrecall %(version)s")
+def cli() -> None:
+    """A local memory for AI coding assistants. Start with `totalrecall setup`."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    cli(prog_name="totalrecall", color=False if os.environ.get("NO_COLOR") else None)

@@ -1,0 +1,135 @@
+"""Commands that connect Total Recall to editors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from totalrecall.cli.common import has_terminal, open_core, say, warn, worker_control, yes_option
+from totalrecall.errors import RecallError
+
+if TYPE_CHECKING:
+    from totalrecall.editors.base import Editor
+
+# Spelled out, as importing the editors would slow `--help`. A test keeps the two in step.
+EDITOR_FLAGS = {"claude-code": "Claude Code"}
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+
+
+def editor_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for name, label in reversed(EDITOR_FLAGS.items()):
+        command = click.option(f"--{name}", is_flag=True, help=f"{label}.")(command)
+    return command
+
+
+def _chosen(flags: dict[str, bool]) -> list[Editor]:
+    from totalrecall.editors import editor_named
+
+    return [editor_named(name.replace("_", "-")) for name, given in flags.items() if given]
+
+
+def _found() -> list[Editor]:
+    from totalrecall.editors import EDITORS
+
+    return [editor for editor in EDITORS if editor.is_present()]
+
+
+def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False) -> bool:
+    """False if an editor's files could not be changed. The other editors are still done."""
+    from totalrecall.home import Home
+
+    home = Home.locate()
+    succeeded = True
+    for editor in editors:
+        try:
+            changes = editor.plan(home if connect else None)
+            if changes and connect and not dry_run:
+                home.create()
+            for change in changes:
+                if dry_run:
+                    say(change.diff())
+                else:
+                    backup = change.apply()
+                    say(f"  Wrote {change.path}" + (f" (backup: {backup.name})" if backup else ""), dim=True)
+        except RecallError as error:
+            warn(f"{editor.label}: {error}")
+            succeeded = False
+            continue
+        if not changes:
+            say(f"{editor.label}: {'already connected' if connect else 'not connected'}.")
+        elif not dry_run:
+            done = "connected. Sessions started from now on are remembered" if connect else "disconnected"
+            say(f"{editor.label}: {done}.", colour="green")
+    return succeeded
+
+
+@click.command()
+@yes_option
+def setup(yes: bool) -> None:
+    """Connect your editors, fetch the model and start the worker."""
+    core = open_core()
+    core.config.checked()
+    found = _found()
+    say(f"Editors found: {', '.join(editor.label for editor in found) or 'none'}")
+    if not found:
+        say("Once one is installed, run: totalrecall install")
+    elif not yes and not has_terminal():
+        flags = " ".join(f"--{editor.name}" for editor in found)
+        say(f"No terminal to ask on, so no editor was changed. To connect, run: totalrecall install {flags}")
+        found = []
+    succeeded = _rewire([e for e in found if yes or click.confirm(f"Connect {e.label}?", default=True)], connect=True)
+
+    say(f"Search model: {core.embedder.name}")
+    if core.indexer.start() or core.indexer.start(download=True):
+        say("Search by keyword and by meaning is ready.", colour="green")
+    else:
+        say(str(core.indexer.problem), colour="yellow")
+        say("Keyword search works now. The worker adds search by meaning once it can get the model.")
+
+    control = worker_control()
+    control.stop(for_good=False)  # after an upgrade it would still run the old code
+    address = control.start()
+    say(f"Dashboard: {control.dashboard_link(address) if has_terminal() else address.url}", bold=True)
+    say("Open it at any time with: totalrecall open")
+    if not succeeded:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@editor_options
+@dry_run_option
+@yes_option
+def install(dry_run: bool, yes: bool, **flags: bool) -> None:
+    """Connect an editor, or every editor found."""
+    editors = _chosen(flags) or _found()
+    if not editors:
+        raise click.ClickException("No editor was found. Name one, as in: totalrecall install --claude-code")
+    if not _rewire(editors, connect=True, dry_run=dry_run):
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@editor_options
+@dry_run_option
+@yes_option
+def uninstall(dry_run: bool, yes: bool, **flags: bool) -> None:
+    """Disconnect an editor, or all of them. Memories stay.
+
+    With no editor named, the worker is stopped too.
+    """
+    from totalrecall.editors import EDITORS
+    from totalrecall.home import Home
+
+    chosen = _chosen(flags)
+    succeeded = _rewire(chosen or list(EDITORS), connect=False, dry_run=dry_run)
+    if not chosen and not dry_run:
+        worker_control().stop(for_good=False)
+        say(f"The worker is stopped. Your memories are still in {Home.locate().root}")
+    if not succeeded:
+        raise click.exceptions.Exit(1)
+
+
+COMMANDS = [setup, install, uninstall]

@@ -1,0 +1,120 @@
+"""Commands for the worker and its dashboard."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from totalrecall.cli.common import json_option, open_core, print_json, say, warn, worker_control
+from totalrecall.errors import WorkerUnavailable
+
+
+def _current_status() -> dict[str, Any]:
+    from totalrecall.sdk.results import jsonable
+
+    control = worker_control()
+    unanswered = []
+    if control.address():
+        try:
+            return dict(control.call("GET", "/api/status", seconds=5))
+        except WorkerUnavailable as error:
+            unanswered.append(str(error))
+    status: dict[str, Any] = jsonable(open_core(catch_up=False).health.status())
+    return status | {"problems": status["problems"] + unanswered}
+
+
+def _worker_line(status: dict[str, Any]) -> str:
+    if status["running"]:
+        return f"running at {status['url']} (pid {status['pid']})"
+    if worker_control().stopped_by_user:
+        return "stopped. Start it with: totalrecall worker start"
+    return "not running. The next editor session starts it"
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show whether memory is working."""
+    current = _current_status()
+    if as_json:
+        return print_json(current)
+    from totalrecall.editors import EDITORS
+
+    connected = [editor.label for editor in EDITORS if editor.is_connected()]
+    say(f"Worker:    {_worker_line(current)}")
+    say(f"Editors:   {', '.join(connected) or 'none connected. Run: totalrecall install'}")
+    say(f"Memories:  {current['memories']:,}, in {current['data_dir']}")
+    say(f"Waiting:   {current['spooled']:,} to store, {current['unembedded']:,} to embed")
+    if current["model_problem"]:
+        say(f"Search:    by keyword only. {current['model_problem']}")
+    for problem in current["problems"]:
+        say(f"Problem:   {problem}", colour="yellow")
+    return None
+
+
+@click.command("open")
+@click.option("--print", "only_print", is_flag=True, help="Print the signed-in link instead.")
+def open_dashboard(only_print: bool) -> None:
+    """Open the dashboard, starting the worker if need be."""
+    import webbrowser
+
+    control = worker_control()
+    link = control.dashboard_link(control.start())
+    if only_print:
+        say(link)
+    elif not webbrowser.open(link):
+        warn("No browser could be opened. Use this link, and keep it private:")
+        say(link)
+
+
+@click.group()
+def worker() -> None:
+    """Start, stop or look at the worker."""
+
+
+@worker.command()
+def start() -> None:
+    """Start it in the background. Returns once it serves."""
+    address = worker_control().start()
+    say(f"The worker is running at {address.url} (pid {address.pid}).")
+
+
+@worker.command()
+def stop() -> None:
+    """Stop it until it is started again. Hooks keep recording."""
+    say("The worker is stopped." if worker_control().stop() else "The worker was not running, and stays stopped.")
+
+
+@worker.command()
+@click.pass_context
+def restart(ctx: click.Context) -> None:
+    """Stop it and start it."""
+    worker_control().stop(for_good=False)
+    ctx.invoke(start)
+
+
+@worker.command("status")
+@json_option
+def worker_status(as_json: bool) -> None:
+    """Say whether it is running. Exits 1 if not."""
+    current = _current_status()
+    if as_json:
+        print_json(current)
+    else:
+        say(f"The worker is {_worker_line(current)}.")
+    raise click.exceptions.Exit(0 if current["running"] else 1)
+
+
+@worker.command()
+def run() -> None:
+    """Run it in the foreground."""
+    from totalrecall.home import Home
+    from totalrecall.worker.service import serve
+
+    home = Home.locate()
+    home.stopped.unlink(missing_ok=True)
+    serve(home, lambda address: say(f"Serving on {address.url}"))
+
+
+COMMANDS = [status, open_dashboard, worker]

@@ -1,0 +1,44 @@
+"""What the SDK's groups of methods share."""
+
+import os
+from os import PathLike
+from typing import Self
+
+from totalrecall.core import Core, current_project
+from totalrecall.home import Home
+
+
+class Connected:
+    def __init__(
+        self,
+        project: str | None = None,
+        data_dir: str | PathLike[str] | None = None,
+        skip_migrations: bool = False,
+    ) -> None:
+        self._core = Core(Home.locate(data_dir), migrate=not skip_migrations)
+        self._folder = os.getcwd()
+        try:
+            self._project = self._core.projects.settle(project or current_project(), self._folder)
+        except BaseException:
+            self._core.close()
+            raise
+
+    def get_project(self) -> str:
+        return self._core.projects.name_of(self._project)
+
+    def close(self) -> None:
+        self._core.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _reference(self, project: str | None) -> str:
+        return self._core.projects.settle(project, self._folder) if project else self._project
+
+    def _project_id(self, project: str | None = None) -> int | None:
+        """For reading, once what the hooks have recorded is in."""
+        self._core.catch_up()
+        return self._core.projects.id_of(self._reference(project))

@@ -1,0 +1,106 @@
+"""What the SDK returns. The CLI's `--json` and the worker's own routes use the same shapes."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import datetime
+from typing import Any, Self
+
+from totalrecall.recall.search import Hit, Mode
+from totalrecall.records import SUMMARY_FIELDS, Kind, Memory, Origin, State
+from totalrecall.times import to_datetime, to_iso
+
+
+def jsonable(value: Any) -> Any:
+    if is_dataclass(value):
+        return {field.name: jsonable(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict):
+        return {key: jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    return to_iso(value) if isinstance(value, datetime) else value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stored:
+    """What every kind of memory has."""
+
+    id: int
+    kind: Kind
+    type: str
+    title: str
+    content: str
+    project: str
+    session: str | None
+    created_at: datetime
+    created_at_epoch: int
+    state: State
+
+    @classmethod
+    def _of(cls, memory: Memory, **given: Any) -> Self:
+        """Takes each field that is not given from the memory's attribute of that name."""
+        given |= {"created_at": to_datetime(memory.created_at), "created_at_epoch": memory.created_at}
+        return cls(**{f.name: getattr(memory, f.name) for f in fields(cls) if f.name not in given}, **given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Stored):
+    """One memory of any kind, whole."""
+
+    origin: Origin
+    branch: str | None
+    confirmed: bool
+    replaced_by: int | None
+    stale: bool
+    use_count: int
+    concepts: list[str]
+    files_read: list[str]
+    files_modified: list[str]
+    details: dict[str, Any]
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        return cls._of(memory)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation(Entry):
+    text: str  # the specification's name for the content
+    subtitle: str | None
+    narrative: str | None
+    facts: str | None
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        prose = {name: memory.details.get(name) for name in ("subtitle", "narrative", "facts")}
+        return cls._of(memory, text=memory.content, **prose)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Stored):
+    request: str | None
+    investigated: str | None
+    learned: str | None
+    completed: str | None
+    next_steps: str | None
+    notes: str | None
+    files_modified: list[str]
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        return cls._of(memory, **{name: memory.details.get(name) for name in SUMMARY_FIELDS})
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchResult(Stored):
+    score: float
+    source: Mode
+    signals: dict[str, float]
+
+    @classmethod
+    def of(cls, hit: Hit) -> Self:
+        return cls._of(hit.memory, score=hit.score, source=hit.source, signals=hit.signals)
+
+
+@dataclass(frozen=True)
+class Matches:
+    observations: list[Observation]
+    summaries: list[Summary]

@@ -1,0 +1,147 @@
+"""The SDK's methods that store and forget."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from totalrecall.capture.forgetting import Forgotten
+from totalrecall.capture.saving import Labels, check_number
+from totalrecall.records import Saved
+from totalrecall.sdk.base import Connected
+from totalrecall.times import Moment
+
+REPEAT = -1
+
+
+def _id_unless_repeat(saved: Saved) -> int:
+    return saved.id if saved.created else REPEAT
+
+
+class Storing(Connected):
+    def store_observation(
+        self,
+        type: str,
+        title: str,
+        content: str,
+        *,
+        subtitle: str | None = None,
+        narrative: str | None = None,
+        facts: str | None = None,
+        concepts: Labels = None,
+        files: Labels = None,
+        files_read: Labels = None,
+        files_modified: Labels = None,
+        content_session_id: str | None = None,
+        created_at: Moment | None = None,
+    ) -> int:
+        """Returns its id, or -1 if the very same was stored moments ago."""
+        saved = self._core.save.observation(
+            self._project,
+            type=type,
+            title=title,
+            content=content,
+            subtitle=subtitle,
+            narrative=narrative,
+            facts=facts,
+            concepts=concepts,
+            files=files,
+            files_read=files_read,
+            files_modified=files_modified,
+            session=content_session_id,
+            created_at=created_at,
+        )
+        return _id_unless_repeat(saved)
+
+    def store_knowledge(
+        self,
+        knowledge_type: str,
+        title: str,
+        content: str,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        reason: str | None = None,
+        alternatives: Labels = None,
+        severity: str | None = None,
+        context: str | None = None,
+        confidence: str | None = None,
+        concepts: Labels = None,
+        files: Labels = None,
+        project: str | None = None,
+        content_session_id: str | None = None,
+        created_at: Moment | None = None,
+    ) -> int:
+        """Store a constraint, decision, heuristic or rejected idea. Returns its id, or -1 if it is known.
+
+        `metadata` is another way to give the five arguments that follow it.
+        """
+        named = {
+            "reason": reason,
+            "alternatives": alternatives,
+            "severity": severity,
+            "context": context,
+            "confidence": confidence,
+        }
+        saved = self._core.save.knowledge(
+            self._reference(project),
+            knowledge_type=knowledge_type,
+            title=title,
+            content=content,
+            metadata={**(metadata or {}), **{name: value for name, value in named.items() if value}},
+            concepts=concepts,
+            files=files,
+            session=content_session_id,
+            created_at=created_at,
+        )
+        return _id_unless_repeat(saved)
+
+    def store_summary(
+        self,
+        content: str | None = None,
+        *,
+        request: str | None = None,
+        investigated: str | None = None,
+        learned: str | None = None,
+        completed: str | None = None,
+        next_steps: str | None = None,
+        notes: str | None = None,
+        content_session_id: str | None = None,
+        created_at: Moment | None = None,
+    ) -> int:
+        """`content` is free text, kept in `notes`."""
+        fields = {
+            "request": request,
+            "investigated": investigated,
+            "learned": learned,
+            "completed": completed,
+            "next_steps": next_steps,
+            "notes": f"{content}\n{notes}" if content and notes else content or notes,
+        }
+        return self._core.save.summary(self._project, fields, session=content_session_id, created_at=created_at).id
+
+    def store_prompt(
+        self, content_session_id: str, prompt_number: int, text: str, *, created_at: Moment | None = None
+    ) -> int:
+        return self._core.save.prompt(self._project, content_session_id, prompt_number, text, created_at).id
+
+    def store_conversation_message(
+        self,
+        content_session_id: str,
+        role: str,
+        content: str,
+        message_index: int | None = None,
+        *,
+        created_at: Moment | None = None,
+    ) -> int:
+        """Without `message_index`, it follows the session's last message."""
+        return self._core.save.message(
+            self._project,
+            content_session_id,
+            role=role,
+            content=content,
+            index=message_index,
+            created_at=created_at,
+        ).id
+
+    def forget(self, id: int, *, with_sources: bool = False) -> Forgotten:
+        """Erase a memory and all that was made from it; `with_sources`, also the messages it came from."""
+        check_number("id", id)
+        return self._core.forgetting.forget(id, with_sources=with_sources)

@@ -1,0 +1,66 @@
+"""The worker's two standing threads: one empties the spool, the other embeds."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from totalrecall.worker.state import Worker
+
+_SPOOL_SECONDS = 0.2
+_EMBED_SECONDS = 0.5
+_MODEL_LOOK_SECONDS = 10
+_MODEL_DOWNLOAD_SECONDS = 3600
+_LONGEST_PAUSE_SECONDS = 30
+_EMBED_BATCH = 16
+
+
+def start_threads(worker: Worker) -> list[threading.Thread]:
+    steps = {"capture": _Capturing(worker).step, "embedding": _Embedding(worker).step}
+    threads = [
+        threading.Thread(target=_repeat, args=(worker, name, step), name=name, daemon=True)
+        for name, step in steps.items()
+    ]
+    for thread in threads:
+        thread.start()
+    return threads
+
+
+def _repeat(worker: Worker, name: str, step: Callable[[], float]) -> None:
+    """`step` says how long to rest after it. Failures are reported, and tried again ever more slowly."""
+    rest = 0.0
+    while not worker.stopping.wait(rest):
+        try:
+            rest = step()
+        except Exception as error:
+            worker.report(name, error)
+            rest = min(max(2 * rest, 1), _LONGEST_PAUSE_SECONDS)
+
+
+class _Capturing:
+    def __init__(self, worker: Worker) -> None:
+        self._spool = worker.core.spool
+        self._has_retried = False
+
+    def step(self) -> float:
+        if not self._has_retried:
+            self._spool.retry_set_aside()
+            self._has_retried = True
+        # After a full batch, the short rest lets a writer in another process have its turn.
+        return _SPOOL_SECONDS / 4 if self._spool.drain(1) else _SPOOL_SECONDS
+
+
+class _Embedding:
+    def __init__(self, worker: Worker) -> None:
+        self._core = worker.core
+        self._next_download = 0.0
+
+    def step(self) -> float:
+        indexer = self._core.indexer
+        if indexer.is_ready:
+            return 0 if indexer.embed_waiting(_EMBED_BATCH) else _EMBED_SECONDS
+        if not indexer.start() and time.monotonic() >= self._next_download:
+            self._next_download = time.monotonic() + _MODEL_DOWNLOAD_SECONDS
+            indexer.start(download=True)
+        if indexer.is_ready:
+            self._core.store.vectors.forgive_failures()
+        return 0 if indexer.is_ready else _MODEL_LOOK_SECONDS

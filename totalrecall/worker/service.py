@@ -1,0 +1,90 @@
+"""The worker process: one per data folder, from taking the lock to a clean exit."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from filelock import FileLock, Timeout
+
+from totalrecall.control import Address, WorkerControl
+from totalrecall.core import Core
+from totalrecall.errors import RecallError, WorkerUnavailable
+from totalrecall.files import write_atomically
+from totalrecall.home import Home
+from totalrecall.logs import log_to
+from totalrecall.settings import Config, Settings
+
+_PORTS_TRIED = 50
+_LOCK_SECONDS = 0.5  # a hook that looks at the lock holds it for an instant
+_THREAD_EXIT_SECONDS = 3
+
+log = logging.getLogger(__name__)
+
+
+def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> None:
+    """Serve until a signal or a request says stop."""
+    home.create()
+    lock = FileLock(home.worker_lock)
+    try:
+        lock.acquire(timeout=_LOCK_SECONDS)
+    except Timeout:
+        raise WorkerUnavailable("A worker is already running for this data folder.") from None
+    try:
+        # Left by a crash, it would lead clients to whoever has that port now.
+        home.worker_address.unlink(missing_ok=True)
+        home.worker_failure.unlink(missing_ok=True)
+        config = Config(home.config)
+        log_to(home.logs / "worker.log", config.settings.log_level)
+        settings = config.checked()
+        with Core(home) as core:
+            _run(core, settings, on_ready)
+    except (RecallError, OSError) as error:
+        log.error("The worker cannot run: %s", error)
+        with suppress(OSError):
+            write_atomically(home.worker_failure, str(error).encode())
+        raise WorkerUnavailable(str(error)) from error
+    finally:
+        home.worker_address.unlink(missing_ok=True)
+        lock.release()
+
+
+def _run(core: Core, settings: Settings, on_ready: Callable[[Address], None]) -> None:
+    from werkzeug.serving import make_server
+
+    from totalrecall.worker.app import create_app
+    from totalrecall.worker.background import start_threads
+    from totalrecall.worker.state import Worker
+
+    worker = Worker(core, WorkerControl(core.home).ensure_token())
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: worker.stopping.set())
+    with _listen(settings.worker_host, settings.worker_port) as listener:
+        address = worker.address = Address(settings.worker_host, listener.getsockname()[1], os.getpid())
+        server = make_server(address.host, address.port, create_app(worker), threaded=True, fd=listener.fileno())
+    threading.Thread(target=server.serve_forever, name="http", daemon=True).start()
+    threads = start_threads(worker)
+    write_atomically(core.home.worker_address, f"{address.host} {address.port} {address.pid}\n".encode())
+    log.info("Serving on %s", address.url)
+    on_ready(address)
+    # Without its lock file a second worker could start, so this one leaves with its folder.
+    while not worker.stopping.wait(1) and core.home.worker_lock.exists():
+        pass
+    worker.stopping.set()
+    for thread in threads:
+        thread.join(_THREAD_EXIT_SECONDS)
+    worker.feed.wait_for_listeners(_THREAD_EXIT_SECONDS)
+    server.shutdown()
+    server.server_close()
+    log.info("Stopped")
+
+
+def _listen(host: str, first_port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in range(first_port, min(first_port + _PORTS_TRIED, 65536)):
+        with suppress(OSError):
+            return socket.create_server((host, port), family=family, backlog=128)
+    return socket.create_server((host, 0), family=family, backlog=128)

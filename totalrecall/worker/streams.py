@@ -1,0 +1,53 @@
+"""The live feed over a WebSocket."""
+
+import json
+import socket
+from contextlib import closing, suppress
+
+from flask import Blueprint, request
+from flask_sock import Sock
+from simple_websocket import ConnectionClosed, Server
+
+from totalrecall.errors import InvalidInput
+from totalrecall.sdk.results import jsonable
+from totalrecall.worker.state import worker
+
+GOING_AWAY = 1001
+
+streams = Blueprint("streams", __name__)
+sock = Sock()
+
+
+def _resume_point() -> int | None:
+    after = request.headers.get("Last-Event-ID") or request.args.get("after")
+    if after and not (after.isascii() and after.isdecimal() and len(after) < 19):
+        raise InvalidInput("after", "must be the `seq` of an earlier event.")
+    return int(after) if after else None
+
+
+@streams.before_request
+def _refuse_before_streaming() -> None:
+    _resume_point()
+    worker().feed.check_room()
+
+
+@sock.route("/ws", bp=streams)  # type: ignore[untyped-decorator]
+def websocket(ws: Server) -> None:
+    try:
+        with closing(worker().feed.follow(_resume_point())) as batches, suppress(ConnectionClosed, OSError):
+            for batch in batches:
+                for notice in batch:
+                    ws.send(json.dumps(jsonable(notice)))
+                while ws.receive(timeout=0) is not None:  # raises once the client has gone
+                    pass
+    finally:
+        _hang_up(ws)
+
+
+def _hang_up(ws: Server) -> None:
+    with suppress(ConnectionClosed, OSError):
+        ws.close(GOING_AWAY)
+    ws.thread.join(1)
+    # Werkzeug would write an HTTP response after the close frame, which browsers report as an error.
+    with suppress(OSError):
+        ws.sock.shutdown(socket.SHUT_RDWR)
