@@ -12,7 +12,7 @@ _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
 _REDIRECTION = re.compile(r"(?<!\S)[\d&]?>>?&?\s?\S+")
 _PREAMBLE = re.compile(
     r"(?:\w+=\S*\s+|(?:sudo|time|env|nice|timeout\s+\S+|npx|bunx|(?:uv|poetry|pipenv|pdm|hatch)\s+run"
-    r"|(?:bundle|pnpm|npm)\s+exec|\S*python[\d.]*\s+-m)\s+)*"
+    r"|(?:bundle|pnpm|npm)\s+exec|\S*python[\d.]*(?:\s+-[XW]\s*\S+|\s+-[A-Za-ln-z]+)*\s+-m)\s+)*"
 )
 _SETS_THE_SCENE = {"cd", "export", "source", ".", "set", "pushd", "echo", "sleep", "clear", "true"}
 _SHOWS_FILES = {"cat", "head", "tail", "less", "more", "bat", "nl", "sed", "awk", "jq", "type", "strings"}

@@ -1,0 +1,33 @@
+import argparse
+import importlib
+import os
+import platform
+import tempfile
+import time
+from pathlib import Path
+
+from tests.support import MODELS, fetch_model, scratch_environment
+
+NAMES = ("hook", "redaction")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(NAMES)}; all by default")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(NAMES):
+        parser.error(f"no benchmark is called {min(unknown)}")
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for name in options.names or NAMES:
+        with tempfile.TemporaryDirectory() as folder:
+            if problem := fetch_model(Path(folder)):
+                parser.exit(1, problem)
+            environment = scratch_environment(Path(folder)) | {"TOTALRECALL_MODEL_DIR": str(MODELS)}
+            os.environ.clear()
+            os.environ.update(environment)
+            time.tzset()
+            print(f"\n## {name}")
+            importlib.import_module(f"tests.benchmarks.{name}").run(Path(folder), options)
+
+
+main()

@@ -1,0 +1,111 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import files_holding
+from totalrecall.capture.commands import Command, error_line
+from totalrecall.records import Scope
+
+
+@pytest.fixture
+def stored(core):
+    return lambda kind="observation": core.store.memories.oldest(Scope(kinds=(kind,)), 100)
+
+
+def test_an_edit_keeps_its_file_and_a_short_diff(session, stored):
+    session.edit("shop/cart.py", "def total():\n    return 1", "def total():\n    return 2")
+    [edit] = stored()
+    assert (edit.type, edit.files_modified, edit.concepts) == ("file-write", ["shop/cart.py"], ["total", "cart"])
+    assert edit.content == " def total():\n-    return 1\n+    return 2"
+    assert edit.details["narrative"] == "Edited shop/cart.py: 1 line added, 1 line removed."
+
+
+def test_the_text_of_a_read_file_is_never_stored(session, stored, home):
+    session.read("notes.txt", "zanzibar")
+    session.run("cat notes.txt", "zanzibar")
+    session.tool("Grep", {"pattern": "bar"}, {"content": "notes.txt:1:zanzibar"})
+    assert [(m.type, m.files_read) for m in stored()] == [
+        (name, ["notes.txt"]) for name in ("file-read", "command", "research")
+    ]
+    assert files_holding(home.root, "zanzibar") == []
+
+
+def test_of_a_file_of_secrets_only_the_names_are_kept(session, stored, home):
+    session.edit(".env", "", "STRIPE=zanzibar\n")
+    session.run("cat .env", "DB_PASSWORD=not-a-real-pw\nSTRIPE=zanzibar")
+    assert [m.content for m in stored()] == ["Sets STRIPE", "$ cat .env\nSets DB_PASSWORD, STRIPE"]
+    assert files_holding(home.root, "zanzibar") == []
+
+
+def test_a_failure_keeps_its_error_out_of_long_output(session, stored):
+    noise = "\n".join(f"collected item {number}" for number in range(500))
+    session.fail("pytest -q", f"{noise}\n\x1b[31mE   KeyError: 'tax'\x1b[0m\n{noise}\n1 failed")
+    [run] = stored()
+    assert (run.title, run.details["error"]) == ("Failed: pytest -q", "KeyError: 'tax'")
+    assert len(run.content.splitlines()) < 20
+
+
+def test_a_pipe_does_not_hide_a_failing_test_run(session, stored):
+    session.run("pytest 2>&1 | tail -3", "FAILED tests/test_cart.py::test_tax\n1 failed, 3 passed")
+    session.run("pytest 2>&1 | tail -3", "4 passed, 0 failed")
+    assert [m.details["outcome"] for m in stored()] == ["failed", "passed"]
+
+
+def test_other_tools_json_is_made_readable(session, stored):
+    session.tool("mcp__tracker__get", {"id": 7}, [{"type": "text", "text": json.dumps({"issue": {"state": "open"}})}])
+    assert [(m.title, m.content) for m in stored()] == [("Asked tracker (get) id: 7", "state: open")]
+
+
+def test_our_own_text_is_never_captured(session, new_session, memory, stored):
+    memory.store_knowledge("constraint", "Package manager", "use pnpm here")
+    sizes = set()
+    for _ in range(5):
+        later = new_session()
+        briefing = later.start()
+        sizes.add(len(briefing.partition("\n## Where")[0].removesuffix("\n</totalrecall>")))
+        later.prompt(f"{briefing}\nrename foo to bar")
+        later.tool("mcp__totalrecall__search", {"query": "manager"}, [{"text": "use pnpm here"}])
+        later.run("totalrecall search manager", "use pnpm here")
+    assert len(sizes) == 1
+    assert [hit.kind for hit in memory.hybrid_search("pnpm")] == ["knowledge"]
+    assert {prompt.content for prompt in stored("prompt")} == {"rename foo to bar"}
+
+
+def test_a_lone_surrogate_is_replaced_and_blocks_nothing(session, memory):
+    session.run("./odd", "ok \udc9f end")
+    session.run("./after", "fine")
+    assert memory.hybrid_search("odd")[0].content == "$ ./odd\nok \ufffd end"
+    assert memory.hybrid_search("fine")
+
+
+def test_a_huge_prompt_keeps_its_head_and_tail(session, stored):
+    session.prompt("first " + "filler " * 100_000 + "last")
+    [prompt] = stored("prompt")
+    assert (prompt.content[:5], prompt.content[-4:]) == ("first", "last")
+    assert len(prompt.content.encode()) <= 100 * 1024
+
+
+@pytest.mark.parametrize(
+    ("line", "program", "is_check"),
+    [
+        ("cd api && FOO=1 uv run pytest -x 2>&1 | tail -5", "pytest", True),
+        ("/usr/bin/python3 -B -W error -m unittest -q", "unittest", True),
+        ("npm run test:unit", "npm", True),
+        ("npm install test-helpers", "npm", False),
+        ("cargo test --all", "cargo", True),
+        ("ls tests", "ls", False),
+        ("./scripts/check.sh", "check.sh", True),
+    ],
+)
+def test_the_working_part_of_a_command_is_found(line, program, is_check):
+    command = Command.parse(line)
+    assert (command.program, command.is_check) == (program, is_check)
+
+
+@given(st.text("ab &|;<>'\"=-/\n(2", max_size=40))
+def test_any_command_line_and_output_can_be_read(text):
+    command = Command.parse(text)
+    assert command.covers(command)
+    assert "\n" not in error_line(text)

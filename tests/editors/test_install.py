@@ -1,0 +1,103 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import cli, cli_json
+from tests.support.sessions import CLAUDE
+from totalrecall.cli.setup import EDITOR_FLAGS
+from totalrecall.editors import EDITORS
+
+MINE = {
+    "theme": "sombre é",
+    "env": {"A": "1"},
+    "hooks": {"SessionStart": [{"matcher": "startup", "hooks": [{"type": "command", "command": "echo mine"}]}]},
+}
+
+
+@pytest.fixture
+def settings():
+    CLAUDE.folder.mkdir()
+    return CLAUDE.folder / "settings.json"
+
+
+def test_every_editor_has_its_flag():
+    assert {editor.name: editor.label for editor in EDITORS} == EDITOR_FLAGS
+
+
+@pytest.mark.parametrize(
+    "saved_as",
+    [
+        lambda text: text,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("  ", "\t"),
+    ],
+)
+def test_twice_is_once_and_uninstall_restores_the_file(settings, saved_as):
+    original = saved_as(json.dumps(MINE, indent=2, ensure_ascii=False) + "\n").encode()
+    settings.write_bytes(original)
+    notes = CLAUDE.folder / "memory" / "MEMORY.md"
+    notes.parent.mkdir()
+    notes.write_text("mine")
+    cli("install", "--claude-code")
+    once = settings.read_bytes()
+    assert "already connected" in cli("install", "--claude-code")
+    assert settings.read_bytes() == once
+    installed = json.loads(once)
+    assert installed["hooks"]["SessionStart"][0] == MINE["hooks"]["SessionStart"][0]
+    assert (len(installed["hooks"]["SessionStart"]), installed["env"], notes.read_text()) == (2, MINE["env"], "mine")
+    assert [backup.read_bytes() for backup in CLAUDE.folder.glob("*.bak")] == [original]
+    cli("uninstall")
+    assert settings.read_bytes() == original
+
+
+@pytest.mark.parametrize("text", ['{\n  "a": 1,\n  oops\n}', '{\n  "a": 1,\n  "hooks": []\n}'])
+def test_a_file_that_cannot_be_understood_is_left_alone(settings, text):
+    settings.write_text(text)
+    assert "line 3" in cli("install", "--claude-code", status=1)
+    assert [file.read_text() for file in CLAUDE.folder.iterdir()] == [text]
+
+
+def test_a_dry_run_shows_the_diff_and_writes_nothing(settings, home):
+    assert '+    "SessionStart": [' in cli("install", "--claude-code", "--dry-run")
+    assert not settings.exists()
+    assert not home.root.exists()
+
+
+def test_a_linked_file_stays_a_link_with_its_permissions(settings, tmp_path):
+    real = tmp_path / "dotfiles.json"
+    real.write_text("")
+    real.chmod(0o640)
+    settings.symlink_to(real)
+    cli("install", "--claude-code")
+    assert settings.is_symlink()
+    assert (real.stat().st_mode & 0o777, "SessionStart" in real.read_text()) == (0o640, True)
+
+
+def test_the_config_folder_can_be_moved(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "elsewhere"))
+    cli("install", "--claude-code")
+    assert (tmp_path / "elsewhere" / "settings.json").exists()
+
+
+@given(
+    st.dictionaries(st.text(st.characters(), max_size=5), st.text(st.characters(), max_size=5) | st.integers()),
+    st.dictionaries(st.sampled_from(["Stop", "Other"]), st.just(MINE["hooks"]["SessionStart"]), min_size=1),
+)
+def test_any_settings_survive_a_round_trip(settings, home, other, hooks):
+    settings.write_text(json.dumps(other | {"hooks": hooks}))
+    original = json.loads(settings.read_text())
+    for target in (home, None):
+        for change in CLAUDE.plan(target):
+            change.apply()
+        assert CLAUDE.is_connected() == bool(target)
+    assert json.loads(settings.read_text()) == original
+
+
+def test_setup_with_no_terminal_touches_no_editor_and_works_offline(settings):
+    output = cli("setup")
+    assert "totalrecall install --claude-code" in output
+    assert "Keyword search works now" in output
+    assert list(CLAUDE.folder.iterdir()) == []
+    assert cli_json("status")["url"] in output

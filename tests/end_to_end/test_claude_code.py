@@ -1,0 +1,58 @@
+import sys
+
+import pytest
+
+from tests.support import files_holding, make_repository
+
+SECRET = "made-up-55aa66bb"
+ALLOWED = ["--permission-mode", "default", "--allowedTools", "Read,Edit,Bash,Agent"]
+TEST = {"name": "Bash", "input": {"command": f"PAY_TOKEN={SECRET} {sys.executable} -B -m unittest -q"}}
+FILES = {
+    "cart.py": "def total(prices, discount):\n    return sum(prices) - discount\n",
+    "test_cart.py": "import unittest\nfrom cart import total\n\nclass T(unittest.TestCase):\n"
+    "    def test_discount(self):\n        self.assertEqual(total([1500], 10), 1350)\n",
+}
+EDIT = {"file_path": "{project}/cart.py", "old_string": "- discount", "new_string": "* (100 - discount) // 100"}
+WORK = {
+    "name": "work",
+    "prompt": f"Fix the discount test. It needs PAY_TOKEN={SECRET} to run.",
+    "args": ALLOWED,
+    "turns": [
+        {"tools": [TEST]},
+        {"tools": [{"name": "Read", "input": {"file_path": "{project}/cart.py"}}]},
+        {"tools": [{"name": "Edit", "input": EDIT}]},
+        {"tools": [TEST]},
+        {"text": "The discount is now a percentage and the test passes.\n\nDecision: money is integer cents."},
+    ],
+}
+KILL = {"run": ["sh", "-c", 'kill -9 "$(cut -d" " -f3 "$TOTALRECALL_DATA_DIR/worker.address")"']}
+
+
+@pytest.mark.parametrize("between", [[], [KILL]], ids=["worker-up", "worker-killed"])
+def test_the_next_session_knows_the_last(claude, tmp_path, home, model, between):
+    shop = make_repository(tmp_path / "acme" / "shop", FILES)
+    claude.drive(shop, claude.command("worker", "start"), WORK, *between, {"name": "next", "prompt": "Hello"})
+    first_request = claude.requests("next")[0]
+    for known in ("money is integer cents", "The discount is now a percentage", "Changed: cart.py", "Passing: "):
+        assert known in first_request
+    assert "Still failing" not in first_request
+    assert SECRET not in first_request
+    assert files_holding(home.root, SECRET) == []
+
+    claude.drive(make_repository(tmp_path / "hobby" / "shop"), {"name": "elsewhere", "prompt": "Hello"})
+    assert "<totalrecall" not in claude.requests("elsewhere")[0]
+
+
+def test_compaction_and_subagents_are_briefed(claude, shop, memory):
+    memory.store_knowledge("constraint", "Money", "Money is integer cents")
+    delegate = {"description": "Look", "prompt": "List the modules.", "run_in_background": False}
+    session = {
+        "name": "long",
+        "prompt": ["Survey the modules", "/compact", "Go on"],
+        "args": ALLOWED,
+        "turns": [{"tools": [{"name": "Agent", "input": delegate}]}, {"text": "There is a single cart module."}],
+        "routes": [{"when": "List the modules.", "turns": [{"text": "Only cart."}]}],
+    }
+    claude.drive(shop, session)
+    assert "Money is integer cents" in claude.requests("long", "route")[0]
+    assert "Outcome: There is a single cart module." in claude.requests("long")[-1]

@@ -1,0 +1,83 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import apsw
+import pytest
+
+from tests.support import cli
+from tests.support.sessions import Session
+from totalrecall import StoreUnavailable, create_total_recall
+from totalrecall.capture.spool import events_in
+from totalrecall.store import schema
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return connection.execute(sql).fetchall()
+
+
+@pytest.fixture
+def saved():
+    with create_total_recall("shop") as memory:
+        return memory.store_observation("note", "Kept", "text")
+
+
+def test_it_is_private_marked_and_readable_by_any_client(saved, home):
+    assert home.database.stat().st_mode & 0o777 == 0o600
+    assert query(home.database, "PRAGMA application_id") == [(schema.APPLICATION_ID,)]
+    assert query(home.database, "PRAGMA journal_mode") == [("wal",)]
+    assert query(home.database, "SELECT title FROM memories") == [("Kept",)]
+
+
+def test_a_foreign_database_is_refused_untouched(home):
+    home.create()
+    query(home.database, "CREATE TABLE recipes (name)")
+    before = home.database.read_bytes()
+    with pytest.raises(StoreUnavailable, match="another program"):
+        create_total_recall()
+    assert home.database.read_bytes() == before
+
+
+def test_a_newer_database_is_refused_and_hooks_still_spool(saved, home, shop):
+    query(home.database, f"PRAGMA user_version = {len(schema.MIGRATIONS) + 1}")
+    before = home.database.read_bytes()
+    assert "Upgrade Total Recall" in cli("worker", "start", status=1)
+    Session.through_hooks(home, shop).prompt("hello there")
+    assert len(events_in(home.spool)) == 1
+    assert home.database.read_bytes() == before
+
+
+def test_an_open_connection_stops_writing_once_a_newer_release_migrates(memory, home):
+    query(home.database, "PRAGMA user_version = 99")
+    with pytest.raises(StoreUnavailable, match="version 99"):
+        memory.store_observation("note", "Late", "text")
+
+
+def test_a_migration_backs_up_first_and_is_all_or_nothing(saved, home, tmp_path, monkeypatch):
+    step = tmp_path / "next.sql"
+    step.write_text("CREATE TABLE added (x); SELECT no_such_function();")
+    version = len(schema.MIGRATIONS)
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, step])
+    with pytest.raises(StoreUnavailable, match="skip_migrations"):
+        create_total_recall(skip_migrations=True)
+    with pytest.raises(apsw.SQLError):
+        create_total_recall()
+    assert query(home.database, "PRAGMA user_version") == [(version,)]
+    assert query(home.database, "SELECT 1 FROM sqlite_master WHERE name = 'added'") == []
+    step.write_text("CREATE TABLE added (x);")
+    create_total_recall().close()
+    assert query(home.database, "SELECT count(*) FROM added") == [(0,)]
+    [backup] = home.backups.iterdir()
+    assert query(backup, "SELECT title, (SELECT * FROM pragma_user_version) FROM memories") == [("Kept", version)]
+
+
+def test_eight_processes_on_an_empty_folder_lose_nothing(home):
+    script = (
+        "import sys, totalrecall\nmemory = totalrecall.create_total_recall('shop')\n"
+        "for n in range(100): memory.store_observation('note', f'{sys.argv[1]} {n}', 'text')"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", script, str(n)], stderr=subprocess.PIPE) for n in range(8)]
+    assert [writer.communicate()[1] for writer in writers] == [b""] * 8
+    assert query(home.database, "SELECT count(*), count(DISTINCT project_id) FROM memories") == [(800, 1)]
