@@ -27,15 +27,27 @@ def write_atomically(path: Path, data: bytes) -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Writing the object back would drop one of the two values."""
+    merged = dict(pairs)
+    for key, value in pairs:
+        if merged[key] is not value and merged[key] != value:
+            raise KeyError(key)
+    return merged
+
+
 def read_json_object(path: Path) -> dict[str, Any]:
     """A missing or blank file is an empty object."""
     try:
         data = path.read_bytes()
-        value = json.loads(data) if data.strip(b"\xef\xbb\xbf \t\r\n") else {}
+        value = json.loads(data, object_pairs_hook=_without_repeats) if data.strip(b"\xef\xbb\xbf \t\r\n") else {}
     except FileNotFoundError:
         return {}
     except json.JSONDecodeError as error:
         problem = f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg})"
+    except KeyError as error:
+        line = data.count(b"\n", 0, max(data.rfind(json.dumps(error.args[0]).encode()), 0)) + 1
+        problem = f"line {line} repeats the key {error}"
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         problem = f"line {line} is not UTF-8 text"

@@ -43,6 +43,7 @@ class Session:
     started_at: int
     last_event_at: int
     completed_at: int | None
+    summarised_since: int
     prompts: int
     size: int
 

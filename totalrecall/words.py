@@ -14,6 +14,7 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LANGUAGE_NAME = re.compile(r"\b([cCfF])(\+\+|#)")
 # Letters that Unicode does not take apart into a base letter and an accent.
 _PLAIN_LETTERS = str.maketrans(dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "})
+_NEGATION = re.compile(r"\b(?:no|never|cannot|dont|\w{2,6}n't)\b", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 
 _STOP_WORDS = """
@@ -54,7 +55,12 @@ def indexable(text: str) -> str:
     return " ".join([text, *(" ".join(split) for split in parts if len(split) > 1)])
 
 
+def claim(text: str) -> list[str]:
+    """Roughly stemmed words that carry meaning, in order, with every negation as `not`."""
+    words = (word.casefold() for word in WORD.findall(_NEGATION.sub(" not ", indexable(text))))
+    return [_SUFFIX.sub("", word) for word in words if word == "not" or word not in STOP_WORDS]
+
+
 def content_words(text: str) -> set[str]:
-    """Roughly stemmed words that carry meaning, for comparing two short texts."""
-    words = (word.casefold() for word in WORD.findall(indexable(text)))
-    return {_SUFFIX.sub("", word) for word in words if word not in STOP_WORDS}
+    """For comparing what two short texts are about."""
+    return set(claim(text)) - {"not"}

@@ -30,7 +30,7 @@ async function refreshStatus() {
     Memories: status.memories.toLocaleString(),
     "Waiting to be stored": status.spooled.toLocaleString(),
     "Waiting to be embedded": status.unembedded.toLocaleString(),
-    Search: status.semantic ? "Keyword and meaning" : "Keyword only",
+    Search: status.semantic ? "Hybrid" : "Keyword only",
   };
   byId("status").replaceChildren(
     ...Object.entries(figures).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),

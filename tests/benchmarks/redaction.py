@@ -8,7 +8,14 @@ SMALL, LARGE = 50_000, 400_000
 UNITS = (
     *("a", "password", "password=", 'token="', "token: ", "key.", "--password ", "sk-", "eyJaaaaaaaaa.", "://a:", "@"),
     *("<private>", "-----BEGIN PRIVATE KEY-----", "-----BEGIN PRIVATE KEY-----\nx ", "curl ", "mysql ", "Bearer "),
-    *("authorization: ", "password is ", "cookie: a=", "token=$a,", "def total(prices):\n    return token\n"),
+    *(
+        "authorization: ",
+        "password is ",
+        "cookie: a=",
+        "token=$a,",
+        "token=a(",
+        "def total(prices):\n    return token\n",
+    ),
 )
 
 

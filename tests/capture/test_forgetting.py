@@ -69,3 +69,13 @@ def test_an_unknown_id_is_reported(memory):
     with pytest.raises(NotFound, match="#999"):
         memory.forget(999)
     assert "not found" in cli("forget", 999, "--yes", status=1)
+
+
+def test_a_forgotten_summary_takes_its_sources_and_later_work_is_summarised(session, new_session, memory, home):
+    session.prompt("Please rename our client ospreycorp in the docs")
+    session.edit("docs/index.md")
+    memory.forget(memory.search("ospreycorp").summaries[0].id, with_sources=True)
+    assert files_holding(home.root, "ospreycorp") == []
+    session.prompt("Add an invoice exporter")
+    session.edit("export.py")
+    assert "Asked: Add an invoice exporter\nChanged: export.py\n" in new_session().start()

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -82,3 +83,23 @@ def test_merged_projects_are_searched_as_one_by_either_name(model):
     assert [(p["name"], p["memories"]) for p in cli_json("projects")] == [("new", 2)]
     [hit] = cli_json("search", "rounding of bills", "--project", "old")
     assert (hit["project"], hit["source"]) == ("new", "hybrid")
+
+
+def test_two_clones_of_a_template_part_when_given_their_own_remotes(tmp_path, new_session):
+    clones = [make_repository(tmp_path / name, remote="https://code.example/acme/starter") for name in ("one", "two")]
+    for clone in clones:
+        new_session(clone).start()
+    for clone in clones:
+        git(clone, "remote", "set-url", "origin", f"https://code.example/me/{clone.name}")
+    save(clones[0])
+    assert new_session(clones[1]).start() == ""
+
+
+def test_outside_git_a_marker_file_makes_the_project_even_under_a_repository_at_home(new_session):
+    git(Path.home(), "init", "-q")
+    for folder in ("a/src", "b"):
+        (Path.home() / folder).mkdir(parents=True)
+    (Path.home() / "a/package.json").touch()
+    save(Path.home() / "a")
+    assert "half-even" in new_session(Path.home() / "a/src").start()
+    assert new_session(Path.home() / "b").start() == ""

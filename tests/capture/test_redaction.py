@@ -38,6 +38,21 @@ PLACES = [
     ("Cookie: session={}", "Cookie"),
     ("the staging password is {}.", "staging password"),
     ("CREATE USER app WITH PASSWORD '{}';", "CREATE USER"),
+    ("**Password:** {}", "Password"),
+    ("- name: DB_PASSWORD\n  value: {}", "DB_PASSWORD"),
+    ('const apiKey =\n  "{}";', "apiKey"),
+    ("curl -X POST \\\n  -u admin:{}", "admin"),
+    ('API_KEY: Final[str] = "{}"', "Final"),
+    ('var password string = "{}"', "string"),
+    ("auth: {{ user: 'a', pass: '{}' }}", "user"),
+    ("SMTP_PW={}", "SMTP_PW"),
+    ("aws configure set aws_secret_access_key {}", "aws_secret_access_key"),
+    ("ENV DB_PASSWORD {}", "DB_PASSWORD"),
+    ('os.getenv("DB_PASSWORD", "{}")', "DB_PASSWORD"),
+    ("${{DB_PASSWORD:-{}}}", "DB_PASSWORD"),
+    ("postgres://me@server:{}@db.example/x", "db.example"),
+    ("app:{}@tcp(db:3306)/x", "3306"),
+    ('SECRET_KEY = """{}"""', "SECRET_KEY"),
     ("before <private>{}</private> after", "after"),
     ("before <PRIVATE>a<private>b</private>{}", "before"),
 ]
@@ -66,6 +81,16 @@ ORDINARY = [
     "Use the --token flag",
     "task-runner-with-a-very-long-name-indeed",
     "mkdir -p build && psql -p 5432",
+    "The `<private>` tag hides text. Next: publish.",
+    '"jsonwebtoken": "^9.0.2", "next-auth": "^4.24.5"',
+    'print("Enter password: ", end="")',
+    'git commit -m "auth: rate-limit logins"',
+    "docker run --name mongo -p 27017:27017 mongo",
+    "The token is base64-encoded",
+    "password: PasswordField",
+    "SyntaxError: Unexpected token: '}'",
+    'fields = ["password", "username", "email"]',
+    'sorted(rows, key=row_2_key); cache_key = "user_12345_name"',
     "PWD=/home/dev/shop",
 ]
 
@@ -81,6 +106,11 @@ def test_the_value_goes_and_its_name_stays(template, kept):
     assert "55aa66bb" not in cleaned
     assert "made-up" not in cleaned
     assert kept in cleaned
+
+
+@pytest.mark.parametrize("template", ["API key: {}", 'stripe_key = "{}"', "https://x.example/?key={}"])
+def test_a_generated_value_goes_under_any_keys_name(template):
+    assert redact(template.format(BODY)) == template.format("[REDACTED]")
 
 
 @pytest.mark.parametrize("text", ORDINARY)

@@ -52,7 +52,9 @@ def test_twice_is_once_and_uninstall_restores_the_file(settings, saved_as):
     assert settings.read_bytes() == original
 
 
-@pytest.mark.parametrize("text", ['{\n  "a": 1,\n  oops\n}', '{\n  "a": 1,\n  "hooks": []\n}'])
+@pytest.mark.parametrize(
+    "text", ['{\n  "a": 1,\n  oops\n}', '{\n  "a": 1,\n  "hooks": []\n}', '{\n  "a": 1,\n  "a": 2\n}']
+)
 def test_a_file_that_cannot_be_understood_is_left_alone(settings, text):
     settings.write_text(text)
     assert "line 3" in cli("install", "--claude-code", status=1)
@@ -101,3 +103,9 @@ def test_setup_with_no_terminal_touches_no_editor_and_works_offline(settings):
     assert "Keyword search works now" in output
     assert list(CLAUDE.folder.iterdir()) == []
     assert cli_json("status")["url"] in output
+
+
+def test_hooks_that_are_switched_off_are_pointed_out(settings):
+    settings.write_text('{"disableAllHooks": true}')
+    assert "disableAllHooks" in cli("install", "--claude-code")
+    assert "disableAllHooks" in cli("status")

@@ -3,18 +3,20 @@
 import os
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path, PurePath
 
 from totalrecall import hook
 from totalrecall.text import well_formed
 
+_PROJECT_MARKERS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".svn", ".jj")
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.I)
 _ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.*)")
 
 
 @dataclass(frozen=True)
 class Checkout:
-    root: str  # of the worktree; outside git, the folder itself
+    root: str  # of the worktree; outside git, the nearest folder with a project's marker file
     git_dir: str = ""
     head: str = ""
 
@@ -26,7 +28,14 @@ class Checkout:
     @classmethod
     def seen(cls, folder: str, root: str, git_dir: str, head: str) -> "Checkout":
         """From what `hook.find_repository` found, perhaps some time ago."""
-        return cls(_real(root or folder), git_dir and _real(git_dir), well_formed(head))
+        home = _real(os.path.expanduser("~"))
+        # A repository of dotfiles at home does not make one project of everything below it.
+        if root and (_real(root) != home or _real(folder) == home):
+            return cls(_real(root), _real(git_dir), well_formed(head))
+        start = Path(_real(folder))
+        around = takewhile(lambda parent: str(parent) != home, [start, *start.parents])
+        marked = (p for p in around if any(os.path.exists(p / marker) for marker in _PROJECT_MARKERS))
+        return cls(str(next(marked, start)))
 
     @property
     def branch(self) -> str | None:

@@ -26,6 +26,10 @@ _CHECKERS = {
     *("pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tsc"),
     *("mypy", "pyright", "ruff", "flake8", "pylint", "eslint", "rubocop", "make", "mvn", "gradle", "gradlew"),
 }
+_RUNS_TARGETS = {"make", "mvn", "gradle", "gradlew"}
+_ONLY_ASKS = {"--version", "--help", "-h", "--collect-only", "--co", "--list"}
+_SELECTS_SOME = re.compile(r"-[kmt](?:=|$)|--(?:lf|last-failed|grep|filter|deselect|ignore|testNamePattern)|-run")
+_MISTYPED = re.compile(r"file or directory not found|unrecognized arguments|[Mm]issing script|No rule to make target")
 _CHECK_WORD = re.compile(r"(?:^|[/_:.-])(?:tests?|spec|build|lint|check|typecheck|clippy|vet|ci)(?:$|[/_:.-])")
 _RUNNERS = re.compile(r"npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mix|rake|just|swift|node|bash|sh|python[\d.]*")
 _FAILED_RUN = re.compile(
@@ -58,15 +62,18 @@ class Command:
     arguments: tuple[str, ...]
 
     @classmethod
-    def parse(cls, line: str) -> "Command":
-        steps = []
+    def steps(cls, line: str) -> list["Command"]:
+        found = []
         for part in _SEPARATOR.split(line[:2000].partition("<<")[0]):
             step = _REDIRECTION.sub("", part).strip(" \t()")
             preamble = _PREAMBLE.match(step)
             if words := step[preamble.end() if preamble else 0 :].split():
-                steps.append(cls(words[0].strip("\"'").rpartition("/")[2], tuple(words[1:])))
-        working = [step for step in steps if step.program not in _SETS_THE_SCENE] or steps or [cls("", ())]
-        return max(working, key=lambda step: (step.is_check, not step.only_looks))
+                found.append(cls(words[0].strip("\"'").rpartition("/")[2], tuple(words[1:])))
+        return [step for step in found if step.program not in _SETS_THE_SCENE] or found or [cls("", ())]
+
+    @classmethod
+    def parse(cls, line: str) -> "Command":
+        return max(cls.steps(line), key=lambda step: (step.is_check, not step.only_looks))
 
     @property
     def operands(self) -> list[str]:
@@ -75,6 +82,8 @@ class Command:
     @property
     def is_check(self) -> bool:
         """Whether it runs tests, a build or a linter."""
+        if _ONLY_ASKS.intersection(self.arguments):
+            return False
         if _RUNNERS.fullmatch(self.program):
             named = [word for word in self.arguments if word != "run"][:1]
             return any(_CHECK_WORD.search(word) for word in named + self.operands[:2] * (self.program[0] != "n"))
@@ -100,7 +109,22 @@ class Command:
         if not self.is_check:
             return self.arguments == other.arguments
         mine, theirs = ([word for word in c.operands if word not in ("run", ".")] for c in (self, other))
+        if {word for word in self.arguments if _SELECTS_SOME.match(word)} - set(other.arguments):
+            return False
+        if self.program in _RUNS_TARGETS and not mine:
+            return not theirs
         return all(any(_contains(wide, narrow) for narrow in theirs) for wide in mine)
+
+
+def settles(passed_line: str, failed_line: str) -> bool:
+    """Whether the first command line passing shows that the second would pass too."""
+    passed, main = Command.steps(passed_line), Command.parse(failed_line)
+    needed = [step for step in Command.steps(failed_line) if step.is_check] or [main]
+    return all(any(step.covers(failed) for step in passed) for failed in needed)
+
+
+def was_mistyped(error: str) -> bool:
+    return bool(_MISTYPED.search(error))
 
 
 def _contains(wide: str, narrow: str) -> bool:

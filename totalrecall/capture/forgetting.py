@@ -8,7 +8,7 @@ from totalrecall.home import Home
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
-from totalrecall.words import indexable
+from totalrecall.text import sentences
 
 _MOST_OFFERED = 20
 
@@ -28,7 +28,7 @@ class Forgotten:
             lines.append(f"These backups may still hold it: {', '.join(self.backups)}")
         if self.sources:
             listed = ", ".join(f"#{memory_id}" for memory_id in self.sources)
-            lines.append(f"It also stands in what was said ({listed}), which can be forgotten too.")
+            lines.append(f"The same text also stands in {listed}, which can be forgotten too.")
         return "\n".join(lines)
 
 
@@ -57,15 +57,20 @@ class Forgetting:
         )
 
     def sources_of(self, memory: Memory) -> list[Memory]:
-        """The messages that a memory came from or that repeat it word for word."""
+        """What a memory came from, and whatever else repeats it word for word."""
         memories = self._store.memories
-        text = (memory.content or memory.title).strip(" .!\n")[:300]
-        scope = Scope(project_id=memory.project_id, kinds=("prompt", "message"), history=True)
-        quoting = memories.get_many(self._store.keywords.holding(Phrase(indexable(text)), scope, _MOST_OFFERED))
-        linked = [m for m in memories.get_many(memories.sources(memory.id)) if m.kind in scope.kinds]
-        # A short text such as "yes" turns up in messages that have nothing to do with it.
-        repeats = [m for m in quoting if len(text) > 12 and text.casefold() in m.content.casefold()]
-        return list({m.id: m for m in linked + repeats if m.id != memory.id}.values())
+        found = [m for m in memories.get_many(memories.sources(memory.id)) if m.kind in ("prompt", "message")]
+        scope = Scope(project_id=memory.project_id, kinds=("prompt", "message", "observation"), history=True)
+        quotes = [memory.content or memory.title]
+        if memory.kind == "summary":
+            fields = (memory.details.get(name, "") for name in ("request", "last_request", "completed"))
+            quotes = [part for text in fields for part in sentences(text.replace("\n", ". "))]
+        for quote in quotes:
+            # A short text such as "yes" turns up in messages that have nothing to do with it.
+            if len(text := quote.strip(" .!\n")[:300].casefold()) > 12:
+                holding = memories.get_many(self._store.keywords.holding(Phrase.of(text), scope, _MOST_OFFERED))
+                found += [other for other in holding if text in other.content.casefold()]
+        return list({other.id: other for other in found if other.id != memory.id}.values())
 
     def honour_mirror(self) -> None:
         """Forget again whatever an older copy of the database has brought back."""

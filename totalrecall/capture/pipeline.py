@@ -13,7 +13,7 @@ from totalrecall.capture.writer import Writer
 from totalrecall.events import Event, Prompted, Replied, SessionEnded, ToolUse
 from totalrecall.records import MAX_CONTENT, Draft, Scope, Session
 from totalrecall.store import Store
-from totalrecall.words import content_words
+from totalrecall.words import claim
 
 _UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
 _KNOWLEDGE_COMPARED = 500
@@ -80,10 +80,10 @@ class Pipeline:
     def _record_statements(self, key: str, said: Draft, source: int) -> None:
         scope = Scope(project_id=said.project_id, with_global=True, kinds=("knowledge",), history=True)
         for statement in notice(said.content, by_user=said.origin == "user"):
-            words = content_words(statement.text)
+            words = claim(statement.text)
             # History counts: repeating what was dismissed or replaced must not bring it back.
             known = self._store.memories.newest(scope, _KNOWLEDGE_COMPARED)
-            if any(words <= content_words(f"{entry.title} {entry.content[:1000]}") for entry in known):
+            if any(words in (claim(entry.title), claim(entry.content[:1000])) for entry in known):
                 continue
             draft = replace(
                 said,

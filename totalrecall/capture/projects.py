@@ -133,12 +133,22 @@ class ProjectDirectory:
         aliases = _aliases_of(checkout)
         for kind, value in aliases.items():
             owner = self._owner(kind, value)
-            # A clone of another remote, where an old one used to be, is not that project.
-            if owner and not (kind == "path" and "remote" in aliases and self._projects.aliases(owner.id, "remote")):
+            if owner and not self._is_stranger(aliases, kind, owner):
                 return owner
         # A project known only by name, from a script or an import, belongs to the first folder so called.
         namesake = self._projects.named(self._short_name(checkout))
         return namesake if namesake and not namesake.root and namesake.id != GLOBAL_PROJECT else None
+
+    def _is_stranger(self, aliases: Aliases, matched: AliasKind, project: Project) -> bool:
+        """Whether a checkout is not this project's, although one of its weaker aliases is."""
+        remotes = self._projects.aliases(project.id, "remote")
+        if matched == "path":  # another repository, where an old one used to be
+            return bool(remotes) and len(aliases) > 1
+        if matched == "git" and remotes and "remote" in aliases:
+            # One of several clones of a template has been given a remote of its own.
+            renamed = PurePath(aliases["remote"]).name not in {PurePath(remote).name for remote in remotes}
+            return renamed and len(self._projects.aliases(project.id, "git")) > 1
+        return False
 
     @staticmethod
     def _short_name(checkout: Checkout) -> str:

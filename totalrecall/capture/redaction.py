@@ -14,7 +14,7 @@ from totalrecall.words import humps
 REDACTED = "[REDACTED]"
 PRIVATE = "[private]"
 
-_PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
+_PRIVATE_TAG = re.compile(r"(?<!`)<private>|<private>(?!`)|</private>", re.IGNORECASE)  # in backticks it is only named
 _KEY_MARKER = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_BLOCK = re.compile(
     # A whole block, whatever quoting or diff marks lie in it; or the base64 after a header with no end.
@@ -37,11 +37,13 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII | re.MULTILINE,
 )
 _ARGUMENT = r"""(?:"[^"\n]{1,500}+"|'[^'\n]{1,500}+'|[^\s"'`]++)"""
+_SAME_COMMAND = r"(?:\\\n|[^\n|;]){0,300}?"
 # Each is tried only on text that holds one of its cues. Group 1 stays and group 2 goes.
 _PLACES = [
     (cues, re.compile(pattern))
     for cues, pattern in (
-        (("://",), r"(://[^\s:/@]{0,200}+:)(?!\d{1,5}[/?#])([^\s/\"'<>]{1,300}|[^\s@\"'<>]{1,300}+)(?=@)"),
+        (("://",), r"(://[^\s:/]{0,200}+:)(?!\d{1,5}[/?#])([^\s/\"'<>]{1,300}|[^\s@\"'<>]{1,300}+)(?=@)"),
+        (("@tcp(",), r"(?<![\w.-])([\w.-]{1,100}+:)([^\s@]{1,300}+)(?=@tcp\()"),
         (("://",), r"(https?://)([A-Za-z0-9_-]{24,300}+)(?=@)"),
         (
             ("hooks",),
@@ -55,40 +57,54 @@ _PLACES = [
         (("bearer",), r"(?i)(\bbearer )(?=[\w.+/=~-]{0,40}\d)([\w.+/=~-]{12,}+)"),
         (("cookie",), r"(?i)(\bcookie[\"']?: {0,9}[\"']?)([\w.-]{1,100}+=[^\n\"']++)"),
         (("sig",), r"(?i)([?&](?:sig|signature|x-amz-signature|x-goog-signature)=)([\w%+/=-]{16,}+)"),
-        (("curl",), r"(\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])[\"']?[^\s:\"']{0,100}+:)([^\s\"']++)"),
-        (("mysql", "mariadb"), rf"(\b(?:mysql|mariadb)[\w-]{{0,9}} [^\n|;]{{0,200}}?(?<= )-p)({_ARGUMENT})"),
+        (("curl",), rf"(\bcurl\b{_SAME_COMMAND}\s(?:-u ?|--user[ =])[\"']?[^\s:\"']{{0,100}}+:)([^\s\"']++)"),
+        (("mysql", "mariadb"), rf"(\b(?:mysql|mariadb)[\w-]{{0,9}} {_SAME_COMMAND}(?<=\s)-p)({_ARGUMENT})"),
         (
             ("sshpass", " login", "mongo"),
-            rf"(\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\w{{0,9}})\b[^\n|;]{{0,200}}? -p )({_ARGUMENT})",
+            rf"(\b(?:sshpass|(?:docker|podman|az|oc) login|mongo\w{{0,9}})\b{_SAME_COMMAND}\s-p )"
+            rf"(?!\d+:\d)({_ARGUMENT})",
         ),
-        (("redis-cli",), rf"(\bredis-cli\b[^\n|;]{{0,200}}? -a )({_ARGUMENT})"),
+        (("redis-cli",), rf"(\bredis-cli\b{_SAME_COMMAND}\s-a )({_ARGUMENT})"),
         (("identified", "password '"), r"((?i:\bidentified by)|PASSWORD|with password)( '[^'\n]{1,500}+')"),
         (("password>", "secret>"), r"(?i)(<\w{0,30}(?:password|secret)>)([^<\n]{1,500}+)(?=</)"),
         (
             ("password", "passphrase", "secret", "token", "api key"),
             r"(?i)(\b(?:password|passphrase|secret|token|api key)(?: for [\w -]{1,30}?)? (?:is|was):? [\"'`]?)"
-            r"(?=\S{0,40}[a-z])(?=\S{0,40}\d)([^\s\"'`,]{6,300}(?<![.)]))",
+            r"(?!base\d\d|sha-?\d|utf-?\d|oauth2|\d+-)(?=\S{0,40}[a-z])(?=\S{0,40}\d)([^\s\"'`,]{6,300}(?<![.)]))",
         ),
     )
 ]
 
-_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
+_CUES = ("pass", "pw", "secret", "token", "key", "credential", "auth")
 _NAME = re.compile(
-    rf"(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(_CUES)}))(?P<name>[\w.-]{{1,120}}+)"
-    r"(?:(?P<link>\\?[\"']?\]?(?:: ?(?:str|string|String)\b)?[ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,40}+)"
-    r"| {1,9}+(?!-))",
-    re.ASCII,
+    rf"""(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{"|".join(_CUES)}))(?P<name>[\w.-]{{1,120}}+)"""
+    r"""(?:(?P<link>
+        ["']?\r?\n[ \t+-]{0,40}+value:[ ]                           # a name and a value, as Kubernetes has them
+      | ["'],[ ]?(?=["'][^"'\n]{1,200}+["'][ ]?\))                  # getenv("NAME", "default")
+      | :-(?=[^\s}]{1,200}+\})                                      # ${NAME:-default}
+      | (?:\\?["']|\*\*|`)?\]?
+        (?::[ ]?[&\w\[\]|.\ ]{1,40}?(?=[ ]=[ ]\w?["'])|[ ]string)?  # a type
+        [ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+
+        (?:(?<==)\r?\n[ \t+]{0,40}+(?=["']))?                       # a literal on the next line
+    ) | [ ]{1,9}+(?!-))""",
+    re.ASCII | re.VERBOSE,
 )
+_SETS_BY_POSITION = ("ENV ", "set ", "setx ", "setenv ")
 _VALUE = re.compile(
-    r"""[br]?(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){0,8000}+)(?P=quote)"""
-    r"""|["']?(?P<bare>[^\s"'`]{1,8000}+)"""
+    r"""[br]?(?P<quote>"{3}|'{3}|\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){0,8000}+)(?P=quote)"""
+    r"""|["']?(?P<bare>[^\s"'`]{1,200}+)"""
 )
+_REST_OF_VALUE = re.compile(r"""[^\s"'`]*+""")
+_GENERATED = re.compile(r"(?=[^\d]*\d)(?=[^a-z]*[a-z])(?=[^A-Z]*[A-Z]|[0-9a-f]{24})[\w+/=-]{10,}$")
 _BARE_END = re.compile(r"&(?=&|[\w.-]{1,40}=)|;(?=$|[\w ]{1,40}=|\w{1,40}$)|\\n|[,)}\]]{1,9}[;:]?$")
-_PASSWORD = re.compile(r"(?:^|_)(?:\w*(?:password|passwd|passphrase)|\w+_pwd|pass)$")
+_PASSWORD = re.compile(
+    r"(?:^|_)(?:\w*(?:password|passwd|passphrase)|\w+_pwd?|(?:db|user|admin|root|smtp|ssh)?pass|pw)$"
+)
 _SECRET = re.compile(
-    r"(?:secret|token|credentials?|(?:^|_)auth|(?:api|access|secret|private|signing|encryption|license|master"
+    r"(?:secret|token|credentials?|(?:api|access|secret|private|signing|encryption|license|master"
     r"|account|auth|client|app|service|subscription|session|role)_?key(?:_base|_data)?)$"
 )
+_CERTAIN = ("password", "secret")
 _STAGE = re.compile(r"(?:_(?:prod|production|dev|test|staging|live|old|new|value|v?\d+)){1,3}$")
 _PLAIN_KEY = re.compile(
     r"(?:primary|foreign|public|sort|cache|partition|hash|range|unique|id|map|index|storage)_key$"
@@ -96,7 +112,7 @@ _PLAIN_KEY = re.compile(
 )
 _REFERENCE = re.compile(
     r"\$[{(]|\$[A-Za-z_]\w*$|\{\{|\{[\w.\[\]]*\}$|%\(?\w*\)?[s%]$|<[\w -]*>?$|[*.x-]+$|\[(?:REDACTED|private)"
-    r"|(?i:true|false|none|null|nil|undefined|yes|no|required|optional|bearer|basic|include|omit|same-origin)$"
+    r"|[~^<>=v]{0,2}\d+\.\d+[\w.-]{0,12}$|[,)+;]|(?i:true|false|none|null|nil|undefined|yes|no|required|optional|bearer|basic|include|omit|same-origin)$"
 )
 _EXPRESSION = re.compile(r"[!&*@]?[A-Za-z_$][\w.?:$!]*[(\[<]|[A-Za-z_$]\w*(?:\??\.[A-Za-z_]\w*)+!?$|[(\[{|>=]")
 _TYPE = re.compile(r"(?:str|string|bytes|int|bool|boolean|number|any|text|varchar|await|new|lambda)\??$", re.I)
@@ -127,7 +143,9 @@ def redact_values(value: Any, clean: Callable[[str], str] = redact) -> Any:
         return type(value)(redact_values(item, clean) for item in value)
     if isinstance(value, dict):
         return {
-            clean(name): REDACTED if isinstance(item, str) and _sensitivity(name) else redact_values(item, clean)
+            clean(name): REDACTED
+            if isinstance(item, str) and _sensitivity(name) in _CERTAIN
+            else redact_values(item, clean)
             for name, item in value.items()
         }
     return value
@@ -136,7 +154,7 @@ def redact_values(value: Any, clean: Callable[[str], str] = redact) -> Any:
 def _remove_blocks(text: str) -> str:
     kept, start, depth = [], 0, 0
     for tag in _PRIVATE_TAG.finditer(text):
-        if not tag[1]:
+        if "/" not in tag[0]:
             if not depth:
                 kept += [text[start : tag.start()], PRIVATE]
             depth += 1
@@ -153,23 +171,26 @@ def _keep_name(found: re.Match[str]) -> str:
 
 
 def _sensitivity(name: str) -> str | None:
-    """`password` where any word could be the value; `secret` where the value would look generated."""
+    """What a name says of its value.
+
+    A `password` can be any word; a `secret` is no plain word; `maybe` counts if it looks generated.
+    """
     words = re.sub(r"[_.-]+", "_", "_".join(humps(name[-120:]))).strip("_").lower()
     words = _STAGE.sub("", words)
-    if _PLAIN_KEY.search(words) or name in ("PASS", "pass"):
+    if _PLAIN_KEY.search(words):
         return None
     if _PASSWORD.search(words):
         return "password"
     if _SECRET.search(words) or name == "Pwd" or (name.isupper() and words.endswith("_key")):
         return "secret"
-    return None
+    return "maybe" if words.rpartition("_")[2] in ("key", "auth") else None
 
 
 def _redact_assignments(text: str) -> str:
     kept, done = [], 0
     for named in _NAME.finditer(text):
-        is_flag = named["name"].startswith("--")
-        if named.start() < done or not (named["link"] or is_flag):
+        by_position = named["name"].startswith("--") or text.endswith(_SETS_BY_POSITION, 0, named.start())
+        if named.start() < done or not (named["link"] or by_position):
             continue
         sensitivity = _sensitivity(named["name"])
         value = _VALUE.match(text, named.end()) if sensitivity else None
@@ -181,9 +202,16 @@ def _redact_assignments(text: str) -> str:
         candidate = text[start:end]
         if not candidate.strip() or _REFERENCE.match(candidate):
             continue
-        if value["quote"] or _is_literal(named, candidate, text[end : end + 2], sensitivity == "password"):
+        if sensitivity == "maybe":
+            is_secret = bool(_GENERATED.match(candidate))
+        elif value["quote"]:
+            is_secret = sensitivity == "password" or len(candidate) > 3
+        else:
+            is_secret = _is_literal(named, candidate, text[end : end + 2], sensitivity == "password")
+        if is_secret:
             kept += [text[done:start], REDACTED]
-            done = end
+            rest = _REST_OF_VALUE.match(text, end) if end == value.end("bare") else None
+            done = rest.end() if rest else end
     return "".join(kept) + text[done:]
 
 
@@ -192,10 +220,10 @@ def _is_literal(named: re.Match[str], value: str, following: str, is_password: b
     name, link = named["name"], named["link"]
     if link == "=" and name.isupper():  # the environment
         return not re.match(r"(?:os|process|settings|config)\.|\w+\(", value)
-    if _EXPRESSION.match(value) or _TYPE.match(value):
+    if _EXPRESSION.match(value) or _TYPE.match(value) or (name.lower() == "pass" and link != "="):
         return False
     if re.fullmatch(r"[A-Za-z_]+\d?[.:]?", value):
-        if any(cue in value.lower() for cue in _CUES) and link and not link.endswith(": "):
+        if any(cue in value.lower() for cue in _CUES) and link and not (link.endswith(": ") and value.islower()):
             return False  # password=new_password
         if value.isalpha() and len(value) >= 20 and not value.islower() and "=" not in (link or "")[1:]:
             return True

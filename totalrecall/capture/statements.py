@@ -12,9 +12,12 @@ _MOST_PER_MESSAGE = 5
 
 _DECISION = re.compile(
     r"(?i)^(?:(?:final |design |key )?decision|decided): +(?P<said>.+)"
-    r"|^(?:(?:ok|okay|so|right),? )?(?P<whole>we(?:'ve| have)? (?:decided|agreed|settled) (?:to|on|that|against) .+)"
+    r"|^(?:(?:ok|okay|so|right),? )?"
+    r"(?P<whole>we(?:'ve| have)? (?:decided|agreed|settled) (?:not|to|on|that|against) .+)"
 )
-_REMEMBER = re.compile(r"(?i)(?:^|, and |^please |^also,? )remember(?: that|:) +(?P<said>.+)")
+_REMEMBER = re.compile(
+    r"(?i)(?:^|, and |^please |^also,? )remember(?: that|:) +(?!(?:i|you) (?:told|said|asked))(?P<said>.+)"
+)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from totalrecall.capture.commands import Command
+from totalrecall.capture.commands import Command, settles, was_mistyped
 from totalrecall.capture.prose import Sentence, read_prose
 from totalrecall.capture.writer import Writer, gid_for
 from totalrecall.records import SUMMARY_FIELDS, Draft, Memory, Progress, Scope, Session
@@ -37,8 +37,8 @@ _OPEN_HEADING = re.compile(r"(?i)\b(?:next steps?|remaining|to-?do|follow-ups?|s
 _CHATTER = re.compile(r"(?i)^(?:let me|let's|(?:now )?i'll|i will|would you like|feel free|you're .{0,12}right)\b")
 
 
-def summary_key(session_key: str) -> str:
-    return f"summary:{session_key}"
+def _summary_key(session: Session) -> str:
+    return f"summary:{session.key}:{session.summarised_since}"
 
 
 def summary_text(fields: dict[str, Any]) -> str:
@@ -51,6 +51,7 @@ class _Turn:
     prompt: str = ""
     reply: list[Sentence] = field(default_factory=list)
     worked: bool = False
+    edited: bool = False
 
 
 def _says_something(text: str, words: int) -> bool:
@@ -67,6 +68,7 @@ def _turns(memories: list[Memory]) -> list[_Turn]:
         elif memory.files_modified or "command" in memory.details:
             looked = not memory.files_modified and Command.parse(memory.details["command"]).only_looks
             turns[-1].worked |= not looked
+            turns[-1].edited |= bool(memory.files_modified)
     return turns
 
 
@@ -90,16 +92,27 @@ def _outcome(reply: list[Sentence]) -> str:
     return one_line(said.rstrip(":;"), _OUTCOME) if _says_something(said, 2) else ""
 
 
+def _open_work(turns: list[_Turn]) -> list[str]:
+    """What was last called open, unless files have been edited or it has been spoken of since."""
+    said_since: set[str] = set()
+    for turn in reversed(turns):
+        items = [sentence.text for sentence in turn.reply if _is_open(sentence)]
+        if items or turn.edited:
+            return [item for item in items if 2 * len(content_words(item) & said_since) <= len(content_words(item))]
+        said_since |= content_words(" ".join(sentence.text for sentence in turn.reply[:3]))
+    return []
+
+
 def _check_results(memories: list[Memory]) -> tuple[list[str], list[str]]:
     """The checks that pass and that fail as the session stands."""
-    latest: list[tuple[Command, Memory]] = []
+    latest: list[Memory] = []
     for memory in memories:
-        outcome = memory.details.get("outcome")
-        if outcome in ("passed", "failed") and (command := Command.parse(memory.details["command"])).is_check:
-            latest = [(earlier, run) for earlier, run in latest if not command.covers(earlier)]
-            latest.append((command, memory))
+        line, outcome = memory.details.get("command", ""), memory.details.get("outcome")
+        is_verdict = outcome in ("passed", "failed") and not was_mistyped(memory.details.get("error", ""))
+        if is_verdict and Command.parse(line).is_check:
+            latest = [*(run for run in latest[-20:] if not settles(line, run.details["command"])), memory]
     passing, failing = [], []
-    for _, run in latest:
+    for run in latest:
         shown = f"`{one_line(run.details['command'], 120)}`"
         if run.details["outcome"] == "passed":
             passing.append(shown)
@@ -121,12 +134,15 @@ class Summariser:
         session = self._store.sessions.get(session_id)
         if session is None or session.editor is None:  # the SDK's sessions are summarised by their owner
             return
-        gid = gid_for(summary_key(session.key))
+        gid = gid_for(_summary_key(session))
         with self._store.transaction():
             self._store.checkpoints.drop_automatic(session.id)
             existing = self._store.memories.with_gid(gid)
             users_own = existing and existing.details.get("edited") and not even_if_edited
-            if users_own or gid in self._store.tombstones:
+            if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
+                self._store.sessions.restart_summary(session.id)
+                return
+            if users_own:
                 return
             composed = self._compose(session)
             if composed is None:
@@ -137,12 +153,12 @@ class Summariser:
             if existing:
                 self._writer.rewrite(existing, draft)
             else:
-                self._writer.record(summary_key(session.key), draft)
-            scope = Scope(session_id=session.id)
+                self._writer.record(_summary_key(session), draft)
+            scope = Scope(session_id=session.id, since=session.summarised_since)
             self._writer.checkpoint(session.id, progress, scope, session.last_event_at, automatic=True)
 
     def _compose(self, session: Session) -> tuple[Draft, Progress] | None:
-        scope = Scope(session_id=session.id)
+        scope = Scope(session_id=session.id, since=session.summarised_since)
         recent = [m for m in self._store.memories.newest(scope, _RECENT_MEMORIES)[::-1] if m.kind != "summary"]
         turns = _turns(recent)
         opening = _turns(self._store.memories.oldest(scope, 20)) if session.size > _RECENT_MEMORIES else []
@@ -152,18 +168,17 @@ class Summariser:
         answered = [(turn, outcome) for turn in turns if (outcome := _outcome(turn.reply))]
         telling = [pair for pair in answered if pair[0].worked or pair is answered[-1]]
         outcomes = [outcome for _, outcome in telling][-3:]
-        changed = self._store.ties.of_session(session.id, modified=True, limit=50)
+        changed = self._store.ties.of_session(scope, modified=True, limit=50)
         passing, failing = _check_results(recent)
         if not (changed or passing or failing or (asks and any(turn.reply or turn.worked for turn in turns))):
             return None
 
         replies = [sentence.text for turn in turns for sentence in turn.reply]
-        last_reply = answered[-1][0].reply if answered else []
         learned = [m.content for m in recent if m.kind == "knowledge"]
         learned += [text for text in replies if _LEARNED.search(text) and not text.endswith(("?", ":"))]
-        next_steps = _distinct([sentence.text for sentence in last_reply if _is_open(sentence)][:5], 5)
+        next_steps = _distinct(_open_work(turns)[:5], 5)
         asked_back = [s.text for s in turns[-1].reply[-3:] if s.text.endswith("?") and _says_something(s.text, 2)]
-        looked_at = self._store.ties.of_session(session.id, modified=False, limit=50)
+        looked_at = self._store.ties.of_session(scope, modified=False, limit=50)
         researched = _distinct([m.title for m in recent if m.type in ("research", "delegation")], 4)
 
         fields: dict[str, Any] = {

@@ -87,7 +87,7 @@ def forget(id: int, with_sources: bool, yes: bool, as_json: bool) -> None:
     confirm(f"Forget {heading(memory)}?", yes)
     if not yes and not with_sources and has_terminal() and (sources := core.forgetting.sources_of(memory)):
         say("\n".join(f"  {heading(source)}" for source in sources))
-        with_sources = click.confirm("These messages hold it too. Forget them as well?", default=True)
+        with_sources = click.confirm("These hold it too. Forget them as well?", default=True)
     forgotten = core.forgetting.forget(id, with_sources=with_sources)
     if as_json:
         print_json(forgotten)

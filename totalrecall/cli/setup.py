@@ -61,8 +61,9 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False) -> b
         if not changes:
             say(f"{editor.label}: {'already connected' if connect else 'not connected'}.")
         elif not dry_run:
-            done = "connected. Sessions started from now on are remembered" if connect else "disconnected"
-            say(f"{editor.label}: {done}.", colour="green")
+            say(f"{editor.label}: {'connected, from its next session' if connect else 'disconnected'}.", colour="green")
+        for step in editor.steps_for_user() if connect else []:
+            say(f"  {step}", colour="yellow")
     return succeeded
 
 

@@ -35,6 +35,10 @@ class Editor(ABC):
     def answer(self, event_name: str, text: str) -> str:
         """What the hook prints to put `text` before the model."""
 
+    def steps_for_user(self) -> list[str]:
+        """What only the user can do before our hooks run."""
+        return []
+
     def is_connected(self) -> bool:
         try:
             return bool(self.registered_hooks())

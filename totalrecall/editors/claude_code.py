@@ -50,6 +50,11 @@ class ClaudeCode(Editor):
     def registered_hooks(self) -> dict[str, str]:
         return our_hooks(read_json_object(self.folder / "settings.json"))
 
+    def steps_for_user(self) -> list[str]:
+        if read_json_object(self.folder / "settings.json").get("disableAllHooks"):
+            return [f"Nothing is recorded until you remove disableAllHooks from {self.folder / 'settings.json'}."]
+        return []
+
     def read_hook(self, event_name: str, payload: Json, at: int) -> events.Event | None:
         session = well_formed(string(payload, "session_id"))
         if not session:

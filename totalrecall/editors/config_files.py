@@ -4,6 +4,7 @@ import copy
 import difflib
 import json
 import re
+import stat
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,6 +36,8 @@ class FileChange:
         try:
             if _text_of(self.path) != self.before:
                 raise RecallError(f"{self.path} changed just now, and was left as it is. Try again.")
+            if self.path.exists() and not self.path.stat().st_mode & stat.S_IWUSR:
+                raise RecallError(f"{self.path} is read-only, and was left as it is. Make it writable.")
             if self.before:
                 stamp = f"{datetime.now().astimezone():%Y%m%d-%H%M%S-%f}"
                 backup = self.path.with_name(f"{self.path.name}.totalrecall-{stamp}.bak")

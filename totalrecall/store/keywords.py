@@ -22,6 +22,12 @@ class Phrase:
     text: str
     prefix: bool = False
 
+    @classmethod
+    def of(cls, text: str) -> "Phrase":
+        """Matches wherever the text stands. Its last word may have been cut, so it is left out."""
+        words = indexable(text.lower()).split()
+        return cls(" ".join(words[:-1] or words))
+
     @property
     def expression(self) -> str:
         return '"' + self.text.replace('"', '""') + ('"*' if self.prefix else '"')

@@ -12,7 +12,7 @@ from totalrecall.store import Store
 from totalrecall.text import count
 
 _STUCK_SECONDS = 600
-_UNREADABLE_IS_NEWS_SECONDS = 24 * 3600
+_NEWS_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,16 @@ class Health:
         home = self._home
         found = list(self._config.problems)
         now = time.time()
-        unreadable = home.set_aside.glob("*.unreadable")
-        failed = len(events_in(home.set_aside))
-        failed += sum(now - file.stat().st_mtime < _UNREADABLE_IS_NEWS_SECONDS for file in unreadable)
-        if failed:
-            found.append(
-                f"Total Recall could not process {count(failed, 'event')}, kept in {home.set_aside}. "
-                "Run `totalrecall worker restart` to retry. "
-                f"Last error: {self._store.state.get('capture.last_failure')}"
-            )
+        recent = (now - _written_at(file.name) < _NEWS_SECONDS for file in home.set_aside.glob("*.unreadable"))
+        for failed, remedy in (
+            (len(events_in(home.set_aside)), "Run `totalrecall worker restart` to try again"),
+            (sum(recent), "The editor sent malformed input; the .unreadable files can be deleted"),
+        ):
+            if failed:
+                found.append(
+                    f"Total Recall could not process {count(failed, 'event')}, kept in {home.set_aside}. {remedy}. "
+                    f"Last error: {self._store.state.get('capture.last_failure')}"
+                )
         if not os.access(home.spool, os.W_OK):
             found.append(f"Total Recall is recording nothing, as {home.spool} is not writable.")
         waiting = events_in(home.spool)

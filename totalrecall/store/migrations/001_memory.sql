@@ -28,6 +28,7 @@ CREATE TABLE sessions (
     started_at INTEGER NOT NULL,
     last_event_at INTEGER NOT NULL,
     completed_at INTEGER,
+    summarised_since INTEGER NOT NULL DEFAULT 0,  -- moves on when its summary is forgotten
     prompts INTEGER NOT NULL DEFAULT 0,
     size INTEGER NOT NULL DEFAULT 0
 );
