@@ -6,6 +6,7 @@ from typing import Self
 
 from totalrecall import times
 from totalrecall.capture.checkout import Checkout
+from totalrecall.capture.editing import Editing
 from totalrecall.capture.envelope import Envelope
 from totalrecall.capture.forgetting import Forgetting
 from totalrecall.capture.pipeline import Pipeline
@@ -13,6 +14,7 @@ from totalrecall.capture.projects import ProjectDirectory
 from totalrecall.capture.saving import Saver
 from totalrecall.capture.spool import Spool
 from totalrecall.capture.summaries import Summariser
+from totalrecall.capture.transcripts import Transcripts
 from totalrecall.capture.writer import Writer
 from totalrecall.editors import editor_named
 from totalrecall.errors import StoreUnavailable
@@ -27,7 +29,10 @@ from totalrecall.recall.search import Search
 from totalrecall.records import UNKNOWN_PROJECT
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.upkeep.consolidation import Consolidation
+from totalrecall.upkeep.decay import Decay
 from totalrecall.upkeep.health import Health
+from totalrecall.upkeep.reports import Reports
 
 _CATCH_UP_SECONDS = 2.0
 _EMBEDDED_BEFORE_A_SEARCH = 200
@@ -54,11 +59,16 @@ class Core:
         self.forgetting = Forgetting(home, store, self.summariser)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
-        self.search = Search(store, self.indexer)
-        self.reading = Reading(store, clock)
+        self.search = Search(store, self.indexer, clock)
+        self.reading = Reading(store, self.search, clock)
         self.briefing = Briefing(store, clock)
         self.moments = Moments(store, self.projects, self.briefing, config)
         self.health = Health(home, store, config, self.indexer)
+        self.editing = Editing(store, self.writer, self.summariser, clock)
+        self.transcripts = Transcripts(store, self.pipeline, self.summariser, clock)
+        self.decay = Decay(store, self.projects, clock)
+        self.consolidation = Consolidation(store, self.writer, clock)
+        self.reports = Reports(store, clock)
         self.forgetting.honour_mirror()
 
     def catch_up(self) -> None:
@@ -85,10 +95,10 @@ class Core:
         text = self.moments.respond(event, envelope.checkout(event), envelope.project, warnings)
         return text and editor_named(envelope.editor).answer(envelope.event_name, text)
 
-    def next_briefing(self, project: str) -> str:
+    def next_briefing(self, project: str, most_tokens: int | None = None) -> str:
         """What a new session in this project would be told."""
         known = self.projects.find(project)
-        folder = project if os.path.isabs(project) else known and known.root
+        folder = project if os.path.isabs(project) else self.projects.folder_of(known) if known else None
         checkout = Checkout.at(folder) if folder else None
         reader = Reader(
             project_id=known.id if known else UNKNOWN_PROJECT,
@@ -96,7 +106,8 @@ class Core:
             root=checkout.root if checkout else None,
             branch=checkout.branch if checkout else None,
         )
-        return self.briefing.compose(reader, self.config.settings.context_tokens, self.health.problems()).render()
+        tokens = self.config.settings.context_tokens
+        return self.briefing.compose(reader, min(tokens, most_tokens or tokens), self.health.problems()).render()
 
     def close(self) -> None:
         self.store.db.close()

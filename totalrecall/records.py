@@ -68,6 +68,7 @@ class Draft:
     message_index: int | None = None  # its place in the conversation, if it has one
     confirmed: bool = True
     created_at: int | None = None
+    as_of: int | None = None  # how far a summary has followed its session
 
     @property
     def files(self) -> list[str]:
@@ -91,6 +92,7 @@ class Memory(Draft):
     replaced_by: int | None
     created_at: int
     updated_at: int
+    as_of: int
     use_count: int
     last_used_at: int | None
     stale: bool
@@ -102,6 +104,9 @@ class Memory(Draft):
 class Saved:
     id: int
     created: bool
+
+    def describe(self) -> str:
+        return f"Saved as #{self.id}." if self.created else f"Already saved as #{self.id}."
 
 
 @dataclass(frozen=True, kw_only=True)

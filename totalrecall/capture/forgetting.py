@@ -45,7 +45,7 @@ class Forgetting:
                 raise MemoryNotFound(memory_id)
             sources = self.sources_of(memory)
             gone = self._with_derived([memory, *sources] if with_sources else [memory])
-            self._store.tombstones.add_for_good([entry.gid for entry in gone])
+            self._store.tombstones.add_for_good([gid for m in gone for gid in (m.gid, *m.details.get("folded", []))])
             self._delete(gone)
         ids = [entry.id for entry in gone]
         oldest = min(entry.created_at for entry in gone) / 1000

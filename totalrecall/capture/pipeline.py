@@ -5,12 +5,13 @@ from functools import partial
 from itertools import count
 
 from totalrecall.capture.checkout import Checkout, relative_path
+from totalrecall.capture.digests import follow_own_edits
 from totalrecall.capture.observations import describe
 from totalrecall.capture.projects import ProjectDirectory
 from totalrecall.capture.redaction import PRIVATE, redact_captured
 from totalrecall.capture.statements import notice
 from totalrecall.capture.writer import Writer
-from totalrecall.events import Event, Prompted, Replied, SessionEnded, ToolUse
+from totalrecall.events import CommandRan, Event, FileWritten, Prompted, Replied, SessionEnded, ToolUse
 from totalrecall.records import MAX_CONTENT, Draft, Scope, Session
 from totalrecall.store import Store
 from totalrecall.words import claim
@@ -26,7 +27,10 @@ class Pipeline:
         self._projects = projects
 
     def ingest(self, event: Event, checkout: Checkout, project: str = "") -> int:
-        """Store an event, and return the id of its session, whose summary is now due."""
+        """Store an event, and return the id of its session, whose summary is now due.
+
+        `project` overrides the checkout's own, for a session that is new.
+        """
         with self._store.transaction():
             session, checkout = self._place(event, checkout, project)
             self._store.sessions.touch(session.id, event.at, checkout.branch)
@@ -114,7 +118,12 @@ class Pipeline:
             prompt_number=session.prompts,
             created_at=event.at,
         )
-        self._writer.record(self._key(event, f"{note.title}:{note.content}"), draft)
+        if self._writer.record(self._key(event, f"{note.title}:{note.content}"), draft) is not None:
+            if isinstance(use, FileWritten):
+                follow_own_edits(self._store, session.id, root, note.files_modified, 0, event.at)
+            elif isinstance(use, CommandRan):  # a formatter or a script may have changed any of them
+                paths = self._store.ties.paths_of_session(session.id)
+                follow_own_edits(self._store, session.id, root, paths, session.last_event_at, event.at)
 
     def _key(self, event: Event, content: str, qualifier: str = "") -> str:
         """An event seen twice has one key; the same thing done twice has two."""

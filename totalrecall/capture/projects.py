@@ -108,6 +108,11 @@ class ProjectDirectory:
                 self._projects.set_root(project.id, checkout.root)
             return self._projects.get(project.id) or project
 
+    def folder_of(self, project: Project) -> str | None:
+        """Where its files are now. The checkout last used may have been a worktree that is gone."""
+        known = [project.root, *self._projects.aliases(project.id, "path")]
+        return next((folder for folder in known if folder and os.path.isdir(folder)), None)
+
     def merge(self, source: str, target: str) -> Project:
         with self._store.transaction():
             old, kept = self.require(source), self.require(target)

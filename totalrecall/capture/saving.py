@@ -1,14 +1,16 @@
 """Explicit saves: what a person, a script or an assistant's tool call asks to keep."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from totalrecall.capture.checkout import relative_path
+from totalrecall.capture.digests import seal
 from totalrecall.capture.projects import ProjectDirectory
 from totalrecall.capture.redaction import redact_values
 from totalrecall.capture.summaries import summary_text
 from totalrecall.capture.writer import Writer, check_labels, check_text
-from totalrecall.errors import InvalidInput
+from totalrecall.errors import InvalidInput, NotFound
 from totalrecall.records import (
     KNOWLEDGE_TYPES,
     MAX_CONTENT,
@@ -16,8 +18,10 @@ from totalrecall.records import (
     SUMMARY_FIELDS,
     Draft,
     Origin,
+    Progress,
     Project,
     Saved,
+    Scope,
     Session,
 )
 from totalrecall.store import Store
@@ -125,7 +129,7 @@ class Saver:
                 details=prose(subtitle=subtitle, narrative=narrative, facts=facts),
                 **self._placing(owner, session, created_at),
             )
-            return self._writer.save(draft)
+            return self._save_with_files(draft, owner)
 
     def knowledge(
         self,
@@ -154,7 +158,7 @@ class Saver:
                 details=knowledge_details(metadata),
                 **self._placing(owner, session, created_at),
             )
-            return self._writer.save(draft)
+            return self._save_with_files(draft, owner)
 
     def summary(
         self,
@@ -164,15 +168,13 @@ class Saver:
         session: str | None = None,
         created_at: Moment | None = None,
     ) -> Saved:
-        details = prose(**fields)
-        if not any(text.strip() for text in details.values()):
-            raise InvalidInput("summary", f"needs at least one of {', '.join(SUMMARY_FIELDS)}.")
+        parts = summary_parts(prose(**fields))
         with self._store.transaction():
             draft = Draft(
                 kind="summary",
                 type="summary",
                 origin="user",
-                **summary_parts(details),
+                **parts,
                 **self._placing(self._projects.ensure(project), session, created_at),
             )
             return self._writer.save(draft)
@@ -227,8 +229,31 @@ class Saver:
         with self._store.transaction():
             return self._open(self._projects.ensure(project), key, self.time_of(created_at))
 
+    def checkpoint(self, session_id: int, progress: Progress, created_at: Moment | None = None) -> int:
+        session = self.session_with_id(session_id)
+        root = self._projects.require(session.project).root
+        progress = replace(progress, relevant_files=project_paths("relevant_files", progress.relevant_files, root))
+        return self._writer.checkpoint(
+            session.id, progress, Scope(project_id=session.project_id), self.time_of(created_at)
+        )
+
+    def complete_session(self, session_id: int) -> None:
+        session = self.session_with_id(session_id)
+        self._store.sessions.complete(session, max(self._clock(), session.last_event_at))
+
+    def session_with_id(self, session_id: int) -> Session:
+        check_number("session_id", session_id)
+        if session := self._store.sessions.get(session_id):
+            return session
+        raise NotFound(f"Session {session_id} was not found. `totalrecall sessions` lists them.")
+
     def time_of(self, created_at: Moment | None) -> int:
         return self._clock() if created_at is None else parse_moment("created_at", created_at)
+
+    def _save_with_files(self, draft: Draft, owner: Project) -> Saved:
+        saved = self._writer.save(draft)
+        seal(self._store, saved.id, draft.files, owner.root)  # saying it again also vouches for it again
+        return saved
 
     def _open(self, owner: Project, key: str, at: int) -> Session:
         check_text("session", key, MAX_SESSION_KEY, required=True)
@@ -248,7 +273,11 @@ def summary_parts(details: dict[str, Any]) -> dict[str, Any]:
     """The title, content and details of a summary with these fields."""
     # Redacted first, because a cut could hide a secret from the writer.
     clean = redact_values(details)
-    lead = next(clean[name] for name in ("request", "completed", *SUMMARY_FIELDS) if clean.get(name))
+    lead = next(
+        (clean[name] for name in ("request", "completed", *SUMMARY_FIELDS) if clean.get(name, "").strip()), None
+    )
+    if lead is None:
+        raise InvalidInput("summary", f"needs at least one of {', '.join(SUMMARY_FIELDS)}.")
     return {
         "title": one_line(lead, 120),
         "content": keep_ends(summary_text(clean), MAX_CONTENT),

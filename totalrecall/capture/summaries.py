@@ -205,6 +205,7 @@ class Summariser:
             files_modified=changed,
             details=fields,
             created_at=recent[-1].created_at,
+            as_of=recent[-1].created_at,
         )
         return draft, Progress(
             task=asks[-1] if asks else title,

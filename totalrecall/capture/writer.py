@@ -89,7 +89,7 @@ class Writer:
 
     def rewrite(self, memory: Memory, draft: Draft) -> None:
         draft, content_hash = self._prepare(draft)
-        if (content_hash, draft.details) != (memory.content_hash, memory.details):
+        if (content_hash, draft.details, draft.as_of) != (memory.content_hash, memory.details, memory.as_of):
             with self._store.transaction():
                 self._store.memories.rewrite(memory, draft, content_hash, self._clock())
 

@@ -29,6 +29,10 @@ class Editor(ABC):
         """Our command for each event, as the editor's settings have it now."""
 
     @abstractmethod
+    def registered_server(self) -> Json:
+        """Our MCP entry, as the editor's settings have it now; empty if there is none."""
+
+    @abstractmethod
     def read_hook(self, event_name: str, payload: Json, at: int) -> Event | None: ...
 
     @abstractmethod
@@ -49,6 +53,12 @@ class Editor(ABC):
         python, script, data = (Path(path).as_posix() for path in (sys.executable, hook.__file__, home.root))
         # Python exits 2 when its script is gone, and status 2 blocks the user's prompt.
         return shlex.join([python, "-I", "-S", script, data, self.name, event_name, role]) + " || exit 0"
+
+
+def mcp_entry(home: Home) -> Json:
+    # -P, or a folder called totalrecall in the user's project would be imported in our place.
+    arguments = ["-P", "-m", "totalrecall", "mcp-server"]
+    return {"command": sys.executable, "args": arguments, "env": {"TOTALRECALL_DATA_DIR": str(home.root)}}
 
 
 def is_our_hook(command: str) -> bool:

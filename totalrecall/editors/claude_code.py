@@ -7,9 +7,9 @@ import shutil
 from pathlib import Path
 
 from totalrecall import events
-from totalrecall.editors.base import Editor
+from totalrecall.editors.base import Editor, mcp_entry
 from totalrecall.editors.claude_tools import tool_use
-from totalrecall.editors.config_files import FileChange, plan_json
+from totalrecall.editors.config_files import FileChange, plan_json, set_entry
 from totalrecall.editors.nested_hooks import our_hooks, set_our_hooks
 from totalrecall.editors.payloads import Json, mapping, string
 from totalrecall.editors.wrappers import human_text, without_wrappers
@@ -40,12 +40,24 @@ class ClaudeCode(Editor):
     def folder(self) -> Path:
         return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
+    @property
+    def mcp_file(self) -> Path:
+        """The only user-level file whose servers Claude Code reads; it ignores them in settings.json."""
+        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+
     def is_present(self) -> bool:
         return self.folder.is_dir() or shutil.which("claude") is not None
 
     def plan(self, home: Home | None) -> list[FileChange]:
         wanted = {event: self._group(home, event, role) for event, role in _ROLES.items()} if home else {}
-        return plan_json(self.folder / "settings.json", lambda settings: set_our_hooks(settings, wanted))
+        server = {"type": "stdio", **mcp_entry(home)} if home else None
+        return [
+            *plan_json(self.folder / "settings.json", lambda settings: set_our_hooks(settings, wanted)),
+            *plan_json(self.mcp_file, lambda settings: set_entry(settings, "mcpServers", "totalrecall", server)),
+        ]
+
+    def registered_server(self) -> Json:
+        return mapping(mapping(read_json_object(self.mcp_file).get("mcpServers")).get("totalrecall"))
 
     def registered_hooks(self) -> dict[str, str]:
         return our_hooks(read_json_object(self.folder / "settings.json"))

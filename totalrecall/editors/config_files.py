@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from totalrecall.editors.payloads import Json
+from totalrecall.editors.payloads import Json, mapping
 from totalrecall.errors import RecallError
 from totalrecall.files import read_json_object, write_atomically
 
@@ -91,3 +91,13 @@ def section(parent: Json, key: str, empty: Container) -> Container:
     if not isinstance(value, type(empty)):
         raise ShapeError(key, "an object" if isinstance(empty, dict) else "a list")
     return value
+
+
+def set_entry(settings: Json, key: str, name: str, entry: Json | None) -> None:
+    """Set `settings[key][name]`, or with None remove it."""
+    if entry is not None:
+        section(settings, key, {})[name] = entry
+    elif name in mapping(settings.get(key)):
+        del settings[key][name]
+        if not settings[key]:
+            del settings[key]

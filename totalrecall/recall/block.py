@@ -25,7 +25,7 @@ class Block:
     project: str
     preface: str
     tokens: int
-    ids: list[int] = field(default_factory=list)
+    scores: dict[int, float | None] = field(default_factory=dict)  # of the memories in it, by id
     _sections: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -36,15 +36,17 @@ class Block:
         """Fix where sections stand, so that they can be filled in order of importance."""
         self._sections = {heading: [] for heading in headings}
 
-    def add(self, heading: str, entry: str, memory_id: int | None = None, *, leaving: int = 0) -> bool:
+    def add(
+        self, heading: str, entry: str, memory_id: int | None = None, *, score: float | None = None, leaving: int = 0
+    ) -> bool:
         """Add a whole entry if it fits with `leaving` bytes to spare."""
         entries = self._sections.setdefault(heading, [])
         entries.append(entry)
         if len(self.render().encode()) > self.capacity - leaving:
             entries.pop()
             return False
-        if memory_id is not None and memory_id not in self.ids:
-            self.ids.append(memory_id)
+        if memory_id is not None:
+            self.scores[memory_id] = score
         return True
 
     def render(self) -> str:

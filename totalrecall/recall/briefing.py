@@ -9,7 +9,7 @@ from totalrecall.store import Store
 from totalrecall.text import count, sentences, some_of
 from totalrecall.times import DAY, Clock, describe_day
 
-PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with `totalrecall show`."
+PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
 
 _KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
@@ -96,8 +96,9 @@ class Briefing:
     def _summaries(self, reader: Reader) -> list[Memory]:
         """This branch first. A session is told its own story only when compaction has taken it away."""
         own = None if reader.compacted else reader.session_id
-        scope = Scope(project_id=reader.project_id, kinds=("summary",), outside_session=own)
-        recent = self._store.memories.newest(scope, _SUMMARIES_READ)
+        recent = self._store.memories.summaries(
+            Scope(project_id=reader.project_id, outside_session=own), _SUMMARIES_READ
+        )
         said_something = [m for m in recent if _did_work(m) or m.details.get("completed")] or recent[:1]
         return sorted(said_something, key=lambda summary: summary.branch not in (None, reader.branch))
 
@@ -108,12 +109,12 @@ class Briefing:
             return None
         own = [m for m in summaries if reader.compacted and m.session_id == reader.session_id]
         first = summaries[0]
-        lately = [m for m in summaries if m.branch == first.branch and m.created_at > first.created_at - 3 * DAY]
+        lately = [m for m in summaries if m.branch == first.branch and m.as_of > first.as_of - 3 * DAY]
         return next(iter(own or filter(_did_work, lately)), first)
 
     @staticmethod
     def _heading(summary: Memory, reader: Reader, now: int) -> str:
-        facts = [quoted(summary.branch or "", 60), describe_day(summary.created_at, now), f"#{summary.id}"]
+        facts = [quoted(summary.branch or "", 60), describe_day(summary.as_of, now), f"#{summary.id}"]
         elsewhere = summary.branch and reader.branch and summary.branch != reader.branch
         title = "Work on another branch" if elsewhere else "Where you left off"
         return f"{title} ({', '.join(filter(None, facts))})"

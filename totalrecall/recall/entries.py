@@ -41,4 +41,4 @@ def note_line(memory: Memory, now: int, branch: str | None) -> str:
 
 def when_and_where(memory: Memory, now: int, branch: str | None) -> str:
     elsewhere = f", on branch {quoted(memory.branch, 60)}" if memory.branch and memory.branch != branch else ""
-    return describe_day(memory.created_at, now) + elsewhere
+    return describe_day(memory.as_of, now) + elsewhere

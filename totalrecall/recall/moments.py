@@ -1,7 +1,10 @@
 """The moments at which an assistant is told something."""
 
+from contextlib import suppress
+
 from totalrecall.capture.checkout import Checkout
 from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.errors import StoreUnavailable
 from totalrecall.events import Event, SessionStarted, SubagentStarted
 from totalrecall.recall.briefing import Briefing, Reader
 from totalrecall.records import UNKNOWN_PROJECT
@@ -25,7 +28,12 @@ class Moments:
         block = self._briefing.compose(
             reader, settings.context_tokens, [] if for_subagent else warnings, knowledge_only=for_subagent
         )
-        return block.render()
+        text = block.render()
+        if text and reader.session_id:
+            with suppress(StoreUnavailable):  # the answer matters more than its record
+                trigger = "subagent" if for_subagent else "start"
+                self._store.injections.add(reader.session_id, event.agent, trigger, event.at, text, block.scores)
+        return text
 
     def _reader(self, event: Event, checkout: Checkout, named: str) -> Reader:
         session = self._store.sessions.with_key(event.session)

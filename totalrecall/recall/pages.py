@@ -1,8 +1,9 @@
-"""One memory, whole, as text for a person or a model to read."""
+"""Memories and checkpoints as text for a person or a model to read."""
 
-from totalrecall.records import Memory
-from totalrecall.text import one_line
-from totalrecall.times import to_datetime
+from totalrecall.recall.snippets import headline
+from totalrecall.records import Checkpoint, Memory
+from totalrecall.text import keep_ends, one_line
+from totalrecall.times import describe_day, to_datetime
 
 _DETAILS = ("subtitle", "narrative", "facts", "reason", "alternatives", "severity", "context", "confidence")
 
@@ -34,3 +35,28 @@ def body(memory: Memory) -> str:
         f"{label}: {', '.join(value) if isinstance(value, list) else value}" for label, value in fields.items() if value
     ]
     return "\n\n".join(filter(None, [" | ".join(place), memory.content, "\n".join(lines)]))
+
+
+def checkpoint_page(checkpoint: Checkpoint) -> str:
+    when = f"{to_datetime(checkpoint.created_at).astimezone():%Y-%m-%d %H:%M}"
+    fields = {
+        "Task": checkpoint.task,
+        "Progress": checkpoint.progress,
+        "Next steps": checkpoint.next_steps,
+        "Open questions": checkpoint.open_questions,
+        "Files": ", ".join(checkpoint.relevant_files),
+    }
+    lines = [f"Session {checkpoint.session_id} in {checkpoint.project}, as of {when}"]
+    lines += [f"{label}: {keep_ends(text, 1200)}" for label, text in fields.items() if text]
+    if checkpoint.snapshot:
+        lines += [
+            "Last steps:",
+            *(f"- #{item.id} {one_line(item.title, 120)}" for item in reversed(checkpoint.snapshot)),
+        ]
+    return "\n".join(lines)
+
+
+def listing_line(memory: Memory, now: int, query: str = "") -> str:
+    title, line = headline(memory.kind, memory.title, memory.content, query)
+    facts = ", ".join([describe_day(memory.as_of, now), *standing(memory)])
+    return f"#{memory.id} {memory.type} ({facts}): {title}" + f" | {line}" * bool(line)

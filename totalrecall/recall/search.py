@@ -9,9 +9,11 @@ from totalrecall.capture.writer import check_text
 from totalrecall.recall.indexer import Indexer
 from totalrecall.recall.matching import keyword_scores
 from totalrecall.recall.query import parse
+from totalrecall.recall.signals import Standpoint, boost, signals_of
 from totalrecall.records import MAX_QUERY, OBSERVATIONS, Kind, Memory, Scope
 from totalrecall.store import Store
 from totalrecall.text import printable
+from totalrecall.times import Clock
 
 Mode = Literal["keyword", "vector", "hybrid"]
 
@@ -34,7 +36,8 @@ def _best(scores: dict[int, float], most: int) -> dict[int, float]:
 
 
 class Search:
-    def __init__(self, store: Store, indexer: Indexer) -> None:
+    def __init__(self, store: Store, indexer: Indexer, clock: Clock) -> None:
+        self._clock = clock
         self._store = store
         self._indexer = indexer
 
@@ -64,5 +67,6 @@ class Search:
             semantic = max(cosine - low, 0) / max(high - low, 1e-6)
             source: Mode = "vector" if not keyword else "hybrid" if cosine >= min_cosine else "keyword"
             score = KEYWORD_SHARE * keyword + (1 - KEYWORD_SHARE) * semantic
-            hits.append(Hit(memory, score, source, {"fts5": keyword, "semantic": cosine}))
+            signals = signals_of(memory, Standpoint(self._clock(), scope.project_id))
+            hits.append(Hit(memory, score * boost(signals), source, {"fts5": keyword, "semantic": cosine} | signals))
         return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.id))[:limit]

@@ -2,21 +2,50 @@
 
 from totalrecall.capture.forgetting import Forgotten
 from totalrecall.recall.indexer import EmbeddingStats
-from totalrecall.sdk.results import Entry, Matches, Observation, SearchResult, Summary
+from totalrecall.recall.reading import Page
+from totalrecall.sdk.reading import Reading
+from totalrecall.sdk.results import (
+    Checkpoint,
+    Context,
+    Entry,
+    Matches,
+    Message,
+    Observation,
+    Prompt,
+    SearchResult,
+    Session,
+    SmartContext,
+    Summary,
+)
 from totalrecall.sdk.searching import Searching
+from totalrecall.sdk.sessions import Sessions
 from totalrecall.sdk.storing import Storing
+from totalrecall.sdk.upkeep import Upkeep
+from totalrecall.upkeep.consolidation import Consolidated
+from totalrecall.upkeep.decay import DecayStats
+from totalrecall.upkeep.reports import Report
 
 __all__ = [
+    "Checkpoint",
+    "Consolidated",
+    "Context",
+    "DecayStats",
     "EmbeddingStats",
     "Entry",
     "Forgotten",
     "Matches",
+    "Message",
     "Observation",
+    "Page",
+    "Prompt",
+    "Report",
     "SearchResult",
+    "Session",
+    "SmartContext",
     "Summary",
     "TotalRecall",
 ]
 
 
-class TotalRecall(Storing, Searching):
+class TotalRecall(Storing, Searching, Reading, Sessions, Upkeep):
     """One project's memory. `totalrecall.create_total_recall` opens it."""

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
+from totalrecall import records
 from totalrecall.recall.search import Hit, Mode
 from totalrecall.records import SUMMARY_FIELDS, Kind, Memory, Origin, State
 from totalrecall.times import to_datetime, to_iso
@@ -104,3 +105,85 @@ class SearchResult(Stored):
 class Matches:
     observations: list[Observation]
     summaries: list[Summary]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt(Stored):
+    content_session_id: str | None
+    prompt_number: int
+    prompt_text: str
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        return cls._of(memory, content_session_id=memory.session, prompt_text=memory.content)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message(Stored):
+    content_session_id: str | None
+    role: str
+    message_index: int
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        return cls._of(
+            memory, content_session_id=memory.session, role="user" if memory.kind == "prompt" else memory.type
+        )
+
+
+@dataclass(frozen=True)
+class Context:
+    project: str
+    relevant_observations: list[Observation]
+    relevant_summaries: list[Summary]
+    recent_prompts: list[Prompt]
+
+
+@dataclass(frozen=True)
+class SmartContext:
+    project: str
+    items: list[SearchResult]
+    summaries: list[Summary]
+    token_budget: int
+    tokens_used: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    id: int
+    content_session_id: str
+    project: str
+    status: Literal["active", "completed"]
+    editor: str | None
+    branch: str | None
+    user_prompt: str  # its first
+    started_at: datetime
+    completed_at: datetime | None
+
+    @classmethod
+    def of(cls, session: records.Session, first_prompt: str) -> Self:
+        return cls(
+            id=session.id,
+            content_session_id=session.key,
+            project=session.project,
+            status="active" if session.completed_at is None else "completed",
+            editor=session.editor,
+            branch=session.branch,
+            user_prompt=first_prompt,
+            started_at=to_datetime(session.started_at),
+            completed_at=None if session.completed_at is None else to_datetime(session.completed_at),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint(records.Progress):
+    id: int
+    session_id: int
+    project: str
+    created_at: datetime
+    context_snapshot: list[records.SnapshotItem]
+
+    @classmethod
+    def of(cls, checkpoint: records.Checkpoint) -> Self:
+        given: dict[str, Any] = vars(checkpoint) | {"created_at": to_datetime(checkpoint.created_at)}
+        return cls(context_snapshot=given.pop("snapshot"), **given)

@@ -1,4 +1,4 @@
-"""The SDK's methods that store and forget."""
+"""The SDK's methods that store, change and forget."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,7 @@ from totalrecall.capture.forgetting import Forgotten
 from totalrecall.capture.saving import Labels, check_number
 from totalrecall.records import Saved
 from totalrecall.sdk.base import Connected
+from totalrecall.sdk.results import Entry
 from totalrecall.times import Moment
 
 REPEAT = -1
@@ -140,6 +141,21 @@ class Storing(Connected):
             index=message_index,
             created_at=created_at,
         ).id
+
+    def update_memory(
+        self,
+        id: int,
+        *,
+        title: str | None = None,
+        content: str | None = None,
+        type: str | None = None,
+        concepts: Labels = None,
+        files: Labels = None,
+        **details: str | Labels,
+    ) -> Entry:
+        """Change the fields given. `details` are those that the memory's own store method takes."""
+        changes = {"title": title, "content": content, "type": type, "concepts": concepts, "files": files}
+        return Entry.of(self._core.editing.update(id, changes | details))
 
     def forget(self, id: int, *, with_sources: bool = False) -> Forgotten:
         """Erase a memory and all that was made from it; `with_sources`, also the messages it came from."""

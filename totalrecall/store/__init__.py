@@ -1,8 +1,10 @@
 """The SQLite database. All SQL lives in this package."""
 
 from totalrecall.home import Home
+from totalrecall.store.analytics import Analytics
 from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.database import Database
+from totalrecall.store.injections import Injections
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes, Drained, State, Tombstones
 from totalrecall.store.memories import Memories
@@ -26,4 +28,6 @@ class Store:
         self.vectors = Vectors(db, self.state)
         self.memories = Memories(db, self.changes, self.keywords, self.vectors)
         self.ties = Ties(db)
+        self.injections = Injections(db)
+        self.analytics = Analytics(db)
         self.checkpoints = Checkpoints(db)

@@ -31,16 +31,16 @@ class Checkpoints:
     def latest_of_session(self, session_id: int) -> Checkpoint | None:
         return self._latest("c.session_id = ?", session_id)
 
-    def latest_of_project(self, project_id: int) -> Checkpoint | None:
-        return self._latest("s.project_id = ?", project_id)
+    def latest_of_project(self, project_id: int | None, outside_session: int | None = None) -> Checkpoint | None:
+        return self._latest("s.project_id = ? AND s.id IS NOT ?", project_id, outside_session)
 
-    def _latest(self, where: str, value: int) -> Checkpoint | None:
+    def _latest(self, where: str, *values: int | None) -> Checkpoint | None:
         rows = self._db.rows(
             "SELECT c.id, c.session_id, p.name, c.created_at, c.task, c.progress, c.next_steps,"
             " c.open_questions, c.relevant_files FROM checkpoints c JOIN sessions s ON s.id = c.session_id"
             f" JOIN projects p ON p.id = s.project_id WHERE {where}"
             " ORDER BY c.created_at DESC, c.id DESC LIMIT 1",
-            value,
+            *values,
         )
         if not rows:
             return None

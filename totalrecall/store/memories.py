@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from totalrecall.records import Draft, Memory, Scope, State
@@ -20,7 +21,7 @@ _PLACING = (
 )
 _COLUMNS = (
     *_PLACING,
-    *("id", "gid", "type", "state", "replaced_by", "created_at", "updated_at", "use_count", "last_used_at"),
+    *("id", "gid", "type", "state", "replaced_by", "created_at", "updated_at", "as_of", "use_count", "last_used_at"),
     *("stale", "tokens", "content_hash", "title", "content", "details"),
 )
 _LISTS = ("concepts", "files_read", "files_modified")
@@ -90,6 +91,12 @@ class Memories:
             where, values = f"{where} AND (m.created_at, m.id) > (?, ?)", [*values, *after]
         return self._select(f"WHERE {where} ORDER BY m.created_at, m.id LIMIT ?", *values, limit)
 
+    def summaries(self, scope: Scope, limit: int) -> list[Memory]:
+        """By their session's last activity, which is also what the scope's times are held against."""
+        where, values = within(replace(scope, since=None))
+        rest = f"WHERE m.kind = 'summary' AND {where} AND m.as_of >= ? ORDER BY m.as_of DESC, m.id DESC LIMIT ?"
+        return self._select(rest, *values, scope.since or 0, limit)
+
     def saved_notes(self, project_id: int, limit: int) -> list[Memory]:
         """The newest observations that were saved on purpose."""
         return self._select(
@@ -121,7 +128,7 @@ class Memories:
 
     def add(self, draft: Draft, gid: str, content_hash: str, at: int) -> int:
         columns = {name: getattr(draft, name) for name in _PLACING} | _text_columns(draft, content_hash)
-        columns |= {"gid": gid, "created_at": at, "updated_at": at}
+        columns |= {"gid": gid, "created_at": at, "updated_at": at, "as_of": draft.as_of or at}
         memory_id: int = self._db.value(
             f"INSERT INTO memories ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id",
             *columns.values(),
@@ -131,7 +138,7 @@ class Memories:
         return memory_id
 
     def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
-        placing = {"branch": draft.branch, "created_at": draft.created_at or memory.created_at}
+        placing = {"branch": draft.branch, "as_of": draft.as_of or memory.as_of}
         self._update(memory, at, _text_columns(draft, content_hash) | placing)
         self._unindex(memory.id)
         self._db.run(
@@ -153,6 +160,12 @@ class Memories:
     def count_use(self, ids: Iterable[int], at: int) -> None:
         sql = f"UPDATE memories SET use_count = use_count + 1, last_used_at = ? WHERE id IN {LISTED}"
         self._db.run(sql, at, listed(ids))
+
+    def hand_over(self, old: Memory, heir: Memory) -> None:
+        """Point at `heir` whatever points at `old`, which is about to be folded into it."""
+        self._db.run("UPDATE OR IGNORE memory_sources SET source_id = ? WHERE source_id = ?", heir.id, old.id)
+        self._db.run("UPDATE checkpoint_items SET memory_id = ? WHERE memory_id = ?", heir.id, old.id)
+        self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
 
     def delete(self, memory: Memory) -> None:
         self._unindex(memory.id)

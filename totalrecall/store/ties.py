@@ -1,8 +1,14 @@
 """The ties between memories and files."""
 
+from collections.abc import Iterable
+
 from totalrecall.records import Scope
 from totalrecall.store.database import Database
-from totalrecall.store.filters import within
+from totalrecall.store.filters import LISTED, listed, within
+
+_JOIN = "FROM memories m CROSS JOIN memory_files f ON f.memory_id = m.id"
+# Merely having read a file says nothing that a change could make untrue.
+_VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified)"
 
 
 class Ties:
@@ -13,9 +19,35 @@ class Ties:
         """The project's files that a session changed, or only looked at; those it came back to most come first."""
         where, values = within(scope)
         return self._db.column(
-            "SELECT f.path FROM memories m JOIN memory_files f ON f.memory_id = m.id"
+            f"SELECT f.path {_JOIN}"
             f" WHERE {where} AND m.kind = 'observation' AND f.path NOT GLOB '/*' AND f.path NOT GLOB '?:/*'"
             " GROUP BY f.path"
             " HAVING max(f.modified) = ? ORDER BY count(*) DESC, min(m.id) LIMIT ?",
             *(*values, modified, limit),
         )
+
+    def paths_of_session(self, session_id: int) -> list[str]:
+        sql = f"SELECT DISTINCT f.path {_JOIN} WHERE m.session_id = ? AND {_VOUCHES}"
+        return self._db.column(sql, session_id)
+
+    def seal(self, memory_id: int, path: str, digest: str | None) -> None:
+        self._db.run("UPDATE memory_files SET digest = ? WHERE memory_id = ? AND path = ?", digest, memory_id, path)
+
+    def seal_for_session(self, session_id: int, path: str, digest: str) -> None:
+        self._db.run(
+            "UPDATE memory_files SET digest = ?1 WHERE path = ?2 AND memory_id IN"
+            f" (SELECT m.id {_JOIN} WHERE m.session_id = ?3 AND f.path = ?2 AND {_VOUCHES})",
+            *(digest, path, session_id),
+        )
+
+    def digests(self, memory_id: int) -> dict[str, str]:
+        sql = "SELECT path, digest FROM memory_files WHERE memory_id = ? AND digest IS NOT NULL"
+        return dict(self._db.rows(sql, memory_id))
+
+    def sealed(self, project_id: int) -> list[tuple[int, bool, str, str]]:
+        """Each tie that can go stale: the memory, whether it is marked so, the path and its digest."""
+        sql = f"SELECT m.id, m.stale, f.path, f.digest {_JOIN} WHERE m.project_id = ? AND f.digest IS NOT NULL"
+        return self._db.rows(sql, project_id)
+
+    def mark_stale(self, ids: Iterable[int], stale: bool) -> None:
+        self._db.run(f"UPDATE memories SET stale = ? WHERE id IN {LISTED}", stale, listed(ids))

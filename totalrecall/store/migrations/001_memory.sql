@@ -51,6 +51,7 @@ CREATE TABLE memories (
     message_index INTEGER,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
+    as_of INTEGER NOT NULL,  -- created_at, except for a summary, which moves on with its session
     use_count INTEGER NOT NULL DEFAULT 0,
     last_used_at INTEGER,
     stale INTEGER NOT NULL DEFAULT 0,
@@ -65,6 +66,7 @@ CREATE INDEX memories_by_project ON memories (project_id, created_at);
 CREATE INDEX memories_by_kind ON memories (project_id, kind, created_at);
 CREATE INDEX memories_by_session ON memories (session_id, created_at) WHERE session_id IS NOT NULL;
 CREATE INDEX memories_saved ON memories (project_id, kind, created_at) WHERE origin != 'tool';
+CREATE INDEX summaries_by_activity ON memories (project_id, as_of) WHERE kind = 'summary';
 CREATE INDEX memories_by_turn ON memories (session_id, message_index) WHERE message_index IS NOT NULL;
 CREATE INDEX memories_by_content ON memories (content_hash);
 CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
@@ -141,6 +143,25 @@ CREATE TABLE checkpoint_items (
 );
 CREATE INDEX checkpoint_items_by_checkpoint ON checkpoint_items (checkpoint_id);
 CREATE INDEX checkpoint_items_by_memory ON checkpoint_items (memory_id);
+
+-- What assistants were told, by id.
+CREATE TABLE injections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session_id INTEGER NOT NULL REFERENCES sessions,
+    agent TEXT NOT NULL,
+    trigger TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    compacted INTEGER NOT NULL DEFAULT 0  -- the assistant has lost it since
+);
+CREATE INDEX injections_by_session ON injections (session_id);
+
+CREATE TABLE injection_items (
+    injection_id INTEGER NOT NULL REFERENCES injections ON DELETE CASCADE,
+    memory_id INTEGER NOT NULL,
+    score REAL
+);
+CREATE INDEX injection_items_by_injection ON injection_items (injection_id);
 
 -- Holds no content. subject is a memory's kind, or 'session'.
 CREATE TABLE changes (

@@ -1,0 +1,58 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from totalrecall import create_total_recall
+from totalrecall.records import Scope
+
+
+def test_staleness_goes_by_content(memory, shop):
+    file = shop / "shop/cart.py"
+    memory.store_observation("note", "Tax", "It is 20", files=["shop/cart.py", "not/yet.py"])
+    counts = []
+    for change in (file.touch, lambda: file.write_text("TAX = 5"), lambda: file.write_text("TAX = 20\n"), file.unlink):
+        change()
+        counts.append(memory.detect_stale_observations())
+    assert counts == [0, 1, 0, 1]
+    assert memory.hybrid_search("tax")[0].signals["decay"] == 1
+
+
+def test_near_repeats_fold_and_knowledge_never_does(memory):
+    for number in range(3):
+        memory.store_observation("file-write", f"Edit {number} of cart", f"change-{number}", files=["cart.py"])
+        memory.store_knowledge("decision", "Timeout", f"The request timeout is {number} s")
+    memory.store_observation("file-write", "Add tax", "Unrelated work", files=["cart.py"])
+    before = memory.get_recent_observations(50)
+    assert vars(memory.consolidate_observations(dry_run=True)) == {"merged": 1, "removed": 2}
+    assert memory.get_recent_observations(50) == before
+    assert vars(memory.consolidate_observations()) == {"merged": 1, "removed": 2}
+    [folded] = memory.search_advanced("change", type="file-write").observations
+    assert folded.title == "[consolidated x3] Edit 2 of cart"
+    assert folded.content == "Edit 0 of cart\nchange-0\n---\nEdit 1 of cart\nchange-1\n---\nchange-2"
+    assert len(memory.get_recent_observations(50)) == 5
+    assert memory.consolidate_observations().merged == 0
+
+
+def test_a_finished_sessions_repeats_fold_and_its_summary_holds(core, session):
+    session.prompt("Fix the tax test")
+    for step in (session.fail, session.fail, session.run):
+        session.read("shop/cart.py")
+        step("pytest", "AssertionError: no" * (step == session.fail))
+    assert core.consolidation.run(Scope()).merged == 0
+    session.end()
+    before = core.next_briefing("shop")
+    assert vars(core.consolidation.run(Scope())) == {"merged": 2, "removed": 3}
+    core.summariser.refresh(1)
+    assert core.next_briefing("shop") == before
+
+
+WORDS = st.lists(st.sampled_from(["cart", "tax", "price", "refund", "12", "é"]), min_size=1, max_size=4).map(" ".join)
+
+
+@given(st.lists(st.tuples(WORDS, WORDS, WORDS), max_size=6), st.uuids())
+def test_consolidation_loses_no_text(notes, project):
+    with create_total_recall(str(project)) as memory:
+        for title, content, narrative in notes:
+            memory.store_observation("note", title, content, narrative=narrative, files=["a.py"])
+            memory.consolidate_observations()
+        left = "\n".join(f"{m.title}\n{m.content}\n{m.narrative}" for m in memory.get_recent_observations(50))
+    assert all(text in left for note in notes for text in note)

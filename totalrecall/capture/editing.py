@@ -1,0 +1,101 @@
+"""Correcting a stored memory."""
+
+from dataclasses import replace
+from typing import Any
+
+from totalrecall.capture.digests import seal
+from totalrecall.capture.saving import (
+    KNOWLEDGE_FIELDS,
+    check_number,
+    choose,
+    knowledge_details,
+    labels,
+    project_paths,
+    prose,
+    summary_parts,
+)
+from totalrecall.capture.summaries import Summariser
+from totalrecall.capture.writer import Writer, check_text
+from totalrecall.errors import InvalidInput, MemoryNotFound
+from totalrecall.records import KNOWLEDGE_TYPES, SUMMARY_FIELDS, Memory
+from totalrecall.store import Store
+from totalrecall.times import Clock
+
+_COMMON = ("title", "content", "type", "concepts", "files")
+_EDITABLE = {
+    "observation": (*_COMMON, "subtitle", "narrative", "facts"),
+    "knowledge": (*_COMMON, *KNOWLEDGE_FIELDS),
+    "summary": ("title", "content", *SUMMARY_FIELDS),
+    "prompt": ("content",),
+    "message": ("content",),
+}
+
+
+class Editing:
+    def __init__(self, store: Store, writer: Writer, summariser: Summariser, clock: Clock) -> None:
+        self._store = store
+        self._writer = writer
+        self._summariser = summariser
+        self._clock = clock
+
+    def update(self, memory_id: int, changes: dict[str, Any]) -> Memory:
+        """A field that is None stays as it is; an empty one is cleared."""
+        changes = {name: value for name, value in changes.items() if value is not None}
+        with self._store.transaction():
+            memory = self._require(memory_id)
+            allowed = _EDITABLE[memory.kind]
+            if not changes or set(changes) - set(allowed):
+                field = min(set(changes) - set(allowed), default="fields")
+                raise InvalidInput(field, f"a memory of kind {memory.kind} takes changes to {', '.join(allowed)}.")
+            project = self._store.projects.get(memory.project_id)
+            root = project.root if project else None
+            edited = _edit_summary(memory, changes) if memory.kind == "summary" else _edit(memory, changes, root)
+            self._writer.rewrite(memory, edited)
+            if not memory.confirmed:
+                self._store.memories.confirm(memory, self._clock())
+            if memory.kind != "summary":
+                seal(self._store, memory.id, edited.files, root)
+                if memory.session_id:
+                    self._summariser.refresh(memory.session_id)
+            return self._require(memory_id)
+
+    def _require(self, memory_id: int) -> Memory:
+        check_number("id", memory_id)
+        if memory := self._store.memories.get(memory_id):
+            return memory
+        raise MemoryNotFound(memory_id)
+
+
+def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
+    fields: dict[str, Any] = {name: changes[name] for name in ("title", "content", "type") if name in changes}
+    if memory.kind in ("prompt", "message"):
+        fields["title"] = ""  # made from the content again
+    elif memory.title == memory.content and "title" not in changes and isinstance(changes.get("content"), str):
+        fields["title"] = changes["content"] if len(changes["content"]) <= 300 else memory.title
+    if memory.kind == "knowledge" and "type" in changes:
+        fields["type"] = choose("knowledge_type", changes["type"])
+    elif changes.get("type") in KNOWLEDGE_TYPES:
+        raise InvalidInput("type", "an observation cannot become knowledge. Save it as knowledge instead.")
+    if "concepts" in changes:
+        fields["concepts"] = labels("concepts", changes["concepts"])
+    if "files" in changes:
+        paths = project_paths("files", changes["files"], root)
+        modified = [path for path in paths if path in memory.files_modified or memory.type == "file-write"]
+        fields |= {"files_modified": modified, "files_read": [path for path in paths if path not in modified]}
+    beside = {name: value for name, value in changes.items() if name not in _COMMON}
+    details = {name: value for name, value in memory.details.items() if name not in beside}
+    details |= knowledge_details(beside) if memory.kind == "knowledge" else prose(**beside)
+    return replace(memory, details=details, **fields)
+
+
+def _edit_summary(memory: Memory, changes: dict[str, Any]) -> Memory:
+    """New `content` stands in for every field. An edited summary is no longer rewritten by its session."""
+    fields = {name: text for name, text in changes.items() if name in SUMMARY_FIELDS}
+    if "content" in changes:
+        check_text("content", changes["content"], required=True)
+        details = prose(**{"notes": changes["content"]} | fields)
+    else:
+        replaced = {*fields, *["failing"] * ("next_steps" in fields), *["last_request"] * ("request" in fields)}
+        details = {name: value for name, value in memory.details.items() if name not in replaced} | prose(**fields)
+    parts = summary_parts(details | {"edited": True})
+    return replace(memory, **parts | {"title": changes.get("title", parts["title"])})

@@ -1,0 +1,59 @@
+"""The SDK's methods for sessions, checkpoints and conversations."""
+
+from os import PathLike
+from pathlib import Path
+
+from totalrecall.capture.saving import Labels, check_number, labels
+from totalrecall.records import Progress
+from totalrecall.sdk.base import Connected
+from totalrecall.sdk.results import Checkpoint, Message, Session
+from totalrecall.times import Moment
+
+
+class Sessions(Connected):
+    def get_or_create_session(self, content_session_id: str, *, created_at: Moment | None = None) -> Session:
+        self._core.catch_up()
+        session = self._core.save.session(self._project, content_session_id, created_at)
+        return Session.of(session, self._core.reading.first_prompt(session))
+
+    def complete_session(self, session_id: int) -> None:
+        self._core.save.complete_session(session_id)
+
+    def create_checkpoint(
+        self,
+        session_id: int,
+        task: str,
+        *,
+        progress: str | None = None,
+        next_steps: str | None = None,
+        open_questions: str | None = None,
+        relevant_files: Labels = None,
+        created_at: Moment | None = None,
+    ) -> int:
+        """Takes a snapshot of the project's last ten observations with it."""
+        text = Progress(
+            task=task,
+            progress=progress,
+            next_steps=next_steps,
+            open_questions=open_questions,
+            relevant_files=labels("relevant_files", relevant_files),
+        )
+        return self._core.save.checkpoint(session_id, text, created_at)
+
+    def get_checkpoint(self, session_id: int) -> Checkpoint | None:
+        check_number("session_id", session_id)
+        self._core.catch_up()
+        checkpoint = self._core.store.checkpoints.latest_of_session(session_id)
+        return Checkpoint.of(checkpoint) if checkpoint else None
+
+    def get_latest_project_checkpoint(self) -> Checkpoint | None:
+        checkpoint = self._core.store.checkpoints.latest_of_project(self._project_id())
+        return Checkpoint.of(checkpoint) if checkpoint else None
+
+    def get_conversation_messages(self, content_session_id: str) -> list[Message]:
+        self._core.catch_up()
+        return list(map(Message.of, self._core.reading.conversation(content_session_id)))
+
+    def import_conversation_transcript(self, content_session_id: str, transcript_path: str | PathLike[str]) -> int:
+        """Store a Claude Code transcript, tool uses included. Returns how many messages were new."""
+        return self._core.transcripts.store_conversation(self._project, content_session_id, Path(transcript_path))

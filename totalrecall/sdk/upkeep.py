@@ -1,0 +1,27 @@
+"""The SDK's methods for maintenance and reports."""
+
+from totalrecall.records import Scope
+from totalrecall.sdk.base import Connected
+from totalrecall.times import Moment
+from totalrecall.upkeep.consolidation import Consolidated
+from totalrecall.upkeep.decay import DecayStats
+from totalrecall.upkeep.reports import Report
+
+
+class Upkeep(Connected):
+    def detect_stale_observations(self) -> int:
+        """Compare memories with the content of their files, and return how many are stale."""
+        return self._core.decay.detect_stale(self._project_id())
+
+    def consolidate_observations(self, dry_run: bool = False) -> Consolidated:
+        """Fold near-repeats into one entry that keeps all of their text."""
+        return self._core.consolidation.run(Scope(project_id=self._project_id()), dry_run=dry_run)
+
+    def get_decay_stats(self) -> DecayStats:
+        return self._core.decay.stats(self._project_id())
+
+    def generate_report(
+        self, period: str = "weekly", *, start_date: Moment | None = None, end_date: Moment | None = None
+    ) -> Report:
+        """The last 7 local days, the last 30 (`monthly`), or the days from one date to another."""
+        return self._core.reports.report(self._project_id(), period, start_date, end_date, ("start_date", "end_date"))

@@ -1,0 +1,126 @@
+"""Folding near-repeats into one entry that holds all of their text. Knowledge is never touched."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from totalrecall.capture.writer import MAX_LABELS, Writer
+from totalrecall.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
+from totalrecall.store import Store
+from totalrecall.times import HOUR, Clock
+from totalrecall.words import content_words
+
+_SEPARATOR = "\n---\n"
+_PREFIX = re.compile(r"^\[consolidated x\d+\] ")
+_ALIKE = 0.6  # the share of their words that two texts have in common
+_PAGE = 2000
+_OPEN_GROUPS = 50  # compared with each new observation
+_LARGEST_GROUP = 200
+_STILL_WORKING = HOUR
+
+
+@dataclass(frozen=True)
+class Consolidated:
+    merged: int  # entries that took others in
+    removed: int
+
+
+def _title(memory: Memory) -> str:
+    return _PREFIX.sub("", memory.title)
+
+
+def _words(text: str) -> set[str]:
+    return {word for word in content_words(text[:2000]) if not word.isdecimal()}
+
+
+@dataclass
+class _Group:
+    title: set[str]
+    words: set[str]
+    members: list[Memory] = field(default_factory=list)
+    size: int = 0
+
+    def takes(self, other: "_Group", memory: Memory) -> bool:
+        if self.size + other.size > MAX_CONTENT or len(self.members) >= _LARGEST_GROUP:
+            return False
+        if memory.origin == "tool":
+            return _title(memory) == _title(self.members[0])
+        # A title says enough only where a file says what it is about.
+        same_subject = bool(memory.files) and self.title == other.title
+        return same_subject or len(self.words & other.words) > _ALIKE * len(self.words | other.words)
+
+
+class Consolidation:
+    def __init__(self, store: Store, writer: Writer, clock: Clock) -> None:
+        self._store = store
+        self._writer = writer
+        self._clock = clock
+
+    def run(
+        self, scope: Scope, *, dry_run: bool = False, on_read: Callable[[int], None] = lambda _: None
+    ) -> Consolidated:
+        merged = removed = 0
+        for page in self._pages(replace(scope, kinds=("observation",))):
+            for members in self._groups(page):
+                if dry_run or self._fold(members):
+                    merged, removed = merged + 1, removed + len(members) - 1
+            on_read(len(page))
+        return Consolidated(merged, removed)
+
+    def _pages(self, scope: Scope) -> Iterator[list[Memory]]:
+        after = None
+        while page := self._store.memories.oldest(scope, _PAGE, after=after):
+            after = (page[-1].created_at, page[-1].id)
+            yield page
+
+    def _groups(self, page: list[Memory]) -> list[list[Memory]]:
+        """Within one session, so that each keeps its own story; and not while it is being written."""
+        recent = self._store.sessions.recent(None, 100)
+        working = {
+            s.id for s in recent if s.editor and not s.completed_at and s.last_event_at > self._clock() - _STILL_WORKING
+        }
+        groups: dict[object, list[_Group]] = defaultdict(list)
+        for memory in page:
+            if memory.session_id in working:
+                continue
+            text = f"{memory.title}\n{memory.full_text}{_SEPARATOR}"
+            words = _words(text) if memory.origin != "tool" else set()
+            alone = _Group(_words(_title(memory)), words, [memory], len(text.encode()))
+            peers = groups[memory.project_id, memory.session_id, memory.type, memory.origin, frozenset(memory.files)]
+            if group := next((group for group in peers[-_OPEN_GROUPS:] if group.takes(alone, memory)), None):
+                group.members.append(memory)
+                group.size += alone.size
+            else:
+                peers.append(alone)
+        return [group.members for peers in groups.values() for group in peers if len(group.members) > 1]
+
+    def _fold(self, members: list[Memory]) -> bool:
+        """The newest takes the others in. False if any of them has changed since it was read."""
+        *older, heir = members
+        texts = [
+            "\n".join(filter(None, [_title(m) * (_title(m) != _title(heir)), m.content if m is heir else m.full_text]))
+            for m in members
+        ]
+        distinct = dict.fromkeys(part for text in texts for part in text.split(_SEPARATOR))
+        folded = [gid for m in members for gid in m.details.get("folded", [])] + [m.gid for m in older]
+        concepts = list(dict.fromkeys(concept for m in members for concept in m.concepts))
+        title = f"[consolidated x{len(folded) + 1}] {_title(heir)}"
+        with self._store.transaction():
+            current = self._store.memories.get_many(m.id for m in members)
+            unchanged = [(m.content_hash, m.state) for m in current] == [(m.content_hash, m.state) for m in members]
+            if not unchanged or max(len(folded), len(concepts)) > MAX_LABELS:
+                return False
+            draft = replace(
+                heir,
+                title=title if len(title) <= MAX_TITLE else heir.title,
+                content=_SEPARATOR.join(text for text in distinct if text and text != heir.details.get("narrative")),
+                concepts=concepts,
+                details=heir.details | {"folded": folded},
+            )
+            self._writer.rewrite(heir, draft)
+            self._store.tombstones.add(m.gid for m in older)  # or an import would store them again
+            for memory in older:
+                self._store.memories.hand_over(memory, heir)
+                self._store.memories.delete(memory)
+        return True

@@ -1,0 +1,50 @@
+"""Which memories have gone stale, and which are never used."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+from totalrecall.capture.digests import digest_of
+from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.records import OBSERVATIONS, Project, Scope
+from totalrecall.store import Store
+from totalrecall.times import HOUR, Clock
+
+_RECENTLY = 48 * HOUR
+_BATCH = 2000
+
+
+@dataclass(frozen=True)
+class DecayStats:
+    total: int
+    stale: int
+    never_accessed: int
+    recently_accessed: int
+
+
+class Decay:
+    def __init__(self, store: Store, projects: ProjectDirectory, clock: Clock) -> None:
+        self._store = store
+        self._projects = projects
+        self._clock = clock
+
+    def stats(self, project_id: int | None) -> DecayStats:
+        scope = Scope(project_id=project_id, kinds=OBSERVATIONS)
+        return DecayStats(*self._store.analytics.use(scope, self._clock() - _RECENTLY))
+
+    def detect_stale(self, project_id: int | None) -> int:
+        """Mark the memories whose files have changed or gone, unmark the rest, and count the first."""
+        for project in self._store.projects.all():
+            if project_id in (None, project.id):
+                self._check(project)
+        return self.stats(project_id).stale
+
+    def _check(self, project: Project) -> None:
+        if (folder := self._projects.folder_of(project)) is None:
+            return  # an unplugged drive says nothing about its files
+        current = cache(partial(digest_of, folder))
+        ties = self._store.ties.sealed(project.id)
+        marked = {memory_id for memory_id, is_marked, _, _ in ties if is_marked}
+        stale = {memory_id for memory_id, _, path, digest in ties if current(path) != digest}
+        for ids, state in ((list(stale - marked), True), (list(marked - stale), False)):
+            for start in range(0, len(ids), _BATCH):
+                self._store.ties.mark_stale(ids[start : start + _BATCH], state)
