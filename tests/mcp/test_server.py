@@ -1,0 +1,77 @@
+"""The official client against the real server process."""
+
+import os
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+from totalrecall.control import WorkerControl
+from totalrecall.editors.base import mcp_entry
+
+DECISION = {"knowledge_type": "decision", "title": "Office", "content": "Łódź ở đây", "alternatives": ["Kraków"]}
+
+
+@pytest.fixture
+def talk(home, shop):
+    def run(conversation):
+        async def connected():
+            environment = dict(os.environ) | {"PYTHONIOENCODING": "cp1252"}
+            async with Client(StdioServerParameters(**mcp_entry(home) | {"env": environment}, cwd=shop)) as client:
+                return await conversation(client)
+
+        return anyio.run(connected)
+
+    return run
+
+
+async def save_and_find(client):
+    calls = [("store_knowledge", DECISION), ("search", {"query": "office"}), ("get_observations", {"ids": [1]})]
+    results = [await client.call_tool(*call) for call in calls]
+    assert [(result.is_error, result.structured_content) for result in results] == [(False, None)] * 3
+    return [result.content[0].text for result in results]
+
+
+def test_a_decision_is_saved_and_found_and_the_worker_started(talk, home):
+    saved, found, opened = talk(save_and_find)
+    assert saved == "Saved as #1."
+    assert "#1 decision (today): Office | Łódź ở đây" in found
+    assert "Alternatives: Kraków" in opened
+    assert WorkerControl(home).is_alive
+
+
+def test_it_answers_by_keyword_and_leaves_a_stopped_worker_stopped(talk, home, no_worker, model):
+    assert "1 result in shop (by keyword only)" in talk(save_and_find)[1]
+    assert not WorkerControl(home).is_alive
+
+
+@pytest.mark.parametrize("worker_state", ["worker", "no_worker"])
+def test_failures_set_is_error_and_name_the_cause(talk, request, worker_state):
+    request.getfixturevalue(worker_state)
+    calls = {
+        "query": ("search", {}),
+        "500": ("save_memory", {"title": "x" * 501, "content": "c"}),
+        "100 KB": ("save_memory", {"title": "x", "content": "c" * 200_000}),
+        "#9": ("forget_memory", {"id": 9}),
+        "no tool": ("nonsense", {}),
+    }
+
+    async def conversation(client):
+        return {cause: await client.call_tool(*call) for cause, call in calls.items()}
+
+    for cause, result in talk(conversation).items():
+        assert result.is_error
+        assert cause in result.content[0].text
+
+
+def test_tools_are_annotated_and_the_server_gives_instructions(talk):
+    async def conversation(client):
+        return client.instructions, {tool.name: tool for tool in (await client.list_tools()).tools}
+
+    instructions, tools = talk(conversation)
+    assert 0 < len(instructions.encode()) < 2000
+    assert tools["search"].annotations.read_only_hint
+    assert tools["search"].meta == {"anthropic/alwaysLoad": True}
+    assert not tools["store_knowledge"].annotations.destructive_hint
+    assert tools["forget_memory"].annotations.destructive_hint
+    assert all(tool.description and tool.annotations.open_world_hint is False for tool in tools.values())

@@ -1,0 +1,40 @@
+"""Every tool, by name."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from totalrecall.errors import NotFound, invalid_fields
+from totalrecall.mcp import reading_tools as reading
+from totalrecall.mcp import writing_tools as writing
+from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
+from totalrecall.text import keep_ends, printable
+
+_ALL: tuple[type[Tool], ...] = (
+    reading.Search,
+    reading.SemanticSearch,
+    reading.GetObservations,
+    reading.Timeline,
+    reading.GetContext,
+    reading.ResumeSession,
+    reading.GenerateReport,
+    reading.EmbeddingStats,
+    writing.StoreKnowledge,
+    writing.SaveMemory,
+    writing.UpdateMemory,
+    writing.ForgetMemory,
+)
+TOOLS = {tool.name: tool for tool in _ALL}
+
+
+def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
+    """In the worker, or in the MCP server itself while the worker is stopped."""
+    if name not in TOOLS:
+        raise NotFound(f"There is no tool called {name!r}. The tools are {', '.join(TOOLS)}.")
+    try:
+        tool = TOOLS[name].model_validate(arguments)
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from None
+    call.core.catch_up()
+    reply = printable(tool.run(call))
+    return reply if size_of(reply) <= MAX_REPLY else keep_ends(reply, MAX_REPLY)
