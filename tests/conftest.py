@@ -126,6 +126,15 @@ def no_worker(home):
 
 
 @pytest.fixture
+def tool(core, shop):
+    """Calls an MCP tool in this process, from the shop."""
+    from totalrecall.mcp.toolbox import Call, Caller
+    from totalrecall.mcp.tools import run_tool
+
+    return lambda name, **arguments: run_tool(name, arguments, Call(core, Caller(folder=str(shop))))
+
+
+@pytest.fixture
 def app(core):
     from totalrecall.worker.app import create_app
     from totalrecall.worker.state import Worker

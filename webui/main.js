@@ -68,7 +68,7 @@ async function onNotice({ event, data }) {
   if (event === "connected") {
     showConnection(true);
     if (feed.children.length === 0) {
-      const latest = /** @type {import("./memories.js").Memory[]} */ (await call("/api/memories"));
+      const latest = /** @type {import("./memories.js").Memory[]} */ ((await call("/api/memories")).data);
       feed.append(...latest.filter(({ id }) => !findRow(feed, id)).map(memoryRow));
     }
   } else if (event.endsWith("-deleted")) {

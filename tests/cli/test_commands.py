@@ -1,6 +1,9 @@
+import subprocess
+import sys
+
 import pytest
 
-from tests.support import cli, cli_json
+from tests.support import cli, cli_json, eventually
 
 
 def test_save_search_show_and_brief(shop):
@@ -29,9 +32,72 @@ def test_stored_text_cannot_drive_the_terminal(memory, shop):
     [
         (["add-knowledge", "opinion", "t", "c"], "constraint, decision, heuristic, rejected"),
         (["add-knowledge", "decision", "t" * 501, "c"], "500"),
+        (["report", "--from", "01/02/2026"], "--from"),
+        (["report", "-o", "/no/such/folder/report.md"], "No such file"),
+        (["resume", "7"], "Session 7 was not found"),
+        (["update", "7", "--title", "x"], "#7 was not found"),
         (["show", "7"], "#7 was not found"),
         (["search", "x" * 10_001], "10000"),
     ],
 )
 def test_a_users_error_is_a_message(arguments, message):
     assert message in cli(*arguments, status=1)
+
+
+@pytest.mark.parametrize("command", ["observations", "summaries", "sessions", "projects", "config list", "timeline 1"])
+def test_a_listing_is_a_json_list(session, shop, command):
+    session.prompt("Add partial refunds")
+    session.edit("shop/refunds.py")
+    listing = cli_json(*command.split(), cwd=shop)
+    assert isinstance(listing, list)
+    assert listing
+
+
+def test_settings_are_validated_and_a_saved_file_is_read(home):
+    assert "from 0 to 65535" in cli("config", "set", "worker.port", "-1", status=1)
+    assert "not a setting" in cli("config", "set", "worker.prot", "1", status=1)
+    assert not home.config.exists()
+    cli("config", "set", "Search.Limit", "5")
+    assert cli_json("config", "get", "search.limit") == 5
+    home.config.write_bytes(b'\xef\xbb\xbf{\r\n\r\n"LOG.LEVEL": "warn", "embeddings.enabled": "No"}\r\n')
+    assert [cli("config", "get", key) for key in ("log.level", "embeddings.enabled")] == ["WARNING\n", "false\n"]
+    home.config.write_text('{\n"a": }')
+    assert "line 2" in cli("config", "set", "search.limit", "5", status=1)
+
+
+def test_interactive_search_and_help(memory, shop):
+    memory.store_observation("note", "Zeppelins", "They float")
+    assert cli("search", "-i", cwd=shop, input="zeppelin\nfloat\n").count("#1 Zeppelins") == 2
+    assert cli("help") == cli("-h")
+    assert "--alternatives" in cli("help", "add-knowledge")
+
+
+def test_the_shell_completes_commands(monkeypatch):
+    assert "complete -o nosort" in cli("completion", "bash")
+    for name, value in {
+        "_TOTALRECALL_COMPLETE": "bash_complete",
+        "COMP_WORDS": "totalrecall rep",
+        "COMP_CWORD": "1",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert cli() == "plain,report\n"
+
+
+def test_a_search_beside_a_worker_does_not_load_the_model(model, worker, memory, shop):
+    memory.store_observation("note", "Login", "The login token is refreshed early")
+    eventually(lambda: worker.call("GET", "/api/status")["unembedded"] == 0)
+    command = [sys.executable, "-X", "importtime", "-m", "totalrecall", "sem", "credentials renewal for authentication"]
+    done = subprocess.run(command, cwd=shop, capture_output=True, text=True)
+    assert "#1 Login" in done.stdout
+    assert "onnxruntime" not in done.stderr
+
+
+def test_backfill_embeds_or_says_why_not(memory, home, model_folder):
+    for number in range(3):
+        memory.store_observation("note", f"Note {number}", "text")
+    assert "could not be downloaded" in cli("emb", "backfill", status=1)
+    home.models.rename(home.root / "failed")
+    home.models.symlink_to(model_folder)
+    assert cli("emb", "backfill", 2) == "Embedded 2; 1 waiting.\n"
+    cli("emb", "backfill", "--all")
+    assert cli_json("emb", "stats")["percentage"] == 100

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -109,3 +110,13 @@ def test_hooks_that_are_switched_off_are_pointed_out(settings):
     settings.write_text('{"disableAllHooks": true}')
     assert "disableAllHooks" in cli("install", "--claude-code")
     assert "disableAllHooks" in cli("status")
+
+
+def test_the_mcp_server_is_registered_beside_the_users_own(home):
+    mine = {"numStartups": 3, "mcpServers": {"notes": {"command": "notes"}}}
+    CLAUDE.mcp_file.write_text(json.dumps(mine))
+    cli("install", "--claude-code")
+    assert CLAUDE.mcp_file == Path.home() / ".claude.json"
+    assert CLAUDE.registered_server()["env"] == {"TOTALRECALL_DATA_DIR": str(home.root)}
+    cli("uninstall", "--claude-code")
+    assert json.loads(CLAUDE.mcp_file.read_text()) == mine

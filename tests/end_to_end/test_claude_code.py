@@ -56,3 +56,18 @@ def test_compaction_and_subagents_are_briefed(claude, shop, memory):
     claude.drive(shop, session)
     assert "Money is integer cents" in claude.requests("long", "route")[0]
     assert "Outcome: There is a single cart module." in claude.requests("long")[-1]
+
+
+def test_a_decision_saved_through_mcp_is_found_through_mcp(claude, shop, memory, model):
+    decision = {"knowledge_type": "decision", "title": "Queue", "content": "Jobs go to SQS", "reason": "No broker"}
+
+    def session(name, tool, arguments):
+        turns = [{"tools": [{"name": f"mcp__totalrecall__{tool}", "input": arguments}]}]
+        return {"name": name, "prompt": "Go on", "args": [*ALLOWED[:3], "mcp__totalrecall"], "turns": turns}
+
+    claude.drive(shop, session("save", "store_knowledge", decision), session("find", "search", {"query": "broker"}))
+    assert "Total Recall remembers earlier coding sessions" in claude.requests("save")[0]
+    [saved] = memory.search("SQS").observations
+    assert (saved.origin, bool(saved.session)) == ("assistant", True)
+    assert f"Saved as #{saved.id}." in claude.requests("save")[-1]
+    assert f"#{saved.id} decision (today): Queue | Jobs go to SQS" in claude.requests("find")[-1]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,6 +21,12 @@ MEMORY_ID = click.IntRange(0, 2**63 - 1)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 project_option = click.option("--project", metavar="NAME", help="A name or a folder. Default: this repository.")
+all_projects_option = click.option("--all-projects", is_flag=True, help="Every project.")
+
+
+def dates_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = click.option("--to", "end", metavar="DATE", help="The last local day, as 2026-03-14.")(command)
+    return click.option("--from", "start", metavar="DATE", help="The first local day.")(command)
 
 
 def open_core(*, catch_up: bool = True) -> Core:
@@ -47,6 +55,21 @@ def project_reference(core: Core, given: str | None) -> str:
     if given and given.split(os.sep)[0] in (".", ".."):
         given = os.path.abspath(given)
     return core.projects.settle(given or current_project(), os.getcwd())
+
+
+def project_id(core: Core, given: str | None, every: bool = False) -> int | None:
+    return None if every else core.projects.id_of(project_reference(core, given))
+
+
+@contextmanager
+def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Gives a function that advances it. Drawn only on a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task(label, total=total)
+        yield lambda steps: progress.advance(task, steps)
 
 
 def has_terminal() -> bool:
@@ -78,7 +101,7 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(jsonable(value), indent=2))
 
 
-def print_table(headings: list[str], rows: list[list[object]]) -> None:
+def print_table(headings: list[str], rows: Sequence[Sequence[object]]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -3,22 +3,35 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from totalrecall import __version__
-from totalrecall.cli import recalling, saving, setup, worker
+from totalrecall.cli import browsing, config, recalling, saving, setup, upkeep, worker
 from totalrecall.errors import RecallError
 from totalrecall.text import printable
 
-_SECTIONS = {
+_SECTIONS: dict[str, Sequence[click.Command]] = {
     "Set up": setup.COMMANDS,
     "Recall": recalling.COMMANDS,
-    "Save and forget": saving.COMMANDS,
+    "Browse": browsing.COMMANDS,
+    "Save, correct and forget": saving.COMMANDS,
+    "Report and maintain": upkeep.COMMANDS,
     "Run": worker.COMMANDS,
+    "Configure": config.COMMANDS,
 }
-_ALIASES = {"ctx": "context", "add-k": "add-knowledge"}
+_ALIASES = {
+    "ctx": "context",
+    "sem": "semantic-search",
+    "obs": "observations",
+    "sum": "summaries",
+    "add-obs": "add-observation",
+    "add-sum": "add-summary",
+    "add-k": "add-knowledge",
+    "emb": "embeddings",
+}
 
 
 class Root(click.Group):

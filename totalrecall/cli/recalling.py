@@ -2,51 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from totalrecall.cli.common import (
     MEMORY_ID,
-    confirm,
+    all_projects_option,
+    dates_options,
     json_option,
     open_core,
     print_json,
-    print_table,
     project_option,
     project_reference,
     say,
     worker_control,
-    yes_option,
 )
-from totalrecall.errors import MemoryNotFound, WorkerUnavailable
+from totalrecall.errors import WorkerUnavailable
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.recall.search import Mode
 
 
-def _find(
-    core: Core, query: str, project: str | None, type: str | None, limit: int, mode: Mode, history: bool
-) -> list[dict[str, Any]]:
+def _find(core: Core, request: dict[str, Any]) -> list[dict[str, Any]]:
     """Through the worker if there is one, as it has the model loaded."""
     from totalrecall.records import Scope
     from totalrecall.sdk.results import SearchResult, jsonable
+    from totalrecall.times import parse_period
 
-    request = {
-        "query": query,
-        "project": project,
-        "type": type,
-        "limit": limit,
-        "mode": mode,
-        "history": history,
-    }
+    since, until = parse_period(request["from"], request["to"], ("--from", "--to"))
     with suppress(WorkerUnavailable):
         return list(worker_control().call("POST", "/api/memories/search", request, seconds=10))
     core.prepare_to_search()
-    scope = Scope(project_id=core.projects.id_of(project), with_global=True, type=type, history=history)
-    return [jsonable(SearchResult.of(hit)) for hit in core.search.find(query, scope, limit, mode)]
+    filters = {"type": request["type"], "history": request["history"], "since": since, "until": until}
+    scope = Scope(project_id=core.projects.id_of(request["project"]), with_global=True, **filters)
+    return [jsonable(SearchResult.of(hit)) for hit in core.search.find(request["query"], scope, request["limit"])]
 
 
 def _print_results(core: Core, results: list[dict[str, Any]], query: str, project: str | None) -> None:
@@ -64,31 +57,43 @@ def _print_results(core: Core, results: list[dict[str, Any]], query: str, projec
         say(f"Nothing found{where}.")
 
 
+def _queries() -> Iterator[str]:
+    """Typed one after another, until an empty line."""
+    with suppress(click.Abort):
+        while query := click.prompt("search", default="", show_default=False, prompt_suffix="> ", err=True).strip():
+            yield query
+
+
 @click.command()
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @project_option
-@click.option("--all-projects", is_flag=True, help="Search every project.")
+@all_projects_option
 @click.option("--type", help="Only this type, such as decision or command.")
+@dates_options
 @click.option("--limit", type=click.IntRange(1, 100), help="Default: the search.limit setting.")
 @click.option("--history", is_flag=True, help="Also what was superseded or marked wrong.")
+@click.option("-i", "--interactive", is_flag=True, help="Ask for one query after another.")
 @json_option
-def search(
-    query: tuple[str, ...],
-    project: str | None,
-    all_projects: bool,
-    type: str | None,
-    limit: int | None,
-    history: bool,
-    as_json: bool,
-) -> None:
+def search(query: tuple[str, ...], interactive: bool, as_json: bool, **filters: Any) -> None:
     """Search by keyword and meaning."""
+    if not query and not interactive:
+        raise click.UsageError("Give something to search for, or use --interactive.")
     core = open_core()
-    text, where = " ".join(query), None if all_projects else project_reference(core, project)
-    results = _find(core, text, where, type, limit or core.config.settings.search_limit, "hybrid", history)
-    if as_json:
-        print_json(results)
-    else:
-        _print_results(core, results, text, where)
+    project = None if filters["all_projects"] else project_reference(core, filters["project"])
+    request = {"project": project, "type": filters["type"], "history": filters["history"]}
+    request |= {"from": filters["start"], "to": filters["end"]}
+    request["limit"] = filters["limit"] or core.config.settings.search_limit
+    for text in chain([" ".join(query)] if query else [], _queries() if interactive else []):
+        results = _find(core, request | {"query": text})
+        if as_json:
+            print_json(results)
+        else:
+            _print_results(core, results, text, project)
+
+
+semantic_search = click.Command(
+    "semantic-search", params=search.params, callback=search.callback, help="The same as search."
+)
 
 
 @click.command()
@@ -117,51 +122,12 @@ def show(id: int, as_json: bool) -> None:
     from totalrecall.recall import pages
     from totalrecall.sdk.results import Entry
 
-    opened = open_core().reading.open([id])
-    if not opened:
-        raise MemoryNotFound(id)
+    memory = open_core().reading.open_one(id)
     if as_json:
-        print_json(Entry.of(opened[0]))
+        print_json(Entry.of(memory))
     else:
-        say(pages.heading(opened[0]), bold=True)
-        say(pages.body(opened[0]))
+        say(pages.heading(memory), bold=True)
+        say(pages.body(memory))
 
 
-@click.group(invoke_without_command=True)
-@json_option
-@click.pass_context
-def projects(ctx: click.Context, as_json: bool) -> None:
-    """List projects, or merge two."""
-    if ctx.invoked_subcommand is None:
-        ctx.invoke(list_projects, as_json=as_json)
-
-
-@projects.command("list")
-@json_option
-def list_projects(as_json: bool) -> None:
-    """List projects."""
-    known = open_core().store.projects.all()
-    if as_json:
-        print_json(
-            [{"name": p.name, "display_name": p.display_name, "folder": p.root, "memories": p.size} for p in known]
-        )
-    elif known:
-        print_table(["Project", "Memories", "Folder"], [[p.name, p.size, p.root or ""] for p in known])
-    else:
-        say("No projects yet. One appears with the first editor session in it.")
-
-
-@projects.command()
-@click.argument("source")
-@click.argument("target")
-@yes_option
-def merge(source: str, target: str, yes: bool) -> None:
-    """Move everything of SOURCE into TARGET."""
-    directory = open_core().projects
-    old, kept = directory.require(source), directory.require(target)
-    confirm(f"Merge {old.name} into {kept.name}? This cannot be undone.", yes)
-    merged = directory.merge(old.name, kept.name)
-    say(f"{merged.name} now holds {merged.size:,} memories.")
-
-
-COMMANDS = [search, context, show, projects]
+COMMANDS = [search, semantic_search, context, show]

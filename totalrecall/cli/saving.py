@@ -1,8 +1,9 @@
-"""Commands that save and forget."""
+"""Commands that save, correct and forget."""
 
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,10 +23,20 @@ from totalrecall.cli.common import (
 )
 from totalrecall.errors import MemoryNotFound
 
+if TYPE_CHECKING:
+    from totalrecall.records import Saved
+
 
 def _paths(files: str | None) -> list[str]:
     """A path that exists from here means that file; any other is taken from the project's root."""
     return [os.path.abspath(path) if os.path.exists(path) else path for path in split_commas(files)]
+
+
+def _report(saved: Saved, as_json: bool) -> None:
+    if as_json:
+        print_json(saved)
+    else:
+        say(saved.describe())
 
 
 @click.command("add-knowledge")
@@ -66,10 +77,68 @@ def add_knowledge(
         concepts=split_commas(concepts),
         files=_paths(files),
     )
+    _report(saved, as_json)
+
+
+@click.command("add-observation")
+@click.argument("title")
+@click.argument("content")
+@click.option("--type", default="manual", show_default=True)
+@click.option("--concepts", metavar="A,B", help="Tags.")
+@click.option("--files", metavar="A,B", help="The files that it is about.")
+@project_option
+@json_option
+def add_observation(
+    title: str, content: str, type: str, concepts: str | None, files: str | None, project: str | None, as_json: bool
+) -> None:
+    """Save a note. A CONTENT of - reads standard input."""
+    core = open_core()
+    saved = core.save.observation(
+        project_reference(core, project),
+        type=type,
+        title=title,
+        content=text_argument(content),
+        concepts=split_commas(concepts),
+        files=_paths(files),
+    )
+    _report(saved, as_json)
+
+
+@click.command("add-summary")
+@click.argument("content")
+@project_option
+@json_option
+def add_summary(content: str, project: str | None, as_json: bool) -> None:
+    """Save a summary of what was learned."""
+    core = open_core()
+    _report(core.save.summary(project_reference(core, project), {"learned": text_argument(content)}), as_json)
+
+
+@click.command()
+@click.argument("id", type=MEMORY_ID)
+@click.option("--title")
+@click.option("--content", help="Use - to read standard input.")
+@click.option("--type")
+@click.option("--reason")
+@click.option("--concepts", metavar="A,B")
+@click.option("--files", metavar="A,B")
+@json_option
+def update(
+    id: int, content: str | None, concepts: str | None, files: str | None, as_json: bool, **text: str | None
+) -> None:
+    """Correct a memory."""
+    from totalrecall.sdk.results import Entry
+
+    changes = {
+        "content": content and text_argument(content),
+        "concepts": None if concepts is None else split_commas(concepts),
+        "files": None if files is None else _paths(files),
+    }
+    memory = open_core().editing.update(id, text | changes)
     if as_json:
-        print_json(saved)
+        print_json(Entry.of(memory))
     else:
-        say(f"Saved as #{saved.id}." if saved.created else f"Already saved as #{saved.id}.")
+        say(f"Updated #{memory.id}.")
 
 
 @click.command()
@@ -97,4 +166,4 @@ def forget(id: int, with_sources: bool, yes: bool, as_json: bool) -> None:
             say(f"  totalrecall forget {source}")
 
 
-COMMANDS = [add_knowledge, forget]
+COMMANDS = [add_knowledge, add_observation, add_summary, update, forget]

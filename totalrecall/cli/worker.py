@@ -117,4 +117,13 @@ def run() -> None:
     serve(home, lambda address: say(f"Serving on {address.url}"))
 
 
-COMMANDS = [status, open_dashboard, worker]
+@click.command("mcp-server")
+def mcp_server() -> None:
+    """Serve MCP on standard input and output. Editors run this."""
+    from totalrecall.home import Home
+    from totalrecall.mcp.server import serve
+
+    serve(Home.locate())
+
+
+COMMANDS = [status, open_dashboard, worker, mcp_server]

@@ -6,10 +6,10 @@ from flask import Response, jsonify, request
 from flask_openapi3.models.info import Info
 from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
 from totalrecall import __version__
-from totalrecall.errors import NotFound, RecallError, StoreUnavailable, invalid_fields
+from totalrecall.errors import InvalidInput, NotFound, RecallError, StoreUnavailable, invalid_fields
 from totalrecall.worker import access
 from totalrecall.worker.api import BLUEPRINTS
 from totalrecall.worker.api.common import Problem
@@ -35,13 +35,25 @@ def create_app(state: Worker) -> OpenAPI:
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
     app.config["SOCK_SERVER_OPTIONS"] = {"ping_interval": 25, "max_message_size": 4096}
     app.before_request(access.guard)
+    app.before_request(_check_body)
     app.after_request(access.harden)
     app.register_error_handler(Exception, _respond_to)
     app.add_url_rule("/", "dashboard", lambda: app.send_static_file("index.html"))
+    app.add_url_rule("/api/docs", "docs", lambda: app.send_static_file("docs.html"))
+    app.add_url_rule("/api/docs/openapi.json", "openapi", lambda: jsonify(app.api_doc))
     app.register_blueprint(streams)
     for blueprint in BLUEPRINTS:
         app.register_api(blueprint)
     return app
+
+
+def _check_body() -> None:
+    """The OpenAPI library would report broken JSON as a missing body, and fail on JSON nested too deep."""
+    if request.is_json and request.get_data():
+        try:
+            request.get_json()
+        except (BadRequest, RecursionError):
+            raise InvalidInput("body", "is not valid JSON.") from None
 
 
 def _problem(message: str, status: int) -> Response:

@@ -1,10 +1,12 @@
-"""The live feed over a WebSocket."""
+"""The live feed as Server-Sent Events and over a WebSocket."""
 
 import json
 import socket
+import time
+from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 from flask_sock import Sock
 from simple_websocket import ConnectionClosed, Server
 
@@ -13,6 +15,8 @@ from totalrecall.sdk.results import jsonable
 from totalrecall.worker.state import worker
 
 GOING_AWAY = 1001
+_KEEP_ALIVE_SECONDS = 5  # a write is also how a listener that has left is noticed
+_STALLED_SECONDS = 60
 
 streams = Blueprint("streams", __name__)
 sock = Sock()
@@ -29,6 +33,24 @@ def _resume_point() -> int | None:
 def _refuse_before_streaming() -> None:
     _resume_point()
     worker().feed.check_room()
+    if link := request.environ.get("werkzeug.socket"):
+        link.settimeout(_STALLED_SECONDS)  # or a listener that never reads would keep its place for ever
+
+
+@streams.get("/events")
+def server_sent_events() -> Response:
+    batches = worker().feed.follow(_resume_point())
+
+    def frames() -> Iterator[str]:
+        quiet_since = time.monotonic()
+        with closing(batches):
+            for batch in batches:
+                if batch or time.monotonic() - quiet_since > _KEEP_ALIVE_SECONDS:
+                    quiet_since = time.monotonic()
+                    text = (f"id: {n.seq}\nevent: {n.event}\ndata: {json.dumps(n.data)}\n\n" for n in batch)
+                    yield "".join(text) or ": keep-alive\n\n"
+
+    return Response(frames(), mimetype="text/event-stream")
 
 
 @sock.route("/ws", bp=streams)  # type: ignore[untyped-decorator]

@@ -1,5 +1,5 @@
 """The REST routes. Their models are also the source of the OpenAPI document."""
 
-from totalrecall.worker.api import memories, system
+from totalrecall.worker.api import analytics, memories, observations, projects, search, sessions, system
 
-BLUEPRINTS = (system.api, memories.api)
+BLUEPRINTS = tuple(module.api for module in (memories, observations, search, sessions, projects, analytics, system))

@@ -1,14 +1,15 @@
 """What the route modules share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from flask import Response, jsonify
 from flask_openapi3.blueprint import APIBlueprint
 from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, BeforeValidator, Field, RootModel
 
-from totalrecall.records import MAX_ID
+from totalrecall.records import MAX_ID, Kind, Saved, Scope
 from totalrecall.sdk.results import jsonable
+from totalrecall.times import parse_period
 from totalrecall.worker.state import core
 
 Id = Annotated[int, Field(ge=0, le=MAX_ID)]
@@ -20,6 +21,25 @@ class Problem(BaseModel):
     error: str
 
 
+class Created(BaseModel):
+    id: int
+    success: bool = True
+    duplicate: bool = Field(description="The same was stored already, under this id.")
+
+    @classmethod
+    def of(cls, saved: Saved, **more: Any) -> Self:
+        return cls(id=saved.id, duplicate=not saved.created, **more)
+
+
+class ByProject(BaseModel):
+    project: str
+
+    @property
+    def project_id(self) -> int | None:
+        core().catch_up()
+        return core().projects.id_of(self.project)
+
+
 class ById(BaseModel):
     id: Id
 
@@ -29,7 +49,23 @@ class InProject(BaseModel):
 
     @property
     def project_id(self) -> int | None:
+        core().catch_up()
         return core().projects.id_of(self.project)
+
+
+class Dated(InProject):
+    start: OptionalText = Field(None, alias="from", description="The first local day, as 2026-03-14, or a time.")
+    end: OptionalText = Field(None, alias="to", description="The last local day, or a time.")
+
+
+class Filtered(Dated):
+    type: OptionalText
+    history: bool = Field(False, description="Also what was superseded or marked wrong.")
+
+    def scope(self, *, kinds: tuple[Kind, ...] = (), with_global: bool = False) -> Scope:
+        since, until = parse_period(self.start, self.end, ("from", "to"))
+        filters: dict[str, Any] = {"type": self.type, "history": self.history, "since": since, "until": until}
+        return Scope(project_id=self.project_id, kinds=kinds, with_global=with_global, **filters)
 
 
 def blueprint(name: str) -> APIBlueprint:
@@ -48,4 +84,10 @@ def returns(shape: Any, name: str) -> dict[Any, Any]:
 
 
 def respond(value: object) -> Response:
-    return jsonify(value.model_dump(mode="json") if isinstance(value, BaseModel) else jsonable(value))
+    return jsonify(_plain(value))
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value.model_dump(mode="json", by_alias=True) if isinstance(value, BaseModel) else jsonable(value)

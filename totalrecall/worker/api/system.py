@@ -1,12 +1,15 @@
-"""Routes about the worker itself, and the one that hooks call."""
+"""Routes about the worker itself, and those that the hook and the MCP server call."""
 
 import os
 import time
+from typing import Any
 
 from flask import Response, request
 from pydantic import BaseModel
 
 from totalrecall import __version__
+from totalrecall.mcp.toolbox import Call, Caller
+from totalrecall.mcp.tools import run_tool
 from totalrecall.times import HOUR, to_datetime, to_iso
 from totalrecall.upkeep.health import Status
 from totalrecall.worker.access import is_signed_in
@@ -45,7 +48,13 @@ class Ticket(BaseModel):
     ticket: str
 
 
-@api.get("/health", responses={200: Health})
+class ToolCall(BaseModel):
+    name: str
+    arguments: dict[str, Any]
+    caller: Caller
+
+
+@api.get("/health", responses={200: Health}, security=[{}])
 def health() -> Response:
     """Whether the worker is up. Needs no token, except to see the last error."""
     state, now = worker(), core().clock()
@@ -86,6 +95,11 @@ def ticket() -> Response:
 @api.post("/api/hook", doc_ui=False)
 def answer_hook() -> Response:
     return Response(core().answer_hook(request.get_data(), _DRAIN_SECONDS), mimetype="application/json")
+
+
+@api.post("/api/tool", doc_ui=False)
+def answer_tool_call(body: ToolCall) -> Response:
+    return respond({"text": run_tool(body.name, body.arguments, Call(core(), body.caller))})
 
 
 @api.post("/api/worker/stop", doc_ui=False)

@@ -1,0 +1,61 @@
+"""The manual's examples run, and its tables leave nothing out."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import CHECKOUT
+from totalrecall.cli.main import cli
+from totalrecall.mcp.tools import TOOLS
+from totalrecall.sdk import TotalRecall
+from totalrecall.settings import Settings
+
+
+def page(name):
+    return (CHECKOUT / "docs" / name).read_text()
+
+
+def examples(name, language):
+    found = re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+    assert found
+    return found
+
+
+def test_the_sdk_example():
+    for example in examples("sdk.md", "python"):
+        exec(example, {})
+
+
+@pytest.mark.parametrize("name", ["cli.md", "rest.md"])
+def test_the_shell_examples(name, shop, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    done = subprocess.run(["bash", "-ec", "\n".join(examples(name, "sh"))], cwd=shop, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Jobs go to SQS" in done.stdout
+
+
+def test_the_mcp_examples(tool):
+    for call, reply in zip(map(json.loads, examples("mcp.md", "json")), examples("mcp.md", "text"), strict=True):
+        assert reply.strip() in tool(call["name"], **call["arguments"])
+
+
+def test_everything_public_is_in_the_manual(app):
+    expected = {
+        "sdk.md": [f"`{name}`" for name in dir(TotalRecall) if not name.startswith("_")],
+        "cli.md": [f"`{name}`" for name in cli.commands],
+        "mcp.md": [f"`{name}`" for name in TOOLS],
+        "rest.md": [f"{path}`" for path in app.api_doc["paths"]],
+        "configuration.md": [f"`{key}`" for key in Settings().by_key()],
+    }
+    assert [(name, item) for name, items in expected.items() for item in items if item not in page(name)] == []
+
+
+def test_links_lead_somewhere():
+    for file in [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\(([^)#:]+)[#)]", file.read_text()):
+            assert (file.parent / target).exists(), (file, target)

@@ -1,0 +1,172 @@
+"""Commands for figures, reports and maintenance."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from totalrecall.cli.common import (
+    all_projects_option,
+    dates_options,
+    json_option,
+    open_core,
+    print_json,
+    progress_bar,
+    project_id,
+    project_option,
+    say,
+    worker_control,
+)
+from totalrecall.text import count
+
+_BACKFILL_STEP = 50
+
+
+@click.command()
+@project_option
+@all_projects_option
+@json_option
+def stats(project: str | None, all_projects: bool, as_json: bool) -> None:
+    """Count what is remembered."""
+    from totalrecall.records import Scope
+
+    core = open_core()
+    scope = Scope(project_id=project_id(core, project, all_projects))
+    overview, tokens, types = core.reports.overview(scope), core.reports.tokens(scope), core.reports.types(scope)
+    if as_json:
+        print_json(vars(overview) | {"types": types, "estimated_tokens": tokens})
+        return
+    say(f"Sessions:      {overview.sessions:,}, with {count(overview.prompts, 'prompt')}")
+    say(f"Summaries:     {overview.summaries:,}")
+    say(f"Observations:  {overview.observations:,}" + "".join(f"\n  {t.type:<13}{t.count:,}" for t in types))
+    say(f"Stale:         {overview.stale_count:,}")
+    say(f"Tokens:        about {tokens.captured:,} captured and {tokens.injected:,} injected (estimates)")
+
+
+@click.command()
+@click.option("--period", type=click.Choice(["weekly", "monthly"], case_sensitive=False), default="weekly")
+@dates_options
+@click.option("--format", type=click.Choice(["text", "md", "markdown", "json"], case_sensitive=False), default="text")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file.")
+@project_option
+@all_projects_option
+@json_option
+def report(
+    period: str,
+    start: str | None,
+    end: str | None,
+    format: str,
+    output: Path | None,
+    project: str | None,
+    all_projects: bool,
+    as_json: bool,
+) -> None:
+    """Report on the last week, the last month or any dates."""
+    from totalrecall.upkeep.report_formats import as_markdown, as_text
+    from totalrecall.upkeep.report_json import ReportJson
+
+    core = open_core()
+    made = core.reports.report(project_id(core, project, all_projects), period, start, end, ("--from", "--to"))
+    if as_json or format == "json":
+        text = ReportJson.model_validate(made).model_dump_json(by_alias=True, indent=2, ensure_ascii=True)
+    else:
+        text = as_text(made) if format == "text" else as_markdown(made)
+    if output:
+        output.write_text(text + "\n", encoding="utf-8")
+    say(f"Wrote {output}" if output else text)
+
+
+@click.group()
+def embeddings() -> None:
+    """See or fill the index for search by meaning."""
+
+
+@embeddings.command("stats")
+@json_option
+def embedding_stats(as_json: bool) -> None:
+    """Count the memories that are embedded."""
+    core = open_core()
+    counted = core.indexer.stats()
+    if as_json:
+        print_json(vars(counted) | {"model": core.embedder.name})
+    else:
+        say(f"{counted.embedded:,} of {counted.total:,} embedded ({counted.percentage}%), with {core.embedder.name}")
+
+
+@embeddings.command()
+@click.argument("number", type=click.IntRange(1), default=50)
+@click.option("--all", "everything", is_flag=True, help="Until none is waiting.")
+def backfill(number: int, everything: bool) -> None:
+    """Embed NUMBER waiting memories now."""
+    core, control = open_core(), worker_control()
+    in_worker = control.address() is not None and control.call("GET", "/api/status")["semantic"]
+    if not in_worker and not (core.indexer.start() or core.indexer.start(download=True)):
+        raise click.ClickException(str(core.indexer.problem))
+    waiting = core.store.vectors.backlog()
+    wanted, done = waiting if everything else min(number, waiting), 0
+    with progress_bar("Embedding", wanted) as advance:
+        while (step := min(_BACKFILL_STEP, wanted - done)) > 0:
+            if in_worker:
+                embedded = control.call("POST", "/api/embeddings/backfill", {"batchSize": step})["generated"]
+            else:
+                embedded = core.indexer.embed_waiting(step)
+            if not embedded:
+                break
+            done += embedded
+            advance(embedded)
+    say(f"Embedded {done:,}; {core.store.vectors.backlog():,} waiting.")
+
+
+@click.group()
+def decay() -> None:
+    """Find stale memories, and fold near-repeats."""
+
+
+@decay.command("stats")
+@project_option
+@json_option
+def decay_stats(project: str | None, as_json: bool) -> None:
+    """Count the memories that are stale or never opened."""
+    core = open_core()
+    counted = core.decay.stats(project_id(core, project))
+    if as_json:
+        print_json(counted)
+    else:
+        say("\n".join(f"{name.replace('_', ' ').capitalize() + ':':<19}{n:,}" for name, n in vars(counted).items()))
+
+
+@decay.command("detect-stale")
+@project_option
+@json_option
+def detect_stale(project: str | None, as_json: bool) -> None:
+    """Mark the memories whose files have changed or gone."""
+    core = open_core()
+    with progress_bar("Comparing files", None):
+        stale = core.decay.detect_stale(project_id(core, project))
+    if as_json:
+        print_json({"stale": stale})
+    else:
+        say(f"{count(stale, 'memory is', 'memories are')} stale.")
+
+
+@decay.command()
+@click.option("--dry-run", is_flag=True, help="Count, and change nothing.")
+@project_option
+@json_option
+def consolidate(dry_run: bool, project: str | None, as_json: bool) -> None:
+    """Fold near-repeats into one entry that keeps their text."""
+    from totalrecall.records import Scope
+
+    core = open_core()
+    scope = Scope(project_id=project_id(core, project), kinds=("observation",))
+    with progress_bar("Consolidating", core.store.memories.count(scope)) as advance:
+        result = core.consolidation.run(scope, dry_run=dry_run, on_read=advance)
+    if as_json:
+        print_json(result)
+    else:
+        verb = "Would fold" if dry_run else "Folded"
+        say(f"{verb} {count(result.merged + result.removed, 'observation')} into {result.merged:,}.")
+
+
+COMMANDS = [stats, report, embeddings, decay]

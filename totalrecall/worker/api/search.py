@@ -1,0 +1,129 @@
+"""The original program's routes for search and embeddings."""
+
+from flask import Response
+from pydantic import BaseModel, Field, model_validator
+
+from totalrecall.records import MAX_QUERY
+from totalrecall.upkeep.report_json import CamelCase
+from totalrecall.worker.api.common import Filtered, Id, blueprint, respond
+from totalrecall.worker.api.rows import ObservationRow, Row, SummaryRow
+from totalrecall.worker.state import core
+
+api = blueprint("search")
+
+
+class KeywordQuery(Filtered):
+    q: str = Field(min_length=1, max_length=MAX_QUERY)
+    limit: int = Field(20, ge=1, le=100)
+
+
+class HybridQuery(KeywordQuery):
+    limit: int = Field(10, ge=1, le=100)
+
+
+class Matches(BaseModel):
+    observations: list[ObservationRow]
+    summaries: list[SummaryRow]
+
+
+class TimelineRow(Row):
+    type: str
+    title: str
+    content: str
+
+
+class HybridRow(TimelineRow):
+    id: str  # type: ignore[assignment]  # a string in this route alone
+    kind: str
+    session: str | None
+    score: float
+    source: str
+    signals: dict[str, float]
+
+
+class HybridResults(BaseModel):
+    results: list[HybridRow]
+    count: int
+
+
+class Around(BaseModel):
+    anchor: Id
+    depth_before: int = Field(5, ge=0, le=50)
+    depth_after: int = Field(5, ge=0, le=50)
+
+
+class Timeline(BaseModel):
+    timeline: list[TimelineRow]
+
+
+class EmbeddingStats(BaseModel):
+    total: int
+    embedded: int
+    percentage: int
+    provider: str | None
+    model: str
+    dimensions: int
+    available: bool
+
+
+class Backfill(CamelCase):
+    batch_size: int = Field(50, ge=1, le=500)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _body_is_optional(cls, body: object) -> object:
+        return {} if body is None else body
+
+
+class Backfilled(BaseModel):
+    success: bool
+    generated: int
+
+
+@api.get("/api/search", responses={200: Matches})
+def keyword_search(query: KeywordQuery) -> Response:
+    """Observations and summaries, by keyword."""
+    observations, summaries = core().search.by_table(query.q, query.scope(with_global=True), query.limit)
+    return respond(
+        Matches(observations=list(map(ObservationRow.of, observations)), summaries=list(map(SummaryRow.of, summaries)))
+    )
+
+
+@api.get("/api/hybrid-search", responses={200: HybridResults})
+def hybrid_search(query: HybridQuery) -> Response:
+    """Every kind of memory, by keyword and meaning."""
+    rows = [
+        HybridRow.of_record(
+            hit.memory,
+            **{name: getattr(hit.memory, name) for name in ("kind", "type", "title", "content", "session")},
+            id=str(hit.memory.id),
+            score=hit.score,
+            source=hit.source,
+            signals=hit.signals | {"projectMatch": hit.signals["project"]},
+        )
+        for hit in core().search.find(query.q, query.scope(with_global=True), query.limit)
+    ]
+    return respond(HybridResults(results=rows, count=len(rows)))
+
+
+@api.get("/api/timeline", responses={200: Timeline})
+def timeline(query: Around) -> Response:
+    """A memory among the observations around it, oldest first."""
+    memories = core().reading.timeline(query.anchor, query.depth_before, query.depth_after)
+    rows = [TimelineRow.of_record(m, type="observation", title=m.title, content=m.content) for m in memories]
+    return respond(Timeline(timeline=rows))
+
+
+@api.get("/api/embeddings/stats", responses={200: EmbeddingStats})
+def embedding_stats() -> Response:
+    """How much can be searched by meaning."""
+    ready, embedder = core().indexer.is_ready, core().embedder
+    model = {"provider": "fastembed" if ready else None, "model": embedder.name, "dimensions": embedder.dimensions}
+    return respond(EmbeddingStats.model_validate(vars(core().indexer.stats()) | model | {"available": ready}))
+
+
+@api.post("/api/embeddings/backfill", responses={200: Backfilled})
+def backfill(body: Backfill) -> Response:
+    """Embed waiting memories now. The worker also does this by itself."""
+    ready = core().indexer.is_ready
+    return respond(Backfilled(success=ready, generated=core().indexer.embed_waiting(body.batch_size) if ready else 0))

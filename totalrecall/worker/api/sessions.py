@@ -1,0 +1,71 @@
+"""Routes for sessions, their checkpoints and their conversations."""
+
+from flask import Response
+from pydantic import BaseModel
+
+from totalrecall.errors import NotFound
+from totalrecall.records import Checkpoint, Session
+from totalrecall.worker.api.common import ById, ByProject, InProject, blueprint, respond, returns
+from totalrecall.worker.api.rows import CheckpointRow, MessageRow, SessionRow
+from totalrecall.worker.state import core
+
+_LISTED = 50
+
+api = blueprint("sessions")
+
+
+class ByEditorsId(BaseModel):
+    contentSessionId: str
+
+
+class Messages(BaseModel):
+    messages: list[MessageRow]
+
+
+class Conversation(Messages):
+    session: SessionRow
+
+
+def _row(session: Session) -> SessionRow:
+    return SessionRow.of(session, core().reading.first_prompt(session))
+
+
+def _messages(session_key: str) -> list[MessageRow]:
+    return list(map(MessageRow.of, core().reading.conversation(session_key)))
+
+
+def _checkpoint(checkpoint: Checkpoint | None) -> Response:
+    if checkpoint is None:
+        raise NotFound("There is no checkpoint yet.")
+    return respond(CheckpointRow.of(checkpoint))
+
+
+@api.get("/api/sessions", responses=returns(list[SessionRow], "Sessions"))
+def list_sessions(query: InProject) -> Response:
+    """The 50 sessions that were active last."""
+    return respond(list(map(_row, core().store.sessions.recent(query.project_id, _LISTED))))
+
+
+@api.get("/api/sessions/<id>/checkpoint", responses={200: CheckpointRow})
+def session_checkpoint(path: ById) -> Response:
+    """A session's latest checkpoint."""
+    return _checkpoint(core().store.checkpoints.latest_of_session(path.id))
+
+
+@api.get("/api/checkpoint", responses={200: CheckpointRow})
+def project_checkpoint(query: ByProject) -> Response:
+    """A project's latest checkpoint."""
+    return _checkpoint(core().store.checkpoints.latest_of_project(query.project_id))
+
+
+@api.get("/api/sessions/<id>/messages", responses={200: Conversation})
+def conversation(path: ById) -> Response:
+    """A session with its prompts and replies."""
+    session = core().save.session_with_id(path.id)
+    return respond(Conversation(session=_row(session), messages=_messages(session.key)))
+
+
+@api.get("/api/session-messages/<path:contentSessionId>", responses={200: Messages})
+def messages(path: ByEditorsId) -> Response:
+    """Prompts and replies, by the editor's own session id."""
+    return respond(Messages(messages=_messages(path.contentSessionId)))
