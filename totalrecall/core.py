@@ -11,6 +11,7 @@ from totalrecall.capture.envelope import Envelope
 from totalrecall.capture.forgetting import Forgetting
 from totalrecall.capture.pipeline import Pipeline
 from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.capture.reviewing import Reviewing
 from totalrecall.capture.saving import Saver
 from totalrecall.capture.spool import Spool
 from totalrecall.capture.summaries import Summariser
@@ -18,13 +19,14 @@ from totalrecall.capture.transcripts import Transcripts
 from totalrecall.capture.writer import Writer
 from totalrecall.editors import editor_named
 from totalrecall.errors import StoreUnavailable
-from totalrecall.events import SessionStarted
 from totalrecall.home import Home
 from totalrecall.recall.briefing import Briefing, Reader
 from totalrecall.recall.embedder import Embedder
+from totalrecall.recall.freshness import Freshness
 from totalrecall.recall.indexer import Indexer
 from totalrecall.recall.moments import Moments
 from totalrecall.recall.reading import Reading
+from totalrecall.recall.reminders import Reminders
 from totalrecall.recall.search import Search
 from totalrecall.records import UNKNOWN_PROJECT
 from totalrecall.settings import Config
@@ -59,10 +61,13 @@ class Core:
         self.forgetting = Forgetting(home, store, self.summariser)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
-        self.search = Search(store, self.indexer, clock)
-        self.reading = Reading(store, self.search, clock)
-        self.briefing = Briefing(store, clock)
-        self.moments = Moments(store, self.projects, self.briefing, config)
+        freshness = Freshness(store, self.projects)
+        self.search = Search(store, self.indexer, freshness, clock)
+        self.reading = Reading(store, self.search, freshness, clock)
+        self.briefing = Briefing(store, freshness, clock)
+        reminders = Reminders(store, self.search, freshness, clock)
+        self.moments = Moments(store, self.projects, self.briefing, reminders, config)
+        self.reviewing = Reviewing(store, self.summariser, clock)
         self.health = Health(home, store, config, self.indexer)
         self.editing = Editing(store, self.writer, self.summariser, clock)
         self.transcripts = Transcripts(store, self.pipeline, self.summariser, clock)
@@ -91,8 +96,13 @@ class Core:
         envelope = Envelope.open(record)
         if (event := envelope.event()) is None:
             return ""
-        warnings = trouble + self.health.problems() if isinstance(event.action, SessionStarted) else []
-        text = self.moments.respond(event, envelope.checkout(event), envelope.project, warnings)
+        text = self.moments.respond(
+            event,
+            envelope.checkout(event),
+            envelope.project,
+            lambda: trouble + self.health.problems(),
+            paused=self.home.paused.exists(),
+        )
         return text and editor_named(envelope.editor).answer(envelope.event_name, text)
 
     def next_briefing(self, project: str, most_tokens: int | None = None) -> str:

@@ -25,11 +25,6 @@ class NotFound(RecallError, LookupError):
     pass
 
 
-class MemoryNotFound(NotFound):
-    def __init__(self, memory_id: int) -> None:
-        super().__init__(f"Memory #{memory_id} was not found. Search to find its id.")
-
-
 class AmbiguousProject(InvalidInput):
     def __init__(self, name: str, candidates: list[str]) -> None:
         super().__init__("project", f"{name!r} could be {' or '.join(candidates)}. Use one of these names.")

@@ -4,7 +4,7 @@ It spools the payload and, by role, asks for something to tell the assistant:
 
     record    nothing more
     ask       ask the worker
-    ask-file  ask the worker if the payload names a file
+    ask-tool  ask the worker if the payload names a file, or looks like a failure behind a pipe
     brief     ask the worker, or a short-lived child when none answers
     settle    with no worker, leave a child behind to empty the spool
 
@@ -19,6 +19,7 @@ import time
 MAX_INPUT = 32 * 1024 * 1024
 ASK_SECONDS = 0.9
 BRIEF_SECONDS = 2.8
+WORTH_ASKING = (b'"file_path"', b"FAIL", b" failed", b"error TS", b"error[", b"ERR!")
 NO_WINDOW = 0x08000000  # CREATE_NO_WINDOW, which `subprocess` defines on Windows alone
 
 
@@ -153,7 +154,7 @@ def run(data: str, editor: str, event: str, role: str) -> bytes:
             sys.stderr.write(f"totalrecall: this event was not recorded: {error}\n")
     if role == "settle" and not paused and not is_locked(data + "/worker.lock"):
         return run_standby(data, None, 0)
-    if role in ("ask", "brief") or (role == "ask-file" and b'"file_path"' in payload):
+    if role in ("ask", "brief") or (role == "ask-tool" and any(sign in payload for sign in WORTH_ASKING)):
         answer = ask_worker(data, record)
         if answer is None and role == "brief":
             return run_standby(data, record, deadline - time.monotonic())

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 Kind = Literal["observation", "knowledge", "prompt", "message", "summary"]
 Origin = Literal["user", "assistant", "tool", "import"]
 State = Literal["current", "superseded", "wrong"]
+Drift = Literal["changed", "missing"]
 KnowledgeType = Literal["constraint", "decision", "heuristic", "rejected"]
 
 KNOWLEDGE_TYPES: tuple[str, ...] = get_args(KnowledgeType)
@@ -98,15 +99,21 @@ class Memory(Draft):
     stale: bool
     content_hash: str
     tokens: int
+    drift: dict[str, Drift] = field(default_factory=dict)  # by file; filled in by `Freshness`, not stored
 
 
 @dataclass(frozen=True)
 class Saved:
     id: int
     created: bool
+    conflicts: list[Memory] = field(default_factory=list)  # knowledge that it seems to contradict
 
-    def describe(self) -> str:
-        return f"Saved as #{self.id}." if self.created else f"Already saved as #{self.id}."
+    def describe(self, advice: str = "") -> str:
+        lines = [f"Saved as #{self.id}." if self.created else f"Already saved as #{self.id}."]
+        for other in self.conflicts:
+            text = " ".join(dict.fromkeys([other.title, other.content[:200]]))
+            lines.append(f"It seems to contradict #{other.id}: {' '.join(text.split())}")
+        return "\n".join(lines + [advice] * bool(self.conflicts and advice))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -71,6 +71,9 @@ class Settings:
     embeddings: bool = _setting("embeddings.enabled", True, _switch)
     model: str = _setting("embeddings.model", DEFAULT_MODEL, _model_name, "TOTALRECALL_EMBEDDING_MODEL")
     recall_at_start: bool = _setting("recall.briefing", True, _switch)
+    recall_at_prompt: bool = _setting("recall.prompts", True, _switch)
+    recall_at_file: bool = _setting("recall.files", True, _switch)
+    recall_at_failure: bool = _setting("recall.failures", True, _switch)
 
     def by_key(self) -> dict[str, Any]:
         return {key: getattr(self, setting.name) for key, setting in _BY_KEY.items()}

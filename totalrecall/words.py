@@ -27,6 +27,19 @@ would you your yours don doesn didn isn aren wasn won let
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+_CHANGE_OF_MIND = re.compile(
+    r"supersed|\bamend(?:ment|ed|ing)\b|\b(?:changed?|changing) (?:of plans?|(?:my|our) minds?)|\bon second thought"
+    r"|\bno longer (?:holds|applies|stands|valid|true)|\bscra(?:p|tch) that\b|^(?:correction|update):"
+    r"|\b(?:revis|revers|overrid|overturn|replac|revisit|chang|updat|retir|walk)\w* (?:back )?(?:to |of )?"
+    r"(?:the|our|that|my|last \w+'s) (?:(?:earlier|previous|old|original|\w+) )?(?:decision|rule|policy|agreement)\b",
+    re.MULTILINE,
+)
+
+
+def announces_change(text: str) -> bool:
+    """Whether the text says that something decided earlier no longer holds."""
+    return bool(_CHANGE_OF_MIND.search(text[:8000].lower()))
+
 
 def normalise(text: str) -> str:
     if not text.isascii():
@@ -64,3 +77,23 @@ def claim(text: str) -> list[str]:
 def content_words(text: str) -> set[str]:
     """For comparing what two short texts are about."""
     return set(claim(text)) - {"not"}
+
+
+# What is said in any coding session, whatever it is about.
+_CHORE_WORDS = content_words(
+    """add again ahead anything approach ask back bad best better bit branch break broken bug build call change check
+    clean clear code comment commit conflict continue correct create debug delete diff different directory doc
+    document documentation double else error everything explain fail failure far file find fine finish first fix
+    folder format function get give go good great help idea implement improve install instead issue keep know last
+    left let like lint list little look main make mean merge message method minute need new next nice nothing ok okay
+    one open option output pass plan please point pr previous problem project pull push put read readme rebase
+    refactor remove rename repo repository request result retry revert review right run running say second see ship
+    short shorter show simplify something start step still stop sure summarize take tell test thank thing think time
+    today try type typo understand undo unused update use used using variable wait want warning way well work write
+    wrong yes yet"""
+)
+
+
+def specific_words(text: str) -> set[str]:
+    """Those that say what a text is about."""
+    return content_words(text) - _CHORE_WORDS

@@ -8,17 +8,22 @@ from pathlib import Path
 
 from tests.support import MODELS, fetch_model, scratch_environment
 
-NAMES = ("hook", "redaction")
+NAMES = ("hook", "redaction", "ranking", "prompts", "rules")
+NEED_DATA = NAMES[2:]
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(NAMES)}; all by default")
+    parser.add_argument("--data", type=lambda path: Path(path).absolute(), help="the folder of the public sets")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark is called {min(unknown)}")
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in options.names or NAMES:
+        if name in NEED_DATA and not options.data:
+            print(f"\n## {name}\nSkipped: it needs --data.")
+            continue
         with tempfile.TemporaryDirectory() as folder:
             if problem := fetch_model(Path(folder)):
                 parser.exit(1, problem)

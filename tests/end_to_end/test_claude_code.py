@@ -1,8 +1,10 @@
+import shlex
 import sys
 
 import pytest
 
 from tests.support import files_holding, make_repository
+from totalrecall import create_total_recall
 
 SECRET = "made-up-55aa66bb"
 ALLOWED = ["--permission-mode", "default", "--allowedTools", "Read,Edit,Bash,Agent"]
@@ -71,3 +73,56 @@ def test_a_decision_saved_through_mcp_is_found_through_mcp(claude, shop, memory,
     assert (saved.origin, bool(saved.session)) == ("assistant", True)
     assert f"Saved as #{saved.id}." in claude.requests("save")[-1]
     assert f"#{saved.id} decision (today): Queue | Jobs go to SQS" in claude.requests("find")[-1]
+
+
+def test_each_moment_reaches_the_model_and_a_superseded_decision_never_does(claude, tmp_path, model):
+    shop = make_repository(tmp_path / "shop", FILES)
+    old = {"knowledge_type": "decision", "title": "Queue", "content": "The job queue is RabbitMQ"}
+    chooses = {
+        "name": "chooses",
+        "prompt": "Decision: the job queue is RabbitMQ.",
+        "args": [*ALLOWED[:3], "mcp__totalrecall"],
+        "turns": [
+            {"tools": [{"name": "mcp__totalrecall__store_knowledge", "input": old}]},
+            {"text": "RabbitMQ is the job queue."},
+        ],
+    }
+    claude.drive(shop, claude.command("worker", "start"), WORK, chooses)
+    with create_total_recall(str(shop)) as memory:
+        memory.store_observation(
+            "note", "Cron", "The flaky cron test fails when the leap second lands", created_at="2020-01-01"
+        )
+        for number in range(5):  # these, not the cron note, are the briefing's latest notes
+            memory.store_observation("note", f"Errand {number}", "Water the plants")
+        for entry in memory.search_advanced("RabbitMQ", type="decision").observations:
+            memory.store_knowledge("decision", "Queue", "The job queue is SQS", supersedes=entry.id)
+        memory.backfill_embeddings(1000)
+    (shop / "cart.py").write_text("\n\n" + FILES["cart.py"])
+    tie = shlex.join(
+        [*claude.command("add-knowledge", "heuristic", "Totals", "Totals round down", "--files=cart.py")["run"]]
+    )
+    later = {
+        "name": "later",
+        "prompt": ["Hello", "Why is the cron test flaky?", "Which job queue do we use?"],
+        "args": ALLOWED,
+        "turns": [
+            {"tools": [{"name": "Bash", "input": {"command": tie}}]},
+            {"tools": [{"name": "Read", "input": {"file_path": "{project}/cart.py"}}]},
+            {"tools": [TEST]},
+        ],
+    }
+    claude.drive(shop, claude.command("worker", "start"), later)
+    requests = claude.requests("later")
+
+    def first_with(text):
+        return next(number for number, request in enumerate(requests) if text in request)
+
+    moments = [
+        "The job queue is SQS",
+        "Known about cart.py",
+        "This error was fixed before",
+        "when the leap second lands",
+    ]
+    assert list(map(first_with, moments)) == [0, 2, 3, 4]
+    assert "(100 - discount) // 100" in requests[3]
+    assert not any("RabbitMQ" in request for request in requests)

@@ -14,7 +14,7 @@ def test_the_recorded_session_gives_a_briefing_worth_reading(core):
     lines = core.next_briefing("shop").splitlines()
     assert lines[2:-2] == [
         "## Standing knowledge",
-        '- #2 constraint: "we keep money in integer cents." (the user, today, unconfirmed)',
+        '- #2 constraint: "we keep money in integer cents." (the user in #1, today, unconfirmed)',
         f"## Where you left off (today, #{summary})",
         "Asked: The discount test is failing. Fix it, and remember that we keep money in integer cents.",
         "Outcome: Fixed: total() now applies the discount as a percentage, in integer cents. The tests pass.",
@@ -53,7 +53,7 @@ def test_any_budget_cuts_between_entries(memory, new_session, monkeypatch, core,
     briefing = new_session().start()
     assert len(briefing.encode()) <= min(4 * tokens, 8999)
     assert briefing.endswith("</totalrecall>") or briefing == ""
-    assert all(line.endswith("today)") for line in briefing.splitlines() if line.startswith("- #"))
+    assert all(line.endswith(")") for line in briefing.splitlines() if line.startswith("- #"))
 
 
 def test_another_branchs_work_is_ranked_down_and_labelled(shop, new_session, memory):

@@ -132,3 +132,18 @@ def test_a_transcript_is_redacted_and_a_wrong_file_named(memory, tmp_path, home)
     for wrong, cause in ((file, "no JSON lines"), (tmp_path / "missing", "cannot be read")):
         with pytest.raises(InvalidInput, match=cause):
             memory.import_conversation_transcript("s", wrong)
+
+
+def test_a_summarys_content_can_be_edited_as_it_was_shown_or_as_notes(memory):
+    saved = memory.store_summary("Free text", request="Add refunds", learned="Wrong")
+    assert (
+        memory.update_memory(saved, content="A note").content == "Request: Add refunds\nLearned: Wrong\nNotes: A note"
+    )
+    assert memory.update_memory(saved, content="Request: Add refunds\nLearned: Right").details["learned"] == "Right"
+
+
+def test_text_that_an_update_removes_leaves_checkpoints_too(memory):
+    saved = memory.store_observation("note", "Door", "zebra4411")
+    memory.create_checkpoint(memory.get_or_create_session("s").id, "Lock up")
+    memory.update_memory(saved, content="removed")
+    assert [item.text for item in memory.get_latest_project_checkpoint().context_snapshot] == ["removed"]

@@ -91,3 +91,18 @@ def test_a_closed_memory_says_so():
 def test_importing_loads_nothing_heavy(code):
     script = f"{code}; import sys; print({{'flask', 'numpy', 'onnxruntime', 'pydantic'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_what_only_looks_like_a_repeat_is_kept(memory):
+    assert memory.store_summary("Ran nightly", created_at="2026-01-01") != memory.store_summary("Ran nightly")
+    assert min(memory.store_observation("note", "Same", "text", content_session_id=key) for key in "ab") > 0
+    rule = memory.store_knowledge("constraint", "Money", "Integer cents")
+    memory.store_knowledge("constraint", "Money", "Integer cents", severity="hard")
+    assert memory.get_observations_by_ids([rule])[0].details["severity"] == "hard"
+
+
+def test_a_message_index_is_used_once(memory):
+    memory.store_conversation_message("s", "user", "first", 0)
+    with pytest.raises(InvalidInput, match="message_index"):
+        memory.store_conversation_message("s", "user", "second", 0)
+    assert len(memory.get_conversation_messages("s")) == 1

@@ -30,6 +30,8 @@ def test_near_repeats_fold_and_knowledge_never_does(memory):
     assert folded.content == "Edit 0 of cart\nchange-0\n---\nEdit 1 of cart\nchange-1\n---\nchange-2"
     assert len(memory.get_recent_observations(50)) == 5
     assert memory.consolidate_observations().merged == 0
+    assert memory.get_observations_by_ids([1])[0].id == folded.id
+    assert memory.generate_report().file_hotspots[0].count == 4
 
 
 def test_a_finished_sessions_repeats_fold_and_its_summary_holds(core, session):

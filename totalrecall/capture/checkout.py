@@ -88,3 +88,9 @@ def relative_path(path: str, root: str | None, folder: str | None = None) -> str
         if candidate.is_relative_to(root):
             return candidate.relative_to(root).as_posix()
     return PurePath(full).as_posix()
+
+
+def files_named_in(text: str, root: str) -> list[str]:
+    """The paths in a sentence that exist in the checkout."""
+    words = (word.rstrip(".") for word in re.findall(r"[\w.-]+[./][\w./-]*", text))
+    return [relative_path(word, root) for word in words if root and os.path.exists(os.path.join(root, word))]

@@ -90,6 +90,10 @@ class Command:
         return self.program in _CHECKERS or (not self.only_looks and bool(_CHECK_WORD.search(self.program)))
 
     @property
+    def builds(self) -> bool:
+        return "build" in self.operands or (self.program == "make" and not _CHECK_WORD.search("-".join(self.operands)))
+
+    @property
     def only_looks(self) -> bool:
         if self.program == "git":
             return bool(_GIT_LOOKS_AROUND.intersection(self.operands[:1]))

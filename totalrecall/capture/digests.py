@@ -3,13 +3,12 @@
 import hashlib
 import os
 import stat
+import time
 from collections.abc import Iterable
-from typing import Literal
+from functools import lru_cache
 
 from totalrecall.store import Store
 from totalrecall.times import SECOND
-
-Drift = Literal["changed", "missing"]
 
 _LARGEST_READ = 20 * 1024 * 1024  # of a larger file, only the size is compared
 
@@ -23,35 +22,39 @@ def digest_of(root: str, path: str) -> str | None:
             return None
         if status.st_size > _LARGEST_READ:
             return f"size:{status.st_size}"
-        with open(full, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+        # Two writes in one tick of the clock leave the same times, so a fresh file is always read.
+        settled = time.time() - status.st_ctime > 2 and time.time() - status.st_mtime > 2
+        version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return _hash(full, version) if settled else _hash.__wrapped__(full, version)
     except (OSError, ValueError):
         return None
 
 
-def seal(store: Store, memory_id: int, paths: Iterable[str], root: str | None) -> None:
-    """Note that a memory is true of these files as they are now."""
+@lru_cache(maxsize=2048)
+def _hash(path: str, _version: object) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
+def _written_between(root: str, path: str, since: int, until: int) -> bool:
+    """An event can be read late, when its file already holds someone else's change."""
+    try:
+        return since - SECOND // 50 <= os.stat(os.path.join(root, path)).st_mtime * SECOND <= until + SECOND
+    except (OSError, ValueError):
+        return False
+
+
+def seal(store: Store, memory_id: int, paths: Iterable[str], root: str | None, written_by: int | None = None) -> None:
+    """Note that a memory is true of these files as they are now, if they were last written by that time."""
     if root:
         for path in paths:
-            store.ties.seal(memory_id, path, digest_of(root, path))
+            if written_by is None or _written_between(root, path, 0, written_by):
+                store.ties.seal(memory_id, path, digest_of(root, path))
         store.ties.mark_stale([memory_id], False)
 
 
 def follow_own_edits(store: Store, session_id: int, root: str, paths: Iterable[str], since: int, until: int) -> None:
     """A session's memories stay true of the files that it wrote between these two times."""
     for path in paths:
-        try:
-            written = os.stat(os.path.join(root, path)).st_mtime * SECOND
-        except (OSError, ValueError):
-            continue
-        # An event can be read late, when the file already holds someone else's change.
-        if since - SECOND // 50 <= written <= until + SECOND and (digest := digest_of(root, path)):
+        if _written_between(root, path, since, until) and (digest := digest_of(root, path)):
             store.ties.seal_for_session(session_id, path, digest)
-
-
-def drift(store: Store, memory_id: int, root: str | None) -> dict[str, Drift]:
-    """The memory's files that are no longer what they were."""
-    if not root or not os.path.isdir(root):
-        return {}
-    now = ((path, digest, digest_of(root, path)) for path, digest in store.ties.digests(memory_id).items())
-    return {path: "changed" if current else "missing" for path, then, current in now if current != then}

@@ -14,16 +14,17 @@ from totalrecall.capture.saving import (
     prose,
     summary_parts,
 )
-from totalrecall.capture.summaries import Summariser
+from totalrecall.capture.summaries import Summariser, summary_fields
 from totalrecall.capture.writer import Writer, check_text
-from totalrecall.errors import InvalidInput, MemoryNotFound
+from totalrecall.errors import InvalidInput
 from totalrecall.records import KNOWLEDGE_TYPES, SUMMARY_FIELDS, Memory
 from totalrecall.store import Store
 from totalrecall.times import Clock
 
 _COMMON = ("title", "content", "type", "concepts", "files")
+_FILE_LISTS = ("files_read", "files_modified")
 _EDITABLE = {
-    "observation": (*_COMMON, "subtitle", "narrative", "facts"),
+    "observation": (*_COMMON, *_FILE_LISTS, "subtitle", "narrative", "facts"),
     "knowledge": (*_COMMON, *KNOWLEDGE_FIELDS),
     "summary": ("title", "content", *SUMMARY_FIELDS),
     "prompt": ("content",),
@@ -54,16 +55,17 @@ class Editing:
             if not memory.confirmed:
                 self._store.memories.confirm(memory, self._clock())
             if memory.kind != "summary":
-                seal(self._store, memory.id, edited.files, root)
+                if edited.content != memory.content or edited.files != memory.files:
+                    seal(self._store, memory.id, edited.files, root)
                 if memory.session_id:
                     self._summariser.refresh(memory.session_id)
-            return self._require(memory_id)
+            updated = self._require(memory_id)
+            self._store.checkpoints.refresh_snapshots(updated)  # the old text may be what had to go
+            return updated
 
     def _require(self, memory_id: int) -> Memory:
         check_number("id", memory_id)
-        if memory := self._store.memories.get(memory_id):
-            return memory
-        raise MemoryNotFound(memory_id)
+        return self._store.memories.require(memory_id)
 
 
 def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
@@ -74,7 +76,7 @@ def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
         fields["title"] = changes["content"] if len(changes["content"]) <= 300 else memory.title
     if memory.kind == "knowledge" and "type" in changes:
         fields["type"] = choose("knowledge_type", changes["type"])
-    elif changes.get("type") in KNOWLEDGE_TYPES:
+    elif str(changes.get("type")).strip() in KNOWLEDGE_TYPES:
         raise InvalidInput("type", "an observation cannot become knowledge. Save it as knowledge instead.")
     if "concepts" in changes:
         fields["concepts"] = labels("concepts", changes["concepts"])
@@ -82,20 +84,22 @@ def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
         paths = project_paths("files", changes["files"], root)
         modified = [path for path in paths if path in memory.files_modified or memory.type == "file-write"]
         fields |= {"files_modified": modified, "files_read": [path for path in paths if path not in modified]}
-    beside = {name: value for name, value in changes.items() if name not in _COMMON}
+    fields |= {name: project_paths(name, changes[name], root) for name in _FILE_LISTS if name in changes}
+    beside = {name: value for name, value in changes.items() if name not in _COMMON + _FILE_LISTS}
     details = {name: value for name, value in memory.details.items() if name not in beside}
     details |= knowledge_details(beside) if memory.kind == "knowledge" else prose(**beside)
     return replace(memory, details=details, **fields)
 
 
 def _edit_summary(memory: Memory, changes: dict[str, Any]) -> Memory:
-    """New `content` stands in for every field. An edited summary is no longer rewritten by its session."""
+    """An edited summary is no longer rewritten by its session."""
     fields = {name: text for name, text in changes.items() if name in SUMMARY_FIELDS}
     if "content" in changes:
         check_text("content", changes["content"], required=True)
-        details = prose(**{"notes": changes["content"]} | fields)
-    else:
-        replaced = {*fields, *["failing"] * ("next_steps" in fields), *["last_request"] * ("request" in fields)}
-        details = {name: value for name, value in memory.details.items() if name not in replaced} | prose(**fields)
+        fields = summary_fields(changes["content"]) | fields
+    fields = {name: text for name, text in fields.items() if text != memory.details.get(name, "")}
+    replaced = {*fields, *["failing"] * ("next_steps" in fields), *["last_request"] * ("request" in fields)}
+    details = {name: value for name, value in memory.details.items() if name not in replaced} | prose(**fields)
     parts = summary_parts(details | {"edited": True})
-    return replace(memory, **parts | {"title": changes.get("title", parts["title"])})
+    was_titled = memory.details.get("edited") and memory.title != summary_parts(memory.details)["title"]
+    return replace(memory, **parts | {"title": changes.get("title", memory.title if was_titled else parts["title"])})

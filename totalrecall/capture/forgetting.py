@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from totalrecall.capture.summaries import Summariser
-from totalrecall.errors import MemoryNotFound
 from totalrecall.home import Home
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
@@ -40,9 +39,7 @@ class Forgetting:
 
     def forget(self, memory_id: int, *, with_sources: bool = False) -> Forgotten:
         with self._store.transaction():
-            memory = self._store.memories.get(memory_id)
-            if memory is None:
-                raise MemoryNotFound(memory_id)
+            memory = self._store.memories.require(memory_id)
             sources = self.sources_of(memory)
             gone = self._with_derived([memory, *sources] if with_sources else [memory])
             self._store.tombstones.add_for_good([gid for m in gone for gid in (m.gid, *m.details.get("folded", []))])

@@ -4,20 +4,20 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from totalrecall.capture.checkout import Checkout, relative_path
-from totalrecall.capture.digests import follow_own_edits
+from totalrecall.capture.checkout import Checkout, files_named_in, relative_path
+from totalrecall.capture.digests import follow_own_edits, seal
+from totalrecall.capture.fixes import record_fixes
 from totalrecall.capture.observations import describe
 from totalrecall.capture.projects import ProjectDirectory
 from totalrecall.capture.redaction import PRIVATE, redact_captured
 from totalrecall.capture.statements import notice
-from totalrecall.capture.writer import Writer
+from totalrecall.capture.writer import KNOWLEDGE_COMPARED, Writer
 from totalrecall.events import CommandRan, Event, FileWritten, Prompted, Replied, SessionEnded, ToolUse
 from totalrecall.records import MAX_CONTENT, Draft, Scope, Session
 from totalrecall.store import Store
 from totalrecall.words import claim
 
 _UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
-_KNOWLEDGE_COMPARED = 500
 
 
 class Pipeline:
@@ -38,24 +38,19 @@ class Pipeline:
             if isinstance(event.action, SessionEnded):
                 self._store.sessions.complete(session, event.at)
             elif isinstance(event.action, Prompted | Replied):
-                self._record_speech(event, event.action, session)
+                self._record_speech(event, event.action, session, checkout.root)
             elif isinstance(event.action, ToolUse):
                 self._record_tool_use(event, event.action, session, checkout.root)
             return session.id
 
     def _place(self, event: Event, checkout: Checkout, project: str) -> tuple[Session, Checkout]:
-        """A session stays in the project where it began, wherever the assistant wanders."""
         session = self._store.sessions.with_key(event.session)
         if session is None:
             owner = self._projects.ensure(project) if project else self._projects.ensure_at(checkout)
             session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, checkout.root)
-        elif session.root and checkout.root != session.root:
-            here = self._projects.recognise(checkout)
-            if here is None or here.id != session.project_id:
-                checkout = Checkout(session.root)
-        return session, checkout
+        return session, self._projects.checkout_of(session, checkout)
 
-    def _record_speech(self, event: Event, speech: Prompted | Replied, session: Session) -> None:
+    def _record_speech(self, event: Event, speech: Prompted | Replied, session: Session, root: str) -> None:
         by_user = isinstance(speech, Prompted)
         text = redact_captured(speech.text, MAX_CONTENT).strip()
         if not text.replace(PRIVATE, "").strip():
@@ -79,14 +74,14 @@ class Pipeline:
             return
         if by_user:
             self._store.sessions.count_prompt(session.id)
-        self._record_statements(key, draft, memory_id)
+        self._record_statements(key, draft, memory_id, root)
 
-    def _record_statements(self, key: str, said: Draft, source: int) -> None:
+    def _record_statements(self, key: str, said: Draft, source: int, root: str) -> None:
         scope = Scope(project_id=said.project_id, with_global=True, kinds=("knowledge",), history=True)
         for statement in notice(said.content, by_user=said.origin == "user"):
             words = claim(statement.text)
             # History counts: repeating what was dismissed or replaced must not bring it back.
-            known = self._store.memories.newest(scope, _KNOWLEDGE_COMPARED)
+            known = self._store.memories.newest(scope, KNOWLEDGE_COMPARED)
             if any(words in (claim(entry.title), claim(entry.content[:1000])) for entry in known):
                 continue
             draft = replace(
@@ -97,8 +92,10 @@ class Pipeline:
                 content=statement.text,
                 message_index=None,
                 confirmed=False,
+                files_read=files_named_in(statement.text, root),
             )
-            self._writer.record(f"{key}:said:{statement.text}", draft, [source])
+            if noticed := self._writer.record(f"{key}:said:{statement.text}", draft, [source]):
+                seal(self._store, noticed, draft.files, root, written_by=said.created_at)
 
     def _record_tool_use(self, event: Event, use: ToolUse, session: Session, root: str) -> None:
         note = describe(use, partial(relative_path, root=root, folder=event.folder), root)
@@ -124,6 +121,8 @@ class Pipeline:
             elif isinstance(use, CommandRan):  # a formatter or a script may have changed any of them
                 paths = self._store.ties.paths_of_session(session.id)
                 follow_own_edits(self._store, session.id, root, paths, session.last_event_at, event.at)
+                if note.details["outcome"] == "passed":
+                    record_fixes(self._store, self._writer, draft, root)
 
     def _key(self, event: Event, content: str, qualifier: str = "") -> str:
         """An event seen twice has one key; the same thing done twice has two."""

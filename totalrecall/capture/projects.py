@@ -8,7 +8,7 @@ from totalrecall.capture.checkout import Checkout
 from totalrecall.capture.redaction import redact
 from totalrecall.capture.writer import check_text
 from totalrecall.errors import AmbiguousProject, InvalidInput, NotFound
-from totalrecall.records import GLOBAL_PROJECT, UNKNOWN_PROJECT, Project
+from totalrecall.records import GLOBAL_PROJECT, UNKNOWN_PROJECT, Project, Session
 from totalrecall.store import Store
 from totalrecall.store.projects import AliasKind
 from totalrecall.text import printable
@@ -43,9 +43,11 @@ class ProjectDirectory:
     def find(self, reference: str, near: str | None = None) -> Project | None:
         """An ambiguous name is settled in favour of the project around the folder `near`."""
         check_text("project", reference, 4096 if os.path.isabs(reference) else MAX_NAME, required=True)
+        if "\0" in reference:
+            raise InvalidInput("project", "must not hold a NUL character.")
         name = _clean_name(reference)
-        if os.path.isabs(name):
-            return self.recognise(Checkout.at(reference.replace("\0", "")))
+        if os.path.isabs(reference):
+            return self.recognise(Checkout.at(reference))
         if exact := self._projects.named(name):
             return exact
         candidates = self._projects.with_alias("name", name.casefold())
@@ -84,7 +86,7 @@ class ProjectDirectory:
         """For writing: the project, added if it is new."""
         known = self.find(reference)
         if os.path.isabs(reference):
-            return self.ensure_at(Checkout.at(reference.replace("\0", "")))
+            return self.ensure_at(Checkout.at(reference))
         if known:
             return known
         name = _clean_name(reference)
@@ -107,6 +109,13 @@ class ProjectDirectory:
             if project.root != checkout.root:
                 self._projects.set_root(project.id, checkout.root)
             return self._projects.get(project.id) or project
+
+    def checkout_of(self, session: Session, seen: Checkout) -> Checkout:
+        """A session stays in the project where it began, wherever the assistant wanders."""
+        if not session.root or seen.root == session.root:
+            return seen
+        here = self.recognise(seen)
+        return seen if here and here.id == session.project_id else Checkout(session.root)
 
     def folder_of(self, project: Project) -> str | None:
         """Where its files are now. The checkout last used may have been a worktree that is gone."""

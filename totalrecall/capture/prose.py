@@ -10,6 +10,7 @@ _BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 _HEADING = re.compile(r"#{1,6}\s+(.+)|\*\*([^*]{1,60}?):?\*\*:?")
 _NOT_PROSE = re.compile(r"\s*(?:[>|$<{}\[]|//|/\*|[-=*_]{3,}\s*$)| {4}|\t")
 _DECORATION = re.compile("\\*\\*|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?")
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,300}\)")
 _LONGEST_LINE = 4000
 
 
@@ -33,7 +34,7 @@ def read_prose(text: str) -> list[Sentence]:
         if title := _HEADING.fullmatch(raw.strip()):
             heading, lead_in = _DECORATION.sub("", title[1] or title[2]), ""
             continue
-        line = _DECORATION.sub("", raw[bullet.end() if bullet else 0 :]).strip()
+        line = _LINK.sub(r"\1", _DECORATION.sub("", raw[bullet.end() if bullet else 0 :])).strip()
         under = (lead_in if bullet else "") or heading
         found += [Sentence(sentence, under, bool(bullet)) for sentence in sentences(line)]
         if not bullet:

@@ -7,11 +7,12 @@ from typing import Any
 from totalrecall.capture.checkout import relative_path
 from totalrecall.capture.digests import seal
 from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.redaction import redact_values
+from totalrecall.capture.redaction import redact, redact_values
 from totalrecall.capture.summaries import summary_text
 from totalrecall.capture.writer import Writer, check_labels, check_text
 from totalrecall.errors import InvalidInput, NotFound
 from totalrecall.records import (
+    GLOBAL_PROJECT,
     KNOWLEDGE_TYPES,
     MAX_CONTENT,
     MAX_ID,
@@ -25,7 +26,7 @@ from totalrecall.records import (
     Session,
 )
 from totalrecall.store import Store
-from totalrecall.text import keep_ends, one_line, well_formed
+from totalrecall.text import keep_ends, one_line
 from totalrecall.times import Clock, Moment, parse_moment
 
 MAX_SESSION_KEY = 200
@@ -37,6 +38,7 @@ _CHOICES = {
     "knowledge_type": KNOWLEDGE_TYPES,
     "severity": ("hard", "soft"),
     "confidence": ("high", "medium", "low"),
+    "scope": ("project", "global"),
     "role": ("user", "assistant", "system"),
 }
 
@@ -55,10 +57,10 @@ def check_number(field: str, value: object, low: int = 0, high: int = MAX_ID) ->
 
 
 def labels(field: str, given: Labels) -> list[str]:
-    """One string counts as a list of one."""
-    items = [given] if isinstance(given, str) else list(given) if isinstance(given, tuple | set) else given
+    """A string is a list with commas between its items."""
+    items = given.split(",") if isinstance(given, str) else list(given) if isinstance(given, tuple | set) else given
     check_labels(field, items or [])
-    return list(items or [])
+    return [item.strip() for item in items or []]
 
 
 def prose(**fields: str | None) -> dict[str, Any]:
@@ -141,6 +143,8 @@ class Saver:
         metadata: dict[str, Any],
         concepts: Labels = None,
         files: Labels = None,
+        supersedes: int | None = None,
+        scope: str = "project",
         session: str | None = None,
         origin: Origin = "user",
         created_at: Moment | None = None,
@@ -158,7 +162,23 @@ class Saver:
                 details=knowledge_details(metadata),
                 **self._placing(owner, session, created_at),
             )
-            return self._save_with_files(draft, owner)
+            if choose("scope", scope) == "global":
+                saved = self._writer.save(replace(draft, project_id=GLOBAL_PROJECT))
+            else:
+                saved = self._save_with_files(draft, owner)
+            return saved if supersedes is None else self._supersede(supersedes, saved, owner)
+
+    def _supersede(self, old_id: int, saved: Saved, owner: Project) -> Saved:
+        check_number("supersedes", old_id)
+        old = self._store.memories.require(old_id)
+        if old.id == saved.id:
+            raise InvalidInput("supersedes", f"#{old.id} already says exactly this.")
+        if old.project_id not in (owner.id, GLOBAL_PROJECT):
+            raise InvalidInput("supersedes", f"#{old.id} belongs to the project {old.project}.")
+        if old.replaced_by not in (None, saved.id):
+            raise InvalidInput("supersedes", f"#{old.id} has been replaced by #{old.replaced_by}. Supersede that one.")
+        self._store.memories.set_state(old, "superseded", self._clock(), saved.id)
+        return replace(saved, conflicts=self._writer.conflicts_of(saved.id))
 
     def summary(
         self,
@@ -223,7 +243,11 @@ class Saver:
                 message_index=index,
                 **placing,
             )
-            return self._writer.save(draft)
+            taken = self._store.memories.around(draft, 0)
+            saved = self._writer.save(draft)
+            if taken and saved.created:
+                raise InvalidInput("message_index", f"{index} holds another message (#{taken[0].id}). Update that one.")
+            return saved
 
     def session(self, project: str, key: str, created_at: Moment | None = None) -> Session:
         with self._store.transaction():
@@ -257,7 +281,7 @@ class Saver:
 
     def _open(self, owner: Project, key: str, at: int) -> Session:
         check_text("session", key, MAX_SESSION_KEY, required=True)
-        return self._store.sessions.open(well_formed(key), owner.id, at)
+        return self._store.sessions.open(redact(key), owner.id, at)
 
     def _placing(self, owner: Project, session_key: str | None, created_at: Moment | None) -> dict[str, Any]:
         at = self.time_of(created_at)

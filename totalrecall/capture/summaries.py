@@ -17,8 +17,9 @@ from totalrecall.words import content_words
 
 _RECENT_MEMORIES = 400  # bounds the work that one event of a very long session causes
 _SENTENCE = 300
-_OUTCOME = 400
+_OUTCOME = 320
 
+_LABELS = {name.replace("_", " ").capitalize(): name for name in SUMMARY_FIELDS}
 _SMALL_TALK = content_words(
     "ok okay yes yeah yep sure thanks thank great good nice perfect excellent cool fine hi hello hey go ahead"
     " continue proceed keep going next anything else left nothing looks sounds lgtm try retry right ready"
@@ -42,8 +43,16 @@ def _summary_key(session: Session) -> str:
 
 
 def summary_text(fields: dict[str, Any]) -> str:
-    labelled = ((name.replace("_", " ").capitalize(), fields.get(name)) for name in SUMMARY_FIELDS)
-    return "\n".join(f"{label}: {text}" for label, text in labelled if text)
+    return "\n".join(f"{label}: {fields[name]}" for label, name in _LABELS.items() if fields.get(name))
+
+
+def summary_fields(text: str) -> dict[str, str]:
+    """The reverse of `summary_text`. Text without its labels is notes, and says nothing of other fields."""
+    before, *parts = re.split(rf"(?m)^({'|'.join(_LABELS)}): ", text)
+    if before.strip():
+        return {"notes": text}
+    given = {_LABELS[label]: value.strip() for label, value in zip(parts[::2], parts[1::2], strict=True)}
+    return dict.fromkeys(SUMMARY_FIELDS, "") | given
 
 
 @dataclass
@@ -86,7 +95,9 @@ def _outcome(reply: list[Sentence]) -> str:
             continue
         if said and (_is_open(sentence) or re.match(r"(?i)here(?:'s| is| are)\b.*:$", text)):
             continue
-        if said and len(said) + len(text) > _OUTCOME:
+        # A list or a new section holds details, unless the opening leads into it or said little.
+        is_detail = (sentence.listed or sentence.heading) and len(said) > 30 and said[-1] not in ":;"
+        if said and (is_detail or len(said) + len(text) > _OUTCOME):
             break
         said += f" {text}" + ";" * (text[-1] not in ".!:;。")
     return one_line(said.rstrip(":;"), _OUTCOME) if _says_something(said, 2) else ""

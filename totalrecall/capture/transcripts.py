@@ -9,6 +9,7 @@ from pathlib import Path
 
 from totalrecall.capture.checkout import Checkout
 from totalrecall.capture.pipeline import Pipeline
+from totalrecall.capture.redaction import redact
 from totalrecall.capture.saving import MAX_SESSION_KEY
 from totalrecall.capture.summaries import Summariser
 from totalrecall.capture.writer import check_text
@@ -17,7 +18,6 @@ from totalrecall.editors.jsonl import JsonLines
 from totalrecall.errors import InvalidInput
 from totalrecall.records import Scope
 from totalrecall.store import Store
-from totalrecall.text import well_formed
 from totalrecall.times import Clock
 
 _BATCH = 100
@@ -35,7 +35,7 @@ class Transcripts:
     def store_conversation(self, project: str, session: str, path: Path) -> int:
         """Read a Claude Code transcript into a session. Returns how many prompts and replies were new."""
         check_text("session", session, MAX_SESSION_KEY, required=True)
-        session = well_formed(session)
+        session = redact(session)
         lines = JsonLines(path)
         events = TranscriptReader(session, self._clock()).read(lines)
         # With no folder named, paths are left as they are; the working folder has nothing to do with them.

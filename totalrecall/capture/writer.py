@@ -4,8 +4,10 @@ import hashlib
 import uuid
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
+from totalrecall.capture.contradictions import contradicts
 from totalrecall.capture.labels import categorise
 from totalrecall.capture.redaction import redact, redact_values
 from totalrecall.errors import InvalidInput
@@ -27,6 +29,8 @@ MAX_TYPE = 100
 MAX_LABELS = 1000
 MAX_LABEL = 4096
 SNAPSHOT_SIZE = 10
+KNOWLEDGE_COMPARED = 500  # the newest entries, with each new one
+_MOST_CONFLICTS = 3
 
 # Saving the same observation again within this many seconds is a repeat.
 _REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "research": 120}
@@ -70,8 +74,15 @@ class Writer:
             if original := self._original_of(draft, content_hash):
                 if draft.confirmed and not original.confirmed:
                     self._store.memories.confirm(original, self._clock())
+                if draft.kind == "knowledge":  # its severity or confidence may be new
+                    self.rewrite(original, replace(original, details=original.details | draft.details))
                 return Saved(original.id, created=False)
-            return Saved(self._add(draft, uuid.uuid4().hex, content_hash), created=True)
+            memory_id = self._add(draft, uuid.uuid4().hex, content_hash)
+            return Saved(memory_id, True, self.conflicts_of(memory_id) if draft.kind == "knowledge" else [])
+
+    def conflicts_of(self, memory_id: int) -> list[Memory]:
+        pairs = self._store.conflicts.involving(memory_id)
+        return self._store.memories.get_many(other for pair in pairs for other in pair if other != memory_id)
 
     def record(self, key: str, draft: Draft, sources: Iterable[int] = ()) -> int | None:
         """Store what happened, once per key. None if it is stored already, or was forgotten."""
@@ -92,6 +103,9 @@ class Writer:
         if (content_hash, draft.details, draft.as_of) != (memory.content_hash, memory.details, memory.as_of):
             with self._store.transaction():
                 self._store.memories.rewrite(memory, draft, content_hash, self._clock())
+                if draft.kind == "knowledge" and content_hash != memory.content_hash:
+                    self._store.conflicts.clear(memory.id)
+                    self._flag_conflicts(memory.id, draft)
 
     def checkpoint(self, session_id: int, progress: Progress, scope: Scope, at: int, *, automatic: bool = False) -> int:
         """Store a checkpoint, with a snapshot of the last observations in `scope`."""
@@ -105,19 +119,28 @@ class Writer:
             return self._store.checkpoints.add(session_id, clean, latest, at, automatic)
 
     def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
-        return self._store.memories.add(draft, gid, content_hash, self._time_of(draft))
+        memory_id = self._store.memories.add(draft, gid, content_hash, self._time_of(draft))
+        self._flag_conflicts(memory_id, draft)
+        return memory_id
+
+    def _flag_conflicts(self, memory_id: int, draft: Draft) -> None:
+        if draft.kind != "knowledge":
+            return
+        scope = Scope(project_id=draft.project_id, with_global=True, kinds=("knowledge",))
+        others = (other for other in self._store.memories.newest(scope, KNOWLEDGE_COMPARED) if other.id != memory_id)
+        for other in islice((other for other in others if contradicts(draft, other)), _MOST_CONFLICTS):
+            in_time = sorted([(other.created_at, other.id), (self._time_of(draft), memory_id)])
+            self._store.conflicts.flag(in_time[0][1], in_time[1][1])
 
     def _time_of(self, draft: Draft) -> int:
         return self._clock() if draft.created_at is None else draft.created_at
 
     def _original_of(self, draft: Draft, content_hash: str) -> Memory | None:
-        scope = Scope(project_id=draft.project_id)
-        if draft.kind == "observation":
+        scope = Scope(project_id=draft.project_id, session_id=None if draft.kind == "knowledge" else draft.session_id)
+        if draft.kind == "observation" or (draft.kind == "summary" and draft.session_id is None):
             at = self._time_of(draft)
             window = _REPEAT_SECONDS.get(draft.type, _DEFAULT_REPEAT_SECONDS) * SECOND
             scope = replace(scope, since=at - window, until=at + window)
-        elif draft.kind != "knowledge":
-            scope = replace(scope, session_id=draft.session_id)
         place = (draft.prompt_number, draft.message_index)
         for twin in self._store.memories.with_content(content_hash, scope):
             # Saying "yes" twice is not a repeat, unless it is the same turn.

@@ -58,7 +58,10 @@ def project_reference(core: Core, given: str | None) -> str:
 
 
 def project_id(core: Core, given: str | None, every: bool = False) -> int | None:
-    return None if every else core.projects.id_of(project_reference(core, given))
+    reference = None if every else project_reference(core, given)
+    if given and reference and not core.projects.find(reference):
+        warn(f"No project is called {given!r}. `totalrecall projects` lists them.")
+    return core.projects.id_of(reference)
 
 
 @contextmanager

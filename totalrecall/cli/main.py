@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from totalrecall import __version__
-from totalrecall.cli import browsing, config, recalling, saving, setup, upkeep, worker
+from totalrecall.cli import browsing, config, recalling, reviewing, saving, setup, upkeep, worker
 from totalrecall.errors import RecallError
 from totalrecall.text import printable
 
@@ -17,7 +17,7 @@ _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Set up": setup.COMMANDS,
     "Recall": recalling.COMMANDS,
     "Browse": browsing.COMMANDS,
-    "Save, correct and forget": saving.COMMANDS,
+    "Save, correct and forget": [*saving.COMMANDS, *reviewing.COMMANDS],
     "Report and maintain": upkeep.COMMANDS,
     "Run": worker.COMMANDS,
     "Configure": config.COMMANDS,

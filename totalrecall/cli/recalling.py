@@ -49,6 +49,7 @@ def _print_results(core: Core, results: list[dict[str, Any]], query: str, projec
     for result in results:
         facts = [result["type"], describe_day(result["created_at_epoch"], core.clock())]
         facts += [result["project"]] * (project is None) + [result["state"]] * (result["state"] != "current")
+        facts += [f"{path} {how}" for path, how in result["drift"].items()][:2]
         title, line = headline(result["kind"], result["title"], result["content"], query)
         say(f"#{result['id']} {title}", bold=True)
         say(f"    {', '.join(facts)}" + f": {line}" * bool(line))

@@ -21,7 +21,6 @@ from totalrecall.cli.common import (
     text_argument,
     yes_option,
 )
-from totalrecall.errors import MemoryNotFound
 
 if TYPE_CHECKING:
     from totalrecall.records import Saved
@@ -33,10 +32,12 @@ def _paths(files: str | None) -> list[str]:
 
 
 def _report(saved: Saved, as_json: bool) -> None:
+    from totalrecall.sdk.results import Entry
+
     if as_json:
-        print_json(saved)
+        print_json(vars(saved) | {"conflicts": list(map(Entry.of, saved.conflicts))})
     else:
-        say(saved.describe())
+        say(saved.describe(f"If it replaces that, run: totalrecall review keep {saved.id}"))
 
 
 @click.command("add-knowledge")
@@ -50,6 +51,8 @@ def _report(saved: Saved, as_json: bool) -> None:
 @click.option("--confidence", metavar="high|medium|low", help="In a heuristic.")
 @click.option("--concepts", metavar="A,B", help="Tags.")
 @click.option("--files", metavar="A,B", help="The files that it is about.")
+@click.option("--supersedes", type=MEMORY_ID, metavar="ID", help="Retire this entry.")
+@click.option("--global", "everywhere", is_flag=True, help="For every project.")
 @project_option
 @json_option
 def add_knowledge(
@@ -59,6 +62,8 @@ def add_knowledge(
     alternatives: str | None,
     concepts: str | None,
     files: str | None,
+    supersedes: int | None,
+    everywhere: bool,
     project: str | None,
     as_json: bool,
     **metadata: str | None,
@@ -76,6 +81,8 @@ def add_knowledge(
         metadata={**metadata, "alternatives": split_commas(alternatives)},
         concepts=split_commas(concepts),
         files=_paths(files),
+        supersedes=supersedes,
+        scope="global" if everywhere else "project",
     )
     _report(saved, as_json)
 
@@ -120,6 +127,8 @@ def add_summary(content: str, project: str | None, as_json: bool) -> None:
 @click.option("--content", help="Use - to read standard input.")
 @click.option("--type")
 @click.option("--reason")
+@click.option("--severity", metavar="hard|soft")
+@click.option("--confidence", metavar="high|medium|low")
 @click.option("--concepts", metavar="A,B")
 @click.option("--files", metavar="A,B")
 @json_option
@@ -151,8 +160,7 @@ def forget(id: int, with_sources: bool, yes: bool, as_json: bool) -> None:
     from totalrecall.recall.pages import heading
 
     core = open_core()
-    if (memory := core.store.memories.get(id)) is None:
-        raise MemoryNotFound(id)
+    memory = core.store.memories.require(id)
     confirm(f"Forget {heading(memory)}?", yes)
     if not yes and not with_sources and has_terminal() and (sources := core.forgetting.sources_of(memory)):
         say("\n".join(f"  {heading(source)}" for source in sources))

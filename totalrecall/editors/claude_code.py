@@ -22,9 +22,9 @@ from totalrecall.text import well_formed
 _ROLES = {
     "SessionStart": "brief",
     "SubagentStart": "brief",
-    "UserPromptSubmit": "record",
-    "PostToolUse": "record",
-    "PostToolUseFailure": "record",
+    "UserPromptSubmit": "ask",
+    "PostToolUse": "ask-tool",
+    "PostToolUseFailure": "ask",
     "PreCompact": "record",
     "Stop": "settle",
     "SessionEnd": "settle",

@@ -69,7 +69,8 @@ class GetObservations(Tool):
 
     def run(self, call: Call) -> str:
         memories = call.core.reading.open(self.ids)
-        missing = some_of([f"#{id}" for id in self.ids if id not in {memory.id for memory in memories}], 10)
+        found, heir_of = {memory.id for memory in memories}, call.core.store.memories.heir_of
+        missing = some_of([f"#{id}" for id in self.ids if heir_of(id) not in found], 10)
         if not memories:
             raise NotFound(f"{missing} not found. Use search to find ids.")
         parts = [f"Not found: {missing}"] * bool(missing)
@@ -146,6 +147,8 @@ class GenerateReport(ProjectTool):
     period: Literal["weekly", "monthly"] = "weekly"
 
     def run(self, call: Call) -> str:
+        if self.project:
+            call.core.projects.require(call.project(self.project))
         heading, *lines = as_markdown(call.core.reports.report(call.project_id(self.project), self.period)).split("\n")
         rest = f"For the whole report, run `totalrecall report --period {self.period}`."
         return fit(heading, lines, lambda left: rest * bool(left))

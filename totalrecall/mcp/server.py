@@ -28,7 +28,8 @@ against the code.
 Save (`store_knowledge`) what a later session could not learn from the code: a decision with its reason and the \
 alternatives, a rule that the user set, an approach that failed and why. Name the files that it concerns. Save \
 hard-won findings with `save_memory`. Do not save edits, commands, progress or secrets; the first three are \
-recorded for you. Correct a wrong memory with `update_memory`.\
+recorded for you. When a decision changes, save the new one with `supersedes`. \
+Correct a wrong memory with `update_memory`.\
 """
 
 

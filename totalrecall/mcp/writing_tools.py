@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from totalrecall.capture.saving import KNOWLEDGE_FIELDS
 from totalrecall.mcp.toolbox import Call, Id, ProjectTool, Tool
@@ -28,6 +28,8 @@ class StoreKnowledge(ProjectTool):
     confidence: Literal["high", "medium", "low"] | None = None
     concepts: list[str] | None = None
     files: list[str] | None = Field(None, description="The files that it is about.")
+    supersedes: Id | None = Field(None, description="The id of an entry that this one replaces.")
+    scope: Literal["project", "global"] = Field("project", description="global: the user wants it in every project.")
 
     def run(self, call: Call) -> str:
         project = call.project(self.project)
@@ -39,10 +41,12 @@ class StoreKnowledge(ProjectTool):
             metadata=self.model_dump(include=set(KNOWLEDGE_FIELDS)),
             concepts=self.concepts,
             files=self.files,
+            supersedes=self.supersedes,
+            scope=self.scope,
             session=call.session(project),
             origin="assistant",
         )
-        return saved.describe()
+        return saved.describe("If it replaces that, make the same call again with supersedes set to that id.")
 
 
 class SaveMemory(ProjectTool):
@@ -68,17 +72,23 @@ class UpdateMemory(Tool):
 
     name = "update_memory"
     effect = "destroys"
+    model_config = ConfigDict(extra="forbid")  # or it would report a change that it did not make
     id: Id
     title: str | None = Field(None, max_length=MAX_TITLE)
     content: str | None = None
     type: str | None = None
     reason: str | None = None
     alternatives: list[str] | None = None
+    severity: Literal["hard", "soft"] | None = None
+    confidence: Literal["high", "medium", "low"] | None = None
     concepts: list[str] | None = None
     files: list[str] | None = None
+    wrong: bool = Field(False, description="It is false, and must never be recalled again.")
 
     def run(self, call: Call) -> str:
-        return f"Updated {pages.heading(call.core.editing.update(self.id, self.model_dump(exclude={'id'})))}"
+        if self.wrong:
+            return f"Marked wrong: {pages.heading(call.core.reviewing.judge(self.id, 'wrong'))}"
+        return f"Updated {pages.heading(call.core.editing.update(self.id, self.model_dump(exclude={'id', 'wrong'})))}"
 
 
 class ForgetMemory(Tool):

@@ -1,9 +1,11 @@
 """What a session is told at its start: standing knowledge, where work stopped, and what came before."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import knowledge_line, note_line, session_line
+from totalrecall.recall.freshness import Freshness
+from totalrecall.recall.retired import Retired
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.text import count, sentences, some_of
@@ -31,6 +33,7 @@ class Reader:
     branch: str | None = None
     session_id: int | None = None
     compacted: bool = False
+    told: frozenset[int] = frozenset()  # the memories that it still has before it
 
 
 def _did_work(summary: Memory) -> bool:
@@ -40,14 +43,17 @@ def _did_work(summary: Memory) -> bool:
 
 
 class Briefing:
-    def __init__(self, store: Store, clock: Clock) -> None:
+    def __init__(self, store: Store, freshness: Freshness, clock: Clock) -> None:
         self._store = store
+        self._freshness = freshness
         self._clock = clock
 
     def compose(self, reader: Reader, tokens: int, warnings: list[str], *, knowledge_only: bool = False) -> Block:
         now = self._clock()
-        summaries = [] if knowledge_only else self._summaries(reader)
+        summaries, notes = ([], []) if knowledge_only else self._past(reader)
         last = self._left_off(summaries, reader)
+        if last and last.id in reader.told:  # a resumed session
+            last, summaries = None, []
         heading = self._heading(last, reader, now) if last else ""
         block = Block(reader.project, PREFACE, tokens)
         block.order(WARNINGS, _KNOWLEDGE, heading, _EARLIER)
@@ -56,13 +62,16 @@ class Briefing:
 
         knowledge = self._knowledge(reader)
         work = self._work_lines(last, knowledge) if last else []
+        knowledge = [entry for entry in knowledge if entry.id not in reader.told]
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
-        self._add_knowledge(block, knowledge, now, held_back if work else 0)
+        self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
         for line in work:
             block.add(heading, line, last.id if last else None)
-        for summary in [summary for summary in summaries if summary is not last][:_EARLIER_SESSIONS]:
+        for summary in [summary for summary in summaries if summary is not last and summary.id not in reader.told][
+            :_EARLIER_SESSIONS
+        ]:
             block.add(_EARLIER, session_line(summary, now, reader.branch), summary.id)
-        for note in [] if knowledge_only else self._store.memories.saved_notes(reader.project_id, _NOTES):
+        for note in notes:
             block.add(_EARLIER, note_line(note, now, reader.branch), note.id)
         return block
 
@@ -73,25 +82,41 @@ class Briefing:
             for name in _TYPE_ORDER
         )
         entries = [entry for scope in scopes for entry in self._store.memories.newest(scope, _KNOWLEDGE_READ)]
+        # The newer of two that conflict goes first, even if it is only unconfirmed.
+        outdated = {older for older, _ in self._store.conflicts.among(entry.id for entry in entries)}
         return sorted(
             entries,
             key=lambda m: (
                 _TYPE_ORDER[m.type] > 1,
+                m.id in outdated,
                 not m.confirmed,
                 _TYPE_ORDER[m.type],
                 m.details.get("severity") != "hard",
             ),
         )
 
-    def _add_knowledge(self, block: Block, entries: list[Memory], now: int, held_back: int) -> None:
+    def _add_knowledge(self, block: Block, entries: list[Memory], root: str | None, now: int, held_back: int) -> None:
         for position, entry in enumerate(entries):
-            line = knowledge_line(entry, now, self._store.memories.predecessors(entry.id))
+            line = knowledge_line(self._store, self._freshness.checked([entry], root)[0], now)
             spare = min(_IDS_OF_THE_REST, block.capacity // 10) * (entry is not entries[-1])
             if not block.add(_KNOWLEDGE, line, entry.id, leaving=held_back + spare):
                 rest = [f"#{other.id}" for other in entries[position:]]
                 pointer = f"- {count(len(rest), 'more entry', 'more entries')}: {', '.join(rest[:15])}"
                 block.add(_KNOWLEDGE, pointer + ", ..." * (len(rest) > 15), leaving=held_back)
                 return
+
+    def _past(self, reader: Reader) -> tuple[list[Memory], list[Memory]]:
+        """Summaries and saved notes, without the sentences that restate retired knowledge."""
+        current = Retired(self._store, reader.project_id).remove_from
+
+        def cleaned(memory: Memory) -> Memory:
+            details = {name: current(v) if isinstance(v, str) else v for name, v in memory.details.items()}
+            return replace(memory, title=current(memory.title), content=current(memory.content[:2000]), details=details)
+
+        notes = [m for m in self._store.memories.saved_notes(reader.project_id, _NOTES) if m.id not in reader.told]
+        notes = [note for note in map(cleaned, self._freshness.checked(notes, reader.root)) if note.title]
+        summaries = map(cleaned, self._summaries(reader))
+        return [m for m in summaries if m.title or _did_work(m) or m.details.get("completed")], notes
 
     def _summaries(self, reader: Reader) -> list[Memory]:
         """This branch first. A session is told its own story only when compaction has taken it away."""

@@ -1,10 +1,12 @@
 """How one memory reads when it is handed to an assistant."""
 
 from totalrecall.recall.block import quoted
-from totalrecall.records import Memory
-from totalrecall.text import some_of
+from totalrecall.records import GLOBAL_PROJECT, Memory
+from totalrecall.store import Store
+from totalrecall.text import keep_ends, some_of
 from totalrecall.times import describe_day
 
+_DRIFT = {"changed": "has changed since", "missing": "is missing now"}
 _SPEAKERS = {"user": "the user", "assistant": "the assistant", "tool": "a tool", "import": "imported"}
 
 
@@ -18,14 +20,31 @@ def gist(memory: Memory, limit: int) -> str:
     return quoted(f"{title.rstrip('.:')}: {content}", limit)
 
 
-def knowledge_line(memory: Memory, now: int, replaces: list[int]) -> str:
+def drift_note(memory: Memory) -> str:
+    notes = [f"{quoted(path, 120)} {_DRIFT[how]}" for path, how in memory.drift.items()]
+    return f" [{some_of(notes, 2)}]" if notes else ""
+
+
+def knowledge_line(store: Store, memory: Memory, now: int) -> str:
     text = gist(memory, 320) if memory.confirmed else f'"{gist(memory, 320)}"'
     if (reason := memory.details.get("reason")) and reason not in memory.content:
         text = f"{text.rstrip('.')}. Why: {quoted(reason, 160)}"
-    notes = [_SPEAKERS[memory.origin], describe_day(memory.created_at, now)]
-    notes += ["unconfirmed"] * (not memory.confirmed)
-    notes += [f"replaces {some_of([f'#{old}' for old in replaces], 3)}"] * bool(replaces)
-    return f"- #{memory.id} {memory.type}: {text} ({', '.join(notes)})"
+    source = [] if memory.confirmed else store.memories.sources(memory.id)
+    notes = [
+        _SPEAKERS[memory.origin] + "".join(f" in #{said}" for said in source),
+        describe_day(memory.created_at, now),
+    ]
+    notes += ["all projects"] * (memory.project_id == GLOBAL_PROJECT) + ["unconfirmed"] * (not memory.confirmed)
+    newer = [newer for _, newer in store.conflicts.involving(memory.id) if newer != memory.id]
+    for relation, ids in (("replaces", store.memories.predecessors(memory.id)), ("may be outdated by", newer)):
+        notes += [f"{relation} {some_of([f'#{other}' for other in ids], 3)}"] * bool(ids)
+    return f"- #{memory.id} {memory.type}: {text} ({', '.join(notes)}){drift_note(memory)}"
+
+
+def fix_entry(fix: Memory, now: int, branch: str | None) -> str:
+    """Its steps keep their lines, indented so that none can pose as a heading."""
+    lines = [f"- #{fix.id} ({when_and_where(fix, now, branch)}) {quoted(fix.title, 200)}{drift_note(fix)}"]
+    return "\n  ".join(lines + [quoted(line, 200) for line in keep_ends(fix.content, 1100).splitlines()[:40]])
 
 
 def session_line(summary: Memory, now: int, branch: str | None) -> str:
@@ -36,7 +55,7 @@ def session_line(summary: Memory, now: int, branch: str | None) -> str:
 
 
 def note_line(memory: Memory, now: int, branch: str | None) -> str:
-    return f"- #{memory.id} {when_and_where(memory, now, branch)}: {gist(memory, 200)}"
+    return f"- #{memory.id} {when_and_where(memory, now, branch)}: {gist(memory, 200)}{drift_note(memory)}"
 
 
 def when_and_where(memory: Memory, now: int, branch: str | None) -> str:

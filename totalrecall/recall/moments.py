@@ -1,51 +1,83 @@
-"""The moments at which an assistant is told something."""
+"""The moments at which an assistant is told something, and the record of what it was told."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from totalrecall.capture.checkout import Checkout
+from totalrecall.capture.checkout import Checkout, relative_path
+from totalrecall.capture.observations import describe
 from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.capture.redaction import redact_captured
 from totalrecall.errors import StoreUnavailable
-from totalrecall.events import Event, SessionStarted, SubagentStarted
+from totalrecall.events import CommandRan, Event, FileRead, FileWritten, Prompted, SessionStarted, SubagentStarted
+from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Briefing, Reader
-from totalrecall.records import UNKNOWN_PROJECT
+from totalrecall.recall.reminders import Reminders
+from totalrecall.records import MAX_QUERY, UNKNOWN_PROJECT
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.text import well_formed
 
 
 class Moments:
-    def __init__(self, store: Store, projects: ProjectDirectory, briefing: Briefing, config: Config) -> None:
+    def __init__(
+        self, store: Store, projects: ProjectDirectory, briefing: Briefing, reminders: Reminders, config: Config
+    ) -> None:
         self._store = store
         self._projects = projects
         self._briefing = briefing
+        self._reminders = reminders
         self._config = config
 
-    def respond(self, event: Event, checkout: Checkout, project: str, warnings: list[str]) -> str:
-        settings = self._config.settings
-        if not isinstance(event.action, SessionStarted | SubagentStarted) or not settings.recall_at_start:
-            return ""
+    def respond(
+        self, event: Event, checkout: Checkout, project: str, warnings: Callable[[], list[str]], *, paused: bool
+    ) -> str:
         reader = self._reader(event, checkout, project)
-        for_subagent = isinstance(event.action, SubagentStarted)
-        block = self._briefing.compose(
-            reader, settings.context_tokens, [] if for_subagent else warnings, knowledge_only=for_subagent
-        )
-        text = block.render()
-        if text and reader.session_id:
-            with suppress(StoreUnavailable):  # the answer matters more than its record
-                trigger = "subagent" if for_subagent else "start"
-                self._store.injections.add(reader.session_id, event.agent, trigger, event.at, text, block.scores)
+        recorded_for = None if paused else reader.session_id
+        # Without a record of what was said, anything but a briefing would be said again and again.
+        if recorded_for is None and not isinstance(event.action, SessionStarted | SubagentStarted):
+            return ""
+        trigger, block = self._compose(event, reader, warnings)
+        text = block.render() if block else ""
+        with suppress(StoreUnavailable):  # the answer matters more than its record
+            if recorded_for and reader.compacted:
+                self._store.injections.mark_compacted(recorded_for)
+            if recorded_for and block and text:
+                self._store.injections.add(recorded_for, event.agent, trigger, event.at, text, block.scores)
         return text
+
+    def _compose(self, event: Event, reader: Reader, warnings: Callable[[], list[str]]) -> tuple[str, Block | None]:
+        settings, root = self._config.settings, reader.root or ""
+        relative = partial(relative_path, root=root, folder=event.folder)
+        match event.action:
+            case SessionStarted() if settings.recall_at_start:
+                trigger = "compaction" if reader.compacted else "start"
+                return trigger, self._briefing.compose(reader, settings.context_tokens, warnings())
+            case SubagentStarted() if settings.recall_at_start:
+                return "subagent", self._briefing.compose(reader, settings.context_tokens, [], knowledge_only=True)
+            case Prompted(text) if settings.recall_at_prompt:
+                return "prompt", self._reminders.for_prompt(reader, redact_captured(text, MAX_QUERY))
+            case FileRead(path) | FileWritten(path) if settings.recall_at_file:
+                written = isinstance(event.action, FileWritten)
+                return "file", self._reminders.for_file(reader, relative(well_formed(path)), just_written=written)
+            case CommandRan() if settings.recall_at_failure:
+                return "failure", self._reminders.for_failure(reader, describe(event.action, relative, root))
+        return "", None
 
     def _reader(self, event: Event, checkout: Checkout, named: str) -> Reader:
         session = self._store.sessions.with_key(event.session)
         if session:
             project = self._store.projects.get(session.project_id)
+            checkout = self._projects.checkout_of(session, checkout)
         else:  # capture is paused, or behind
             project = self._projects.find(named) if named else self._projects.recognise(checkout)
+        compacted = isinstance(event.action, SessionStarted) and event.action.compacted
         return Reader(
             project_id=project.id if project else UNKNOWN_PROJECT,
             project=project.name if project else self._projects.name_of(checkout.root),
             root=checkout.root,
-            branch=checkout.branch,
+            branch=checkout.branch or (session.branch if session else None),
             session_id=session.id if session else None,
-            compacted=isinstance(event.action, SessionStarted) and event.action.compacted,
+            compacted=compacted,
+            told=self._store.injections.told(session.id, event.agent) if session and not compacted else frozenset(),
         )

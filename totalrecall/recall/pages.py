@@ -1,5 +1,6 @@
 """Memories and checkpoints as text for a person or a model to read."""
 
+from totalrecall.recall.entries import drift_note
 from totalrecall.recall.snippets import headline
 from totalrecall.records import Checkpoint, Memory
 from totalrecall.text import keep_ends, one_line
@@ -17,7 +18,7 @@ def standing(memory: Memory) -> list[str]:
     notes = ["unconfirmed"] * (not memory.confirmed) + ["marked wrong"] * (memory.state == "wrong")
     if memory.state == "superseded":
         notes.append(f"superseded by #{memory.replaced_by}" if memory.replaced_by else "superseded")
-    return notes
+    return notes + [drift_note(memory).strip(" []")] * bool(memory.drift)
 
 
 def body(memory: Memory) -> str:

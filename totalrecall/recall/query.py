@@ -8,17 +8,24 @@ from totalrecall.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pair
 
 MAX_TERMS = 64
 
+COMPOUND_WEIGHT = 0.25  # its words have been counted already
+LEADING_WORDS = 2
+HALF_WEIGHT_WORDS = 8
+LEAST_WEIGHT = 0.4
+
 _COMPOUND = re.compile(rf"{WORD.pattern}+(?:(?:[_./\\-]{{1,2}}+|::){WORD.pattern}+)*+")
 
 
 @dataclass(frozen=True)
 class Query:
-    words: list[Phrase]
-    compounds: list[Phrase]  # identifiers and paths, whose words count for more when found together
+    """Each term with its weight."""
+
+    words: dict[Phrase, float]
+    phrases: dict[Phrase, float]  # identifiers and paths, whose words count for more when found together
 
     @property
-    def terms(self) -> list[Phrase]:
-        return self.words + self.compounds
+    def terms(self) -> dict[Phrase, float]:
+        return self.phrases | self.words
 
 
 def parse(text: str) -> Query:
@@ -36,5 +43,11 @@ def parse(text: str) -> Query:
         words += map(Phrase, pairs(run)) if len(run) > 1 else [Phrase(run, prefix=True)]
         if 2 < len(run) <= 12:
             compounds.append(Phrase(" ".join(pairs(run))))
-    meaningful = [word for word in words if word.text not in STOP_WORDS] or words
-    return Query(list(dict.fromkeys(meaningful))[:MAX_TERMS], list(dict.fromkeys(compounds))[: MAX_TERMS // 4])
+    meaningful = list(dict.fromkeys([word for word in words if word.text not in STOP_WORDS] or words))
+    weights = {word: _weight_at(place) for place, word in enumerate(meaningful[:MAX_TERMS])}
+    return Query(weights, dict.fromkeys(compounds[: MAX_TERMS // 4], COMPOUND_WEIGHT))
+
+
+def _weight_at(place: int) -> float:
+    """A long query opens with its point, and goes on with detail."""
+    return float(max(0.5 ** (max(place - LEADING_WORDS, 0) / HALF_WEIGHT_WORDS), LEAST_WEIGHT))

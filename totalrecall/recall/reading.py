@@ -6,14 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+from totalrecall.capture.redaction import redact
 from totalrecall.capture.saving import check_number
-from totalrecall.errors import InvalidInput, MemoryNotFound, StoreUnavailable
-from totalrecall.recall.search import Hit, Search
+from totalrecall.capture.writer import check_text
+from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.recall.freshness import Freshness
+from totalrecall.recall.ranking import Hit
+from totalrecall.recall.search import Search
 from totalrecall.recall.signals import Standpoint, boost, signals_of
 from totalrecall.records import OBSERVATIONS, Kind, Memory, Scope, Session
 from totalrecall.store import Store
 from totalrecall.store.memories import Position
-from totalrecall.text import well_formed
 from totalrecall.times import Clock
 
 MAX_PAGE = 1000
@@ -48,7 +51,8 @@ def _position(cursor: str) -> Position:
 
 
 class Reading:
-    def __init__(self, store: Store, search: Search, clock: Clock) -> None:
+    def __init__(self, store: Store, search: Search, freshness: Freshness, clock: Clock) -> None:
+        self._freshness = freshness
         self._store = store
         self._search = search
         self._clock = clock
@@ -57,14 +61,13 @@ class Reading:
         """Asking for a memory by its id is what counts as using it."""
         for memory_id in ids:
             check_number("ids", memory_id, low=-1)  # a store method's answer for a repeat
+        ids = [self._store.memories.heir_of(memory_id) for memory_id in ids]
         with suppress(StoreUnavailable):  # a count is not worth failing a read for
             self._store.memories.count_use(ids, self._clock())
-        return self._store.memories.get_many(ids)
+        return self._freshness.checked(self._store.memories.get_many(ids))
 
     def open_one(self, memory_id: int) -> Memory:
-        if opened := self.open([memory_id]):
-            return opened[0]
-        raise MemoryNotFound(memory_id)
+        return next(iter(self.open([memory_id])), None) or self._store.memories.require(memory_id)
 
     def page(self, scope: Scope, limit: int, cursor: str | None = None, offset: int = 0) -> Page[Memory]:
         """Newest first. A memory's place never changes, so pages neither skip nor repeat."""
@@ -72,15 +75,16 @@ class Reading:
         before = _position(cursor) if cursor else None
         found = self._store.memories.newest(scope, limit + 1, before=before, offset=0 if cursor else offset)
         has_more = len(found) > limit
-        return Page(found[:limit], _cursor_after(found[limit - 1]) if has_more else None, has_more)
+        return Page(
+            self._freshness.checked(found[:limit]), _cursor_after(found[limit - 1]) if has_more else None, has_more
+        )
 
     def timeline(self, anchor_id: int, before: int, after: int) -> list[Memory]:
         """The anchor among the observations of its project around it, oldest first."""
         check_number("anchor", anchor_id)
         check_number("depth_before", before, 0, MAX_PAGE)
         check_number("depth_after", after, 0, MAX_PAGE)
-        if (anchor := self._store.memories.get(anchor_id)) is None:
-            raise MemoryNotFound(anchor_id)
+        anchor = self._store.memories.require(self._store.memories.heir_of(anchor_id))
         scope, here = Scope(project_id=anchor.project_id, kinds=OBSERVATIONS), (anchor.created_at, anchor.id)
         earlier = self._store.memories.newest(scope, before, before=here)
         return [*reversed(earlier), anchor, *self._store.memories.oldest(scope, after, after=here)]
@@ -93,7 +97,8 @@ class Reading:
         return first[0].content if first else ""
 
     def conversation(self, session_key: str) -> list[Memory]:
-        session = self._store.sessions.with_key(well_formed(session_key))
+        check_text("session", session_key)
+        session = self._store.sessions.with_key(redact(session_key))
         return self._store.memories.conversation(session.id) if session else []
 
     def select(self, project_id: int | None, query: str | None, limit: int, tokens: int, knowledge: bool) -> Selection:

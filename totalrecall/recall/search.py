@@ -1,45 +1,39 @@
 """Hybrid search: keywords and meaning, fused."""
 
 import heapq
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from totalrecall.capture.saving import check_number
-from totalrecall.capture.writer import check_text
+from totalrecall.capture.writer import MAX_TYPE, check_text
+from totalrecall.errors import InvalidInput
+from totalrecall.recall import ranking
+from totalrecall.recall.freshness import Freshness
 from totalrecall.recall.indexer import Indexer
-from totalrecall.recall.matching import keyword_scores
-from totalrecall.recall.query import parse
+from totalrecall.recall.matching import Matches, match
+from totalrecall.recall.ranking import Hit, Mode
+from totalrecall.recall.revisions import corrections
 from totalrecall.recall.signals import Standpoint, boost, signals_of
 from totalrecall.records import MAX_QUERY, OBSERVATIONS, Kind, Memory, Scope
 from totalrecall.store import Store
 from totalrecall.text import printable
 from totalrecall.times import Clock
 
-Mode = Literal["keyword", "vector", "hybrid"]
-
 MAX_RESULTS = 1000
 CANDIDATES = 100
-KEYWORD_SHARE = 0.6
 MIN_COSINE = 0.3  # below this, a memory that shares no word with the query is unrelated
+COSINE_FLOOR = 0.2  # what unrelated texts reach; in a small store, the worst candidate says nothing
 
 
-@dataclass(frozen=True)
-class Hit:
-    memory: Memory
-    score: float
-    source: Mode
-    signals: dict[str, float]
-
-
-def _best(scores: dict[int, float], most: int) -> dict[int, float]:
-    return dict(heapq.nlargest(most, scores.items(), key=lambda item: (item[1], item[0])))
+def _best(scores: dict[int, float], most: int) -> list[int]:
+    return heapq.nlargest(most, scores, key=lambda memory_id: (scores[memory_id], memory_id))
 
 
 class Search:
-    def __init__(self, store: Store, indexer: Indexer, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, store: Store, indexer: Indexer, freshness: Freshness, clock: Clock) -> None:
+        self._freshness = freshness
         self._store = store
         self._indexer = indexer
+        self._clock = clock
 
     def by_table(self, text: str, scope: Scope, limit: int) -> tuple[list[Memory], list[Memory]]:
         """The specification's search: observations and summaries apart, by keyword."""
@@ -53,20 +47,59 @@ class Search:
         self, text: str, scope: Scope, limit: int, mode: Mode = "hybrid", min_cosine: float = MIN_COSINE
     ) -> list[Hit]:
         check_text("query", text, MAX_QUERY)
+        check_text("type", scope.type or "", MAX_TYPE)
+        if not isinstance(min_cosine, int | float):
+            raise InvalidInput("threshold", "must be a number from 0 to 1.")
         check_number("limit", limit, 1, MAX_RESULTS)
         text = printable(text.replace("\0", " ")).strip()
-        depth = max(CANDIDATES, limit)
-        words = keyword_scores(self._store, parse(text), scope) if mode != "vector" else {}
-        vector = self._indexer.query_vector(text) if text and mode != "keyword" else None
-        cosines = _best(self._store.vectors.nearest(vector, scope, 2 * depth), depth) if vector else {}
-        candidates = {*_best(words, depth), *(id for id, cosine in cosines.items() if cosine >= min_cosine)}
-        best_words, low, high = max(words.values(), default=1), min(cosines.values(), default=0), 1.0
+        now, depth = self._clock(), max(CANDIDATES, limit)
+        matches = match(self._store, text, scope, now) if mode != "vector" else Matches()
+        candidates = set(_best(matches.scores, depth))
+        cosines: dict[int, float] = {}
+        floor = COSINE_FLOOR
+        if vector := self._indexer.query_vector(text) if text and mode != "keyword" else None:
+            cosines = self._store.vectors.nearest(vector, scope, 2 * depth)
+            nearest = _best(cosines, depth)
+            floor = cosines[nearest[-1]] if len(nearest) == depth else min(floor, min_cosine)
+            candidates.update(memory_id for memory_id in nearest if cosines[memory_id] >= min_cosine)
+            cosines |= self._store.vectors.cosines(vector, candidates - cosines.keys())
+        candidates.update(self._store.conflicts.newer_than(candidates, scope))
+        memories = self._freshness.checked(self._store.memories.get_many(candidates))
+        relevance = _fuse(memories, matches, cosines, floor)
+        if mode != "vector":
+            relevance = ranking.in_conversation(memories, relevance, matches.sessions)
+
+        standpoint = Standpoint(now, scope.project_id, self._branch(scope))
+        best_keyword = max(matches.scores.values(), default=1)
         hits = []
-        for memory in self._store.memories.get_many(candidates):
-            keyword, cosine = words.get(memory.id, 0) / best_words, cosines.get(memory.id, 0)
-            semantic = max(cosine - low, 0) / max(high - low, 1e-6)
+        for memory in memories:
+            keyword, cosine = matches.scores.get(memory.id, 0), cosines.get(memory.id, 0)
+            evidence = matches.evidence.get(memory.id, 0)
+            signals = signals_of(memory, standpoint) | {
+                "fts5": keyword / best_keyword,
+                "semantic": cosine,
+                "evidence": evidence,
+                "coverage": evidence / (matches.possible_evidence or 1),
+            }
             source: Mode = "vector" if not keyword else "hybrid" if cosine >= min_cosine else "keyword"
-            score = KEYWORD_SHARE * keyword + (1 - KEYWORD_SHARE) * semantic
-            signals = signals_of(memory, Standpoint(self._clock(), scope.project_id))
-            hits.append(Hit(memory, score * boost(signals), source, {"fts5": keyword, "semantic": cosine} | signals))
-        return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.id))[:limit]
+            hits.append(Hit(memory, relevance[memory.id] * boost(signals), source, signals))
+        hits = ranking.spread_over_sessions(hits)
+        return ranking.lift(hits, corrections(self._store, hits, bool(cosines)))[:limit]
+
+    def _branch(self, scope: Scope) -> str | None:
+        """The one that the project was last worked on."""
+        latest = self._store.sessions.recent(scope.project_id, 1) if scope.project_id is not None else []
+        return latest[0].branch if latest else None
+
+
+def _fuse(memories: list[Memory], matches: Matches, cosines: dict[int, float], floor: float) -> dict[int, float]:
+    best_keyword = max(matches.scores.values(), default=1)
+    span = max(max(cosines.values(), default=0) - floor, 0.1)
+    share = ranking.KEYWORD_SHARE if matches.scores else 0
+    fused = {}
+    for memory in memories:
+        keyword = matches.scores.get(memory.id, 0) / best_keyword
+        # A memory that is not embedded yet is judged by its words alone.
+        semantic = max(cosines[memory.id] - floor, 0) / span if memory.id in cosines else keyword
+        fused[memory.id] = share * keyword + (1 - share) * semantic
+    return fused

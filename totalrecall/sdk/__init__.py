@@ -8,15 +8,19 @@ from totalrecall.sdk.results import (
     Checkpoint,
     Context,
     Entry,
+    Injection,
+    KnowledgeId,
     Matches,
     Message,
     Observation,
     Prompt,
+    ReviewItem,
     SearchResult,
     Session,
     SmartContext,
     Summary,
 )
+from totalrecall.sdk.reviewing import Reviewing
 from totalrecall.sdk.searching import Searching
 from totalrecall.sdk.sessions import Sessions
 from totalrecall.sdk.storing import Storing
@@ -33,12 +37,15 @@ __all__ = [
     "EmbeddingStats",
     "Entry",
     "Forgotten",
+    "Injection",
+    "KnowledgeId",
     "Matches",
     "Message",
     "Observation",
     "Page",
     "Prompt",
     "Report",
+    "ReviewItem",
     "SearchResult",
     "Session",
     "SmartContext",
@@ -47,5 +54,5 @@ __all__ = [
 ]
 
 
-class TotalRecall(Storing, Searching, Reading, Sessions, Upkeep):
+class TotalRecall(Storing, Searching, Reading, Sessions, Reviewing, Upkeep):
     """One project's memory. `totalrecall.create_total_recall` opens it."""

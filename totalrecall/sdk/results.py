@@ -5,9 +5,14 @@ from datetime import datetime
 from typing import Any, Literal, Self
 
 from totalrecall import records
-from totalrecall.recall.search import Hit, Mode
-from totalrecall.records import SUMMARY_FIELDS, Kind, Memory, Origin, State
+from totalrecall.capture.reviewing import Question
+from totalrecall.recall.ranking import Hit, Mode
+from totalrecall.records import SUMMARY_FIELDS, Drift, Kind, Memory, Origin, State
+from totalrecall.store import injections
+from totalrecall.text import CHARACTERS_PER_TOKEN
 from totalrecall.times import to_datetime, to_iso
+
+REPEAT = -1
 
 
 def jsonable(value: Any) -> Any:
@@ -34,6 +39,7 @@ class Stored:
     created_at: datetime
     created_at_epoch: int
     state: State
+    drift: dict[str, Drift]  # the files tied to it that have changed or gone since
 
     @classmethod
     def _of(cls, memory: Memory, **given: Any) -> Self:
@@ -187,3 +193,55 @@ class Checkpoint(records.Progress):
     def of(cls, checkpoint: records.Checkpoint) -> Self:
         given: dict[str, Any] = vars(checkpoint) | {"created_at": to_datetime(checkpoint.created_at)}
         return cls(context_snapshot=given.pop("snapshot"), **given)
+
+
+class KnowledgeId(int):
+    """An id, or -1 for a repeat, that also carries what the entry seems to contradict."""
+
+    conflicts: list[Entry]
+
+    @classmethod
+    def of(cls, saved: records.Saved) -> Self:
+        result = cls(saved.id if saved.created else REPEAT)
+        result.conflicts = list(map(Entry.of, saved.conflicts))
+        return result
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    about: Literal["unconfirmed", "conflict"]
+    memory: Entry
+    older: Entry | None  # in a conflict, what it seems to contradict
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        return cls(question.about, Entry.of(question.memory), Entry.of(question.older) if question.older else None)
+
+
+@dataclass(frozen=True)
+class InjectedMemory:
+    id: int
+    score: float | None  # None where a rule chose it, not a search
+
+
+@dataclass(frozen=True, kw_only=True)
+class Injection:
+    session_id: int
+    session: str
+    trigger: str
+    created_at: datetime
+    bytes: int
+    tokens: int
+    memories: list[InjectedMemory]
+
+    @classmethod
+    def of(cls, logged: injections.Injection) -> Self:
+        return cls(
+            session_id=logged.session_id,
+            session=logged.session,
+            trigger=logged.trigger,
+            created_at=to_datetime(logged.created_at),
+            bytes=logged.bytes,
+            tokens=logged.bytes // CHARACTERS_PER_TOKEN,
+            memories=[InjectedMemory(*item) for item in logged.scores.items()],
+        )

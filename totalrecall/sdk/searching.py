@@ -2,7 +2,8 @@
 
 from totalrecall.capture.saving import check_number
 from totalrecall.recall.indexer import EmbeddingStats
-from totalrecall.recall.search import MIN_COSINE, Mode
+from totalrecall.recall.ranking import Mode
+from totalrecall.recall.search import MIN_COSINE
 from totalrecall.records import Scope
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Matches, Observation, SearchResult, Summary

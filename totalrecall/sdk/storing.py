@@ -1,20 +1,14 @@
 """The SDK's methods that store, change and forget."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from totalrecall.capture.forgetting import Forgotten
 from totalrecall.capture.saving import Labels, check_number
-from totalrecall.records import Saved
+from totalrecall.errors import InvalidInput
 from totalrecall.sdk.base import Connected
-from totalrecall.sdk.results import Entry
+from totalrecall.sdk.results import REPEAT, Entry, KnowledgeId
 from totalrecall.times import Moment
-
-REPEAT = -1
-
-
-def _id_unless_repeat(saved: Saved) -> int:
-    return saved.id if saved.created else REPEAT
 
 
 class Storing(Connected):
@@ -50,7 +44,7 @@ class Storing(Connected):
             session=content_session_id,
             created_at=created_at,
         )
-        return _id_unless_repeat(saved)
+        return saved.id if saved.created else REPEAT
 
     def store_knowledge(
         self,
@@ -66,14 +60,19 @@ class Storing(Connected):
         confidence: str | None = None,
         concepts: Labels = None,
         files: Labels = None,
+        supersedes: int | None = None,
+        scope: Literal["project", "global"] = "project",
         project: str | None = None,
         content_session_id: str | None = None,
         created_at: Moment | None = None,
-    ) -> int:
+    ) -> KnowledgeId:
         """Store a constraint, decision, heuristic or rejected idea. Returns its id, or -1 if it is known.
 
-        `metadata` is another way to give the five arguments that follow it.
+        `metadata` is another way to give the five arguments that follow it. The result's `conflicts` are the
+        entries that this one seems to contradict; `supersedes` retires one.
         """
+        if not isinstance(metadata or {}, Mapping):
+            raise InvalidInput("metadata", "must be a dictionary.")
         named = {
             "reason": reason,
             "alternatives": alternatives,
@@ -89,10 +88,12 @@ class Storing(Connected):
             metadata={**(metadata or {}), **{name: value for name, value in named.items() if value}},
             concepts=concepts,
             files=files,
+            supersedes=supersedes,
+            scope=scope,
             session=content_session_id,
             created_at=created_at,
         )
-        return _id_unless_repeat(saved)
+        return KnowledgeId.of(saved)
 
     def store_summary(
         self,

@@ -3,6 +3,7 @@
 from totalrecall.home import Home
 from totalrecall.store.analytics import Analytics
 from totalrecall.store.checkpoints import Checkpoints
+from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
 from totalrecall.store.injections import Injections
 from totalrecall.store.keywords import Keywords
@@ -28,6 +29,7 @@ class Store:
         self.vectors = Vectors(db, self.state)
         self.memories = Memories(db, self.changes, self.keywords, self.vectors)
         self.ties = Ties(db)
+        self.conflicts = Conflicts(db)
         self.injections = Injections(db)
         self.analytics = Analytics(db)
         self.checkpoints = Checkpoints(db)

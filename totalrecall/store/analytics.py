@@ -6,6 +6,7 @@ from totalrecall.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import within
 
+_TIMES = "sum(1 + (SELECT count(*) FROM folded WHERE heir_id = m.id))"  # with what it has taken in
 _DAY = "date(m.created_at / 1000.0, 'unixepoch', 'localtime')"
 
 
@@ -71,5 +72,5 @@ class Analytics:
 
     def _grouped(self, column: str, scope: Scope, limit: int = -1, join: str = "") -> list[tuple[str, int]]:
         where, values = within(scope)
-        sql = f"SELECT {column}, count(*) FROM memories m {join} WHERE {where} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"
-        return self._db.rows(sql, *values, limit)
+        sql = f"SELECT {column}, {_TIMES if join else 'count(*)'} FROM memories m {join} WHERE {where}"
+        return self._db.rows(f"{sql} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", *values, limit)

@@ -25,6 +25,10 @@ class Checkpoints:
         )
         return checkpoint_id
 
+    def refresh_snapshots(self, memory: Memory) -> None:
+        sql = "UPDATE checkpoint_items SET type = ?, title = ?, text = ? WHERE memory_id = ?"
+        self._db.run(sql, memory.type, memory.title, memory.content[:_SNAPSHOT_TEXT], memory.id)
+
     def drop_automatic(self, session_id: int) -> None:
         self._db.run("DELETE FROM checkpoints WHERE session_id = ? AND automatic", session_id)
 

@@ -7,13 +7,14 @@ from totalrecall.store.database import Database
 
 @dataclass(frozen=True)
 class Injection:
+    scores: dict[int, float | None]  # by memory id; None where a rule chose it, not a search
     id: int
+    session_id: int
     session: str
     agent: str
     trigger: str
     created_at: int
     bytes: int
-    scores: dict[int, float | None]  # by memory id; None where a rule chose it, not a search
 
 
 class Injections:
@@ -31,3 +32,24 @@ class Injections:
             )
             rows = [(injection_id, memory_id, score) for memory_id, score in scores.items()]
             self._db.run_each("INSERT INTO injection_items VALUES (?, ?, ?)", rows)
+
+    def told(self, session_id: int, agent: str) -> frozenset[int]:
+        """The memories that this assistant still has before it."""
+        sql = (
+            "SELECT memory_id FROM injections i JOIN injection_items ON injection_id = i.id"
+            " WHERE session_id = ? AND agent = ? AND NOT compacted"
+        )
+        return frozenset(self._db.column(sql, session_id, agent))
+
+    def mark_compacted(self, session_id: int) -> None:
+        self._db.run("UPDATE injections SET compacted = 1 WHERE session_id = ? AND agent = ''", session_id)
+
+    def latest(self, project_id: int | None, session_id: int | None, limit: int) -> list[Injection]:
+        rows = self._db.rows(
+            "SELECT i.id, s.id, s.key, agent, trigger, created_at, bytes FROM injections i"
+            " CROSS JOIN sessions s ON s.id = i.session_id WHERE (?1 IS NULL OR s.project_id = ?1)"
+            " AND (?2 IS NULL OR s.id = ?2) ORDER BY i.id DESC LIMIT ?3",
+            *(project_id, session_id, limit),
+        )
+        items = "SELECT memory_id, score FROM injection_items WHERE injection_id = ? ORDER BY rowid"
+        return [Injection(dict(self._db.rows(items, row[0])), *row) for row in rows]

@@ -8,10 +8,11 @@ from totalrecall.store.database import Database
 from totalrecall.store.filters import within
 from totalrecall.words import indexable
 
-# A memory's id, its session's id, and BM25's term-frequency part (from 0 to 2.2).
+# A memory's id, its session's id if it is something said, and BM25's term-frequency part (from 0 to 2.2).
 Posting = tuple[int, int | None, float]
 
 _COLUMN_WEIGHTS = "3, 1, 1"  # title, body, labels
+_CONVERSATION = "iif(m.kind IN ('prompt', 'message'), m.session_id, NULL)"
 _JOIN = "FROM memory_words w CROSS JOIN memories m INDEXED BY memories_for_search ON m.id = w.rowid"
 
 
@@ -60,10 +61,15 @@ class Keywords:
         built_in_weight = max(math.log((max(total - frequency, 0) + 0.5) / (frequency + 0.5)), 1e-6)
         where, values = within(scope)
         return self._db.rows(
-            f"SELECT m.id, m.session_id, min(2.2, bm25(memory_words, {_COLUMN_WEIGHTS}) / ?) {_JOIN}"
+            f"SELECT m.id, {_CONVERSATION}, min(2.2, bm25(memory_words, {_COLUMN_WEIGHTS}) / ?) {_JOIN}"
             f" WHERE memory_words MATCH ? AND {where} ORDER BY w.rowid DESC LIMIT ?",
             *(-built_in_weight, phrase.expression, *values, most),
         )
+
+    def dated(self, scope: Scope, since: int, until: int, most: int) -> list[Posting]:
+        where, values = within(scope)
+        sql = f"SELECT m.id, {_CONVERSATION}, 1.0 FROM memories m WHERE {where} AND m.created_at BETWEEN ? AND ?"
+        return self._db.rows(f"{sql} LIMIT ?", *values, since, until - 1, most)
 
     def holding(self, phrase: Phrase, scope: Scope, most: int) -> list[int]:
         where, values = within(scope)

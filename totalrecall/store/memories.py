@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from totalrecall.records import Draft, Memory, Scope, State
+from totalrecall.errors import NotFound
+from totalrecall.records import GLOBAL_PROJECT, Draft, Memory, Scope, State
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes
 from totalrecall.store.vectors import Vectors
 from totalrecall.text import estimate_tokens
+from totalrecall.words import announces_change
 
 Position = tuple[int, int]  # created_at and id: a memory's place in time
 
@@ -47,6 +49,7 @@ def _text_columns(draft: Draft, content_hash: str) -> dict[str, Any]:
         "content": draft.content,
         "details": json.dumps(draft.details | lists, ensure_ascii=False),
         "content_hash": content_hash,
+        "announces_change": draft.origin != "tool" and announces_change(f"{draft.title}\n{draft.content}"),
         "tokens": estimate_tokens(draft.title + draft.full_text),
     }
 
@@ -66,6 +69,17 @@ class Memories:
         wanted = list(dict.fromkeys(ids))
         found = {memory.id: memory for memory in self._select(f"WHERE m.id IN {LISTED}", listed(wanted))}
         return [found[memory_id] for memory_id in wanted if memory_id in found]
+
+    def require(self, memory_id: int) -> Memory:
+        if memory := self.get(memory_id):
+            return memory
+        if (heir := self.heir_of(memory_id)) != memory_id:
+            raise NotFound(f"Memory #{memory_id} was consolidated into #{heir}. Use that id.")
+        raise NotFound(f"Memory #{memory_id} was not found. Search to find its id.")
+
+    def heir_of(self, memory_id: int) -> int:
+        """The id that holds this one's text now."""
+        return int(self._db.value("SELECT heir_id FROM folded WHERE id = ?", memory_id) or memory_id)
 
     def with_gid(self, gid: str) -> Memory | None:
         return next(iter(self._select("WHERE m.gid = ?", gid)), None)
@@ -105,9 +119,37 @@ class Memories:
             *(project_id, limit),
         )
 
+    def fix_for(self, signature: str, project_id: int) -> Memory | None:
+        rest = (
+            "INDEXED BY fixes_by_error WHERE m.type = 'fix' AND json_extract(m.details, '$.signature') = ?"
+            " AND m.project_id = ? AND m.state = 'current' ORDER BY m.created_at DESC LIMIT 1"
+        )
+        return next(iter(self._select(rest, signature, project_id)), None)
+
+    def retired_knowledge(self, project_id: int, limit: int) -> list[Memory]:
+        return self._select(
+            "INDEXED BY memories_retired WHERE m.state != 'current' AND m.project_id IN (?, ?)"
+            " AND m.kind = 'knowledge' ORDER BY m.updated_at DESC LIMIT ?",
+            *(project_id, GLOBAL_PROJECT, limit),
+        )
+
     def conversation(self, session_id: int) -> list[Memory]:
         rest = "WHERE m.session_id = ? AND m.message_index IS NOT NULL ORDER BY m.message_index, m.id"
         return self._select(rest, session_id)
+
+    def around(self, message: Draft, reach: int) -> list[Memory]:
+        """The stretch of conversation that a message is in; empty for any other memory."""
+        rest = "WHERE m.session_id = ?1 AND m.message_index BETWEEN ?2 - ?3 AND ?2 + ?3 AND m.state = 'current'"
+        return self._select(rest, message.session_id, message.message_index, reach)
+
+    def announcing_change(self, memories: list[Memory], reach: int) -> set[int]:
+        """Those that announce a change, or stand within `reach` messages of one that does."""
+        sql = f"""
+            SELECT m.id FROM memories m WHERE m.id IN {LISTED} AND (m.announces_change OR EXISTS (
+                SELECT 1 FROM memories near INDEXED BY memories_of_change
+                WHERE near.announces_change AND near.session_id = m.session_id
+                AND near.message_index BETWEEN m.message_index - ? AND m.message_index + ?))"""
+        return set(self._db.column(sql, listed(memory.id for memory in memories), reach, reach))
 
     def count(self, scope: Scope) -> int:
         where, values = within(scope)
@@ -164,6 +206,8 @@ class Memories:
     def hand_over(self, old: Memory, heir: Memory) -> None:
         """Point at `heir` whatever points at `old`, which is about to be folded into it."""
         self._db.run("UPDATE OR IGNORE memory_sources SET source_id = ? WHERE source_id = ?", heir.id, old.id)
+        self._db.run("UPDATE folded SET heir_id = ? WHERE heir_id = ?", heir.id, old.id)
+        self._db.run("INSERT INTO folded VALUES (?, ?)", old.id, heir.id)
         self._db.run("UPDATE checkpoint_items SET memory_id = ? WHERE memory_id = ?", heir.id, old.id)
         self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
 

@@ -2,6 +2,7 @@
 
 from totalrecall.records import Session
 from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.ledgers import Changes
 
 _SELECT = """
@@ -24,6 +25,14 @@ class Sessions:
     def recent(self, project_id: int | None, limit: int) -> list[Session]:
         where = "?1 IS NULL" if project_id is None else "s.project_id = ?1"
         return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
+
+    def sizes(self, ids: set[int]) -> dict[int, int]:
+        return dict(self._db.rows(f"SELECT id, size FROM sessions WHERE id IN {LISTED}", listed(ids))) if ids else {}
+
+    def count_and_mean_size(self, project_id: int | None) -> tuple[int, float]:
+        where = "?1 IS NULL" if project_id is None else "project_id = ?1"
+        count, mean = self._db.rows(f"SELECT count(*), avg(size) FROM sessions WHERE {where} AND size", project_id)[0]
+        return count, mean or 1.0
 
     def open(self, key: str, project_id: int, at: int, editor: str | None = None, root: str | None = None) -> Session:
         """The session with this key, added if it is new."""

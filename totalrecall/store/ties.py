@@ -1,6 +1,7 @@
 """The ties between memories and files."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from totalrecall.records import Scope
 from totalrecall.store.database import Database
@@ -8,7 +9,7 @@ from totalrecall.store.filters import LISTED, listed, within
 
 _JOIN = "FROM memories m CROSS JOIN memory_files f ON f.memory_id = m.id"
 # Merely having read a file says nothing that a change could make untrue.
-_VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified)"
+_VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified OR m.type = 'fix')"
 
 
 class Ties:
@@ -40,9 +41,19 @@ class Ties:
             *(digest, path, session_id),
         )
 
-    def digests(self, memory_id: int) -> dict[str, str]:
-        sql = "SELECT path, digest FROM memory_files WHERE memory_id = ? AND digest IS NOT NULL"
-        return dict(self._db.rows(sql, memory_id))
+    def digests(self, ids: Iterable[int]) -> dict[int, dict[str, str]]:
+        found: dict[int, dict[str, str]] = {}
+        sql = f"SELECT memory_id, path, digest FROM memory_files WHERE memory_id IN {LISTED} AND digest IS NOT NULL"
+        for memory_id, path, digest in self._db.rows(sql, listed(ids)):
+            found.setdefault(memory_id, {})[path] = digest
+        return found
+
+    def to_file(self, path: str, scope: Scope, limit: int) -> list[int]:
+        """The newest memories tied to a file, or to a folder that it is in."""
+        where, values = within(scope)
+        places = [path, *(folder.as_posix() for folder in PurePosixPath(path).parents[:-1])]
+        sql = f"SELECT DISTINCT m.id {_JOIN} WHERE {where} AND +f.path IN {LISTED} ORDER BY m.created_at DESC LIMIT ?"
+        return self._db.column(sql, *values, listed(places), limit)
 
     def sealed(self, project_id: int) -> list[tuple[int, bool, str, str]]:
         """Each tie that can go stale: the memory, whether it is marked so, the path and its digest."""

@@ -106,5 +106,14 @@ class Vectors:
         )
         return dict(self._db.rows(sql, vector, listed(ids)))
 
+    def closest_pair(self, first: list[int], second: list[int]) -> float | None:
+        """The highest cosine between a memory of each list. None if either has no vectors."""
+        cosine: float | None = self._db.value(
+            "SELECT 1 - min(vec_distance_cosine(a.vector, b.vector)) FROM embeddings a, embeddings b"
+            f" WHERE a.memory_id IN {LISTED} AND b.memory_id IN {LISTED}",
+            *(listed(first), listed(second)),
+        )
+        return cosine
+
     def _is_indexed(self) -> bool:
         return self._db.vector_problem is None and bool(self._state.get(_INDEX_IS_SOUND))

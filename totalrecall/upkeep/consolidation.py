@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from totalrecall.capture.writer import MAX_LABELS, Writer
 from totalrecall.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
 from totalrecall.store import Store
-from totalrecall.times import HOUR, Clock
+from totalrecall.times import HOUR, Clock, local_day
 from totalrecall.words import content_words
 
 _SEPARATOR = "\n---\n"
@@ -32,6 +32,13 @@ def _title(memory: Memory) -> str:
 
 def _words(text: str) -> set[str]:
     return {word for word in content_words(text[:2000]) if not word.isdecimal()}
+
+
+def _text_beside(memory: Memory, heir: Memory) -> str:
+    """Its text, under whatever of its day and title the heir does not share."""
+    day, title = local_day(memory.created_at), _title(memory)
+    heading = [day.isoformat()] * (day != local_day(heir.created_at)) + [title] * (title != _title(heir))
+    return "\n".join(filter(None, [" ".join(heading), memory.full_text]))
 
 
 @dataclass
@@ -82,12 +89,13 @@ class Consolidation:
         }
         groups: dict[object, list[_Group]] = defaultdict(list)
         for memory in page:
-            if memory.session_id in working:
+            if memory.session_id in working or memory.type == "fix":
                 continue
-            text = f"{memory.title}\n{memory.full_text}{_SEPARATOR}"
+            text = f"{local_day(memory.created_at)} {memory.title}\n{memory.full_text}{_SEPARATOR}"
             words = _words(text) if memory.origin != "tool" else set()
             alone = _Group(_words(_title(memory)), words, [memory], len(text.encode()))
-            peers = groups[memory.project_id, memory.session_id, memory.type, memory.origin, frozenset(memory.files)]
+            subject = (memory.type, memory.origin, memory.stale, frozenset(memory.files))
+            peers = groups[memory.project_id, memory.session_id, subject]
             if group := next((group for group in peers[-_OPEN_GROUPS:] if group.takes(alone, memory)), None):
                 group.members.append(memory)
                 group.size += alone.size
@@ -98,10 +106,7 @@ class Consolidation:
     def _fold(self, members: list[Memory]) -> bool:
         """The newest takes the others in. False if any of them has changed since it was read."""
         *older, heir = members
-        texts = [
-            "\n".join(filter(None, [_title(m) * (_title(m) != _title(heir)), m.content if m is heir else m.full_text]))
-            for m in members
-        ]
+        texts = [_text_beside(member, heir) for member in older] + [heir.content]
         distinct = dict.fromkeys(part for text in texts for part in text.split(_SEPARATOR))
         folded = [gid for m in members for gid in m.details.get("folded", [])] + [m.gid for m in older]
         concepts = list(dict.fromkeys(concept for m in members for concept in m.concepts))

@@ -6,12 +6,17 @@ from collections.abc import Callable
 from totalrecall.text import count, one_line
 from totalrecall.upkeep.reports import Report
 
+_LISTED = 12
 # Enough that stored text can make no link, image, tag or heading. Code spans are inert as they are.
 _MARKUP = re.compile(r"(?<![`\\])(`[^`]+`)(?!`)|([\\`*\[\]<>|~&]|^[#+-]|(?<!\w)_|_(?!\w))")
 
 
 def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", text)
+
+
+def _first(lines: list[str]) -> list[str]:
+    return lines[:_LISTED] + [f"and {len(lines) - _LISTED} more, in the JSON report"] * (len(lines) > _LISTED)
 
 
 def _render(report: Report, title: str, heading: str, safe: Callable[[str], str]) -> str:
@@ -21,7 +26,11 @@ def _render(report: Report, title: str, heading: str, safe: Callable[[str], str]
     parts = [f"{title}{name}{subject}, {period.start} to {period.end}"]
     if report.is_empty:
         return f"{parts[0]}\n\nNothing was recorded in this period."
-    totals = [count(overview.sessions, "session"), count(overview.prompts, "prompt")]
+    totals = [
+        count(overview.sessions, "session"),
+        count(overview.summaries, "summary", "summaries"),
+        count(overview.prompts, "prompt"),
+    ]
     totals += [
         count(overview.observations, "observation"),
         count(overview.knowledge_count, "piece of knowledge", "pieces of knowledge"),
@@ -31,9 +40,9 @@ def _render(report: Report, title: str, heading: str, safe: Callable[[str], str]
         f"{sessions.completed} of {sessions.total} ended, after {sessions.avg_duration_minutes:g} minutes on average"
     )
     sections = {
-        "Work done": report.completed_tasks,
-        "Learnings": report.top_learnings,
-        "Next steps": report.next_steps,
+        "Work done": _first(report.completed_tasks),
+        "Learnings": _first(report.top_learnings),
+        "Next steps": _first(report.next_steps),
         "File hotspots": [f"{spot.file}: {count(spot.count, 'change')}" for spot in report.file_hotspots],
         "Sessions": [ended] * bool(sessions.completed),
         "Observations by day": [f"{day.day}: {day.count:,}" for day in report.timeline[-31:]],

@@ -12,7 +12,7 @@ from totalrecall.text import CHARACTERS_PER_TOKEN, one_line
 from totalrecall.times import MINUTE, Clock, Moment, day_start, local_day, parse_period
 
 PERIOD_DAYS = {"weekly": 7, "monthly": 30}
-_LISTED = 10
+_HOTSPOTS = 10
 _SUMMARIES_READ = 200
 
 
@@ -97,8 +97,8 @@ def _lines(summaries: list[Memory], field: str) -> list[str]:
     return [one_line(line, 400) for m in summaries for line in m.details.get(field, "").split("\n") if line.strip()]
 
 
-def _first_distinct(lines: list[str]) -> list[str]:
-    return list(dict.fromkeys(lines))[:_LISTED]
+def _distinct(lines: list[str]) -> list[str]:
+    return list(dict.fromkeys(lines))
 
 
 class Reports:
@@ -169,11 +169,11 @@ class Reports:
             timeline=self.timeline(scope),
             type_distribution=self.types(scope),
             session_stats=self.sessions(scope),
-            top_learnings=_first_distinct(learned),
-            completed_tasks=_first_distinct(_lines(summaries, "completed")),
-            next_steps=_first_distinct(_lines(summaries, "next_steps")),
+            top_learnings=_distinct(learned),
+            completed_tasks=_distinct(_lines(summaries, "completed") + _lines(summaries, "notes")),
+            next_steps=_distinct(_lines(summaries, "next_steps")),
             file_hotspots=[
-                FileCount(*row) for row in self._analytics.hotspots(replace(scope, kinds=OBSERVATIONS), _LISTED)
+                FileCount(*row) for row in self._analytics.hotspots(replace(scope, kinds=OBSERVATIONS), _HOTSPOTS)
             ],
             estimated_tokens=self.tokens(scope),
         )

@@ -55,6 +55,7 @@ CREATE TABLE memories (
     use_count INTEGER NOT NULL DEFAULT 0,
     last_used_at INTEGER,
     stale INTEGER NOT NULL DEFAULT 0,
+    announces_change INTEGER NOT NULL,  -- its text says that an earlier decision no longer holds
     tokens INTEGER NOT NULL,
     content_hash TEXT NOT NULL,
     title TEXT NOT NULL,
@@ -68,6 +69,9 @@ CREATE INDEX memories_by_session ON memories (session_id, created_at) WHERE sess
 CREATE INDEX memories_saved ON memories (project_id, kind, created_at) WHERE origin != 'tool';
 CREATE INDEX summaries_by_activity ON memories (project_id, as_of) WHERE kind = 'summary';
 CREATE INDEX memories_by_turn ON memories (session_id, message_index) WHERE message_index IS NOT NULL;
+CREATE INDEX memories_of_change ON memories (session_id, message_index) WHERE announces_change;
+CREATE INDEX fixes_by_error ON memories (json_extract(details, '$.signature')) WHERE type = 'fix';
+CREATE INDEX memories_retired ON memories (project_id, kind) WHERE state != 'current';
 CREATE INDEX memories_by_content ON memories (content_hash);
 CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
 -- Lets a search filter its matches without reading the wide rows.
@@ -99,6 +103,18 @@ CREATE TABLE memory_sources (
     PRIMARY KEY (memory_id, source_id)
 ) WITHOUT ROWID;
 CREATE INDEX memory_sources_by_source ON memory_sources (source_id);
+
+-- Where the ids that consolidation removed lead.
+CREATE TABLE folded (id INTEGER PRIMARY KEY, heir_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE);
+CREATE INDEX folded_by_heir ON folded (heir_id);
+
+CREATE TABLE conflicts (
+    older_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    newer_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    dismissed INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (older_id, newer_id)
+) WITHOUT ROWID;
+CREATE INDEX conflicts_by_newer ON conflicts (newer_id);
 
 CREATE VIRTUAL TABLE memory_words USING fts5 (
     title, body, labels,

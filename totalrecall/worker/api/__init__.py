@@ -1,5 +1,7 @@
 """The REST routes. Their models are also the source of the OpenAPI document."""
 
-from totalrecall.worker.api import analytics, memories, observations, projects, search, sessions, system
+from totalrecall.worker.api import analytics, memories, observations, projects, reviewing, search, sessions, system
 
-BLUEPRINTS = tuple(module.api for module in (memories, observations, search, sessions, projects, analytics, system))
+BLUEPRINTS = tuple(
+    module.api for module in (memories, observations, search, sessions, reviewing, projects, analytics, system)
+)

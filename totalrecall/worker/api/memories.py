@@ -4,8 +4,8 @@ from flask import Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from totalrecall.capture.forgetting import Forgotten
+from totalrecall.recall.ranking import Mode
 from totalrecall.recall.reading import Page
-from totalrecall.recall.search import Mode
 from totalrecall.records import MAX_QUERY, MAX_TITLE
 from totalrecall.sdk.results import Entry, SearchResult
 from totalrecall.worker.api.common import ById, Filtered, OptionalText, blueprint, respond, returns

@@ -70,10 +70,13 @@ class NewKnowledge(BaseModel):
     reason: str | None = None
     context: str | None = None
     confidence: Literal["high", "medium", "low"] | None = None
+    supersedes: Id | None = None
+    scope: Literal["project", "global"] = "project"
 
 
 class CreatedKnowledge(Created):
     knowledge_type: KnowledgeType
+    conflicts: list[ObservationRow] = Field(description="Entries that it seems to contradict.")
 
 
 class NewSummary(CamelCase):
@@ -143,7 +146,11 @@ def add_knowledge(body: NewKnowledge) -> Response:
     """Add a constraint, decision, heuristic or rejected idea."""
     metadata = body.model_dump(include=set(KNOWLEDGE_FIELDS))
     saved = core().save.knowledge(**body.model_dump(exclude=set(KNOWLEDGE_FIELDS)), metadata=metadata)
-    return respond(CreatedKnowledge.of(saved, knowledge_type=body.knowledge_type))
+    return respond(
+        CreatedKnowledge.of(
+            saved, knowledge_type=body.knowledge_type, conflicts=list(map(ObservationRow.of, saved.conflicts))
+        )
+    )
 
 
 @api.post("/api/summaries", responses={200: Created})

@@ -1,0 +1,154 @@
+"""Knowledge that stays true."""
+
+import pytest
+
+from tests.support import Clock, cli, cli_json, make_repository
+from totalrecall import InvalidInput
+
+
+def test_a_rule_is_quoted_unconfirmed_until_the_user_decides(session, new_session, shop):
+    session.prompt("No, we use pnpm here.")
+    session.prompt("Never use floats for money. And don't commit yet.")
+    assert '#2 constraint: "we use pnpm here." (the user in #1, today, unconfirmed)' in new_session().start()
+    pnpm, floats = (item["memory"]["id"] for item in cli_json("review", cwd=shop))
+    cli("review", "confirm", pnpm)
+    cli("review", "dismiss", floats)
+    new_session().prompt("never use floats for money")
+    briefing = new_session().start()
+    assert "#2 constraint: we use pnpm here. (the user, today)" in briefing
+    assert "floats" not in briefing
+    assert "Nothing needs a review" in cli("review", cwd=shop)
+
+
+def test_global_knowledge_reaches_every_project(shop, tmp_path, new_session):
+    cli("add-knowledge", "constraint", "Spelling", "Write British English", "--global", cwd=shop)
+    other = make_repository(tmp_path / "other")
+    assert "British English (the user, today, all projects)" in new_session(other).start()
+    assert len(cli_json("search", "british", cwd=other)) == 1
+
+
+@pytest.mark.parametrize("surface", ["sdk", "cli", "mcp", "rest"])
+def test_a_superseded_decision_stays_only_in_history(memory, session, new_session, tool, api, shop, surface):
+    session.prompt("Decision: the queue is RabbitMQ.")
+    session.edit("queue.py")
+    session.reply("Jobs now go to the RabbitMQ queue. The retry logic is written.")
+    new = {"knowledge_type": "decision", "title": "Queue", "content": "The queue is SQS", "supersedes": 2}
+    {
+        "sdk": lambda: memory.store_knowledge(**new),
+        "cli": lambda: cli("add-k", "decision", "Queue", "The queue is SQS", "--supersedes=2", cwd=shop),
+        "mcp": lambda: tool("store_knowledge", **new),
+        "rest": lambda: api.post("/api/knowledge", json=new | {"project": "shop"}),
+    }[surface]()
+    for briefing in (session.start("compact"), new_session().start()):
+        assert "The queue is SQS" in briefing
+        assert "replaces #2" in briefing
+        assert "The retry logic is written." in briefing
+        assert "RabbitMQ" not in briefing
+    assert "RabbitMQ" not in new_session().prompt("Do jobs go to the rabbitmq queue?")
+    assert 2 not in [hit.id for hit in memory.hybrid_search("queue RabbitMQ")]
+    assert [hit.state for hit in memory.hybrid_search("RabbitMQ", type="decision", history=True)] == ["superseded"]
+
+
+def test_a_supersession_that_makes_no_sense_stores_nothing(memory):
+    old = memory.store_knowledge("decision", "Queue", "RabbitMQ")
+    new = memory.store_knowledge("decision", "Queue", "SQS", supersedes=old)
+    with pytest.raises(InvalidInput, match=f"replaced by #{new}"):
+        memory.store_knowledge("decision", "Queue", "Kafka", supersedes=old)
+    assert memory.hybrid_search("Kafka") == []
+
+
+@pytest.mark.parametrize(("verdict", "left"), [("keep", 1), ("keep-both", 2)])
+def test_a_contradiction_is_suggested_flagged_and_ranked_newer_first(memory, new_session, verdict, left):
+    old = memory.store_knowledge("decision", "Timeout", "request timeout is 30 s")
+    new = memory.store_knowledge("decision", "Limit on waiting", "request timeout is 5 s")
+    assert [entry.id for entry in new.conflicts] == [old]
+    assert [hit.id for hit in memory.hybrid_search("timeout 30 s")] == [new, old]
+    briefing = new_session().start()
+    assert briefing.index("5 s") < briefing.index("30 s") < briefing.index(f"may be outdated by #{new}")
+    assert [(item.memory.id, item.older.id) for item in memory.get_review_items()] == [(new, old)]
+    memory.review_memory(new, verdict)
+    assert (memory.get_review_items(), len(memory.hybrid_search("timeout"))) == ([], left)
+
+
+def test_an_assistant_can_act_on_the_suggestion(tool, memory):
+    decision = {"knowledge_type": "decision", "title": "Queue"}
+    tool("store_knowledge", **decision, content="The queue is RabbitMQ")
+    assert "seems to contradict #1" in tool("store_knowledge", **decision, content="The queue is SQS")
+    assert tool("store_knowledge", **decision, content="The queue is SQS", supersedes=1) == "Already saved as #2."
+    assert [hit.id for hit in memory.hybrid_search("queue")] == [2]
+
+
+def test_a_wrong_answer_appears_only_in_history(memory, session, new_session):
+    session.prompt("staging port?")
+    session.reply("There is no record of a staging port.")
+    right = memory.store_knowledge("decision", "Staging", "staging port is 8443")
+    memory.review_memory(2, "wrong")
+    assert memory.hybrid_search("staging port")[0].id == right
+    assert not any("no record" in hit.content for hit in memory.hybrid_search("staging port"))
+    assert "no record" not in new_session().start() + new_session().prompt("Is there a record of the staging port?")
+    assert 2 in [hit.id for hit in memory.hybrid_search("staging port", history=True)]
+
+
+@pytest.mark.parametrize(
+    ("change", "label"),
+    [
+        (lambda file: file.write_text("TAX = 5\n"), "today) [shop/cart.py has changed since]"),
+        (lambda file: file.unlink(), "today) [shop/cart.py is missing now]"),
+        (lambda file: file.touch(), "today)"),
+    ],
+)
+def test_a_note_says_when_its_file_has_changed(memory, new_session, shop, change, label):
+    saved = memory.store_knowledge("decision", "Tax", "It is 20", files=["shop/cart.py"])
+    change(shop / "shop/cart.py")
+    for told in (new_session().start(), new_session().read("shop/cart.py")):
+        assert told.splitlines()[-2].endswith(label)
+    assert ("shop/cart.py" in cli("show", saved).splitlines()[1]) == ("[" in label)
+
+
+def test_a_sessions_own_edits_do_not_outdate_its_knowledge(session, new_session, tool, shop, clock):
+    def write(by, text):
+        (shop / "shop/cart.py").write_text(text)
+        clock.now = Clock().now
+        by()
+
+    session.start()
+    tool("store_knowledge", knowledge_type="decision", title="Tax", content="Whole percents", files=["shop/cart.py"])
+    write(lambda: session.edit("shop/cart.py"), "TAX = 21\n")
+    write(lambda: session.run("black ."), "TAX = 22\n")
+    other = new_session()
+    assert "changed since" not in other.start()
+    write(lambda: other.edit("shop/cart.py"), "TAX = 0.2\n")
+    assert "changed since" in new_session().start()
+
+
+def test_signals_break_ties_but_never_bury_the_best_match(memory):
+    best = memory.store_observation("note", "Refund rounding", "Refund rounding is half-even", created_at="2015-01-01")
+    twins = [memory.store_observation("note", "Shipping", f"Fees {n}", created_at=f"2020-01-0{n}") for n in (1, 2)]
+    favoured = memory.store_knowledge("constraint", "Refunds", "Ask finance first")
+    for _ in range(50):
+        memory.get_observations_by_ids([favoured, twins[0]])
+    hits = memory.hybrid_search("refund rounding")
+    assert [hit.id for hit in hits] == [best, favoured]
+    assert {"semantic", "fts5", "recency", "frequency", "decay", "knowledge", "project", "branch"} <= set(
+        hits[0].signals
+    )
+    assert [hit.id for hit in memory.hybrid_search("shipping")] == twins
+
+
+def test_a_later_conversation_that_amends_a_rule_outranks_it(model, memory):
+    memory.store_conversation_message(
+        "a", "user", "Failed uploads are retried three times, with backoff.", created_at="2025-01-01"
+    )
+    memory.store_conversation_message(
+        "b", "user", "Change of plan: failed uploads get a single retry.", created_at="2025-02-01"
+    )
+    assert [hit.session for hit in memory.hybrid_search("how many times are failed uploads retried")] == ["b", "a"]
+
+
+def test_a_date_in_a_query_finds_that_day(memory):
+    days = ("2023-05-08", "2023-05-20", "2023-06-08")
+    ids = [
+        memory.store_observation("note", "Deploy", f"Went well {'!' * n}", created_at=day) for n, day in enumerate(days)
+    ]
+    assert [hit.id for hit in memory.hybrid_search("the deploy on 8 May 2023")] == ids
+    assert memory.hybrid_search("what happened in June")[0].id == ids[2]

@@ -1,0 +1,114 @@
+"""Remembering what turned a failing command into a passing one."""
+
+import hashlib
+import re
+
+from totalrecall.capture.commands import Command, settles, was_mistyped
+from totalrecall.capture.digests import seal
+from totalrecall.capture.writer import Writer
+from totalrecall.records import Draft, Memory, Scope
+from totalrecall.store import Store
+from totalrecall.text import keep_ends, one_line
+
+_LOOKED_BACK = 200  # observations
+_ERRORS_PER_PASS = 3
+_STEPS = 12
+_DIFF_BYTES = 400
+
+# What differs between two runs that fail for the same reason.
+_INCIDENTAL = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?i)(?:/private)?(?:/var)?/(?:tmp|folders)/[^\s'\":,)]*|\w:\\[^\s'\"]*\\temp\\[^\s'\"]*", "<temporary>"),
+        (r"(?<![\w.:/])(?:[A-Za-z]:)?(?:[/\\][\w.@+-]+)+[/\\](?=[\w.-])", ""),
+        (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]*Z?|\b\d\d:\d\d:\d\d[\d.,]*", "<time>"),
+        (r"(?i)\b\d+(?:\.\d+)? ?(?:[mµun]?s|secs?|seconds?|milliseconds?|min|minutes?)\b", "<duration>"),
+        (r"(?i)\b0x[0-9a-f]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b", "<id>"),
+        (r"(\.[A-Za-z]\w{0,4})(?::\d+(?::\d+)?|\(\d+, ?\d+\))", r"\1"),
+        (r"(?i)\b(line|column|col|char|position|pid|process|thread)[ :=]+\d+", r"\1"),
+        (r"(?<=:)(?:3[3-9]|[45]\d|6[0-5])\d{3}\b", "<port>"),
+    )
+]
+_ASSERTION = re.compile(r"(?i)assert|expect")
+_TEST_NAME = re.compile(r"\b(?:test_\w+(?![\w/]|\.\w)|Test[A-Z]\w+(?=[ /(]))|(?<=● ).+")
+_SAYS_LITTLE = re.compile(
+    r"(?i)(?:\W|\d|<\w+>|\b(?:fail\w*|errors?|exit\w*|code|status|tests?|passed|in|with|make)\b)*"
+)
+
+
+def signature(error: str, report: str) -> str | None:
+    """The same for every occurrence of one error. `report` is the command and its telling lines."""
+    text = error
+    for pattern, replacement in _INCIDENTAL:
+        text = pattern.sub(replacement, text)
+    if _SAYS_LITTLE.fullmatch(text):
+        return None
+    # Two tests can fail on the same `assert False`.
+    test = _TEST_NAME.search(report.partition("\n")[2]) if _ASSERTION.search(error) else None
+    return hashlib.sha256(f"{text}\0{test[0] if test else ''}".encode()).hexdigest()[:24]
+
+
+def _changes_something(memory: Memory) -> bool:
+    if memory.files_modified:
+        return True
+    if memory.details.get("outcome") != "passed":
+        return False
+    line = memory.details["command"]
+    return any(not step.only_looks and (step.builds or not step.is_check) for step in Command.steps(line))
+
+
+def _step_text(step: Memory) -> str:
+    if step.type != "file-write":
+        return f"Ran `{one_line(step.details['command'], 200)}`"
+    changed = "\n".join(line for line in step.content.splitlines() if line.startswith(("+", "-")))
+    return f"{step.title}\n{keep_ends(changed, _DIFF_BYTES)}".strip()
+
+
+def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None:
+    """After a passing command is stored: a fix for each error that it failed with since it last passed."""
+    line = passed.details["command"]
+    if Command.parse(line).only_looks:
+        return
+    scope = Scope(session_id=passed.session_id, kinds=("observation",), until=(passed.created_at or 0) + 1)
+    since_then: list[Memory] = []  # newest first
+    failures: dict[str, tuple[Memory, list[Memory]]] = {}
+    flaky = set()
+    for memory in store.memories.newest(scope, _LOOKED_BACK)[1:]:
+        outcome = memory.details.get("outcome")
+        if outcome == "passed" and settles(memory.details["command"], line):
+            break
+        if outcome == "failed" and settles(line, memory.details["command"]):
+            error = memory.details.get("error", "")
+            if (mark := signature(error, memory.content)) and not was_mistyped(error):
+                if not since_then:
+                    flaky.add(mark)
+                failures[mark] = memory, since_then[::-1]
+        elif _changes_something(memory):
+            since_then.append(memory)
+    for mark, (failure, steps) in list(failures.items())[-_ERRORS_PER_PASS:]:
+        if mark not in flaky:
+            _record(store, writer, passed, mark, failure, steps[-_STEPS:], root)
+
+
+def _record(
+    store: Store, writer: Writer, passed: Draft, mark: str, failure: Memory, steps: list[Memory], root: str
+) -> None:
+    error, command = failure.details["error"], one_line(failure.details["command"], 200)
+    files = list(dict.fromkeys(path for step in steps for path in step.files_modified))
+    draft = Draft(
+        kind="observation",
+        type="fix",
+        title=one_line(f"Fix for {error}", 200),
+        content="\n".join([f"`{command}` passed after:", *dict.fromkeys(map(_step_text, steps))]),
+        project_id=passed.project_id,
+        origin="tool",
+        session_id=passed.session_id,
+        branch=passed.branch,
+        concepts=failure.concepts,
+        files_read=files,
+        details={"signature": mark},
+        prompt_number=passed.prompt_number,
+        created_at=passed.created_at,
+    )
+    if fix_id := writer.record(f"fix:{failure.gid}", draft, [failure.id, *(step.id for step in steps)]):
+        seal(store, fix_id, files, root, written_by=passed.created_at)

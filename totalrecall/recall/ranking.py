@@ -1,0 +1,66 @@
+"""From matches to an order: relevance first, then what surrounds a memory, then its signals."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from totalrecall.records import Memory
+
+Mode = Literal["keyword", "vector", "hybrid"]
+
+KEYWORD_SHARE = 0.65
+# What a message gains from those before and after it, by distance: an answer seldom repeats its question.
+NEIGHBOURS = {-1: 0.4, 1: 0.3, -2: 0.3, 2: 0.3}
+SESSION_WEIGHT = 0.7
+CROWDING = 0.93  # each further result from one session counts this much less
+_LEAST_AFTER_CROWDING = 0.6
+_JUST_ABOVE = 1.001
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    score: float
+    source: Mode
+    signals: dict[str, float]
+
+
+def in_order(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.created_at, -hit.memory.id))
+
+
+def in_conversation(memories: list[Memory], own: dict[int, float], sessions: dict[int, float]) -> dict[int, float]:
+    """Relevance again, with each message helped by its neighbours and its whole session.
+
+    This only reorders messages. The best of them stays as relevant as the best was on its own, so that
+    they gain nothing on knowledge and observations.
+    """
+    said = {(m.session_id, m.message_index): m.id for m in memories if m.session_id and m.message_index is not None}
+    best_session = max(sessions.values(), default=0) or 1
+    helped = {}
+    for (session, index), memory_id in said.items():
+        near = sum(weight * own.get(said.get((session, index + step), 0), 0) for step, weight in NEIGHBOURS.items())
+        helped[memory_id] = own[memory_id] + near + SESSION_WEIGHT * sessions.get(session, 0) / best_session
+    scale = max((own[memory_id] for memory_id in helped), default=0) / (max(helped.values(), default=0) or 1)
+    return own | {memory_id: value * scale for memory_id, value in helped.items()}
+
+
+def spread_over_sessions(hits: list[Hit]) -> list[Hit]:
+    """So that one long session cannot fill the results."""
+    seen: Counter[int | None] = Counter()
+    spread = []
+    for hit in in_order(hits):
+        session = hit.memory.session_id if hit.memory.kind != "knowledge" else None
+        factor = max(CROWDING ** seen[session], _LEAST_AFTER_CROWDING) if session else 1
+        seen[session] += 1
+        spread.append(replace(hit, score=hit.score * factor))
+    return in_order(spread)
+
+
+def lift(hits: list[Hit], above: dict[int, int]) -> list[Hit]:
+    """Put each memory that is a key of `above` just before the memory that it corrects."""
+    scores = {hit.memory.id: hit.score for hit in hits}
+    for newer, older in sorted(above.items()):
+        scores[newer] = max(scores[newer], scores[older] * _JUST_ABOVE)
+    top = max([1.0, *scores.values()])
+    return in_order([replace(hit, score=scores[hit.memory.id] / top) for hit in hits])

@@ -1,0 +1,47 @@
+"""Deciding whether anything remembered is clearly relevant to a prompt. Mostly, nothing is."""
+
+import math
+
+from totalrecall.recall.ranking import Hit
+from totalrecall.recall.search import Search
+from totalrecall.records import Memory, Scope
+from totalrecall.words import specific_words
+
+MOST = 3
+_READ = 2000  # characters of the prompt
+_CONSIDERED = 8
+_LEAST_SPECIFIC_WORDS = 2
+_NEAR_THE_BEST = 0.75
+
+# A ranking score is relative, so it cannot say that the best is poor. The cosine and the evidence can.
+# The figures are those of the default model.
+EVIDENCE_WORTH = 0.12
+MOST_EVIDENCE = 5
+# Chance resemblances grow with the store, so the bar does: 0.70 at 20 memories, 0.82 at 2,000.
+_BAR_FOR_ONE, _BAR_PER_TENFOLD, _HIGHEST_BAR = 0.62, 0.06, 0.86
+# With no vector to go by, rare words must carry it alone.
+_EVIDENCE_ALONE = 2.0
+_COVERAGE_ALONE = 0.4
+
+
+def _is_clear(hit: Hit, size: int) -> bool:
+    cosine, evidence = hit.signals["semantic"], hit.signals["evidence"]
+    if not cosine:
+        return hit.signals["coverage"] >= (_COVERAGE_ALONE if evidence >= _EVIDENCE_ALONE else 2 * _COVERAGE_ALONE)
+    return cosine + EVIDENCE_WORTH * min(evidence, MOST_EVIDENCE) >= min(
+        _BAR_FOR_ONE + _BAR_PER_TENFOLD * math.log10(max(size, 10)), _HIGHEST_BAR
+    )
+
+
+def _has_something_to_say(memory: Memory) -> bool:
+    return memory.origin != "tool" or memory.type in ("fix", "delegation") or len(memory.content.splitlines()) > 1
+
+
+def relevant_to(prompt: str, search: Search, scope: Scope, size: int) -> list[Hit]:
+    """Best first. "Fix the lint errors" resembles much of any project's past, and is helped by none of it."""
+    text = prompt[:_READ]
+    if len(specific_words(text)) < _LEAST_SPECIFIC_WORDS:
+        return []
+    hits = [hit for hit in search.find(text, scope, 3 * _CONSIDERED) if _has_something_to_say(hit.memory)]
+    clear = [hit for hit in hits[:_CONSIDERED] if _is_clear(hit, size)]
+    return [hit for hit in clear if hit.score >= _NEAR_THE_BEST * clear[0].score]
