@@ -15,6 +15,9 @@ _LANGUAGE_NAME = re.compile(r"\b([cCfF])(\+\+|#)")
 # Letters that Unicode does not take apart into a base letter and an accent.
 _PLAIN_LETTERS = str.maketrans(dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "})
 _NEGATION = re.compile(r"\b(?:no|never|cannot|dont|\w{2,6}n't)\b", re.IGNORECASE)
+_BEFORE_UNIT = re.compile(r"(?<=\d)(?=(?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
+_NUMBER_NAMES = "two three four five six seven eight nine ten"
+_NUMBERS = {name: str(number) for number, name in enumerate(_NUMBER_NAMES.split(), 2)}
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 
 _STOP_WORDS = """
@@ -70,8 +73,9 @@ def indexable(text: str) -> str:
 
 def claim(text: str) -> list[str]:
     """Roughly stemmed words that carry meaning, in order, with every negation as `not`."""
-    words = (word.casefold() for word in WORD.findall(_NEGATION.sub(" not ", indexable(text))))
-    return [_SUFFIX.sub("", word) for word in words if word == "not" or word not in STOP_WORDS]
+    text = _BEFORE_UNIT.sub(" ", _NEGATION.sub(" not ", indexable(text)))
+    words = (word.casefold() for word in WORD.findall(text))
+    return [_NUMBERS.get(word) or _SUFFIX.sub("", word) for word in words if word == "not" or word not in STOP_WORDS]
 
 
 def content_words(text: str) -> set[str]:

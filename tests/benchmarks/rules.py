@@ -24,7 +24,7 @@ def run(folder, options):
     prompts, chance = public_prompts(options.data), random.Random(0)
     found = [text for prompt in prompts for text in noticed(prompt)]
     print(f"Noticed in {len(prompts)} public prompts: {len(found)}", *found, sep="\n  ")
-    for file in sorted(DATA.glob("rules-*.jsonl")):
+    for file in sorted((DATA / "rules").iterdir()):
         lines = json_lines(file)
         rules, others = ([line["text"] for line in lines if line["rule"] == wanted] for wanted in (True, False))
         alone = sum(bool(noticed(rule)) for rule in rules)

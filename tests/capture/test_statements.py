@@ -9,7 +9,7 @@ from totalrecall.capture.contradictions import contradicts
 from totalrecall.capture.statements import notice
 from totalrecall.records import Draft
 
-LABELLED = [json.loads(line) for line in (DATA / "rules-tuned-on.jsonl").read_text().splitlines()]
+LABELLED = [json.loads(line) for line in (DATA / "rules" / "plain.jsonl").read_text().splitlines()]
 
 
 @pytest.mark.parametrize("line", LABELLED, ids=lambda line: line["text"][:40])
@@ -44,6 +44,12 @@ def test_whatever_is_noticed_was_said_word_for_word(words):
         ("Use Postgres for orders", "We use MongoDB for orders", True),
         ("Use Redis for sessions", "Never use Redis for sessions", True),
         ("Use yarn", "We use pnpm, not yarn", True),
+        ("We deploy on Heroku", "We deploy on Fly.io", True),
+        ("The cache is Redis", "We switched the cache to Memcached", True),
+        ("Retry payments 3 times", "Retry payments five times", True),
+        ("The API uses JWT for auth", "The API uses cursor pagination", False),
+        ("Tests are slow on CI", "Tests are in the spec folder", False),
+        ("Retry uploads on HTTP 429", "Retry uploads on HTTP 503", False),
         ("Use Redis for sessions", "Use Redis for caching", False),
         ("staging port is 8443", "production port is 443", False),
         ("The queue is SQS", "The queue is SQS FIFO", False),

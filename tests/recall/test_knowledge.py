@@ -152,3 +152,25 @@ def test_a_date_in_a_query_finds_that_day(memory):
     ]
     assert [hit.id for hit in memory.hybrid_search("the deploy on 8 May 2023")] == ids
     assert memory.hybrid_search("what happened in June")[0].id == ids[2]
+
+
+def test_a_wrong_claim_stays_away_however_often_it_was_repeated(memory, new_session):
+    for port in (9999, 9999, 6432):
+        session = new_session()
+        session.prompt("Which port does the staging gateway use?")
+        session.reply(f"The staging gateway port is {port}.")
+    memory.review_memory(memory.get_recent_summaries()[-1].id, "wrong")
+    told = new_session().start() + new_session().prompt("Tell me the staging gateway port")
+    assert ("9999" in told, "6432" in told) == (False, True)
+    assert "9999" not in memory.hybrid_search("staging gateway port")[0].content
+
+
+def test_only_the_retired_claim_is_left_out(memory, session, new_session):
+    session.prompt("Set up the storage layer")
+    session.reply("Sessions live in Redis. Rate limit counters are stored in Redis. I set the client timeout to 30s.")
+    for old, new in (
+        ("Sessions are stored in Redis", "Sessions are stored in Postgres"),
+        ("The timeout is 30 seconds", "The timeout is 5 seconds"),
+    ):
+        memory.store_knowledge("decision", new, new, supersedes=memory.store_knowledge("decision", old, old))
+    assert "Outcome: Rate limit counters are stored in Redis.\n" in new_session().start()

@@ -26,6 +26,7 @@ _CHECKERS = {
     *("pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tsc"),
     *("mypy", "pyright", "ruff", "flake8", "pylint", "eslint", "rubocop", "make", "mvn", "gradle", "gradlew"),
 }
+_ASKS = {"ps", "ls", "list", "logs", "status", "show", "info", "inspect", "describe", "freeze", "version", "images"}
 _RUNS_TARGETS = {"make", "mvn", "gradle", "gradlew"}
 _ONLY_ASKS = {"--version", "--help", "-h", "--collect-only", "--co", "--list"}
 _SELECTS_SOME = re.compile(r"-[kmt](?:=|$)|--(?:lf|last-failed|grep|filter|deselect|ignore|testNamePattern)|-run")
@@ -46,9 +47,14 @@ _ERROR_LINES = [
         r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: \S|\bpanicked at\b|^E {2,}\S",
         r"(?i)not found|no such|cannot |can't |could not|unable to|denied|refused|undefined|no module named"
         r"|timed out|already in use|\bERR_|ERR!|\w(?:Error|Exception)\b|segmentation fault",
-        r"(?i)^\S{1,200}:\d+(?::\d+)?: |\berror\b|\bfail(?:ed|ure|s)?\b|\bexpected\b|✗|✕|×",
+        r"(?i)^\S{1,200}:\d+(?::\d+)?: |\berror\b|\bfail(?:ed|ure|s)?\b|\bexpected\b|✗|✕|×|^● ",
     )
 ]
+_PASSED_TEST = re.compile(r"[✓✔√]|ok\b|(?:--- )?PASS|.* (?:PASSED|\.\.\. ok)\b")
+_PARTICULAR = re.compile(
+    r"^(?:[Ee]xpected|Received|actual|left|right) ?: .+|expected `.+, found .+|(?<=: )\S.*\bwant\b.+"
+    r"|undefined reference to .+|404 +(?:Not Found|').+|(?:Found:|peer) \S+@.+"
+)
 _RULE = re.compile(r"[\s=_*~^─━⎯-]*")
 _PLACE = re.compile(r'^File "[^"]+", line \d+|^(?:--> |at )?\S{1,200}\.\w{1,5}:\d+')
 _VARIABLE = re.compile(r"^[+ ]?(?:export )?([A-Za-z_][\w.]{1,80}) ?=", re.MULTILINE)
@@ -96,7 +102,11 @@ class Command:
     @property
     def only_looks(self) -> bool:
         if self.program == "git":
-            return bool(_GIT_LOOKS_AROUND.intersection(self.operands[:1]))
+            return bool(_GIT_LOOKS_AROUND.intersection(self.operands[:1])) or "list" in self.operands
+        if self.program in ("curl", "wget"):
+            return not {"-X", "-d", "--data", "-o", "-O"}.intersection(self.arguments)
+        if _ASKS.intersection(self.operands[:2]) or _ONLY_ASKS.intersection(self.arguments):
+            return True
         if self.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in self.arguments):
             return False
         return self.program in _LOOKS_AROUND | _SETS_THE_SCENE
@@ -142,13 +152,18 @@ def reports_failure(output: str) -> bool:
 
 
 def error_line(output: str) -> str:
-    lines = _lines(output)
-    for pattern in _ERROR_LINES:
-        if found := [line for line in lines if pattern.search(line)]:
-            # In a chain of Python exceptions the last one ended the run; elsewhere the first is the cause.
-            chained = "During handling of" in output or "was the direct cause" in output
-            return re.sub(r"^E\s+", "", found[-1] if chained else found[0])
-    return lines[-1] if lines else ""
+    """The line that best explains a failure, with the particulars that many tools print on other lines."""
+    lines = [line for line in _lines(output) if not _PASSED_TEST.match(line)]
+    matching = ([number for number, line in enumerate(lines) if pattern.search(line)] for pattern in _ERROR_LINES)
+    found = next(filter(None, matching), range(len(lines))[-1:])
+    if not found:
+        return ""
+    # In a chain of Python exceptions the last one ended the run; elsewhere the first is the cause.
+    at = found[-1] if "During handling of" in output or "was the direct cause" in output else found[0]
+    following = lines[at + 1 : at + 2] * lines[at].endswith(":")
+    particulars = [detail[0] for line in lines[max(at - 3, 0) : at + 15] if (detail := _PARTICULAR.search(line))]
+    extra = [part for part in following + particulars[:2] if part not in lines[at]]
+    return one_line("; ".join(dict.fromkeys([re.sub(r"^E\s+", "", lines[at]), *extra])), 400)
 
 
 def telling_lines(output: str, *, failed: bool) -> str:

@@ -9,10 +9,13 @@ from totalrecall.text import sentences
 from totalrecall.words import claim
 
 _SETS = re.compile(
-    r"(?i)(?P<subject>.+?) (?:is|are|=|uses?|runs? on|go(?:es)? (?:to|in|through)|lives? in|defaults? to"
+    r"(?i)(?P<subject>.+?) (?:is|are|=|runs? on|go(?:es)? (?:to|in|through)|lives? in|defaults? to"
     r"|(?:should|must|will) (?:be|use)|expires? after) (?P<value>.+)"
 )
 _CHOOSES = re.compile(r"(?i)\b(?:use|using|chose|choose|prefer|picked) (?P<value>.+?) (?:for|as) (?P<subject>.+)")
+_PLACES = re.compile(r"(?i)\b(?P<subject>deploy|host|indent|format) (?:on|to|with) (?P<value>.+)")
+_MOVES = re.compile(r"(?i)\b(?:switched|moved|migrated|changed) (?P<subject>.+?) to (?P<value>.+)")
+_STATUS_CODE = re.compile(r"(?i)\b(?:http|status) (\d{3})\b")
 _TURNS_DOWN = re.compile(r"(?i)(?:, not|\binstead of|\brather than|\bover|\breplaces?|\b(?:moved|switched) from) (\S+)")
 _FILLER = frozenset(claim("use using always must should decided chose prefer here stored kept set now"))
 
@@ -29,7 +32,7 @@ class _Position:
 
 
 def _words(text: str) -> Words:
-    return frozenset(claim(text)) - _FILLER - {"not"}
+    return frozenset(claim(_STATUS_CODE.sub(r"http\1", text))) - _FILLER - {"not"}
 
 
 @lru_cache(maxsize=4096)
@@ -38,9 +41,11 @@ def _position(type: str, title: str, content: str) -> _Position:
     settings = {}
     for text in (title, lead):
         affirmed = _TURNS_DOWN.sub("", text)
-        found = _CHOOSES.search(affirmed) or _SETS.fullmatch(affirmed)
+        found = next(filter(None, (form.search(affirmed) for form in (_CHOOSES, _MOVES, _PLACES, _SETS))), None)
         if found and _words(found["subject"]) and "not" not in claim(affirmed) and type != "rejected":
-            settings[_words(found["subject"])] = _words(re.split(r"[,;(]| because ", found["value"])[0])
+            # Where a thing is does not contradict what it is.
+            subject = _words(found["subject"]) | ({"in"} if re.match("(?i)(?:in|under) ", found["value"]) else set())
+            settings[subject] = _words(re.split(r"[,;(]| because ", found["value"])[0])
     negated = ("not" in claim(_TURNS_DOWN.sub("", lead))) != (type == "rejected")
     turned_down = _words(" ".join(_TURNS_DOWN.findall(f"{title}. {lead}")))
     return _Position(_words(title), _words(lead), negated, settings, turned_down)

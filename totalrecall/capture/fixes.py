@@ -19,7 +19,12 @@ _DIFF_BYTES = 400
 _INCIDENTAL = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"(?i)(?:/private)?(?:/var)?/(?:tmp|folders)/[^\s'\":,)]*|\w:\\[^\s'\"]*\\temp\\[^\s'\"]*", "<temporary>"),
+        (
+            r"(?i)(?:/private)?(?:/var)?/(?:tmp|folders)/(?:[^\s'\":,)]*/)?(?:tmp[\w-]*|[^\s'\":,)./]*\d[\w-]*)?",
+            "<temporary>",
+        ),
+        (r"(?i)\w:\\[^\s'\"]*\\temp\\[^\s'\"]*", "<temporary>"),
+        (r"\(\d+\)(?= panicked)", ""),
         (r"(?<![\w.:/])(?:[A-Za-z]:)?(?:[/\\][\w.@+-]+)+[/\\](?=[\w.-])", ""),
         (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]*Z?|\b\d\d:\d\d:\d\d[\d.,]*", "<time>"),
         (r"(?i)\b\d+(?:\.\d+)? ?(?:[mµun]?s|secs?|seconds?|milliseconds?|min|minutes?)\b", "<duration>"),
@@ -29,7 +34,8 @@ _INCIDENTAL = [
         (r"(?<=:)(?:3[3-9]|[45]\d|6[0-5])\d{3}\b", "<port>"),
     )
 ]
-_ASSERTION = re.compile(r"(?i)assert|expect")
+_VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z_0-9]*=\S*")
+_ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b|not equal|^(?:--- )?FAIL")
 _TEST_NAME = re.compile(r"\b(?:test_\w+(?![\w/]|\.\w)|Test[A-Z]\w+(?=[ /(]))|(?<=● ).+")
 _SAYS_LITTLE = re.compile(
     r"(?i)(?:\W|\d|<\w+>|\b(?:fail\w*|errors?|exit\w*|code|status|tests?|passed|in|with|make)\b)*"
@@ -53,8 +59,20 @@ def _changes_something(memory: Memory) -> bool:
         return True
     if memory.details.get("outcome") != "passed":
         return False
-    line = memory.details["command"]
-    return any(not step.only_looks and (step.builds or not step.is_check) for step in Command.steps(line))
+    return any(map(_acts, Command.steps(memory.details["command"])))
+
+
+def _acts(step: Command) -> bool:
+    keeps_books = step.program == "git" and step.operands[:1] in (["add"], ["commit"], ["fetch"], ["push"])
+    is_an_experiment = bool({"-c", "-e"}.intersection(step.arguments[:1]))
+    return not (step.only_looks or keeps_books or is_an_experiment) and (step.builds or not step.is_check)
+
+
+def _fixes_itself(passed: str, failed: str) -> bool:
+    """As `pip install x && pytest` and `DB_HOST=db pytest` may."""
+    before = Command.steps(failed)
+    added = [step for step in Command.steps(passed) if step not in before and step != Command.parse(passed)]
+    return any(map(_acts, added)) or bool(set(_VARIABLE.findall(passed)) - set(_VARIABLE.findall(failed)))
 
 
 def _step_text(step: Memory) -> str:
@@ -73,16 +91,18 @@ def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
     flaky = set()
-    for memory in store.memories.newest(scope, _LOOKED_BACK)[1:]:
+    the_pass, *earlier = store.memories.newest(scope, _LOOKED_BACK)
+    for memory in earlier:
         outcome = memory.details.get("outcome")
         if outcome == "passed" and settles(memory.details["command"], line):
             break
         if outcome == "failed" and settles(line, memory.details["command"]):
             error = memory.details.get("error", "")
             if (mark := signature(error, memory.content)) and not was_mistyped(error):
-                if not since_then:
+                steps = since_then[::-1] + [the_pass] * _fixes_itself(line, memory.details["command"])
+                if not steps:
                     flaky.add(mark)
-                failures[mark] = memory, since_then[::-1]
+                failures[mark] = memory, steps
         elif _changes_something(memory):
             since_then.append(memory)
     for mark, (failure, steps) in list(failures.items())[-_ERRORS_PER_PASS:]:

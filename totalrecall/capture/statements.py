@@ -19,14 +19,16 @@ _TYPED_AT_MOST = 1200  # characters; most of anything longer was pasted
 
 _OPENING = re.compile(
     r"(?i)(?:(?:no+(?=[,.!])|nope|ok|okay|oh|and|but|also|so|please|pls|btw|by the way|fyi|actually|again|hey|well"
-    r"|wait|note|nb|reminder|important|heads up|one more thing|just so you know|for the record|seriously|ugh)\b[,:!\s-]*)*"
+    r"|wait|note|nb|reminder|important|heads up|one more thing|just so you know|for the record|seriously"
+    r"|ugh)\b[,:!\s-]*)*"
 )
 _SECOND_THOUGHT = re.compile(r"(?i), (?:and|but) |; ")
 _REMEMBER = re.compile(r"(?i)(?:remember|keep in mind|bear in mind)(?: that|[:,]) ")
 _REFERS_BACK = re.compile(r"(?i)(?:that|this|same|it)\b|(?:\w+ ){0,2}(?:policy|rule|exceptions)\W*$")
 _DECISION = re.compile(
     r"(?i)(?:(?:final|design|key) )?(?:decision|decided): +(?P<said>.+)"
-    r"|(?:we|i)(?:'ve| have)? (?:decided|agreed|settled) (?:not|to|on|that|against) (?!(?:look|check|start|try|read)\b).+"
+    r"|(?:we|i)(?:'ve| have)? (?:decided|agreed|settled) (?:not|to|on|that|against) "
+    r"(?!(?:look|check|start|try|read)\b).+"
 )
 _INTRODUCES_RULES = re.compile(r"(?i)\b(?:my|our|few|some|ground|house)\b.*\b(?:rules?|conventions?|preferences)\b")
 _INTRODUCES_A_PASTE = re.compile(
@@ -58,6 +60,8 @@ def notice(text: str, *, by_user: bool) -> list[Statement]:
                 found = [statement for statement in found if statement.text not in previous]
                 rule = f"{previous} {rule}"
             found.append(Statement("constraint", rule))
+        elif needed and not found and len(text) < _LONGEST and _rule_in_two(previous, said):
+            found.append(Statement("constraint", f"{previous} {said}"))
         previous = said
     return [statement for statement in found if len(content_words(statement.text)) > 1][:_MOST_PER_MESSAGE]
 
@@ -73,6 +77,12 @@ def _rule_in(sentence: str, needed: int) -> str | None:
     candidates = [first] * (rule_score(first) >= needed) + [rest for rest in later if rule_score(rest) > needed]
     rule = max(candidates, key=rule_score, default=None)
     return rule[asked.end() :] if rule and (asked := _REMEMBER.match(rule)) else rule
+
+
+def _rule_in_two(first: str, second: str) -> bool:
+    """A short message can spread its cues over two sentences."""
+    scores = [rule_score(first), rule_score(second)]
+    return min(scores) > 0 and sum(scores) >= THRESHOLD and len(f"{first} {second}".split()) <= 25
 
 
 def _typed(text: str) -> Iterator[tuple[str, int]]:

@@ -58,8 +58,7 @@ class Moments:
             case Prompted(text) if settings.recall_at_prompt:
                 return "prompt", self._reminders.for_prompt(reader, redact_captured(text, MAX_QUERY))
             case FileRead(path) | FileWritten(path) if settings.recall_at_file:
-                written = isinstance(event.action, FileWritten)
-                return "file", self._reminders.for_file(reader, relative(well_formed(path)), just_written=written)
+                return "file", self._reminders.for_file(reader, relative(well_formed(path)))
             case CommandRan() if settings.recall_at_failure:
                 return "failure", self._reminders.for_failure(reader, describe(event.action, relative, root))
         return "", None

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from totalrecall.recall.retired import Retired
 from totalrecall.records import Memory
 
 Mode = Literal["keyword", "vector", "hybrid"]
@@ -14,6 +15,8 @@ NEIGHBOURS = {-1: 0.4, 1: 0.3, -2: 0.3, 2: 0.3}
 SESSION_WEIGHT = 0.7
 CROWDING = 0.93  # each further result from one session counts this much less
 _LEAST_AFTER_CROWDING = 0.6
+_ECHO = 0.4
+_ECHOES_SOUGHT = 30
 _JUST_ABOVE = 1.001
 
 
@@ -55,6 +58,17 @@ def spread_over_sessions(hits: list[Hit]) -> list[Hit]:
         seen[session] += 1
         spread.append(replace(hit, score=hit.score * factor))
     return in_order(spread)
+
+
+def lower_echoes(hits: list[Hit], retired: Retired) -> list[Hit]:
+    """What only repeats a retired claim is still a record of what was said, but is not the answer."""
+
+    def lowered(hit: Hit) -> Hit:
+        if hit.memory.kind == "knowledge" or not retired.is_restated_in(hit.memory.content[:1000]):
+            return hit
+        return replace(hit, score=hit.score * _ECHO, signals=hit.signals | {"decay": 1.0})
+
+    return in_order([*map(lowered, hits[:_ECHOES_SOUGHT]), *hits[_ECHOES_SOUGHT:]])
 
 
 def lift(hits: list[Hit], above: dict[int, int]) -> list[Hit]:

@@ -22,6 +22,10 @@ _EXCERPT = 360
 _VERIFY = "verify before relying on it. Open any #id with get_observations."
 
 
+def _findings(summary: Memory) -> str:
+    return "\n".join(summary.details.get(name, "") for name in ("completed", "learned", "next_steps", "notes")).strip()
+
+
 class Reminders:
     def __init__(self, store: Store, search: Search, freshness: Freshness, clock: Clock) -> None:
         self._store = store
@@ -51,13 +55,12 @@ class Reminders:
                 sessions.add(memory.session_id)
         return block
 
-    def for_file(self, reader: Reader, path: str, *, just_written: bool) -> Block:
+    def for_file(self, reader: Reader, path: str) -> Block:
         block = Block(reader.project, f"Known about {quoted(path, 200)}; {_VERIFY}", _TOKENS)
         scope = Scope(project_id=reader.project_id, kinds=("knowledge",), outside_session=reader.session_id)
         tied = self._store.memories.get_many(self._store.ties.to_file(path, scope, _PER_FILE + len(reader.told)))
         for entry in self._freshness.checked([m for m in tied if m.id not in reader.told][:_PER_FILE], reader.root):
-            drift = {other: how for other, how in entry.drift.items() if not (just_written and other == path)}
-            block.add("", knowledge_line(self._store, replace(entry, drift=drift), self._clock()), entry.id)
+            block.add("", knowledge_line(self._store, entry, self._clock()), entry.id)
         return block
 
     def for_failure(self, reader: Reader, failure: Note) -> Block:
@@ -83,6 +86,8 @@ class Reminders:
         elif memory.kind == "observation":
             title = retired.remove_from(memory.title)
             text = title and gist(replace(memory, content=snippet(title, content, prompt, _EXCERPT)), _EXCERPT)
+        elif memory.kind == "summary" and not retired.remove_from(_findings(memory)):
+            text = ""  # only its question is left
         else:
             text = snippet("", content, prompt, _EXCERPT)
         place = when_and_where(memory, self._clock(), reader.branch)

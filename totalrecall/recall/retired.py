@@ -1,5 +1,6 @@
-"""Keeping a retired decision from coming back through the messages and summaries that repeat it."""
+"""Keeping what was superseded or marked wrong from coming back through the messages and summaries that repeat it."""
 
+import re
 from dataclasses import dataclass
 
 from totalrecall.records import Memory
@@ -8,39 +9,54 @@ from totalrecall.text import sentences
 from totalrecall.words import content_words
 
 _READ = 200
-_RESTATES = 0.7  # of its words
-_MENTIONS = 0.5  # of its words, if they take in those that set it apart from its replacement
+_SENTENCES_OF_A_MESSAGE = 5
+_RESTATES = 0.75  # of its words
+_CHOOSES = re.compile(r"(?i)\b(?:went with|go(?:ing)? with|chose|decided|settled on|(?:we|will|'ll|let's) use)\b")
+_NO_SUBJECT = content_words("stored kept set sent use used run done go seconds minutes hours days")
 
 
 @dataclass(frozen=True)
 class _Claim:
     words: set[str]
-    own: set[str]  # not in its replacement
+    own: set[str]  # those that set it apart: not in its replacement, or else its numbers
     successors: set[str]  # only in its replacement
+    is_replaced: bool
 
-    def is_echoed_by(self, words: set[str]) -> bool:
+    def is_echoed_by(self, sentence: str, words: set[str]) -> bool:
         if self.successors and 2 * len(self.successors & words) >= len(self.successors):
             return False  # it tells of the change
-        share = len(self.words & words) / len(self.words)
-        return share >= (_MENTIONS if self.own and self.own <= words else _RESTATES) and bool(
-            not self.own or self.own & words
-        )
+        if len(self.words & words) >= _RESTATES * len(self.words) and (not self.own or self.own & words):
+            return True
+        on_its_subject = (self.words - self.own - _NO_SUBJECT) & words or _CHOOSES.search(sentence)
+        return self.is_replaced and bool(self.own and self.own <= words and on_its_subject)
 
 
 def _lead(memory: Memory) -> str:
     return next(iter(sentences(memory.content[:400])), "")
 
 
+def _statements(memory: Memory) -> set[str]:
+    if memory.kind == "summary":
+        return set(sentences(memory.details.get("completed", "").replace("\n", " "))[:_SENTENCES_OF_A_MESSAGE])
+    if memory.kind == "message":
+        return set(sentences(memory.content[:1000].replace("\n", " "))[:_SENTENCES_OF_A_MESSAGE])
+    return {memory.title, _lead(memory)} if memory.origin != "tool" else set()
+
+
 class Retired:
     def __init__(self, store: Store, project_id: int) -> None:
         self._claims = []
-        for old in store.memories.retired_knowledge(project_id, _READ):
+        for old in store.memories.retired(project_id, _READ):
             new = store.memories.get(old.replaced_by) if old.replaced_by else None
             replacing = content_words(f"{new.title} {_lead(new)}") if new else set()
             whole = content_words(f"{old.title} {_lead(old)}")
-            for words in filter(lambda words: len(words) > 1, map(content_words, {old.title, _lead(old)})):
+            for words in filter(lambda words: len(words) > 1, map(content_words, _statements(old))):
                 if not words <= replacing or words == whole:  # a title that both share says nothing
-                    self._claims.append(_Claim(words, words - replacing if new else set(), replacing - whole))
+                    own = words - replacing if new else {word for word in words if word[0].isdigit()}
+                    self._claims.append(_Claim(words, own, replacing - whole, new is not None))
+
+    def is_restated_in(self, text: str) -> bool:
+        return bool(self._claims) and any(self._echoes(part) for line in text.split("\n") for part in sentences(line))
 
     def remove_from(self, text: str) -> str:
         if not self._claims:
@@ -50,4 +66,4 @@ class Retired:
 
     def _echoes(self, sentence: str) -> bool:
         words = content_words(sentence[:1000])
-        return any(claim.is_echoed_by(words) for claim in self._claims)
+        return any(claim.is_echoed_by(sentence, words) for claim in self._claims)

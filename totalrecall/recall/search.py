@@ -11,6 +11,7 @@ from totalrecall.recall.freshness import Freshness
 from totalrecall.recall.indexer import Indexer
 from totalrecall.recall.matching import Matches, match
 from totalrecall.recall.ranking import Hit, Mode
+from totalrecall.recall.retired import Retired
 from totalrecall.recall.revisions import corrections
 from totalrecall.recall.signals import Standpoint, boost, signals_of
 from totalrecall.records import MAX_QUERY, OBSERVATIONS, Kind, Memory, Scope
@@ -84,6 +85,8 @@ class Search:
             source: Mode = "vector" if not keyword else "hybrid" if cosine >= min_cosine else "keyword"
             hits.append(Hit(memory, relevance[memory.id] * boost(signals), source, signals))
         hits = ranking.spread_over_sessions(hits)
+        if scope.project_id is not None and not scope.history:
+            hits = ranking.lower_echoes(hits, Retired(self._store, scope.project_id))
         return ranking.lift(hits, corrections(self._store, hits, bool(cosines)))[:limit]
 
     def _branch(self, scope: Scope) -> str | None:
