@@ -13,8 +13,8 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 WINDOWS = sys.platform == "win32"
-PACKAGED = ("pyproject.toml", "README.md", "totalrecall", "webui")
-COMMANDS = ("totalrecall",)
+PACKAGED = ("pyproject.toml", "README.md", "packaging", "totalrecall", "tray", "webui")
+COMMANDS = ("totalrecall", "totalrecall-tray")
 
 
 def environment_folder() -> Path:

@@ -60,9 +60,22 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
+def quit_tray(home: Home) -> None:
+    """If one is running. It takes the worker with it."""
+    if hook.is_locked(str(home.tray_lock)):
+        home.tray_quit.touch()
+        wait_until(lambda: not hook.is_locked(str(home.tray_lock)), 3 * STOP_SECONDS)
+
+
 class WorkerControl:
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._child: subprocess.Popen[bytes] | None = None
+
+    @property
+    def is_starting(self) -> bool:
+        """Whether a worker that this object started still exists. Asking also reaps one that has ended."""
+        return self._child is not None and self._child.poll() is None
 
     @property
     def is_alive(self) -> bool:
@@ -90,21 +103,18 @@ class WorkerControl:
 
     def start_on_demand(self) -> None:
         """Returns at once."""
-        if not self.stopped_by_user and not self.is_alive:
-            spawn_detached(["totalrecall.worker"], self._home)
+        if not (self.stopped_by_user or self.is_starting or self.is_alive):
+            self._child = spawn_detached(["totalrecall.worker"], self._home)
 
     def start(self) -> Address:
         """Returns once the worker serves."""
         Config(self._home.config).checked()
         self._home.create()
         self._home.stopped.unlink(missing_ok=True)
-        child = None if self.is_alive else spawn_detached(["totalrecall.worker"], self._home)
-
-        def settled() -> bool:
-            gave_up = (child is None or child.poll() is not None) and not self.is_alive
-            return gave_up or self._answers()
-
-        wait_until(settled, START_SECONDS)
+        # One that is on its way out is waited for, and then replaced.
+        wait_until(self._answers_or_is_gone, START_SECONDS)
+        self.start_on_demand()
+        wait_until(self._answers_or_is_gone, START_SECONDS)
         if (address := self.address()) and self._answers():
             return address
         reason = hook.read(str(self._home.worker_failure)) or f"See {self._home.logs / 'worker.log'}."
@@ -115,7 +125,7 @@ class WorkerControl:
         if for_good:
             self._home.create()
             self._home.stopped.touch()
-        wait_until(lambda: self.address() or not self.is_alive, START_SECONDS)
+        wait_until(lambda: self.address() or not (self.is_starting or self.is_alive), START_SECONDS)
         if (address := self.address()) is None:
             return False
         try:
@@ -125,11 +135,13 @@ class WorkerControl:
         if not wait_until(lambda: self.address() != address, STOP_SECONDS):
             self._signal(address, getattr(signal, "SIGKILL", signal.SIGTERM))
         wait_until(lambda: not self.is_alive or self.address() not in (None, address), STOP_SECONDS)
+        wait_until(lambda: not self.is_starting, STOP_SECONDS)
         return True
 
     def dashboard_link(self, address: Address, page: str = "") -> str:
         """The token rides in the fragment, which browsers never send."""
-        return f"{address.url}/#{page + '?' if page else ''}token={self.token()}"
+        joint = "&" if "?" in page else "?" * bool(page)
+        return f"{address.url}/#{page}{joint}token={self.token()}"
 
     def call(self, method: str, path: str, body: object = None, *, seconds: float = CALL_SECONDS) -> Any:
         import httpx
@@ -160,6 +172,9 @@ class WorkerControl:
         if self.address() == worker:  # it still holds the lock, so the pid is still its own
             with suppress(ProcessLookupError):
                 os.kill(worker.pid, number)
+
+    def _answers_or_is_gone(self) -> bool:
+        return not (self.is_starting or self.is_alive) or self._answers()
 
     def _answers(self) -> bool:
         try:

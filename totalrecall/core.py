@@ -20,6 +20,7 @@ from totalrecall.capture.writer import Writer
 from totalrecall.editors import editor_named
 from totalrecall.errors import StoreUnavailable
 from totalrecall.home import Home
+from totalrecall.pausing import Pause
 from totalrecall.recall.briefing import Briefing, Reader
 from totalrecall.recall.embedder import Embedder
 from totalrecall.recall.freshness import Freshness
@@ -31,10 +32,12 @@ from totalrecall.recall.search import Search
 from totalrecall.records import UNKNOWN_PROJECT
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.upkeep.backups import Backups
 from totalrecall.upkeep.consolidation import Consolidation
 from totalrecall.upkeep.decay import Decay
 from totalrecall.upkeep.health import Health
 from totalrecall.upkeep.reports import Reports
+from totalrecall.upkeep.retention import Retention
 
 _CATCH_UP_SECONDS = 2.0
 _EMBEDDED_BEFORE_A_SEARCH = 200
@@ -68,9 +71,12 @@ class Core:
         reminders = Reminders(store, self.search, freshness, clock)
         self.moments = Moments(store, self.projects, self.briefing, reminders, config)
         self.reviewing = Reviewing(store, self.summariser, clock)
-        self.health = Health(home, store, config, self.indexer)
+        self.health = Health(home, store, config, self.indexer, clock)
+        self.backups = Backups(home, clock)
+        self.retention = Retention(store, clock)
+        self.pause = Pause(home)
         self.editing = Editing(store, self.writer, self.summariser, clock)
-        self.transcripts = Transcripts(store, self.pipeline, self.summariser, clock)
+        self.transcripts = Transcripts(store, self.pipeline, self.summariser, Pause(home), clock)
         self.decay = Decay(store, self.projects, clock)
         self.consolidation = Consolidation(store, self.writer, clock)
         self.reports = Reports(store, clock)
@@ -101,7 +107,7 @@ class Core:
             envelope.checkout(event),
             envelope.project,
             lambda: trouble + self.health.problems(),
-            paused=self.home.paused.exists(),
+            paused=self.pause.is_on,
         )
         return text and editor_named(envelope.editor).answer(envelope.event_name, text)
 

@@ -35,6 +35,10 @@ class StoreUnavailable(RecallError):
     """The database cannot be used right now. Whatever was being written may be tried again."""
 
 
+class DatabaseDamaged(StoreUnavailable):
+    pass
+
+
 class SchemaTooNew(StoreUnavailable):
     def __init__(self, found: int, known: int) -> None:
         super().__init__(f"This database is version {found}; this release reads up to {known}. Upgrade Total Recall.")

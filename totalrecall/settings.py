@@ -74,6 +74,14 @@ class Settings:
     recall_at_prompt: bool = _setting("recall.prompts", True, _switch)
     recall_at_file: bool = _setting("recall.files", True, _switch)
     recall_at_failure: bool = _setting("recall.failures", True, _switch)
+    backups: bool = _setting("backup.enabled", True, _switch)
+    backup_hours: int = _setting("backup.intervalHours", 24, _between(1, 8760))
+    backups_kept: int = _setting("backup.maxKeep", 7, _between(1, 1000))
+    retention: bool = _setting("retention.autoCleanupEnabled", False, _switch)
+    retention_hours: int = _setting("retention.autoCleanupIntervalHours", 24, _between(1, 8760))
+    observation_days: int = _setting("retention.observations.maxAgeDays", 90, _between(0, 36_500))
+    summary_days: int = _setting("retention.summaries.maxAgeDays", 365, _between(0, 36_500))
+    prompt_days: int = _setting("retention.prompts.maxAgeDays", 30, _between(0, 36_500))
 
     def by_key(self) -> dict[str, Any]:
         return {key: getattr(self, setting.name) for key, setting in _BY_KEY.items()}

@@ -5,7 +5,7 @@ const TOKEN_KEY = "totalrecall.token";
 export class SignedOut extends Error {}
 
 export function takeTokenFromAddress() {
-  const token = /[#?]token=(\w+)/.exec(location.hash);
+  const token = /[#?&]token=(\w+)/.exec(location.hash);
   if (!token) return false;
   localStorage.setItem(TOKEN_KEY, token[1]);
   history.replaceState(null, "", location.pathname + location.hash.replace(token[0], ""));

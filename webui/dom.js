@@ -15,3 +15,8 @@ export function element(tag, properties, ...children) {
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
+
+/** @param {Record<string, string>} figures by name; for a `dl` */
+export function figureCards(figures) {
+  return Object.entries(figures).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value)));
+}

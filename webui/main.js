@@ -1,9 +1,10 @@
 /** The dashboard: status, search and the live feed. */
 
 import { SignedOut, call, takeTokenFromAddress } from "./api.js";
-import { byId, element } from "./dom.js";
+import { byId, element, figureCards } from "./dom.js";
 import { follow } from "./live.js";
 import { findRow, memoryRow, showNewest } from "./memories.js";
+import { showReport } from "./report.js";
 
 const STATUS_MS = 5000;
 const TYPING_MS = 150;
@@ -32,9 +33,7 @@ async function refreshStatus() {
     "Waiting to be embedded": status.unembedded.toLocaleString(),
     Search: status.semantic ? "Hybrid" : "Keyword only",
   };
-  byId("status").replaceChildren(
-    ...Object.entries(figures).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
-  );
+  byId("status").replaceChildren(...figureCards(figures));
   showProblems([...status.problems, ...(status.model_problem ? [status.model_problem] : [])]);
 }
 
@@ -71,6 +70,8 @@ async function onNotice({ event, data }) {
       const latest = /** @type {import("./memories.js").Memory[]} */ ((await call("/api/memories")).data);
       feed.append(...latest.filter(({ id }) => !findRow(feed, id)).map(memoryRow));
     }
+  } else if (event === "store-restored") {
+    location.reload();
   } else if (event.endsWith("-deleted")) {
     for (const list of [feed, results]) findRow(list, data.id)?.remove();
   } else if (!event.startsWith("session-")) {
@@ -80,6 +81,7 @@ async function onNotice({ event, data }) {
 }
 
 async function start() {
+  if (location.hash.startsWith("#/report")) return showReport(byId("report"), location.hash.split("?")[1] ?? "");
   await refreshStatus();
   byId("signed-in").hidden = false;
   let typing = 0;
@@ -95,5 +97,5 @@ async function start() {
 }
 
 takeTokenFromAddress();
-addEventListener("hashchange", () => takeTokenFromAddress() && location.reload());
+addEventListener("hashchange", () => location.reload());
 start().catch(showFailure);

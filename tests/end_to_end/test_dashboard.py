@@ -31,3 +31,11 @@ def test_without_its_token_the_page_says_how_to_get_in(page, worker):
     page.goto(worker.address().url)
     page.get_by_text("totalrecall open").wait_for()
     assert not page.get_by_label("Search memories").is_visible()
+
+
+def test_the_link_of_a_weekly_notification_opens_its_report(page, worker, memory):
+    memory.store_summary(completed=HOSTILE, created_at="2026-03-03")
+    page.goto(worker.dashboard_link(worker.address(), "/report?from=2026-03-02&to=2026-03-08"))
+    page.get_by_text("Report, 2026-03-02 to 2026-03-08").wait_for()
+    assert page.locator("#report li").all_inner_texts() == [HOSTILE]
+    assert "token" not in page.url

@@ -21,6 +21,8 @@ def scratch_environment(folder):
     home = folder / "home"
     home.mkdir(exist_ok=True)
     return {name: os.environ[name] for name in _KEPT if name in os.environ} | {
+        # Stand-ins come first, so that the real crontab and service manager are never reached.
+        "PATH": f"{CHECKOUT / 'tests' / 'support' / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(home),
         "USERPROFILE": str(home),
         "TOTALRECALL_DATA_DIR": str(folder / "data"),

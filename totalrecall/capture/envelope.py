@@ -12,6 +12,7 @@ from totalrecall.editors import editor_named
 from totalrecall.errors import InvalidInput
 from totalrecall.events import Event
 
+PROBE = "totalrecall_probe"  # the one field of a payload that `doctor` sends
 _FIELDS = 9
 _SET_ASIDE_BYTES = 200_000
 
@@ -41,8 +42,14 @@ class Envelope:
         """TOTALRECALL_PROJECT, as the editor had it."""
         return self.header[4]
 
+    @property
+    def probe(self) -> str | None:
+        return str(self._parse()[PROBE]) if self.payload.startswith(b'{"%s"' % PROBE.encode()) else None
+
     def event(self) -> Event | None:
         """None for what is not worth remembering."""
+        if self.probe:
+            return None
         at = int(self.header[1]) // 1_000_000
         event = editor_named(self.editor).read_hook(self.event_name, self._parse(), at)
         return event and replace(event, folder=os.path.join(self.header[5], event.folder))

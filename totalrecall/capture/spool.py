@@ -104,6 +104,8 @@ class Spool:
 
     def _ingest(self, record: bytes) -> int | None:
         envelope = Envelope.open(record)
+        if envelope.probe:
+            self._store.state.set(f"probe.{envelope.event_name}", envelope.probe)
         event = envelope.event()
         return self._pipeline.ingest(event, envelope.checkout(event), envelope.project) if event else None
 

@@ -16,6 +16,7 @@ from totalrecall.capture.writer import check_text
 from totalrecall.editors.claude_transcript import TranscriptReader
 from totalrecall.editors.jsonl import JsonLines
 from totalrecall.errors import InvalidInput
+from totalrecall.pausing import Pause
 from totalrecall.records import Scope
 from totalrecall.store import Store
 from totalrecall.times import Clock
@@ -26,7 +27,8 @@ log = logging.getLogger(__name__)
 
 
 class Transcripts:
-    def __init__(self, store: Store, pipeline: Pipeline, summariser: Summariser, clock: Clock) -> None:
+    def __init__(self, store: Store, pipeline: Pipeline, summariser: Summariser, pause: Pause, clock: Clock) -> None:
+        self._pause = pause
         self._store = store
         self._pipeline = pipeline
         self._summariser = summariser
@@ -37,7 +39,9 @@ class Transcripts:
         check_text("session", session, MAX_SESSION_KEY, required=True)
         session = redact(session)
         lines = JsonLines(path)
+        pauses = self._pause.intervals()
         events = TranscriptReader(session, self._clock()).read(lines)
+        events = (event for event in events if not any(start <= event.at <= end for start, end in pauses))
         # With no folder named, paths are left as they are; the working folder has nothing to do with them.
         # Nor is today's branch the one that the session was on.
         checkout_at = cache(

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from totalrecall import __version__
-from totalrecall.cli import browsing, config, recalling, reviewing, saving, setup, upkeep, worker
+from totalrecall.cli import browsing, care, config, desktop, recalling, reviewing, saving, setup, upkeep, worker
 from totalrecall.errors import RecallError
 from totalrecall.text import printable
 
@@ -18,8 +18,8 @@ _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Recall": recalling.COMMANDS,
     "Browse": browsing.COMMANDS,
     "Save, correct and forget": [*saving.COMMANDS, *reviewing.COMMANDS],
-    "Report and maintain": upkeep.COMMANDS,
-    "Run": worker.COMMANDS,
+    "Report and maintain": [*upkeep.COMMANDS, *care.COMMANDS],
+    "Run": [*worker.COMMANDS, *desktop.COMMANDS],
     "Configure": config.COMMANDS,
 }
 _ALIASES = {

@@ -39,6 +39,7 @@ def _found() -> list[Editor]:
 
 def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False) -> bool:
     """False if an editor's files could not be changed. The other editors are still done."""
+    from totalrecall.editors.wiring import rewire
     from totalrecall.home import Home
 
     home = Home.locate()
@@ -46,14 +47,10 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False) -> b
     for editor in editors:
         try:
             changes = editor.plan(home if connect else None)
-            if changes and connect and not dry_run:
-                home.create()
-            for change in changes:
-                if dry_run:
-                    say(change.diff())
-                else:
-                    backup = change.apply()
-                    say(f"  Wrote {change.path}" + (f" (backup: {backup.name})" if backup else ""), dim=True)
+            if dry_run:
+                say("\n".join(change.diff() for change in changes))
+            for change, backup in [] if dry_run else rewire(home, editor, connect=connect):
+                say(f"  Wrote {change.path}" + (f" (backup: {backup.name})" if backup else ""), dim=True)
         except RecallError as error:
             warn(f"{editor.label}: {error}")
             succeeded = False
@@ -71,6 +68,9 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False) -> b
 @yes_option
 def setup(yes: bool) -> None:
     """Connect your editors, fetch the model and start the worker."""
+    from totalrecall.control import quit_tray, spawn_detached
+    from totalrecall.upkeep.login import has_desktop
+
     core = open_core()
     core.config.checked()
     found = _found()
@@ -91,8 +91,12 @@ def setup(yes: bool) -> None:
         say("Keyword search works now. The worker adds search by meaning once it can get the model.")
 
     control = worker_control()
-    control.stop(for_good=False)  # after an upgrade it would still run the old code
+    quit_tray(core.home)  # after an upgrade, both would still run the old code
+    control.stop(for_good=False)
     address = control.start()
+    if has_desktop():
+        spawn_detached(["totalrecall_tray"], core.home)
+        say("Started the tray icon. To have it at every login: totalrecall service install")
     say(f"Dashboard: {control.dashboard_link(address) if has_terminal() else address.url}", bold=True)
     say("Open it at any time with: totalrecall open")
     if not succeeded:
@@ -119,16 +123,22 @@ def install(dry_run: bool, yes: bool, **flags: bool) -> None:
 def uninstall(dry_run: bool, yes: bool, **flags: bool) -> None:
     """Disconnect an editor, or all of them. Memories stay.
 
-    With no editor named, the worker is stopped too.
+    With no editor named, the worker and the tray are stopped too, and no longer start at login.
     """
+    from totalrecall.control import quit_tray
     from totalrecall.editors import EDITORS
     from totalrecall.home import Home
+    from totalrecall.upkeep.login import installed_items
 
     chosen = _chosen(flags)
     succeeded = _rewire(chosen or list(EDITORS), connect=False, dry_run=dry_run)
     if not chosen and not dry_run:
+        home = Home.locate()
+        for item in installed_items(home, ask_cron=home.in_crontab.exists()):
+            item.uninstall()
+        quit_tray(home)
         worker_control().stop(for_good=False)
-        say(f"The worker is stopped. Your memories are still in {Home.locate().root}")
+        say(f"The worker is stopped. Your memories are still in {home.root}")
     if not succeeded:
         raise click.exceptions.Exit(1)
 

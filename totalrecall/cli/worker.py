@@ -44,8 +44,10 @@ def status(as_json: bool) -> None:
     connected = [editor for editor in EDITORS if editor.is_connected()]
     say(f"Worker:    {_worker_line(current)}")
     say(f"Editors:   {', '.join(editor.label for editor in connected) or 'none connected. Run: totalrecall install'}")
-    say(f"Memories:  {current['memories']:,}, in {current['data_dir']}")
+    say(f"Memories:  {current['memories']:,} ({current['today']:,} today), in {current['data_dir']}")
     say(f"Waiting:   {current['spooled']:,} to store, {current['unembedded']:,} to embed")
+    if current["paused"]:
+        say("Capture:   paused. End the pause with: totalrecall unpause", colour="yellow")
     if current["model_problem"]:
         say(f"Search:    by keyword only. {current['model_problem']}")
     for problem in current["problems"] + [step for editor in connected for step in editor.steps_for_user()]:

@@ -4,6 +4,7 @@ import shlex
 import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import ClassVar
 
 from totalrecall import hook
 from totalrecall.editors.config_files import FileChange
@@ -16,6 +17,7 @@ from totalrecall.home import Home
 class Editor(ABC):
     name: str  # as in `totalrecall install --NAME`
     label: str
+    roles: ClassVar[dict[str, str]]  # the events that we hook, each with its role in hook.py
 
     @abstractmethod
     def is_present(self) -> bool: ...
@@ -38,6 +40,10 @@ class Editor(ABC):
     @abstractmethod
     def answer(self, event_name: str, text: str) -> str:
         """What the hook prints to put `text` before the model."""
+
+    def last_used(self) -> int | None:
+        """When the editor was last used, by its own files."""
+        return None
 
     def steps_for_user(self) -> list[str]:
         """What only the user can do before our hooks run."""

@@ -35,6 +35,7 @@ _TIMEOUT_SECONDS = 5
 class ClaudeCode(Editor):
     name = "claude-code"
     label = "Claude Code"
+    roles = _ROLES
 
     @property
     def folder(self) -> Path:
@@ -61,6 +62,12 @@ class ClaudeCode(Editor):
 
     def registered_hooks(self) -> dict[str, str]:
         return our_hooks(read_json_object(self.folder / "settings.json"))
+
+    def last_used(self) -> int | None:
+        # A folder's time moves when a transcript is added to it, but also when an old one is cleared away.
+        newest = max(self.folder.glob("projects/*/"), key=lambda folder: folder.stat().st_mtime, default=None)
+        transcripts = newest.glob("*.jsonl") if newest else ()
+        return max((file.stat().st_mtime_ns // 1_000_000 for file in transcripts), default=None)
 
     def steps_for_user(self) -> list[str]:
         if read_json_object(self.folder / "settings.json").get("disableAllHooks"):

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from totalrecall.errors import NotFound, invalid_fields
+from totalrecall.errors import NotFound, RecallError, invalid_fields
 from totalrecall.mcp import reading_tools as reading
 from totalrecall.mcp import writing_tools as writing
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
@@ -35,6 +35,8 @@ def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
         tool = TOOLS[name].model_validate(arguments)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
+    if tool.effect == "adds" and call.core.pause.is_on:
+        raise RecallError("The user has paused capture, so nothing was saved. `totalrecall unpause` ends the pause.")
     call.core.catch_up()
     reply = printable(tool.run(call))
     return reply if size_of(reply) <= MAX_REPLY else keep_ends(reply, MAX_REPLY)

@@ -2,6 +2,7 @@
 
 from totalrecall.home import Home
 from totalrecall.store.analytics import Analytics
+from totalrecall.store.care import Care
 from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
@@ -9,6 +10,7 @@ from totalrecall.store.injections import Injections
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes, Drained, State, Tombstones
 from totalrecall.store.memories import Memories
+from totalrecall.store.notices import Notices
 from totalrecall.store.projects import Projects
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.ties import Ties
@@ -30,6 +32,8 @@ class Store:
         self.memories = Memories(db, self.changes, self.keywords, self.vectors)
         self.ties = Ties(db)
         self.conflicts = Conflicts(db)
+        self.care = Care(db)
+        self.notices = Notices(db)
         self.injections = Injections(db)
         self.analytics = Analytics(db)
         self.checkpoints = Checkpoints(db)

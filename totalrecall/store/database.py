@@ -2,20 +2,21 @@
 
 import importlib.util
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import apsw
 
-from totalrecall.errors import SchemaTooNew, StoreUnavailable
+from totalrecall.errors import DatabaseDamaged, SchemaTooNew, StoreUnavailable
 from totalrecall.store import schema
 
 BUSY_MILLISECONDS = 20_000
 IDLE_CONNECTIONS = 4
 
-_DAMAGED = "is damaged. Restore a backup, or move the file away to start afresh"
+_DAMAGED = "is damaged. Run `totalrecall backup list`, then `totalrecall backup restore FILE`"
 _NOT_WRITABLE = "cannot be written. Check the permissions of the data folder"
 _REMEDIES: dict[type[Exception], str] = {
     apsw.BusyError: "is locked by another program. Close that program and try again",
@@ -115,6 +116,17 @@ class Database:
                     if connection.in_transaction:
                         connection.execute("ROLLBACK")
 
+    @contextmanager
+    def separate_connection(self) -> Iterator[apsw.Connection]:
+        """One that this thread's other calls do not share."""
+        with self._explaining(), closing(self._connect()) as connection:
+            yield connection
+
+    @staticmethod
+    def let_others_write() -> None:
+        """Between the batches of long work. Another process polls for the lock, and would never find it free."""
+        time.sleep(0.02)
+
     def wait_at_most(self, milliseconds: int) -> None:
         """Give up sooner on a lock that another process holds."""
         self._busy_milliseconds = milliseconds
@@ -162,4 +174,6 @@ class Database:
         try:
             yield
         except tuple(_REMEDIES) as error:
-            raise StoreUnavailable(f"The database {self.path} {_REMEDIES[type(error)]}.") from error
+            remedy = _REMEDIES[type(error)]
+            kind = DatabaseDamaged if remedy == _DAMAGED else StoreUnavailable
+            raise kind(f"The database {self.path} {remedy}.") from error

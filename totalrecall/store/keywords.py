@@ -47,6 +47,13 @@ class Keywords:
             *(memory_id, *map(indexable, columns)),
         )
 
+    def empty(self) -> None:
+        """Made anew, as a damaged index cannot even be deleted from."""
+        definition = self._db.value("SELECT sql FROM sqlite_schema WHERE name = 'memory_words'")
+        self._db.run("DROP TABLE memory_words")
+        self._db.run(definition)
+        self._db.run("INSERT INTO memory_words (memory_words, rank) VALUES ('secure-delete', 1)")
+
     def remove(self, memory_id: int) -> None:
         self._db.run("DELETE FROM memory_words WHERE rowid = ?", memory_id)
 

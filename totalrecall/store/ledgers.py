@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from totalrecall.store.database import Database
 
-ChangeAction = Literal["created", "updated", "deleted"]
+ChangeAction = Literal["created", "updated", "deleted", "restored"]
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,9 @@ class State:
 
     def get(self, key: str) -> Any:
         return json.loads(self._db.value("SELECT value FROM state WHERE key = ?", key) or "null")
+
+    def starting_with(self, prefix: str) -> list[Any]:
+        return list(map(json.loads, self._db.column("SELECT value FROM state WHERE key GLOB ? || '*'", prefix)))
 
     def set(self, key: str, value: object) -> None:
         self._db.run("INSERT OR REPLACE INTO state VALUES (?, ?)", key, json.dumps(value))

@@ -126,10 +126,10 @@ class Memories:
         )
         return next(iter(self._select(rest, signature, project_id)), None)
 
-    def retired_knowledge(self, project_id: int, limit: int) -> list[Memory]:
+    def retired(self, project_id: int, limit: int) -> list[Memory]:
         return self._select(
             "INDEXED BY memories_retired WHERE m.state != 'current' AND m.project_id IN (?, ?)"
-            " AND m.kind = 'knowledge' ORDER BY m.updated_at DESC LIMIT ?",
+            " AND m.kind != 'prompt' ORDER BY m.updated_at DESC LIMIT ?",
             *(project_id, GLOBAL_PROJECT, limit),
         )
 
@@ -215,6 +215,15 @@ class Memories:
         self._unindex(memory.id)
         self._db.run("DELETE FROM memories WHERE id = ?", memory.id)
         self._changes.add(memory.kind, "deleted", memory.id, memory.gid)
+
+    def rebuild_keyword_index(self) -> None:
+        with self._db.transaction():
+            self._keywords.empty()
+            last = 0
+            while batch := self._select("WHERE m.id > ? ORDER BY m.id LIMIT 1000", last):
+                for memory in batch:
+                    self._keywords.add(memory.id, memory)
+                last = batch[-1].id
 
     def _update(self, memory: Memory, at: int, columns: dict[str, Any]) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)

@@ -26,6 +26,13 @@ class Sessions:
         where = "?1 IS NULL" if project_id is None else "s.project_id = ?1"
         return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
 
+    def last_capture(self, editor: str | None = None) -> int | None:
+        sql = (
+            "SELECT last_event_at FROM sessions WHERE editor = coalesce(?, editor) ORDER BY last_event_at DESC LIMIT 1"
+        )
+        at: int | None = self._db.value(sql, editor)
+        return at
+
     def sizes(self, ids: set[int]) -> dict[int, int]:
         return dict(self._db.rows(f"SELECT id, size FROM sessions WHERE id IN {LISTED}", listed(ids))) if ids else {}
 

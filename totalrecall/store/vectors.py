@@ -28,6 +28,12 @@ class Vectors:
     def enqueue(self, memory_id: int) -> None:
         self._db.run("INSERT OR REPLACE INTO embedding_queue (memory_id) VALUES (?)", memory_id)
 
+    def enqueue_missing(self) -> None:
+        self._db.run(
+            "INSERT OR IGNORE INTO embedding_queue (memory_id)"
+            " SELECT id FROM memories EXCEPT SELECT memory_id FROM embeddings"
+        )
+
     def waiting(self, limit: int) -> list[int]:
         sql = "SELECT memory_id FROM embedding_queue WHERE failures < ? ORDER BY memory_id DESC LIMIT ?"
         return self._db.column(sql, MAX_FAILURES, limit)
@@ -44,9 +50,9 @@ class Vectors:
     def is_ready_for(self, model: str) -> bool:
         return self._state.get(_MODEL) == model and self._is_indexed()
 
-    def prepare_for(self, model: str, dimensions: int, *, rebuild: bool = False) -> None:
+    def prepare_for(self, model: str, dimensions: int) -> None:
         """Make the index fit this model. Another model's vectors are dropped, to be computed again."""
-        if self.is_ready_for(model) and not rebuild:
+        if self.is_ready_for(model):
             return
         with self._db.transaction():
             if self._state.get(_MODEL) != model:

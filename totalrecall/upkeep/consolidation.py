@@ -65,11 +65,16 @@ class Consolidation:
         self._clock = clock
 
     def run(
-        self, scope: Scope, *, dry_run: bool = False, on_read: Callable[[int], None] = lambda _: None
+        self,
+        scope: Scope,
+        *,
+        dry_run: bool = False,
+        only_captured: bool = False,
+        on_read: Callable[[int], None] = lambda _: None,
     ) -> Consolidated:
         merged = removed = 0
         for page in self._pages(replace(scope, kinds=("observation",))):
-            for members in self._groups(page):
+            for members in self._groups([m for m in page if m.origin == "tool" or not only_captured]):
                 if dry_run or self._fold(members):
                     merged, removed = merged + 1, removed + len(members) - 1
             on_read(len(page))
@@ -128,4 +133,5 @@ class Consolidation:
             for memory in older:
                 self._store.memories.hand_over(memory, heir)
                 self._store.memories.delete(memory)
+        self._store.db.let_others_write()
         return True

@@ -3,14 +3,21 @@
 import os
 import time
 from dataclasses import dataclass
+from datetime import datetime
 
 from totalrecall.capture.spool import events_in
+from totalrecall.editors.wiring import chosen_editors, connected_at
 from totalrecall.home import Home
+from totalrecall.pausing import Pause
 from totalrecall.recall.indexer import Indexer
+from totalrecall.records import Scope
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.text import count
+from totalrecall.times import HOUR, Clock, day_start, local_day, to_datetime
+from totalrecall.upkeep import jobs
 
+_SILENCE = 2 * HOUR
 _STUCK_SECONDS = 600
 _NEWS_SECONDS = 24 * 3600
 
@@ -23,6 +30,8 @@ class Status:
     spooled: int
     memories: int
     unembedded: int
+    today: int
+    last_capture: datetime | None
     set_aside: int
     paused: bool
     semantic: bool  # whether search by meaning is available
@@ -32,7 +41,8 @@ class Status:
 
 
 class Health:
-    def __init__(self, home: Home, store: Store, config: Config, indexer: Indexer) -> None:
+    def __init__(self, home: Home, store: Store, config: Config, indexer: Indexer, clock: Clock) -> None:
+        self._clock = clock
         self._home = home
         self._store = store
         self._config = config
@@ -40,12 +50,31 @@ class Health:
 
     def problems(self) -> list[str]:
         """What keeps events from being remembered. The next briefing says so too."""
+        return self._config.problems + self.spool_problems()
+
+    def editor_problems(self) -> list[str]:
+        """Editors whose events no longer reach the hook. A briefing proves that they do, so it leaves these out."""
+        found = []
+        pause_ends = [end for _, end in Pause(self._home).intervals()]
+        for editor in chosen_editors(self._home):
+            heard = max(
+                self._store.sessions.last_capture(editor.name) or 0, connected_at(self._home, editor), *pause_ends
+            )
+            if (editor.last_used() or 0) > heard + _SILENCE:
+                found.append(f"{editor.label} has been used, but nothing was recorded. Run `totalrecall doctor --fix`.")
+        return found
+
+    def job_problems(self) -> list[str]:
+        failed = (record for record in jobs.records(self._store) if record.error and record.name != "capture")
+        return [f"The {record.name} job failed: {record.error}" for record in failed]
+
+    def spool_problems(self) -> list[str]:
         home = self._home
-        found = list(self._config.problems)
+        found = []
         now = time.time()
         recent = (now - _written_at(file.name) < _NEWS_SECONDS for file in home.set_aside.glob("*.unreadable"))
         for failed, remedy in (
-            (len(events_in(home.set_aside)), "Run `totalrecall worker restart` to try again"),
+            (len(events_in(home.set_aside)), "Run `totalrecall doctor --fix` to try again"),
             (sum(recent), "The editor sent malformed input; the .unreadable files can be deleted"),
         ):
             if failed:
@@ -63,7 +92,10 @@ class Health:
         return found
 
     def status(self, url: str | None = None, pid: int | None = None) -> Status:
+        last_capture = self._store.sessions.last_capture()
         return Status(
+            today=self._store.memories.count(Scope(since=day_start(local_day(self._clock())), history=True)),
+            last_capture=None if last_capture is None else to_datetime(last_capture),
             running=url is not None,
             url=url,
             pid=pid,
@@ -74,7 +106,7 @@ class Health:
             paused=self._home.paused.exists(),
             semantic=self._indexer.is_ready,
             model_problem=self._indexer.problem,
-            problems=self.problems(),
+            problems=self.problems() + self.editor_problems() + self.job_problems(),
             data_dir=str(self._home.root),
         )
 

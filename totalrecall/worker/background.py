@@ -1,11 +1,18 @@
-"""The worker's two standing threads: one empties the spool, the other embeds."""
+"""What the worker does unasked: empty the spool, embed, and run jobs."""
 
 import threading
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.schedulers.base import BaseScheduler
+
+from totalrecall.schedule import jobs_of
 from totalrecall.worker.state import Worker
 
+_FIRST_TICK_SECONDS = 10  # the session that started the worker comes first
+_TICK_SECONDS = 60
 _SPOOL_SECONDS = 0.2
 _EMBED_SECONDS = 0.5
 _MODEL_LOOK_SECONDS = 10
@@ -23,6 +30,23 @@ def start_threads(worker: Worker) -> list[threading.Thread]:
     for thread in threads:
         thread.start()
     return threads
+
+
+def start_jobs(worker: Worker) -> BaseScheduler:
+    """One tick runs whatever is overdue. A job of APScheduler's own would forget the time spent switched off."""
+    jobs = jobs_of(worker.core)
+
+    def tick() -> None:
+        try:
+            jobs.run_due(worker.stopping.is_set)
+        except Exception as error:
+            worker.report("jobs", error)
+
+    scheduler = BackgroundScheduler(timezone=UTC)
+    first = datetime.now(UTC) + timedelta(seconds=_FIRST_TICK_SECONDS)
+    scheduler.add_job(tick, "interval", seconds=_TICK_SECONDS, next_run_time=first, misfire_grace_time=None)
+    scheduler.start()
+    return scheduler
 
 
 def _repeat(worker: Worker, name: str, step: Callable[[], float]) -> None:

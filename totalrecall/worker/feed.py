@@ -68,7 +68,7 @@ class Feed:
 
     def _describe(self, subject: str, action: str, subject_id: int) -> dict[str, Any] | None:
         """None for what has been deleted since."""
-        if action == "deleted":
+        if action in ("deleted", "restored"):
             return {"id": subject_id}
         if subject == "session":
             session = self._store.sessions.get(subject_id)

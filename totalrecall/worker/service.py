@@ -25,6 +25,10 @@ _THREAD_EXIT_SECONDS = 3
 log = logging.getLogger(__name__)
 
 
+class AlreadyRunning(WorkerUnavailable):
+    pass
+
+
 def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> None:
     """Serve until a signal or a request says stop."""
     home.create()
@@ -32,7 +36,7 @@ def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> N
     try:
         lock.acquire(timeout=_LOCK_SECONDS)
     except Timeout:
-        raise WorkerUnavailable("A worker is already running for this data folder.") from None
+        raise AlreadyRunning("A worker is already running for this data folder.") from None
     try:
         # Left by a crash, it would lead clients to whoever has that port now.
         home.worker_address.unlink(missing_ok=True)
@@ -56,7 +60,7 @@ def _run(core: Core, settings: Settings, on_ready: Callable[[Address], None]) ->
     from werkzeug.serving import make_server
 
     from totalrecall.worker.app import create_app
-    from totalrecall.worker.background import start_threads
+    from totalrecall.worker.background import start_jobs, start_threads
     from totalrecall.worker.state import Worker
 
     worker = Worker(core, WorkerControl(core.home).ensure_token())
@@ -66,7 +70,7 @@ def _run(core: Core, settings: Settings, on_ready: Callable[[Address], None]) ->
         address = worker.address = Address(settings.worker_host, listener.getsockname()[1], os.getpid())
         server = make_server(address.host, address.port, create_app(worker), threaded=True, fd=listener.fileno())
     threading.Thread(target=server.serve_forever, name="http", daemon=True).start()
-    threads = start_threads(worker)
+    threads, scheduler = start_threads(worker), start_jobs(worker)
     write_atomically(core.home.worker_address, f"{address.host} {address.port} {address.pid}\n".encode())
     log.info("Serving on %s", address.url)
     on_ready(address)
@@ -74,6 +78,7 @@ def _run(core: Core, settings: Settings, on_ready: Callable[[Address], None]) ->
     while not worker.stopping.wait(1) and core.home.worker_lock.exists():
         pass
     worker.stopping.set()
+    scheduler.shutdown(wait=False)
     for thread in threads:
         thread.join(_THREAD_EXIT_SECONDS)
     worker.feed.wait_for_listeners(_THREAD_EXIT_SECONDS)

@@ -179,7 +179,7 @@ CREATE TABLE injection_items (
 );
 CREATE INDEX injection_items_by_injection ON injection_items (injection_id);
 
--- Holds no content. subject is a memory's kind, or 'session'.
+-- Holds no content. subject is a memory's kind, 'session', or 'store'.
 CREATE TABLE changes (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     subject TEXT NOT NULL,
@@ -193,5 +193,12 @@ CREATE TABLE tombstones (gid TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- Spool files that are stored, but may not be deleted yet.
 CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    title TEXT NOT NULL UNIQUE,
+    body TEXT NOT NULL,
+    page TEXT NOT NULL
+);
 
 CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -1,7 +1,17 @@
 """The REST routes. Their models are also the source of the OpenAPI document."""
 
-from totalrecall.worker.api import analytics, memories, observations, projects, reviewing, search, sessions, system
+from totalrecall.worker.api import (
+    analytics,
+    memories,
+    observations,
+    projects,
+    reviewing,
+    search,
+    sessions,
+    system,
+    upkeep,
+)
 
 BLUEPRINTS = tuple(
-    module.api for module in (memories, observations, search, sessions, reviewing, projects, analytics, system)
+    module.api for module in (memories, observations, search, sessions, reviewing, projects, analytics, upkeep, system)
 )

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Self
 from flask import Response, jsonify
 from flask_openapi3.blueprint import APIBlueprint
 from flask_openapi3.models.tag import Tag
-from pydantic import BaseModel, BeforeValidator, Field, RootModel
+from pydantic import BaseModel, BeforeValidator, Field, RootModel, model_validator
 
 from totalrecall.records import MAX_ID, Kind, Saved, Scope
 from totalrecall.sdk.results import jsonable
 from totalrecall.times import parse_period
+from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.state import core
 
 Id = Annotated[int, Field(ge=0, le=MAX_ID)]
@@ -19,6 +20,13 @@ OptionalText = Annotated[str | None, BeforeValidator(lambda value: value or None
 
 class Problem(BaseModel):
     error: str
+
+
+class OptionalBody(CamelCase):
+    @model_validator(mode="before")
+    @classmethod
+    def _none_is_empty(cls, body: object) -> object:
+        return {} if body is None else body
 
 
 class Created(BaseModel):

@@ -1,11 +1,10 @@
 """The original program's routes for search and embeddings."""
 
 from flask import Response
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
 from totalrecall.records import MAX_QUERY
-from totalrecall.upkeep.report_json import CamelCase
-from totalrecall.worker.api.common import Filtered, Id, blueprint, respond
+from totalrecall.worker.api.common import Filtered, Id, OptionalBody, blueprint, respond
 from totalrecall.worker.api.rows import ObservationRow, Row, SummaryRow
 from totalrecall.worker.state import core
 
@@ -66,13 +65,8 @@ class EmbeddingStats(BaseModel):
     available: bool
 
 
-class Backfill(CamelCase):
+class Backfill(OptionalBody):
     batch_size: int = Field(50, ge=1, le=500)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _body_is_optional(cls, body: object) -> object:
-        return {} if body is None else body
 
 
 class Backfilled(BaseModel):

@@ -1,0 +1,95 @@
+import shutil
+import sys
+import time
+from datetime import UTC, datetime, timedelta
+
+import psutil
+import pytest
+
+from tests.support import cli, eventually
+from tests.support.desktop import PROGRAMS, Desktop
+from totalrecall.control import WorkerControl
+from totalrecall.hook import is_locked
+
+
+@pytest.fixture
+def desktop(require, monkeypatch):
+    missing = [name for name in PROGRAMS if not shutil.which(name)]
+    require(not missing, f"a desktop needs {', '.join(missing)}")
+    desktop = Desktop()
+    try:
+        desktop.start(monkeypatch)
+        yield desktop
+    finally:
+        desktop.close()
+
+
+@pytest.fixture
+def opened(tmp_path, monkeypatch):
+    """The links that a browser has been asked to open."""
+    browser, links = tmp_path / "browser", tmp_path / "links"
+    browser.write_text(f'#!/bin/sh\necho "$1" >> {links}\n')
+    browser.chmod(0o755)
+    links.touch()
+    monkeypatch.setenv("BROWSER", str(browser))
+    return lambda: links.read_text().split()
+
+
+@pytest.mark.parametrize("panel", ["xembed", "status-notifier"])
+def test_a_day_with_the_tray(desktop, opened, home, memory, panel):
+    memory.store_observation("note", "Last week", "text", created_at=datetime.now(UTC) - timedelta(days=7, hours=9))
+    control = WorkerControl(home)
+    desktop.start_panel(panel)
+    tray = desktop.spawn(sys.executable, "-m", "totalrecall", "tray")
+    desktop.find_icon("running")
+    assert "already running" in cli("tray")
+
+    eventually(lambda: desktop.dunstctl("count", "displayed").strip() == "1", 60)
+    desktop.dunstctl("action")
+    assert "/#/report?from=" in eventually(opened)[0]
+    [(title, body)] = desktop.past_notifications()
+    assert (title, body.endswith("1 observation.")) == ("Weekly report", True)
+
+    desktop.choose("running", "Down", "Down")  # Stop
+    eventually(lambda: not control.is_alive)
+    assert control.stopped_by_user
+    desktop.choose("stopped", "Down", "Down")  # Start
+    eventually(control.address)
+    desktop.choose("running", "Down", "Down", "Down")  # Pause capture
+    desktop.find_icon("paused")
+    cli("unpause")
+    cli("worker", "stop")
+
+    desktop.double_click("stopped")
+    eventually(lambda: len(opened()) > 1)
+    time.sleep(2)
+    assert opened()[1:] == [f"{control.address().url}/#token={control.token()}"]
+
+    worker = psutil.Process(control.address().pid)
+    desktop.choose("running", "Up")  # Quit
+    assert tray.wait(30) == 0
+    assert not worker.is_running()
+    assert desktop.past_notifications() == [(title, body)]
+
+
+def test_setup_starts_it_it_outlives_the_panel_and_uninstall_ends_it(desktop, home):
+    desktop.start_panel("status-notifier")
+    assert "Started the tray icon" in cli("setup")
+    desktop.find_icon("running")
+    desktop.panel.terminate()
+    desktop.panel.wait()
+    time.sleep(1)
+    desktop.start_panel("status-notifier")
+    desktop.find_icon("running")
+    cli("uninstall")
+    assert not is_locked(str(home.tray_lock))
+    assert not WorkerControl(home).is_alive
+
+
+@pytest.mark.parametrize("has_display", [False, True])
+def test_with_no_tray_it_says_so_in_one_line_and_runs_the_worker(request, home, has_display):
+    if has_display:
+        request.getfixturevalue("desktop")
+    [line] = cli("tray").splitlines()
+    assert "no tray" in line
+    assert WorkerControl(home).address().url in line

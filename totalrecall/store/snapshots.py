@@ -1,0 +1,71 @@
+"""Copying the database out, checking a copy, and copying one back in."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from totalrecall.errors import RecallError
+from totalrecall.store import schema
+from totalrecall.store.database import Database
+
+
+def copy_out(db: Database, target: Path) -> None:
+    """Consistent under live writes, which it does not hold up. Freed pages are left behind."""
+    target.touch(mode=0o600)
+    db.rows("VACUUM INTO ?", str(target))
+
+
+def inspect(path: Path) -> tuple[int, dict[str, int]]:
+    """A copy's version and counts. Raises unless it is ours, whole, and not from a newer release."""
+    try:
+        with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
+            if connection.pragma("application_id") != schema.APPLICATION_ID:
+                raise RecallError("it is not a Total Recall database")
+            version = schema.version_of(connection)
+            if (verdict := connection.execute("PRAGMA integrity_check(1)").get) != "ok":
+                raise RecallError(f"it is damaged ({verdict})")
+            rows: list[Any] = connection.execute("SELECT kind, count(*) FROM memories GROUP BY kind").fetchall()
+            kinds = dict(rows)
+            return version, {
+                "observations": kinds.get("observation", 0) + kinds.get("knowledge", 0),
+                "sessions": connection.execute("SELECT count(*) FROM sessions").get,
+                "summaries": kinds.get("summary", 0),
+                "prompts": kinds.get("prompt", 0),
+                "dbSizeBytes": path.stat().st_size,
+            }
+    except apsw.Error as error:
+        raise RecallError(f"it is damaged ({error})") from error
+
+
+@contextmanager
+def replacing(live: Database, source: Database) -> Iterator[None]:
+    """Inside, nobody can write to `live`. On leaving without an error it becomes `source`, all at once.
+
+    SQLite does the copying, so every process that has the database open sees the change safely.
+    """
+    with (
+        live.separate_connection() as target,
+        source.separate_connection() as origin,
+        target.backup("main", origin, "main") as backup,
+    ):
+        backup.step(0)  # takes the write lock
+        yield
+        backup.step()
+
+
+def carry_over(live: Database, restored: Database) -> None:
+    """What must not go back in time: the ids given out, and which jobs have run."""
+    for name, seq in live.rows("SELECT name, seq FROM sqlite_sequence"):
+        seq_then = restored.value("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", name)
+        restored.run("INSERT INTO sqlite_sequence VALUES (?, ?)", name, max(seq, seq_then or 0))
+    restored.run_each(
+        "INSERT OR REPLACE INTO state VALUES (?, ?)", live.rows("SELECT * FROM state WHERE key GLOB 'job.*'")
+    )
+    restored.run("DELETE FROM notices")
+
+
+def skip_ids(db: Database, gap: int) -> None:
+    db.run("UPDATE sqlite_sequence SET seq = seq + ?", gap)

@@ -1,0 +1,56 @@
+"""Deleting by age, for those who ask for it. Knowledge is exempt."""
+
+from totalrecall.records import Kind, Scope
+from totalrecall.settings import Settings
+from totalrecall.store import Store
+from totalrecall.times import DAY, Clock
+
+_KINDS: dict[str, tuple[Kind, ...]] = {
+    "observations": ("observation",),
+    "summaries": ("summary",),
+    "prompts": ("prompt", "message"),
+}
+_BATCH = 50  # so that the write lock is held only briefly
+
+
+def ages_in(settings: Settings) -> dict[str, int]:
+    """Days, where 0 keeps for ever."""
+    return {
+        "observations": settings.observation_days,
+        "summaries": settings.summary_days,
+        "prompts": settings.prompt_days,
+    }
+
+
+def one_age(days: int) -> dict[str, int]:
+    return dict.fromkeys(_KINDS, days)
+
+
+class Retention:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+
+    def preview(self, ages: dict[str, int]) -> dict[str, int]:
+        counts = {name: self._store.memories.count(scope) for name, scope in self._expired(ages).items()}
+        return counts | {"knowledge": 0, "total": sum(counts.values())}
+
+    def apply(self, ages: dict[str, int]) -> dict[str, int]:
+        counts = self.preview(ages)
+        for scope in self._expired(ages).values():
+            while batch := self._store.memories.oldest(scope, _BATCH):
+                with self._store.transaction():
+                    self._store.tombstones.add(memory.gid for memory in batch)  # or an import would store them again
+                    for memory in batch:
+                        self._store.memories.delete(memory)
+                        if memory.kind == "summary" and memory.session_id:
+                            self._store.checkpoints.drop_automatic(memory.session_id)
+                self._store.db.let_others_write()
+        return counts
+
+    def _expired(self, ages: dict[str, int]) -> dict[str, Scope]:
+        now = self._clock()
+        return {
+            name: Scope(kinds=kinds, history=True, until=now - ages[name] * DAY if ages[name] else -DAY)
+            for name, kinds in _KINDS.items()
+        }

@@ -1,0 +1,3 @@
+from totalrecall_tray.launch import main
+
+main()
