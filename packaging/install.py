@@ -14,7 +14,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 WINDOWS = sys.platform == "win32"
 PACKAGED = ("pyproject.toml", "README.md", "packaging", "totalrecall", "tray", "webui")
-COMMANDS = ("totalrecall", "totalrecall-tray")
+COMMANDS = ("totalrecall", "totalrecall-tray", "reccall")
 
 
 def environment_folder() -> Path:

@@ -131,7 +131,7 @@ def tool(core, shop):
     from totalrecall.mcp.toolbox import Call, Caller
     from totalrecall.mcp.tools import run_tool
 
-    return lambda name, **arguments: run_tool(name, arguments, Call(core, Caller(folder=str(shop))))
+    return lambda name, /, **arguments: run_tool(name, arguments, Call(core, Caller(folder=str(shop))))
 
 
 @pytest.fixture

@@ -26,12 +26,13 @@ def examples(name, language):
     return found
 
 
-def test_the_sdk_example():
-    for example in examples("sdk.md", "python"):
+@pytest.mark.parametrize("name", ["sdk.md", "contexts.md"])
+def test_the_python_examples(name):
+    for example in examples(name, "python"):
         exec(example, {})
 
 
-@pytest.mark.parametrize("name", ["cli.md", "rest.md"])
+@pytest.mark.parametrize("name", ["cli.md", "rest.md", "contexts.md"])
 def test_the_shell_examples(name, shop, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     done = subprocess.run(["bash", "-ec", "\n".join(examples(name, "sh"))], cwd=shop, capture_output=True, text=True)

@@ -29,6 +29,12 @@ TOOL_ARGUMENTS = {
     "generate_report": "project period",
     "update_memory": "id title content",
     "forget_memory": "id",
+    "rec_context_create": "name content source tags category description repository",
+    "rec_context_get": "identifier",
+    "rec_context_search": "query source type",
+    "rec_context_list": "source type",
+    "rec_context_delete": "id",
+    "rec_context_from_conversation": "name messages source tags",
 }
 ROUTES = {
     "GET": """
@@ -50,7 +56,7 @@ ROUTES = {
 COMMANDS = """
 install context ctx stats help search semantic-search sem observations obs summaries sum add-observation add-obs
 add-summary add-sum add-knowledge add-k resume report embeddings emb decay config worker setup uninstall status open
-show forget projects mcp-server doctor backup service tray
+show forget projects mcp-server doctor backup service tray sync
 """
 
 
@@ -61,7 +67,7 @@ def test_sdk_methods():
 
 def test_mcp_tools():
     for name, arguments in TOOL_ARGUMENTS.items():
-        assert set(arguments.split()) <= set(TOOLS[name].model_fields)
+        assert set(arguments.split()) <= set(TOOLS[name].model_json_schema()["properties"])
         assert "project" not in TOOLS[name].model_json_schema().get("required", [])
 
 

@@ -2,7 +2,8 @@
 
 import os
 from contextlib import suppress
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from totalrecall import times
 from totalrecall.capture.checkout import Checkout
@@ -32,12 +33,17 @@ from totalrecall.recall.search import Search
 from totalrecall.records import UNKNOWN_PROJECT
 from totalrecall.settings import Config
 from totalrecall.store import Store
-from totalrecall.upkeep.backups import Backups
+from totalrecall.upkeep import jobs
+from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidation
 from totalrecall.upkeep.decay import Decay
 from totalrecall.upkeep.health import Health
 from totalrecall.upkeep.reports import Reports
 from totalrecall.upkeep.retention import Retention
+
+if TYPE_CHECKING:
+    from totalrecall.contexts.library import Library
+    from totalrecall.exchange.team import Team
 
 _CATCH_UP_SECONDS = 2.0
 _EMBEDDED_BEFORE_A_SEARCH = 200
@@ -81,6 +87,26 @@ class Core:
         self.consolidation = Consolidation(store, self.writer, clock)
         self.reports = Reports(store, clock)
         self.forgetting.honour_mirror()
+
+    @cached_property
+    def contexts(self) -> "Library":
+        """Imported late, as its models take longer to load than a whole briefing takes to build."""
+        from totalrecall.contexts.library import Library
+
+        return Library(self.store, self.writer, self.projects, self.search, self.indexer, self.forgetting, self.clock)
+
+    @cached_property
+    def team(self) -> "Team":
+        from totalrecall.exchange.team import Team
+
+        return Team(self.home, self.store, self.writer, self.projects, self.forgetting, self.clock)
+
+    def back_up(self) -> tuple[Backup, int]:
+        """With settings that cannot be read, nobody knows how many to keep, so all are kept."""
+        keep = None if self.config.problems else self.config.settings.backups_kept
+        made = self.backups.create(self.store.db, keep)
+        jobs.clear_failure(self.store, "backup")
+        return made
 
     def catch_up(self) -> None:
         """Before a read, take in what hooks have spooled. A reader is not held up by a broken writer."""

@@ -93,7 +93,7 @@ class _Doctor:
                 yield editor.label, partial(_not_connected, editor), None
         yield "Spool", self._spool, core.spool.retry_set_aside
         yield "Worker", self._worker, None
-        yield "Backups", self._backups, lambda: core.backups.create(self._store.db, core.config.settings.backups_kept)
+        yield "Backups", self._backups, core.back_up
 
     def _settings(self) -> Finding:
         if problems := self._core.config.problems:
@@ -117,6 +117,8 @@ class _Doctor:
     def _database(self) -> Finding:
         if damage := self._store.care.damage():
             return "failed", f"It is damaged: {damage[0]}", _RESTORE
+        if not self._store.changes.latest() and any(backup.size for backup in self._core.backups.all()):
+            return "failed", "It is new and empty, but there are backups of an earlier one.", _RESTORE
         return "ok", f"It is intact, with {count(self._store.memories.total(), 'memory', 'memories')}.", ""
 
     def _keyword_index(self) -> Finding:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-Kind = Literal["observation", "knowledge", "prompt", "message", "summary"]
+Kind = Literal["observation", "knowledge", "prompt", "message", "summary", "context"]
 Origin = Literal["user", "assistant", "tool", "import"]
-State = Literal["current", "superseded", "wrong"]
+State = Literal["current", "superseded", "wrong", "held"]  # held: its repository is off, or its file has gone
 Drift = Literal["changed", "missing"]
 KnowledgeType = Literal["constraint", "decision", "heuristic", "rejected"]
 
@@ -78,7 +78,9 @@ class Draft:
     @property
     def full_text(self) -> str:
         """The content, with the prose that is stored beside it."""
-        beside = [self.details.get(name) for name in ("subtitle", "narrative", "facts", "reason", "context")]
+        beside = [
+            self.details.get(name) for name in ("subtitle", "narrative", "facts", "reason", "context", "description")
+        ]
         extras = [part for part in beside + self.details.get("alternatives", []) if part]
         return "\n".join([self.content, *(part for part in extras if part not in self.content)]).strip()
 

@@ -27,8 +27,8 @@ def _schedule(core: Core) -> list[Job]:
         Job("capture", MINUTE // 2, partial(_watch_capture, core), "Capture has stopped working"),
         Job("weekly report", 10 * MINUTE, lambda: post_weekly_report(core.store, core.reports, core.clock())),
         # The backup comes before the two jobs that delete.
-        Job("backup", backup_every, lambda: core.backups.create(core.store.db, settings.backups_kept), "Backup failed"),
-        Job("retention", retention_every, lambda: core.retention.apply(ages_in(settings))),
+        Job("backup", backup_every, core.back_up, "Backup failed"),
+        Job("retention", retention_every, lambda: core.retention.apply(ages_in(core.config.checked()))),
         Job("consolidation", DAY, partial(_consolidate, core)),
         Job("decay", 6 * HOUR, lambda: core.decay.detect_stale(None)),
         Job("embedding backfill", DAY, core.store.vectors.forgive_failures),  # the embedder thread does the rest

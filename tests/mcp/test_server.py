@@ -75,3 +75,16 @@ def test_tools_are_annotated_and_the_server_gives_instructions(talk):
     assert not tools["store_knowledge"].annotations.destructive_hint
     assert tools["forget_memory"].annotations.destructive_hint
     assert all(tool.description and tool.annotations.open_world_hint is False for tool in tools.values())
+
+
+def test_each_context_is_a_prompt(talk, memory):
+    memory.contexts.create("code review", "# Global", source="global")
+    memory.contexts.create("code review", "# Review\r\nCheck the tests", description="Our checklist")
+
+    async def conversation(client):
+        return (await client.list_prompts()).prompts, await client.get_prompt("code-review")
+
+    listed, got = talk(conversation)
+    assert (len(listed), got.description) == (2, "Our checklist")
+    assert got.messages[0].content.text == "# Review\r\nCheck the tests"
+    assert memory.contexts.stats_of("code review").platforms == ["mcp"]

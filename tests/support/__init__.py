@@ -63,13 +63,17 @@ def make_repository(folder, files=None, remote=None):
     return folder
 
 
-def cli(*arguments, cwd=None, input="", status=0):
+def cli(*arguments, cwd=None, input="", status=0, module="totalrecall"):
     """The real command, in a process of its own."""
-    command = [sys.executable, "-P", "-m", "totalrecall", *map(str, arguments)]
+    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     done = subprocess.run(command, cwd=cwd, input=input, capture_output=True, encoding="utf-8", timeout=120)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr * bool(status)
+
+
+def reccall(*arguments, **options):
+    return cli(*arguments, module="totalrecall.cli.reccall", **options)
 
 
 def cli_json(*arguments, **options):

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.support import cli, cli_json, eventually, files_holding
-from totalrecall import create_total_recall
+from totalrecall import StoreUnavailable, create_total_recall
 
 
 def titles():
@@ -100,3 +100,19 @@ def test_a_damaged_database_is_set_aside_and_restored(home):
     assert "--yes" in cli("backup", "restore", name, status=1)
     assert "damaged-" in cli("backup", "restore", name, "--yes")
     assert (titles(), save("New") > lost) == (["Kept"], True)
+
+
+def test_a_lost_database_is_noticed_and_its_last_backup_outlives_rotation(home, no_worker):
+    for number in range(5):
+        save(f"Note {number}")
+    cli("config", "set", "backup.maxKeep", 1)
+    good = cli_json("backup", "create")["filename"]
+    with create_total_recall("shop") as still_open:
+        for file in home.root.glob("totalrecall.db*"):
+            file.unlink()
+        with pytest.raises(StoreUnavailable, match="replaced"):
+            still_open.store_observation("note", "Into the void", "text")
+    assert "backups of an earlier one" in cli("doctor", status=1)
+    save("New")
+    cli("backup", "create")
+    assert good in [backup["filename"] for backup in cli_json("backup", "list")]

@@ -133,3 +133,14 @@ def test_a_pause_records_nothing_at_all(home, shop, worker, memory, tool, core):
     cli("unpause")
     session.prompt("Add partial refunds")
     assert [hit.kind for hit in memory.hybrid_search("refunds private")] == ["prompt"]
+
+
+def test_a_mistake_in_the_settings_deletes_nothing(jobs, core, clock, note, home):
+    note()
+    core.config.set("backup.maxKeep", 30)
+    for _ in range(9):
+        core.back_up()
+    home.config.write_text('{"retention.autoCleanupEnabled": true, "retention.observations.maxAgeDays": -1}')
+    clock.advance(days=400)
+    jobs.run_due()
+    assert (core.store.memories.total(), len(core.backups.all())) == (1, 10)

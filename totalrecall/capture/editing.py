@@ -27,6 +27,7 @@ _EDITABLE = {
     "observation": (*_COMMON, *_FILE_LISTS, "subtitle", "narrative", "facts"),
     "knowledge": (*_COMMON, *KNOWLEDGE_FIELDS),
     "summary": ("title", "content", *SUMMARY_FIELDS),
+    "context": ("title", "content", "concepts"),
     "prompt": ("content",),
     "message": ("content",),
 }

@@ -16,7 +16,7 @@ _MOST_OFFERED = 20
 class Forgotten:
     ids: list[int]  # the memory, and those that were derived from it
     sources: list[int]  # still stored: the message that it came from, and others that quote it
-    backups: list[str]  # files that may still hold it
+    backups: list[str]  # files and repositories that may still hold it
     erased: bool  # False while another program's open read keeps old pages in the write-ahead log
 
     def describe(self) -> str:
@@ -24,7 +24,7 @@ class Forgotten:
         if not self.erased:
             lines.append("Another program has the database open; the last trace goes when it closes it.")
         if self.backups:
-            lines.append(f"These backups may still hold it: {', '.join(self.backups)}")
+            lines.append(f"These may still hold it: {', '.join(self.backups)}")
         if self.sources:
             listed = ", ".join(f"#{memory_id}" for memory_id in self.sources)
             lines.append(f"The same text also stands in {listed}, which can be forgotten too.")
@@ -44,12 +44,14 @@ class Forgetting:
             gone = self._with_derived([memory, *sources] if with_sources else [memory])
             self._store.tombstones.add_for_good([gid for m in gone for gid in (m.gid, *m.details.get("folded", []))])
             self._delete(gone)
+        shares = filter(None, (self._store.sharing.share_of(entry.gid) for entry in gone))
+        shared = sorted({f"the git history of {share.repository}" for share in shares if share.agreed})
         ids = [entry.id for entry in gone]
         oldest = min(entry.created_at for entry in gone) / 1000
         return Forgotten(
             ids,
             [source.id for source in sources if source.id not in ids],
-            [str(file) for file in sorted(self._home.backups.glob("*.db*")) if file.stat().st_mtime >= oldest],
+            shared + [str(file) for file in sorted(self._home.backups.glob("*.db*")) if file.stat().st_mtime >= oldest],
             erased=self._store.db.erase_log(),
         )
 
@@ -87,5 +89,6 @@ class Forgetting:
     def _delete(self, memories: list[Memory]) -> None:
         for memory in memories:
             self._store.memories.delete(memory)
+            self._store.sharing.forget_their_side(memory.gid)
         for session_id in {memory.session_id for memory in memories if memory.session_id}:
             self._summariser.refresh(session_id, even_if_edited=True)

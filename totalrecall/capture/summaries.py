@@ -63,7 +63,7 @@ class _Turn:
     edited: bool = False
 
 
-def _says_something(text: str, words: int) -> bool:
+def says_something(text: str, words: int) -> bool:
     return len(content_words(text[:1000]) - _SMALL_TALK) >= words
 
 
@@ -91,7 +91,7 @@ def _outcome(reply: list[Sentence]) -> str:
     said = ""
     for sentence in reply:
         text = sentence.text
-        if _CHATTER.match(text) or text.endswith("?") or not _says_something(text, 1):
+        if _CHATTER.match(text) or text.endswith("?") or not says_something(text, 1):
             continue
         if said and (_is_open(sentence) or re.match(r"(?i)here(?:'s| is| are)\b.*:$", text)):
             continue
@@ -100,7 +100,7 @@ def _outcome(reply: list[Sentence]) -> str:
         if said and (is_detail or len(said) + len(text) > _OUTCOME):
             break
         said += f" {text}" + ";" * (text[-1] not in ".!:;。")
-    return one_line(said.rstrip(":;"), _OUTCOME) if _says_something(said, 2) else ""
+    return one_line(said.rstrip(":;"), _OUTCOME) if says_something(said, 2) else ""
 
 
 def _open_work(turns: list[_Turn]) -> list[str]:
@@ -173,8 +173,8 @@ class Summariser:
         recent = [m for m in self._store.memories.newest(scope, _RECENT_MEMORIES)[::-1] if m.kind != "summary"]
         turns = _turns(recent)
         opening = _turns(self._store.memories.oldest(scope, 20)) if session.size > _RECENT_MEMORIES else []
-        asks = [turn.prompt for turn in opening + turns if _says_something(turn.prompt, 1)]
-        asks = [one_line(ask, _SENTENCE) for ask in [a for a in asks if _says_something(a, 2)] or asks]
+        asks = [turn.prompt for turn in opening + turns if says_something(turn.prompt, 1)]
+        asks = [one_line(ask, _SENTENCE) for ask in [a for a in asks if says_something(a, 2)] or asks]
 
         answered = [(turn, outcome) for turn in turns if (outcome := _outcome(turn.reply))]
         telling = [pair for pair in answered if pair[0].worked or pair is answered[-1]]
@@ -188,7 +188,7 @@ class Summariser:
         learned = [m.content for m in recent if m.kind == "knowledge"]
         learned += [text for text in replies if _LEARNED.search(text) and not text.endswith(("?", ":"))]
         next_steps = _distinct(_open_work(turns)[:5], 5)
-        asked_back = [s.text for s in turns[-1].reply[-3:] if s.text.endswith("?") and _says_something(s.text, 2)]
+        asked_back = [s.text for s in turns[-1].reply[-3:] if s.text.endswith("?") and says_something(s.text, 2)]
         looked_at = self._store.ties.of_session(scope, modified=False, limit=50)
         researched = _distinct([m.title for m in recent if m.type in ("research", "delegation")], 4)
 

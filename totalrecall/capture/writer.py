@@ -1,5 +1,6 @@
 """The one way in: whatever is stored has been validated, redacted, deduplicated and indexed here."""
 
+import getpass
 import hashlib
 import uuid
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ from totalrecall.records import (
     Scope,
 )
 from totalrecall.store import Store
+from totalrecall.store.versions import Version
 from totalrecall.text import keep_ends, one_line, well_formed
 from totalrecall.times import SECOND, Clock
 
@@ -89,17 +91,35 @@ class Writer:
         with self._store.transaction():
             if self.has_seen(key):
                 return None
-            draft, content_hash = self._prepare(draft)
-            memory_id = self._add(draft, gid_for(key), content_hash)
+            return self.insert(gid_for(key), draft, sources)
+
+    def insert(self, gid: str, draft: Draft, sources: Iterable[int] = ()) -> int:
+        """Store what has its global id already."""
+        draft, content_hash = self._prepare(draft)
+        with self._store.transaction():
+            memory_id = self._add(draft, gid, content_hash)
             self._store.memories.add_sources(memory_id, sources)
             return memory_id
+
+    def keep_version(self, memory_id: int, version: Version) -> None:
+        self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
 
     def has_seen(self, key: str) -> bool:
         gid = gid_for(key)
         return gid in self._store.tombstones or self._store.memories.with_gid(gid) is not None
 
-    def rewrite(self, memory: Memory, draft: Draft) -> None:
+    def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
+        """A context gets a new version if its content changes, or `changes` describes one."""
         draft, content_hash = self._prepare(draft)
+        if draft.kind == "context" and (changes or draft.content != memory.content):
+            check_text("changes", changes, MAX_TITLE)
+            check_text("author", author or "", MAX_TITLE)
+            number = memory.details["version"]
+            self.keep_version(
+                memory.id, Version(number, self._clock(), changes or "Edited", author or _user(), memory.content)
+            )
+            head, _, patch = number.rpartition(".")
+            draft.details["version"] = f"{head}.{int(patch) + 1}"
         if (content_hash, draft.details, draft.as_of) != (memory.content_hash, memory.details, memory.as_of):
             with self._store.transaction():
                 self._store.memories.rewrite(memory, draft, content_hash, self._clock())
@@ -171,10 +191,17 @@ class Writer:
         return draft, hashlib.sha256(identity.encode()).hexdigest()
 
 
+def _user() -> str | None:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user may have no name
+        return None
+
+
 def _validate(draft: Draft) -> None:
     titled = draft.kind in OBSERVATIONS
     check_text("type", draft.type, MAX_TYPE, required=True)
-    check_text("title", draft.title, MAX_TITLE, required=titled)
+    check_text("title", draft.title, MAX_TITLE, required=titled or draft.kind == "context")
     for name, value in draft.details.items():
         if isinstance(value, str):
             check_text(name, value)

@@ -50,7 +50,7 @@ def create(as_json: bool) -> None:
     """Back up now."""
     core = open_core()
     with progress_bar("Backing up", None):
-        made, _ = core.backups.create(core.store.db, core.config.settings.backups_kept)
+        made, _ = core.back_up()
     if as_json:
         print_json({"filename": made.path.name, "path": str(made.path), "stats": made.stats})
     else:

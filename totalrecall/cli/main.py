@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from totalrecall import __version__
-from totalrecall.cli import browsing, care, config, desktop, recalling, reviewing, saving, setup, upkeep, worker
+from totalrecall.cli import browsing, care, config, desktop, recalling, reviewing, saving, setup, sync, upkeep, worker
 from totalrecall.errors import RecallError
 from totalrecall.text import printable
 
@@ -19,6 +19,7 @@ _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Browse": browsing.COMMANDS,
     "Save, correct and forget": [*saving.COMMANDS, *reviewing.COMMANDS],
     "Report and maintain": [*upkeep.COMMANDS, *care.COMMANDS],
+    "Share": sync.COMMANDS,
     "Run": [*worker.COMMANDS, *desktop.COMMANDS],
     "Configure": config.COMMANDS,
 }
@@ -34,7 +35,21 @@ _ALIASES = {
 }
 
 
-class Root(click.Group):
+class Reporting(click.Group):
+    """Turns a user's error into a message."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RecallError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise  # click ends quietly on this one
+        except OSError as error:
+            raise click.ClickException(f"{error.filename or 'A file'}: {error.strerror or error}.") from error
+
+
+class Root(Reporting):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0].startswith("worker:"):
             args = [*args[0].split(":", 1), *args[1:]]
@@ -51,16 +66,6 @@ class Root(click.Group):
                     [(f"{c.name}{short_names.get(str(c.name), '')}", c.get_short_help_str(70)) for c in commands]
                 )
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except RecallError as error:
-            raise click.ClickException(printable(str(error))) from error
-        except BrokenPipeError:
-            raise  # click ends quietly on this one
-        except OSError as error:
-            raise click.ClickException(f"{error.filename or 'A file'}: {error.strerror or error}.") from error
-
 
 @click.group(
     cls=Root,
@@ -72,8 +77,12 @@ def cli() -> None:
     """A local memory for AI coding assistants. Start with `totalrecall setup`."""
 
 
-def main() -> None:
+def run(command: click.Command, name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    cli(prog_name="totalrecall", color=False if os.environ.get("NO_COLOR") else None)
+    command(prog_name=name, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def main() -> None:
+    run(cli, "totalrecall")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from totalrecall.cli import contexts
 from totalrecall.cli.common import (
     MEMORY_ID,
     all_projects_option,
@@ -97,13 +98,16 @@ semantic_search = click.Command(
 )
 
 
-@click.command()
+@click.group(invoke_without_command=True, commands=contexts.COMMANDS)
 @project_option
 @json_option
-def context(project: str | None, as_json: bool) -> None:
-    """Print what the next session here will be told."""
+@click.pass_context
+def context(ctx: click.Context, project: str | None, as_json: bool) -> None:
+    """Print the next session's briefing, or work on named contexts."""
     from totalrecall.text import estimate_tokens
 
+    if ctx.invoked_subcommand:
+        return
     core = open_core()
     reference = project_reference(core, project)
     briefing, name = core.next_briefing(reference), core.projects.name_of(reference)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from totalrecall.errors import NotFound
-from totalrecall.mcp.toolbox import MAX_REPLY, Call, Id, ProjectTool, Tool, fit, size_of
+from totalrecall.mcp.toolbox import MAX_REPLY, Call, Id, ProjectTool, Tool, fit, head_of, size_of
 from totalrecall.recall import pages
 from totalrecall.records import MAX_QUERY, UNKNOWN_PROJECT, Scope
 from totalrecall.text import count, one_line, some_of
@@ -81,7 +81,7 @@ class GetObservations(Tool):
             if size_of(page) > room:
                 rest = f"ids={[later.id for later in memories[position:]]}"
                 if position == 0:
-                    shown = page.encode("utf-16-le")[: 2 * room].decode("utf-16-le", "ignore")
+                    shown = head_of(page, room)
                     parts.append(shown)
                     rest += f", offset={start + len(shown)}"
                 parts.append(f"For the rest, call get_observations with {rest}.")

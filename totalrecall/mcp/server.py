@@ -2,11 +2,13 @@
 
 import inspect
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import anyio
-from mcp import stdio_server, types
+from mcp import MCPError, stdio_server, types
 from mcp.server.lowlevel import Server
 
 from totalrecall import __version__
@@ -14,8 +16,12 @@ from totalrecall.control import WorkerControl
 from totalrecall.core import Core
 from totalrecall.errors import RecallError, WorkerUnavailable
 from totalrecall.home import Home
+from totalrecall.mcp.prompts import prompts, use_prompt
 from totalrecall.mcp.toolbox import Call, Caller, Tool
 from totalrecall.mcp.tools import TOOLS, run_tool
+from totalrecall.text import one_line
+
+T = TypeVar("T")
 
 INSTRUCTIONS = """\
 Total Recall remembers earlier coding sessions in this repository.
@@ -44,12 +50,12 @@ def _describe(tool: type[Tool]) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=inspect.getdoc(tool),
-        input_schema={name: schema[name] for name in ("type", "properties", "required") if name in schema},
+        input_schema={name: schema[name] for name in ("type", "properties", "required", "$defs") if name in schema},
         annotations=types.ToolAnnotations(
             title=tool.name.replace("_", " ").capitalize(),
             read_only_hint=tool.effect == "reads",
             destructive_hint=tool.effect == "destroys",
-            idempotent_hint=tool.name != "save_memory",
+            idempotent_hint=tool.effect != "adds" or tool.name == "store_knowledge",
             open_world_hint=False,
         ),
         _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
@@ -68,8 +74,11 @@ class Proxy:
             if not self._control.address() and not self._control.stopped_by_user:
                 self._control.start()
             return str(self._control.call("POST", "/api/tool", request, seconds=10)["text"])
-        with Core(self._home) as core:  # without the model, so by keyword
-            return run_tool(name, arguments, Call(core, self._caller))
+        return self.directly(partial(run_tool, name, arguments))  # without the model, so by keyword
+
+    def directly(self, work: Callable[[Call], T]) -> T:
+        with Core(self._home) as core:
+            return work(Call(core, self._caller))
 
 
 def create_server(proxy: Proxy) -> Server[Any]:
@@ -84,8 +93,33 @@ def create_server(proxy: Proxy) -> Server[Any]:
         # No structured content: given both, Claude Code drops the text.
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
+    async def list_prompts(_context: object, _params: object) -> types.ListPromptsResult:
+        found = await anyio.to_thread.run_sync(proxy.directly, prompts)
+        return types.ListPromptsResult(
+            prompts=[
+                types.Prompt(name=name, description=c.description or one_line(c.content, 100))
+                for name, c in found.items()
+            ]
+        )
+
+    async def get_prompt(_context: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        try:
+            context = await anyio.to_thread.run_sync(proxy.directly, lambda call: use_prompt(call, params.name))
+        except RecallError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from error
+        text = types.TextContent(type="text", text=context.content)
+        return types.GetPromptResult(
+            description=context.description, messages=[types.PromptMessage(role="user", content=text)]
+        )
+
     return Server(
-        "totalrecall", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        "totalrecall",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 

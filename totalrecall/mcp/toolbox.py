@@ -64,6 +64,10 @@ def size_of(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
+def head_of(text: str, size: int) -> str:
+    return text.encode("utf-16-le")[: 2 * size].decode("utf-16-le", "ignore")
+
+
 def fit(heading: str, lines: list[str], footer: Callable[[int], str]) -> str:
     """As many whole lines as a reply holds. `footer` is told how many were left out."""
     room = MAX_REPLY - size_of(heading) - 400

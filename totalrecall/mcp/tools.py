@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from totalrecall.errors import NotFound, RecallError, invalid_fields
+from totalrecall.mcp import context_tools as contexts
 from totalrecall.mcp import reading_tools as reading
 from totalrecall.mcp import writing_tools as writing
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
@@ -23,6 +24,12 @@ _ALL: tuple[type[Tool], ...] = (
     writing.SaveMemory,
     writing.UpdateMemory,
     writing.ForgetMemory,
+    contexts.Create,
+    contexts.Get,
+    contexts.Search,
+    contexts.List,
+    contexts.Delete,
+    contexts.FromConversation,
 )
 TOOLS = {tool.name: tool for tool in _ALL}
 
@@ -38,5 +45,5 @@ def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
     if tool.effect == "adds" and call.core.pause.is_on:
         raise RecallError("The user has paused capture, so nothing was saved. `totalrecall unpause` ends the pause.")
     call.core.catch_up()
-    reply = printable(tool.run(call))
+    reply = tool.run(call) if isinstance(tool, contexts.Get) else printable(tool.run(call))  # as it was written
     return reply if size_of(reply) <= MAX_REPLY else keep_ends(reply, MAX_REPLY)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from totalrecall.recall.block import WARNINGS, Block, quoted
-from totalrecall.recall.entries import knowledge_line, note_line, session_line
+from totalrecall.recall.entries import context_entry, knowledge_line, note_line, session_line
 from totalrecall.recall.freshness import Freshness
 from totalrecall.recall.retired import Retired
 from totalrecall.records import Memory, Scope
@@ -13,12 +13,13 @@ from totalrecall.times import DAY, Clock, describe_day
 
 PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
 
-_KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
+_KNOWLEDGE, _PINNED, _EARLIER = "Standing knowledge", "Pinned contexts", "Earlier"
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
 _SUMMARIES_READ = 30
 _EARLIER_SESSIONS = 5
 _NOTES = 5
+_PINNED_BYTES = 3000
 _WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
 _IDS_OF_THE_REST = 200  # bytes
 
@@ -56,7 +57,7 @@ class Briefing:
             last, summaries = None, []
         heading = self._heading(last, reader, now) if last else ""
         block = Block(reader.project, PREFACE, tokens)
-        block.order(WARNINGS, _KNOWLEDGE, heading, _EARLIER)
+        block.order(WARNINGS, _KNOWLEDGE, _PINNED, heading, _EARLIER)
         for warning in warnings:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
@@ -67,6 +68,10 @@ class Briefing:
         self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
         for line in work:
             block.add(heading, line, last.id if last else None)
+        for context in [] if knowledge_only else self._store.memories.pinned_contexts(reader.project_id):
+            # Whole if there is room, and otherwise as a pointer.
+            entries = (context_entry(context, limit) for limit in (_PINNED_BYTES, 200) if context.id not in reader.told)
+            any(block.add(_PINNED, entry, context.id) for entry in entries)
         for summary in [summary for summary in summaries if summary is not last and summary.id not in reader.told][
             :_EARLIER_SESSIONS
         ]:

@@ -47,6 +47,11 @@ def fix_entry(fix: Memory, now: int, branch: str | None) -> str:
     return "\n  ".join(lines + [quoted(line, 200) for line in keep_ends(fix.content, 1100).splitlines()[:40]])
 
 
+def context_entry(context: Memory, limit: int) -> str:
+    lines = [quoted(line, limit) for line in keep_ends(context.content, limit).splitlines() if line.strip()]
+    return "\n  > ".join([f"- #{context.id} {quoted(context.title, 200)}:", *lines])
+
+
 def session_line(summary: Memory, now: int, branch: str | None) -> str:
     outcome = (summary.details.get("completed") or summary.details.get("learned") or "").split("\n")[0]
     said = dict.fromkeys(quoted(text, limit) for text, limit in ((summary.title, 100), (outcome, 160)) if text)

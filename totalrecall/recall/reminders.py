@@ -83,7 +83,7 @@ class Reminders:
             answer = retired.remove_from(replies[0].content[:2000]) if replies else ""
             asks = content.endswith("?") or content.casefold() == prompt.strip().casefold()
             text = f"{snippet('', content, prompt, 160)} -> {answer}" if answer and content else content * (not asks)
-        elif memory.kind == "observation":
+        elif memory.kind in ("observation", "context"):
             title = retired.remove_from(memory.title)
             text = title and gist(replace(memory, content=snippet(title, content, prompt, _EXCERPT)), _EXCERPT)
         elif memory.kind == "summary" and not retired.remove_from(_findings(memory)):
@@ -91,5 +91,6 @@ class Reminders:
         else:
             text = snippet("", content, prompt, _EXCERPT)
         place = when_and_where(memory, self._clock(), reader.branch)
-        label = f"#{memory.id} {quoted(memory.type, 40)} ({place})"
+        kind = "context" if memory.kind == "context" else quoted(memory.type, 40)
+        label = f"#{memory.id} {kind} ({place})"
         return text and f"- {label}: {quoted(text, _EXCERPT + 100)}{drift_note(memory)}"

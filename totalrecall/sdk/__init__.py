@@ -1,5 +1,7 @@
 """The Python SDK. It opens the database itself, so it works with or without a worker, from any thread."""
 
+from typing import TYPE_CHECKING
+
 from totalrecall.capture.forgetting import Forgotten
 from totalrecall.recall.indexer import EmbeddingStats
 from totalrecall.recall.reading import Page
@@ -29,6 +31,9 @@ from totalrecall.upkeep.consolidation import Consolidated
 from totalrecall.upkeep.decay import DecayStats
 from totalrecall.upkeep.reports import Report
 
+if TYPE_CHECKING:
+    from totalrecall.sdk.contexts import Contexts
+
 __all__ = [
     "Checkpoint",
     "Consolidated",
@@ -56,3 +61,9 @@ __all__ = [
 
 class TotalRecall(Storing, Searching, Reading, Sessions, Reviewing, Upkeep):
     """One project's memory. `totalrecall.create_total_recall` opens it."""
+
+    @property
+    def contexts(self) -> "Contexts":
+        from totalrecall.sdk.contexts import Contexts
+
+        return Contexts(self._core, self._project)

@@ -13,8 +13,10 @@ from totalrecall.store.memories import Memories
 from totalrecall.store.notices import Notices
 from totalrecall.store.projects import Projects
 from totalrecall.store.sessions import Sessions
+from totalrecall.store.sharing import Sharing
 from totalrecall.store.ties import Ties
 from totalrecall.store.vectors import Vectors
+from totalrecall.store.versions import Versions
 
 
 class Store:
@@ -34,6 +36,8 @@ class Store:
         self.conflicts = Conflicts(db)
         self.care = Care(db)
         self.notices = Notices(db)
+        self.versions = Versions(db)
+        self.sharing = Sharing(db)
         self.injections = Injections(db)
         self.analytics = Analytics(db)
         self.checkpoints = Checkpoints(db)

@@ -54,6 +54,7 @@ class Database:
             except OSError as error:
                 raise StoreUnavailable(f"The database {path} {_NOT_WRITABLE}. ({error.strerror})") from error
             self._idle.append(self._connect())
+            self._inode = path.stat().st_ino
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         with self.connection() as connection:
@@ -110,6 +111,8 @@ class Database:
                     # A newer release may have migrated the file since this process opened it.
                     if (version := connection.pragma("user_version")) > len(schema.MIGRATIONS):
                         raise SchemaTooNew(version, len(schema.MIGRATIONS))
+                    if not self._is_in_place():
+                        raise StoreUnavailable(f"The database {self.path} has been replaced. Open it again.")
                     yield
                     connection.execute("COMMIT")
                 finally:
@@ -143,6 +146,12 @@ class Database:
             self._closed = True
             while self._idle:
                 self._idle.pop().close()
+
+    def _is_in_place(self) -> bool:
+        try:
+            return self.path.stat().st_ino == self._inode
+        except FileNotFoundError:
+            return False
 
     def _give_back(self, connection: apsw.Connection) -> None:
         with self._pool_lock:

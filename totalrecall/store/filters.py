@@ -22,7 +22,7 @@ def project_ids(scope: Scope) -> list[int]:
 
 def within(scope: Scope) -> tuple[str, list[Any]]:
     """A condition on `memories m`, and its values."""
-    conditions: list[str] = ["1"] if scope.history else ["m.state = 'current'"]
+    conditions: list[str] = ["m.state != 'held'"] if scope.history else ["m.state = 'current'"]
     values: list[Any] = []
     for column, options in (("m.project_id", project_ids(scope)), ("m.kind", scope.kinds)):
         if options:

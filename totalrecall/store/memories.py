@@ -119,6 +119,10 @@ class Memories:
             *(project_id, limit),
         )
 
+    def pinned_contexts(self, project_id: int) -> list[Memory]:
+        where, values = within(Scope(project_id=project_id, with_global=True, kinds=("context",)))
+        return self._select(f"WHERE {where} AND json_extract(m.details, '$.pinned') ORDER BY m.title", *values)
+
     def fix_for(self, signature: str, project_id: int) -> Memory | None:
         rest = (
             "INDEXED BY fixes_by_error WHERE m.type = 'fix' AND json_extract(m.details, '$.signature') = ?"
@@ -129,7 +133,7 @@ class Memories:
     def retired(self, project_id: int, limit: int) -> list[Memory]:
         return self._select(
             "INDEXED BY memories_retired WHERE m.state != 'current' AND m.project_id IN (?, ?)"
-            " AND m.kind != 'prompt' ORDER BY m.updated_at DESC LIMIT ?",
+            " AND m.state != 'held' AND m.kind != 'prompt' ORDER BY m.updated_at DESC LIMIT ?",
             *(project_id, GLOBAL_PROJECT, limit),
         )
 
@@ -180,7 +184,7 @@ class Memories:
         return memory_id
 
     def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
-        placing = {"branch": draft.branch, "as_of": draft.as_of or memory.as_of}
+        placing = {"project_id": draft.project_id, "branch": draft.branch, "as_of": draft.as_of or memory.as_of}
         self._update(memory, at, _text_columns(draft, content_hash) | placing)
         self._unindex(memory.id)
         self._db.run(
@@ -194,6 +198,16 @@ class Memories:
 
     def confirm(self, memory: Memory, at: int) -> None:
         self._update(memory, at, {"confirmed": True})
+
+    def set_detail(self, memory_id: int, name: str, value: object) -> None:
+        """For a detail that is not indexed, and whose change is no edit."""
+        sql = "UPDATE memories SET details = json_set(details, '$.' || ?, json(?)) WHERE id = ?"
+        self._db.run(sql, name, json.dumps(value), memory_id)
+
+    def set_past(self, memory_id: int, updated_at: int, use_count: int, last_used_at: int | None) -> None:
+        """For one that lived elsewhere before."""
+        sql = "UPDATE memories SET updated_at = ?, use_count = ?, last_used_at = ? WHERE id = ?"
+        self._db.run(sql, updated_at, use_count, last_used_at, memory_id)
 
     def add_sources(self, memory_id: int, sources: Iterable[int]) -> None:
         rows = [(memory_id, source) for source in sources]

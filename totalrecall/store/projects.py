@@ -52,14 +52,10 @@ class Projects:
 
     def absorb(self, source: Project, target: Project) -> None:
         self.add_alias(target.id, "name", source.name.casefold())
-        for table in ("memories", "sessions", "OR IGNORE project_aliases"):
+        for table in ("memories", "sessions", "repositories", "OR IGNORE project_aliases"):
             self._db.run(f"UPDATE {table} SET project_id = ? WHERE project_id = ?", target.id, source.id)
         self._db.run("DELETE FROM projects WHERE id = ?", source.id)
-        self._db.run(
-            "UPDATE projects SET root = coalesce(root, ?2),"
-            " size = (SELECT count(*) FROM memories WHERE project_id = ?1) WHERE id = ?1",
-            *(target.id, source.root),
-        )
+        self._db.run("UPDATE projects SET root = coalesce(root, ?) WHERE id = ?", source.root, target.id)
 
     def _select(self, rest: str, *values: object) -> list[Project]:
         return [Project(*row) for row in self._db.rows(f"{_SELECT} {rest}", *values)]

@@ -105,6 +105,9 @@ class Vectors:
         )
         return self.cosines(vector, self._db.column(sql, listed(near), *values))
 
+    def first_of(self, memory_id: int) -> bytes:
+        return bytes(self._db.value("SELECT vector FROM embeddings WHERE memory_id = ? ORDER BY id", memory_id) or b"")
+
     def cosines(self, vector: bytes, ids: Iterable[int]) -> dict[int, float]:
         sql = (
             "SELECT memory_id, 1 - min(vec_distance_cosine(vector, ?)) FROM embeddings"

@@ -26,7 +26,7 @@ from totalrecall.times import Clock, to_datetime
 
 _SUFFIX = ".db.gz"
 _ROUTINE, _BEFORE_RESTORE = "backup", "before-restore"
-_RESTORES_KEPT = 3
+_RESTORES_KEPT = 10
 _IDS_SKIPPED = 100_000  # when a damaged database cannot say which it has given out
 
 
@@ -36,6 +36,10 @@ class Backup:
     created_at: int
     schema_version: int
     stats: dict[str, int]
+
+    @property
+    def size(self) -> int:
+        return sum(self.stats.get(name, 0) for name in ("observations", "summaries", "prompts"))
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,11 @@ class Backups:
             return found
         raise NotFound(f"file: there is no backup called {name!r}. `totalrecall backup list` shows them.")
 
-    def create(self, db: Database, keep: int) -> tuple[Backup, int]:
+    def create(self, db: Database, keep: int | None) -> tuple[Backup, int]:
         """The new backup, and how many old ones it displaced. None goes until the new one is good."""
         with self._workspace() as folder:
             backup = self._write(db, folder, _ROUTINE)
-            return backup, self._rotate(_ROUTINE, keep, backup)
+            return backup, self._rotate(_ROUTINE, keep, backup) if keep else 0
 
     def verify(self, path: Path) -> None:
         with self._workspace() as folder:
@@ -145,6 +149,8 @@ class Backups:
         try:
             with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as source, target.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
+            with suppress(FileNotFoundError):  # a plain copy may have its last rows only in its log
+                shutil.copyfile(f"{path}-wal", f"{target}-wal")
             return snapshots.inspect(target)
         except (EOFError, gzip.BadGzipFile, zlib.error, RecallError) as error:
             cause = (
@@ -156,11 +162,14 @@ class Backups:
 
     def _rotate(self, prefix: str, keep: int, newest: Backup) -> int:
         # The new one stays whatever its date, as the clock may have been set back.
-        others = [b.path for b in self.all() if b.path.name.startswith(prefix) and b.path != newest.path]
-        for path in others[keep - 1 :]:
-            path.unlink()
-            _sidecar(path).unlink(missing_ok=True)
-        return len(others[keep - 1 :])
+        others = [b for b in self.all() if b.path.name.startswith(prefix) and b.path != newest.path]
+        # After the database has been lost, backups of its empty successor must not push out the last good one.
+        fullest = max(others, key=lambda backup: backup.size, default=None)
+        old = [b for b in others[keep - 1 :] if b is not fullest or b.size <= 2 * newest.size]
+        for backup in old:
+            backup.path.unlink()
+            _sidecar(backup.path).unlink(missing_ok=True)
+        return len(old)
 
     def _stamp(self) -> str:
         return f"{to_datetime(self._clock()).astimezone():%Y-%m-%d-%H%M%S-%f}"[:-3]

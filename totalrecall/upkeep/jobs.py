@@ -34,6 +34,11 @@ def records(store: Store) -> list[JobRecord]:
     return [JobRecord(**value) for value in store.state.starting_with("job.run.")]
 
 
+def clear_failure(store: Store, name: str) -> None:
+    if (record := store.state.get(f"job.run.{name}")) and record["error"]:
+        store.state.set(f"job.run.{name}", record | {"error": None})
+
+
 class Jobs:
     def __init__(self, store: Store, schedule: Callable[[], list[Job]], clock: Clock) -> None:
         self._store = store
@@ -46,7 +51,9 @@ class Jobs:
         ran = []
         for job in self._schedule():
             record = known.get(job.name, JobRecord(job.name))
-            if self._is_due(job, record) and not should_stop():
+            if job.every is None:
+                clear_failure(self._store, job.name)
+            elif self._is_due(job, record) and not should_stop():
                 self._run(job, record)
                 ran.append(job.name)
         return ran

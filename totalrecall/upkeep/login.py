@@ -121,7 +121,10 @@ class CrontabLine(LoginItem):
     label = "@reboot crontab line"
 
     def is_installed(self) -> bool:
-        return bool(shutil.which("crontab")) and any(CRON_MARK in line for line in self._lines())
+        try:
+            return bool(shutil.which("crontab")) and any(CRON_MARK in line for line in self._lines())
+        except RecallError:  # one that cannot be read must not stand in the way of the other methods
+            return self._home.in_crontab.exists()
 
     def install(self) -> None:
         # Cron reads % as a line break, and takes the backslash before it away again.

@@ -73,7 +73,7 @@ class Tray:
             Item(),
             Item("Start", None if running else later(self._start)),
             Item("Stop", later(self._stop) if running else None),
-            Item("Pause capture", later(self._toggle_pause), self._pause.is_on),
+            Item("Pause capture", self._toggle_pause, self._pause.is_on),
             Item(),
             Item("Weekly report", partial(self.open_dashboard, "/report")),
             Item("Back up now", later(self._back_up)),
@@ -166,7 +166,9 @@ class Tray:
         self._control.stop()
 
     def _toggle_pause(self) -> None:
+        """At once: it must not wait behind a backup."""
         (self._pause.end if self._pause.is_on else self._pause.begin)()
+        self._work.put(lambda: None)
 
     def _toggle_login(self) -> None:
         (self._login.uninstall if self._login.is_installed() else self._login.install)()
@@ -179,7 +181,7 @@ class Tray:
             from totalrecall.core import Core
 
             with Core(self._home) as core:
-                name = core.backups.create(core.store.db, core.config.settings.backups_kept)[0].path.name
+                name = core.back_up()[0].path.name
         self._tell("Backed up", name)
 
 

@@ -81,6 +81,10 @@ CREATE TRIGGER memory_counted AFTER INSERT ON memories BEGIN
     UPDATE projects SET size = size + 1 WHERE id = new.project_id;
     UPDATE sessions SET size = size + 1 WHERE id = new.session_id;
 END;
+CREATE TRIGGER memory_moved AFTER UPDATE OF project_id ON memories WHEN new.project_id != old.project_id BEGIN
+    UPDATE projects SET size = size - 1 WHERE id = old.project_id;
+    UPDATE projects SET size = size + 1 WHERE id = new.project_id;
+END;
 CREATE TRIGGER memory_uncounted AFTER DELETE ON memories BEGIN
     UPDATE projects SET size = size - 1 WHERE id = old.project_id;
     UPDATE sessions SET size = size - 1 WHERE id = old.session_id;
@@ -193,6 +197,34 @@ CREATE TABLE tombstones (gid TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- Spool files that are stored, but may not be deleted yet.
 CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE versions (
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    version TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    changes TEXT NOT NULL,
+    author TEXT,
+    content TEXT NOT NULL
+);
+CREATE INDEX versions_by_memory ON versions (memory_id);
+
+CREATE TABLE repositories (
+    name TEXT PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    location TEXT NOT NULL,
+    is_folder INTEGER NOT NULL,
+    enabled INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- By gid, so that a share outlives its memory until the deletion has travelled.
+CREATE TABLE shares (
+    gid TEXT PRIMARY KEY,
+    repository TEXT NOT NULL REFERENCES repositories ON DELETE CASCADE,
+    incoming INTEGER NOT NULL,
+    agreed TEXT,
+    theirs TEXT,
+    withdrawn INTEGER NOT NULL
+) WITHOUT ROWID;
 
 CREATE TABLE notices (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -2,6 +2,7 @@
 
 from totalrecall.worker.api import (
     analytics,
+    contexts,
     memories,
     observations,
     projects,
@@ -13,5 +14,6 @@ from totalrecall.worker.api import (
 )
 
 BLUEPRINTS = tuple(
-    module.api for module in (memories, observations, search, sessions, reviewing, projects, analytics, upkeep, system)
+    module.api
+    for module in (memories, observations, search, sessions, reviewing, contexts, projects, analytics, upkeep, system)
 )

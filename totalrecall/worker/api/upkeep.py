@@ -99,7 +99,7 @@ def list_backups() -> Response:
 @api.post("/api/backup/create", responses={200: BackedUp})
 def create_backup() -> Response:
     """Back up now."""
-    backup, rotated = core().backups.create(core().store.db, core().config.settings.backups_kept)
+    backup, rotated = core().back_up()
     timestamp = to_iso(to_datetime(backup.created_at))
     return respond(BackedUp(filename=backup.path.name, timestamp=timestamp, stats=backup.stats, rotated=rotated))
 
@@ -122,7 +122,7 @@ def preview_retention() -> Response:
 @api.post("/api/retention/apply", responses={200: Applied})
 def apply_retention() -> Response:
     """Delete by the retention settings. Knowledge is exempt."""
-    ages = ages_in(core().config.settings)
+    ages = ages_in(core().config.checked())
     return respond(Applied(config=_as_config(ages), deleted=core().retention.apply(ages)))
 
 

@@ -1,0 +1,145 @@
+"""Commands that share contexts and knowledge through git."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from totalrecall.cli.common import json_option, open_core, print_json, project_reference, say, warn
+
+if TYPE_CHECKING:
+    from totalrecall.core import Core
+    from totalrecall.records import Memory
+
+
+def _here() -> tuple[Core, str]:
+    core = open_core()
+    return core, project_reference(core, None)
+
+
+def _entry(core: Core, project: str, identifier: str) -> Memory:
+    number = identifier.removeprefix("#")
+    is_id = number.isascii() and number.isdecimal() and len(number) < 18
+    return core.store.memories.require(int(number)) if is_id else core.contexts.find(project, identifier)
+
+
+@click.group()
+def sync() -> None:
+    """Share memory with a team."""
+
+
+@sync.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def repo(ctx: click.Context, as_json: bool) -> None:
+    """Exchange shared entries with this project's repositories."""
+    if ctx.invoked_subcommand:
+        return
+    core, project = _here()
+    repositories = core.team.repositories(project) or [core.team.named(project, None)]
+    reports = [core.team.sync(repository, project) for repository in repositories]
+    if as_json:
+        print_json(reports)
+    for report in [] if as_json else reports:
+        say(f"{report.repository}: sent {report.sent}, received {report.received}.")
+        if report.waiting:
+            say(f"{report.waiting} more wait. If you trust it: totalrecall sync repo enable {report.repository}")
+        for conflict in report.conflicts:
+            warn(f"Conflict in {conflict}. `totalrecall sync repo status` shows both sides.")
+        for problem in report.problems:
+            warn(f"Not read: {problem}")
+    raise click.exceptions.Exit(int(any(report.problems for report in reports)))
+
+
+@repo.command()
+@click.argument("location", metavar="URL_OR_FOLDER")
+@click.option("--folder", "is_folder", is_flag=True, help="A folder in this project, which you commit yourself.")
+@click.option("--name")
+@click.option("--enable", "trusted", is_flag=True, help="Also take in what it holds.")
+def add(location: str, is_folder: bool, name: str | None, trusted: bool) -> None:
+    """Set up a git repository, or a folder, for this project."""
+    core, project = _here()
+    repository = core.team.add(project, location, name, is_folder=is_folder)
+    if trusted:
+        core.team.turn(repository, on=True)
+    say(f"Added {repository.name}." + " Nothing is taken from it until: totalrecall sync repo enable" * (not trusted))
+
+
+@repo.command()
+@click.argument("name", required=False)
+def enable(name: str | None) -> None:
+    """Let what a repository holds be recalled and injected."""
+    core, project = _here()
+    core.team.turn(core.team.named(project, name), on=True)
+    say("It is on. Take its entries in with: totalrecall sync repo")
+
+
+@repo.command()
+@click.argument("name", required=False)
+def disable(name: str | None) -> None:
+    """Hide what came from a repository."""
+    core, project = _here()
+    core.team.turn(core.team.named(project, name), on=False)
+    say("It is off, and what came from it is hidden.")
+
+
+@repo.command()
+@click.argument("name", required=False)
+def remove(name: str | None) -> None:
+    """Stop sharing with a repository. Its files stay."""
+    core, project = _here()
+    core.team.remove(core.team.named(project, name))
+    say("It is removed, and what came from it is hidden.")
+
+
+@repo.command()
+@click.argument("entries", metavar="ID_OR_NAME...", nargs=-1, required=True)
+@click.option("--to", "name", help="The repository, if there are several.")
+def share(entries: tuple[str, ...], name: str | None) -> None:
+    """Share knowledge by its id, or contexts by name."""
+    core, project = _here()
+    with core.store.transaction():
+        for identifier in entries:
+            core.team.share(core.team.named(project, name), _entry(core, project, identifier))
+    say("Pending. Send with: totalrecall sync repo")
+
+
+@repo.command()
+@click.argument("entry", metavar="ID_OR_NAME")
+def unshare(entry: str) -> None:
+    """Keep an entry, but take its file out at the next sync."""
+    core, project = _here()
+    core.team.unshare(_entry(core, project, entry))
+    say("Its file goes at the next sync. Git's history will still hold it.")
+
+
+@repo.command()
+@json_option
+def status(as_json: bool) -> None:
+    """List what is shared, with both sides of each conflict."""
+    core, project = _here()
+    repositories = core.team.repositories(project)
+    if as_json:
+        print_json([shared for repository in repositories for shared in core.team.status(repository)])
+        return
+    for repository in repositories or [core.team.named(project, None)]:
+        say(f"{repository.name} ({repository.location}), {'on' if repository.enabled else 'off'}", bold=True)
+        for shared in core.team.status(repository):
+            say(f"  {shared.status:<9}#{shared.id} {shared.title}")
+            if shared.theirs is not None:
+                say(f"\nOurs:\n{shared.ours}\nTheirs:\n{shared.theirs or '(deleted)'}")
+                say(f"Pick one with: totalrecall sync repo resolve {shared.id} ours|theirs\n")
+
+
+@repo.command()
+@click.argument("entry", metavar="ID_OR_NAME")
+@click.argument("side", type=click.Choice(["ours", "theirs"], case_sensitive=False))
+def resolve(entry: str, side: str) -> None:
+    """Settle a conflict."""
+    core, project = _here()
+    core.team.resolve(_entry(core, project, entry), keep_ours=side == "ours")
+    say("Resolved." + " Send it with: totalrecall sync repo" * (side == "ours"))
+
+
+COMMANDS = [sync]

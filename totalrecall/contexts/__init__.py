@@ -1,0 +1,1 @@
+"""Named contexts: reusable Markdown with versions, written by hand or drawn from a conversation."""

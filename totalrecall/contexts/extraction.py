@@ -1,0 +1,114 @@
+"""What a conversation comes to: its telling sentences, its topics and its code."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from totalrecall.capture.prose import read_prose
+from totalrecall.capture.summaries import says_something
+from totalrecall.contexts.code_refs import code_refs
+from totalrecall.contexts.model import ConversationMessage, MLArtifacts
+from totalrecall.recall.indexer import Indexer
+from totalrecall.recall.matching import rarity
+from totalrecall.store import Store
+from totalrecall.store.keywords import Phrase
+from totalrecall.text import keep_ends
+from totalrecall.words import WORD, content_words, specific_words
+
+_SENTENCES = 5
+_WEIGHED = 200  # sentences, from the start and the end of a long conversation
+_TOPICS = 8
+_REDUNDANCY = 0.5
+_LEAST = 0.4  # of the best sentence's worth
+_SETTLES = re.compile(
+    r"(?i)\b(?:decid\w+|decision|agreed|settled|fix(?:ed)?|solved|solution|cause|because|now|instead|must|should"
+    r"|go with|switch\w*|turn(?:s|ed) out|pass(?:es|ing)?)\b"
+)
+_OUTCOMES = ("We decided to do it this way.", "The cause was found and the problem is fixed.")
+_PLEASANTRY = re.compile(
+    r"(?i)(?:hi|hello|hey|thanks|thank you|good (?:morning|afternoon)|sure|let me|have a|hope|happy to|glad)\b"
+)
+
+Similarity = Callable[[str, str], float]
+
+
+def extract(messages: list[ConversationMessage], store: Store, indexer: Indexer) -> MLArtifacts:
+    said = [message for message in messages if message.role != "system"]
+    sentences = list(dict.fromkeys(sentence.text for message in said for sentence in read_prose(message.content)))
+    sentences = [
+        text for text in sentences if says_something(text, 2) and not _PLEASANTRY.match(text) and len(text) < 500
+    ]
+    if len(sentences) > _WEIGHED:
+        sentences = sentences[: _WEIGHED // 4] + sentences[-3 * _WEIGHED // 4 :]
+    summary = _summarise(sentences, _by_meaning(sentences, indexer) or _by_words)
+    return MLArtifacts(
+        summary="\n".join(summary),
+        topics=_topics(sentences, store),
+        code_refs=code_refs(said),
+        original_messages=messages,
+    )
+
+
+def _by_words(first: str, second: str) -> float:
+    a, b = content_words(first), content_words(second)
+    return len(a & b) / (len(a | b) or 1)
+
+
+def _by_meaning(sentences: list[str], indexer: Indexer) -> Similarity | None:
+    if not indexer.is_ready:
+        return None
+    import numpy
+
+    vectors = {text: numpy.frombuffer(indexer.query_vector(text) or b"", "<f4") for text in (*sentences, *_OUTCOMES)}
+    return (lambda a, b: float(vectors[a] @ vectors[b])) if all(map(len, vectors.values())) else None
+
+
+def _summarise(sentences: list[str], similar: Similarity) -> list[str]:
+    """Those central to the conversation that settle something, without saying one thing twice; in their order."""
+    worth = {}
+    for text in sentences:
+        centrality = sum(map(partial(similar, text), sentences)) / len(sentences)
+        settles = max(map(partial(similar, text), _OUTCOMES)) / 2 + 0.25 * bool(_SETTLES.search(text))
+        worth[text] = centrality + (settles if not text.endswith(("?", ":")) else -0.1)
+    floor = _LEAST * max(worth.values(), default=0)
+    chosen: list[str] = []
+
+    def gain(text: str) -> float:
+        return worth[text] - _REDUNDANCY * max(map(partial(similar, text), chosen), default=0)
+
+    while len(chosen) < _SENTENCES and (left := [t for t in sentences if t not in chosen and worth[t] >= floor]):
+        chosen.append(max(left, key=gain))
+    return [text for text in sentences if text in chosen]
+
+
+def _topics(sentences: list[str], store: Store) -> list[str]:
+    """Words that this conversation uses much, and the rest of the memory little."""
+    spellings: dict[frozenset[str], str] = {}
+    counts: Counter[str] = Counter()
+    for word in (word.lower() for text in sentences for word in WORD.findall(text)):
+        if len(word) > 2 and not word[0].isdigit() and (stem := frozenset(specific_words(word))):
+            counts[spellings.setdefault(stem, word)] += 1
+    total = store.memories.total() + 1
+
+    def weight(word: str) -> float:
+        return counts[word] * rarity(store.keywords.frequency(Phrase(word), 5000), total)
+
+    return sorted((word for word, _ in counts.most_common(10 * _TOPICS)), key=weight, reverse=True)[:_TOPICS]
+
+
+def as_markdown(ml: MLArtifacts, level: int) -> str:
+    """The part of a context's content that a conversation gives, under headings of this level."""
+    blocks = []
+    for ref in ml.code_refs:
+        lines = "-".join(map(str, dict.fromkeys(ref.line_range or ())))
+        place = ref.file_path and f"`{ref.file_path}`" + f", lines {lines}" * bool(lines)
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", ref.snippet))])
+        code = f"\n\n{fence}{ref.language or ''}\n{keep_ends(ref.snippet, 1500).rstrip()}\n{fence}"
+        blocks.append(f"{place or ref.context}{code}" if ref.snippet else f"- {place}")
+    sections = {
+        "Summary": "\n".join(f"- {line}" for line in ml.summary.splitlines()),
+        "Topics": ", ".join(ml.topics),
+        "Code": "\n\n".join(blocks[:30]),
+    }
+    return "\n\n".join(f"{'#' * level} {name}\n\n{text.strip()}" for name, text in sections.items() if text) + "\n"

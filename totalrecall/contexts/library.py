@@ -1,0 +1,301 @@
+"""Creating, finding and changing contexts. Each is a memory, whose global id is its `ctx_` id."""
+
+import difflib
+import secrets
+from array import array
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from totalrecall.capture.forgetting import Forgetting, Forgotten
+from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.capture.redaction import redact, redact_values
+from totalrecall.capture.writer import Writer, check_text
+from totalrecall.contexts import extraction
+from totalrecall.contexts.model import (
+    MAX_MESSAGES,
+    Context,
+    ContextStats,
+    ConversationMessage,
+    Fields,
+    Filters,
+    LibraryStats,
+    MLArtifacts,
+    Usage,
+)
+from totalrecall.contexts.shared_form import sync_status
+from totalrecall.errors import InvalidInput, NotFound
+from totalrecall.recall.indexer import Indexer
+from totalrecall.recall.search import Search
+from totalrecall.records import GLOBAL_PROJECT, MAX_CONTENT, Draft, Memory, Scope
+from totalrecall.store import Store
+from totalrecall.store.sharing import Share
+from totalrecall.text import keep_ends, well_formed
+from totalrecall.times import Clock, to_datetime
+
+_ALL = 100_000
+_RANKED = 5
+_NEAREST_FIRST = {"local": 0, "remote": 1, "global": 2}
+
+# A context's own id or name. `project` is a name or a folder; None looks in every project.
+Identifier = str
+
+
+def new_id() -> str:
+    return f"ctx_{secrets.token_hex(8)}"
+
+
+class Library:
+    def __init__(
+        self,
+        store: Store,
+        writer: Writer,
+        projects: ProjectDirectory,
+        search: Search,
+        indexer: Indexer,
+        forgetting: Forgetting,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._writer = writer
+        self._projects = projects
+        self._search = search
+        self._indexer = indexer
+        self._forgetting = forgetting
+        self._clock = clock
+
+    def create(
+        self,
+        project: str,
+        fields: Fields,
+        type: str = "static",
+        ml: MLArtifacts | None = None,
+        sources: Iterable[int] = (),
+    ) -> Context:
+        check_text("name", fields.name or "", 200, required=True)
+        with self._store.transaction():
+            blank = Draft(kind="context", type=type, title="", content="", project_id=GLOBAL_PROJECT, origin="user")
+            details = {"version": "1.0.0", "ml": ml and ml.model_dump(mode="json", exclude={"embedding"})}
+            draft = self._with(
+                replace(blank, details=details), fields.model_copy(update={"source": fields.source or "local"}), project
+            )
+            memory_id = self._writer.insert(gid := new_id(), draft, sources)
+            for repository in self._store.sharing.repositories():
+                if fields.repository in (repository.name, repository.location):
+                    self._store.sharing.put_share(Share(gid, repository.name, incoming=False))
+        return self._written(memory_id, fields)
+
+    def from_conversation(
+        self,
+        project: str,
+        fields: Fields,
+        messages: list[ConversationMessage] | None = None,
+        session: str | int | None = None,
+        template: Identifier | None = None,
+    ) -> Context:
+        """A dynamic context; or with `template`, a hybrid one, and the template stays as it is."""
+        base = self.get(project, template) if template is not None else None
+        if base and base.type != "static":
+            raise InvalidInput(
+                "templateName", f"{base.name!r} is {base.type}, and only a static context is a template."
+            )
+        said, sources = self._conversation(messages, session)
+        clean = [message.model_copy(update={"content": redact(message.content)}) for message in said]
+        ml = extraction.extract(clean, self._store, self._indexer)
+        if not (ml.summary or ml.code_refs):
+            raise InvalidInput("messages", "hold nothing but small talk, so there is nothing to keep.")
+        given: dict[str, Any] = {"content": f"# {fields.name}\n\n{extraction.as_markdown(ml, 2)}"}
+        if base:
+            given = {
+                "content": f"{base.content.rstrip()}\n\n## From the conversation\n\n{extraction.as_markdown(ml, 3)}",
+                "tags": base.tags + (fields.tags or []),
+                "category": fields.category or base.category,
+                "description": fields.description or base.description,
+            }
+        given["content"] = keep_ends(given["content"], MAX_CONTENT)
+        made = self.create(project, fields.model_copy(update=given), "hybrid" if base else "dynamic", ml, sources)
+        if self._indexer.is_ready:
+            self._indexer.embed_waiting(1)
+        removed = bool(made.secrets_removed) or clean != said
+        return self.get(None, made.id).model_copy(update={"secrets_removed": removed})
+
+    def find(self, project: str | None, identifier: Identifier) -> Memory:
+        """By id, or by name: the project's own before a repository's, and those before global ones."""
+        check_text("identifier", identifier, 200, required=True)
+        found = self._store.memories.with_gid(well_formed(identifier))
+        if found and found.kind == "context" and found.state != "held":
+            return found
+        named = [m for m in self._memories(project) if m.title.casefold() == identifier.strip().casefold()]
+        nearest = min((_NEAREST_FIRST[m.details["source"]] for m in named), default=None)
+        candidates = [m for m in named if _NEAREST_FIRST[m.details["source"]] == nearest]
+        if len(candidates) > 1:
+            listed = ", ".join(f"{m.gid} ({m.project}, {to_datetime(m.created_at):%Y-%m-%d})" for m in candidates)
+            raise InvalidInput("identifier", f"{identifier!r} could be {listed}. Use one of these ids.")
+        if not candidates:
+            raise NotFound(f"No context is called {identifier!r}. `reccall context list` shows them.")
+        return candidates[0]
+
+    def get(self, project: str | None, identifier: Identifier) -> Context:
+        return self.describe(self.find(project, identifier), whole=True)
+
+    def use(self, project: str | None, identifier: Identifier, platform: str) -> Context:
+        with self._store.transaction():
+            memory = self.find(project, identifier)
+            platforms = list(dict.fromkeys([*memory.details.get("platforms", []), redact(platform)]))
+            self._store.memories.count_use([memory.id], self._clock())
+            self._store.memories.set_detail(memory.id, "platforms", platforms)
+        return self.get(None, memory.gid)
+
+    def listing(self, project: str | None, filters: Filters, *, whole: bool = False) -> list[Context]:
+        contexts = (self.describe(memory, whole=whole) for memory in self._memories(project))
+        return sorted(filter(filters.admit, contexts), key=lambda context: context.name.casefold())
+
+    def search(self, project: str | None, query: str, filters: Filters, limit: int = 20) -> list[Context]:
+        hits = self._search.find(query, self._scope(project), 1000)
+        return list(filter(filters.admit, (self.describe(hit.memory) for hit in hits)))[:limit]
+
+    def update(
+        self, project: str | None, identifier: Identifier, fields: Fields, changes: str = "", author: str | None = None
+    ) -> Context:
+        """A change of content keeps the old version, and so does `changes` on its own."""
+        with self._store.transaction():
+            memory = self.find(project, identifier)
+            self._writer.rewrite(memory, self._with(memory, fields, project), changes=changes, author=author)
+        return self._written(memory.id, fields)
+
+    def roll_back(
+        self, project: str | None, identifier: Identifier, version: str, author: str | None = None
+    ) -> Context:
+        """The old content comes back as a new version, so nothing is lost."""
+        context = self.get(project, identifier)
+        return self.update(
+            None, context.id, Fields(content=_content_at(context, version)), f"Rolled back to {version}", author
+        )
+
+    def diff(self, project: str | None, identifier: Identifier, old: str | None = None, new: str | None = None) -> str:
+        """By default, from the previous version to the current one."""
+        context = self.get(project, identifier)
+        old, new = (
+            old or [context.version, *(entry.version for entry in context.version_history)][-1],
+            new or context.version,
+        )
+        before, after = (_content_at(context, version).splitlines() for version in (old, new))
+        return "\n".join(difflib.unified_diff(before, after, old, new, lineterm=""))
+
+    def delete(self, project: str | None, identifier: Identifier) -> Forgotten:
+        return self._forgetting.forget(self.find(project, identifier).id)
+
+    def stats_of(self, project: str | None, identifier: Identifier) -> ContextStats:
+        return ContextStats.model_validate(self.get(project, identifier))
+
+    def stats(self, project: str | None) -> LibraryStats:
+        contexts = sorted(self.listing(project, Filters()), key=lambda context: -context.usage_count)
+
+        def tally(field: str, *always: str) -> dict[str, int]:
+            return dict.fromkeys(always, 0) | Counter(filter(None, (getattr(c, field) for c in contexts)))
+
+        return LibraryStats(
+            total_contexts=len(contexts),
+            total_uses=sum(context.usage_count for context in contexts),
+            by_type=tally("type", "static", "dynamic", "hybrid"),
+            by_source=tally("source", "local", "global", "remote"),
+            by_category=tally("category"),
+            by_repository=tally("repository"),
+            by_sync_status=tally("sync_status"),
+            most_used=[Usage.model_validate(context) for context in contexts[:_RANKED]],
+            least_used=[Usage.model_validate(context) for context in contexts[::-1][:_RANKED]],
+            platform_distribution=Counter(platform for context in contexts for platform in context.platforms),
+        )
+
+    def describe(self, memory: Memory, *, whole: bool = False) -> Context:
+        """Only a whole one has its history, its embedding and the messages that it came from."""
+        details, share = memory.details, self._store.sharing.share_of(memory.gid)
+        ml = details.get("ml") and details["ml"] | (
+            {"embedding": array("f", self._store.vectors.first_of(memory.id)).tolist()}
+            if whole
+            else {"original_messages": None}
+        )
+        versions = self._store.versions.of(memory.id) if whole else []
+        places = {repository.name: repository.location for repository in self._store.sharing.repositories()}
+        return Context.model_validate(
+            details
+            | {
+                "id": memory.gid,
+                "name": memory.title,
+                "content": memory.content,
+                "type": memory.type,
+                "tags": memory.concepts,
+                "sync_status": sync_status(self._store, memory, share),
+                "repository": places[share.repository] if share else details.get("repository"),
+                "ml": ml,
+                "created_at": to_datetime(memory.created_at),
+                "updated_at": to_datetime(memory.updated_at),
+                "last_used_at": memory.last_used_at and to_datetime(memory.last_used_at),
+                "usage_count": memory.use_count,
+                "version_history": [vars(v) | {"created_at": to_datetime(v.created_at)} for v in versions],
+                "project": None if memory.project_id == GLOBAL_PROJECT else memory.project,
+                "memory_id": memory.id,
+            }
+        )
+
+    def _scope(self, project: str | None) -> Scope:
+        return Scope(project_id=self._projects.id_of(project), with_global=True, kinds=("context",))
+
+    def _memories(self, project: str | None) -> list[Memory]:
+        return self._store.memories.newest(self._scope(project), _ALL)
+
+    def _with(self, draft: Draft, fields: Fields, project: str | None) -> Draft:
+        given = fields.model_dump(exclude_none=True)
+        plain = {
+            ours: given.pop(name)
+            for name, ours in (("name", "title"), ("content", "content"), ("tags", "concepts"))
+            if name in given
+        }
+        if given.get("source", draft.details.get("source")) != draft.details.get("source"):
+            if fields.source == "local" and project is None:
+                raise InvalidInput("project", "is needed to make a context local.")
+            plain["project_id"] = (
+                self._projects.ensure(project).id if project and fields.source == "local" else GLOBAL_PROJECT
+            )
+        details = {name: value for name, value in (draft.details | given).items() if value}
+        return replace(draft, details=details, **plain)
+
+    def _written(self, memory_id: int, fields: Fields) -> Context:
+        given = fields.model_dump(exclude_none=True)
+        context = self.describe(self._store.memories.require(memory_id), whole=True)
+        return context.model_copy(update={"secrets_removed": redact_values(given) != given})
+
+    def _conversation(
+        self, messages: list[ConversationMessage] | None, session: str | int | None
+    ) -> tuple[list[ConversationMessage], list[int]]:
+        """The messages, and the memories that they are, if they were captured."""
+        if (messages is None) == (session is None):
+            raise InvalidInput("messages", "give either messages or a session.")
+        if messages is not None:
+            if not 0 < len(messages) <= MAX_MESSAGES:
+                raise InvalidInput("messages", f"must number from 1 to {MAX_MESSAGES}.")
+            for message in messages:
+                check_text("messages", message.content)
+            return messages, []
+        key, sessions = well_formed(str(session)), self._store.sessions
+        found = sessions.with_key(key) or (sessions.get(int(key)) if key.isdecimal() and len(key) < 18 else None)
+        if found is None:
+            raise NotFound(f"Session {key!r} was not found. `totalrecall sessions` lists them.")
+        said = [m for m in self._store.memories.conversation(found.id) if m.state == "current"][-MAX_MESSAGES:]
+        rows = (
+            {
+                "role": "user" if m.kind == "prompt" else m.type,
+                "content": m.content,
+                "timestamp": to_datetime(m.created_at),
+            }
+            for m in said
+        )
+        return list(map(ConversationMessage.model_validate, rows)), [m.id for m in said]
+
+
+def _content_at(context: Context, version: str) -> str:
+    known = {entry.version: entry.content for entry in context.version_history} | {context.version: context.content}
+    if version not in known:
+        raise NotFound(f"{context.name} has no version {version!r}. It has {', '.join(known)}.")
+    return known[version]

@@ -1,0 +1,117 @@
+"""A context or a piece of knowledge as a Markdown file with front matter, fit for people to edit."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from totalrecall.capture.redaction import redact, redact_values
+from totalrecall.errors import InvalidInput
+from totalrecall.records import KNOWLEDGE_TYPES, Memory
+from totalrecall.store import Store
+from totalrecall.store.sharing import Share
+
+TEXT_FIELDS = ("description", "category", "reason", "severity", "context", "confidence")
+_LIST_FIELDS = ("tags", "files", "alternatives")
+_KEYWORDS = ("type", "severity", "confidence")
+_ORDER = ("id", "name", "type", *TEXT_FIELDS, *_LIST_FIELDS, "superseded_by")
+_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_CONTEXT_TYPES = ("static", "dynamic", "hybrid")
+
+
+@dataclass(frozen=True)
+class SharedEntry:
+    """Two that differ only as hand edits and editors make files differ are equal."""
+
+    content: str
+    fields: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, store: Store, memory: Memory) -> "SharedEntry":
+        successor = store.memories.get(memory.replaced_by) if memory.replaced_by else None
+        fields = {name: memory.details.get(name) for name in (*TEXT_FIELDS, "alternatives")}
+        fields |= {
+            "id": memory.gid,
+            "name": memory.title,
+            "type": memory.type,
+            "tags": memory.concepts,
+            "files": memory.files,
+        }
+        if memory.kind == "knowledge":
+            fields["category"] = None  # worked out from its text
+        if memory.state in ("superseded", "wrong"):
+            fields["superseded_by"] = successor.gid if successor else "nothing"
+        return cls._tidied(memory.content, fields)
+
+    @classmethod
+    def parse(cls, text: str, defaults: dict[str, str]) -> "SharedEntry":
+        text = text.replace("\r\n", "\n").strip()
+        if re.search(r"(?m)^<{7} .*\n(?s:.*)^>{7} ", text):
+            raise InvalidInput("file", "holds a merge conflict. Resolve it in git.")
+        handler = YAMLHandler()
+        given: dict[str, Any] = {}
+        try:
+            if handler.detect(text):
+                front, text = handler.split(text)
+                given = yaml.load(front, yaml.BaseLoader) or {}  # everything as text, so `no` and `1.10` stay
+                given = {key.strip().lower(): value for key, value in given.items()}
+        except (yaml.YAMLError, ValueError, AttributeError, RecursionError) as error:
+            raise InvalidInput("front matter", f"cannot be read ({' '.join(str(error).split())[:200]}).") from None
+        entry = cls._tidied(
+            text, defaults | {"name": given.get("title") or defaults["name"]} | {k: v for k, v in given.items() if v}
+        )
+        if entry.fields["type"] not in (*_CONTEXT_TYPES, *KNOWLEDGE_TYPES):
+            raise InvalidInput("type", f"must be one of {', '.join(_CONTEXT_TYPES + KNOWLEDGE_TYPES)}.")
+        if not _ID.fullmatch(entry.gid) or entry.is_context != entry.gid.startswith("ctx_"):
+            raise InvalidInput("id", "is not one that Total Recall gave. Remove that line from a new entry.")
+        return entry
+
+    @classmethod
+    def _tidied(cls, content: str, given: dict[str, Any]) -> "SharedEntry":
+        fields: dict[str, Any] = {}
+        for name in filter(given.get, _ORDER):
+            value = given[name]
+            items = value.split(",") if isinstance(value, str) and name in _LIST_FIELDS else value
+            parts: list[Any] = items if isinstance(items, list) and name in _LIST_FIELDS else [items]
+            if not all(isinstance(part, str) for part in parts):
+                raise InvalidInput(name, "must be text.")
+            parts = [part.strip().lower() if name in _KEYWORDS else part.strip() for part in parts]
+            fields[name] = list(dict.fromkeys(filter(None, parts))) if name in _LIST_FIELDS else parts[0]
+        return cls(content.replace("\r\n", "\n").strip("\n").rstrip(), fields)
+
+    @property
+    def gid(self) -> str:
+        return str(self.fields["id"])
+
+    @property
+    def is_context(self) -> bool:
+        return self.fields["type"] in _CONTEXT_TYPES
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(json.dumps([self.content.strip(), self.fields]).encode()).hexdigest()
+
+    @property
+    def file_name(self) -> str:
+        """Only letters, digits and hyphens, so that no name can lead out of its folder."""
+        slug = "-".join(re.findall(r"[a-z0-9]+", self.fields["name"].lower()))[:50].strip("-")
+        return f"{'contexts' if self.is_context else 'knowledge'}/{slug or 'entry'}-{self.gid[-8:]}.md"
+
+    def redacted(self) -> "SharedEntry":
+        """As it would be stored. Comparing that, a secret in their file does not look like a change of ours."""
+        return SharedEntry(redact(self.content), redact_values(self.fields))
+
+    def render(self) -> str:
+        return f"---\n{yaml.safe_dump(self.fields, sort_keys=False, allow_unicode=True)}---\n\n{self.content}\n"
+
+
+def sync_status(store: Store, memory: Memory, share: Share | None) -> str:
+    if share is None or share.withdrawn:
+        return "pending" if memory.details.get("repository") else "local"
+    if share.theirs is not None:
+        return "conflict"
+    return "synced" if SharedEntry.of(store, memory).hash == share.agreed else "pending"

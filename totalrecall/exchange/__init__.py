@@ -1,0 +1,1 @@
+"""Moving memories in and out: other programs' files, and repositories shared with a team."""

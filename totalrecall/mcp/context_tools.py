@@ -1,0 +1,110 @@
+"""RecCall's tools for named contexts."""
+
+import json
+from typing import Literal
+
+from pydantic import Field
+
+from totalrecall.contexts.model import Context, ConversationMessage, Fields, Filters
+from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, head_of, size_of
+from totalrecall.records import MAX_QUERY
+from totalrecall.text import one_line
+
+
+def _listing(contexts: list[Context]) -> str:
+    rows = [
+        c.model_dump(include={"id", "name", "tags", "type", "source"})
+        | ({"description": one_line(c.description, 200)} if c.description else {})
+        for c in contexts
+    ]
+    reply: dict[str, object] = {"count": len(rows), "contexts": rows}
+    while size_of(text := json.dumps(reply, ensure_ascii=False)) > MAX_REPLY:
+        del rows[len(rows) * 9 // 10 :]
+        reply["note"] = "Not all of them fit. Narrow the list with rec_context_search."
+    return text
+
+
+class _Creates(ProjectTool):
+    effect = "adds"
+    context_name: str = Field(alias="name")
+    source: Literal["local", "global"] = Field("local", description="global: in every project.")
+    tags: list[str] | None = None
+    category: str | None = None
+    description: str | None = None
+
+    def fields(self) -> Fields:
+        return Fields.model_validate(self.model_dump(by_alias=True))
+
+
+class Create(_Creates):
+    """Save reusable Markdown under a name: a template, a checklist, a guideline."""
+
+    name = "rec_context_create"
+    content: str
+    repository: str | None = None
+
+    def run(self, call: Call) -> str:
+        return call.core.contexts.create(call.project(self.project), self.fields()).describe("Created")
+
+
+class FromConversation(_Creates):
+    """Save what a conversation came to under a name: its decisions, topics and code."""
+
+    name = "rec_context_from_conversation"
+    messages: list[ConversationMessage] | None = Field(None, description="Leave out for this session's own.")
+
+    def run(self, call: Call) -> str:
+        project = call.project(self.project)
+        session = call.session(project) if self.messages is None else None
+        return call.core.contexts.from_conversation(project, self.fields(), self.messages, session).describe("Created")
+
+
+class Get(ProjectTool):
+    """Read a named context, by its name or ctx_ id."""
+
+    name = "rec_context_get"
+    identifier: str
+    offset: int = Field(0, ge=0, description="Where to go on reading, if a reply was cut.")
+
+    def run(self, call: Call) -> str:
+        library, project = call.core.contexts, call.project(self.project)
+        context = library.get(project, self.identifier) if self.offset else library.use(project, self.identifier, "mcp")
+        rest = context.content[self.offset :]
+        if size_of(rest) <= MAX_REPLY:
+            return rest
+        shown = head_of(rest, MAX_REPLY - 100)
+        return f"{shown}\n\nFor the rest, call rec_context_get with offset={self.offset + len(shown)}."
+
+
+class List(ProjectTool):
+    """List the named contexts."""
+
+    name = "rec_context_list"
+    source: Literal["local", "global", "remote", "all"] = "all"
+    type: Literal["static", "dynamic", "hybrid", "all"] = "all"
+    category: str | None = None
+    tags: list[str] | None = None
+
+    def run(self, call: Call) -> str:
+        return _listing(call.core.contexts.listing(call.project(self.project), Filters.model_validate(self)))
+
+
+class Search(List):
+    """Find named contexts by keyword and meaning."""
+
+    name = "rec_context_search"
+    query: str = Field(max_length=MAX_QUERY)
+
+    def run(self, call: Call) -> str:
+        return _listing(call.core.contexts.search(call.project(self.project), self.query, Filters.model_validate(self)))
+
+
+class Delete(ProjectTool):
+    """Erase a named context for good, with its versions."""
+
+    name = "rec_context_delete"
+    effect = "destroys"
+    id: str
+
+    def run(self, call: Call) -> str:
+        return call.core.contexts.delete(call.project(self.project), self.id).describe()

@@ -1,0 +1,28 @@
+"""Each named context as an MCP prompt, which editors offer as a slash command."""
+
+import re
+from collections import Counter
+
+from totalrecall.contexts.model import Context, Filters
+from totalrecall.errors import NotFound
+from totalrecall.mcp.toolbox import Call
+
+
+def prompts(call: Call) -> dict[str, Context]:
+    """By the command's name. Namesakes get their id behind it, except one local one."""
+    contexts = call.core.contexts.listing(call.project(None), Filters())
+    slugs = {context.id: "-".join(re.findall(r"[\w-]+", context.name)) or context.id for context in contexts}
+    local = Counter(slugs[context.id] for context in contexts if context.source == "local")
+    every = Counter(slugs.values())
+
+    def name_of(context: Context) -> str:
+        slug = slugs[context.id]
+        return slug if every[slug] == 1 or (context.source == "local" and local[slug] == 1) else f"{slug}-{context.id}"
+
+    return {name_of(context): context for context in contexts}
+
+
+def use_prompt(call: Call, name: str) -> Context:
+    if (context := prompts(call).get(name)) is None:
+        raise NotFound(f"There is no prompt called {name!r}.")
+    return call.core.contexts.use(None, context.id, "mcp")
