@@ -43,11 +43,12 @@ ROUTES = {
         /api/checkpoint /api/sessions/*/messages /api/session-messages/* /api/projects /api/project-aliases /api/stats/*
         /api/analytics/overview /api/analytics/timeline /api/analytics/types /api/analytics/sessions
         /api/analytics/heatmap /api/concepts /api/report /api/embeddings/stats /api/memories/*
-        /api/backup/list /api/retention/preview
+        /api/backup/list /api/retention/preview /api/export
     """,
     "POST": """
         /api/observations /api/observations/batch /api/knowledge /api/memory/save /api/summaries
         /api/embeddings/backfill /api/backup/create /api/backup/restore /api/retention/apply /api/retention/cleanup
+        /api/import
     """,
     "PUT": "/api/project-aliases/*",
     "PATCH": "/api/memories/*",
@@ -56,7 +57,7 @@ ROUTES = {
 COMMANDS = """
 install context ctx stats help search semantic-search sem observations obs summaries sum add-observation add-obs
 add-summary add-sum add-knowledge add-k resume report embeddings emb decay config worker setup uninstall status open
-show forget projects mcp-server doctor backup service tray sync
+show forget projects mcp-server doctor backup service tray sync import export import-history
 """
 
 

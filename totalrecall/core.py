@@ -10,16 +10,15 @@ from totalrecall.capture.checkout import Checkout
 from totalrecall.capture.editing import Editing
 from totalrecall.capture.envelope import Envelope
 from totalrecall.capture.forgetting import Forgetting
+from totalrecall.capture.history import History
 from totalrecall.capture.pipeline import Pipeline
 from totalrecall.capture.projects import ProjectDirectory
 from totalrecall.capture.reviewing import Reviewing
 from totalrecall.capture.saving import Saver
 from totalrecall.capture.spool import Spool
 from totalrecall.capture.summaries import Summariser
-from totalrecall.capture.transcripts import Transcripts
 from totalrecall.capture.writer import Writer
-from totalrecall.editors import editor_named
-from totalrecall.errors import StoreUnavailable
+from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
 from totalrecall.pausing import Pause
 from totalrecall.recall.briefing import Briefing, Reader
@@ -54,19 +53,31 @@ def current_project() -> str:
     return os.environ.get("TOTALRECALL_PROJECT") or os.getcwd()
 
 
+def _open_store(home: Home, migrate: bool) -> Store:
+    try:
+        return Store(home, migrate=migrate)
+    except OriginalDatabase:
+        if not migrate:
+            raise
+        from totalrecall.exchange.adoption import adopt
+
+        adopt(home)
+        return Store(home)
+
+
 class Core:
     def __init__(self, home: Home, *, clock: times.Clock = times.now, migrate: bool = True) -> None:
         home.create()
         self.home = home
         self.clock = clock
         self.config = config = Config(home.config)
-        self.store = store = Store(home, migrate=migrate)
+        self.store = store = _open_store(home, migrate)
         self.projects = ProjectDirectory(store)
         self.writer = Writer(store, clock)
         self.save = Saver(store, self.writer, self.projects, clock)
         self.summariser = Summariser(store, self.writer)
         self.pipeline = Pipeline(store, self.writer, self.projects)
-        self.spool = Spool(home, store, self.pipeline, self.summariser)
+        self.spool = Spool(home, store, self.pipeline, self.summariser, config)
         self.forgetting = Forgetting(home, store, self.summariser)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
@@ -82,7 +93,7 @@ class Core:
         self.retention = Retention(store, clock)
         self.pause = Pause(home)
         self.editing = Editing(store, self.writer, self.summariser, clock)
-        self.transcripts = Transcripts(store, self.pipeline, self.summariser, Pause(home), clock)
+        self.history = History(store, self.pipeline, self.summariser, self.pause, config, clock)
         self.decay = Decay(store, self.projects, clock)
         self.consolidation = Consolidation(store, self.writer, clock)
         self.reports = Reports(store, clock)
@@ -126,16 +137,21 @@ class Core:
         except StoreUnavailable as error:
             trouble.append(f"Total Recall is not storing new events. {error}")
         envelope = Envelope.open(record)
-        if (event := envelope.event()) is None:
-            return ""
-        text = self.moments.respond(
-            event,
-            envelope.checkout(event),
-            envelope.project,
-            lambda: trouble + self.health.problems(),
-            paused=self.pause.is_on,
+        editor, event_name = envelope.sender
+        # What the editor would not pass on must not count as told.
+        events = envelope.events() if editor.roles.get(event_name, "").startswith(("ask", "brief")) else []
+        answers = (
+            self.moments.respond(
+                event,
+                envelope.checkout(event),
+                envelope.project,
+                lambda: trouble + self.health.problems(),
+                paused=self.pause.is_on,
+                briefed_late=editor.briefed_late,
+            )
+            for event in events
         )
-        return text and editor_named(envelope.editor).answer(envelope.event_name, text)
+        return envelope.answer(next(filter(None, answers), ""))
 
     def next_briefing(self, project: str, most_tokens: int | None = None) -> str:
         """What a new session in this project would be told."""

@@ -16,9 +16,9 @@ from totalrecall.capture.envelope import PROBE
 from totalrecall.control import WorkerControl, wait_until
 from totalrecall.core import Core
 from totalrecall.editors import EDITORS
-from totalrecall.editors.base import Editor
-from totalrecall.editors.payloads import Json
-from totalrecall.editors.wiring import chosen_editors, rewire
+from totalrecall.editors.kit.base import Editor
+from totalrecall.editors.kit.payloads import Json
+from totalrecall.editors.kit.wiring import chosen_editors, rewire
 from totalrecall.errors import RecallError
 from totalrecall.home import Home
 from totalrecall.text import count
@@ -140,25 +140,32 @@ class _Doctor:
 
     def _hooks(self, editor: Editor) -> Finding:
         hooks = editor.registered_hooks()
+        if obstacles := editor.obstacles():
+            return "failed", "The editor will not run them.", " ".join(obstacles)
         if missing := [event for event in editor.roles if event not in hooks]:
             return "failed", f"Not registered: {', '.join(missing)}.", _FIX
-        if steps := editor.steps_for_user():
-            return "failed", "The editor will not run them.", " ".join(steps)
         if self._core.pause.is_on:
             return "warning", "Capture is paused, so they were not tried.", "Run `totalrecall unpause`."
         nonce = uuid.uuid4().hex
         for command in hooks.values():
             with suppress(subprocess.TimeoutExpired):
+                in_powershell = command.startswith(("& ", "$input"))
                 subprocess.run(
-                    command, shell=True, input=json.dumps({PROBE: nonce}).encode(), capture_output=True, timeout=10
+                    ["powershell", "-NoProfile", "-Command", command] if in_powershell else command,
+                    shell=not in_powershell,
+                    input=json.dumps({PROBE: nonce}).encode(),
+                    capture_output=True,
+                    timeout=10,
                 )
 
         def lost() -> list[str]:
             self._core.spool.drain(_ARRIVAL_SECONDS)
-            return [event for event in hooks if self._store.state.get(f"probe.{event}") != nonce]
+            return [event for event in hooks if self._store.state.get(f"probe.{editor.name}.{event}") != nonce]
 
         if not wait_until(lambda: not lost(), _ARRIVAL_SECONDS):
             return "failed", f"These ran, but their events did not arrive: {', '.join(lost())}.", _FIX
+        if editor.steps_for_user() and not self._store.sessions.last_capture(editor.name):
+            return "warning", "They work, but the editor has not run one yet.", " ".join(editor.steps_for_user())
         return "ok", f"All {len(hooks)} ran, and their events arrived.", ""
 
     def _mcp(self, editor: Editor) -> Finding:
@@ -166,9 +173,12 @@ class _Doctor:
         if not entry:
             return "failed", "The server is not registered.", _FIX
         try:
-            return "ok", f"It answered, with {_count_tools(entry)} tools.", ""
+            tools = _count_tools(entry)
         except Exception:  # the client reports a dead server in many ways
-            return "failed", f"`{entry.get('command')}` did not answer as an MCP server.", _FIX
+            tools = 0
+        if not tools:
+            return "failed", f"`{entry.get('command')}` did not answer as our MCP server.", _FIX
+        return "ok", f"It answered, with {tools} tools.", ""
 
     def _spool(self) -> Finding:
         self._core.spool.drain(10)

@@ -39,6 +39,11 @@ class DatabaseDamaged(StoreUnavailable):
     pass
 
 
+class OriginalDatabase(StoreUnavailable):
+    def __init__(self) -> None:
+        super().__init__("This is Total Recall 4's database. Open it once without skip_migrations to adopt it.")
+
+
 class SchemaTooNew(StoreUnavailable):
     def __init__(self, found: int, known: int) -> None:
         super().__init__(f"This database is version {found}; this release reads up to {known}. Upgrade Total Recall.")

@@ -51,6 +51,7 @@ class CommandRan:
     output: str
     passed: bool | None  # None when it was interrupted, or is still running
     purpose: str = ""
+    has_status: bool = True  # False where the editor does not say how it ended
 
 
 @dataclass(frozen=True)
@@ -81,4 +82,7 @@ class Event:
     action: Action
     call: str = ""  # the editor's id for the tool call or turn
     agent: str = ""  # set inside a subagent
-    occurrence: int | None = None  # which repeat of identical content this is, where the source knows
+    branch: str = ""  # as a transcript recorded it
+    line: str = ""  # the id of a transcript's line, which a fork keeps where it changes the turn's
+    # With no call id, content tells events apart. This stands in for it where hook and transcript word it differently.
+    identity: str = ""

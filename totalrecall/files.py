@@ -4,20 +4,32 @@ import json
 import os
 import stat
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from totalrecall.errors import RecallError
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """An existing file keeps its permissions and a link stays a link. A new file is private."""
+    if path.is_char_device() or path.is_fifo():  # such as /dev/stdout, which must not be replaced
+        with path.open("wb") as file:
+            yield file
+        return
     target = path.resolve()
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
@@ -36,11 +48,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return merged
 
 
-def read_json_object(path: Path) -> dict[str, Any]:
+def read_json_object(path: Path, prepare: Callable[[str], str] = str) -> dict[str, Any]:
     """A missing or blank file is an empty object."""
     try:
         data = path.read_bytes()
-        value = json.loads(data, object_pairs_hook=_without_repeats) if data.strip(b"\xef\xbb\xbf \t\r\n") else {}
+        text = prepare(data.decode(json.detect_encoding(data)))
+        value = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
     except FileNotFoundError:
         return {}
     except json.JSONDecodeError as error:

@@ -158,4 +158,5 @@ class Checkpoint(Progress):
     session_id: int
     project: str
     created_at: int
+    automatic: bool
     snapshot: list[SnapshotItem]

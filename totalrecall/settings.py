@@ -56,6 +56,18 @@ def _model_name(text: str) -> str:
     return DEFAULT_MODEL if text.lower() == "all-minilm-l6-v2" else text
 
 
+def _names(text: str) -> tuple[str, ...]:
+    """A JSON list, or items with commas between them."""
+    items = json.loads(text) if text.startswith("[") else text.split(",")
+    return tuple(filter(None, (str(item).strip() for item in items)))
+
+
+def _folders(text: str) -> tuple[str, ...]:
+    if not all(folder.startswith(("~", "*")) or os.path.isabs(folder) for folder in _names(text)):
+        raise ValueError("must list absolute folders or patterns, such as ~/clients,*/secret-*")
+    return _names(text)
+
+
 def _setting(key: str, default: T, parse: Callable[[str], T], variable: str = "") -> T:
     return field(default=default, metadata={"key": key, "parse": parse, "variable": variable})
 
@@ -70,6 +82,7 @@ class Settings:
     search_limit: int = _setting("search.limit", 20, _between(1, 100))
     embeddings: bool = _setting("embeddings.enabled", True, _switch)
     model: str = _setting("embeddings.model", DEFAULT_MODEL, _model_name, "TOTALRECALL_EMBEDDING_MODEL")
+    excluded: tuple[str, ...] = _setting("capture.exclude", (), _folders)
     recall_at_start: bool = _setting("recall.briefing", True, _switch)
     recall_at_prompt: bool = _setting("recall.prompts", True, _switch)
     recall_at_file: bool = _setting("recall.files", True, _switch)
@@ -99,7 +112,7 @@ def known_key(key: str) -> str:
 
 def _parse(key: str, value: object, source: str) -> Any:
     try:
-        return _BY_KEY[key].metadata["parse"](str(value).strip())
+        return _BY_KEY[key].metadata["parse"](json.dumps(value) if isinstance(value, list) else str(value).strip())
     except ValueError as error:
         raise InvalidInput(source, f"{error}.") from None
 

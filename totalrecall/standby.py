@@ -12,7 +12,6 @@ from totalrecall.capture.envelope import Envelope
 from totalrecall.capture.spool import describe_failure
 from totalrecall.control import WorkerControl
 from totalrecall.core import Core
-from totalrecall.editors import editor_named
 from totalrecall.errors import InvalidInput, StoreUnavailable
 from totalrecall.home import Home
 from totalrecall.logs import log_to
@@ -39,7 +38,7 @@ def stand_in(home: Home, record: bytes) -> str:
         if record:
             envelope = Envelope.open(record)
             text = warning_block(f"Total Recall has no memory to offer, and new events are waiting. {error}")
-            return editor_named(envelope.editor).answer(envelope.event_name, text)
+            return envelope.answer(text)
     return ""
 
 

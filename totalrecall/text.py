@@ -17,6 +17,8 @@ def well_formed(text: str) -> str:
 
 def printable(text: str) -> str:
     """Without the colour codes and control characters that a terminal would act on."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", well_formed(text)))
 
 
@@ -32,6 +34,8 @@ def one_line(text: str, limit: int) -> str:
 
 def keep_ends(text: str, limit: int) -> str:
     """At most `limit` bytes: the head and the tail, with the gap marked."""
+    if len(text) * 4 <= limit:
+        return text
     data = text.encode()
     if len(data) <= limit:
         return text

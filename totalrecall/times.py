@@ -14,7 +14,7 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_YEAR_3000 = 32_503_680_000_000
+YEAR_3000 = 32_503_680_000_000
 
 
 def now() -> int:
@@ -54,7 +54,7 @@ def parse_moment(field: str, value: Moment, *, end: bool = False) -> int:
             at = int(value) + end
     except (ValueError, TypeError, OverflowError, OSError):
         raise InvalidInput(field, "write a date as 2026-03-14, or a time as 2026-03-14T09:30:00Z.") from None
-    if not -DAY <= at < _YEAR_3000:
+    if not -DAY <= at < YEAR_3000:
         raise InvalidInput(field, "must lie between the years 1970 and 2999.")
     return at
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Scripts written without spaces, and Korean, whose particles attach to the word.
 UNSPACED = re.compile(
@@ -10,10 +11,13 @@ UNSPACED = re.compile(
 )
 # `\w` leaves out the combining marks of Arabic, Hebrew and the Indic scripts.
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff])+")
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HAS_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|[A-Z][a-z]{2})")
 _LANGUAGE_NAME = re.compile(r"\b([cCfF])(\+\+|#)")
 # Letters that Unicode does not take apart into a base letter and an accent.
-_PLAIN_LETTERS = str.maketrans(dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "})
+_PLAIN_LETTERS = dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "}
+_UNPLAIN = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _NEGATION = re.compile(r"\b(?:no|never|cannot|dont|\w{2,6}n't)\b", re.IGNORECASE)
 _BEFORE_UNIT = re.compile(r"(?<=\d)(?=(?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
 _NUMBER_NAMES = "two three four five six seven eight nine ten"
@@ -37,16 +41,23 @@ _CHANGE_OF_MIND = re.compile(
     r"(?:the|our|that|my|last \w+'s) (?:(?:earlier|previous|old|original|\w+) )?(?:decision|rule|policy|agreement)\b",
     re.MULTILINE,
 )
+_CHANGE_CUES = (  # far quicker to look for
+    *("supersed", "amend", "of plan", " mind", "second thought", "no longer", "scra", "correction:", "update:"),
+    *("decision", "rule", "policy", "agreement"),
+)
 
 
 def announces_change(text: str) -> bool:
     """Whether the text says that something decided earlier no longer holds."""
-    return bool(_CHANGE_OF_MIND.search(text[:8000].lower()))
+    text = text[:8000].lower()
+    return any(cue in text for cue in _CHANGE_CUES) and bool(_CHANGE_OF_MIND.search(text))
 
 
 def normalise(text: str) -> str:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_LETTERS)
+        text = _UNPLAIN.sub(lambda letter: _PLAIN_LETTERS[letter[0]], unicodedata.normalize("NFKC", text))
+    if "#" not in text and "++" not in text:
+        return text
     return _LANGUAGE_NAME.sub(lambda name: name[1] + ("sharp " if name[2] == "#" else "plusplus "), text)
 
 
@@ -65,17 +76,24 @@ def indexable(text: str) -> str:
     if not text.isascii():
         # With the last character on its own, every character starts a token.
         text = UNSPACED.sub(lambda run: f" {' '.join(pairs(run[0]))} {run[0][-1]} ", text)
-    if not _HUMP.search(text):
+    if not _HAS_HUMP.search(text):
         return text
-    parts = (humps(word) for word in WORD.findall(text) if not word.islower() and len(word) < 60)
+    mixed = " ".join([run for run in text.split() if not run.islower() and _HAS_HUMP.search(run)])
+    words = (_ASCII_WORD if mixed.isascii() else WORD).findall(mixed)
+    parts = (humps(word) for word in words if not word.islower() and len(word) < 60)
     return " ".join([text, *(" ".join(split) for split in parts if len(split) > 1)])
 
 
 def claim(text: str) -> list[str]:
     """Roughly stemmed words that carry meaning, in order, with every negation as `not`."""
     text = _BEFORE_UNIT.sub(" ", _NEGATION.sub(" not ", indexable(text)))
-    words = (word.casefold() for word in WORD.findall(text))
-    return [_NUMBERS.get(word) or _SUFFIX.sub("", word) for word in words if word == "not" or word not in STOP_WORDS]
+    words = (_ASCII_WORD if text.isascii() else WORD).findall(text.casefold())
+    return [_stem(word) for word in words if word == "not" or word not in STOP_WORDS]
+
+
+@lru_cache(4096)
+def _stem(word: str) -> str:
+    return _NUMBERS.get(word) or _SUFFIX.sub("", word)
 
 
 def content_words(text: str) -> set[str]:

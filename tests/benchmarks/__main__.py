@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.support import MODELS, fetch_model, scratch_environment
 
-NAMES = ("hook", "redaction", "ranking", "prompts", "rules")
+NAMES = ("hook", "redaction", "ranking", "prompts", "rules", "history")
 NEED_DATA = NAMES[2:]
 
 

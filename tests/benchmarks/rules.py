@@ -4,15 +4,15 @@ import random
 
 from tests.benchmarks.datasets import json_lines
 from tests.support import DATA
+from tests.support.sessions import CLAUDE
 from totalrecall.capture.statements import notice
-from totalrecall.editors.claude_transcript import TranscriptReader
-from totalrecall.editors.jsonl import JsonLines
+from totalrecall.editors.kit.jsonl import JsonLines
 from totalrecall.events import Prompted
 
 
 def public_prompts(data):
     files = sorted((data / "transcripts/public").rglob("*.jsonl"))
-    events = (event for file in files for event in TranscriptReader("s", 0).read(JsonLines(file)))
+    events = (event for file in files for event in CLAUDE.reader(CLAUDE.name, file, 0).read(JsonLines(file)))
     return list(dict.fromkeys(event.action.text for event in events if isinstance(event.action, Prompted)))
 
 

@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 
 from tests.support import cli, cli_json
 from tests.support.sessions import CLAUDE
-from totalrecall.cli.setup import EDITOR_FLAGS
-from totalrecall.editors import EDITORS
 
 MINE = {
     "theme": "sombre é",
@@ -21,10 +19,6 @@ MINE = {
 def settings():
     CLAUDE.folder.mkdir()
     return CLAUDE.folder / "settings.json"
-
-
-def test_every_editor_has_its_flag():
-    assert {editor.name: editor.label for editor in EDITORS} == EDITOR_FLAGS
 
 
 @pytest.mark.parametrize(

@@ -11,19 +11,34 @@ from tests.support import CHECKOUT
 TOTALRECALL = [sys.executable, "-P", "-m", "totalrecall"]
 
 
-class RealClaude:
+CLIENTS = {
+    "claude": ("--claude-code", "@anthropic-ai/claude-code-linux-*/claude"),
+    "codex": ("--codex", "@openai/codex/bin/codex.js"),
+    "gemini": ("--gemini-cli", ".bin/gemini"),
+}
+
+
+class RealClient:
     """The real client against a scripted model, in a network namespace with only loopback."""
 
-    def __init__(self, binary, folder):
+    def __init__(self, name, binary, folder):
+        self._name = name
         self._binary = binary
         self._folder = folder
+        self.home = folder / "client-home"
 
-    def drive(self, project, *steps):
+    def drive(self, project, *steps, install=True):
         script = self._folder / "script.json"
         environment = {name: value for name, value in os.environ.items() if name.startswith(("TOTALRECALL", "HF_"))}
-        steps = [{"run": [*TOTALRECALL, "install", "--claude-code"]}, *steps, {"run": [*TOTALRECALL, "worker", "stop"]}]
+        steps = [*[self.command("install", CLIENTS[self._name][0])] * install, *steps, self.command("worker", "stop")]
         script.write_text(json.dumps({"env": environment, "steps": steps}))
-        options = {"binary": self._binary, "home": self._folder / "client-home", "project": project, "script": script}
+        options = {
+            "client": self._name,
+            "binary": self._binary,
+            "home": self.home,
+            "project": project,
+            "script": script,
+        }
         command = [sys.executable, CHECKOUT / "tests/support/drive_client.py", "--out", self._folder / "out"]
         command += [part for name, value in options.items() for part in (f"--{name}", value)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=400)
@@ -40,12 +55,20 @@ class RealClaude:
 
 
 @pytest.fixture
-def claude(require, tmp_path):
-    binaries = sorted(CHECKOUT.glob("node_modules/@anthropic-ai/claude-code-linux-*/claude"))
-    require(binaries, "the Claude Code client is not installed (npm install, on Linux)")
+def client(require, tmp_path):
+    def named(name):
+        binaries = sorted((CHECKOUT / "node_modules").glob(CLIENTS[name][1]))
+        require(binaries, f"the {name} client is not installed (npm install, on Linux)")
+        return RealClient(name, binaries[0], tmp_path)
+
     isolate = ["unshare", "--net", *["--map-root-user"] * bool(os.geteuid()), "true"]
     require(shutil.which("unshare") and not subprocess.run(isolate).returncode, "network namespaces are not available")
-    return RealClaude(binaries[0], tmp_path)
+    return named
+
+
+@pytest.fixture
+def claude(client):
+    return client("claude")
 
 
 @pytest.fixture

@@ -128,16 +128,18 @@ def test_a_file_as_people_save_it_is_no_change_and_a_real_edit_is(in_folder):
 
 def test_a_broken_file_deletes_nothing_and_a_missing_one_only_hides(in_folder):
     member, file = in_folder
-    text = file.read_text()
+    (theirs := file.with_name("theirs.md")).write_text("By hand")
+    member.sync()
+    theirs.unlink()
     file.write_text("---\nname: [\n---\n")
     assert file.name in member.sync(status=1)
     file.unlink()
-    assert member.guide() == ("one\ntwo", "synced")
+    assert len(member.memory.contexts.list()) == 2
     member.sync()
-    assert member.memory.contexts.list() == []
-    file.write_text(text)
+    assert [context.name for context in member.memory.contexts.list()] == ["guide"]  # one's own stays
+    theirs.write_text("By hand")
     member.sync()
-    assert member.guide() == ("one\ntwo", "synced")
+    assert len(member.memory.contexts.list()) == 2
 
 
 def test_no_name_and_no_link_leads_outside(in_folder, tmp_path):
@@ -160,3 +162,55 @@ def test_an_entry_survives_its_file(memory, core, name, content, tags):
     stored = core.store.memories.require(memory.contexts.create(name, content, tags=tags).memory_id)
     entry = SharedEntry.of(core.store, stored)
     assert SharedEntry.parse(entry.render(), {"name": ""}).hash == entry.hash
+
+
+def shared_decision(team):
+    a, b = team
+    saved = a.memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    a.sync("share", saved)
+    a.sync()
+    b.sync("enable")
+    b.sync()
+    return saved, b.memory.search("SQS").observations[0].id
+
+
+def test_turning_a_repository_off_and_on_keeps_an_unsent_edit(team):
+    a, b = team
+    b.memory.update_memory(shared_decision(team)[1], content="Jobs go to Kafka")
+    for command in (["disable"], ["enable"], []):
+        b.sync(*command)
+    a.sync()
+    assert "Kafka" in a.briefing()
+
+
+def test_entries_are_hidden_again_after_a_repository_is_added_anew(team, tmp_path):
+    shared_decision(team)
+    b = team[1]
+    for command in (["remove"], ["add", tmp_path / "memory.git", "--enable"], [], ["disable"]):
+        b.sync(*command)
+    assert "SQS" not in b.briefing()
+
+
+def test_an_author_keeps_what_a_teammate_unshares_and_can_share_it_again(team):
+    (a, b), (ours, theirs) = team, shared_decision(team)
+    b.sync("unshare", theirs)
+    b.sync()
+    a.sync()
+    assert "SQS" in a.briefing()
+    a.sync("share", ours)
+    assert "sent 1" in a.sync()
+
+
+def test_an_unshared_successor_stays_unshared(team):
+    a = team[0]
+    successor = a.memory.store_knowledge("decision", "Queue", "Jobs go to Kafka", supersedes=shared_decision(team)[0])
+    for command in ([], ["unshare", successor], []):
+        a.sync(*command)
+    assert "sent 0" in a.sync()
+
+
+def test_rewriting_an_entry_keeps_the_teams_own_front_matter():
+    text = "---\nname: Queue\ntype: decision\nowner: ops  # ask first\n---\nOld"
+    old = SharedEntry.parse(text, {"id": "x", "name": "n"})
+    assert "owner: ops  # ask first\n---\n\nNew" in SharedEntry("New", old.fields).render_over(text, old)
+    assert "owner: ops" in SharedEntry("New", old.fields | {"name": "Jobs"}).render_over(text, old)

@@ -7,7 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from totalrecall.control import WorkerControl
-from totalrecall.editors.base import mcp_entry
+from totalrecall.editors.kit.base import mcp_entry
 
 DECISION = {"knowledge_type": "decision", "title": "Office", "content": "Łódź ở đây", "alternatives": ["Kraków"]}
 

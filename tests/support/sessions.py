@@ -25,10 +25,10 @@ def run_hook(home, event, payload):
     return done.stdout.decode()
 
 
-def deliver(core, event, payload):
+def deliver(core, event, payload, editor="claude-code"):
     """What the hook and the worker do between them, in this process and on the core's clock."""
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    version, _, rest = hook.envelope("claude-code", event, data).split(b"\0", 2)
+    version, _, rest = hook.envelope(editor, event, data).split(b"\0", 2)
     record = b"\0".join([version, b"%d" % (core.clock() * 1_000_000), rest])
     hook.spool(str(core.home.root), record)
     return record

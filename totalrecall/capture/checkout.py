@@ -11,6 +11,7 @@ from totalrecall.text import well_formed
 
 _PROJECT_MARKERS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".svn", ".jj")
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.I)
+_AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 _ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.*)")
 
 
@@ -83,11 +84,13 @@ def relative_path(path: str, root: str | None, folder: str | None = None) -> str
     """Relative to `root` where it lies inside, with forward slashes. A relative path starts at `folder`."""
     if not root or not path.strip() or "\0" in path:
         return path
-    full = os.path.normpath(os.path.join(folder or root, well_formed(path)))
-    for candidate in (PurePath(full), PurePath(_real(full))):
-        if candidate.is_relative_to(root):
-            return candidate.relative_to(root).as_posix()
-    return PurePath(full).as_posix()
+    if not os.path.isabs(root):  # from a transcript that was written on another system
+        return _AGENT_WORKTREE.sub("", path.replace("\\", "/").removeprefix(f"{root}/"))
+    full, inside = os.path.normpath(os.path.join(folder or root, well_formed(path))), os.path.join(root, "")
+    resolved = full if full.startswith(inside) else _real(full)
+    if os.path.normcase(resolved + os.sep).startswith(os.path.normcase(inside)):
+        return _AGENT_WORKTREE.sub("", resolved[len(inside) :].replace(os.sep, "/")) or "."
+    return full.replace(os.sep, "/")
 
 
 def files_named_in(text: str, root: str) -> list[str]:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
 
 from totalrecall.text import one_line
 
@@ -39,6 +41,8 @@ _FAILED_RUN = re.compile(
     r"|\b[1-9]\d{0,6} errors? in \d",
     re.MULTILINE,
 )
+_PASSED_RUN = re.compile(r"(?im)^ok\b|\b(?:passed|passing|succe(?:ss|eded)\w*)\b|test result: ok")
+_CRASHED = re.compile(r"^Traceback \(most recent call last\)|: (?:command )?not found$|^fatal: ", re.MULTILINE)
 # From the line that best explains a failure to the line that only announces one.
 _ERROR_LINES = [
     re.compile(pattern)
@@ -68,14 +72,15 @@ class Command:
     arguments: tuple[str, ...]
 
     @classmethod
-    def steps(cls, line: str) -> list["Command"]:
+    @lru_cache(maxsize=512)
+    def steps(cls, line: str) -> tuple["Command", ...]:
         found = []
         for part in _SEPARATOR.split(line[:2000].partition("<<")[0]):
             step = _REDIRECTION.sub("", part).strip(" \t()")
             preamble = _PREAMBLE.match(step)
             if words := step[preamble.end() if preamble else 0 :].split():
                 found.append(cls(words[0].strip("\"'").rpartition("/")[2], tuple(words[1:])))
-        return [step for step in found if step.program not in _SETS_THE_SCENE] or found or [cls("", ())]
+        return tuple([step for step in found if step.program not in _SETS_THE_SCENE] or found or [cls("", ())])
 
     @classmethod
     def parse(cls, line: str) -> "Command":
@@ -85,7 +90,7 @@ class Command:
     def operands(self) -> list[str]:
         return [word.strip("\"'") for word in self.arguments if not word.startswith("-")]
 
-    @property
+    @cached_property
     def is_check(self) -> bool:
         """Whether it runs tests, a build or a linter."""
         if _ONLY_ASKS.intersection(self.arguments):
@@ -99,7 +104,7 @@ class Command:
     def builds(self) -> bool:
         return "build" in self.operands or (self.program == "make" and not _CHECK_WORD.search("-".join(self.operands)))
 
-    @property
+    @cached_property
     def only_looks(self) -> bool:
         if self.program == "git":
             return bool(_GIT_LOOKS_AROUND.intersection(self.operands[:1])) or "list" in self.operands
@@ -151,6 +156,15 @@ def reports_failure(output: str) -> bool:
     return bool(_FAILED_RUN.search(output))
 
 
+def judge_by_output(command: Command, output: str) -> bool | None:
+    """Whether it passed, where the editor gives no exit status. None if the output does not say."""
+    if command.only_looks:
+        return None
+    if _CRASHED.search(output) or (command.is_check and reports_failure(output)):
+        return False
+    return True if command.is_check and _PASSED_RUN.search(output) else None
+
+
 def error_line(output: str) -> str:
     """The line that best explains a failure, with the particulars that many tools print on other lines."""
     lines = [line for line in _lines(output) if not _PASSED_TEST.match(line)]
@@ -168,12 +182,14 @@ def error_line(output: str) -> str:
 
 def telling_lines(output: str, *, failed: bool) -> str:
     """The errors with their places, and the closing lines."""
+    if not failed and len(every := output.splitlines()) > 8 * _TELLING_LINES:  # only its ends can be chosen
+        output = "\n".join(every[: 4 * _TELLING_LINES] + every[-4 * _TELLING_LINES :])
     lines = _lines(output)
     if len(lines) <= _TELLING_LINES:
         return "\n".join(lines)
     chosen = dict.fromkeys(range(len(lines) - 3, len(lines)))
     for pattern in (*_ERROR_LINES, _PLACE) if failed else ():
-        chosen |= dict.fromkeys([number for number, line in enumerate(lines) if pattern.search(line)][:4])
+        chosen |= dict.fromkeys(islice((number for number, line in enumerate(lines) if pattern.search(line)), 4))
     numbers = sorted(list(chosen | dict.fromkeys(range(2)))[:_TELLING_LINES])
     return "\n".join(
         ("...\n" if previous < number - 1 else "") + lines[number]

@@ -3,14 +3,18 @@
 import json
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from totalrecall import hook
 from totalrecall.capture.checkout import Checkout
 from totalrecall.capture.redaction import redact_captured, redact_values
-from totalrecall.editors import editor_named
+from totalrecall.editors import EDITORS, editor_named
+from totalrecall.editors.kit.base import Editor
+from totalrecall.editors.kit.payloads import string
 from totalrecall.errors import InvalidInput
 from totalrecall.events import Event
+from totalrecall.text import well_formed
 
 PROBE = "totalrecall_probe"  # the one field of a payload that `doctor` sends
 _FIELDS = 9
@@ -44,15 +48,32 @@ class Envelope:
 
     @property
     def probe(self) -> str | None:
-        return str(self._parse()[PROBE]) if self.payload.startswith(b'{"%s"' % PROBE.encode()) else None
+        return str(self._parsed[PROBE]) if self.payload.startswith(b'{"%s"' % PROBE.encode()) else None
 
-    def event(self) -> Event | None:
-        """None for what is not worth remembering."""
-        if self.probe:
-            return None
-        at = int(self.header[1]) // 1_000_000
-        event = editor_named(self.editor).read_hook(self.event_name, self._parse(), at)
-        return event and replace(event, folder=os.path.join(self.header[5], event.folder))
+    @cached_property
+    def sender(self) -> tuple[Editor, str]:
+        """The editor and its name for the event. Some editors run another's hooks, with payloads of their own."""
+        host = editor_named(self.editor)
+        guest = next((e for e in EDITORS if host.has_guests and e.sent(self._parsed)), None)
+        if guest is None:
+            return host, self.event_name
+        return guest, string(self._parsed, "hook_event_name", "hookEventName") or self.event_name
+
+    @property
+    def transcript(self) -> str:
+        return well_formed(string(self._parsed, "transcript_path")) if self.sender[0].reader else ""
+
+    def events(self) -> list[Event]:
+        """Empty for what is not worth remembering."""
+        editor, event_name = self.sender
+        if self.probe or (editor.name != self.editor and editor.is_connected()):  # then its own hook has it too
+            return []
+        read = editor.read_hook(event_name, self._parsed, int(self.header[1]) // 1_000_000)
+        return [replace(event, folder=os.path.join(self.header[5], event.folder)) for event in read]
+
+    def answer(self, text: str) -> str:
+        editor, event_name = self.sender
+        return text and editor.answer(event_name, text)
 
     def checkout(self, event: Event) -> Checkout:
         folder, *repository = self.header[5:]
@@ -67,12 +88,13 @@ class Envelope:
             return redact_captured(text, _SET_ASIDE_BYTES)
 
         try:
-            payload = json.dumps(redact_values(self._parse(), clean))
+            payload = json.dumps(redact_values(self._parsed, clean))
         except (InvalidInput, RecursionError):
             payload = redact_unparsed(self.payload)
         return os.fsencode("\0".join(self.header)) + b"\0" + payload.encode()
 
-    def _parse(self) -> dict[str, Any]:
+    @cached_property
+    def _parsed(self) -> dict[str, Any]:
         text = self.payload.decode(errors="replace").lstrip("\ufeff")
         try:
             if len(self.payload) >= hook.MAX_INPUT:  # the hook kept only the head

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 
 from totalrecall.capture.commands import Command, settles, was_mistyped
 from totalrecall.capture.digests import seal
@@ -11,6 +12,7 @@ from totalrecall.store import Store
 from totalrecall.text import keep_ends, one_line
 
 _LOOKED_BACK = 200  # observations
+_MOSTLY_ENOUGH = 12
 _ERRORS_PER_PASS = 3
 _STEPS = 12
 _DIFF_BYTES = 400
@@ -57,7 +59,7 @@ def signature(error: str, report: str) -> str | None:
 def _changes_something(memory: Memory) -> bool:
     if memory.files_modified:
         return True
-    if memory.details.get("outcome") != "passed":
+    if memory.details.get("outcome") not in ("passed", "ran"):
         return False
     return any(map(_acts, Command.steps(memory.details["command"])))
 
@@ -82,16 +84,24 @@ def _step_text(step: Memory) -> str:
     return f"{step.title}\n{keep_ends(changed, _DIFF_BYTES)}".strip()
 
 
+def _going_back(store: Store, scope: Scope) -> Iterator[Memory]:
+    """The last pass is seldom far back, so the rest is read only if it is needed."""
+    yield from store.memories.newest(scope, _MOSTLY_ENOUGH)
+    yield from store.memories.newest(scope, _LOOKED_BACK - _MOSTLY_ENOUGH, offset=_MOSTLY_ENOUGH)
+
+
 def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None:
     """After a passing command is stored: a fix for each error that it failed with since it last passed."""
     line = passed.details["command"]
-    if Command.parse(line).only_looks:
+    failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
+    if not failed or Command.parse(line).only_looks or not any(settles(line, other) for other in set(failed)):
         return
     scope = Scope(session_id=passed.session_id, kinds=("observation",), until=(passed.created_at or 0) + 1)
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
     flaky = set()
-    the_pass, *earlier = store.memories.newest(scope, _LOOKED_BACK)
+    earlier = _going_back(store, scope)
+    the_pass = next(earlier)
     for memory in earlier:
         outcome = memory.details.get("outcome")
         if outcome == "passed" and settles(memory.details["command"], line):

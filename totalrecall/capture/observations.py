@@ -8,7 +8,7 @@ from typing import Any
 from totalrecall.capture import commands
 from totalrecall.capture.labels import concepts_of
 from totalrecall.capture.redaction import REDACTED, redact_captured
-from totalrecall.editors.wrappers import without_wrappers
+from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.text import count, keep_ends, one_line, some_of
 
@@ -58,7 +58,7 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
             return _file_write(use, relative(redact_captured(use.path, 1000)))
         case CommandRan():
             line, output = clean(use.command, _ANSWER_BYTES), clean(use.output, _OUTPUT_BYTES)
-            return _command(line, output, use.passed, one_line(clean(use.purpose, 1000), _TITLE), relative)
+            return _command(line, output, use, one_line(clean(use.purpose, 1000), _TITLE), relative)
         case Researched():
             paths = [relative(redact_captured(path, 1000)) for path in use.paths[:_FILES]]
             title = one_line(clean(f"{use.verb} {use.subject}", 2000), _TITLE)
@@ -85,8 +85,10 @@ def _file_write(use: FileWritten, path: str) -> Note:
     return Note("file-write", title, diff, narrative, [], [path], concepts_of(diff, [path]))
 
 
-def _command(line: str, output: str, passed: bool | None, purpose: str, relative: Relative) -> Note:
+def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Relative) -> Note:
     command = commands.Command.parse(line)
+    passed = ran.passed if ran.has_status else commands.judge_by_output(command, output)
+    outcome_unknown = passed is None and not ran.has_status
     if passed and command.is_check and commands.reports_failure(output):
         passed = False
     failed = passed is False
@@ -104,16 +106,20 @@ def _command(line: str, output: str, passed: bool | None, purpose: str, relative
     unquoted = _QUOTED.sub("", line.partition("\n")[0])
     operands = [found[0] for word in command.operands if (found := _FILE_OPERAND.match(word))]
     edits_in_place = command.program == "sed" and not command.only_looks
-    written = in_project(_WRITTEN_BY_SHELL.findall(unquoted) + operands[-1:] * edits_in_place) if passed else []
+    written = (
+        in_project(_WRITTEN_BY_SHELL.findall(unquoted) + operands[-1:] * edits_in_place)
+        if passed or outcome_unknown
+        else []
+    )
     written = [path for path in written if not path.endswith((".log", ".out", ".tmp"))]
     if any(_SECRET_FILE.search(path) for path in operands + written):
         telling = commands.variable_names(output) if not failed else telling
     named = in_project(_SOURCE_FILE.findall(telling) * failed + operands * (command.is_check or command.shows_files))
 
-    outcome = {True: "passed", False: "failed", None: "unfinished"}[passed]
+    outcome = {True: "passed", False: "failed", None: "ran" if outcome_unknown else "unfinished"}[passed]
     short = one_line(line, _TITLE)
     narrative = f"{purpose.rstrip('.')}: " * bool(purpose) + f"`{short}` "
-    narrative += "did not finish." if passed is None else outcome + (f" with {error}" if error else ".")
+    narrative += "did not finish." if outcome == "unfinished" else outcome + (f" with {error}" if error else ".")
     return Note(
         "command",
         f"{outcome.capitalize()}: {short}",

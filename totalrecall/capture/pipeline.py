@@ -1,23 +1,28 @@
 """From an event to memories. Hooks and transcripts share this one path."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from itertools import count
 
 from totalrecall.capture.checkout import Checkout, files_named_in, relative_path
 from totalrecall.capture.digests import follow_own_edits, seal
+from totalrecall.capture.exclusions import excluded_place, is_inside, touches_excluded_file
 from totalrecall.capture.fixes import record_fixes
 from totalrecall.capture.observations import describe
 from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.redaction import PRIVATE, redact_captured
+from totalrecall.capture.redaction import PRIVATE, redact, redact_captured
 from totalrecall.capture.statements import notice
-from totalrecall.capture.writer import KNOWLEDGE_COMPARED, Writer
-from totalrecall.events import CommandRan, Event, FileWritten, Prompted, Replied, SessionEnded, ToolUse
+from totalrecall.capture.writer import KNOWLEDGE_COMPARED, Writer, gid_for
+from totalrecall.events import Action, Event, Prompted, Replied, SessionEnded, ToolUse
 from totalrecall.records import MAX_CONTENT, Draft, Scope, Session
 from totalrecall.store import Store
 from totalrecall.words import claim
 
 _UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
+
+
+Occurrences = Counter[str]  # of each event without an id, so far in one transcript
 
 
 class Pipeline:
@@ -26,22 +31,63 @@ class Pipeline:
         self._writer = writer
         self._projects = projects
 
-    def ingest(self, event: Event, checkout: Checkout, project: str = "") -> int:
+    def is_excluded(self, event: Event, checkout: Checkout, patterns: tuple[str, ...]) -> bool:
+        """A session that begins in an excluded folder stays excluded, wherever the assistant goes."""
+        if not patterns:
+            return False
+        mark = f"excluded.{gid_for(event.session)}"
+        if (began_in := self._store.state.get(mark)) and is_inside(began_in, patterns):
+            return True
+        place = excluded_place(event, checkout, patterns)
+        if place and not self._store.sessions.with_key(event.session):
+            self._store.state.set(mark, place)
+        return bool(place) or touches_excluded_file(event, patterns)
+
+    def ingest(
+        self, event: Event, checkout: Checkout, project: str = "", replay: Occurrences | None = None
+    ) -> int | None:
         """Store an event, and return the id of its session, whose summary is now due.
 
-        `project` overrides the checkout's own, for a session that is new.
+        `project` overrides the checkout's own, for a session that is new. With `replay`, the event is from a
+        transcript, and one that is known already gives None.
         """
-        with self._store.transaction():
+        action = event.action
+        if isinstance(action, Prompted | Replied):
+            action = type(action)(redact_captured(action.text, MAX_CONTENT).strip())
+        key = self._key_from_call(event, action)
+        if replay is not None and key and self._is_repeat(key, event.line):
+            return None
+        with self._store.transaction() if replay is None else self._store.db.joined():
             session, checkout = self._place(event, checkout, project)
-            self._store.sessions.touch(session.id, event.at, checkout.branch)
-            session = replace(session, branch=checkout.branch or session.branch)
-            if isinstance(event.action, SessionEnded):
+            branch = checkout.branch if event.branch in ("", "HEAD") else event.branch
+            if branch and branch != session.branch:
+                session = replace(session, branch=redact(branch))
+            draft = None
+            if isinstance(action, Prompted | Replied):
+                draft = self._speech(event, action, session)
+            elif isinstance(action, ToolUse):
+                draft = _observation(event, action, session, checkout.root)
+            if draft:
+                is_known_new = replay is not None and bool(key)
+                key = key or self._key_from_content(event, draft, replay)
+                memory_id = (
+                    self._writer.insert(gid_for(key), draft) if is_known_new else self._writer.record(key, draft)
+                )
+                if memory_id is None and replay is not None:
+                    return None
+                if memory_id:
+                    self._follow_up(key, draft, memory_id, session, checkout.root, is_live=replay is None)
+            self._store.sessions.touch(session.id, event.at, session.branch)
+            if isinstance(action, SessionEnded):
                 self._store.sessions.complete(session, event.at)
-            elif isinstance(event.action, Prompted | Replied):
-                self._record_speech(event, event.action, session, checkout.root)
-            elif isinstance(event.action, ToolUse):
-                self._record_tool_use(event, event.action, session, checkout.root)
             return session.id
+
+    def _is_repeat(self, key: str, line: str) -> bool:
+        if len(line) >= _UNIQUE_ID_LENGTH:
+            if self._writer.has_seen(f"line:{line}"):
+                return True
+            self._store.tombstones.add([gid_for(f"line:{line}")])
+        return self._writer.has_seen(key)
 
     def _place(self, event: Event, checkout: Checkout, project: str) -> tuple[Session, Checkout]:
         session = self._store.sessions.with_key(event.session)
@@ -50,16 +96,15 @@ class Pipeline:
             session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, checkout.root)
         return session, self._projects.checkout_of(session, checkout)
 
-    def _record_speech(self, event: Event, speech: Prompted | Replied, session: Session, root: str) -> None:
+    def _speech(self, event: Event, speech: Prompted | Replied, session: Session) -> Draft | None:
         by_user = isinstance(speech, Prompted)
-        text = redact_captured(speech.text, MAX_CONTENT).strip()
-        if not text.replace(PRIVATE, "").strip():
-            return
-        draft = Draft(
+        if not speech.text.replace(PRIVATE, "").strip():
+            return None
+        return Draft(
             kind="prompt" if by_user else "message",
             type="prompt" if by_user else "assistant",
             title="",
-            content=text,
+            content=speech.text,
             project_id=session.project_id,
             origin="user" if by_user else "assistant",
             session_id=session.id,
@@ -68,13 +113,21 @@ class Pipeline:
             message_index=self._store.sessions.next_message_index(session.id),
             created_at=event.at,
         )
-        # One turn can hold several prompts and replies, so the turn's id alone is not enough.
-        key = self._key(event, f"{draft.kind}:{text}", qualifier=f"{draft.kind}:{text}")
-        if (memory_id := self._writer.record(key, draft)) is None:
-            return
-        if by_user:
+
+    def _follow_up(self, key: str, draft: Draft, memory_id: int, session: Session, root: str, *, is_live: bool) -> None:
+        at = draft.created_at or 0
+        if draft.kind == "prompt":
             self._store.sessions.count_prompt(session.id)
-        self._record_statements(key, draft, memory_id, root)
+        if draft.kind != "observation":
+            self._record_statements(key, draft, memory_id, root)
+        elif draft.type == "file-write":
+            follow_own_edits(self._store, session.id, root, draft.files_modified, 0, at)
+        elif draft.type == "command":
+            if is_live:  # a formatter or a script may have changed any of them
+                paths = self._store.ties.paths_of_session(session.id)
+                follow_own_edits(self._store, session.id, root, paths, session.last_event_at, at)
+            if draft.details["outcome"] == "passed":
+                record_fixes(self._store, self._writer, draft, root)
 
     def _record_statements(self, key: str, said: Draft, source: int, root: str) -> None:
         scope = Scope(project_id=said.project_id, with_global=True, kinds=("knowledge",), history=True)
@@ -97,40 +150,41 @@ class Pipeline:
             if noticed := self._writer.record(f"{key}:said:{statement.text}", draft, [source]):
                 seal(self._store, noticed, draft.files, root, written_by=said.created_at)
 
-    def _record_tool_use(self, event: Event, use: ToolUse, session: Session, root: str) -> None:
-        note = describe(use, partial(relative_path, root=root, folder=event.folder), root)
-        draft = Draft(
-            kind="observation",
-            type=note.type,
-            title=note.title,
-            content=note.content,
-            project_id=session.project_id,
-            origin="tool",
-            session_id=session.id,
-            branch=session.branch,
-            concepts=note.concepts,
-            files_read=note.files_read,
-            files_modified=note.files_modified,
-            details=note.details | {"narrative": note.narrative},
-            prompt_number=session.prompts,
-            created_at=event.at,
-        )
-        if self._writer.record(self._key(event, f"{note.title}:{note.content}"), draft) is not None:
-            if isinstance(use, FileWritten):
-                follow_own_edits(self._store, session.id, root, note.files_modified, 0, event.at)
-            elif isinstance(use, CommandRan):  # a formatter or a script may have changed any of them
-                paths = self._store.ties.paths_of_session(session.id)
-                follow_own_edits(self._store, session.id, root, paths, session.last_event_at, event.at)
-                if note.details["outcome"] == "passed":
-                    record_fixes(self._store, self._writer, draft, root)
-
-    def _key(self, event: Event, content: str, qualifier: str = "") -> str:
+    @staticmethod
+    def _key_from_call(event: Event, action: Action) -> str:
         """An event seen twice has one key; the same thing done twice has two."""
-        if event.call:
-            # Without the session where that is safe, as a fork repeats its parent's calls.
-            scope = "" if len(event.call) >= _UNIQUE_ID_LENGTH else event.session
-            return f"{scope}:{event.call}:{qualifier}"
-        if event.occurrence is not None:
-            return f"{event.session}:{content}:{event.occurrence}"
-        keys = (f"{event.session}:{content}:{occurrence}" for occurrence in count())
-        return next(key for key in keys if not self._writer.has_seen(key))
+        if not event.call:
+            return ""
+        # Without the session where that is safe, as a fork repeats its parent's calls.
+        scope = "" if len(event.call) >= _UNIQUE_ID_LENGTH else event.session
+        # One turn can hold several prompts and replies, so the turn's id alone is not enough.
+        said = f"{type(action).__name__}:{action.text}" if isinstance(action, Prompted | Replied) else ""
+        return f"{scope}:{event.call}:{said}"
+
+    def _key_from_content(self, event: Event, draft: Draft, replay: Occurrences | None) -> str:
+        content = redact(event.identity) or f"{draft.title}:{draft.content}"
+        same = gid_for(f"{event.session}:{draft.kind}:{content}")
+        if replay is not None:
+            replay[same] += 1
+            return f"{same}:{replay[same]}"
+        return next(key for occurrence in count(1) if not self._writer.has_seen(key := f"{same}:{occurrence}"))
+
+
+def _observation(event: Event, use: ToolUse, session: Session, root: str) -> Draft:
+    note = describe(use, partial(relative_path, root=root, folder=event.folder), root)
+    return Draft(
+        kind="observation",
+        type=note.type,
+        title=note.title,
+        content=note.content,
+        project_id=session.project_id,
+        origin="tool",
+        session_id=session.id,
+        branch=session.branch,
+        concepts=note.concepts,
+        files_read=note.files_read,
+        files_modified=note.files_modified,
+        details=note.details | {"narrative": note.narrative},
+        prompt_number=session.prompts,
+        created_at=event.at,
+    )

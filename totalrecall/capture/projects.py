@@ -106,15 +106,43 @@ class ProjectDirectory:
                 if owner and kind == "git" and not self._projects.aliases(owner.id, "remote"):
                     self._absorb(owner, project)
                 self._projects.add_alias(project.id, kind, value)
-            if project.root != checkout.root:
+            if project.root != checkout.root and (not project.root or os.path.isdir(checkout.root)):
                 self._projects.set_root(project.id, checkout.root)
             return self._projects.get(project.id) or project
+
+    def ensure_known_as(self, gid: str, name: str, aliases: list[tuple[AliasKind, str]], root: str | None) -> Project:
+        """The project that another store describes so, added if it is new."""
+        for kind, value in aliases:
+            check_text(kind, value, 4096)
+        strong = (self._owner(kind, value) for kind, value in sorted(aliases, reverse=True) if kind == "remote")
+        project = self._projects.with_gid(gid) or next(filter(None, strong), None)
+        has_remote = any(kind == "remote" for kind, _ in aliases)
+        name = _clean_name(name)[:MAX_NAME] or "root"
+        for other in (*(self._owner(k, v) for k, v in aliases if k in ("git", "path")), self._projects.named(name)):
+            # Two remotes are two repositories, and so are two folders that only share a name.
+            if other and other.id != GLOBAL_PROJECT and not (has_remote and self._projects.aliases(other.id, "remote")):
+                is_namesake = (
+                    other.root
+                    and root
+                    and not set(aliases) & set(self._projects.all_aliases(other.id)) - {("name", name.casefold())}
+                )
+                project = project or (None if is_namesake else other)
+        if project is None:
+            project = self._projects.add(self._longer_name(name, root) if self._projects.named(name) else name, gid)
+        elif self._projects.gid_of(project.id) != gid:
+            self._projects.add_alias(project.id, "gid", gid)
+        for kind, value in aliases:
+            if kind == "name" or not self._owner(kind, value):
+                self._projects.add_alias(project.id, kind, redact(value))
+        if root and not project.root:
+            self._projects.set_root(project.id, root)
+        return project
 
     def checkout_of(self, session: Session, seen: Checkout) -> Checkout:
         """A session stays in the project where it began, wherever the assistant wanders."""
         if not session.root or seen.root == session.root:
             return seen
-        here = self.recognise(seen)
+        here = self.recognise(seen) if seen.git_dir else None
         return seen if here and here.id == session.project_id else Checkout(session.root)
 
     def folder_of(self, project: Project) -> str | None:

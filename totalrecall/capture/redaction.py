@@ -5,7 +5,8 @@ and every repeat is bounded, or possessive and consumed by the match.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from totalrecall.text import keep_ends, printable, well_formed
@@ -13,6 +14,7 @@ from totalrecall.words import humps
 
 REDACTED = "[REDACTED]"
 PRIVATE = "[private]"
+_REMEMBERED = 300  # characters
 
 _PRIVATE_TAG = re.compile(r"(?<!`)<private>|<private>(?!`)|</private>", re.IGNORECASE)  # in backticks it is only named
 _KEY_MARKER = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
@@ -35,6 +37,29 @@ _TOKEN = re.compile(
       | eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+
     )""",
     re.VERBOSE | re.ASCII | re.MULTILINE,
+)
+# Every token has a long run of these bytes, and holds one of these cues.
+_TOKEN_BYTES = re.sub(rb"[\w.+/=-]", b"x", bytes(range(256)))
+_SHORTEST_TOKEN = b"x" * 15
+_TOKEN_CUES = (
+    *(
+        "sk-",
+        "k_live_",
+        "k_test_",
+        "whsec_",
+        "ghp_",
+        "gho_",
+        "ghu_",
+        "ghs_",
+        "ghr_",
+        "_pat_",
+        "glpat-",
+        "glrt-",
+        "gldt-",
+    ),
+    *("glptt-", "xox", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "GOCSPX-", "npm_", "hf_", "gsk_", "r8_", "shpat_"),
+    *("shpss_", "sbp_", "dop_v1_", "lin_api_", "ntn_", "sntrys_", "glsa_", "xai-", "pplx-", "pypi-Ag", "dapi", "hvs."),
+    *("hvb.", "SG.", "SK", "ATATT", "AGE-SECRET-", ":AA", "eyJ"),
 )
 _ARGUMENT = r"""(?:"[^"\n]{1,500}+"|'[^'\n]{1,500}+'|[^\s"'`]++)"""
 _SAME_COMMAND = r"(?:\\\n|[^\n|;]){0,300}?"
@@ -76,8 +101,10 @@ _PLACES = [
 ]
 
 _CUES = ("pass", "pw", "secret", "token", "key", "credential", "auth")
+_ALL_CUES = {*_CUES, *(cue for cues, _ in _PLACES for cue in cues)}
+_NAME_BYTES = re.sub(rb"[^\w.-]", b" ", bytes(range(256))).lower()  # a name in lower case, and the rest as spaces
 _NAME = re.compile(
-    rf"""(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{"|".join(_CUES)}))(?P<name>[\w.-]{{1,120}}+)"""
+    r"""(?<![\w.-])(?P<name>[\w.-]{1,120}+)"""
     r"""(?:(?P<link>
         ["']?\r?\n[ \t+-]{0,40}+value:[ ]                           # a name and a value, as Kubernetes has them
       | ["'],[ ]?(?=["'][^"'\n]{1,200}+["'][ ]?\))                  # getenv("NAME", "default")
@@ -119,13 +146,25 @@ _TYPE = re.compile(r"(?:str|string|bytes|int|bool|boolean|number|any|text|varcha
 
 
 def redact(text: str) -> str:
+    return _redact(text) if len(text) > _REMEMBERED else _redact_short(text)
+
+
+def _redact(text: str) -> str:
     text = _remove_blocks(well_formed(text))
-    text = _TOKEN.sub(REDACTED, text)
+    # Most text has no secret, and these looks are far quicker than the patterns.
+    if _SHORTEST_TOKEN in text.encode("ascii", "replace").translate(_TOKEN_BYTES) and any(
+        map(text.__contains__, _TOKEN_CUES)
+    ):
+        text = _TOKEN.sub(REDACTED, text)
     lowered = text.lower()
-    for cues, pattern in _PLACES:
-        if any(cue in lowered for cue in cues):
-            text = pattern.sub(_keep_name, text)
-    return _redact_assignments(text) if any(cue in lowered for cue in _CUES) else text
+    if present := set(filter(lowered.__contains__, _ALL_CUES)):
+        for cues, pattern in _PLACES:
+            if not present.isdisjoint(cues):
+                text = pattern.sub(_keep_name, text)
+    return text if present.isdisjoint(_CUES) else _redact_assignments(text)
+
+
+_redact_short = lru_cache(256)(_redact)  # names, paths and titles come again and again
 
 
 def redact_captured(text: str, limit: int) -> str:
@@ -153,7 +192,7 @@ def redact_values(value: Any, clean: Callable[[str], str] = redact) -> Any:
 
 def _remove_blocks(text: str) -> str:
     kept, start, depth = [], 0, 0
-    for tag in _PRIVATE_TAG.finditer(text):
+    for tag in _PRIVATE_TAG.finditer(text) if "<" in text and "private>" in text.lower() else ():
         if "/" not in tag[0]:
             if not depth:
                 kept += [text[start : tag.start()], PRIVATE]
@@ -170,6 +209,7 @@ def _keep_name(found: re.Match[str]) -> str:
     return found[1] + " " * found[2].startswith(" ") + REDACTED
 
 
+@lru_cache(1024)
 def _sensitivity(name: str) -> str | None:
     """What a name says of its value.
 
@@ -186,9 +226,20 @@ def _sensitivity(name: str) -> str | None:
     return "maybe" if words.rpartition("_")[2] in ("key", "auth") else None
 
 
+def _names_with_cues(text: str) -> Iterator[re.Match[str]]:
+    folded = text.encode("ascii", "replace").translate(_NAME_BYTES)  # as long as the text
+    starts = set()
+    for cue in map(str.encode, _CUES):
+        at = folded.find(cue)
+        while at >= 0:
+            starts.add(folded.rfind(b" ", max(at - 81, 0), at) + 1)
+            at = folded.find(cue, at + 1)
+    return filter(None, (_NAME.match(text, start) for start in sorted(starts)))
+
+
 def _redact_assignments(text: str) -> str:
     kept, done = [], 0
-    for named in _NAME.finditer(text):
+    for named in _names_with_cues(text):
         by_position = named["name"].startswith("--") or text.endswith(_SETS_BY_POSITION, 0, named.start())
         if named.start() < done or not (named["link"] or by_position):
             continue

@@ -13,12 +13,17 @@ from totalrecall.capture.pipeline import Pipeline
 from totalrecall.capture.redaction import redact
 from totalrecall.capture.summaries import Summariser
 from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.events import Replied, SessionEnded
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
+from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.times import MINUTE, SECOND
 
 _BATCH_SECONDS = 0.1  # other writers wait about this long at most
 _ABANDONED_SECONDS = 3600
+# When the transcript is read for what hooks missed: after a turn, or when a turn has gone quiet without ending.
+_AFTER_A_TURN, _AFTER_SILENCE = 2 * SECOND, MINUTE
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +40,8 @@ def describe_failure(error: Exception) -> str:
 
 
 class Spool:
-    def __init__(self, home: Home, store: Store, pipeline: Pipeline, summariser: Summariser) -> None:
+    def __init__(self, home: Home, store: Store, pipeline: Pipeline, summariser: Summariser, config: Config) -> None:
+        self._config = config
         self._home = home
         self._store = store
         self._pipeline = pipeline
@@ -87,7 +93,7 @@ class Spool:
             for name in waiting:
                 record = (self._home.spool / name).read_bytes()
                 try:
-                    sessions.add(self._ingest(record))
+                    sessions.update(self._ingest(record))
                     stored.append(name)
                 except StoreUnavailable:
                     raise  # not this event's fault: the whole batch stays in the spool
@@ -102,12 +108,20 @@ class Spool:
         self._forget_drained()
         return handled
 
-    def _ingest(self, record: bytes) -> int | None:
+    def _ingest(self, record: bytes) -> list[int | None]:
         envelope = Envelope.open(record)
         if envelope.probe:
-            self._store.state.set(f"probe.{envelope.event_name}", envelope.probe)
-        event = envelope.event()
-        return self._pipeline.ingest(event, envelope.checkout(event), envelope.project) if event else None
+            self._store.state.set(f"probe.{envelope.editor}.{envelope.event_name}", envelope.probe)
+        sessions = []
+        for event in envelope.events():
+            checkout = envelope.checkout(event)
+            if self._pipeline.is_excluded(event, checkout, self._config.settings.excluded):
+                continue
+            sessions.append(self._pipeline.ingest(event, checkout, envelope.project))
+            if envelope.transcript:
+                wait = _AFTER_A_TURN if isinstance(event.action, Replied | SessionEnded) else _AFTER_SILENCE
+                self._store.transcripts.expect(envelope.transcript, event.session, event.at + wait)
+        return sessions
 
     def _summarise(self, session_id: int) -> None:
         try:

@@ -47,6 +47,8 @@ class Statement:
 
 def notice(text: str, *, by_user: bool) -> list[Statement]:
     found = []
+    if not by_user and not any(cue in text.lower() for cue in ("decision", "decided", "agreed", "settled")):
+        return []
     text, previous = text[:20_000].replace("’", "'"), ""
     for sentence, needed in _typed(text) if by_user else ((s.text, None) for s in read_prose(text)):
         if len(sentence) > _LONGEST or _ASKS_OR_INTRODUCES.search(sentence) or _QUOTATION.search(sentence):

@@ -9,8 +9,8 @@ from typing import Any
 
 from totalrecall.capture.commands import Command, settles, was_mistyped
 from totalrecall.capture.prose import Sentence, read_prose
-from totalrecall.capture.writer import Writer, gid_for
-from totalrecall.records import SUMMARY_FIELDS, Draft, Memory, Progress, Scope, Session
+from totalrecall.capture.writer import SNAPSHOT_SIZE, Writer, gid_for
+from totalrecall.records import OBSERVATIONS, SUMMARY_FIELDS, Draft, Memory, Progress, Scope, Session
 from totalrecall.store import Store
 from totalrecall.text import one_line, some_of
 from totalrecall.words import content_words
@@ -64,7 +64,8 @@ class _Turn:
 
 
 def says_something(text: str, words: int) -> bool:
-    return len(content_words(text[:1000]) - _SMALL_TALK) >= words
+    opening = text[:60].rpartition(" ")[0]  # mostly enough, and quicker
+    return any(len(content_words(part) - _SMALL_TALK) >= words for part in (opening, text[:1000]))
 
 
 def _turns(memories: list[Memory]) -> list[_Turn]:
@@ -82,7 +83,7 @@ def _turns(memories: list[Memory]) -> list[_Turn]:
 
 
 def _is_open(sentence: Sentence) -> bool:
-    under_heading = _OPEN_HEADING.search(sentence.heading) and (sentence.listed or len(sentence.heading) < 30)
+    under_heading = (sentence.listed or 0 < len(sentence.heading) < 30) and _OPEN_HEADING.search(sentence.heading)
     return bool(under_heading or _OPEN.search(sentence.text)) and not sentence.text.endswith(("?", ":"))
 
 
@@ -160,15 +161,14 @@ class Summariser:
                 if existing:
                     self._store.memories.delete(existing)
                 return
-            draft, progress = composed
+            draft, progress, latest = composed
             if existing:
                 self._writer.rewrite(existing, draft)
             else:
                 self._writer.record(_summary_key(session), draft)
-            scope = Scope(session_id=session.id, since=session.summarised_since)
-            self._writer.checkpoint(session.id, progress, scope, session.last_event_at, automatic=True)
+            self._writer.checkpoint_of(session.id, progress, latest, session.last_event_at, automatic=True)
 
-    def _compose(self, session: Session) -> tuple[Draft, Progress] | None:
+    def _compose(self, session: Session) -> tuple[Draft, Progress, list[Memory]] | None:
         scope = Scope(session_id=session.id, since=session.summarised_since)
         recent = [m for m in self._store.memories.newest(scope, _RECENT_MEMORIES)[::-1] if m.kind != "summary"]
         turns = _turns(recent)
@@ -218,10 +218,11 @@ class Summariser:
             created_at=recent[-1].created_at,
             as_of=recent[-1].created_at,
         )
-        return draft, Progress(
+        progress = Progress(
             task=asks[-1] if asks else title,
             progress=fields.get("completed"),
             next_steps=fields.get("next_steps"),
             open_questions="\n".join(_distinct(asked_back, 3)) or None,
             relevant_files=(changed + looked_at)[:10],
         )
+        return draft, progress, [m for m in reversed(recent) if m.kind in OBSERVATIONS][:SNAPSHOT_SIZE]

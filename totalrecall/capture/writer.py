@@ -21,6 +21,7 @@ from totalrecall.records import (
     Progress,
     Saved,
     Scope,
+    SnapshotItem,
 )
 from totalrecall.store import Store
 from totalrecall.store.versions import Version
@@ -88,7 +89,7 @@ class Writer:
 
     def record(self, key: str, draft: Draft, sources: Iterable[int] = ()) -> int | None:
         """Store what happened, once per key. None if it is stored already, or was forgotten."""
-        with self._store.transaction():
+        with self._store.db.joined():
             if self.has_seen(key):
                 return None
             return self.insert(gid_for(key), draft, sources)
@@ -96,7 +97,7 @@ class Writer:
     def insert(self, gid: str, draft: Draft, sources: Iterable[int] = ()) -> int:
         """Store what has its global id already."""
         draft, content_hash = self._prepare(draft)
-        with self._store.transaction():
+        with self._store.db.joined():
             memory_id = self._add(draft, gid, content_hash)
             self._store.memories.add_sources(memory_id, sources)
             return memory_id
@@ -105,8 +106,7 @@ class Writer:
         self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
 
     def has_seen(self, key: str) -> bool:
-        gid = gid_for(key)
-        return gid in self._store.tombstones or self._store.memories.with_gid(gid) is not None
+        return self._store.memories.is_known(gid_for(key))
 
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
         """A context gets a new version if its content changes, or `changes` describes one."""
@@ -129,14 +129,21 @@ class Writer:
 
     def checkpoint(self, session_id: int, progress: Progress, scope: Scope, at: int, *, automatic: bool = False) -> int:
         """Store a checkpoint, with a snapshot of the last observations in `scope`."""
+        with self._store.transaction():
+            latest = self._store.memories.newest(replace(scope, kinds=OBSERVATIONS), SNAPSHOT_SIZE)
+            return self.checkpoint_of(session_id, progress, latest, at, automatic=automatic)
+
+    def checkpoint_of(
+        self, session_id: int, progress: Progress, latest: list[Memory], at: int, *, automatic: bool
+    ) -> int:
         check_text("task", progress.task, required=True)
         check_labels("relevant_files", progress.relevant_files)
         for name in ("progress", "next_steps", "open_questions"):
             check_text(name, getattr(progress, name) or "")
-        clean = Progress(**redact_values(vars(progress)))
-        with self._store.transaction():
-            latest = self._store.memories.newest(replace(scope, kinds=OBSERVATIONS), SNAPSHOT_SIZE)
-            return self._store.checkpoints.add(session_id, clean, latest, at, automatic)
+        snapshot = [SnapshotItem(memory.id, memory.type, memory.title, memory.content) for memory in latest]
+        return self._store.checkpoints.add(
+            session_id, Progress(**redact_values(vars(progress))), snapshot, at, automatic
+        )
 
     def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
         memory_id = self._store.memories.add(draft, gid, content_hash, self._time_of(draft))

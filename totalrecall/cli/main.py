@@ -9,7 +9,20 @@ from typing import Any
 import click
 
 from totalrecall import __version__
-from totalrecall.cli import browsing, care, config, desktop, recalling, reviewing, saving, setup, sync, upkeep, worker
+from totalrecall.cli import (
+    browsing,
+    care,
+    config,
+    desktop,
+    moving,
+    recalling,
+    reviewing,
+    saving,
+    setup,
+    sync,
+    upkeep,
+    worker,
+)
 from totalrecall.errors import RecallError
 from totalrecall.text import printable
 
@@ -19,6 +32,7 @@ _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Browse": browsing.COMMANDS,
     "Save, correct and forget": [*saving.COMMANDS, *reviewing.COMMANDS],
     "Report and maintain": [*upkeep.COMMANDS, *care.COMMANDS],
+    "Import and export": moving.COMMANDS,
     "Share": sync.COMMANDS,
     "Run": [*worker.COMMANDS, *desktop.COMMANDS],
     "Configure": config.COMMANDS,

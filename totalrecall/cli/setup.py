@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from totalrecall.cli.common import has_terminal, open_core, say, warn, worker_control, yes_option
+from totalrecall.cli.moving import describe_history, read_history
 from totalrecall.errors import RecallError
 
 if TYPE_CHECKING:
-    from totalrecall.editors.base import Editor
-
-# Spelled out, as importing the editors would slow `--help`. A test keeps the two in step.
-EDITOR_FLAGS = {"claude-code": "Claude Code"}
+    from totalrecall.core import Core
+    from totalrecall.editors.kit.base import Editor
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+rules_option = click.option(
+    "--rules", is_flag=True, help="Also the rules file in this repository, if the editor has one."
+)
+_OTHER_FLAGS = {"gemini-cli": ["--gemini"], "vscode": ["--vs-code"]}
 
 
-def editor_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for name, label in reversed(EDITOR_FLAGS.items()):
-        command = click.option(f"--{name}", is_flag=True, help=f"{label}.")(command)
-    return command
+class _WithEditorFlags(click.Command):
+    """Gains a flag for each editor when it is run, as importing them would slow `totalrecall --help`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from totalrecall.editors import EDITORS
+
+        self.params = [
+            *(
+                click.Option(
+                    [f"--{e.name}", *_OTHER_FLAGS.get(e.name, []), e.name.replace("-", "_")],
+                    is_flag=True,
+                    help=f"{e.label}.",
+                )
+                for e in EDITORS
+            ),
+            *(option for option in self.params if option.name in ("dry_run", "rules", "yes")),
+        ]
+        return super().parse_args(ctx, args)
 
 
 def _chosen(flags: dict[str, bool]) -> list[Editor]:
@@ -37,20 +54,22 @@ def _found() -> list[Editor]:
     return [editor for editor in EDITORS if editor.is_present()]
 
 
-def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False) -> bool:
+def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False, rules: bool = False) -> bool:
     """False if an editor's files could not be changed. The other editors are still done."""
-    from totalrecall.editors.wiring import rewire
+    from totalrecall.capture.checkout import Checkout
+    from totalrecall.editors.kit.wiring import plan, rewire
     from totalrecall.home import Home
 
-    home = Home.locate()
+    home, repository = Home.locate(), Path(Checkout.at(".").root) if rules else None
     succeeded = True
     for editor in editors:
         try:
-            changes = editor.plan(home if connect else None)
+            changes = plan(home, editor, connect=connect, repository=repository)
             if dry_run:
                 say("\n".join(change.diff() for change in changes))
-            for change, backup in [] if dry_run else rewire(home, editor, connect=connect):
-                say(f"  Wrote {change.path}" + (f" (backup: {backup.name})" if backup else ""), dim=True)
+            for change, backup in [] if dry_run else rewire(home, editor, connect=connect, repository=repository):
+                verb = "Removed" if change.deletes else "Wrote"
+                say(f"  {verb} {change.path}" + (f" (backup: {backup.name})" if backup else ""), dim=True)
         except RecallError as error:
             warn(f"{editor.label}: {error}")
             succeeded = False
@@ -59,9 +78,22 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False) -> b
             say(f"{editor.label}: {'already connected' if connect else 'not connected'}.")
         elif not dry_run:
             say(f"{editor.label}: {'connected, from its next session' if connect else 'disconnected'}.", colour="green")
-        for step in editor.steps_for_user() if connect else []:
+        for step in editor.obstacles() + editor.steps_for_user() if connect else []:
             say(f"  {step}", colour="yellow")
     return succeeded
+
+
+def _offer_history(core: Core, yes: bool) -> None:
+    from totalrecall.capture.history import find_transcripts
+    from totalrecall.text import count
+
+    if not (files := find_transcripts()):
+        return
+    found = f"Found {count(len(files), 'transcript')} of earlier sessions."
+    if yes or (has_terminal() and click.confirm(f"{found} Import them?", default=True)):
+        say(describe_history(read_history(core, files)))
+    else:
+        say(f"{found} To import them, run: totalrecall import-history")
 
 
 @click.command()
@@ -82,6 +114,7 @@ def setup(yes: bool) -> None:
         say(f"No terminal to ask on, so no editor was changed. To connect, run: totalrecall install {flags}")
         found = []
     succeeded = _rewire([e for e in found if yes or click.confirm(f"Connect {e.label}?", default=True)], connect=True)
+    _offer_history(core, yes)
 
     say(f"Search model: {core.embedder.name}")
     if core.indexer.start() or core.indexer.start(download=True):
@@ -103,24 +136,24 @@ def setup(yes: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-@click.command()
-@editor_options
+@click.command(cls=_WithEditorFlags)
+@rules_option
 @dry_run_option
 @yes_option
-def install(dry_run: bool, yes: bool, **flags: bool) -> None:
+def install(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
     """Connect an editor, or every editor found."""
     editors = _chosen(flags) or _found()
     if not editors:
         raise click.ClickException("No editor was found. Name one, as in: totalrecall install --claude-code")
-    if not _rewire(editors, connect=True, dry_run=dry_run):
+    if not _rewire(editors, connect=True, dry_run=dry_run, rules=rules):
         raise click.exceptions.Exit(1)
 
 
-@click.command()
-@editor_options
+@click.command(cls=_WithEditorFlags)
+@rules_option
 @dry_run_option
 @yes_option
-def uninstall(dry_run: bool, yes: bool, **flags: bool) -> None:
+def uninstall(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
     """Disconnect an editor, or all of them. Memories stay.
 
     With no editor named, the worker and the tray are stopped too, and no longer start at login.
@@ -131,7 +164,7 @@ def uninstall(dry_run: bool, yes: bool, **flags: bool) -> None:
     from totalrecall.upkeep.login import installed_items
 
     chosen = _chosen(flags)
-    succeeded = _rewire(chosen or list(EDITORS), connect=False, dry_run=dry_run)
+    succeeded = _rewire(chosen or list(EDITORS), connect=False, dry_run=dry_run, rules=rules)
     if not chosen and not dry_run:
         home = Home.locate()
         for item in installed_items(home, ask_cron=home.in_crontab.exists()):

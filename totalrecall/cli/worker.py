@@ -50,7 +50,7 @@ def status(as_json: bool) -> None:
         say("Capture:   paused. End the pause with: totalrecall unpause", colour="yellow")
     if current["model_problem"]:
         say(f"Search:    by keyword only. {current['model_problem']}")
-    for problem in current["problems"] + [step for editor in connected for step in editor.steps_for_user()]:
+    for problem in current["problems"] + [step for editor in connected for step in editor.obstacles()]:
         say(f"Problem:   {problem}", colour="yellow")
     return None
 
@@ -120,12 +120,14 @@ def run() -> None:
 
 
 @click.command("mcp-server")
-def mcp_server() -> None:
+@click.option("--editor", metavar="NAME", help="One that may start it outside the project: follow its latest session.")
+@click.option("--folder", help="The project's folder, if it exists. Default: the working folder.")
+def mcp_server(editor: str | None, folder: str | None) -> None:
     """Serve MCP on standard input and output. Editors run this."""
     from totalrecall.home import Home
     from totalrecall.mcp.server import serve
 
-    serve(Home.locate())
+    serve(Home.locate(), editor, folder)
 
 
 COMMANDS = [status, open_dashboard, worker, mcp_server]

@@ -29,13 +29,18 @@ _OUTCOMES = ("We decided to do it this way.", "The cause was found and the probl
 _PLEASANTRY = re.compile(
     r"(?i)(?:hi|hello|hey|thanks|thank you|good (?:morning|afternoon)|sure|let me|have a|hope|happy to|glad)\b"
 )
+_GREETING = re.compile(
+    r"(?i)^(?:hi|hello|hey|thanks|thank you|sure)[,:-] +(?!thanks|that helps|hope|how )(?=(?:\S+ ){4})"
+)
 
 Similarity = Callable[[str, str], float]
 
 
 def extract(messages: list[ConversationMessage], store: Store, indexer: Indexer) -> MLArtifacts:
     said = [message for message in messages if message.role != "system"]
-    sentences = list(dict.fromkeys(sentence.text for message in said for sentence in read_prose(message.content)))
+    sentences = list(
+        dict.fromkeys(_without_greeting(sentence.text) for message in said for sentence in read_prose(message.content))
+    )
     sentences = [
         text for text in sentences if says_something(text, 2) and not _PLEASANTRY.match(text) and len(text) < 500
     ]
@@ -48,6 +53,11 @@ def extract(messages: list[ConversationMessage], store: Store, indexer: Indexer)
         code_refs=code_refs(said),
         original_messages=messages,
     )
+
+
+def _without_greeting(sentence: str) -> str:
+    rest = _GREETING.sub("", sentence)
+    return sentence if rest == sentence else rest[:1].upper() + rest[1:]
 
 
 def _by_words(first: str, second: str) -> float:

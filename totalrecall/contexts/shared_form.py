@@ -108,6 +108,16 @@ class SharedEntry:
     def render(self) -> str:
         return f"---\n{yaml.safe_dump(self.fields, sort_keys=False, allow_unicode=True)}---\n\n{self.content}\n"
 
+    def render_over(self, text: str, old: "SharedEntry") -> str:
+        """In place of a hand-edited file. Its other keys stay, and so do its comments if no field has changed."""
+        handler = YAMLHandler()
+        front = handler.split(text.strip())[0] if handler.detect(text.strip()) else ""
+        if front and self.fields == old.fields and redact(front) == front:
+            return f"---{front.rstrip()}\n---\n\n{self.content}\n"
+        given = yaml.load(front, yaml.BaseLoader) or {}
+        others = {key: value for key, value in given.items() if key.strip().lower() not in (*_ORDER, "title")}
+        return SharedEntry(self.content, self.fields | redact_values(others)).render()
+
 
 def sync_status(store: Store, memory: Memory, share: Share | None) -> str:
     if share is None or share.withdrawn:

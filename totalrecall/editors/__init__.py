@@ -1,9 +1,14 @@
-"""One module per editor: its payloads, transcripts and settings files."""
+"""One module per editor: its payloads, transcripts and settings files. `kit` holds what they share."""
 
-from totalrecall.editors.base import Editor
-from totalrecall.editors.claude_code import ClaudeCode
+import importlib
+import pkgutil
 
-EDITORS: tuple[Editor, ...] = (ClaudeCode(),)
+from totalrecall.editors.kit.base import Editor
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
+
+EDITORS: tuple[Editor, ...] = tuple(kind() for kind in Editor.__subclasses__())
 
 
 def editor_named(name: str) -> Editor:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,7 +18,7 @@ from totalrecall.capture.writer import Writer, check_text
 from totalrecall.contexts.model import Context
 from totalrecall.errors import InvalidInput, RecallError, StoreUnavailable, invalid_fields
 from totalrecall.files import read_json_object, write_atomically
-from totalrecall.records import GLOBAL_PROJECT, Draft
+from totalrecall.records import GLOBAL_PROJECT, Draft, Scope
 from totalrecall.store import Store
 from totalrecall.store.versions import Version
 from totalrecall.times import parse_moment, to_datetime
@@ -36,7 +38,7 @@ class Migration:
     total_shortcuts: int = 0
     total_contexts: int = 0
     migrated: int = 0
-    skipped: int = 0  # here already, or forgotten since
+    skipped: int = 0  # here already, by id or a shortcut by name; or forgotten since
     with_secrets_removed: list[str] = field(default_factory=list)
     errors: list[Unreadable] = field(default_factory=list)
 
@@ -75,8 +77,15 @@ class ReccallMigration:
             self._result.errors.append(Unreadable(str(path), str(error)))
             return
         self._result.total_shortcuts = len(entries)
+        # Its own, or two people's shortcuts of one name would be one entry to a team's repository.
+        self._store.state.set("shortcuts.salt", salt := self._store.state.get("shortcuts.salt") or uuid.uuid4().hex)
+        scope = Scope(project_id=self._projects.id_of(self._project), with_global=True, kinds=("context",))
+        taken = {context.title.casefold() for context in self._store.memories.newest(scope, -1)}
         for name, value in entries.items():
-            yield name, partial(_from_shortcut, name, value, source, path or Path())
+            if name.casefold() in taken:
+                self._result.skipped += 1
+                continue
+            yield name, partial(_from_shortcut, name, value, source, path or Path(), salt)
 
     def _tree(self, folder: Path | None) -> Iterator[tuple[str, Callable[[], dict[str, Any]]]]:
         """Every file, whether or not the index lists it; and what the index lists, but has no file."""
@@ -137,13 +146,13 @@ class ReccallMigration:
             self._result.with_secrets_removed.append(context.name)
 
 
-def _from_shortcut(name: str, value: object, source: str, path: Path) -> dict[str, Any]:
+def _from_shortcut(name: str, value: object, source: str, path: Path, salt: str) -> dict[str, Any]:
     given = {key.lower(): item for key, item in value.items()} if isinstance(value, dict) else {"context": value}
     if not isinstance(given.get("context"), str):
         raise InvalidInput("context", "must be the shortcut's text.")
     created = given.get("createdat") or to_datetime(path.stat().st_mtime_ns // 1_000_000)
     return {
-        "id": "ctx_" + hashlib.sha256(f"shortcut:{name}".encode(errors="replace")).hexdigest()[:16],
+        "id": "ctx_" + hashlib.sha256(f"{salt}:{name}".encode(errors="replace")).hexdigest()[:16],
         "name": name,
         "content": given["context"],
         "source": source,
@@ -161,6 +170,13 @@ def write_tree(folder: Path, contexts: list[Context]) -> None:
     def write(path: Path, value: object) -> None:
         write_atomically(path, json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n")
 
+    # What an earlier export left would bring deleted contexts back. RecCall's own files have no such mark.
+    written = {f"{context.source}/{context.id}.json" for context in contexts}
+    ledger = folder / ".exported.json"
+    for name in set(read_json_object(ledger)) - written:
+        if re.fullmatch(r"(?:local|global|remote)/[\w-]+\.json", name):
+            (folder / name).unlink(missing_ok=True)
+    write(ledger, dict.fromkeys(sorted(written), True))
     index = []
     for context in contexts:
         fields = {name: value for name, value in context.as_json().items() if name not in _OURS_ALONE}

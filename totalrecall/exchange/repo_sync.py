@@ -37,7 +37,7 @@ class Exchange:
         self._successors: dict[str, str] = {}
 
     def run(self, folder: SharedFolder) -> None:
-        files, forgotten = folder.read(), folder.forgotten()
+        files, forgotten = folder.read(self._repository.name), folder.forgotten()
         self._share_successors()
         shares = {share.gid: share for share in self._store.sharing.shares(self._repository.name)}
         for gid in dict.fromkeys([*shares, *files]):
@@ -105,6 +105,8 @@ class Exchange:
     def _share_successors(self) -> None:
         for share in self._store.sharing.shares(self._repository.name):
             memory = self._store.memories.with_gid(share.gid)
+            if not memory or not memory.replaced_by or SharedEntry.of(self._store, memory).hash == share.agreed:
+                continue  # sent already, after which the user may have unshared its successor
             seen = set()
             while memory and memory.replaced_by and memory.id not in seen and not share.withdrawn:
                 seen.add(memory.id)
@@ -127,7 +129,9 @@ class Exchange:
             return  # forgotten here, or shared with another repository
         if file is None and folder.problems and not forgotten and share and share.agreed:
             return  # its file may be one of those that cannot be read
-        share = share or Share(gid, self._repository.name, incoming=memory is None)
+        share = share or Share(gid, self._repository.name, incoming=memory is None or memory.state == "held")
+        if memory and memory.state == "held" and file and share.agreed and self._repository.enabled:
+            memory = self._show_again(memory, file.entry)
         ours = SharedEntry.of(self._store, memory) if memory else None
         our_hash, their_hash = ours.hash if ours else None, file.entry.hash if file else None
         is_held = memory is not None and memory.state == "held"
@@ -143,8 +147,18 @@ class Exchange:
             self.report.conflicts.append(f"#{memory.id} {memory.title}")
         elif file:
             self.take(file.entry, share, memory)
-        elif memory:
+        elif memory and (forgotten or share.incoming):  # one's own entry outlives its file
             self.drop(memory, for_good=forgotten)
+
+    def _show_again(self, memory: Memory, theirs: SharedEntry) -> Memory:
+        """As it was when it was hidden, with any edit that has not been sent."""
+        is_retired = memory.replaced_by or theirs.fields.get("superseded_by") == "nothing"
+        with self._store.transaction():
+            self._store.memories.set_state(
+                memory, "superseded" if is_retired else "current", self._clock(), memory.replaced_by
+            )
+        self.report.received += 1
+        return self._store.memories.require(memory.id)
 
     def drop(self, memory: Memory, *, for_good: bool) -> None:
         """An entry whose file has merely gone is hidden, and comes back with the file."""
@@ -153,5 +167,5 @@ class Exchange:
             self._store.sharing.remove_share(memory.gid)
         elif memory.state != "held":
             with self._store.transaction():
-                self._store.memories.set_state(memory, "held", self._clock())
+                self._store.memories.set_state(memory, "held", self._clock(), memory.replaced_by)
         self.report.received += for_good or memory.state != "held"

@@ -36,14 +36,16 @@ class SharedFolder:
         self._within = within.resolve()
         self.problems: list[str] = []
 
-    def read(self) -> dict[str, SharedFile]:
+    def read(self, repository: str) -> dict[str, SharedFile]:
         """By id. A file that cannot be read is named in `problems`."""
         found: dict[str, SharedFile] = {}
         for kind, default_type in _DEFAULT_TYPES.items():
             for path in sorted(self._inside(kind).rglob("*.[mM][dD]")):
                 name = path.relative_to(self._root).as_posix()
                 # A file written by hand has no id, and gets the same one on every machine.
-                gid = "ctx_" * (kind == "contexts") + hashlib.sha256(os.fsencode(name)).hexdigest()[:24]
+                gid = (
+                    "ctx_" * (kind == "contexts") + hashlib.sha256(os.fsencode(f"{repository}/{name}")).hexdigest()[:24]
+                )
                 try:
                     if self._inside(name).stat().st_size > 2 * MAX_CONTENT:
                         raise InvalidInput("content", "is over the limit of 100 KB.")
@@ -63,7 +65,12 @@ class SharedFolder:
         return {marker.name for marker in self._inside("forgotten").glob("*")}
 
     def write(self, entry: SharedEntry, over: SharedFile | None) -> None:
-        self._put(over.path.relative_to(self._root).as_posix() if over else entry.file_name, entry.render())
+        if over:
+            text = entry.render_over(over.path.read_text("utf-8-sig"), over.entry)
+            self._put(over.path.relative_to(self._root).as_posix(), text)
+        else:
+            self._put(entry.file_name, entry.render())
+        self._inside(f"forgotten/{entry.gid}").unlink(missing_ok=True)
 
     def mark_forgotten(self, gid: str) -> None:
         """A file that is merely absent may be on another branch. This says that it is gone for good."""

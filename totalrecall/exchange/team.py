@@ -34,6 +34,13 @@ class SharedStatus:
     theirs: str | None
 
 
+def check_location(location: str, *, is_folder: bool) -> None:
+    if redact(location) != location:
+        raise InvalidInput("url", "holds a password. Leave it out, and let git's credential helper supply it.")
+    if is_folder and (PurePath(location).is_absolute() or {"..", ".git"} & set(PurePath(location).parts)):
+        raise InvalidInput("folder", "must lie inside the project, such as .totalrecall.")
+
+
 class Team:
     def __init__(
         self, home: Home, store: Store, writer: Writer, projects: ProjectDirectory, forgetting: Forgetting, clock: Clock
@@ -60,10 +67,7 @@ class Team:
         raise InvalidInput("repository", f"name one of {', '.join(repository.name for repository in known)}.")
 
     def add(self, project: str, location: str, name: str | None, *, is_folder: bool) -> Repository:
-        if redact(location) != location:
-            raise InvalidInput("url", "holds a password. Leave it out, and let git's credential helper supply it.")
-        if is_folder and (PurePath(location).is_absolute() or {"..", ".git"} & set(PurePath(location).parts)):
-            raise InvalidInput("folder", "must lie inside the project, such as .totalrecall.")
+        check_location(location, is_folder=is_folder)
         if not is_folder and os.path.exists(location):
             location = os.path.abspath(location)
         owner = self._projects.ensure(project)
@@ -83,7 +87,7 @@ class Team:
             self._store.sharing.put_repository(replace(repository, enabled=on))
             incoming = [share.gid for share in self._store.sharing.shares(repository.name) if share.incoming]
             for memory in [] if on else self._store.memories.with_gids(incoming):
-                self._store.memories.set_state(memory, "held", self._clock())
+                self._store.memories.set_state(memory, "held", self._clock(), memory.replaced_by)
 
     def remove(self, repository: Repository) -> None:
         with self._store.transaction():
@@ -96,7 +100,9 @@ class Team:
         share = self._store.sharing.share_of(memory.gid) or Share(memory.gid, repository.name, incoming=False)
         if share.repository != repository.name:
             raise InvalidInput("id", f"#{memory.id} is shared with {share.repository}. Unshare it and sync first.")
-        self._store.sharing.put_share(replace(share, withdrawn=False))
+        self._store.sharing.put_share(
+            replace(share, withdrawn=False, agreed=share.agreed if share.incoming or share.withdrawn else None)
+        )
 
     def unshare(self, memory: Memory) -> None:
         self._store.sharing.put_share(replace(self._share_of(memory), withdrawn=True, theirs=None))
@@ -123,7 +129,7 @@ class Team:
             exchange.link_successors()
         else:
             exchange.drop(memory, for_good=False)
-            self._store.sharing.put_share(replace(share, theirs=None))
+            self._store.sharing.put_share(replace(share, theirs=None, incoming=True))
 
     def sync(self, repository: Repository, project: str) -> SyncReport:
         with FileLock(self._home.root / "sync.lock"):

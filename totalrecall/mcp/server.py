@@ -128,9 +128,11 @@ async def _serve(server: Server[Any]) -> None:
         await server.run(reader, writer, server.create_initialization_options())
 
 
-def serve(home: Home) -> None:
+def serve(home: Home, editor: str | None, folder: str | None) -> None:
+    is_placed = folder and os.path.isdir(folder)
     caller = Caller(
-        folder=os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
+        folder=folder if folder and is_placed else os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
+        editor=None if is_placed else editor,
         project=os.environ.get("TOTALRECALL_PROJECT"),
         session=os.environ.get("CLAUDE_CODE_SESSION_ID"),
     )

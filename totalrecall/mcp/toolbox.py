@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
+from totalrecall.capture.checkout import Checkout
 from totalrecall.core import Core
 from totalrecall.records import MAX_ID
 from totalrecall.times import MINUTE
@@ -22,6 +23,7 @@ class Caller(BaseModel):
     folder: str
     project: str | None = None
     session: str | None = None
+    editor: str | None = None  # set where the folder may have nothing to do with the project
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,12 @@ class Call:
     caller: Caller
 
     def project(self, named: str | None) -> str:
-        return self.core.projects.settle(named or self.caller.project or self.caller.folder, self.caller.folder)
+        folder = self.caller.folder
+        if self.caller.editor and not Checkout.at(folder).git_dir:
+            self.core.catch_up()
+            latest = self.core.store.sessions.latest_in(self.caller.editor)
+            folder = (latest and latest.root) or folder
+        return self.core.projects.settle(named or self.caller.project or folder, folder)
 
     def project_id(self, named: str | None) -> int | None:
         return self.core.projects.id_of(self.project(named))

@@ -129,6 +129,9 @@ class Briefing:
         recent = self._store.memories.summaries(
             Scope(project_id=reader.project_id, outside_session=own), _SUMMARIES_READ
         )
+        # An imported session can have a summary for each turn, of which the last covers the rest.
+        newest = {summary.session_id: summary for summary in reversed(recent)}
+        recent = [m for m in recent if m.origin != "import" or not m.session_id or newest[m.session_id] is m]
         said_something = [m for m in recent if _did_work(m) or m.details.get("completed")] or recent[:1]
         return sorted(said_something, key=lambda summary: summary.branch not in (None, reader.branch))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from totalrecall.capture.checkout import Checkout, relative_path
@@ -30,20 +31,32 @@ class Moments:
         self._config = config
 
     def respond(
-        self, event: Event, checkout: Checkout, project: str, warnings: Callable[[], list[str]], *, paused: bool
+        self,
+        event: Event,
+        checkout: Checkout,
+        project: str,
+        warnings: Callable[[], list[str]],
+        *,
+        paused: bool,
+        briefed_late: bool,
     ) -> str:
         reader = self._reader(event, checkout, project)
         recorded_for = None if paused else reader.session_id
         # Without a record of what was said, anything but a briefing would be said again and again.
         if recorded_for is None and not isinstance(event.action, SessionStarted | SubagentStarted):
             return ""
-        trigger, block = self._compose(event, reader, warnings)
-        text = block.render() if block else ""
+        is_owed_briefing = briefed_late and recorded_for and not self._store.injections.was_briefed(recorded_for)
+        for moment in [replace(event, action=SessionStarted())] * bool(is_owed_briefing) + [event]:
+            trigger, block = self._compose(moment, reader, warnings)
+            if text := block.render() if block else "":
+                break
         with suppress(StoreUnavailable):  # the answer matters more than its record
             if recorded_for and reader.compacted:
                 self._store.injections.mark_compacted(recorded_for)
             if recorded_for and block and text:
-                self._store.injections.add(recorded_for, event.agent, trigger, event.at, text, block.scores)
+                self._store.injections.add(
+                    recorded_for, event.agent, trigger, event.at, len(text.encode()), block.scores
+                )
         return text
 
     def _compose(self, event: Event, reader: Reader, warnings: Callable[[], list[str]]) -> tuple[str, Block | None]:

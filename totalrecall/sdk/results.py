@@ -192,6 +192,7 @@ class Checkpoint(records.Progress):
     @classmethod
     def of(cls, checkpoint: records.Checkpoint) -> Self:
         given: dict[str, Any] = vars(checkpoint) | {"created_at": to_datetime(checkpoint.created_at)}
+        del given["automatic"]
         return cls(context_snapshot=given.pop("snapshot"), **given)
 
 

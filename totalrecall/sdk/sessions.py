@@ -55,5 +55,5 @@ class Sessions(Connected):
         return list(map(Message.of, self._core.reading.conversation(content_session_id)))
 
     def import_conversation_transcript(self, content_session_id: str, transcript_path: str | PathLike[str]) -> int:
-        """Store a Claude Code transcript, tool uses included. Returns how many messages were new."""
-        return self._core.transcripts.store_conversation(self._project, content_session_id, Path(transcript_path))
+        """Store an editor's transcript, tool uses included. Returns how many messages were new."""
+        return self._core.history.store_conversation(self._project, content_session_id, Path(transcript_path))

@@ -1,22 +1,34 @@
 """The SQLite database. All SQL lives in this package."""
 
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
 from totalrecall.home import Home
 from totalrecall.store.analytics import Analytics
 from totalrecall.store.care import Care
 from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
+from totalrecall.store.github_links import GithubLinks
 from totalrecall.store.injections import Injections
 from totalrecall.store.keywords import Keywords
-from totalrecall.store.ledgers import Changes, Drained, State, Tombstones
+from totalrecall.store.ledgers import Changes, Drained, Source, State, Tombstones
 from totalrecall.store.memories import Memories
 from totalrecall.store.notices import Notices
 from totalrecall.store.projects import Projects
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.sharing import Sharing
 from totalrecall.store.ties import Ties
+from totalrecall.store.transcripts import Transcripts
 from totalrecall.store.vectors import Vectors
 from totalrecall.store.versions import Versions
+
+_BATCH_SECONDS = 0.25  # other writers wait about this long at most
+
+
+class _Rehearsed(Exception):
+    pass
 
 
 class Store:
@@ -41,3 +53,17 @@ class Store:
         self.injections = Injections(db)
         self.analytics = Analytics(db)
         self.checkpoints = Checkpoints(db)
+        self.transcripts = Transcripts(db)
+        self.github_links = GithubLinks(db)
+
+    def in_batches(self, steps: Iterator[object], source: Source, *, dry_run: bool = False) -> None:
+        """Run long work in short transactions, which end between its steps. A dry run rolls each back."""
+        is_done = False
+        while not is_done:
+            with suppress(_Rehearsed), self.changes.coming_from(source), self.keywords.in_bulk():
+                deadline = time.monotonic() + _BATCH_SECONDS
+                is_done = all(time.monotonic() < deadline for _ in steps)
+                if dry_run:
+                    raise _Rehearsed
+            if not is_done:
+                self.db.let_others_write()

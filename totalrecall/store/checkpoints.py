@@ -12,7 +12,7 @@ class Checkpoints:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, session_id: int, text: Progress, snapshot: list[Memory], at: int, automatic: bool) -> int:
+    def add(self, session_id: int, text: Progress, snapshot: list[SnapshotItem], at: int, automatic: bool) -> int:
         checkpoint_id: int = self._db.value(
             "INSERT INTO checkpoints (session_id, automatic, created_at, task, progress, next_steps,"
             " open_questions, relevant_files) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
@@ -21,7 +21,7 @@ class Checkpoints:
         )
         self._db.run_each(
             "INSERT INTO checkpoint_items VALUES (?, ?, ?, ?, ?)",
-            [(checkpoint_id, m.id, m.type, m.title, m.content[:_SNAPSHOT_TEXT]) for m in snapshot],
+            [(checkpoint_id, item.id, item.type, item.title, item.text[:_SNAPSHOT_TEXT]) for item in snapshot],
         )
         return checkpoint_id
 
@@ -33,32 +33,37 @@ class Checkpoints:
         self._db.run("DELETE FROM checkpoints WHERE session_id = ? AND automatic", session_id)
 
     def latest_of_session(self, session_id: int) -> Checkpoint | None:
-        return self._latest("c.session_id = ?", session_id)
+        return next(iter(self.of_session(session_id, 1)), None)
+
+    def of_session(self, session_id: int, limit: int = -1) -> list[Checkpoint]:
+        return self._latest("c.session_id = ?", session_id, limit)
 
     def latest_of_project(self, project_id: int | None, outside_session: int | None = None) -> Checkpoint | None:
-        return self._latest("s.project_id = ? AND s.id IS NOT ?", project_id, outside_session)
+        return next(iter(self._latest("s.project_id = ? AND s.id IS NOT ?", project_id, outside_session, 1)), None)
 
-    def _latest(self, where: str, *values: int | None) -> Checkpoint | None:
+    def _latest(self, where: str, *values: int | None) -> list[Checkpoint]:
+        """The last value is the limit."""
         rows = self._db.rows(
-            "SELECT c.id, c.session_id, p.name, c.created_at, c.task, c.progress, c.next_steps,"
+            "SELECT c.id, c.session_id, p.name, c.created_at, c.automatic, c.task, c.progress, c.next_steps,"
             " c.open_questions, c.relevant_files FROM checkpoints c JOIN sessions s ON s.id = c.session_id"
             f" JOIN projects p ON p.id = s.project_id WHERE {where}"
-            " ORDER BY c.created_at DESC, c.id DESC LIMIT 1",
+            " ORDER BY c.created_at DESC, c.id DESC LIMIT ?",
             *values,
         )
-        if not rows:
-            return None
-        checkpoint_id, session_id, project, at, task, progress, next_steps, questions, files = rows[0]
-        sql = "SELECT memory_id, type, title, text FROM checkpoint_items WHERE checkpoint_id = ? ORDER BY rowid"
-        return Checkpoint(
-            id=checkpoint_id,
-            session_id=session_id,
-            project=project,
-            created_at=at,
-            task=task,
-            progress=progress,
-            next_steps=next_steps,
-            open_questions=questions,
-            relevant_files=json.loads(files),
-            snapshot=[SnapshotItem(*row) for row in self._db.rows(sql, checkpoint_id)],
-        )
+        items = "SELECT memory_id, type, title, text FROM checkpoint_items WHERE checkpoint_id = ? ORDER BY rowid"
+        return [
+            Checkpoint(
+                id=checkpoint_id,
+                session_id=session_id,
+                project=project,
+                created_at=at,
+                automatic=bool(automatic),
+                task=task,
+                progress=progress,
+                next_steps=next_steps,
+                open_questions=questions,
+                relevant_files=json.loads(files),
+                snapshot=[SnapshotItem(*row) for row in self._db.rows(items, checkpoint_id)],
+            )
+            for checkpoint_id, session_id, project, at, automatic, task, progress, next_steps, questions, files in rows
+        ]

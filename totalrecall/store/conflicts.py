@@ -26,6 +26,10 @@ class Conflicts:
     def clear(self, memory_id: int) -> None:
         self._db.run("DELETE FROM conflicts WHERE ?1 IN (older_id, newer_id)", memory_id)
 
+    def with_older(self, newer_id: int) -> dict[int, bool]:
+        """Open or not, each with whether it was dismissed."""
+        return dict(self._db.rows("SELECT older_id, dismissed FROM conflicts WHERE newer_id = ?", newer_id))
+
     def involving(self, memory_id: int) -> list[tuple[int, int]]:
         return self._db.rows(f"{_OPEN} AND (c.older_id = ?1 OR c.newer_id = ?1)", memory_id)
 

@@ -4,7 +4,7 @@ import importlib.util
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from totalrecall.store import schema
 
 BUSY_MILLISECONDS = 20_000
 IDLE_CONNECTIONS = 4
+_POLL_SECONDS = 0.002
 
 _DAMAGED = "is damaged. Run `totalrecall backup list`, then `totalrecall backup restore FILE`"
 _NOT_WRITABLE = "cannot be written. Check the permissions of the data folder"
@@ -27,6 +28,7 @@ _REMEDIES: dict[type[Exception], str] = {
     apsw.CorruptError: _DAMAGED,
     apsw.NotADBError: _DAMAGED,
 }
+_EXPLAINED = tuple(_REMEDIES)
 
 
 def vector_extension() -> str:
@@ -57,8 +59,13 @@ class Database:
             self._inode = path.stat().st_ino
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
-        with self.connection() as connection:
-            return connection.execute(sql, values).fetchall()
+        if (held := getattr(self._held, "connection", None)) is None:
+            with self.connection() as connection:
+                return connection.execute(sql, values).fetchall()
+        try:
+            return list(held.execute(sql, values))
+        except _EXPLAINED as error:
+            raise self._explain(error) from error
 
     def column(self, sql: str, *values: Any) -> list[Any]:
         return [row[0] for row in self.rows(sql, *values)]
@@ -71,13 +78,25 @@ class Database:
     def run(self, sql: str, *values: Any) -> None:
         self.run_each(sql, [values])
 
+    def insert(self, sql: str, *values: Any) -> int:
+        """Inside a transaction. Returns the row's id, at less cost than RETURNING."""
+        self.run(sql, *values)
+        return int(self._held.connection.last_insert_rowid())
+
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        with self.connection() as connection:
-            if connection.in_transaction:
-                connection.executemany(sql, rows)
-            else:
-                with self.transaction():
-                    connection.executemany(sql, rows)
+        if (held := getattr(self._held, "connection", None)) is None or not held.in_transaction:
+            with self.transaction():
+                return self.run_each(sql, rows)
+        try:
+            held.executemany(sql, rows)
+        except _EXPLAINED as error:
+            raise self._explain(error) from error
+        return None
+
+    def joined(self) -> AbstractContextManager[None]:
+        """Part of this thread's transaction, whose owner undoes it on a failure; or else one of its own."""
+        held = getattr(self._held, "connection", None)
+        return nullcontext() if held and held.in_transaction else self.transaction()
 
     @contextmanager
     def connection(self) -> Iterator[apsw.Connection]:
@@ -128,13 +147,11 @@ class Database:
     @staticmethod
     def let_others_write() -> None:
         """Between the batches of long work. Another process polls for the lock, and would never find it free."""
-        time.sleep(0.02)
+        time.sleep(2 * _POLL_SECONDS)
 
     def wait_at_most(self, milliseconds: int) -> None:
         """Give up sooner on a lock that another process holds."""
         self._busy_milliseconds = milliseconds
-        for connection in self._idle:
-            connection.set_busy_timeout(milliseconds)
 
     def erase_log(self) -> bool:
         """Empty the write-ahead log, which keeps old copies of pages. False if a reader is in the way."""
@@ -162,7 +179,7 @@ class Database:
 
     def _connect(self) -> apsw.Connection:
         connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
-        connection.set_busy_timeout(self._busy_milliseconds)
+        connection.set_busy_handler(self._wait_for_lock)
         connection.execute(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
             # A spool file is deleted once its commit returns, so the commit must be on disk by then.
@@ -182,7 +199,16 @@ class Database:
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except tuple(_REMEDIES) as error:
-            remedy = _REMEDIES[type(error)]
-            kind = DatabaseDamaged if remedy == _DAMAGED else StoreUnavailable
-            raise kind(f"The database {self.path} {remedy}.") from error
+        except _EXPLAINED as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: Exception) -> StoreUnavailable:
+        remedy = _REMEDIES[type(error)]
+        return (DatabaseDamaged if remedy == _DAMAGED else StoreUnavailable)(f"The database {self.path} {remedy}.")
+
+    def _wait_for_lock(self, tries: int) -> bool:
+        """SQLite's own wait backs off to 100 ms, and would miss the gaps between another process's batches."""
+        if not tries:
+            self._held.gives_up_at = time.monotonic() + self._busy_milliseconds / 1000
+        time.sleep(_POLL_SECONDS)
+        return bool(time.monotonic() < self._held.gives_up_at)

@@ -20,9 +20,9 @@ def project_ids(scope: Scope) -> list[int]:
     return list({scope.project_id, GLOBAL_PROJECT}) if scope.with_global else [scope.project_id]
 
 
-def within(scope: Scope) -> tuple[str, list[Any]]:
+def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:
     """A condition on `memories m`, and its values."""
-    conditions: list[str] = ["m.state != 'held'"] if scope.history else ["m.state = 'current'"]
+    conditions = ["true" if any_state else "m.state != 'held'" if scope.history else "m.state = 'current'"]
     values: list[Any] = []
     for column, options in (("m.project_id", project_ids(scope)), ("m.kind", scope.kinds)):
         if options:

@@ -22,13 +22,13 @@ class Injections:
         self._db = db
 
     def add(
-        self, session_id: int, agent: str, trigger: str, at: int, text: str, scores: dict[int, float | None]
+        self, session_id: int, agent: str, trigger: str, at: int, size: int, scores: dict[int, float | None]
     ) -> None:
         with self._db.transaction():
             injection_id = self._db.value(
                 "INSERT INTO injections (session_id, agent, trigger, created_at, bytes)"
                 " VALUES (?, ?, ?, ?, ?) RETURNING id",
-                *(session_id, agent, trigger, at, len(text.encode())),
+                *(session_id, agent, trigger, at, size),
             )
             rows = [(injection_id, memory_id, score) for memory_id, score in scores.items()]
             self._db.run_each("INSERT INTO injection_items VALUES (?, ?, ?)", rows)
@@ -41,14 +41,22 @@ class Injections:
         )
         return frozenset(self._db.column(sql, session_id, agent))
 
+    def has(self, session_id: int, agent: str, at: int) -> bool:
+        sql = "SELECT 1 FROM injections WHERE session_id = ? AND agent = ? AND created_at = ?"
+        return bool(self._db.value(sql, session_id, agent, at))
+
+    def was_briefed(self, session_id: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM injections WHERE session_id = ? AND trigger = 'start'", session_id))
+
     def mark_compacted(self, session_id: int) -> None:
         self._db.run("UPDATE injections SET compacted = 1 WHERE session_id = ? AND agent = ''", session_id)
 
     def latest(self, project_id: int | None, session_id: int | None, limit: int) -> list[Injection]:
+        in_session = "?2 IS NULL" if session_id is None else "i.session_id = ?2"
         rows = self._db.rows(
             "SELECT i.id, s.id, s.key, agent, trigger, created_at, bytes FROM injections i"
             " CROSS JOIN sessions s ON s.id = i.session_id WHERE (?1 IS NULL OR s.project_id = ?1)"
-            " AND (?2 IS NULL OR s.id = ?2) ORDER BY i.id DESC LIMIT ?3",
+            f" AND {in_session} ORDER BY i.id DESC LIMIT ?3",
             *(project_id, session_id, limit),
         )
         items = "SELECT memory_id, score FROM injection_items WHERE injection_id = ? ORDER BY rowid"

@@ -1,11 +1,13 @@
 """The FTS5 index. It is read one term at a time, so that ranking can weigh terms by project."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from totalrecall.records import Draft, Scope
 from totalrecall.store.database import Database
-from totalrecall.store.filters import within
+from totalrecall.store.filters import LISTED, listed, within
 from totalrecall.words import indexable
 
 # A memory's id, its session's id if it is something said, and BM25's term-frequency part (from 0 to 2.2).
@@ -13,6 +15,7 @@ Posting = tuple[int, int | None, float]
 
 _COLUMN_WEIGHTS = "3, 1, 1"  # title, body, labels
 _CONVERSATION = "iif(m.kind IN ('prompt', 'message'), m.session_id, NULL)"
+_INSERT = "INSERT INTO memory_words (rowid, title, body, labels) VALUES (?, ?, ?, ?)"
 _JOIN = "FROM memory_words w CROSS JOIN memories m INDEXED BY memories_for_search ON m.id = w.rowid"
 
 
@@ -37,15 +40,29 @@ class Phrase:
 class Keywords:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._held_back: dict[int, tuple[str, ...]] | None = None
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """A transaction that indexes at its end. FTS5 writes a new segment at every savepoint in between."""
+        with self._db.transaction():
+            held_back: dict[int, tuple[str, ...]] = {}
+            self._held_back = held_back
+            try:
+                yield
+            finally:
+                self._held_back = None
+            kept = self._db.column(f"SELECT id FROM memories WHERE id IN {LISTED} ORDER BY id", listed(held_back))
+            self._db.run_each(_INSERT, [(memory_id, *held_back[memory_id]) for memory_id in kept])
 
     def add(self, memory_id: int, draft: Draft) -> None:
         # These titles only repeat the first words of the content.
         title = "" if draft.kind in ("prompt", "message") else draft.title
         columns = (title, draft.full_text, " ".join(draft.files + draft.concepts))
-        self._db.run(
-            "INSERT INTO memory_words (rowid, title, body, labels) VALUES (?, ?, ?, ?)",
-            *(memory_id, *map(indexable, columns)),
-        )
+        if self._held_back is None:
+            self._db.run(_INSERT, memory_id, *map(indexable, columns))
+        else:
+            self._held_back[memory_id] = tuple(map(indexable, columns))
 
     def empty(self) -> None:
         """Made anew, as a damaged index cannot even be deleted from."""

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +11,7 @@ from typing import Any, Literal
 from totalrecall.store.database import Database
 
 ChangeAction = Literal["created", "updated", "deleted", "restored"]
+Source = Literal["import", "hub", ""]
 
 
 @dataclass(frozen=True)
@@ -18,23 +20,36 @@ class Change:
     subject: str
     action: ChangeAction
     subject_id: int
+    gid: str
+    source: str
 
 
 class Changes:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._source: Source = ""
+
+    @contextmanager
+    def coming_from(self, source: Source) -> Iterator[None]:
+        """A transaction whose changes did not happen here and now."""
+        with self._db.transaction():  # which keeps other threads from writing meanwhile
+            before, self._source = self._source, source
+            try:
+                yield
+            finally:
+                self._source = before
 
     def add(self, subject: str, action: ChangeAction, subject_id: int, gid: str) -> None:
         self._db.run(
-            "INSERT INTO changes (subject, action, subject_id, gid) VALUES (?, ?, ?, ?)",
-            *(subject, action, subject_id, gid),
+            "INSERT INTO changes (subject, action, subject_id, gid, source) VALUES (?, ?, ?, ?, ?)",
+            *(subject, action, subject_id, gid, self._source),
         )
 
     def latest(self) -> int:
         return int(self._db.value("SELECT max(seq) FROM changes") or 0)
 
     def after(self, seq: int, limit: int) -> list[Change]:
-        sql = "SELECT seq, subject, action, subject_id FROM changes WHERE seq > ? ORDER BY seq LIMIT ?"
+        sql = "SELECT seq, subject, action, subject_id, gid, source FROM changes WHERE seq > ? ORDER BY seq LIMIT ?"
         return [Change(*row) for row in self._db.rows(sql, seq, limit)]
 
 
@@ -59,6 +74,9 @@ class Tombstones:
             file.flush()
             os.fsync(file.fileno())
         self.add(gids)
+
+    def after(self, gid: str, limit: int) -> list[str]:
+        return self._db.column("SELECT gid FROM tombstones WHERE gid > ? ORDER BY gid LIMIT ?", gid, limit)
 
     def mirrored(self) -> list[str]:
         if not self._mirror.exists():

@@ -26,6 +26,7 @@ _COLUMNS = (
     *("id", "gid", "type", "state", "replaced_by", "created_at", "updated_at", "as_of", "use_count", "last_used_at"),
     *("stale", "tokens", "content_hash", "title", "content", "details"),
 )
+_FIELDS = (*_COLUMNS, "project", "session")
 _LISTS = ("concepts", "files_read", "files_modified")
 _SELECT = f"""
 SELECT {", ".join(f"m.{column}" for column in _COLUMNS)},
@@ -34,11 +35,14 @@ FROM memories m"""
 
 
 def _from_row(row: tuple[Any, ...]) -> Memory:
-    fields = dict(zip((*_COLUMNS, "project", "session"), row, strict=True))
+    fields = dict(zip(_FIELDS, row, strict=True))
     details = json.loads(fields["details"])
-    fields |= {name: details.pop(name, []) for name in _LISTS}
+    for name in _LISTS:
+        fields[name] = details.pop(name, [])
     fields |= {"details": details, "confirmed": bool(fields["confirmed"]), "stale": bool(fields["stale"])}
-    return Memory(**fields)
+    memory = object.__new__(Memory)  # a frozen dataclass's own __init__ takes longer than reading the row
+    vars(memory).update(fields, drift={})
+    return memory
 
 
 def _text_columns(draft: Draft, content_hash: str) -> dict[str, Any]:
@@ -77,12 +81,43 @@ class Memories:
             raise NotFound(f"Memory #{memory_id} was consolidated into #{heir}. Use that id.")
         raise NotFound(f"Memory #{memory_id} was not found. Search to find its id.")
 
+    def folded_into(self, memory_id: int) -> list[int]:
+        return self._db.column("SELECT id FROM folded WHERE heir_id = ?", memory_id)
+
+    def add_folded(self, ids: list[int], heir_id: int) -> None:
+        self._db.run_each("INSERT OR IGNORE INTO folded VALUES (?, ?)", [(old, heir_id) for old in ids])
+
     def heir_of(self, memory_id: int) -> int:
         """The id that holds this one's text now."""
         return int(self._db.value("SELECT heir_id FROM folded WHERE id = ?", memory_id) or memory_id)
 
     def with_gid(self, gid: str) -> Memory | None:
         return next(iter(self._select("WHERE m.gid = ?", gid)), None)
+
+    def id_of(self, gid: str | None) -> int | None:
+        memory_id: int | None = self._db.value("SELECT id FROM memories WHERE gid = ?", gid)
+        return memory_id
+
+    def gids_of(self, ids: Iterable[int | None]) -> dict[int, str]:
+        return dict(self._db.rows(f"SELECT id, gid FROM memories WHERE id IN {LISTED}", listed(filter(None, ids))))
+
+    def is_known(self, gid: str) -> bool:
+        """Whether it is stored, or was and must not be again."""
+        sql = "SELECT 1 FROM memories WHERE gid = ?1 UNION ALL SELECT 1 FROM tombstones WHERE gid = ?1"
+        return bool(self._db.value(sql, gid))
+
+    def in_order_of_id(self, scope: Scope, after: int, limit: int) -> list[Memory]:
+        """Those that are held too."""
+        where, values = within(scope, any_state=True)
+        return self._select(f"NOT INDEXED WHERE m.id > ? AND {where} ORDER BY m.id LIMIT ?", after, *values, limit)
+
+    def failed_commands(self, session_id: int | None, until: int, limit: int) -> list[str]:
+        return self._db.column(
+            "SELECT json_extract(details, '$.command') FROM memories INDEXED BY failed_commands WHERE type = 'command'"
+            " AND json_extract(details, '$.outcome') = 'failed' AND session_id = ? AND created_at <= ?"
+            " ORDER BY created_at DESC LIMIT ?",
+            *(session_id, until, limit),
+        )
 
     def with_gids(self, gids: list[str]) -> list[Memory]:
         return self._select(f"WHERE m.gid IN {LISTED}", listed(gids))
@@ -175,11 +210,12 @@ class Memories:
     def add(self, draft: Draft, gid: str, content_hash: str, at: int) -> int:
         columns = {name: getattr(draft, name) for name in _PLACING} | _text_columns(draft, content_hash)
         columns |= {"gid": gid, "created_at": at, "updated_at": at, "as_of": draft.as_of or at}
-        memory_id: int = self._db.value(
-            f"INSERT INTO memories ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id",
-            *columns.values(),
+        memory_id = self._db.insert(
+            f"INSERT INTO memories ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", *columns.values()
         )
-        self._index(memory_id, draft)
+        self._db.run("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
+        self._db.run("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
+        self._index(memory_id, draft, at)
         self._changes.add(draft.kind, "created", memory_id, gid)
         return memory_id
 
@@ -191,10 +227,13 @@ class Memories:
             f"DELETE FROM memory_files WHERE memory_id = ? AND path NOT IN {LISTED}",
             *(memory.id, listed(draft.files)),
         )
-        self._index(memory.id, draft)
+        self._index(memory.id, draft, memory.created_at)
 
     def set_state(self, memory: Memory, state: State, at: int, replaced_by: int | None = None) -> None:
         self._update(memory, at, {"state": state, "replaced_by": replaced_by})
+
+    def set_successor(self, memory_id: int, successor: int) -> None:
+        self._db.run("UPDATE memories SET replaced_by = ? WHERE id = ?", successor, memory_id)
 
     def confirm(self, memory: Memory, at: int) -> None:
         self._update(memory, at, {"confirmed": True})
@@ -209,9 +248,18 @@ class Memories:
         sql = "UPDATE memories SET updated_at = ?, use_count = ?, last_used_at = ? WHERE id = ?"
         self._db.run(sql, updated_at, use_count, last_used_at, memory_id)
 
+    def skip_to(self, memory_id: int) -> None:
+        """Have the next memory take this id, unless that has been given out."""
+        self._db.run(
+            "INSERT INTO sqlite_sequence SELECT 'memories', 0"
+            " WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'memories')"
+        )
+        self._db.run("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'memories'", memory_id - 1)
+
     def add_sources(self, memory_id: int, sources: Iterable[int]) -> None:
         rows = [(memory_id, source) for source in sources]
-        self._db.run_each("INSERT OR IGNORE INTO memory_sources VALUES (?, ?)", rows)
+        if rows:
+            self._db.run_each("INSERT OR IGNORE INTO memory_sources VALUES (?, ?)", rows)
 
     def count_use(self, ids: Iterable[int], at: int) -> None:
         sql = f"UPDATE memories SET use_count = use_count + 1, last_used_at = ? WHERE id IN {LISTED}"
@@ -245,14 +293,14 @@ class Memories:
         self._db.run(sql, *columns.values(), at, memory.id)
         self._changes.add(memory.kind, "updated", memory.id, memory.gid)
 
-    def _index(self, memory_id: int, draft: Draft) -> None:
+    def _index(self, memory_id: int, draft: Draft, created_at: int) -> None:
         self._db.run_each(
             "INSERT INTO memory_files (memory_id, path, modified) VALUES (?1, ?2, ?3)"
             " ON CONFLICT DO UPDATE SET modified = ?3",
             [(memory_id, path, path in draft.files_modified) for path in draft.files],
         )
         self._keywords.add(memory_id, draft)
-        self._vectors.enqueue(memory_id)
+        self._vectors.enqueue(memory_id, created_at)
 
     def _unindex(self, memory_id: int) -> None:
         self._keywords.remove(memory_id)

@@ -6,7 +6,7 @@ from typing import Literal
 from totalrecall.records import GLOBAL_PROJECT, Project
 from totalrecall.store.database import Database
 
-AliasKind = Literal["remote", "git", "path", "name"]
+AliasKind = Literal["remote", "git", "path", "name", "gid"]
 
 _SELECT = "SELECT p.id, p.name, p.display_name, p.root, p.size FROM projects p"
 
@@ -32,8 +32,17 @@ class Projects:
         sql = "SELECT value FROM project_aliases WHERE project_id = ? AND kind = ?"
         return self._db.column(sql, project_id, kind)
 
-    def add(self, name: str) -> Project:
-        self._db.run("INSERT INTO projects (gid, name) VALUES (?, ?)", uuid.uuid4().hex, name)
+    def gid_of(self, project_id: int) -> str:
+        return str(self._db.value("SELECT gid FROM projects WHERE id = ?", project_id))
+
+    def with_gid(self, gid: str) -> Project | None:
+        return next(iter(self._select("WHERE gid = ?", gid) or self.with_alias("gid", gid)), None)
+
+    def all_aliases(self, project_id: int) -> list[tuple[AliasKind, str]]:
+        return self._db.rows("SELECT kind, value FROM project_aliases WHERE project_id = ?", project_id)
+
+    def add(self, name: str, gid: str = "") -> Project:
+        self._db.run("INSERT INTO projects (gid, name) VALUES (?, ?)", gid or uuid.uuid4().hex, name)
         return self._select("WHERE name = ?", name)[0]
 
     def add_alias(self, project_id: int, kind: AliasKind, value: str) -> None:
@@ -52,6 +61,7 @@ class Projects:
 
     def absorb(self, source: Project, target: Project) -> None:
         self.add_alias(target.id, "name", source.name.casefold())
+        self.add_alias(target.id, "gid", self.gid_of(source.id))
         for table in ("memories", "sessions", "repositories", "OR IGNORE project_aliases"):
             self._db.run(f"UPDATE {table} SET project_id = ? WHERE project_id = ?", target.id, source.id)
         self._db.run("DELETE FROM projects WHERE id = ?", source.id)

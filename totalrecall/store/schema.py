@@ -5,11 +5,17 @@ from pathlib import Path
 
 import apsw
 
-from totalrecall.errors import SchemaTooNew, StoreUnavailable
+from totalrecall.errors import OriginalDatabase, SchemaTooNew, StoreUnavailable
 
 APPLICATION_ID = int.from_bytes(b"TRcl")
 # Append only: a database's version is the number of these that it has been through.
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+
+
+def is_original(connection: apsw.Connection) -> bool:
+    """Whether Total Recall 4 wrote it."""
+    sql = "SELECT count(*) FROM sqlite_schema WHERE name IN ('schema_versions', 'observations', 'pending_messages')"
+    return bool(connection.execute(sql).get == 3)
 
 
 def version_of(connection: apsw.Connection) -> int:
@@ -19,6 +25,8 @@ def version_of(connection: apsw.Connection) -> int:
         " FROM pragma_application_id, pragma_user_version"
     ).get
     if application != APPLICATION_ID and (application or tables):
+        if is_original(connection):
+            raise OriginalDatabase
         raise StoreUnavailable(
             f"{connection.filename} was written by another program, and was left untouched. "
             "Move it away, or set TOTALRECALL_DATA_DIR to another folder."

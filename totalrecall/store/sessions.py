@@ -26,6 +26,13 @@ class Sessions:
         where = "?1 IS NULL" if project_id is None else "s.project_id = ?1"
         return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
 
+    def after(self, session_id: int, project_id: int | None, limit: int) -> list[Session]:
+        rest = "WHERE s.id > ?1 AND (?2 IS NULL OR s.project_id = ?2) ORDER BY s.id LIMIT ?3"
+        return self._select(rest, session_id, project_id, limit)
+
+    def latest_in(self, editor: str) -> Session | None:
+        return next(iter(self._select("WHERE s.editor = ? ORDER BY s.last_event_at DESC LIMIT 1", editor)), None)
+
     def last_capture(self, editor: str | None = None) -> int | None:
         sql = (
             "SELECT last_event_at FROM sessions WHERE editor = coalesce(?, editor) ORDER BY last_event_at DESC LIMIT 1"
@@ -58,7 +65,7 @@ class Sessions:
     def touch(self, session_id: int, at: int, branch: str | None = None) -> None:
         """Note activity. A resumed session sends events after its end, which reopen it."""
         self._db.run(
-            "UPDATE sessions SET started_at = min(started_at, ?1), last_event_at = max(last_event_at, ?1),"
+            "UPDATE OR FAIL sessions SET started_at = min(started_at, ?1), last_event_at = max(last_event_at, ?1),"
             " completed_at = iif(?1 > completed_at, NULL, completed_at), branch = coalesce(?2, branch)"
             " WHERE id = ?3",
             *(at, branch, session_id),
@@ -68,6 +75,20 @@ class Sessions:
         with self._db.transaction():
             self._db.run("UPDATE sessions SET completed_at = ? WHERE id = ?", at, session.id)
             self._changes.add("session", "updated", session.id, session.key)
+
+    def catch_up_with(self, session_id: int, summarised_since: int, prompts: int) -> None:
+        """With the same session as it stands elsewhere."""
+        sql = "UPDATE sessions SET summarised_since = max(summarised_since, ?), prompts = max(prompts, ?) WHERE id = ?"
+        self._db.run(sql, summarised_since, prompts, session_id)
+
+    def put_in_order(self, session_id: int) -> None:
+        """Number its conversation by time, after something earlier has been filled in."""
+        self._db.run(
+            "UPDATE memories SET message_index = turn.place FROM (SELECT id, row_number() OVER"
+            " (ORDER BY created_at, id) - 1 AS place FROM memories WHERE session_id = ? AND message_index IS NOT NULL)"
+            " AS turn WHERE memories.id = turn.id AND message_index != turn.place",
+            session_id,
+        )
 
     def restart_summary(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET summarised_since = last_event_at + 1 WHERE id = ?", session_id)

@@ -14,6 +14,7 @@ MAX_FAILURES = 3
 _MAX_NEIGHBOURS = 4096  # sqlite-vec's own limit
 _MODEL = "vectors.model"
 _INDEX_IS_SOUND = "vectors.indexed"
+_ENQUEUE = "INSERT OR REPLACE INTO embedding_queue (memory_id, created_at) SELECT id, created_at FROM memories"
 _COPY_TO_INDEX = """
 INSERT INTO embedding_signs (rowid, project_id, signs)
 SELECT e.id, m.project_id, vec_quantize_binary(e.vector)
@@ -25,17 +26,15 @@ class Vectors:
         self._db = db
         self._state = state
 
-    def enqueue(self, memory_id: int) -> None:
-        self._db.run("INSERT OR REPLACE INTO embedding_queue (memory_id) VALUES (?)", memory_id)
+    def enqueue(self, memory_id: int, created_at: int) -> None:
+        sql = "INSERT INTO embedding_queue (memory_id, created_at) VALUES (?, ?) ON CONFLICT DO UPDATE SET failures = 0"
+        self._db.run(sql, memory_id, created_at)
 
     def enqueue_missing(self) -> None:
-        self._db.run(
-            "INSERT OR IGNORE INTO embedding_queue (memory_id)"
-            " SELECT id FROM memories EXCEPT SELECT memory_id FROM embeddings"
-        )
+        self._db.run(f"{_ENQUEUE} WHERE id NOT IN (SELECT memory_id FROM embeddings)")
 
     def waiting(self, limit: int) -> list[int]:
-        sql = "SELECT memory_id FROM embedding_queue WHERE failures < ? ORDER BY memory_id DESC LIMIT ?"
+        sql = "SELECT memory_id FROM embedding_queue WHERE failures < ? ORDER BY created_at DESC LIMIT ?"
         return self._db.column(sql, MAX_FAILURES, limit)
 
     def backlog(self) -> int:
@@ -57,7 +56,7 @@ class Vectors:
         with self._db.transaction():
             if self._state.get(_MODEL) != model:
                 self._db.run("DELETE FROM embeddings")
-                self._db.run("INSERT OR REPLACE INTO embedding_queue (memory_id) SELECT id FROM memories")
+                self._db.run(_ENQUEUE)
             self._db.run("DROP TABLE IF EXISTS embedding_signs")
             self._db.run(
                 "CREATE VIRTUAL TABLE embedding_signs"

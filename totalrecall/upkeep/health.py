@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from totalrecall.capture.spool import events_in
-from totalrecall.editors.wiring import chosen_editors, connected_at
+from totalrecall.editors.kit.wiring import chosen_editors, connected_at
 from totalrecall.home import Home
 from totalrecall.pausing import Pause
 from totalrecall.recall.indexer import Indexer

@@ -49,7 +49,7 @@ def create_app(state: Worker) -> OpenAPI:
 
 def _check_body() -> None:
     """The OpenAPI library would report broken JSON as a missing body, and fail on JSON nested too deep."""
-    if request.is_json and request.get_data():
+    if request.is_json and request.path != "/api/import" and request.get_data():
         try:
             request.get_json()
         except (BadRequest, RecursionError):

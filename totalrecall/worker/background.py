@@ -4,16 +4,19 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.schedulers.base import BaseScheduler
 
+from totalrecall.capture.spool import events_in
 from totalrecall.schedule import jobs_of
 from totalrecall.worker.state import Worker
 
 _FIRST_TICK_SECONDS = 10  # the session that started the worker comes first
 _TICK_SECONDS = 60
 _SPOOL_SECONDS = 0.2
+_TRANSCRIPT_SECONDS = 1
 _EMBED_SECONDS = 0.5
 _MODEL_LOOK_SECONDS = 10
 _MODEL_DOWNLOAD_SECONDS = 3600
@@ -22,7 +25,11 @@ _EMBED_BATCH = 16
 
 
 def start_threads(worker: Worker) -> list[threading.Thread]:
-    steps = {"capture": _Capturing(worker).step, "embedding": _Embedding(worker).step}
+    steps = {
+        "capture": _Capturing(worker).step,
+        "embedding": _Embedding(worker).step,
+        "transcripts": partial(_fill_in, worker),
+    }
     threads = [
         threading.Thread(target=_repeat, args=(worker, name, step), name=name, daemon=True)
         for name, step in steps.items()
@@ -58,6 +65,14 @@ def _repeat(worker: Worker, name: str, step: Callable[[], float]) -> None:
         except Exception as error:
             worker.report(name, error)
             rest = min(max(2 * rest, 1), _LONGEST_PAUSE_SECONDS)
+
+
+def _fill_in(worker: Worker) -> float:
+    """A long transcript is read less often, so that this takes a small share of one core."""
+    if events_in(worker.core.home.spool):  # hooks go first, as they know more
+        return _TRANSCRIPT_SECONDS
+    started = time.monotonic()
+    return 10 * (time.monotonic() - started) if worker.core.history.fill_in() else _TRANSCRIPT_SECONDS
 
 
 class _Capturing:

@@ -10,7 +10,7 @@ CREATE TABLE projects (
 );
 INSERT INTO projects (id, gid, name) VALUES (0, 'global', '(global)');
 
--- kind is remote, git, path or name. Only a name may belong to several projects.
+-- kind is remote, git, path, name, or the gid that it has elsewhere. Only a name may belong to several projects.
 CREATE TABLE project_aliases (
     kind TEXT NOT NULL,
     value TEXT NOT NULL,
@@ -71,16 +71,15 @@ CREATE INDEX summaries_by_activity ON memories (project_id, as_of) WHERE kind = 
 CREATE INDEX memories_by_turn ON memories (session_id, message_index) WHERE message_index IS NOT NULL;
 CREATE INDEX memories_of_change ON memories (session_id, message_index) WHERE announces_change;
 CREATE INDEX fixes_by_error ON memories (json_extract(details, '$.signature')) WHERE type = 'fix';
+CREATE INDEX failed_commands ON memories (session_id, created_at)
+    WHERE type = 'command' AND json_extract(details, '$.outcome') = 'failed';
 CREATE INDEX memories_retired ON memories (project_id, kind) WHERE state != 'current';
 CREATE INDEX memories_by_content ON memories (content_hash);
 CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
 -- Lets a search filter its matches without reading the wide rows.
 CREATE INDEX memories_for_search ON memories (id, project_id, session_id, state, kind, type, created_at);
 
-CREATE TRIGGER memory_counted AFTER INSERT ON memories BEGIN
-    UPDATE projects SET size = size + 1 WHERE id = new.project_id;
-    UPDATE sessions SET size = size + 1 WHERE id = new.session_id;
-END;
+-- A new memory is counted by `Memories.add`: a trigger would make SQLite journal every page that an insert touches.
 CREATE TRIGGER memory_moved AFTER UPDATE OF project_id ON memories WHEN new.project_id != old.project_id BEGIN
     UPDATE projects SET size = size - 1 WHERE id = old.project_id;
     UPDATE projects SET size = size + 1 WHERE id = new.project_id;
@@ -128,8 +127,10 @@ INSERT INTO memory_words (memory_words, rank) VALUES ('secure-delete', 1);
 
 CREATE TABLE embedding_queue (
     memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    created_at INTEGER NOT NULL,  -- the memory's, as the newest go first
     failures INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX embedding_queue_by_time ON embedding_queue (created_at);
 
 -- One float32 vector per passage. The sqlite-vec index over them is made on first use.
 CREATE TABLE embeddings (
@@ -189,14 +190,43 @@ CREATE TABLE changes (
     subject TEXT NOT NULL,
     action TEXT NOT NULL,
     subject_id INTEGER NOT NULL,
-    gid TEXT NOT NULL
+    gid TEXT NOT NULL,
+    source TEXT NOT NULL  -- empty for what happened here and now; otherwise 'import' or 'hub'
 );
 
 -- A captured memory's gid is a hash of its source key, so the gid stands for both.
+-- The second key of something said, by which a fork's copy of it is known, is here too.
 CREATE TABLE tombstones (gid TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- Spool files that are stored, but may not be deleted yet.
 CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- version is a file's size and time when it was last read to its end.
+CREATE TABLE transcripts (
+    path TEXT PRIMARY KEY,
+    version TEXT NOT NULL DEFAULT '',
+    due_at INTEGER,  -- when to look for what a live session's hooks missed
+    session TEXT
+) WITHOUT ROWID;
+CREATE INDEX transcripts_due ON transcripts (due_at) WHERE due_at IS NOT NULL;
+
+CREATE TABLE github_links (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    memory_id INTEGER REFERENCES memories ON DELETE CASCADE,
+    session TEXT,
+    repo TEXT NOT NULL COLLATE NOCASE,
+    issue_number INTEGER,
+    pr_number INTEGER,
+    event_type TEXT NOT NULL,
+    action TEXT,
+    title TEXT,
+    url TEXT,
+    author TEXT,
+    created_at INTEGER NOT NULL
+);
+CREATE INDEX github_links_by_memory ON github_links (memory_id);
+CREATE INDEX github_links_by_repo ON github_links (repo, created_at);
+CREATE INDEX github_links_by_session ON github_links (session);
 
 CREATE TABLE versions (
     memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,

@@ -4,6 +4,7 @@ from totalrecall.worker.api import (
     analytics,
     contexts,
     memories,
+    moving,
     observations,
     projects,
     reviewing,
@@ -15,5 +16,17 @@ from totalrecall.worker.api import (
 
 BLUEPRINTS = tuple(
     module.api
-    for module in (memories, observations, search, sessions, reviewing, contexts, projects, analytics, upkeep, system)
+    for module in (
+        memories,
+        observations,
+        search,
+        sessions,
+        reviewing,
+        contexts,
+        projects,
+        analytics,
+        moving,
+        upkeep,
+        system,
+    )
 )

@@ -7,10 +7,10 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from totalrecall.capture.saving import KNOWLEDGE_FIELDS
+from totalrecall.exchange.rows import ObservationRow, PromptRow, Row, SummaryRow
 from totalrecall.records import MAX_TITLE, OBSERVATIONS, SUMMARY_FIELDS, Kind, KnowledgeType, Memory, Scope
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import Created, Filtered, Id, OptionalText, blueprint, respond
-from totalrecall.worker.api.rows import ObservationRow, PromptRow, Row, SummaryRow
 from totalrecall.worker.state import core
 
 api = blueprint("observations")

@@ -3,10 +3,10 @@
 from flask import Response
 from pydantic import BaseModel
 
+from totalrecall.exchange.rows import ObservationRow, SummaryRow
 from totalrecall.records import OBSERVATIONS
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import ByProject, blueprint, respond, returns
-from totalrecall.worker.api.rows import ObservationRow, SummaryRow
 from totalrecall.worker.state import core
 
 api = blueprint("projects")
@@ -22,7 +22,7 @@ class Renamed(BaseModel):
     display_name: str | None
 
 
-class Context(BaseModel):
+class ProjectContext(BaseModel):
     project: str
     observations: list[ObservationRow]
     summaries: list[SummaryRow]
@@ -49,10 +49,10 @@ def set_display_name(path: ByProject, body: Renaming) -> Response:
     return respond(Renamed(project_name=project.name, display_name=project.display_name))
 
 
-@api.get("/api/context/<path:project>", responses={200: Context})
+@api.get("/api/context/<path:project>", responses={200: ProjectContext})
 def context(path: ByProject) -> Response:
     """A project's last 20 observations and 5 summaries."""
     reading, project_id = core().reading, path.project_id
     observations = list(map(ObservationRow.of, reading.recent(project_id, OBSERVATIONS, 20)))
     summaries = list(map(SummaryRow.of, reading.recent(project_id, ("summary",), 5)))
-    return respond(Context(project=path.project, observations=observations, summaries=summaries))
+    return respond(ProjectContext(project=path.project, observations=observations, summaries=summaries))

@@ -3,9 +3,9 @@
 from flask import Response
 from pydantic import BaseModel, Field
 
+from totalrecall.exchange.rows import ObservationRow, Row, SummaryRow
 from totalrecall.records import MAX_QUERY
 from totalrecall.worker.api.common import Filtered, Id, OptionalBody, blueprint, respond
-from totalrecall.worker.api.rows import ObservationRow, Row, SummaryRow
 from totalrecall.worker.state import core
 
 api = blueprint("search")

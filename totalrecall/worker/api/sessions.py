@@ -4,9 +4,9 @@ from flask import Response
 from pydantic import BaseModel
 
 from totalrecall.errors import NotFound
+from totalrecall.exchange.rows import CheckpointRow, MessageRow, SessionRow
 from totalrecall.records import Checkpoint, Session
 from totalrecall.worker.api.common import ById, ByProject, InProject, blueprint, respond, returns
-from totalrecall.worker.api.rows import CheckpointRow, MessageRow, SessionRow
 from totalrecall.worker.state import core
 
 _LISTED = 50

@@ -1,0 +1,231 @@
+"""Every editor's files, and its hooks as registered. The closed editors' payloads follow their docs."""
+
+import json
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.support import cli, cli_json, git
+from totalrecall.editors import EDITORS, editor_named
+from totalrecall.mcp.toolbox import Call, Caller
+from totalrecall.mcp.tools import run_tool
+from totalrecall.records import Scope
+
+FAILURE = "FAILED test_cart.py::test_total - AssertionError: 1490 != 1350"
+EDITS = [{"old_string": "20", "new_string": "21"}]
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+    return path
+
+
+def fire(name, event, payload, folder=None):
+    command = editor_named(name).registered_hooks()[event]
+    data = b"\xef\xbb\xbf" * 2 + json.dumps(payload).encode()
+    done = subprocess.run(command, shell=True, input=data, capture_output=True, cwd=folder, check=True)
+    return json.loads(done.stdout or "{}")
+
+
+def stored(core):
+    core.spool.drain(30)
+    return [m.title for m in core.store.memories.oldest(Scope(kinds=("prompt", "message", "observation")), 99)]
+
+
+def files_in_home():
+    return {file: file.read_bytes() for file in Path.home().rglob("*") if file.is_file() and file.suffix != ".bak"}
+
+
+@pytest.mark.parametrize("editor", EDITORS, ids=lambda editor: editor.name)
+def test_twice_is_once_doctor_agrees_and_nothing_of_ours_stays(editor):
+    editor.folder.mkdir(parents=True)
+    assert editor.label in cli("install")
+    once = files_in_home()
+    assert "already connected" in cli("install", f"--{editor.name}")
+    assert files_in_home() == once
+    checks = {check["name"]: check["outcome"] for check in cli_json("doctor")}
+    assert checks[f"{editor.label} MCP"] == "ok"
+    assert checks[f"{editor.label} hooks"] == ("warning" if editor.steps_for_user() else "ok")
+    cli("uninstall")
+    assert [file for file, data in files_in_home().items() if b"totalrecall" in data] == []
+
+
+JSONC = """// mine
+{
+\t"servers": {
+\t\t"notes": { "url": "https://notes.example//x" }, // keep
+\t\t/* "off": {}, */
+\t},
+\t"inputs": [],
+}
+"""
+TOML = '# mine\nmodel = "x" # why\n\n[mcp_servers.notes]\ncommand = "notes"\n\n# last\n[tui]\ntheme = "dark"\n'
+
+
+@pytest.mark.parametrize("saved_as", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n")])
+@pytest.mark.parametrize(("name", "text"), [("vscode", JSONC), ("gemini-cli", JSONC), ("codex", TOML)])
+def test_comments_and_other_entries_survive(home, name, text, saved_as):
+    editor = editor_named(name)
+    file = write(editor.mcp_file, saved_as(text))
+    cli("install", f"--{name}")
+    assert editor.registered_server()["env"] == {"TOTALRECALL_DATA_DIR": str(home.root)}
+    assert all(line in file.read_text("utf-8") for line in text.splitlines())
+    cli("uninstall", f"--{name}")
+    assert file.read_bytes() == saved_as(text).encode()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mcp_servers = { notes = { command = "n" } }\n',
+        'mcp_servers.notes.command = "n"',
+        '[mcp_servers.totalrecall]\ncommand = "old"\n[mcp_servers.totalrecall.env]\nA = "1"\n'
+        '[mcp_servers.notes]\ncommand = "n"\n',
+    ],
+)
+def test_each_way_to_write_codexs_servers(text):
+    file = write(editor_named("codex").mcp_file, text)
+    cli("install", "--codex")
+    assert "mcp-server" in tomllib.loads(file.read_text())["mcp_servers"]["totalrecall"]["args"]
+    cli("uninstall", "--codex")
+    assert tomllib.loads(file.read_text()) == {"mcp_servers": {"notes": {"command": "n"}}}
+
+
+def test_broken_toml_is_left_alone_with_its_line_named():
+    file = write(editor_named("codex").mcp_file, "a = 1\nb = \n")
+    assert "line 2" in cli("install", "--codex", status=1)
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_the_originals_entries_are_replaced_and_look_alikes_stay():
+    theirs = "node /opt/lib/node_modules/totalrecall/plugin/dist/hooks"
+    mine = {"command": "node /opt/mine/hooks/stop.js"}
+    hooks = {
+        "afterFileEdit": [{"command": f"{theirs}/postToolUse.js"}],
+        "stop": [{"command": f"{theirs}/stop.js"}, mine],
+    }
+    old_server = json.dumps({"mcpServers": {"totalrecall": {"command": "node", "args": ["/opt/dist/mcp-server.js"]}}})
+    cursor, claude = editor_named("cursor"), editor_named("claude-code")
+    write(cursor.hooks_file, json.dumps({"version": 1, "hooks": hooks}))
+    write(claude.hooks_file, json.dumps({"Stop": [{"hooks": [{"command": f"{theirs}/stop.js"}]}]}))
+    for file in (cursor.mcp_file, Path.home() / ".mcp.json", editor_named("cline")._old_mcp_file):
+        write(file, old_server)
+    cli("install", "--cursor", "--claude-code", "--cline")
+    assert [file for file, data in files_in_home().items() if b"dist/" in data] == []
+    assert json.loads(cursor.hooks_file.read_text())["hooks"]["stop"][0] == mine
+
+
+def test_rules_go_into_a_repository_only_when_asked(shop):
+    rules = write(editor_named("windsurf").folder / "memories/global_rules.md", "Be brief.\n")
+    cli("install", "--cursor", "--windsurf", cwd=shop)
+    assert (git(shop, "status", "--short"), "get_context" in rules.read_text()) == ("", True)
+    cli("install", "--cursor", "--rules", cwd=shop / "shop")
+    assert (shop / ".cursor/rules/totalrecall.mdc").read_text().startswith("---\nalwaysApply: true\n---\n")
+    cli("uninstall", "--rules", cwd=shop)
+    assert (git(shop, "status", "--short"), rules.read_text()) == ("", "Be brief.\n")
+
+
+def test_a_users_own_cline_hook_is_not_overwritten():
+    mine = write(editor_named("cline").hooks_file / "PostToolUse", "#!/bin/sh\necho mine\n")
+    assert "PostToolUse is yours" in cli("install", "--cline")
+    cli("uninstall", "--cline")
+    assert (list(mine.parent.iterdir()), mine.read_text()) == ([mine], "#!/bin/sh\necho mine\n")
+
+
+def cursor_payload(shop, event, **fields):
+    common = {"conversation_id": "c1", "cursor_version": "3", "user_email": "dev@example.test", "cwd": ""}
+    return common | {"hook_event_name": event, "workspace_roots": [str(shop)]} | fields
+
+
+def test_cursor(core, shop, memory, no_worker):
+    memory.store_knowledge("constraint", "Money", "Money is integer cents")
+    cli("install", "--cursor")
+
+    def send(event, **fields):
+        return fire("cursor", event, cursor_payload(shop, event, **fields))
+
+    assert "integer cents" in send("sessionStart")["additional_context"]
+    assert send("beforeSubmitPrompt", prompt="Fix the total") == {"continue": True}
+    output = json.dumps({"output": FAILURE, "exitCode": 1})
+    send("postToolUse", tool_name="Shell", tool_input={"command": "pytest"}, tool_output=output)
+    send("postToolUse", tool_name="Write", tool_input={"file_path": f"{shop}/shop/cart.py", "content": "TAX = 21"})
+    send("postToolUse", tool_name="MCP:get_context", tool_input={}, tool_output="Money is integer cents")
+    send("afterAgentResponse", text="The total is right now.")
+    expected = ["Fix the total", "Failed: pytest", "Edited shop/cart.py", "The total is right now."]
+    assert stored(core) == expected
+
+    calls = [("Shell", {"command": "pytest"}), ("StrReplace", {"path": f"{shop}/shop/cart.py"} | EDITS[0])]
+    turns = [
+        ("user", [{"type": "text", "text": "<user_query>\nFix the total\n</user_query>"}]),
+        ("assistant", [{"type": "tool_use", "name": name, "input": given} for name, given in calls]),
+        ("assistant", [{"type": "text", "text": "The total is right now.\n\n[REDACTED]"}]),
+    ]
+    lines = "\n".join(json.dumps({"role": role, "message": {"content": content}}) for role, content in turns)
+    slug = "-".join(filter(None, str(shop).replace("_", "-").split("/")))
+    for session in ("c1", "another-conversation-id"):
+        write(Path.home() / f".cursor/projects/{slug}/agent-transcripts/{session}/{session}.jsonl", lines)
+    cli("import-history")
+    assert sorted(stored(core)) == sorted(expected + [title.replace("Failed", "Ran") for title in expected])
+    assert [project.name for project in core.store.projects.all()] == ["shop"]
+
+
+@pytest.mark.parametrize("flags", [["--claude-code"], ["--claude-code", "--cursor", "--vscode"]])
+def test_an_editor_that_also_runs_claude_codes_hooks_is_captured_once(core, shop, no_worker, flags):
+    cli("install", *flags)
+    in_vscode = {"session_id": "v", "cwd": str(shop), "timestamp": "2026-01-01T00:00:00Z", "prompt": "From VS Code"}
+    for name, event, payload in (
+        ("cursor", "beforeSubmitPrompt", cursor_payload(shop, "beforeSubmitPrompt", prompt="From Cursor")),
+        ("vscode", "UserPromptSubmit", in_vscode),
+    ):
+        fire("claude-code", "UserPromptSubmit", payload)
+        if f"--{name}" in flags:
+            fire(name, event, payload)
+    assert stored(core) == ["From Cursor", "From VS Code"]
+    assert {session.editor for session in core.store.sessions.recent(None, 9)} == {"cursor", "vscode"}
+
+
+def test_windsurf_and_a_server_that_was_started_elsewhere(core, shop, no_worker):
+    cli("install", "--windsurf")
+    response = (
+        "### Planner Response\n\nLooking.\n\n*Edited `cart.py`*\n\n### Planner Response\n\nThe tax is 21 percent now."
+    )
+    for event, info in {
+        "pre_user_prompt": {"user_prompt": "Raise the tax"},
+        "post_write_code": {"file_path": f"{shop}/shop/cart.py", "edits": EDITS},
+        "post_run_command": {"command_line": "pytest", "cwd": str(shop)},
+        "post_cascade_response": {"response": response},
+    }.items():
+        fire("windsurf", event, {"trajectory_id": "t", "execution_id": "e", "tool_info": info}, shop)
+    assert stored(core) == ["Raise the tax", "Edited shop/cart.py", "Ran: pytest", "The tax is 21 percent now."]
+    assert "21 percent" in run_tool("get_context", {}, Call(core, Caller(folder="/", editor="windsurf")))
+
+
+def test_cline_is_briefed_once_with_its_first_tool(core, shop, memory, worker):
+    memory.store_knowledge("constraint", "Money", "Money is integer cents")
+    cli("install", "--cline")
+
+    def send(event, details):
+        payload = {"taskId": "1", "workspaceRoots": [str(shop)], event[0].lower() + event[1:]: details}
+        script = editor_named("cline").hooks_file / event
+        return subprocess.run([script], input=json.dumps(payload), capture_output=True, text=True, check=True).stdout
+
+    send("UserPromptSubmit", {"prompt": "<task>\nRun the tests\n</task>"})
+    read = {"toolName": "read_files", "parameters": {"files": '[{"path": "shop/cart.py"}]'}, "success": True}
+    assert "integer cents" in json.loads(send("PostToolUse", read))["contextModification"]
+    run = {"toolName": "execute_command", "parameters": {"command": "pytest"}, "result": FAILURE, "success": True}
+    assert send("PostToolUse", run) == ""
+    send("TaskComplete", {"taskMetadata": {"result": "One test fails."}})
+    assert stored(core) == ["Run the tests", "Read shop/cart.py", "Failed: pytest", "One test fails."]
+
+
+def test_vscode(core, shop, memory, no_worker):
+    memory.store_knowledge("constraint", "Money", "Money is integer cents")
+    cli("install", "--vscode")
+    common = {"sessionId": "v", "cwd": str(shop)}
+    assert "integer cents" in fire("vscode", "SessionStart", common)["hookSpecificOutput"]["additionalContext"]
+    given = {"filePath": f"{shop}/new.py", "content": "x = 1"}
+    fire("vscode", "PostToolUse", common | {"tool_name": "create_file", "tool_input": given, "tool_use_id": "1"})
+    assert stored(core) == ["Created new.py"]

@@ -1,0 +1,248 @@
+"""Storing transcripts through the same pipeline as live events."""
+
+import gc
+import logging
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from itertools import chain, islice
+from pathlib import Path
+
+from totalrecall.capture.checkout import Checkout
+from totalrecall.capture.pipeline import Occurrences, Pipeline
+from totalrecall.capture.redaction import redact
+from totalrecall.capture.saving import MAX_SESSION_KEY
+from totalrecall.capture.spool import describe_failure
+from totalrecall.capture.summaries import Summariser
+from totalrecall.capture.writer import check_text
+from totalrecall.editors import EDITORS
+from totalrecall.editors.kit.jsonl import JsonLines
+from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
+from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.events import Event, FileRead, FileWritten
+from totalrecall.pausing import Pause
+from totalrecall.records import Scope
+from totalrecall.settings import Config
+from totalrecall.store import Store
+from totalrecall.text import well_formed
+from totalrecall.times import DAY, HOUR, Clock
+
+_RECORDS_TO_RECOGNISE = 50
+_EVENTS_TO_PLACE = 30
+_OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
+_UNPLACED = "imported"  # the project of transcripts that name no folder
+_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\].*")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class HistoryReport:
+    files: int = 0
+    unchanged: int = 0  # files, since they were last read
+    excluded: int = 0  # events, in an excluded folder or during a pause
+    sessions: int = 0  # that gained something
+    events: int = 0  # that were new
+    bad_lines: int = 0
+    not_transcripts: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Run:
+    """One reading of some files."""
+
+    excluded: tuple[str, ...]
+    pauses: list[tuple[int, int]]
+    project: str = ""
+    session: str = ""
+    is_live: bool = False
+    report: HistoryReport = field(default_factory=HistoryReport)
+    sessions: set[int] = field(default_factory=set)
+    checkout_at: Callable[[str], Checkout] = field(default_factory=lambda: lru_cache(256)(_checkout_at))
+
+
+def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:
+    """Those in these files and folders, or else every editor's own. Oldest first, as a fork follows its parent."""
+    found: set[Path] = set()
+    for path in (paths := list(paths)):
+        if not path.exists():
+            raise InvalidInput(str(path), "does not exist. Give a transcript, or a folder that holds some.")
+        inside = (file for file in path.rglob("*.json*") if file.suffix in (".json", ".jsonl"))
+        found.update((file for file in inside if ".meta." not in file.name) if path.is_dir() else [path])
+    found.update(file for editor in EDITORS if not paths for file in editor.transcripts())
+    files = {file.resolve() for file in found if file.is_file()}
+    return sorted(files, key=lambda file: (file.stat().st_mtime, file))
+
+
+def _checkout_at(folder: str) -> Checkout:
+    if not os.path.isabs(folder):  # from another system, or not given
+        return Checkout(_WORKTREE.sub("", folder).replace("\\", "/"))
+    # Today's branch is not the one that the session was on.
+    return replace(Checkout.at(folder if os.path.isdir(folder) else _WORKTREE.sub("", folder)), head="")
+
+
+class History:
+    def __init__(
+        self, store: Store, pipeline: Pipeline, summariser: Summariser, pause: Pause, config: Config, clock: Clock
+    ) -> None:
+        self._store = store
+        self._pipeline = pipeline
+        self._summariser = summariser
+        self._pause = pause
+        self._config = config
+        self._clock = clock
+
+    def read(
+        self,
+        files: list[Path],
+        project: str = "",
+        exclude: tuple[str, ...] = (),
+        on_file: Callable[[Path], object] = id,
+    ) -> HistoryReport:
+        """It can be stopped at any point. What is stored by then stays, and the next run goes on from there."""
+        run = self._new_run(exclude, project=project)
+
+        def steps() -> Iterator[None]:
+            for file in files:
+                try:
+                    yield from self._read_file(file, run)
+                except (InvalidInput, OSError) as error:
+                    run.report.unreadable.append(str(error))
+                on_file(file)
+
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        try:
+            self._store.in_batches(steps(), "import")
+        finally:
+            gc.set_threshold(*thresholds)
+        return run.report
+
+    def store_conversation(self, project: str, session: str, path: Path) -> int:
+        """Read a transcript into a session of the caller's choosing. Returns how many prompts and replies were new."""
+        check_text("session", session, MAX_SESSION_KEY, required=True)
+        run = self._new_run(project=project, session=redact(session))
+        before = self._messages_in(run.session)
+        self._store.in_batches(self._read_file(path, run), "import")
+        if run.report.not_transcripts:
+            raise InvalidInput(str(path), "holds no JSON lines of a session. Give an editor's transcript.")
+        return self._messages_in(run.session) - before
+
+    def fill_in(self) -> bool:
+        """Read one live session's transcript for what its hooks missed. False if none is due."""
+        if (due := self._store.transcripts.next_due(self._clock())) is None:
+            return False
+        path, session, due_at = due
+        self._store.transcripts.settle(path, due_at)
+        if os.path.isfile(path):
+            with suppress(InvalidInput, OSError):
+                run = self._new_run(session=session, is_live=True)
+                self._store.in_batches(self._read_file(Path(path).resolve(), run), "")
+        return True
+
+    def _new_run(
+        self, exclude: tuple[str, ...] = (), *, project: str = "", session: str = "", is_live: bool = False
+    ) -> _Run:
+        # With settings that cannot be read, nobody knows what is excluded.
+        return _Run(self._config.checked().excluded + exclude, self._pause.intervals(), project, session, is_live)
+
+    def _read_file(self, path: Path, run: _Run) -> Iterator[None]:
+        """Yields between events, where a batch may end."""
+        lines, report, name = JsonLines(path), run.report, well_formed(str(path))
+        records = iter(lines)
+        head = list(islice(records, 1))
+        status = path.stat()
+        version, modified = f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime_ns // 1_000_000
+        if not run.session and self._store.transcripts.version_read(name) == version:
+            report.unchanged += 1
+            return
+        while head and not (make := _reader_for(head[-1])) and len(head) < _RECORDS_TO_RECOGNISE:
+            if not (more := list(islice(records, 1))):
+                break
+            head += more
+        if not (head and make):
+            report.not_transcripts += [name] * bool(head or lines.skipped)
+            return
+        reader, excluded_before = make(path, modified), report.excluded
+        touched: set[int] = set()
+        yield from self._store_events(self._placed(reader, reader.read(chain(head, records))), reader, run, touched)
+        if (session := self._store.sessions.with_key(run.session or reader.session)) and session.id not in touched:
+            # An earlier run may have been stopped before the summary.
+            touched |= {session.id} if not run.is_live and not self._store.transcripts.version_read(name) else set()
+        for session_id in touched:
+            self._close(session_id, is_over=not run.is_live and modified < self._clock() - HOUR)
+            yield
+        if report.excluded == excluded_before and (run.is_live or not run.session):
+            self._store.transcripts.mark_read(name, version)
+        report.files += 1
+        report.bad_lines += lines.skipped
+
+    def _store_events(
+        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, touched: set[int]
+    ) -> Iterator[None]:
+        seen: Occurrences = Counter()
+        covered_until = lru_cache(4)(lambda key: self._store.state.get(f"adopted.{key}") or 0)
+        for event in events:
+            event = replace(event, session=run.session) if run.session else event  # noqa: PLW2901
+            checkout = run.checkout_at(event.folder)
+            if self._was_paused(event, reader, run) or self._pipeline.is_excluded(event, checkout, run.excluded):
+                run.report.excluded += 1
+            elif event.at > covered_until(event.session):
+                try:
+                    session_id = self._pipeline.ingest(
+                        event, checkout, run.project or _UNPLACED * (not event.folder), seen
+                    )
+                except StoreUnavailable:
+                    raise
+                except Exception as error:
+                    log.warning("%s: an event was skipped: %s", reader.path, describe_failure(error))
+                    run.report.bad_lines += 1
+                    continue
+                if session_id:
+                    touched.add(session_id)
+                    run.sessions.add(session_id)
+                    run.report.events += 1
+                    run.report.sessions = len(run.sessions)
+            yield
+
+    def _was_paused(self, event: Event, reader: TranscriptReader, run: _Run) -> bool:
+        since = event.at
+        if run.pauses and not reader.has_times:  # any of it may be from the pause
+            session = self._store.sessions.with_key(event.session)
+            since = min(session.started_at if session else since, since) - (0 if run.is_live else DAY)
+        return any(start <= event.at and since <= end for start, end in run.pauses)
+
+    def _placed(self, reader: TranscriptReader, events: Iterator[Event]) -> Iterator[Event]:
+        """With a folder for those that name none: the editor's own note of it, or where their files are."""
+        first = list(islice(events, 1))
+        if first and not first[0].folder:
+            first += islice(events, _EVENTS_TO_PLACE)
+            uses = sorted((e.action for e in first), key=lambda action: not isinstance(action, FileWritten))
+            paths = (use.path for use in uses if isinstance(use, FileRead | FileWritten) and "\0" not in use.path)
+            folders = (os.path.dirname(path) for path in paths if is_absolute(path) and "/.cursor/" not in path)
+            known = (project.root for project in self._store.projects.all() if project.root)
+            folder = next((e.folder for e in first if e.folder), "") or reader.find_folder(known) or next(folders, "")
+            return (e if e.folder else replace(e, folder=well_formed(folder)) for e in chain(first, events))
+        return chain(first, events)
+
+    def _close(self, session_id: int, *, is_over: bool) -> None:
+        self._store.sessions.put_in_order(session_id)
+        self._summariser.refresh(session_id)
+        session = self._store.sessions.get(session_id)
+        if is_over and session and session.completed_at is None:
+            self._store.sessions.complete(session, session.last_event_at)
+
+    def _messages_in(self, key: str) -> int:
+        session = self._store.sessions.with_key(key)
+        scope = Scope(session_id=session.id, kinds=("prompt", "message"), history=True) if session else None
+        return self._store.memories.count(scope) if scope else 0
+
+
+def _reader_for(record: dict[str, object]) -> Callable[[Path, int], TranscriptReader] | None:
+    readers = ((editor.name, editor.reader) for editor in EDITORS if editor.reader)
+    return next((partial(reader, name) for name, reader in readers if reader.recognises(record)), None)

@@ -1,0 +1,185 @@
+"""Gemini CLI."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from totalrecall.editors.claude_code import session_actions
+from totalrecall.editors.kit import tools
+from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
+from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
+from totalrecall.editors.kit.hook_lists import set_our_hooks
+from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string, text_of
+from totalrecall.editors.kit.tools import Call
+from totalrecall.editors.kit.transcript import TranscriptReader
+from totalrecall.editors.kit.wrappers import prompted, replied
+from totalrecall.events import Action, CommandRan, Event, Replied, ToolUse
+from totalrecall.home import Home
+from totalrecall.hook import read
+from totalrecall.text import well_formed
+
+_WRAPPER = re.compile(r"\n?</?untrusted_context>\n?")
+_TRAILER = re.compile(r"(?:\n|\\n)(?:Error: \(none\)|Exit Code|Signal|Background PIDs|Process Group PGID)(?::|$)", re.M)
+_EXIT_CODE = re.compile(r"(?:\n|\\n)Exit Code: (-?\d+)")
+
+
+def _command(call: Call) -> list[ToolUse]:
+    if call.result is None and call.error is None:
+        return tools.command_without_status(call)
+    line, text = string(call.given, "command"), text_of(call.result)
+    if not line or "Output: " not in text:  # it was refused, or never started
+        return []
+    output = _TRAILER.split(text.partition("Output: ")[2])[0].removeprefix("(empty)")
+    passed = call.error is None and _EXIT_CODE.findall(text)[-1:] in ([], ["0"])
+    return [
+        CommandRan(line, output, None if call.given.get("is_background") else passed, string(call.given, "description"))
+    ]
+
+
+def _write(call: Call) -> list[ToolUse]:
+    return tools.edit(call, created="created" in text_of(call.result)[:30].lower())
+
+
+_TOOLS: dict[str, tools.Reader] = {
+    "run_shell_command": _command,
+    "read_file": tools.read,
+    "write_file": _write,
+    "replace": _write,
+    "grep_search": tools.search,
+    "search_file_content": tools.search,
+    "glob": tools.find_files,
+    "web_fetch": tools.fetch,
+    "google_web_search": tools.search_web,
+}
+
+
+def _uses(name: str, given: object, output: object, error: object) -> list[ToolUse]:
+    result = None if output is None else _WRAPPER.sub("", text_of(output))
+    return tools.uses_of(Call(name, mapping(given), result, str(error) if error else None), _TOOLS, _command)
+
+
+def _prompt_actions(prompt: str) -> list[Action]:
+    return prompted(prompt.partition("--- Content from referenced files ---")[0])
+
+
+def _identified(event: Event) -> Event:
+    """The hook gives all that was said in a turn, and the transcript gives it in pieces. Both end alike."""
+    if isinstance(event.action, Replied):
+        return replace(event, identity=event.action.text.strip().rpartition("\n")[2].strip())
+    return event
+
+
+class _Transcript(TranscriptReader):
+    """Hooks get no call ids, so the transcript's are not passed on either."""
+
+    def __init__(self, editor: str, path: Path, at: int) -> None:
+        super().__init__(editor, path, at)
+        self._done: set[int] = set()  # a record is written again whenever it changes
+        self._folder_hash = ""
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        is_message = record.get("type") in ("user", "gemini") and {"id", "content"} <= record.keys()
+        return is_message or "projectHash" in record or {"history", "lastUpdated"} <= record.keys()
+
+    def read(self, records: Iterable[Json]) -> Iterator[Event]:
+        return map(_identified, super().read(records))
+
+    def take(self, record: Json) -> Iterator[Event]:
+        if "projectHash" in record:
+            self.session = well_formed(string(record, "sessionId")) or self.session
+            self._folder_hash = string(record, "projectHash")
+            self.agent = self.session if record.get("kind") == "subagent" else ""
+        whole = mapping(record.get("$set")) or record
+        for message in map(mapping, items(whole.get("messages") or whole.get("history")) or [record]):
+            role, moment = string(message, "type", "role"), message.get("timestamp") or message.get("ts")
+            text = text_of(message.get("displayContent") or message.get("content") or message.get("parts"))
+            if role == "user" and not self.agent and (said := _prompt_actions(text)) and self._is_new(message, "said"):
+                yield from self.end_turn()
+                self.move_to(moment)
+                yield self.event(said[0])
+            elif role in ("gemini", "model"):
+                self.move_to(moment)
+                if calls := items(message.get("toolCalls")):
+                    self.reply = None
+                    yield from (event for call in calls for event in self._call(mapping(call)))
+                elif text and self._is_new(message, text):
+                    self.say(text)
+
+    def find_folder(self, known: Iterable[str]) -> str:
+        roots = (read(str(folder / ".project_root")) for folder in self.path.parents[:3])
+        hashed = (root for root in known if hashlib.sha256(root.encode()).hexdigest() == self._folder_hash)
+        return next(filter(None, roots), "") or next(hashed, "")
+
+    def _call(self, call: Json) -> list[Event]:
+        if call.get("status", "success") not in ("success", "error") or not self._is_new(call, "called"):
+            return []
+        self.move_to(call.get("timestamp"))
+        answers = [mapping(mapping(part).get("functionResponse")).get("response") for part in items(call.get("result"))]
+        response = mapping(answers[0]) if answers else {}
+        output = response.get("output", response.get("error"))
+        return list(map(self.event, _uses(string(call, "name"), call.get("args"), output, response.get("error"))))
+
+    def _is_new(self, record: Json, version: str) -> bool:
+        mark = hash((string(record, "id"), version))
+        is_new = mark not in self._done or "id" not in record
+        self._done.add(mark)
+        return is_new
+
+
+class GeminiCli(Editor):
+    name = "gemini-cli"
+    label = "Gemini CLI"
+    program = "gemini"
+    reader = _Transcript
+    roles: ClassVar = {
+        "SessionStart": "brief",
+        "BeforeAgent": "ask",
+        "AfterTool": "ask",
+        "AfterAgent": "settle",
+        "SessionEnd": "settle",
+    }
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.folder / "settings.json"
+
+    @property
+    def mcp_file(self) -> Path:
+        return self.hooks_file
+
+    def plan(self, home: Home | None) -> list[FileChange]:
+        def edit(settings: Json) -> None:
+            set_our_hooks(settings, self.hook_groups(home, timeout=TIMEOUT_SECONDS * 1000))  # in milliseconds
+            set_entry(settings, "mcpServers", SERVER, mcp_entry(home))
+
+        return plan_json(self.hooks_file, edit)
+
+    def obstacles(self) -> list[str]:
+        if mapping(read_settings(self.hooks_file).get("hooksConfig")).get("enabled") is False:
+            return [f"Nothing is recorded until you turn on hooksConfig.enabled in {self.hooks_file}."]
+        return []
+
+    def transcripts(self) -> Iterable[Path]:
+        return [*self.folder.glob("tmp/*/chats/**/*.jsonl"), *self.folder.glob("tmp/*/chats/*.json")]
+
+    def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]:
+        session, response = session_of(payload, "session_id"), mapping(payload.get("tool_response"))
+        actions = session_actions(event_name, payload)
+        if event_name == "BeforeAgent":
+            actions = _prompt_actions(string(payload, "prompt"))
+        elif event_name == "AfterAgent":
+            actions = replied(string(payload, "prompt_response").removeprefix("[no response text]"))
+        elif event_name == "AfterTool":
+            name, given = string(payload, "tool_name"), payload.get("tool_input")
+            actions += _uses(name, given, response.get("llmContent"), response.get("error"))
+        folder = well_formed(string(payload, "cwd"))
+        return [_identified(Event(self.name, session, at, folder, action)) for action in actions]

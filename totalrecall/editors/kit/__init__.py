@@ -1,0 +1,1 @@
+"""What the editors' modules are built from."""

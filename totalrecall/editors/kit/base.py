@@ -1,0 +1,137 @@
+"""What an editor's module provides."""
+
+import json
+import shlex
+import shutil
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import ClassVar
+
+from totalrecall import hook
+from totalrecall.editors.kit.config_files import FileChange, read_settings
+from totalrecall.editors.kit.hook_lists import our_hooks
+from totalrecall.editors.kit.payloads import Json, mapping
+from totalrecall.editors.kit.transcript import TranscriptReader
+from totalrecall.errors import RecallError
+from totalrecall.events import Event
+from totalrecall.home import Home
+
+SERVER = "totalrecall"
+TIMEOUT_SECONDS = 5
+
+
+class Editor(ABC):
+    name: str  # as in `totalrecall install --NAME`
+    label: str
+    program: str  # its command, which shows that it is installed
+    roles: ClassVar[dict[str, str]]  # the events that we hook, each with its role in hook.py
+    servers_key = "mcpServers"
+    has_guests = False  # other editors run its hooks too
+    briefed_late = False  # it takes no text at a session's start, so its first answer is the briefing
+    reader: type[TranscriptReader] | None = None
+
+    @property
+    @abstractmethod
+    def folder(self) -> Path: ...
+
+    @property
+    @abstractmethod
+    def hooks_file(self) -> Path: ...
+
+    @property
+    @abstractmethod
+    def mcp_file(self) -> Path: ...
+
+    @abstractmethod
+    def plan(self, home: Home | None) -> list[FileChange]:
+        """The changes that wire the editor to this data folder, or with None, unwire it."""
+
+    @abstractmethod
+    def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]: ...
+
+    def plan_rules(self, repository: Path, *, wanted: bool) -> list[FileChange]:
+        """The rules file in a repository, for an editor that may miss the briefing."""
+        return []
+
+    def is_present(self) -> bool:
+        return self.folder.is_dir() or shutil.which(self.program) is not None
+
+    def registered_hooks(self) -> dict[str, str]:
+        """Our command for each event, as the editor's settings have it now."""
+        return our_hooks(read_settings(self.hooks_file))
+
+    def registered_server(self) -> Json:
+        """Our MCP entry, as the editor's settings have it now; empty if there is none."""
+        return mapping(mapping(read_settings(self.mcp_file).get(self.servers_key)).get(SERVER))
+
+    def answer(self, event_name: str, text: str) -> str:
+        """What the hook prints to put `text` before the model."""
+        return json.dumps({"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}})
+
+    def sent(self, payload: Json) -> bool:
+        """Whether a payload is this editor's own, for one that also runs another editor's hooks."""
+        return False
+
+    def transcripts(self) -> Iterable[Path]:
+        return ()
+
+    def last_used(self) -> int | None:
+        """When the editor was last used, by its own files."""
+        return max(_times_of(self.transcripts()), default=None)
+
+    def steps_for_user(self) -> list[str]:
+        """What only the user can do, after `install`."""
+        return []
+
+    def obstacles(self) -> list[str]:
+        """What is seen to keep our hooks from running, with its remedy."""
+        return []
+
+    def is_connected(self) -> bool:
+        try:
+            return bool(self.registered_hooks())
+        except RecallError:  # the editor cannot read such settings either
+            return False
+
+    def hook_arguments(self, home: Home, event_name: str) -> list[str]:
+        python, script, data = (Path(path).as_posix() for path in (sys.executable, hook.__file__, home.root))
+        return [python, "-I", "-S", script, data, self.name, event_name, self.roles[event_name]]
+
+    def hook_command(self, home: Home, event_name: str) -> str:
+        # Python exits 2 when its script is gone, and status 2 blocks the user's prompt.
+        arguments = self.hook_arguments(home, event_name)
+        return (
+            f"{_powershell_call(arguments)}; exit 0"
+            if sys.platform == "win32"
+            else f"{shlex.join(arguments)} || exit 0"
+        )
+
+    def hook_entries(self, home: Home | None, **fields: object) -> dict[str, Json]:
+        return {event: {"command": self.hook_command(home, event), **fields} for event in self.roles} if home else {}
+
+    def hook_groups(self, home: Home | None, timeout: int = TIMEOUT_SECONDS) -> dict[str, Json]:
+        """As Claude Code lays hooks out, each inside a group."""
+        entries = self.hook_entries(home, timeout=timeout)
+        return {event: {"hooks": [{"type": "command", **entry}]} for event, entry in entries.items()}
+
+
+def _times_of(files: Iterable[Path]) -> Iterator[int]:
+    for file in files:
+        try:
+            yield file.stat().st_mtime_ns // 1_000_000
+        except FileNotFoundError:  # cleared away just now
+            continue
+
+
+def _powershell_call(arguments: list[str]) -> str:
+    return "& " + " ".join(word if word[0] == "-" else "'" + word.replace("'", "''") + "'" for word in arguments)
+
+
+def mcp_entry(home: Home | None, *options: str, **fields: object) -> Json | None:
+    if home is None:
+        return None
+    # -P, or a folder called totalrecall in the user's project would be imported in our place.
+    arguments = ["-P", "-m", "totalrecall", "mcp-server", *options]
+    return {**fields, "command": sys.executable, "args": arguments, "env": {"TOTALRECALL_DATA_DIR": str(home.root)}}

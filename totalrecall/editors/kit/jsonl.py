@@ -1,0 +1,54 @@
+"""Reading a file of JSON lines without holding it in memory."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from totalrecall.editors.kit.payloads import Json
+from totalrecall.errors import InvalidInput
+from totalrecall.hook import MAX_INPUT
+
+
+def numbered_records(file: BinaryIO) -> Iterator[tuple[int, Json | str]]:
+    """Each line's number, with its object or with what is wrong with it. Blank lines and comments are left out."""
+    number = 0
+    while line := file.readline(MAX_INPUT):
+        number += 1
+        if len(line) == MAX_INPUT:
+            while len(line) == MAX_INPUT and not line.endswith(b"\n"):
+                line = file.readline(MAX_INPUT)
+            yield number, "is over the limit of 32 MB"
+        elif line.startswith(b"{") or line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
+            yield number, _parse(line)
+
+
+def _parse(line: bytes) -> Json | str:
+    try:
+        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        return f"is not valid JSON ({getattr(error, 'msg', 'too deep or too large')})"
+    return record if isinstance(record, dict) else "is not a JSON object"
+
+
+class JsonLines:
+    """A transcript's records. A .json file is one record. What cannot be read is counted in `skipped`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.read = 0
+        self.skipped = 0
+
+    def __iter__(self) -> Iterator[Json]:
+        try:
+            with self.path.open("rb", buffering=1 << 18) as file:
+                is_whole = self.path.suffix.lower() == ".json"
+                for _, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else numbered_records(file):
+                    if isinstance(record, dict):
+                        self.read += 1
+                        yield record
+                    else:
+                        self.skipped += 1
+        except OSError as error:
+            raise InvalidInput(str(self.path), f"cannot be read ({error.strerror}). Check the path.") from error
