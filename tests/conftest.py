@@ -1,6 +1,7 @@
 """Every test gets a scratch home, a scratch data folder, and none of the caller's variables."""
 
 import os
+import signal
 import time
 
 import pytest
@@ -15,6 +16,9 @@ from totalrecall.core import Core
 from totalrecall.home import Home
 
 EVERYTHING = bool(os.environ.get("TOTALRECALL_TEST_EVERYTHING"))
+
+# A run in the background ignores Ctrl+C, and so would every process that a test sends it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

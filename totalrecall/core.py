@@ -21,6 +21,7 @@ from totalrecall.capture.writer import Writer
 from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
 from totalrecall.pausing import Pause
+from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Briefing, Reader
 from totalrecall.recall.embedder import Embedder
 from totalrecall.recall.freshness import Freshness
@@ -81,7 +82,7 @@ class Core:
         self.forgetting = Forgetting(home, store, self.summariser)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
-        freshness = Freshness(store, self.projects)
+        self.freshness = freshness = Freshness(store, self.projects)
         self.search = Search(store, self.indexer, freshness, clock)
         self.reading = Reading(store, self.search, freshness, clock)
         self.briefing = Briefing(store, freshness, clock)
@@ -154,6 +155,9 @@ class Core:
         return envelope.answer(next(filter(None, answers), ""))
 
     def next_briefing(self, project: str, most_tokens: int | None = None) -> str:
+        return self.briefing_block(project, most_tokens).render()
+
+    def briefing_block(self, project: str, most_tokens: int | None = None) -> Block:
         """What a new session in this project would be told."""
         known = self.projects.find(project)
         folder = project if os.path.isabs(project) else self.projects.folder_of(known) if known else None
@@ -165,7 +169,7 @@ class Core:
             branch=checkout.branch if checkout else None,
         )
         tokens = self.config.settings.context_tokens
-        return self.briefing.compose(reader, min(tokens, most_tokens or tokens), self.health.problems()).render()
+        return self.briefing.compose(reader, min(tokens, most_tokens or tokens), self.health.problems())
 
     def close(self) -> None:
         self.store.db.close()

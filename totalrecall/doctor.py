@@ -20,6 +20,7 @@ from totalrecall.editors.kit.base import Editor
 from totalrecall.editors.kit.payloads import Json
 from totalrecall.editors.kit.wiring import chosen_editors, rewire
 from totalrecall.errors import RecallError
+from totalrecall.exchange.adoption import older_database
 from totalrecall.home import Home
 from totalrecall.text import count
 from totalrecall.times import HOUR, describe_day
@@ -119,6 +120,8 @@ class _Doctor:
             return "failed", f"It is damaged: {damage[0]}", _RESTORE
         if not self._store.changes.latest() and any(backup.size for backup in self._core.backups.all()):
             return "failed", "It is new and empty, but there are backups of an earlier one.", _RESTORE
+        if not self._store.memories.total() and (older := older_database(self._home)):
+            return "warning", "An older program's memories are not in it.", f"Run `totalrecall import {older}`."
         return "ok", f"It is intact, with {count(self._store.memories.total(), 'memory', 'memories')}.", ""
 
     def _keyword_index(self) -> Finding:

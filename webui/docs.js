@@ -1,9 +1,9 @@
 /** Lists the routes of the OpenAPI document, each with its arguments. */
 
-import { call } from "./api.js";
-import { byId, element } from "./dom.js";
+import { el } from "./dom.js";
+import { get } from "./worker.js";
 
-const specification = await call("/api/docs/openapi.json");
+const specification = await get("/api/docs/openapi.json");
 
 /**
  * @param {string} name
@@ -28,13 +28,8 @@ function argumentsOf(operation) {
 
 for (const [path, operations] of Object.entries(specification.paths)) {
   for (const [method, operation] of Object.entries(operations)) {
-    const summary = element(
-      "summary",
-      {},
-      element("span", { className: "type" }, method.toUpperCase()),
-      element("code", { className: "title" }, path),
-    );
+    const summary = el("summary", "", el("span", "badge", method.toUpperCase()), " ", el("code", "", path));
     const text = [operation.summary, ...argumentsOf(operation)].join("\n");
-    byId("routes").append(element("li", {}, element("details", {}, summary, element("pre", {}, text))));
+    document.getElementById("routes")?.append(el("li", "", el("details", "", summary, el("pre", "", text))));
   }
 }

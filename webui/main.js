@@ -1,101 +1,94 @@
-/** The dashboard: status, search and the live feed. */
+/** Starts the dashboard, and shows the view that the address names. */
 
-import { SignedOut, call, takeTokenFromAddress } from "./api.js";
-import { byId, element, figureCards } from "./dom.js";
-import { follow } from "./live.js";
-import { findRow, memoryRow, showNewest } from "./memories.js";
-import { showReport } from "./report.js";
+import { el, fill, redraw, soon } from "./dom.js";
+import { connect, listen } from "./live.js";
+import { failure, loading, notice } from "./parts/basics.js";
+import { watchTooltips } from "./parts/charts.js";
+import { currentRoute } from "./route.js";
+import { showMemory } from "./shell/memory-panel.js";
+import { mountShell } from "./shell/shell.js";
+import { applyTheme } from "./shell/theme.js";
+import { viewAt } from "./views/index.js";
+import { get, takeTokenFromAddress } from "./worker.js";
 
-const STATUS_MS = 5000;
-const TYPING_MS = 150;
+const LOADING_SHOWN_MS = 150;
+const LIVE_MS = 700;
+const POLL_MS = 5000;
 
-const query = /** @type {HTMLInputElement} */ (byId("query"));
-const feed = byId("feed");
-const results = byId("results");
-
-/** @param {string[]} problems */
-function showProblems(problems) {
-  byId("problems").replaceChildren(...problems.map((text) => element("p", { className: "notice" }, text)));
+/** @param {Node} content */
+function showAlone(content) {
+  fill(document.body, el("main", "page alone", el("h1", "", "Total Recall"), content));
 }
 
-/** @param {Error} error */
-function showFailure(error) {
-  if (!(error instanceof SignedOut)) return showProblems([`The worker did not answer: ${error.message}`]);
-  byId("signed-out").hidden = false;
-  byId("signed-in").hidden = true;
+function showSignedOut() {
+  const command = el("pre", "", "totalrecall open");
+  showAlone(notice("Open the dashboard from your terminal", "This command signs the browser in:", command,
+    el("p", "quiet", "So does Open dashboard in the tray. Your memory is private, even from other programs here.")));
 }
 
-async function refreshStatus() {
-  const status = await call("/api/status");
-  const figures = {
-    Memories: status.memories.toLocaleString(),
-    "Waiting to be stored": status.spooled.toLocaleString(),
-    "Waiting to be embedded": status.unembedded.toLocaleString(),
-    Search: status.semantic ? "Hybrid" : "Keyword only",
-  };
-  byId("status").replaceChildren(...figureCards(figures));
-  showProblems([...status.problems, ...(status.model_problem ? [status.model_problem] : [])]);
-}
-
-function showList() {
-  const searching = query.value.trim() !== "";
-  feed.hidden = searching;
-  results.hidden = !searching;
-  byId("list-title").textContent = searching ? "Results" : "Live feed";
-  byId("empty").hidden = (searching ? results : feed).children.length > 0;
-  byId("empty").textContent = searching
-    ? "Nothing matches. Try other words."
-    : "Nothing is remembered yet. Start a session in your editor, and it appears here.";
-}
-
-async function search() {
-  const text = query.value;
-  const found = text.trim() ? await call("/api/memories/search", { query: text }) : [];
-  if (text !== query.value) return; // a later search is under way
-  results.replaceChildren(...found.map(memoryRow));
-  showList();
-}
-
-/** @param {boolean} isLive */
-function showConnection(isLive) {
-  byId("connection").textContent = isLive ? "● Live" : "○ Reconnecting";
-  byId("connection").classList.toggle("live", isLive);
-}
-
-/** @param {import("./live.js").Notice} notice */
-async function onNotice({ event, data }) {
-  if (event === "connected") {
-    showConnection(true);
-    if (feed.children.length === 0) {
-      const latest = /** @type {import("./memories.js").Memory[]} */ ((await call("/api/memories")).data);
-      feed.append(...latest.filter(({ id }) => !findRow(feed, id)).map(memoryRow));
+/**
+ * Draws a view, and draws it again whenever what it shows has changed.
+ * @param {HTMLElement} main
+ * @param {AbortSignal} signal
+ */
+async function showView(main, signal) {
+  const route = currentRoute();
+  const view = viewAt(route);
+  let drawn = "";
+  let latest = 0;
+  async function draw() {
+    const turn = ++latest;
+    try {
+      const data = await view.load(route);
+      if (signal.aborted || turn !== latest || JSON.stringify(data) === drawn) return;
+      drawn = JSON.stringify(data);
+      redraw(main, view.render(data, route, signal));
+    } catch (error) {
+      if (!signal.aborted && !drawn) fill(main, failure(error, draw));
     }
-  } else if (event === "store-restored") {
-    location.reload();
-  } else if (event.endsWith("-deleted")) {
-    for (const list of [feed, results]) findRow(list, data.id)?.remove();
-  } else if (!event.startsWith("session-")) {
-    showNewest(feed, data);
   }
-  showList();
+  const drawSoon = soon(() => signal.aborted || document.hidden || getSelection()?.toString() || draw(), LIVE_MS);
+  listen(({ event }) => {
+    if (event === "edited") draw();
+    else if (event !== "lost") drawSoon();
+  }, signal);
+  const poll = setInterval(() => view.isPolled && drawSoon(), POLL_MS);
+  signal.addEventListener("abort", () => clearInterval(poll));
+  document.addEventListener("visibilitychange", drawSoon, { signal });
+
+  const slow = setTimeout(() => signal.aborted || fill(main, loading()), LOADING_SHOWN_MS);
+  await draw();
+  clearTimeout(slow);
 }
 
 async function start() {
-  if (location.hash.startsWith("#/report")) return showReport(byId("report"), location.hash.split("?")[1] ?? "");
-  await refreshStatus();
-  byId("signed-in").hidden = false;
-  let typing = 0;
-  query.addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(() => search().catch(showFailure), TYPING_MS);
-  });
-  setInterval(() => refreshStatus().catch(showFailure), STATUS_MS);
-  follow(
-    (notice) => onNotice(notice).catch(showFailure),
-    () => showConnection(false),
-  );
+  const { signed_in: isSignedIn, is_empty: isEmpty } = await get("/ui/access");
+  if (!isSignedIn) return showSignedOut();
+  const { main, showPlace } = mountShell();
+  let leaving = new AbortController();
+  let shown = "";
+  function navigate() {
+    if (!currentRoute().view) history.replaceState(null, "", isEmpty && !shown ? "#/welcome" : "#/feed");
+    const route = currentRoute();
+    const { memory, ...query } = route.query;
+    const place = JSON.stringify({ ...route, query });
+    showMemory(memory);
+    if (place === shown) return;
+    shown = place;
+    leaving.abort();
+    leaving = new AbortController();
+    showPlace(viewAt(route).title);
+    main.scrollTop = 0;
+    showView(main, leaving.signal);
+  }
+  addEventListener("hashchange", navigate);
+  listen(({ event }) => ["store-restored", "signed-out"].includes(event) && location.reload());
+  watchTooltips();
+  navigate();
+  connect();
 }
 
+applyTheme();
 takeTokenFromAddress();
-addEventListener("hashchange", () => location.reload());
-start().catch(showFailure);
+addEventListener("hashchange", () => takeTokenFromAddress() && location.reload());
+start().catch((error) => showAlone(failure(error, () => location.reload())));

@@ -207,3 +207,8 @@ def test_no_change_of_shape_breaks_a_hook_payload(path, data):
     payload |= dict.fromkeys(("session_id", "trajectory_id", "taskId"), "s")
     for editor in EDITORS:
         assert all(event.session == "s" for name in editor.roles for event in editor.read_hook(name, payload, 0))
+
+
+def test_a_transcript_that_names_its_folder_by_a_hash_is_excluded_too(core):
+    report = core.history.read([TRANSCRIPTS / "gemini-cli-main.jsonl"], exclude=("/home/dev/shop",))
+    assert (report.excluded > 0, core.store.memories.total()) == (True, 0)

@@ -229,3 +229,24 @@ def test_vscode(core, shop, memory, no_worker):
     given = {"filePath": f"{shop}/new.py", "content": "x = 1"}
     fire("vscode", "PostToolUse", common | {"tool_name": "create_file", "tool_input": given, "tool_use_id": "1"})
     assert stored(core) == ["Created new.py"]
+
+
+def test_what_the_user_added_in_and_around_our_entries_survives():
+    codex, vscode = editor_named("codex").mcp_file, editor_named("vscode").mcp_file
+    commented = '{"servers": {\n  // "github": {}\n}}\n'
+    for path, text in {
+        codex: '[mcp_servers.totalrecall]\ncommand="old"\n'
+        '[mcp_servers.totalrecall.env]\nMY = "1"\n\n# mine\n[profiles.a]\n',
+        vscode: commented,
+    }.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    cli("install", "--codex", "--vscode")
+    assert editor_named("codex").registered_server()["env"]["MY"] == "1"
+    cli("uninstall", "--codex", "--vscode")
+    assert ("# mine" in codex.read_text(), "totalrecall" in codex.read_text()) == (True, False)
+    assert vscode.read_text() == commented
+
+    vscode.write_bytes(b'{\r// c\r"servers": {\r"totalrecall": {"autoApprove": ["search"]}, // d\r}\r}\r')
+    cli("install", "--vscode")
+    assert editor_named("vscode").registered_server()["autoApprove"] == ["search"]

@@ -78,7 +78,7 @@ def page(require):
     chromium = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium is not installed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page()
+        page = browser.new_page(viewport={"width": 1440, "height": 900}, timezone_id="UTC")
         page.set_default_timeout(30_000)
         yield page
         browser.close()

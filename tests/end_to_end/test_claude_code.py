@@ -68,7 +68,7 @@ def test_a_decision_saved_through_mcp_is_found_through_mcp(claude, shop, memory,
         return {"name": name, "prompt": "Go on", "args": [*ALLOWED[:3], "mcp__totalrecall"], "turns": turns}
 
     claude.drive(shop, session("save", "store_knowledge", decision), session("find", "search", {"query": "broker"}))
-    assert "Total Recall remembers earlier coding sessions" in claude.requests("save")[0]
+    assert "Total Recall remembers earlier coding sessions" in claude.requests("save")[-1]
     [saved] = memory.search("SQS").observations
     assert (saved.origin, bool(saved.session)) == ("assistant", True)
     assert f"Saved as #{saved.id}." in claude.requests("save")[-1]

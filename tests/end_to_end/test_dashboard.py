@@ -1,41 +1,342 @@
-from tests.support import cli
+"""Each view, worked in Chromium against a real worker."""
+
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import CHECKOUT, cli
 from tests.support.sessions import Session
+from totalrecall.contexts.model import Fields
 
-HOSTILE = "<img src=x onerror=alert(1)> zeppelin"
+HOSTILE = "<img src=x onerror=alert(1)><b>zeppelin"
+MARKDOWN = f"**bold** {HOSTILE} [go](javascript:alert(1)) ![pixel](http://127.0.0.1:9/p.png) <script>alert(1)</script>"
+expect.set_options(timeout=30_000)
 
 
-def test_status_search_and_a_feed_that_outlives_a_restart(page, worker, home, shop, monkeypatch):
-    errors = []
-    page.on("pageerror", errors.append)
-    page.goto(cli("open", "--print").strip())
-    page.get_by_text("Nothing is remembered yet").wait_for()
-    assert "token" not in page.url
+class Dashboard:
+    """Fails a test that meets a console error, an alert or a request to anywhere else."""
 
+    def __init__(self, page, link):
+        self.page, self.url, self.trouble = page, link.partition("#")[0], []
+        page.on("pageerror", lambda error: self.trouble.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and self.trouble.append(message.text))
+        page.on("dialog", lambda dialog: self.trouble.append(dialog.message))
+        page.on("request", lambda request: request.url.startswith(self.url) or self.trouble.append(request.url))
+        page.goto(link)
+
+    def go(self, place):
+        self.page.goto("about:blank")
+        self.page.goto(f"{self.url}#/{place}")
+        expect(self.page.locator("main :is(.card, .feed-row, .turn)").first).to_be_attached()
+        expect(self.page.locator(".loading")).to_have_count(0)
+
+    def press(self, name, near=""):
+        place = self.page.locator(".row", has_text=near).first if near else self.page
+        place.get_by_role("button", name=name, exact=True).last.click()
+
+    def fill_in(self, verb="Save", **fields):
+        for name, value in fields.items():
+            self.page.locator(f"dialog.form [name={name}]").fill(value)
+        self.page.locator("dialog.form").get_by_role("button", name=verb).click()
+
+    def shows(self, text, where="main"):
+        expect(self.page.locator(where)).to_contain_text(text)
+
+    def lacks(self, text, where="main"):
+        expect(self.page.locator(where)).not_to_contain_text(text)
+
+    def serious_violations(self):
+        self.page.evaluate((CHECKOUT / "node_modules/axe-core/axe.min.js").read_text())
+        found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        return [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+
+
+@pytest.fixture
+def ui(page, worker):
+    dashboard = Dashboard(page, cli("open", "--print").strip())
+    dashboard.shows("Live", "header")
+    yield dashboard
+    assert dashboard.trouble == []
+
+
+def test_the_first_event_turns_the_page_green_and_the_feed_outlives_a_restart(
+    ui, page, worker, home, shop, monkeypatch
+):
+    ui.shows("Waiting for the first event")
+    assert page.url.endswith("#/welcome")
     session = Session.through_hooks(home, shop)
-    session.prompt(f"Explain {HOSTILE}")
-    page.locator("#feed .title", has_text=HOSTILE).wait_for()
+    session.prompt("Explain the cart")
+    ui.shows("It works")
+    ui.shows("Claude Code")
+    page.get_by_text("Open the feed").click()
+    for name in "abc":
+        session.read(f"shop/{name}.py")
+    ui.shows("Read 3 files")
+    ui.lacks("Read shop/b.py")
+    page.get_by_text("Read 3 files").click()
+    ui.shows("Read shop/b.py")
+    assert ui.trouble == []
+
     monkeypatch.setenv("TOTALRECALL_WORKER_PORT", str(worker.address().port))
     worker.stop()
-    page.get_by_text("Reconnecting").wait_for()
+    ui.shows("Reconnecting", "header")
     session.edit("shop/cart.py")
     worker.start()
-    page.locator("#feed .title", has_text="Edited shop/cart.py").wait_for()
+    ui.shows("Edited shop/cart.py")
+    ui.shows("Live", "header")
+    ui.trouble[:] = [text for text in ui.trouble if not re.search("net::ERR_|WebSocket", text)]
 
-    page.get_by_label("Search memories").fill("zeppelin")
-    page.locator("#results .title", has_text=HOSTILE).first.wait_for()
-    assert page.locator("main img").count() == 0
-    assert errors == []
+
+def test_a_long_feed_draws_only_what_is_in_sight_and_holds_still(ui, page, memory):
+    with memory._core.store.transaction():
+        for number in range(1200):
+            memory.store_observation("note", f"Note {number}", "", created_at=1_700_000_000_000 + number * 1000)
+    ui.go("feed")
+    feed = page.get_by_role("region", name="Feed")
+    while not page.get_by_text("Note 0", exact=True).count():
+        feed.evaluate("list => list.scrollTo(0, list.scrollHeight)")
+        page.wait_for_timeout(100)
+    assert page.locator(".feed-row").count() < 60
+    reading = page.get_by_text("Note 5", exact=True)
+    place = reading.bounding_box()
+    memory.store_observation("note", "Fresh", "")
+    ui.shows("1 new memory")
+    assert reading.bounding_box() == place
+    page.get_by_text("1 new memory").click()
+    expect(page.get_by_text("Fresh")).to_be_in_viewport()
+
+
+def test_knowledge_is_added_edited_pinned_superseded_and_forgotten(ui, page, memory):
+    memory.store_knowledge("constraint", "Money", "Integer cents only")
+    ui.go("knowledge?project=shop")
+    ui.press("Add knowledge")
+    page.get_by_label("Type", exact=True).select_option("heuristic")
+    ui.fill_in(title="Queue", content="Jobs go to RabbitMQ")
+    ui.press("Edit", near="Queue")
+    ui.fill_in(reason="We know it")
+    ui.press("Pin", near="Queue")
+    ui.shows("pinned")
+    assert re.search("Queue.*We know it.*\n.*Money", memory._core.next_briefing("shop"))
+
+    page.get_by_role("link", name="Queue").click()
+    ui.press("Supersede")
+    ui.fill_in(content="Jobs go to SQS")
+    ui.shows("Replaces", "dialog.panel")
+    ui.lacks("RabbitMQ")
+    ui.press("Forget")
+    ui.fill_in("Forget")
+    ui.lacks("SQS", "body")
+    page.get_by_role("link", name="History").click()
+    ui.shows("RabbitMQ")
+    assert not memory.search("SQS").observations
+
+
+def test_the_inbox_is_worked_off(ui, page, memory, session, shop):
+    session.prompt("Never use floats for money.")
+    memory.store_knowledge("heuristic", "Timeout", "The request timeout is 30 s")
+    memory.store_knowledge("heuristic", "Timeout", "The request timeout is 5 s")
+    memory.store_knowledge("decision", "Tax", "Tax is a constant", files=["shop/cart.py"])
+    (shop / "shop/cart.py").write_text("TAX = 21\n")
+    ui.go("knowledge?tab=inbox")
+    for verdict, heading in {"Confirm": "Noticed", "Keep the newer": "Conflicts", "Still true": "Files have"}.items():
+        ui.shows(heading)
+        ui.press(verdict)
+        ui.lacks(heading)
+    ui.shows("Nothing needs you")
+    assert not re.search("unconfirmed|30 s|has changed", memory._core.next_briefing("shop"))
+
+
+def test_the_briefing_and_what_a_session_was_told(ui, page, memory, new_session):
+    memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    ui.go("briefing")
+    shown, session = page.locator("pre.briefing").text_content(), new_session()
+    assert shown == session.start()
+    ui.shows(f"Bytes{len(shown)}")
+    session.prompt("Add partial refunds")
+    session.edit("shop/cart.py", "TAX = 20", "TAX = 21")
+    session.reply("Refunds are **written** and tested.")
+
+    page.get_by_role("link", name="Sessions", exact=True).click()
+    page.get_by_role("link", name="Add partial refunds").click()
+    ui.shows("Checkpoint")
+    page.get_by_role("link", name="Conversation").click()
+    ui.shows("written", "main strong")
+    page.get_by_role("link", name="Timeline").click()
+    page.get_by_role("link", name="Edited shop/cart.py").click()
+    ui.shows("TAX = 21", ".diff .added")
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="What it was told").click()
+    ui.shows("The session started")
+    ui.press("This is wrong", near="Queue")
+    ui.shows("marked wrong")
+    assert "SQS" not in new_session().start()
+
+
+def test_a_context_is_made_edited_compared_and_rolled_back(ui, page):
+    ui.go("contexts")
+    ui.press("New context")
+    ui.fill_in(name="release", content="# Steps\n\nTag the commit")
+    ui.shows("Steps", ".markdown h3")
+    ui.press("Edit")
+    ui.fill_in(content="# Steps\n\nSign the commit", changes="Sign it")
+    page.get_by_role("link", name="Diff").click()
+    expect(page.locator(".diff mark")).to_have_text(["Tag", "Sign"])
+    ui.press("Back to 1.0.0")
+    ui.shows("Rolled back")
+    ui.press("Delete")
+    ui.fill_in("Delete")
+    ui.shows("A context is a named page")
+
+
+def test_search_by_keyboard_then_compare(model, ui, page, memory):
+    for title, content in (("Retry once", "Webhooks retry once"), ("Retry twice", "Webhooks retry twice")):
+        memory.store_observation("note", title, content)
+    ui.go("feed")
+    page.keyboard.press("Control+k")
+    page.keyboard.type("webhook twice")
+    expect(page.get_by_role("option").first.locator("mark")).to_have_text(["twice", "Webhooks", "twice"])
+    expect(page.get_by_role("option").first).to_contain_text(re.compile("hybrid|keyword"))
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    ui.shows("Retry once", "dialog.panel")
+    page.locator("dialog.panel").get_by_role("link", name="Compare").click()
+    page.get_by_role("link", name="Choose").click()
+    expect(page.locator(".diff .added mark")).to_have_text(["twice", "twice"])
+
+
+def test_charts_filters_and_renaming(ui, page, memory):
+    memory.store_observation("file-write", "Edited today", "", files=["shop/cart.py"])
+    memory.store_observation("note", "Noted long ago", "", created_at="2024-03-05")
+    ui.go("analytics?project=shop")
+    ui.shows("shop/cart.py")
+    page.locator(".heatmap a").hover()
+    ui.shows("1 observation", ".tooltip")
+    page.locator(".heatmap a").click()
+    ui.shows("Clear filters")
+    ui.shows("Edited today")
+    ui.lacks("Noted long ago")
+    page.get_by_text("Clear filters").click()
+    page.locator(".chips").get_by_text("note").click()
+    ui.lacks("Edited today")
+    ui.shows("Noted long ago")
+    page.get_by_label("From", exact=True).fill("2025-01-01")
+    ui.shows("Nothing matches")
+    ui.press("Rename the project")
+    ui.fill_in(displayName="The shop")
+    ui.shows("The shop", ".projects")
+
+
+def test_health_settings_theme_and_the_drawer(ui, page, core):
+    page.set_viewport_size({"width": 390, "height": 844})
+    ui.press("Menu")
+    page.get_by_role("link", name="Health and settings").click()
+    ui.press("Pause capture")
+    ui.shows("Resume capture")
+    page.get_by_role("switch", name="Brief each session").click()
+    expect(page.get_by_role("switch", name="Brief each session")).not_to_be_checked()
+    ui.press("Back up now")
+    ui.shows(".db.gz")
+    assert (core.pause.is_on, core.config.settings.recall_at_start) == (True, False)
+    ui.press("Theme: system")
+    ui.press("Theme: light")
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_a_failure_is_shown_with_its_cause(ui, page):
+    ui.go("sessions/999")
+    ui.shows("Session 999 was not found")
+    ui.go("health")
+    ui.press("Change", near="Size of a briefing")
+    ui.fill_in(value="many")
+    ui.shows("must be a whole number", "dialog")
+    ui.trouble[:] = [text for text in ui.trouble if not re.search("status of 40[04]", text)]
+
+
+def test_hostile_text_in_every_field_stays_text(ui, page, core, memory, new_session):
+    details = {"reason": HOSTILE, "alternatives": [HOSTILE], "context": HOSTILE}
+    rule = core.save.knowledge(
+        "shop", knowledge_type="decision", title=HOSTILE, content=MARKDOWN, metadata=details, files=[HOSTILE]
+    ).id
+    note = memory.store_observation(
+        HOSTILE, HOSTILE, MARKDOWN, concepts=[HOSTILE], files_modified=[HOSTILE], narrative=HOSTILE
+    )
+    core.projects.set_display_name("shop", HOSTILE)
+    core.save.observation(HOSTILE, type="note", title=HOSTILE, content=HOSTILE)
+    fields = Fields(name=HOSTILE, content=MARKDOWN, description=HOSTILE, tags=[HOSTILE], category=HOSTILE)
+    context = core.contexts.create("shop", fields).id
+    core.contexts.update("shop", context, Fields(content=HOSTILE), HOSTILE, HOSTILE)
+    session = new_session()
+    session.start()
+    session.prompt(f"Explain {MARKDOWN}")
+    session.fail(HOSTILE, HOSTILE)
+    session.reply(f"It is written. {MARKDOWN}")
+    for place in (
+        *("feed", "sessions", "knowledge", "briefing", "contexts", "analytics", "report"),
+        *(f"sessions/1?tab={tab}" for tab in ("summary", "timeline", "conversation", "injected")),
+        *(f"feed?memory={rule}", f"feed?memory={note}", f"compare?old={rule}&new={note}"),
+        *(f"contexts/{context}", f"contexts/{context}?old=1.0.0", f"feed?type={HOSTILE}"),
+    ):
+        ui.go(place)
+        ui.shows(HOSTILE, "dialog" if "memory" in place else "main")
+        assert page.locator("body :is(img:not(.brand img), b, script, a[href^=javascript])").count() == 0, place
+    page.keyboard.press("Meta+k")
+    page.keyboard.type("zeppelin")
+    ui.shows(HOSTILE, "#hits")
 
 
 def test_without_its_token_the_page_says_how_to_get_in(page, worker):
-    page.goto(worker.address().url)
-    page.get_by_text("totalrecall open").wait_for()
-    assert not page.get_by_label("Search memories").is_visible()
+    dashboard = Dashboard(page, worker.address().url + "/")
+    dashboard.shows("totalrecall open")
+    page.goto(cli("open", "--print").strip())
+    dashboard.shows("Waiting for the first event")
+    assert ("token" in page.url, dashboard.trouble) == (False, [])
 
 
 def test_the_link_of_a_weekly_notification_opens_its_report(page, worker, memory):
-    memory.store_summary(completed=HOSTILE, created_at="2026-03-03")
-    page.goto(worker.dashboard_link(worker.address(), "/report?from=2026-03-02&to=2026-03-08"))
-    page.get_by_text("Report, 2026-03-02 to 2026-03-08").wait_for()
-    assert page.locator("#report li").all_inner_texts() == [HOSTILE]
-    assert "token" not in page.url
+    memory.store_summary(completed="Refunds are written", created_at="2026-03-03")
+    dashboard = Dashboard(page, worker.dashboard_link(worker.address(), "/report?from=2026-03-02&to=2026-03-08"))
+    dashboard.shows("Report, 2026-03-02 to 2026-03-08")
+    dashboard.shows("Refunds are written")
+    page.get_by_text("Later").click()
+    dashboard.shows("Nothing happened")
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 1440), ("dark", 390)])
+def test_the_demo_is_accessible_and_leaves_nothing_behind(page, require, home, tmp_path, monkeypatch, theme, width):
+    require((CHECKOUT / "node_modules/axe-core").is_dir(), "axe-core is not installed (npm install)")
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    command = [Path(sys.executable).with_name("totalrecall"), "demo", "--print"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            ui = Dashboard(page, demo.stdout.readline().strip())
+            page.emulate_media(color_scheme=theme)
+            page.set_viewport_size({"width": width, "height": 900})
+            ui.shows("Pick up the refunds")
+            for place, link in (
+                *((view, "") for view in ("feed", "sessions", "knowledge?tab=inbox", "briefing", "analytics")),
+                *((view, "") for view in ("report", "compare", "health", "welcome", "sessions/2?tab=injected")),
+                ("sessions", "We run three servers"),
+                ("contexts", "release-checklist"),
+                ("feed", "Edited parcel/refunds.py"),
+                ("knowledge", "Add knowledge"),
+            ):
+                ui.go(place)
+                if link:
+                    page.get_by_text(link).first.click()
+                    page.wait_for_timeout(500)
+                assert ui.serious_violations() == [], place
+                assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth"), place
+            page.keyboard.press("Control+k")
+            page.keyboard.type("rate cache")
+            ui.shows("Redis", "#hits")
+            assert (ui.serious_violations(), ui.trouble) == ([], [])
+        finally:
+            demo.send_signal(signal.SIGINT)
+    assert (demo.returncode, list(scratch.iterdir()), home.root.exists()) == (0, [], False)

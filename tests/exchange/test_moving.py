@@ -151,3 +151,13 @@ def test_filters_and_formats(api):
     markdown = api.get("/api/export?format=md&project=blog&from=2026-03-01").text
     assert "note: \\<b\\>blog 1\n\n````text\n" in markdown
     assert api.get("/api/export").json["observations"] == []  # the last 30 days
+
+
+def test_an_export_that_is_cut_short_or_of_another_form_says_so(memory, tmp_path):
+    memory.store_observation("note", "Slow query", "An index")
+    cli("export", "-o", whole := tmp_path / "all.jsonl")
+    cli("export", "-o", tmp_path / "all.json")
+    (tmp_path / "cut.jsonl").write_text("".join(whole.read_text().splitlines(keepends=True)[:2]))
+    (tmp_path / "wide.jsonl").write_text(whole.read_text(), encoding="utf-16")
+    for name, cause in {"cut.jsonl": "cut short", "all.json": "--format jsonl", "wide.jsonl": "UTF-16"}.items():
+        assert cause in cli("import", tmp_path / name, status=1)

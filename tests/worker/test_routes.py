@@ -1,9 +1,11 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
 NOTE = {"project": "acme/api", "title": "Slow query", "content": "An index", "concepts": ["db", "speed"]}
 
@@ -104,6 +106,19 @@ def test_bad_input_names_its_field(api, path, body, field):
 def test_a_body_over_the_limit_is_refused(api):
     response = api.post("/api/observations", data=b" " * (50 * 1024 * 1024 + 1), content_type="application/json")
     assert (response.status_code, "50 MB" in response.json["error"]) == (413, True)
+
+
+def test_no_two_models_share_a_name(app):
+    """The OpenAPI document knows a model by its name alone."""
+    models = {
+        model
+        for module in sys.modules.copy().values()
+        if module.__name__.startswith("totalrecall.worker.api")
+        for model in vars(module).values()
+        if isinstance(model, type) and issubclass(model, BaseModel)
+    }
+    names = Counter(model.__name__ for model in models)
+    assert [name for name in app.api_doc["components"]["schemas"] if names[name] > 1] == []
 
 
 def test_schemathesis_finds_no_server_error(worker, session, home):

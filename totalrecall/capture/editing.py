@@ -25,7 +25,7 @@ _COMMON = ("title", "content", "type", "concepts", "files")
 _FILE_LISTS = ("files_read", "files_modified")
 _EDITABLE = {
     "observation": (*_COMMON, *_FILE_LISTS, "subtitle", "narrative", "facts"),
-    "knowledge": (*_COMMON, *KNOWLEDGE_FIELDS),
+    "knowledge": (*_COMMON, *KNOWLEDGE_FIELDS, "pinned"),
     "summary": ("title", "content", *SUMMARY_FIELDS),
     "context": ("title", "content", "concepts"),
     "prompt": ("content",),
@@ -88,6 +88,7 @@ def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
     fields |= {name: project_paths(name, changes[name], root) for name in _FILE_LISTS if name in changes}
     beside = {name: value for name, value in changes.items() if name not in _COMMON + _FILE_LISTS}
     details = {name: value for name, value in memory.details.items() if name not in beside}
+    details |= {"pinned": True} if beside.pop("pinned", False) else {}
     details |= knowledge_details(beside) if memory.kind == "knowledge" else prose(**beside)
     return replace(memory, details=details, **fields)
 

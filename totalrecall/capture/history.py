@@ -48,6 +48,7 @@ class HistoryReport:
     sessions: int = 0  # that gained something
     events: int = 0  # that were new
     bad_lines: int = 0
+    first_bad_lines: list[str] = field(default_factory=list)  # of each file that has any
     not_transcripts: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
 
@@ -63,6 +64,7 @@ class _Run:
     is_live: bool = False
     report: HistoryReport = field(default_factory=HistoryReport)
     sessions: set[int] = field(default_factory=set)
+    excluded_folders: set[str] = field(default_factory=set)
     checkout_at: Callable[[str], Checkout] = field(default_factory=lambda: lru_cache(256)(_checkout_at))
 
 
@@ -170,7 +172,9 @@ class History:
             return
         reader, excluded_before = make(path, modified), report.excluded
         touched: set[int] = set()
-        yield from self._store_events(self._placed(reader, reader.read(chain(head, records))), reader, run, touched)
+        yield from self._store_events(
+            self._placed(reader, reader.read(chain(head, records)), run), reader, run, touched
+        )
         if (session := self._store.sessions.with_key(run.session or reader.session)) and session.id not in touched:
             # An earlier run may have been stopped before the summary.
             touched |= {session.id} if not run.is_live and not self._store.transcripts.version_read(name) else set()
@@ -181,6 +185,7 @@ class History:
             self._store.transcripts.mark_read(name, version)
         report.files += 1
         report.bad_lines += lines.skipped
+        report.first_bad_lines += [f"{name}:{lines.first_skipped}"] * bool(lines.skipped)
 
     def _store_events(
         self, events: Iterator[Event], reader: TranscriptReader, run: _Run, touched: set[int]
@@ -192,6 +197,7 @@ class History:
             checkout = run.checkout_at(event.folder)
             if self._was_paused(event, reader, run) or self._pipeline.is_excluded(event, checkout, run.excluded):
                 run.report.excluded += 1
+                run.excluded_folders.add(checkout.root)
             elif event.at > covered_until(event.session):
                 try:
                     session_id = self._pipeline.ingest(
@@ -217,7 +223,7 @@ class History:
             since = min(session.started_at if session else since, since) - (0 if run.is_live else DAY)
         return any(start <= event.at and since <= end for start, end in run.pauses)
 
-    def _placed(self, reader: TranscriptReader, events: Iterator[Event]) -> Iterator[Event]:
+    def _placed(self, reader: TranscriptReader, events: Iterator[Event], run: _Run) -> Iterator[Event]:
         """With a folder for those that name none: the editor's own note of it, or where their files are."""
         first = list(islice(events, 1))
         if first and not first[0].folder:
@@ -225,7 +231,8 @@ class History:
             uses = sorted((e.action for e in first), key=lambda action: not isinstance(action, FileWritten))
             paths = (use.path for use in uses if isinstance(use, FileRead | FileWritten) and "\0" not in use.path)
             folders = (os.path.dirname(path) for path in paths if is_absolute(path) and "/.cursor/" not in path)
-            known = (project.root for project in self._store.projects.all() if project.root)
+            known = [project.root for project in self._store.projects.all() if project.root]
+            known += [*run.excluded_folders, *map(os.path.expanduser, run.excluded)]
             folder = next((e.folder for e in first if e.folder), "") or reader.find_folder(known) or next(folders, "")
             return (e if e.folder else replace(e, folder=well_formed(folder)) for e in chain(first, events))
         return chain(first, events)

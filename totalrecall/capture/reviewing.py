@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from totalrecall.capture.digests import seal
+from totalrecall.capture.projects import ProjectDirectory
 from totalrecall.capture.saving import check_number
 from totalrecall.capture.summaries import Summariser
 from totalrecall.errors import InvalidInput
@@ -62,6 +64,8 @@ class Reviewing:
                     self._store.conflicts.dismiss(*pair)
             else:
                 memories.confirm(memory, now)
+                if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are
+                    seal(self._store, memory.id, memory.files, ProjectDirectory(self._store).folder_of(project))
             if verdict == "keep":
                 changed += memories.get_many({other for pair in pairs for other in pair} - {memory.id})
                 for loser in changed[1:]:

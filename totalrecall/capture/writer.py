@@ -25,7 +25,7 @@ from totalrecall.records import (
 )
 from totalrecall.store import Store
 from totalrecall.store.versions import Version
-from totalrecall.text import keep_ends, one_line, well_formed
+from totalrecall.text import keep_ends, one_line, printable, well_formed
 from totalrecall.times import SECOND, Clock
 
 MAX_TYPE = 100
@@ -180,7 +180,7 @@ class Writer:
         _validate(draft)
         # Redact before hashing, or rotating a token would make an old note look new.
         content = keep_ends(redact(draft.content), MAX_CONTENT)
-        title = redact(draft.title).strip()[:MAX_TITLE] or one_line(content, 100)
+        title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
         details = redact_values({name: value for name, value in draft.details.items() if value is not None})
         draft = replace(
             draft,

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from totalrecall.capture.history import HistoryReport
     from totalrecall.core import Core
 
+_FORMATS = ("jsonl", "json", "md", "markdown")
+
 
 def read_history(core: Core, files: list[Path], project: str = "", exclude: tuple[str, ...] = ()) -> HistoryReport:
     sizes = {file: file.stat().st_size for file in files}
@@ -45,6 +47,7 @@ def describe_history(report: HistoryReport) -> str:
         (report.unchanged, f"Unchanged since the last import: {count(report.unchanged, 'file')}."),
         (report.excluded, f"Left out, as excluded or paused: {count(report.excluded, 'event')}."),
         (report.bad_lines, f"Skipped {count(report.bad_lines, 'line')} that could not be read."),
+        (len(report.first_bad_lines), f"The first in each file: {some_of(report.first_bad_lines, 3)}"),
         (len(report.not_transcripts), f"Not a transcript of a known editor: {some_of(report.not_transcripts, 3)}"),
     ):
         lines += [text] * bool(number)
@@ -104,14 +107,17 @@ def import_file(file: Path, dry_run: bool, as_json: bool) -> None:
 
 @click.command()
 @click.option(
-    "--format", "form", type=click.Choice(["jsonl", "json", "md", "markdown"], case_sensitive=False), default="jsonl"
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="Default: by the file's ending, or jsonl.",
 )
 @click.option("--project", metavar="NAME", help="A name or a folder. Default: every project.")
 @click.option("--type", "type_", metavar="TYPE", help="Only memories of this type.")
 @dates_options
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
 def export(
-    form: str, project: str | None, type_: str | None, start: str | None, end: str | None, output: Path | None
+    form: str | None, project: str | None, type_: str | None, start: str | None, end: str | None, output: Path | None
 ) -> None:
     """Write memories as JSONL, which carries everything, or as JSON or Markdown."""
     from totalrecall.exchange.exporting import Export
@@ -120,6 +126,8 @@ def export(
     from totalrecall.times import parse_period
 
     core = open_core()
+    ending = output.suffix[1:].lower() if output else ""
+    form = form or (ending if ending in _FORMATS else "jsonl")
     since, until = parse_period(start, end, ("from", "to"))
     owner = core.projects.require(project_reference(core, project)).id if project else None
     pieces = Export(core.store, Scope(project_id=owner, type=type_, since=since, until=until), core.clock()).text(form)

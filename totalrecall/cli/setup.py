@@ -101,6 +101,7 @@ def _offer_history(core: Core, yes: bool) -> None:
 def setup(yes: bool) -> None:
     """Connect your editors, fetch the model and start the worker."""
     from totalrecall.control import quit_tray, spawn_detached
+    from totalrecall.exchange.adoption import older_database
     from totalrecall.upkeep.login import has_desktop
 
     core = open_core()
@@ -115,6 +116,8 @@ def setup(yes: bool) -> None:
         found = []
     succeeded = _rewire([e for e in found if yes or click.confirm(f"Connect {e.label}?", default=True)], connect=True)
     _offer_history(core, yes)
+    if older := older_database(core.home):
+        say(f"An older program's memories can be taken in with: totalrecall import {older}")
 
     say(f"Search model: {core.embedder.name}")
     if core.indexer.start() or core.indexer.start(download=True):

@@ -59,10 +59,27 @@ def status(as_json: bool) -> None:
 @click.option("--print", "only_print", is_flag=True, help="Print the signed-in link instead.")
 def open_dashboard(only_print: bool) -> None:
     """Open the dashboard, starting the worker if need be."""
+    control = worker_control()
+    _show(control.dashboard_link(control.start()), only_print)
+
+
+@click.command()
+@click.option("--print", "only_print", is_flag=True, help="Print the link instead of opening it.")
+def demo(only_print: bool) -> None:
+    """Open the dashboard on an invented project. Your own memory is not touched."""
+    from totalrecall.demo import run
+
+    def on_ready(link: str) -> None:
+        _show(link, only_print)
+        click.echo("The demo is running. Ctrl+C ends it, and deletes its data.", err=True)
+
+    click.echo("Replaying four months of an invented project...", err=True)
+    run(on_ready)
+
+
+def _show(link: str, only_print: bool) -> None:
     import webbrowser
 
-    control = worker_control()
-    link = control.dashboard_link(control.start())
     if only_print:
         say(link)
     elif not webbrowser.open(link):
@@ -130,4 +147,4 @@ def mcp_server(editor: str | None, folder: str | None) -> None:
     serve(Home.locate(), editor, folder)
 
 
-COMMANDS = [status, open_dashboard, worker, mcp_server]
+COMMANDS = [status, open_dashboard, demo, worker, mcp_server]

@@ -170,7 +170,7 @@ class Library:
         """The old content comes back as a new version, so nothing is lost."""
         context = self.get(project, identifier)
         return self.update(
-            None, context.id, Fields(content=_content_at(context, version)), f"Rolled back to {version}", author
+            None, context.id, Fields(content=context.content_at(version)), f"Rolled back to {version}", author
         )
 
     def diff(self, project: str | None, identifier: Identifier, old: str | None = None, new: str | None = None) -> str:
@@ -180,7 +180,7 @@ class Library:
             old or [context.version, *(entry.version for entry in context.version_history)][-1],
             new or context.version,
         )
-        before, after = (_content_at(context, version).splitlines() for version in (old, new))
+        before, after = (context.content_at(version).splitlines() for version in (old, new))
         return "\n".join(difflib.unified_diff(before, after, old, new, lineterm=""))
 
     def delete(self, project: str | None, identifier: Identifier) -> Forgotten:
@@ -292,10 +292,3 @@ class Library:
             for m in said
         )
         return list(map(ConversationMessage.model_validate, rows)), [m.id for m in said]
-
-
-def _content_at(context: Context, version: str) -> str:
-    known = {entry.version: entry.content for entry in context.version_history} | {context.version: context.content}
-    if version not in known:
-        raise NotFound(f"{context.name} has no version {version!r}. It has {', '.join(known)}.")
-    return known[version]

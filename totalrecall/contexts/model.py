@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from totalrecall.errors import NotFound
 from totalrecall.text import well_formed
 
 _lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -77,6 +78,12 @@ class Context(Model):
     project: str | None = None
     memory_id: int | None = Field(default=None, description="Its id in search, `show` and `forget`.")
     secrets_removed: bool | None = Field(default=None, description="After a write: whether redaction changed anything.")
+
+    def content_at(self, version: str) -> str:
+        known = {entry.version: entry.content for entry in self.version_history} | {self.version: self.content}
+        if version not in known:
+            raise NotFound(f"{self.name} has no version {version!r}. It has {', '.join(known)}.")
+        return known[version]
 
     def describe(self, verb: str) -> str:
         removed = " A secret was removed from it." * bool(self.secrets_removed)

@@ -309,13 +309,17 @@ class Codex(Editor):
                 return text
             return _without_server(text, config)
         present = mapping(servers.get(SERVER))
+        entry = entry | {"env": mapping(present.get("env")) | entry["env"]}
         if all(present.get(name) == value for name, value in entry.items()):
             return text
         variables = tomlkit.inline_table()
         variables.update(entry["env"])
         fields = entry | {"env": variables}
         if present:  # what the user added to it, such as approvals, stays
-            config["mcp_servers"][SERVER].update(fields)
+            table = config["mcp_servers"][SERVER]
+            if isinstance(present.get("env"), dict):  # replacing it would drop the comments below it
+                table["env"].update(fields.pop("env"))
+            table.update(fields)
         elif isinstance(config.get("mcp_servers"), tomlkit.items.InlineTable):
             config["mcp_servers"][SERVER] = entry
         else:  # at the end, where it can take no other table's keys or comments
@@ -327,7 +331,8 @@ class Codex(Editor):
 def _without_server(text: str, config: Any) -> str:
     """Comments below our table belong to it in TOML's eyes, but to the user in fact."""
     ours = re.compile(
-        rf"\n?^\[mcp_servers\.{SERVER}(?:\.[^\]\n]+)?\]\n(?:[\w\"-]+ = (?:\[\n[^\]]*\]|.+)\n)*(?=\s*(?:[#\[]|\Z))", re.M
+        rf"\n?^\[mcp_servers\.{SERVER}(?:\.[^\]\n]+)?\]\n(?:[\w\"-]+ *= *(?:\[\n[^\]]*\]|.+)\n)*(?=\s*(?:[#\[]|\Z))",
+        re.M,
     )
     if f"mcp_servers.{SERVER}" not in (cut := ours.sub("", text)) and cut != text:
         return cut

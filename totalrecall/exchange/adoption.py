@@ -35,6 +35,13 @@ def adopt(home: Home) -> None:
         raise StoreUnavailable(f"Total Recall 4's database could not be adopted, and is unchanged. {error}") from error
 
 
+def older_database(home: Home) -> Path | None:
+    """One at a place that the original used under its earlier name. It is not in our way, so it is not adopted."""
+    folder = Path.home() / ".contextkit"
+    places = (home.root / "contextkit.db", folder / "totalrecall.db", folder / "contextkit.db")
+    return next((path for path in places if path.is_file() and path != home.database), None)
+
+
 def _refuse_while_in_use(home: Home) -> None:
     pid = read(str(pid_file := home.root / "worker.pid"))
     # On Windows any signal ends a process; there, a file that is open cannot be replaced.

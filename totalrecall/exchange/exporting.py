@@ -111,6 +111,7 @@ class Export:
             yield from self._links(filtered=bool(filters))
         if not filters:
             yield from self._ledgers()
+        yield {"_meta": {"end": True}}  # by which a file that was cut short is known
 
     def _around(self, session: Session) -> Iterator[Record]:
         gids_of = self._store.memories.gids_of

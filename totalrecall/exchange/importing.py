@@ -1,6 +1,8 @@
 """Taking in an export of ours, or the original program's export or database."""
 
+import codecs
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -122,6 +124,8 @@ class Importer:
         self._keeps_ids = store.memories.total() == 0
         self._unlinked: list[tuple[str, str | None, list[str], dict[str, bool]]] = []
         self._rehearsed_projects: list[PortableProject] = []
+        self._last_line = 0
+        self._has_seen_end = False
 
     def file(self, path: Path, *, dry_run: bool = False) -> ImportReport:
         try:
@@ -142,13 +146,21 @@ class Importer:
     def lines(self, file: BinaryIO, *, dry_run: bool = False) -> ImportReport:
         report = ImportReport(dry_run)
         file.seek(0)
-        first = next(numbered_records(file), (0, ""))[1]
-        version = mapping(mapping(first).get("_meta")).get("format", 0)
+        opening = file.read(20)
+        if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise InvalidInput("file", "is UTF-16. Save it as UTF-8, or write it with `totalrecall export -o FILE`.")
+        if re.match(rb'\{\s*("meta"|\n)', opening):
+            raise InvalidInput("file", "is a JSON export, which is only for reading. Export with --format jsonl.")
+        file.seek(0)
+        meta = mapping(mapping(next(numbered_records(file), (0, ""))[1]).get("_meta"))
+        version = meta.get("format", 0)
         if not isinstance(version, int) or version > FORMAT:
             raise InvalidInput(
                 "file", f"has format {version}; this release reads up to {FORMAT}. Upgrade Total Recall."
             )
         self._run(self._steps(file, report, prompts_first=not version), report)
+        if version and not self._has_seen_end:
+            report.refuse(BadRecord(self._last_line, "The export is cut short after this line. Export it again."))
         report.error_details.sort(key=lambda problem: problem.line)
         return report
 
@@ -166,12 +178,14 @@ class Importer:
         for wants_prompts in (True, False) if prompts_first else (None,):
             file.seek(0)
             for number, record in numbered_records(file):
-                kind = str(mapping(record).get("_type"))[:40].lower()
+                kind, self._last_line = str(mapping(record).get("_type"))[:40].lower(), number
                 if wants_prompts not in (None, kind == "prompt"):
                     continue
                 if isinstance(record, str):
                     report.refuse(BadRecord(number, f"It {record}."))
-                elif "_meta" not in record:
+                elif "_meta" in record:
+                    self._has_seen_end = "end" in mapping(record["_meta"])
+                else:
                     yield self._attempt(
                         report, kind, number, partial(self._take, kind, _well_formed(record), report.dry_run)
                     )

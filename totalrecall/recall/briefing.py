@@ -68,7 +68,7 @@ class Briefing:
         self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
         for line in work:
             block.add(heading, line, last.id if last else None)
-        for context in [] if knowledge_only else self._store.memories.pinned_contexts(reader.project_id):
+        for context in [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context"):
             # Whole if there is room, and otherwise as a pointer.
             entries = (context_entry(context, limit) for limit in (_PINNED_BYTES, 200) if context.id not in reader.told)
             any(block.add(_PINNED, entry, context.id) for entry in entries)
@@ -87,11 +87,13 @@ class Briefing:
             for name in _TYPE_ORDER
         )
         entries = [entry for scope in scopes for entry in self._store.memories.newest(scope, _KNOWLEDGE_READ)]
+        entries += [m for m in self._store.memories.pinned(reader.project_id, "knowledge") if m not in entries]
         # The newer of two that conflict goes first, even if it is only unconfirmed.
         outdated = {older for older, _ in self._store.conflicts.among(entry.id for entry in entries)}
         return sorted(
             entries,
             key=lambda m: (
+                not m.details.get("pinned"),
                 _TYPE_ORDER[m.type] > 1,
                 m.id in outdated,
                 not m.confirmed,
@@ -133,6 +135,8 @@ class Briefing:
         newest = {summary.session_id: summary for summary in reversed(recent)}
         recent = [m for m in recent if m.origin != "import" or not m.session_id or newest[m.session_id] is m]
         said_something = [m for m in recent if _did_work(m) or m.details.get("completed")] or recent[:1]
+        if not any(summary.branch == reader.branch for summary in said_something if summary.branch):
+            return said_something
         return sorted(said_something, key=lambda summary: summary.branch not in (None, reader.branch))
 
     @staticmethod

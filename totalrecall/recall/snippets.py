@@ -9,13 +9,21 @@ _STEM = 5  # characters; enough for "rounding" to find "rounds"
 _LEAD = 40
 
 
+def _stems(query: str) -> str:
+    return "|".join(re.escape(word.text[:_STEM]) for word in parse(query).words) or "(?!)"
+
+
+def highlighted(text: str, query: str) -> list[str]:
+    """Plain text and words of the query, in turn."""
+    return re.split(rf"((?<![a-z0-9])(?:{_stems(query)})[a-z]*)", text, flags=re.IGNORECASE)
+
+
 def snippet(title: str, content: str, query: str, limit: int) -> str:
     """Empty where the content only repeats the title."""
     text = " ".join(content.split())
     if text.casefold().rstrip(".") in title.casefold():
         return ""
-    stems = [re.escape(word.text[:_STEM]) for word in parse(query).words]
-    found = re.search("|".join(stems), text, re.IGNORECASE) if stems else None
+    found = re.search(_stems(query), text, re.IGNORECASE)
     start = found.start() if found else 0
     if start < limit - _LEAD:
         return one_line(text, limit)

@@ -1,45 +1,70 @@
-"""Counts over memories and sessions. Days are the local days of this process."""
+"""Counts over memories and sessions, mostly from `tallies`. Days are the local days of this process."""
 
+from collections import Counter
 from typing import Any
 
 from totalrecall.records import Scope
 from totalrecall.store.database import Database
-from totalrecall.store.filters import within
+from totalrecall.store.filters import LISTED, listed, within
+from totalrecall.times import DAY, MINUTE, YEAR_3000, local_day
 
-_TIMES = "sum(1 + (SELECT count(*) FROM folded WHERE heir_id = m.id))"  # with what it has taken in
-_DAY = "date(m.created_at / 1000.0, 'unixepoch', 'localtime')"
+TALLIED_EVERY = 256  # new memories
+_SLOT = 15 * MINUTE
+_ALL_TIME = -1
+_COLUMNS = "facet, slot, project_id, kind, name, count, tokens, stale"
+_UNTALLIED = f"SELECT {_COLUMNS} FROM marks WHERE id > (SELECT until FROM tallied)"
 
 
 def _sessions_within(scope: Scope, first: str, last: str) -> tuple[str, list[Any]]:
     """A condition on `sessions s`: in the project, with the span from `first` to `last` in the period."""
-    where = f"(?1 IS NULL OR s.project_id = ?1) AND (?2 IS NULL OR {last} >= ?2) AND (?3 IS NULL OR {first} < ?3)"
-    return where, [scope.project_id, scope.since, scope.until]
+    tests = {"s.project_id = ?": scope.project_id, f"{last} >= ?": scope.since, f"{first} < ?": scope.until}
+    given = {test: value for test, value in tests.items() if value is not None}
+    return " AND ".join(given) or "true", list(given.values())
 
 
 class Analytics:
+    """A scope's times count from the start of their quarter of an hour."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
+    def tally(self) -> None:
+        """Take in the memories added since the last time."""
+        self._db.run(
+            f"INSERT INTO tallies SELECT facet, slot, project_id, kind, name, sum(count), sum(tokens), sum(stale)"
+            f" FROM ({_UNTALLIED}) GROUP BY 1, 2, 3, 4, 5 ON CONFLICT DO UPDATE SET count = count + excluded.count,"
+            " tokens = tokens + excluded.tokens, stale = stale + excluded.stale"
+        )
+        self._db.run("UPDATE tallied SET until = max(until, (SELECT coalesce(max(id), 0) FROM memories))")
+
+    def count(self, scope: Scope) -> int:
+        return self._total("count", scope)
+
+    def stale(self, scope: Scope) -> int:
+        return self._total("stale", scope)
+
+    def captured_tokens(self, scope: Scope) -> int:
+        return self._total("tokens", scope)
+
     def by_kind(self, scope: Scope) -> dict[str, int]:
-        return dict(self._grouped("m.kind", scope))
+        return dict(self._from_tallies("kind, sum(count)", "type", scope, "GROUP BY 1"))
 
     def by_type(self, scope: Scope) -> list[tuple[str, int]]:
-        return self._grouped("m.type", scope)
+        return self._commonest("type", scope, -1)
 
-    def by_day(self, scope: Scope) -> list[tuple[str, str, int]]:
-        """Day, project and count, in order of days."""
-        where, values = within(scope)
-        return self._db.rows(
-            f"SELECT {_DAY}, (SELECT name FROM projects WHERE id = m.project_id), count(*) FROM memories m"
-            f" WHERE {where} GROUP BY 1, m.project_id ORDER BY 1, 2",
-            *values,
-        )
-
-    def concepts(self, scope: Scope, limit: int) -> list[tuple[str, int]]:
-        return self._grouped("c.value", scope, limit, ", json_each(m.details, '$.concepts') c")
+    def concepts(self, project_id: int | None, limit: int) -> list[tuple[str, int]]:
+        return self._commonest("concept", Scope(project_id=project_id), limit)
 
     def hotspots(self, scope: Scope, limit: int) -> list[tuple[str, int]]:
-        return self._grouped("f.path", scope, limit, "CROSS JOIN memory_files f ON f.memory_id = m.id AND f.modified")
+        return self._commonest("file", scope, limit)
+
+    def by_day(self, scope: Scope) -> list[tuple[str, str, int]]:
+        """Day, project and count, in order of days. The scope must have a start."""
+        names = dict(self._db.rows("SELECT id, name FROM projects"))
+        days: Counter[tuple[str, str]] = Counter()
+        for slot, project, count in self._from_tallies("slot, project_id, sum(count)", "type", scope, "GROUP BY 1, 2"):
+            days[local_day(slot * _SLOT - DAY).isoformat(), names.get(project, "")] += count
+        return [(*place, count) for place, count in sorted(days.items())]
 
     def use(self, scope: Scope, recently: int) -> tuple[int, int, int, int]:
         """How many memories there are, are stale, were never opened, and were opened since `recently`."""
@@ -61,16 +86,32 @@ class Analytics:
         )[0]
         return row
 
-    def captured_tokens(self, scope: Scope) -> int:
-        where, values = within(scope)
-        return int(self._db.value(f"SELECT total(tokens) FROM memories m WHERE {where}", *values))
-
     def injected_bytes(self, scope: Scope) -> int:
         where, values = _sessions_within(scope, "i.created_at", "i.created_at")
-        sql = f"SELECT total(bytes) FROM injections i JOIN sessions s ON s.id = i.session_id WHERE {where}"
+        if scope.since is None and scope.until is None:
+            return int(self._db.value(f"SELECT total(injected) FROM sessions s WHERE {where}", *values))
+        sql = f"SELECT total(bytes) FROM injections i CROSS JOIN sessions s ON s.id = i.session_id WHERE {where}"
         return int(self._db.value(sql, *values))
 
-    def _grouped(self, column: str, scope: Scope, limit: int = -1, join: str = "") -> list[tuple[str, int]]:
-        where, values = within(scope)
-        sql = f"SELECT {column}, {_TIMES if join else 'count(*)'} FROM memories m {join} WHERE {where}"
-        return self._db.rows(f"{sql} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", *values, limit)
+    def _total(self, column: str, scope: Scope) -> int:
+        return int(self._from_tallies(f"total({column})", "type", scope)[0][0])
+
+    def _commonest(self, facet: str, scope: Scope, limit: int) -> list[tuple[str, int]]:
+        return self._from_tallies("name, sum(count)", facet, scope, f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit:d}")
+
+    def _from_tallies(self, columns: str, facet: str, scope: Scope, rest: str = "") -> list[Any]:
+        first, last = _ALL_TIME, _ALL_TIME
+        if scope.since is not None or scope.until is not None:
+            first, last = ((at + DAY) // _SLOT for at in (scope.since or -DAY, (scope.until or YEAR_3000) - 1))
+        tests = {
+            "facet = ?": facet,
+            "slot >= ?": first,
+            "slot <= ?": last,
+            "project_id = ?": scope.project_id,
+            f"kind IN {LISTED}": listed(scope.kinds) if scope.kinds else None,
+            "name = ?": scope.type,
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
+        where = " AND ".join(given)
+        both = f"SELECT {_COLUMNS} FROM tallies WHERE {where} UNION ALL {_UNTALLIED} AND {where}"
+        return self._db.rows(f"SELECT {columns} FROM ({both}) {rest}", *given.values(), *given.values())

@@ -30,6 +30,7 @@ class Injections:
                 " VALUES (?, ?, ?, ?, ?) RETURNING id",
                 *(session_id, agent, trigger, at, size),
             )
+            self._db.run("UPDATE sessions SET injected = injected + ? WHERE id = ?", size, session_id)
             rows = [(injection_id, memory_id, score) for memory_id, score in scores.items()]
             self._db.run_each("INSERT INTO injection_items VALUES (?, ?, ?)", rows)
 

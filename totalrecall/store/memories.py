@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import NotFound
-from totalrecall.records import GLOBAL_PROJECT, Draft, Memory, Scope, State
+from totalrecall.records import GLOBAL_PROJECT, Draft, Kind, Memory, Scope, State
+from totalrecall.store.analytics import TALLIED_EVERY, Analytics
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
 from totalrecall.store.keywords import Keywords
@@ -154,9 +155,12 @@ class Memories:
             *(project_id, limit),
         )
 
-    def pinned_contexts(self, project_id: int) -> list[Memory]:
-        where, values = within(Scope(project_id=project_id, with_global=True, kinds=("context",)))
-        return self._select(f"WHERE {where} AND json_extract(m.details, '$.pinned') ORDER BY m.title", *values)
+    def pinned(self, project_id: int, kind: Kind) -> list[Memory]:
+        return self._select(
+            "INDEXED BY memories_pinned WHERE m.kind IN ('knowledge', 'context') AND m.details ->> 'pinned'"
+            " AND m.project_id IN (?, ?) AND m.kind = ? AND m.state = 'current' ORDER BY m.title",
+            *(project_id, GLOBAL_PROJECT, kind),
+        )
 
     def fix_for(self, signature: str, project_id: int) -> Memory | None:
         rest = (
@@ -164,6 +168,11 @@ class Memories:
             " AND m.project_id = ? AND m.state = 'current' ORDER BY m.created_at DESC LIMIT 1"
         )
         return next(iter(self._select(rest, signature, project_id)), None)
+
+    def retired_knowledge(self, scope: Scope, limit: int, offset: int) -> list[Memory]:
+        where, values = within(replace(scope, kinds=("knowledge",), history=True))
+        rest = f"INDEXED BY memories_retired WHERE m.state != 'current' AND {where} ORDER BY m.updated_at DESC"
+        return self._select(f"{rest} LIMIT ? OFFSET ?", *values, limit, offset)
 
     def retired(self, project_id: int, limit: int) -> list[Memory]:
         return self._select(
@@ -217,6 +226,8 @@ class Memories:
         self._db.run("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
         self._index(memory_id, draft, at)
         self._changes.add(draft.kind, "created", memory_id, gid)
+        if memory_id % TALLIED_EVERY == 0:
+            Analytics(self._db).tally()
         return memory_id
 
     def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:

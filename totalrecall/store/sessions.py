@@ -1,6 +1,6 @@
 """Sessions and their lifecycle."""
 
-from totalrecall.records import Session
+from totalrecall.records import MAX_ID, Scope, Session
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.ledgers import Changes
@@ -25,6 +25,17 @@ class Sessions:
     def recent(self, project_id: int | None, limit: int) -> list[Session]:
         where = "?1 IS NULL" if project_id is None else "s.project_id = ?1"
         return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
+
+    def page(self, scope: Scope, before: Session | None, limit: int) -> list[Session]:
+        """Those that were active in the scope's period, the latest first."""
+        in_project = "?1 IS NULL" if scope.project_id is None else "s.project_id = ?1"
+        return self._select(
+            f"WHERE {in_project} AND s.last_event_at >= ?2 AND s.started_at < ?3"
+            " AND (s.last_event_at, s.id) < (?4, ?5) ORDER BY s.last_event_at DESC, s.id DESC LIMIT ?6",
+            *(scope.project_id, scope.since or -MAX_ID, scope.until or MAX_ID),
+            *((before.last_event_at, before.id) if before else (MAX_ID, 0)),
+            limit,
+        )
 
     def after(self, session_id: int, project_id: int | None, limit: int) -> list[Session]:
         rest = "WHERE s.id > ?1 AND (?2 IS NULL OR s.project_id = ?2) ORDER BY s.id LIMIT ?3"

@@ -94,7 +94,7 @@ class Health:
     def status(self, url: str | None = None, pid: int | None = None) -> Status:
         last_capture = self._store.sessions.last_capture()
         return Status(
-            today=self._store.memories.count(Scope(since=day_start(local_day(self._clock())), history=True)),
+            today=self._store.analytics.count(Scope(since=day_start(local_day(self._clock())))),
             last_capture=None if last_capture is None else to_datetime(last_capture),
             running=url is not None,
             url=url,

@@ -75,6 +75,6 @@ class Jobs:
             record = JobRecord(job.name, before.last_success, now, reason)
         self._store.state.set(f"job.run.{job.name}", vars(record))
         if job.failure_notice and record.error and not before.error:
-            self._store.notices.post(job.failure_notice, record.error)
+            self._store.notices.post(job.failure_notice, record.error, "/health")
         elif job.failure_notice and not record.error:
             self._store.notices.withdraw(job.failure_notice)

@@ -121,7 +121,7 @@ class Reports:
             sessions=self.sessions(scope).total,
             prompts=kinds["prompt"],
             knowledge_count=kinds["knowledge"],
-            stale_count=self._analytics.use(scope, 0)[1],
+            stale_count=self._analytics.stale(scope),
         )
 
     def tokens(self, scope: Scope) -> TokenEstimates:

@@ -9,7 +9,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from totalrecall.worker.state import worker
 
 _LOOPBACK_HOST = re.compile(r"(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
-_OPEN_PATHS = ("/", "/health", "/api/docs", "/api/docs/openapi.json")
+_OPEN_PATHS = ("/", "/health", "/ui/access", "/api/docs", "/api/docs/openapi.json")
 _STREAMS = ("/ws", "/events")
 _HEADERS = {
     "Content-Security-Policy": (

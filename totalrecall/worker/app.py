@@ -10,7 +10,7 @@ from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
 from totalrecall import __version__
 from totalrecall.errors import InvalidInput, NotFound, RecallError, StoreUnavailable, invalid_fields
-from totalrecall.worker import access
+from totalrecall.worker import access, dashboard
 from totalrecall.worker.api import BLUEPRINTS
 from totalrecall.worker.api.common import Problem
 from totalrecall.worker.state import Worker, worker
@@ -42,7 +42,7 @@ def create_app(state: Worker) -> OpenAPI:
     app.add_url_rule("/api/docs", "docs", lambda: app.send_static_file("docs.html"))
     app.add_url_rule("/api/docs/openapi.json", "openapi", lambda: jsonify(app.api_doc))
     app.register_blueprint(streams)
-    for blueprint in BLUEPRINTS:
+    for blueprint in (*BLUEPRINTS, *dashboard.BLUEPRINTS):
         app.register_api(blueprint)
     return app
 

@@ -78,6 +78,7 @@ def plan_text(path: Path, edit: Callable[[str], str]) -> list[FileChange]:
     """`edit` sees neither a BOM nor CRLF, and the file keeps both. Empty if it changes nothing."""
     before = text_in(path)
     newline = "\r\n" if before.count("\r\n") == before.count("\n") > 0 else "\n"
+    newline = "\r" if "\r" in before and "\n" not in before else newline
     after = edit(before.removeprefix(_BOM).replace(newline, "\n")).replace("\n", newline)
     after = _BOM * before.startswith(_BOM) + after
     return [] if after == before else [FileChange(path, before, after)]
@@ -92,7 +93,24 @@ def plan_json(path: Path, edit: Callable[[Json], None], *, comments: bool = True
     except ShapeError as error:
         line = text_in(path).partition(f'"{error.key}"')[0].count("\n") + 1
         raise RecallError(f"{path}: line {line}: {error}. The file was left as it is; correct it.") from None
-    return [] if edited == original else plan_text(path, lambda text: jsonc.rewritten(text, edited))
+    try:
+        return [] if edited == original else plan_text(path, lambda text: _keeping_comments(text, original, edited))
+    except ValueError as error:
+        raise RecallError(f"{path} was left as it is: {error}. Save it again with one kind of line ending.") from None
+
+
+def _keeping_comments(text: str, original: Json, edited: Json) -> str:
+    """A section or list that we have emptied goes, unless the user has a comment in it."""
+    best = jsonc.rewritten(text, edited)
+    for key, value in original.items():
+        lists: list[Json] = [{name: []} for name, inner in mapping(value).items() if isinstance(inner, list)]
+        for empty in [{}, *lists] if isinstance(value, dict) else []:
+            if jsonc.count_comments(best) >= jsonc.count_comments(text):
+                return best
+            kept = edited | {key: empty | edited.get(key, {})}
+            if jsonc.count_comments(other := jsonc.rewritten(text, kept)) > jsonc.count_comments(best):
+                best, edited = other, kept
+    return best
 
 
 def plan_own_file(path: Path, text: str | None, *, executable: bool = False) -> list[FileChange]:
@@ -120,9 +138,10 @@ def section(parent: Json, key: str, empty: Container) -> Container:
 
 
 def set_entry(settings: Json, key: str, name: str, entry: Json | None) -> None:
-    """Set `settings[key][name]`, or with None remove it."""
+    """Set `settings[key][name]`, or with None remove it. What the user added to it, such as approvals, stays."""
     if entry is not None:
-        section(settings, key, {})[name] = entry
+        present = mapping(section(settings, key, {}).get(name))
+        settings[key][name] = present | entry | {"env": mapping(present.get("env")) | entry["env"]}
     elif name in mapping(settings.get(key)):
         del settings[key][name]
         if not settings[key]:

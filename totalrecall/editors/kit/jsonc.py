@@ -10,6 +10,7 @@ _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*+|/\*.*?(?:\*/|(\Z)))", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{,]\s*+,|(,)(?=\s*+[}}\]])")
 _GAP = re.compile(r"[\s,:]*+")
 _COMMA = re.compile(r"\s*+,")
+_MOST_STEPS = 300
 _DECODER = json.JSONDecoder(parse_constant=str)
 
 
@@ -30,9 +31,15 @@ def rewritten(text: str, wanted: dict[str, Any]) -> str:
     wanted = _DECODER.decode(json.dumps(wanted))
     if not plain(text).strip():
         text += "\n" * bool(text.rpartition("\n")[2].strip()) + "{}\n"
-    while (document := _Document(text)).value != wanted:
+    for _ in range(_MOST_STEPS):
+        if (document := _Document(text)).value == wanted:
+            return text
         text = document.one_step_towards(wanted)
-    return text
+    raise ValueError("its layout is not understood")
+
+
+def count_comments(text: str) -> int:
+    return sum(bool(found[1]) for found in _COMMENT.finditer(text))
 
 
 @dataclass(frozen=True)

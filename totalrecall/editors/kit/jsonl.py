@@ -39,16 +39,18 @@ class JsonLines:
         self.path = path
         self.read = 0
         self.skipped = 0
+        self.first_skipped = 0
 
     def __iter__(self) -> Iterator[Json]:
         try:
             with self.path.open("rb", buffering=1 << 18) as file:
                 is_whole = self.path.suffix.lower() == ".json"
-                for _, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else numbered_records(file):
+                for number, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else numbered_records(file):
                     if isinstance(record, dict):
                         self.read += 1
                         yield record
                     else:
                         self.skipped += 1
+                        self.first_skipped = self.first_skipped or number
         except OSError as error:
             raise InvalidInput(str(self.path), f"cannot be read ({error.strerror}). Check the path.") from error

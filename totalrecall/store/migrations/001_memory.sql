@@ -30,7 +30,8 @@ CREATE TABLE sessions (
     completed_at INTEGER,
     summarised_since INTEGER NOT NULL DEFAULT 0,  -- moves on when its summary is forgotten
     prompts INTEGER NOT NULL DEFAULT 0,
-    size INTEGER NOT NULL DEFAULT 0
+    size INTEGER NOT NULL DEFAULT 0,
+    injected INTEGER NOT NULL DEFAULT 0  -- bytes
 );
 CREATE INDEX sessions_by_project ON sessions (project_id, last_event_at);
 CREATE INDEX sessions_by_time ON sessions (last_event_at);
@@ -73,6 +74,7 @@ CREATE INDEX memories_of_change ON memories (session_id, message_index) WHERE an
 CREATE INDEX fixes_by_error ON memories (json_extract(details, '$.signature')) WHERE type = 'fix';
 CREATE INDEX failed_commands ON memories (session_id, created_at)
     WHERE type = 'command' AND json_extract(details, '$.outcome') = 'failed';
+CREATE INDEX memories_pinned ON memories (project_id) WHERE kind IN ('knowledge', 'context') AND details ->> 'pinned';
 CREATE INDEX memories_retired ON memories (project_id, kind) WHERE state != 'current';
 CREATE INDEX memories_by_content ON memories (content_hash);
 CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
@@ -87,6 +89,57 @@ END;
 CREATE TRIGGER memory_uncounted AFTER DELETE ON memories BEGIN
     UPDATE projects SET size = size - 1 WHERE id = old.project_id;
     UPDATE sessions SET size = size - 1 WHERE id = old.session_id;
+END;
+
+-- Running counts of the current memories, so that figures cost the same in a store of any size.
+-- slot is a quarter of an hour, as every time zone's day begins on one, or -1 for all time.
+CREATE TABLE tallies (
+    facet TEXT NOT NULL,  -- type, file or concept
+    slot INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
+    stale INTEGER NOT NULL,
+    PRIMARY KEY (facet, slot, project_id, kind, name)
+) WITHOUT ROWID;
+CREATE INDEX tallies_emptied ON tallies (count) WHERE count = 0;
+
+-- Memories up to this id are in `tallies`. The few after it are counted when they are asked for.
+CREATE TABLE tallied (until INTEGER NOT NULL);
+INSERT INTO tallied VALUES (0);
+
+-- What each memory adds to `tallies`. One that others were folded into counts for them too.
+CREATE VIEW marks (id, facet, slot, project_id, kind, name, count, tokens, stale) AS
+    SELECT m.id, 'type', iif(t.value, (created_at + 86400000) / 900000, -1), project_id, kind, m.type, 1, tokens, stale
+    FROM memories m CROSS JOIN json_each('[0, 1]') t WHERE state = 'current'
+    UNION ALL
+    SELECT m.id, 'file', iif(t.value, (created_at + 86400000) / 900000, -1), project_id, kind, f.value,
+           1 + coalesce(json_array_length(details, '$.folded'), 0), 0, 0
+    FROM memories m CROSS JOIN json_each(details, '$.files_modified') f CROSS JOIN json_each('[0, 1]') t
+    WHERE state = 'current' AND kind IN ('observation', 'knowledge')
+    UNION ALL
+    SELECT m.id, 'concept', -1, project_id, kind, c.value, 1 + coalesce(json_array_length(details, '$.folded'), 0), 0, 0
+    FROM memories m CROSS JOIN json_each(details, '$.concepts') c WHERE state = 'current';
+
+-- Inserting (id, 1) adds a memory to `tallies`, and (id, -1) takes it out.
+CREATE VIEW retally (id, sign) AS SELECT NULL, NULL;
+CREATE TRIGGER retallying INSTEAD OF INSERT ON retally WHEN new.id <= (SELECT until FROM tallied) BEGIN
+    INSERT INTO tallies
+    SELECT facet, slot, project_id, kind, name, new.sign * count, new.sign * tokens, new.sign * stale
+    FROM marks WHERE id = new.id
+    ON CONFLICT DO UPDATE SET count = count + excluded.count, tokens = tokens + excluded.tokens, stale = stale + excluded.stale;
+    DELETE FROM tallies WHERE count = 0;  -- a forgotten name must not stay
+END;
+CREATE TRIGGER tally_before_change BEFORE UPDATE OF project_id, type, state, stale, tokens, details ON memories BEGIN
+    INSERT INTO retally VALUES (old.id, -1);
+END;
+CREATE TRIGGER tally_after_change AFTER UPDATE OF project_id, type, state, stale, tokens, details ON memories BEGIN
+    INSERT INTO retally VALUES (new.id, 1);
+END;
+CREATE TRIGGER tally_before_deletion BEFORE DELETE ON memories BEGIN
+    INSERT INTO retally VALUES (old.id, -1);
 END;
 
 -- digest is the file's content when the memory was true, where that is known.
@@ -176,6 +229,7 @@ CREATE TABLE injections (
     compacted INTEGER NOT NULL DEFAULT 0  -- the assistant has lost it since
 );
 CREATE INDEX injections_by_session ON injections (session_id);
+CREATE INDEX injections_by_time ON injections (created_at);
 
 CREATE TABLE injection_items (
     injection_id INTEGER NOT NULL REFERENCES injections ON DELETE CASCADE,

@@ -76,7 +76,7 @@ def project_stats(path: ByProject) -> Response:
 def overview(query: InProject) -> Response:
     """Totals, with today and the last seven days."""
     scopes = (replace(core().reports.last_days(query.project_id, days), kinds=OBSERVATIONS) for days in (1, 7))
-    today, week = map(core().store.memories.count, scopes)
+    today, week = map(core().store.analytics.count, scopes)
     return respond(Overview(**_figures(query.project_id), observations_today=today, observations_this_week=week))
 
 
@@ -108,7 +108,7 @@ def heatmap(query: Months) -> Response:
 @api.get("/api/concepts", responses=returns(list[ConceptCount], "ConceptCounts"))
 def concepts(query: Top) -> Response:
     """The commonest concepts."""
-    counted = core().store.analytics.concepts(Scope(project_id=query.project_id), query.limit)
+    counted = core().store.analytics.concepts(query.project_id, query.limit)
     return respond([ConceptCount(concept=concept, count=count) for concept, count in counted])
 
 

@@ -54,6 +54,7 @@ class Changes(BaseModel):
     completed: str | None = None
     next_steps: str | None = None
     notes: str | None = None
+    pinned: bool | None = Field(None, description="Pinned knowledge comes first in a briefing.")
 
 
 class Forgetting(BaseModel):

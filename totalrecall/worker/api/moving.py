@@ -43,6 +43,8 @@ class Imported(CamelCase):
 @api.get("/api/export")
 def export(query: Exporting) -> Response:
     """Memories as JSON, as Markdown, or as JSONL, which carries everything."""
+    if query.project:
+        core().projects.require(query.project)
     scope = query.scope()
     days = query.days or (None if query.start or query.end or query.format == "jsonl" else 30)
     if days:
@@ -60,5 +62,6 @@ def import_lines(query: Importing) -> Response:
         data = wrapper["content"].encode(errors="replace") if isinstance(wrapper["content"], str) else b""
     if data.strip() in (b"", b"{}"):
         raise InvalidInput("content", "must be the text of a JSONL export.")
-    report = Importer(core().store, core().writer, core().projects).lines(io.BytesIO(data), dry_run=query.dry_run)
+    dry_run = query.dry_run or bool(wrapper.get("dry_run") or wrapper.get("dryRun"))
+    report = Importer(core().store, core().writer, core().projects).lines(io.BytesIO(data), dry_run=dry_run)
     return respond(Imported(**vars(report)))

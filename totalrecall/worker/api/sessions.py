@@ -22,7 +22,7 @@ class Messages(BaseModel):
     messages: list[MessageRow]
 
 
-class Conversation(Messages):
+class SessionMessages(Messages):
     session: SessionRow
 
 
@@ -58,11 +58,11 @@ def project_checkpoint(query: ByProject) -> Response:
     return _checkpoint(core().store.checkpoints.latest_of_project(query.project_id))
 
 
-@api.get("/api/sessions/<id>/messages", responses={200: Conversation})
+@api.get("/api/sessions/<id>/messages", responses={200: SessionMessages})
 def conversation(path: ById) -> Response:
     """A session with its prompts and replies."""
     session = core().save.session_with_id(path.id)
-    return respond(Conversation(session=_row(session), messages=_messages(session.key)))
+    return respond(SessionMessages(session=_row(session), messages=_messages(session.key)))
 
 
 @api.get("/api/session-messages/<path:contentSessionId>", responses={200: Messages})

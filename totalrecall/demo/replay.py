@@ -1,0 +1,132 @@
+"""Playing `story.toml` as Claude Code's hooks would report it, through the spool and the real pipeline."""
+
+import json
+import os
+import random
+import threading
+import tomllib
+import uuid
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from totalrecall import hook, times
+from totalrecall.contexts.model import Fields
+from totalrecall.core import Core
+from totalrecall.home import Home
+from totalrecall.times import DAY, HOUR, SECOND
+
+_LIVE_STEP_SECONDS = 4
+_ROUTINE_DAYS = range(12, 130)
+
+Step = dict[str, Any]
+
+
+class Replay:
+    def __init__(self, home: Home, folder: Path) -> None:
+        self._home = home
+        self._folder = folder
+        self._story = tomllib.loads((files("totalrecall.demo") / "story.toml").read_text(encoding="utf-8"))
+        self._chance = random.Random(1)
+        self._now = times.now()
+
+    def the_past(self) -> None:
+        today = times.day_start(times.local_day(self._now))
+        sessions = sorted([*self._routine(), *self._story["sessions"]], key=lambda session: -session["days_ago"])
+        with Core(self._home, clock=lambda: self._now) as core:
+            for session in sessions:
+                self._now = today - session["days_ago"] * DAY + self._chance.randrange(9 * HOUR, 12 * HOUR)
+                self._now += session.get("later_hours", 0) * HOUR
+                for _ in self._play(core, session):
+                    self._now += self._chance.randrange(20 * SECOND, 240 * SECOND)
+
+    def today(self, over: threading.Event) -> None:
+        """One more session, slowly, for the live feed."""
+        self._now = times.now()
+        with Core(self._home) as core:
+            for _ in self._play(core, self._story["today"]):
+                if over.wait(_LIVE_STEP_SECONDS):
+                    return
+                self._now = times.now()
+
+    def _routine(self) -> Iterator[Step]:
+        """Small everyday sessions, so that the charts have months to show."""
+        routine, chance = self._story["routine"], self._chance
+        for days_ago in _ROUTINE_DAYS:
+            if times.local_day(self._now - days_ago * DAY).weekday() < 5 and chance.random() < 0.6:
+                project, paths = chance.choice(list(routine["files"].items()))
+                steps = []
+                for path in chance.sample(paths, chance.randint(1, 3)):
+                    chore = {name: text.format(path=path) for name, text in chance.choice(routine["chores"]).items()}
+                    steps += [
+                        {"ask": chore["ask"]},
+                        *({"read": other} for other in chance.sample(paths, chance.randint(1, 4))),
+                        {"edit": path, "old": chore["old"], "new": chore["new"]},
+                        {"run": "pytest -q", "output": f"{200 - days_ago} passed in 3.1s"},
+                        {"reply": chore["reply"]},
+                    ]
+                yield {"project": project, "days_ago": days_ago, "steps": steps, "is_routine": True}
+
+    def _play(self, core: Core, session: Step) -> Iterator[None]:
+        """Yields after each step."""
+        root, key = self._folder / session.get("project", "parcel-api"), str(uuid.uuid4())
+        self._write(root / ".git/HEAD", f"ref: refs/heads/{session.get('branch', 'main')}\n")
+
+        def send(event: str, fields: Step) -> None:
+            payload = json.dumps({"cwd": str(root), "session_id": key, "prompt_id": str(uuid.uuid4())} | fields)
+            version, _, rest = hook.envelope("claude-code", event, payload.encode()).split(b"\0", 2)
+            hook.spool(str(self._home.root), record := b"\0".join([version, b"%d000000" % self._now, rest]))
+            if not session.get("is_routine") or event in ("SessionStart", "SessionEnd"):
+                core.answer_hook(record, 10)
+
+        send("SessionStart", {"source": "startup"})
+        for step in session["steps"]:
+            yield
+            if "know" in step:
+                know = step["know"]
+                core.save.knowledge(
+                    str(root), **know, session=key, origin="assistant", supersedes=self._replaced(core, step)
+                )
+            elif "context" in step:
+                self._keep_context(core, str(root), step)
+            else:
+                send(*self._event(step, root))
+        yield
+        send("SessionEnd", {"reason": "other"})
+
+    def _event(self, step: Step, root: Path) -> tuple[str, Step]:
+        if "ask" in step:
+            return "UserPromptSubmit", {"prompt": step["ask"]}
+        if "reply" in step:
+            return "Stop", {"last_assistant_message": step["reply"]}
+        call = {"tool_use_id": uuid.uuid4().hex, "tool_response": {"stdout": step.get("output", "")}}
+        if "read" in step:
+            return "PostToolUse", call | {"tool_name": "Read", "tool_input": {"file_path": str(root / step["read"])}}
+        if "edit" in step:
+            self._write(root / step["edit"], step["new"])
+            change = {"file_path": str(root / step["edit"]), "old_string": step["old"], "new_string": step["new"]}
+            return "PostToolUse", call | {"tool_name": "Edit", "tool_input": change}
+        call |= {"tool_name": "Bash", "tool_input": {"command": step["run"]}}
+        if "error" in step:
+            return "PostToolUseFailure", call | {"error": f"Exit code 1\n{step['error']}"}
+        return "PostToolUse", call
+
+    @staticmethod
+    def _replaced(core: Core, step: Step) -> int | None:
+        known = core.reading.recent(None, ("knowledge",), 100)
+        return next((entry.id for entry in known if entry.title == step.get("replaces")), None)
+
+    @staticmethod
+    def _keep_context(core: Core, project: str, step: Step) -> None:
+        fields = Fields.model_validate(step["context"])
+        if "changes" in step:
+            context = core.contexts.update(project, fields.name or "", fields, step["changes"], "demo")
+        else:
+            context = core.contexts.create(project, fields)
+        core.contexts.use(project, context.id, "claude-code")
+
+    def _write(self, path: Path, text: str) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        os.utime(path, (self._now / SECOND, self._now / SECOND))

@@ -1,0 +1,164 @@
+"""What the feed, search, knowledge, context and comparison views show. Looking is not using, so nothing counts."""
+
+from dataclasses import replace
+from typing import Any
+
+from flask import Response
+from flask_openapi3.blueprint import APIBlueprint
+
+from totalrecall.recall.snippets import headline, highlighted
+from totalrecall.records import Memory, Scope
+from totalrecall.sdk.results import Entry
+from totalrecall.text import one_line
+from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, respond
+from totalrecall.worker.api.contexts import Between, Identified
+from totalrecall.worker.api.memories import SearchRequest
+from totalrecall.worker.dashboard import pieces
+from totalrecall.worker.state import core
+
+_FEED_PAGE = 500
+_KNOWLEDGE_PAGE = 200
+_CHECKED_FOR_CHANGE = 1000
+_OFFERED = 15
+_EXCERPT = 400
+
+api = APIBlueprint("ui_memories", __name__, url_prefix="/ui", doc_ui=False)
+
+
+class FeedPage(Filtered):
+    cursor: OptionalText
+
+
+class KnowledgePage(InProject):
+    retired: bool = False
+    offset: Id = 0
+
+
+class Pair(InProject):
+    old: Id | None = None
+    new: Id | None = None
+
+
+def listed(memory: Memory) -> Entry:
+    """For a list, where long text would only be cut. Knowledge stays whole, as it is edited from there."""
+    if memory.kind == "knowledge":
+        return Entry.of(memory)
+    return Entry.of(replace(memory, content=one_line(memory.content, _EXCERPT), details={}))
+
+
+def inbox(project_id: int | None) -> dict[str, list[Any]]:
+    questions = core().reviewing.questions(project_id)
+    scope = Scope(project_id=project_id, kinds=("knowledge",))
+    return {
+        "unconfirmed": [Entry.of(question.memory) for question in questions if not question.older],
+        "conflicts": [{"memory": Entry.of(q.memory), "older": Entry.of(q.older)} for q in questions if q.older],
+        "changed": [
+            Entry.of(m) for m in core().reading.page(scope, _CHECKED_FOR_CHANGE).data if m.drift and m.confirmed
+        ],
+    }
+
+
+def _brief(memory: Memory) -> dict[str, object]:
+    fields = {name: getattr(memory, name) for name in ("id", "kind", "type", "title", "project", "session")}
+    return fields | {"created_at_epoch": memory.created_at}
+
+
+def _whole(memory_id: int) -> Memory:
+    memories = core().store.memories
+    return core().freshness.checked([memories.require(memories.heir_of(memory_id))])[0]
+
+
+def _body(memory: Memory) -> dict[str, object]:
+    if memory.content == memory.title and memory.kind not in ("prompt", "message"):
+        return {}
+    if memory.type == "file-write" and (lines := pieces.stored_diff(memory.content)):
+        return {"diff": lines}
+    if memory.type in ("command", "fix", "file-write") or (memory.origin == "tool" and memory.type != "delegation"):
+        return {"text": memory.content}
+    return {"markdown": pieces.markdown(memory.content)}
+
+
+@api.get("/feed")
+def feed(query: FeedPage) -> Response:
+    page = core().reading.page(query.scope(), _FEED_PAGE, query.cursor)
+    return respond({"data": list(map(_brief, page.data)), "next_cursor": page.next_cursor})
+
+
+@api.post("/search")
+def search(body: SearchRequest) -> Response:
+    found = []
+    for hit in core().search.find(body.query, body.scope(with_global=True), body.limit):
+        memory = hit.memory
+        title, snippet = (
+            highlighted(line, body.query) for line in headline(memory.kind, memory.title, memory.content, body.query)
+        )
+        found.append(
+            _brief(memory) | {"title": title, "snippet": snippet, "source": hit.source, "created_at": memory.created_at}
+        )
+    return respond(found)
+
+
+@api.get("/memories/<id>")
+def one_memory(path: ById) -> Response:
+    store, memory = core().store, _whole(path.id)
+    links = store.github_links.find(memory_id=memory.id).values()
+    return respond(
+        {
+            "memory": Entry.of(memory),
+            "body": _body(memory),
+            "session_id": memory.session_id,
+            "context": memory.gid if memory.kind == "context" else None,
+            "sources": store.memories.sources(memory.id)[:_OFFERED],
+            "quotes": len(core().forgetting.sources_of(memory)),
+            "predecessors": store.memories.predecessors(memory.id),
+            "github": [
+                {"label": f"{link.repo}#{link.pr_number or link.issue_number}", "url": link.url}
+                for link in links
+                if link.url and link.url.startswith(("https://", "http://"))
+            ],
+        }
+    )
+
+
+@api.get("/knowledge")
+def knowledge(query: KnowledgePage) -> Response:
+    scope = Scope(project_id=query.project_id, with_global=True, kinds=("knowledge",))
+    if query.retired:
+        entries = core().store.memories.retired_knowledge(scope, _KNOWLEDGE_PAGE, query.offset)
+    else:
+        entries = core().reading.page(scope, _KNOWLEDGE_PAGE, offset=query.offset).data
+    entries.sort(key=lambda entry: not entry.details.get("pinned"))
+    following = query.offset + _KNOWLEDGE_PAGE if len(entries) == _KNOWLEDGE_PAGE else None
+    return respond({"entries": list(map(Entry.of, entries)), "next": following} | inbox(scope.project_id))
+
+
+@api.get("/compare")
+def compare(query: Pair) -> Response:
+    old, new = (None if memory_id is None else _whole(memory_id) for memory_id in (query.old, query.new))
+    chosen = old or new
+    scope = Scope(
+        project_id=chosen.project_id if chosen else query.project_id, type=chosen.type if chosen else "summary"
+    )
+    others = [] if old and new else core().store.memories.newest(scope, _OFFERED)
+    return respond(
+        {
+            "old": old and listed(old),
+            "new": new and listed(new),
+            "diff": pieces.diff(_compared(old), _compared(new)) if old and new else None,
+            "candidates": [listed(other) for other in others if not chosen or other.id != chosen.id],
+        }
+    )
+
+
+def _compared(memory: Memory) -> str:
+    has_own_title = memory.title.removesuffix("...") not in memory.content
+    return f"{memory.title}\n" * has_own_title + memory.full_text
+
+
+@api.get("/contexts/<id>")
+def one_context(path: Identified, query: Between) -> Response:
+    context = core().contexts.get(None, path.id)
+    lines = query.old and pieces.diff(context.content_at(query.old), context.content_at(query.new or context.version))
+    unshown: Any = {"ml": {"embedding", "original_messages"}, "version_history": {"__all__": {"content"}}}
+    shown = context.model_dump(mode="json", by_alias=True, exclude=unshown)
+    return respond({"context": shown, "markdown": pieces.markdown(context.content), "diff": lines})

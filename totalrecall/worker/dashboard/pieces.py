@@ -1,0 +1,105 @@
+"""Markdown and diffs as plain data, from which the dashboard makes nodes. No markup ever travels."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_PARSER = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
+_HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}  # below the page's own
+_LINES_COMPARED = 3000  # the time grows with their square
+_LINE_COMPARED_BY_WORDS = 1000
+_ALIKE = 0.5
+_CONTEXT_LINES = 3
+_WORDS = re.compile(r"\w+|\s+|.")
+
+Piece = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class DiffLine:
+    sign: str  # " ", "+", "-", or "@" for lines that are left out
+    text: list[str]  # unchanged and changed parts, in turn
+    old: int | None = None
+    new: int | None = None
+
+
+def markdown(text: str) -> list[Piece]:
+    """Openings, texts and closings, in order."""
+    return list(_pieces(_PARSER.parse(text)))
+
+
+def _pieces(tokens: list[Token]) -> Iterator[Piece]:
+    close: Piece = {"close": True}
+    for token in tokens:
+        if token.hidden:
+            continue
+        if token.type == "inline":
+            yield from _pieces(token.children or [])
+        elif token.type == "image":  # fetching it would tell its host that the memory was read
+            yield from ({"open": "a", "href": token.attrGet("src")}, {"text": token.content or "image"}, close)
+        elif token.nesting > 0:
+            attributes = {name: token.attrGet(name) for name in ("href", "start") if token.attrGet(name)}
+            yield {"open": _HEADINGS.get(token.tag, token.tag), **attributes}
+        elif token.nesting < 0:
+            yield close
+        elif token.tag:
+            yield from (
+                {"open": "pre" if token.block and token.tag == "code" else token.tag},
+                {"text": token.content},
+                close,
+            )
+        else:
+            yield {"text": token.content}
+
+
+def diff(old: str, new: str) -> list[DiffLine]:
+    before, after = old.splitlines(), new.splitlines()
+    matcher = difflib.SequenceMatcher(None, before[:_LINES_COMPARED], after[:_LINES_COMPARED])
+    lines = []
+    for group in matcher.get_grouped_opcodes(_CONTEXT_LINES):
+        lines += [DiffLine("@", [])] * bool(group[0][1] or group[0][3])
+        for change, old_start, old_end, new_start, new_end in group:
+            removed, added = before[old_start:old_end], after[new_start:new_end]
+            if change == "equal":
+                lines += (DiffLine(" ", [text], old_start + n, new_start + n) for n, text in enumerate(removed, 1))
+                continue
+            marked = [_by_words(*pair) for pair in zip_longest(removed, added, fillvalue="")]
+            lines += (DiffLine("-", marked[n][0], old=old_start + n + 1) for n in range(len(removed)))
+            lines += (DiffLine("+", marked[n][1], new=new_start + n + 1) for n in range(len(added)))
+    is_cut = before[_LINES_COMPARED:] != after[_LINES_COMPARED:]
+    return (
+        lines + [DiffLine("@", [f"They also differ after line {_LINES_COMPARED:,}, which is not compared."])] * is_cut
+    )
+
+
+def stored_diff(text: str) -> list[DiffLine] | None:
+    """An edit's change, as it was captured. None for text that is no diff."""
+    lines = text.splitlines()
+    if not any(line.startswith(("+", "-")) for line in lines) or not all(line[:1] in "+- @[\\" for line in lines):
+        return None
+    return [
+        DiffLine(line[:1] or " ", [line[1:]]) if line[:1] in "+- " else DiffLine("@", [line.strip("@")])
+        for line in lines
+    ]
+
+
+def _by_words(old: str, new: str) -> tuple[list[str], list[str]]:
+    if len(old) + len(new) > _LINE_COMPARED_BY_WORDS:
+        return [old], [new]
+    before, after = _WORDS.findall(old), _WORDS.findall(new)
+    matcher = difflib.SequenceMatcher(str.isspace, before, after, autojunk=False)
+    if matcher.ratio() < _ALIKE:
+        return [old], [new]
+    sides: tuple[list[str], list[str]] = ([""], [""])
+    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        for parts, words in zip(sides, (before[old_start:old_end], after[new_start:new_end]), strict=True):
+            if change == "equal":
+                parts[-1] += "".join(words)
+            else:
+                parts += ["".join(words), ""]
+    return sides

@@ -1,0 +1,115 @@
+"""What the sidebar and the health view show, and the switches there."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal, get_args
+
+from flask import Response
+from flask_openapi3.blueprint import APIBlueprint
+from pydantic import BaseModel
+
+from totalrecall import __version__
+from totalrecall.editors import EDITORS
+from totalrecall.editors.kit.base import Editor
+from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.records import OBSERVATIONS
+from totalrecall.upkeep import jobs
+from totalrecall.worker.access import is_signed_in
+from totalrecall.worker.api.common import Filtered, respond
+from totalrecall.worker.dashboard.memories import inbox
+from totalrecall.worker.state import core
+
+_TYPES = 16
+_BACKUPS = 7
+
+# The rest can hold secrets, open the worker up, or delete.
+Switchable = Literal[
+    "recall.briefing",
+    "recall.prompts",
+    "recall.files",
+    "recall.failures",
+    "context.tokens",
+    "embeddings.enabled",
+    "backup.enabled",
+    "backup.maxKeep",
+]
+
+api = APIBlueprint("ui_system", __name__, url_prefix="/ui", doc_ui=False)
+
+
+class Setting(BaseModel):
+    key: Switchable
+    value: bool | int | str
+
+
+class Pausing(BaseModel):
+    paused: bool
+
+
+def _editor(editor: Editor) -> dict[str, object] | None:
+    last_capture, is_connected = core().store.sessions.last_capture(editor.name), editor.is_connected()
+    if not (last_capture or is_connected or editor.is_present()):
+        return None
+    steps = [] if last_capture else editor.steps_for_user()
+    with suppress(RecallError):  # with settings that cannot be read, it does not count as connected
+        steps = editor.obstacles() or steps
+    return {
+        "name": editor.name,
+        "label": editor.label,
+        "connected": is_connected,
+        "last_capture": last_capture,
+        "steps": steps,
+    }
+
+
+@api.get("/access")
+def access() -> Response:
+    """Open to all, so that a page without the token meets no error."""
+    return respond({"signed_in": is_signed_in(), "is_empty": is_signed_in() and not core().store.memories.total()})
+
+
+@api.get("/sidebar")
+def sidebar(query: Filtered) -> Response:
+    scope, store, status = query.scope(), core().store, core().health.status()
+    types = store.analytics.by_type(replace(scope, kinds=(*OBSERVATIONS, "prompt", "message", "summary")))
+    return respond(
+        {
+            "projects": store.projects.all(),
+            "types": [{"type": name, "count": count} for name, count in types[:_TYPES]],
+            "overview": core().reports.overview(scope),
+            "tokens": core().reports.tokens(scope),
+            "inbox": sum(map(len, inbox(scope.project_id).values())),
+            "paused": status.paused,
+            "problems": len(status.problems),
+        }
+    )
+
+
+@api.get("/health")
+def health() -> Response:
+    settings = core().config.settings.by_key()
+    backups = core().backups.all()[:_BACKUPS]
+    return respond(
+        {
+            "status": core().health.status(),
+            "editors": list(filter(None, map(_editor, EDITORS))),
+            "jobs": jobs.records(core().store),
+            "backups": [{"name": one.path.name, "created_at": one.created_at, "size": one.size} for one in backups],
+            "settings": {key: settings[key] for key in get_args(Switchable)},
+            "model": core().embedder.name,
+            "version": __version__,
+        }
+    )
+
+
+@api.put("/settings")
+def change_setting(body: Setting) -> Response:
+    if core().config.set(body.key, body.value) != core().config.settings.by_key()[body.key]:
+        raise InvalidInput(body.key, "was saved, but an environment variable of the worker overrides it.")
+    return respond({"success": True})
+
+
+@api.put("/pause")
+def pause(body: Pausing) -> Response:
+    (core().pause.begin if body.paused else core().pause.end)()
+    return respond({"success": True})

@@ -1,0 +1,114 @@
+/** Charts, made of plain elements so that they follow the page's width and theme. */
+
+import { el } from "../dom.js";
+import { count, daysAgo, isoDay, longDay, noon, number, shortDay } from "../format.js";
+import { linkTo } from "../route.js";
+
+const MOST_COLUMNS = 92;
+const SHADES = 4;
+const WEEKS = 53;
+const MONTH = new Intl.DateTimeFormat(undefined, { month: "short" });
+const WEEKDAY = new Intl.DateTimeFormat(undefined, { weekday: "short" });
+
+/** @param {number} share */
+const percent = (share) => `${100 * share}%`;
+
+/** Shows `data-tip` above whatever is pointed at or has the focus. */
+export function watchTooltips() {
+  const tip = document.body.appendChild(el("div", { class: "tooltip", role: "tooltip", hidden: true }));
+  /** @param {Event} event */
+  function show({ target }) {
+    const owner = target instanceof Element && target.closest("[data-tip]");
+    tip.hidden = !owner;
+    if (!owner) return;
+    tip.textContent = owner.getAttribute("data-tip");
+    const { left, width, top } = owner.getBoundingClientRect();
+    const centred = left + (width - tip.offsetWidth) / 2;
+    tip.style.left = `${Math.max(4, Math.min(centred, innerWidth - tip.offsetWidth - 4))}px`;
+    tip.style.top = `${top - tip.offsetHeight - 6}px`;
+  }
+  for (const name of ["pointerover", "focusin", "scroll", "hashchange"]) addEventListener(name, show, true);
+}
+
+/**
+ * A mark that leads to the memories of its days.
+ * @param {{from: string, to: string, total: number}} span
+ * @param {Record<string, unknown>} attributes
+ * @param {...Node} children
+ */
+function mark({ from, to, total }, attributes, ...children) {
+  const days = from === to ? longDay(noon(from)) : `${shortDay(noon(from))} to ${longDay(noon(to))}`;
+  const tip = `${count(total, "observation")} · ${days}`;
+  const link = total && { href: linkTo("feed", { from, to }), "aria-label": tip };
+  return el(link ? "a" : "span", { ...attributes, ...link, "data-tip": tip }, ...children);
+}
+
+/** @param {number} most @returns {number} the round step of an axis with four */
+function axisStep(most) {
+  const unit = 10 ** Math.max(0, Math.floor(Math.log10(most / 4)));
+  return unit * ([1, 2, 3, 5].find((factor) => 4 * factor * unit >= most) ?? 10);
+}
+
+/**
+ * @param {{day: string, count: number}[]} timeline
+ * @param {{start: string, days: number}} period
+ */
+export function activityChart(timeline, { start, days }) {
+  const width = days <= MOST_COLUMNS ? 1 : 7 * Math.ceil(days / 7 / MOST_COLUMNS);
+  const spans = Array.from({ length: Math.ceil(days / width) }, (_, place) => {
+    const [from, to] = [place * width, Math.min((place + 1) * width, days) - 1].map((later) => isoDay(noon(start, later)));
+    const within = timeline.filter(({ day }) => from <= day && day <= to);
+    return { from, to, total: within.reduce((sum, day) => sum + day.count, 0) };
+  });
+  const step = axisStep(Math.max(1, ...spans.map(({ total }) => total)));
+  const every = Math.ceil(spans.length / 5);
+  return el("figure", "columns",
+    el("figcaption", "", `Observations per ${width === 1 ? "day" : width === 7 ? "week" : `${width} days`}`),
+    el("div", "y-axis", [4, 3, 2, 1, 0].map((line) => el("span", "", number(line * step)))),
+    el("div", "plot", spans.map((span) => mark(span, {}, el("i", { style: { height: percent(span.total / step / 4) } })))),
+    el("div", "x-axis", spans.map(({ from }, place) =>
+      el("span", "", place % every === Math.floor((every - 1) / 2) && shortDay(noon(from))))));
+}
+
+/**
+ * @param {{label: string, count: number, href?: string}[]} rows
+ * @param {string} unit
+ * @param {string} otherwise
+ */
+export function barChart(rows, unit, otherwise) {
+  if (!rows.length) return el("p", "none", otherwise);
+  const most = Math.max(...rows.map((row) => row.count));
+  return el("div", "bars", rows.map(({ label, count: value, href }) =>
+    el(href ? "a" : "div", { href, "data-tip": `${label}: ${count(value, unit)}` },
+      el("span", "clipped", label),
+      el("span", "", el("i", { style: { width: percent(value / most) } })),
+      el("span", "quiet", number(value)))));
+}
+
+/**
+ * The last year. Each shade holds a quarter of the active days, so that one huge day does not pale the rest.
+ * @param {{date: string, count: number}[]} active
+ */
+export function heatmap(active) {
+  const totals = new Map(active.map((day) => [day.date, day.count]));
+  const sorted = [...totals.values()].sort((a, b) => a - b);
+  const bounds = Array.from({ length: SHADES }, (_, shade) => sorted[Math.ceil(((shade + 1) * sorted.length) / SHADES) - 1]);
+  const length = 7 * (WEEKS - 1) + ((new Date().getDay() + 6) % 7) + 1;
+  const days = Array.from({ length }, (_, place) => daysAgo(length - 1 - place));
+  const cells = days.map((day, place) => {
+    const total = totals.get(day) ?? 0;
+    const shade = total && 1 + bounds.findIndex((bound) => total <= bound);
+    const style = { gridArea: `${2 + (place % 7)} / ${2 + Math.floor(place / 7)}` };
+    return mark({ from: day, to: day, total }, { "data-shade": shade, style });
+  });
+  const months = days.map((day, place) => place % 7 === 0 && Number(day.slice(8)) <= 7 && place < length - 14 &&
+    el("small", { style: { gridArea: `1 / ${2 + place / 7} / 2 / span 3` } }, MONTH.format(noon(day))));
+  const weekdays = [0, 2, 4].map((place) => el("small", { style: { gridArea: `${2 + place} / 1` } }, WEEKDAY.format(noon(days[place]))));
+  const key = [0, ...bounds].map((bound, shade) =>
+    el("span", { "data-shade": shade, "data-tip": bound ? `Up to ${count(bound, "observation")}` : "None" }));
+  return [
+    el("div", { class: "heatmap-window", tabindex: 0, role: "group", "aria-label": "Days of the last year" },
+      el("div", "heatmap", months, weekdays, cells)),
+    el("div", "heatmap-key quiet", "Less", key, "More"),
+  ];
+}

@@ -1,0 +1,143 @@
+/** How a memory reads in a list, and what the user can do to it. */
+
+import { el } from "../dom.js";
+import { KNOWLEDGE_TYPES, count } from "../format.js";
+import { linkHere, linkToMemory } from "../route.js";
+import { get, send } from "../worker.js";
+import { badge, button, typeBadge } from "./basics.js";
+import { act, ask, commaList } from "./dialogs.js";
+
+/**
+ * @typedef {object} Memory
+ * @property {number} id
+ * @property {string} kind
+ * @property {string} type
+ * @property {string} title
+ * @property {string} content
+ * @property {string} project
+ * @property {string} created_at
+ * @property {string} state
+ * @property {string} origin
+ * @property {boolean} confirmed
+ * @property {Record<string, string>} drift
+ * @property {string[]} files_read
+ * @property {string[]} files_modified
+ * @property {Record<string, any>} details
+ */
+
+export const GLOBAL_PROJECT = "(global)";
+
+/** @param {Memory} memory */
+export function standing({ state, confirmed, drift, details, project }) {
+  return [
+    details.pinned && badge("pinned", "accent"),
+    details.severity === "hard" && badge("hard rule"),
+    project === GLOBAL_PROJECT && badge("all projects"),
+    state !== "current" && badge(state === "wrong" ? "marked wrong" : state, "bad"),
+    !confirmed && badge("unconfirmed", "warn"),
+    Object.keys(drift).length > 0 && badge("files changed", "warn"),
+  ];
+}
+
+/** @param {Memory} memory */
+export function memoryLine(memory) {
+  return el("span", "memory-line", typeBadge(memory), el("a", { href: linkToMemory(memory.id) }, memory.title), standing(memory));
+}
+
+/**
+ * @param {string} label
+ * @param {Memory} memory
+ * @param {"confirm" | "wrong" | "restore" | "keep" | "keep-both"} verdict
+ */
+export function verdictButton(label, { id }, verdict) {
+  const done = {
+    confirm: `#${id} is confirmed.`,
+    wrong: `#${id} is marked wrong. Assistants will not be told it again.`,
+    restore: `#${id} is current again.`,
+    keep: `#${id} stands, and replaces the other.`,
+    "keep-both": "Both stand.",
+  };
+  return button(label, act(() => send("POST", `/api/memories/${id}/review`, { verdict }), done[verdict]));
+}
+
+/** @param {Memory} memory */
+export function wrongButton(memory) {
+  return memory.state === "current" ? verdictButton("This is wrong", memory, "wrong") : verdictButton("Restore", memory, "restore");
+}
+
+/** @param {Memory} memory */
+export function pinButton({ id, details }) {
+  const done = details.pinned ? "Unpinned." : "Pinned. It comes first in every briefing.";
+  return button(details.pinned ? "Unpin" : "Pin", act(() => send("PATCH", `/api/memories/${id}`, { pinned: !details.pinned }), done));
+}
+
+/**
+ * @param {Memory} [memory]
+ * @returns {import("./dialogs.js").Field[]}
+ */
+function knowledgeFields(memory) {
+  return [
+    { name: "type", label: "Type", value: memory?.type, choices: Object.fromEntries(KNOWLEDGE_TYPES.map((t) => [t, t])) },
+    { name: "title", label: "Title", value: memory?.title, required: true },
+    { name: "content", label: "What to remember", value: memory?.content, rows: 4, required: true },
+    { name: "reason", label: "Why (optional)", value: memory?.details.reason },
+    { name: "files", label: "Files it is about, with commas between (optional)", value: memory?.files_read.join(", ") },
+  ];
+}
+
+/**
+ * @param {string} [project]
+ * @param {Memory} [replaced]
+ */
+export async function addKnowledge(project, replaced) {
+  /** @type {string[]} */
+  const names = await get("/api/projects").catch(() => []);
+  const choices = { ...Object.fromEntries(names.map((name) => [name, name])), [GLOBAL_PROJECT]: "All projects" };
+  const place = { name: "project", label: "Applies to", value: project, choices };
+  const question = {
+    title: replaced ? `Supersede #${replaced.id}` : "Add knowledge",
+    text: replaced && "The old entry stays in history, and assistants are told only the new one.",
+    fields: [...(replaced ? [] : [place]), ...knowledgeFields(replaced)],
+  };
+  ask(question, async ({ type, files, ...values }) => {
+    const fields = { project, ...values, knowledge_type: type, files: commaList(files), supersedes: replaced?.id };
+    const saved = await send("POST", "/api/knowledge", { ...fields, scope: fields.project === GLOBAL_PROJECT ? "global" : "project" });
+    if (replaced) location.hash = linkToMemory(saved.id);
+    const doubt = saved.conflicts.length ? " It seems to contradict another entry: see the inbox." : "";
+    return `${saved.duplicate ? "Already saved" : "Saved"} as #${saved.id}.${doubt}`;
+  });
+}
+
+/** @param {Memory} memory */
+export function edit(memory) {
+  const content = { name: "content", label: "Content", value: memory.content, rows: 10 };
+  const titled = [{ name: "title", label: "Title", value: memory.title, required: true }, content];
+  const fields = memory.kind === "knowledge" ? knowledgeFields(memory) : memory.kind === "observation" ? titled : [content];
+  ask({ title: `Edit #${memory.id}`, fields }, async (values) => {
+    const changed = fields.filter(({ name, value = "" }) => values[name] !== value);
+    const changes = changed.map(({ name }) => [name, name === "files" ? commaList(values.files) : values[name]]);
+    if (!changes.length) return "Nothing was changed.";
+    await send("PATCH", `/api/memories/${memory.id}`, Object.fromEntries(changes));
+    return "Saved.";
+  });
+}
+
+/**
+ * @param {number} id
+ * @param {number} quotes how many messages and observations hold the same text
+ */
+export function forget(id, quotes) {
+  const choices = { true: `Also forget ${count(quotes, "message")} with the same text`, false: "Forget only this" };
+  const question = {
+    title: `Forget #${id}?`,
+    text: "It is erased for good, with everything that was made from it. This cannot be undone.",
+    fields: quotes ? [{ name: "sources", label: "Where it came from", choices }] : [],
+    verb: "Forget",
+    isDangerous: true,
+  };
+  ask(question, async ({ sources = "false" }) => {
+    const { ids, backups } = await send("DELETE", `/api/memories/${id}?with_sources=${sources}`);
+    location.hash = linkHere({});
+    return `Forgot ${count(ids.length, "memory", "memories")}.${backups.length ? ` These may still hold it: ${backups.join(", ")}` : ""}`;
+  });
+}

@@ -1,0 +1,45 @@
+/** Markdown, diffs and highlights, from the pieces that the worker has cut them into. */
+
+import { el } from "../dom.js";
+
+/** @typedef {{open?: string, href?: string, start?: number, text?: string, close?: boolean}} Piece */
+/** @typedef {string[]} Marked plain and marked text in turn */
+/** @typedef {{sign: string, old: number | null, new: number | null, text: Marked}} DiffLine */
+
+/** @type {(keyof HTMLElementTagNameMap)[]} */
+const TAGS = ["p", "h3", "h4", "ul", "ol", "li", "blockquote", "pre", "code", "em", "strong", "s", "a", "br", "hr"];
+TAGS.push("table", "thead", "tbody", "tr", "th", "td");
+/** @type {Record<string, string>} */
+const LINE_LOOKS = { "+": "added", "-": "removed", "@": "gap" };
+
+/** @param {Piece[]} pieces */
+export function markdown(pieces) {
+  /** @type {HTMLElement[]} */
+  const open = [el("div", "markdown")];
+  for (const { open: name, href, start, text, close } of pieces) {
+    const parent = open[open.length - 1];
+    if (name) {
+      const link = href && /^https?:\/\//i.test(href) && { href, title: href, target: "_blank", rel: "noreferrer" };
+      open.push(parent.appendChild(el(TAGS.find((tag) => tag === name) ?? "span", link || { start })));
+    } else if (text) parent.append(text);
+    else if (close && open.length > 1) open.pop();
+  }
+  return open[0];
+}
+
+/** @param {Marked} parts */
+export function marked(parts) {
+  return parts.map((text, place) => (place % 2 ? el("mark", "", text) : text));
+}
+
+/** @param {DiffLine[]} lines */
+export function diff(lines) {
+  if (!lines.some(({ sign }) => sign !== " ")) return el("p", "none", "The two are the same.");
+  const isNumbered = lines.some((line) => line.old || line.new);
+  const rows = lines.map((line) =>
+    el("div", LINE_LOOKS[line.sign] ?? "",
+      isNumbered && [el("span", "number", line.old), el("span", "number", line.new)],
+      el("span", "sign", line.sign === "@" ? "⋯" : line.sign),
+      el("span", "", marked(line.text))));
+  return el("div", "diff", rows);
+}

@@ -1,0 +1,139 @@
+/** Views, projects, filters and the chosen project's figures. */
+
+import { el, redraw, soon } from "../dom.js";
+import { compact, daysAgo, number, typeName } from "../format.js";
+import { listen } from "../live.js";
+import { badge, facts, iconButton } from "../parts/basics.js";
+import { ask } from "../parts/dialogs.js";
+import { icon } from "../parts/icons.js";
+import { currentRoute, linkHere, linkTo } from "../route.js";
+import { MENU } from "../views/index.js";
+import { get, send } from "../worker.js";
+
+const LIVE_MS = 1500;
+const POLL_MS = 15_000;
+const DATED_VIEWS = ["feed", "sessions", "analytics", "report"];
+
+/** @typedef {{name: string, display_name: string | null, size: number}} Project */
+
+/** @param {Record<string, unknown>} dates a link to this view if it goes by dates, and else to the feed */
+function linkWithDates(dates) {
+  const { view, part } = currentRoute();
+  return DATED_VIEWS.includes(view) && !part ? linkHere({ ...dates, before: null }) : linkTo("feed", dates);
+}
+
+/** @param {Project} project */
+function rename({ name, display_name: value }) {
+  const fields = [{ name: "displayName", label: "Shown as", value: value ?? name, required: true }];
+  ask({ title: `Rename ${name}`, text: "Only its label changes. Commands still know it by its name.", fields }, async (body) => {
+    await send("PUT", `/api/project-aliases/${encodeURIComponent(name)}`, body);
+    return "Renamed.";
+  });
+}
+
+/** @param {any} data */
+function viewLinks(data) {
+  /** @type {Record<string, Node | false>} */
+  const marks = {
+    knowledge: data?.inbox > 0 && badge(data.inbox, "accent"),
+    health: data?.paused ? badge("paused", "warn") : data?.problems > 0 && badge(data.problems, "bad"),
+  };
+  return MENU.map(({ name, title }) =>
+    el("a", { href: linkTo(name), "aria-current": name === currentRoute().view && "page" },
+      icon(name), el("span", "clipped", title), marks[name]));
+}
+
+/** @param {Project[]} projects */
+function projectLinks(projects) {
+  const { view, query } = currentRoute();
+  const all = { name: "", display_name: "All projects", size: projects.reduce((sum, { size }) => sum + size, 0) };
+  return [all, ...projects].map((project) => {
+    const isChosen = project.name === (query.project ?? "");
+    const href = linkTo(view, { project: project.name, from: query.from, to: query.to, tab: query.tab });
+    return el("div", "project",
+      el("a", { href, "aria-current": isChosen && "true", title: project.name || null },
+        el("span", "clipped", project.display_name ?? project.name), el("span", "quiet", compact(project.size))),
+      isChosen && project.name && iconButton("edit", "Rename the project", () => rename(project)));
+  });
+}
+
+/** @param {{type: string, count: number}[]} types */
+function typeLinks(types) {
+  const { type: chosen, from, to } = currentRoute().query;
+  if (!types.length) return el("p", "quiet", "None yet");
+  return types.map(({ type, count }) =>
+    el("a", { href: linkTo("feed", { from, to, type: type === chosen ? null : type }), "aria-current": type === chosen && "true" },
+      el("span", "clipped", typeName(type)), el("span", "quiet", compact(count))));
+}
+
+function dateLinks() {
+  const { view, query } = currentRoute();
+  const usual = { analytics: daysAgo(29), report: daysAgo(query.period === "monthly" ? 29 : 6) }[view];
+  const { from = usual ?? "", to } = query;
+  const widest = usual ? { Year: daysAgo(364) } : { All: "" };
+  return Object.entries({ Today: daysAgo(0), "7 days": daysAgo(6), "30 days": daysAgo(29), ...widest }).map(([label, start]) =>
+    el("a", { href: linkWithDates({ from: start, to: null }), "aria-current": !to && from === start && "true" }, label));
+}
+
+/** @param {"from" | "to"} name */
+function dateInput(name) {
+  const input = el("input", { type: "date", min: "1970-01-02", max: "2999-12-31" });
+  // While a year is being typed, it passes through dates that are not valid.
+  input.addEventListener("change", () => input.validity.valid && (location.hash = linkWithDates({ [name]: input.value })));
+  return input;
+}
+
+export function mountSidebar() {
+  const views = el("nav", { class: "links", "aria-label": "Views" });
+  const [projects, types, dates, totals] = ["links projects", "chips", "chips", ""].map((look) => el("div", look));
+  const inputs = { from: dateInput("from"), to: dateInput("to") };
+  const node = el("aside", { class: "sidebar", "aria-label": "Sidebar" },
+    el("p", "brand", el("img", { src: "/static/icon.svg", alt: "", width: 20, height: 20 }), "Total Recall"), views,
+    el("h2", "", "Projects"), projects,
+    el("h2", "", "Types"), types,
+    el("h2", "", "Dates"), dates, el("label", "date", "From", inputs.from), el("label", "date", "To", inputs.to),
+    el("h2", "", "Figures"), totals);
+  /** @type {any} */
+  let data;
+  let drawn = "";
+
+  function draw() {
+    const now = JSON.stringify([data, location.hash]);
+    if (now === drawn) return;
+    drawn = now;
+    redraw(views, viewLinks(data));
+    redraw(dates, dateLinks());
+    for (const [name, input] of Object.entries(inputs)) {
+      if (input !== document.activeElement) input.value = currentRoute().query[name] ?? "";
+    }
+    if (!data) return;
+    redraw(projects, projectLinks(data.projects));
+    redraw(types, typeLinks(data.types));
+    redraw(totals, facts({
+      Sessions: number(data.overview.sessions),
+      Observations: number(data.overview.observations),
+      Knowledge: number(data.overview.knowledge_count),
+      "Tokens captured": `≈ ${compact(data.tokens.captured)}`,
+      "Tokens injected": `≈ ${compact(data.tokens.injected)}`,
+    }));
+  }
+
+  async function refresh() {
+    draw();
+    const asked = location.hash;
+    const { project, from, to } = currentRoute().query;
+    const answer = await get("/ui/sidebar", { project, from, to }).catch(() => data); // the view shows the failure
+    if (asked === location.hash || !data) data = answer;
+    draw();
+  }
+
+  let isLost = false;
+  const refreshSoon = soon(() => isLost || document.hidden || refresh(), LIVE_MS);
+  listen(({ event }) => {
+    isLost = event === "lost";
+    if (event === "edited") refresh();
+    else refreshSoon();
+  });
+  setInterval(refreshSoon, POLL_MS);
+  return { node, refresh };
+}
