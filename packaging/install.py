@@ -1,6 +1,7 @@
 """Install Total Recall from this checkout into an environment of its own, and run `totalrecall setup`.
 
-Run it again to upgrade. Arguments, such as --yes, are passed to setup.
+Run it again to upgrade. --hub adds what syncing through PostgreSQL needs.
+Other arguments, such as --yes, are passed to setup.
 """
 
 import os
@@ -43,7 +44,7 @@ def create_environment(environment: Path) -> None:
         )
 
 
-def install_package(environment: Path) -> None:
+def install_package(environment: Path, *, with_hub: bool) -> None:
     # Built from a copy: a build leaves files behind, and stale ones would get into the next.
     with tempfile.TemporaryDirectory() as copy:
         for name in PACKAGED:
@@ -52,7 +53,7 @@ def install_package(environment: Path) -> None:
             else:
                 shutil.copyfile(CHECKOUT / name, Path(copy, name))
         pip = [str(program(environment, "python")), "-m", "pip", "--disable-pip-version-check"]
-        if subprocess.run([*pip, "install", "--quiet", copy]).returncode:
+        if subprocess.run([*pip, "install", "--quiet", copy + "[hub]" * with_hub]).returncode:
             sys.exit("pip could not install Total Recall; its reason is above. Nothing else was changed.")
 
 
@@ -87,10 +88,11 @@ def main() -> int:
     environment = environment_folder()
     print(f"Installing into {environment} (about a minute) ...", flush=True)
     create_environment(environment)
-    install_package(environment)
+    install_package(environment, with_hub="--hub" in sys.argv)
     link_commands(environment)
     sys.stdout.flush()
-    return subprocess.run([str(program(environment, "totalrecall")), "setup", *sys.argv[1:]]).returncode
+    options = [option for option in sys.argv[1:] if option != "--hub"]
+    return subprocess.run([str(program(environment, "totalrecall")), "setup", *options]).returncode
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import secrets
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,14 +35,14 @@ class Address:
         return f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"
 
 
-def spawn_detached(arguments: list[str], home: Home) -> "subprocess.Popen[bytes]":
-    """Run a module of this installation so that it outlives its parent, with no window and no pipes."""
+def spawn_detached(arguments: list[str], home: Home, *, tied: bool = False) -> "subprocess.Popen[bytes]":
+    """Run a module of this installation with no window. It outlives its parent, unless it is `tied` to it."""
     # The variables of whichever session happened to start it mean nothing to a shared process.
     environment = {name: value for name, value in os.environ.items() if name != "TOTALRECALL_PROJECT"}
     environment |= {"TOTALRECALL_DATA_DIR": str(home.root), "TOTALRECALL_MODEL_DIR": str(home.models)}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", *arguments],
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE if tied else subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=home.root,
@@ -49,6 +50,11 @@ def spawn_detached(arguments: list[str], home: Home) -> "subprocess.Popen[bytes]
         start_new_session=True,
         creationflags=hook.NO_WINDOW if sys.platform == "win32" else 0,
     )
+
+
+def when_parent_ends(action: Callable[[], object]) -> None:
+    """For a tied child, whose standard input closes however its parent ends."""
+    threading.Thread(target=lambda: (os.read(0, 1), action()), daemon=True).start()
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:

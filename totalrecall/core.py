@@ -43,6 +43,7 @@ from totalrecall.upkeep.retention import Retention
 
 if TYPE_CHECKING:
     from totalrecall.contexts.library import Library
+    from totalrecall.exchange.hub.service import Hub
     from totalrecall.exchange.team import Team
 
 _CATCH_UP_SECONDS = 2.0
@@ -112,6 +113,16 @@ class Core:
         from totalrecall.exchange.team import Team
 
         return Team(self.home, self.store, self.writer, self.projects, self.forgetting, self.clock)
+
+    @cached_property
+    def hub(self) -> "Hub":
+        from totalrecall.exchange.hub.merging import Parts
+        from totalrecall.exchange.hub.service import Hub
+        from totalrecall.exchange.portable import Porter
+
+        porter = Porter(self.store, self.writer, self.projects)
+        parts = Parts(self.store, self.writer, porter, self.forgetting, self.summariser)
+        return Hub(self.home, parts, self.projects, self.config, self.clock)
 
     def back_up(self) -> tuple[Backup, int]:
         """With settings that cannot be read, nobody knows how many to keep, so all are kept."""

@@ -94,6 +94,8 @@ class _Doctor:
                 yield editor.label, partial(_not_connected, editor), None
         yield "Spool", self._spool, core.spool.retry_set_aside
         yield "Worker", self._worker, None
+        if core.config.settings.plugins or core.config.settings.hub_url:
+            yield "Plugins and hub", self._sharing, None
         yield "Backups", self._backups, core.back_up
 
     def _settings(self) -> Finding:
@@ -199,6 +201,13 @@ class _Doctor:
         if failures := self._core.health.job_problems():
             return "failed", " ".join(failures), "The job is tried again within the hour."
         return "ok", f"It answers at {address.url}.", ""
+
+    def _sharing(self) -> Finding:
+        if self._core.config.settings.hub_url:
+            self._core.hub.sync()
+        if problems := self._core.health.sharing_problems():
+            return "failed", " ".join(problems), "Mend the cause, then run `totalrecall plugins enable NAME`."
+        return "ok", "Nothing is failing.", ""
 
     def _backups(self) -> Finding:
         core, settings = self._core, self._core.config.settings

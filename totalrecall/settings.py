@@ -3,15 +3,20 @@
 import ipaddress
 import json
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from totalrecall.errors import InvalidInput, RecallError
 from totalrecall.files import read_json_object, write_atomically
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+PLUGIN_NAME = r"[A-Za-z0-9][\w.-]{0,99}"
+_HIDDEN = "(hidden)"
 
 T = TypeVar("T")
 
@@ -68,8 +73,41 @@ def _folders(text: str) -> tuple[str, ...]:
     return _names(text)
 
 
-def _setting(key: str, default: T, parse: Callable[[str], T], variable: str = "") -> T:
-    return field(default=default, metadata={"key": key, "parse": parse, "variable": variable})
+def _web_address(text: str) -> str:
+    parts = urlsplit(text)
+    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if text and not (parts.hostname and (parts.scheme == "https" or is_local) and re.fullmatch("[!-~]+", text)):
+        raise ValueError("must be an https:// address")
+    return text
+
+
+def _matching(pattern: str, expected: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text and not re.fullmatch(pattern, text):
+            raise ValueError(f"must be {expected}")
+        return text
+
+    return parse
+
+
+def _plugins(text: str) -> tuple[dict[str, Any], ...]:
+    entries, kinds = json.loads(text or "[]"), {"name": str, "path": str, "enabled": bool, "config": dict}
+    for entry in entries if isinstance(entries, list) else [{}]:
+        is_sound = isinstance(entry, dict) and all(isinstance(entry[key], kinds.get(key, object)) for key in entry)
+        if not (is_sound and re.fullmatch(PLUGIN_NAME, entry.get("name", ""))):
+            raise ValueError('must be a list such as [{"name": "notes", "enabled": true, "config": {}}]')
+    return tuple(entries)
+
+
+def _setting(key: str, default: T, parse: Callable[[str], T], variable: str = "", *, secret: bool = False) -> T:
+    return field(default=default, repr=not secret, metadata={"key": key, "parse": parse, "variable": variable})
+
+
+def shown(key: str, value: Any) -> Any:
+    """Without what may be a secret."""
+    if key == "plugins":
+        return [entry | {"config": _HIDDEN} if entry.get("config") else entry for entry in value]
+    return _HIDDEN if value and not _BY_KEY[key].repr else value
 
 
 @dataclass(frozen=True)
@@ -95,6 +133,15 @@ class Settings:
     observation_days: int = _setting("retention.observations.maxAgeDays", 90, _between(0, 36_500))
     summary_days: int = _setting("retention.summaries.maxAgeDays", 365, _between(0, 36_500))
     prompt_days: int = _setting("retention.prompts.maxAgeDays", 30, _between(0, 36_500))
+    plugins: tuple[dict[str, Any], ...] = _setting("plugins", (), _plugins, secret=True)
+    slack_url: str = _setting("slack.webhookUrl", "", _web_address, secret=True)
+    slack_projects: tuple[str, ...] = _setting("slack.projects", (), _names)
+    github_token: str = _setting("github.token", "", _matching("[!-~]+", "a token, with no spaces"), secret=True)
+    github_repo: str = _setting("github.repo", "", _matching(r"[\w.-]+/[\w.-]+", "written as owner/name"))
+    github_url: str = _setting("github.baseUrl", "https://api.github.com", _web_address)
+    github_comments: bool = _setting("github.comments", False, _switch)
+    hub_url: str = _setting("hub.url", "", str, secret=True)
+    hub_seconds: int = _setting("hub.intervalSeconds", 30, _between(1, 86_400))
 
     def by_key(self) -> dict[str, Any]:
         return {key: getattr(self, setting.name) for key, setting in _BY_KEY.items()}
@@ -142,6 +189,8 @@ class Config:
         parsed = _parse(key, value, key)
         stored = {k: v for k, v in read_json_object(self._path).items() if k.lower() != key.lower()}
         write_atomically(self._path, json.dumps(stored | {key: parsed}, indent=2).encode() + b"\n")
+        if not _BY_KEY[key].repr:
+            self._path.chmod(0o600)
         return parsed
 
     def _current(self) -> tuple[object, Settings, list[str]]:

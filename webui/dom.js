@@ -31,16 +31,35 @@ export function fill(parent, ...children) {
   return parent;
 }
 
+const CONTROLS = "a, button, input, select, summary, [tabindex]";
+
 /**
- * Replaces what a node holds, and gives the focus to whatever takes the place of the control that had it.
+ * @param {HTMLElement} parent
+ * @returns {Map<string, HTMLElement>} each by the row that it is in, and its place there
+ */
+function controlsOf(parent) {
+  const named = new Map();
+  const counts = new Map();
+  for (const control of parent.querySelectorAll(CONTROLS)) {
+    const row = control.closest(".row");
+    const name = row?.querySelector("a")?.href ?? row?.firstChild?.firstChild?.textContent ?? "";
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    named.set(`${name} ${counts.get(name)}`, control);
+  }
+  return named;
+}
+
+/**
+ * Replaces what a node holds, and keeps the focus and whatever was unfolded.
  * @param {HTMLElement} parent
  * @param {...Child} children
  */
 export function redraw(parent, ...children) {
-  const controls = () => [...parent.querySelectorAll("a, button, input, select, [tabindex]")];
-  const place = controls().findIndex((control) => control === document.activeElement);
+  const [focused] = [...controlsOf(parent)].find(([, control]) => control === document.activeElement) ?? [];
+  const unfolded = [...parent.querySelectorAll("details")].map((details) => details.open);
   fill(parent, ...children);
-  /** @type {HTMLElement | undefined} */ (controls()[place])?.focus({ preventScroll: true });
+  parent.querySelectorAll("details").forEach((details, place) => (details.open = unfolded[place]));
+  if (focused) (controlsOf(parent).get(focused) ?? parent).focus({ preventScroll: true });
 }
 
 /**

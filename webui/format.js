@@ -76,3 +76,12 @@ export function duration(minutes) {
   const whole = Math.round(minutes);
   return whole < 60 ? `${whole || "<1"} min` : `${Math.floor(whole / 60)} h ${whole % 60} min`;
 }
+
+/** @type {Map<string, string>} */
+export const projectLabels = new Map();
+
+/** @param {string} name */
+export const projectLabel = (name) => projectLabels.get(name) ?? name;
+
+/** @param {string} line of Markdown, for where it is shown as plain text */
+export const unmarked = (line) => line.replace(/\*\*(?=\S)(.+?)\*\*|`(.+?)`/g, "$1$2");

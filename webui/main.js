@@ -1,6 +1,7 @@
 /** Starts the dashboard, and shows the view that the address names. */
 
 import { el, fill, redraw, soon } from "./dom.js";
+import { projectLabels } from "./format.js";
 import { connect, listen } from "./live.js";
 import { failure, loading, notice } from "./parts/basics.js";
 import { watchTooltips } from "./parts/charts.js";
@@ -62,8 +63,11 @@ async function showView(main, signal) {
 }
 
 async function start() {
-  const { signed_in: isSignedIn, is_empty: isEmpty } = await get("/ui/access");
+  const { signed_in: isSignedIn, is_empty: isEmpty, labels } = await get("/ui/access");
   if (!isSignedIn) return showSignedOut();
+  for (const [name, label] of labels) projectLabels.set(name, label);
+  /** @type {Map<string, number>} how far each view was scrolled when it was left */
+  const scrolled = new Map();
   const { main, showPlace } = mountShell();
   let leaving = new AbortController();
   let shown = "";
@@ -74,12 +78,12 @@ async function start() {
     const place = JSON.stringify({ ...route, query });
     showMemory(memory);
     if (place === shown) return;
+    scrolled.set(shown, main.scrollTop);
     shown = place;
     leaving.abort();
     leaving = new AbortController();
     showPlace(viewAt(route).title);
-    main.scrollTop = 0;
-    showView(main, leaving.signal);
+    showView(main, leaving.signal).then(() => place === shown && main.scrollTo(0, scrolled.get(place) ?? 0));
   }
   addEventListener("hashchange", navigate);
   listen(({ event }) => ["store-restored", "signed-out"].includes(event) && location.reload());

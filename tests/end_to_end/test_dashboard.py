@@ -239,6 +239,8 @@ def test_health_settings_theme_and_the_drawer(ui, page, core):
     ui.shows("Resume capture")
     page.get_by_role("switch", name="Brief each session").click()
     expect(page.get_by_role("switch", name="Brief each session")).not_to_be_checked()
+    page.get_by_role("switch", name="github").click()
+    ui.shows("active")
     ui.press("Back up now")
     ui.shows(".db.gz")
     assert (core.pause.is_on, core.config.settings.recall_at_start) == (True, False)

@@ -41,11 +41,10 @@ class Forgetting:
         with self._store.transaction():
             memory = self._store.memories.require(memory_id)
             sources = self.sources_of(memory)
-            gone = self._with_derived([memory, *sources] if with_sources else [memory])
-            self._store.tombstones.add_for_good([gid for m in gone for gid in (m.gid, *m.details.get("folded", []))])
-            self._delete(gone)
+            gone = self.erase([memory, *sources] if with_sources else [memory])
         shares = filter(None, (self._store.sharing.share_of(entry.gid) for entry in gone))
         shared = sorted({f"the git history of {share.repository}" for share in shares if share.agreed})
+        shared += ["the hub, until the next sync"] * self._store.hub.has_sent(memory.gid)
         ids = [entry.id for entry in gone]
         oldest = min(entry.created_at for entry in gone) / 1000
         return Forgotten(
@@ -54,6 +53,13 @@ class Forgetting:
             shared + [str(file) for file in sorted(self._home.backups.glob("*.db*")) if file.stat().st_mtime >= oldest],
             erased=self._store.db.erase_log(),
         )
+
+    def erase(self, memories: list[Memory]) -> list[Memory]:
+        """Inside a transaction. Returns them with all that was derived from them."""
+        gone = self._with_derived(memories)
+        self._store.tombstones.add_for_good([gid for m in gone for gid in (m.gid, *m.details.get("folded", []))])
+        self._delete(gone)
+        return gone
 
     def sources_of(self, memory: Memory) -> list[Memory]:
         """What a memory came from, and whatever else repeats it word for word."""
@@ -76,7 +82,7 @@ class Forgetting:
         gids = [gid for gid in self._store.tombstones.mirrored() if gid not in self._store.tombstones]
         if gids:
             with self._store.transaction():
-                self._store.tombstones.add(gids)
+                self._store.tombstones.mark_for_good(gids)
                 self._delete(self._with_derived(self._store.memories.with_gids(gids)))
             self._store.db.erase_log()
 

@@ -62,6 +62,7 @@ class Reviewing:
             elif verdict == "keep-both":
                 for pair in pairs:
                     self._store.conflicts.dismiss(*pair)
+                    memories.set_state(memories.require(pair[1]), "current", now)  # as a change, it reaches the hub
             else:
                 memories.confirm(memory, now)
                 if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are

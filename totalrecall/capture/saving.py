@@ -257,9 +257,10 @@ class Saver:
         session = self.session_with_id(session_id)
         root = self._projects.require(session.project).root
         progress = replace(progress, relevant_files=project_paths("relevant_files", progress.relevant_files, root))
-        return self._writer.checkpoint(
-            session.id, progress, Scope(project_id=session.project_id), self.time_of(created_at)
-        )
+        scope, at = Scope(project_id=session.project_id), self.time_of(created_at)
+        with self._store.transaction():
+            self._store.changes.add("checkpoint", "created", session.id, session.key)
+            return self._writer.checkpoint(session.id, progress, scope, at)
 
     def complete_session(self, session_id: int) -> None:
         session = self.session_with_id(session_id)

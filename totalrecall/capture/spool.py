@@ -115,6 +115,7 @@ class Spool:
         sessions = []
         for event in envelope.events():
             checkout = envelope.checkout(event)
+            self._store.sessions.note_capture(event.editor, event.at)
             if self._pipeline.is_excluded(event, checkout, self._config.settings.excluded):
                 continue
             sessions.append(self._pipeline.ingest(event, checkout, envelope.project))

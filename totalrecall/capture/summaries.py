@@ -168,6 +168,15 @@ class Summariser:
                 self._writer.record(_summary_key(session), draft)
             self._writer.checkpoint_of(session.id, progress, latest, session.last_event_at, automatic=True)
 
+    def refresh_checkpoint(self, session_id: int) -> None:
+        """For a session whose summary was written on another machine."""
+        session = self._store.sessions.get(session_id)
+        if session and session.editor and (composed := self._compose(session)):
+            with self._store.transaction():
+                self._store.sessions.put_in_order(session.id)
+                self._store.checkpoints.drop_automatic(session.id)
+                self._writer.checkpoint_of(session.id, *composed[1:], session.last_event_at, automatic=True)
+
     def _compose(self, session: Session) -> tuple[Draft, Progress, list[Memory]] | None:
         scope = Scope(session_id=session.id, since=session.summarised_since)
         recent = [m for m in self._store.memories.newest(scope, _RECENT_MEMORIES)[::-1] if m.kind != "summary"]

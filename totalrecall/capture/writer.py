@@ -120,7 +120,18 @@ class Writer:
             )
             head, _, patch = number.rpartition(".")
             draft.details["version"] = f"{head}.{int(patch) + 1}"
-        if (content_hash, draft.details, draft.as_of) != (memory.content_hash, memory.details, memory.as_of):
+        self._overwrite(memory, draft, content_hash)
+
+    def overwrite(self, memory: Memory, draft: Draft) -> None:
+        """With text that was edited elsewhere, and has had its version there."""
+        self._overwrite(memory, *self._prepare(draft))
+
+    def _overwrite(self, memory: Memory, draft: Draft, content_hash: str) -> None:
+        if draft.project_id != memory.project_id or (content_hash, draft.details, draft.as_of) != (
+            memory.content_hash,
+            memory.details,
+            memory.as_of,
+        ):
             with self._store.transaction():
                 self._store.memories.rewrite(memory, draft, content_hash, self._clock())
                 if draft.kind == "knowledge" and content_hash != memory.content_hash:

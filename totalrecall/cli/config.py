@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from totalrecall.cli.common import json_option, print_json, print_table, say, warn, worker_control
+from totalrecall.cli.common import json_option, print_json, print_table, say, text_argument, warn, worker_control
 
 if TYPE_CHECKING:
     from totalrecall.settings import Config
@@ -22,7 +22,7 @@ def _config() -> Config:
     return Config(Home.locate().config)
 
 
-def _shown(value: object) -> str:
+def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
@@ -38,14 +38,17 @@ def config() -> None:
 @config.command("list")
 @json_option
 def list_settings(as_json: bool) -> None:
-    """List every setting with its value."""
+    """List every setting with its value. Secrets are hidden."""
+    from totalrecall.settings import shown
+
     current = _config()
     for problem in current.problems:
         warn(problem)
+    values = {key: shown(key, value) for key, value in current.settings.by_key().items()}
     if as_json:
-        print_json([{"key": key, "value": value} for key, value in current.settings.by_key().items()])
+        print_json([{"key": key, "value": value} for key, value in values.items()])
     else:
-        print_table(["Setting", "Value"], [[key, _shown(value)] for key, value in current.settings.by_key().items()])
+        print_table(["Setting", "Value"], [[key, _as_text(value)] for key, value in values.items()])
 
 
 @config.command("get")
@@ -53,22 +56,22 @@ def list_settings(as_json: bool) -> None:
 @json_option
 def get_setting(key: str, as_json: bool) -> None:
     """Print one setting."""
-    from totalrecall.settings import known_key
+    from totalrecall.settings import known_key, shown
 
-    value = _config().checked().by_key()[known_key(key)]
-    say(json.dumps(value) if as_json else _shown(value))
+    value = shown(known_key(key), _config().checked().by_key()[known_key(key)])
+    say(json.dumps(value) if as_json else _as_text(value))
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
 @click.argument("key", shell_complete=_complete_key)
 @click.argument("value")
 def set_setting(key: str, value: str) -> None:
-    """Change one setting."""
-    from totalrecall.settings import known_key
+    """Change one setting. A VALUE of - is read from standard input, which keeps it out of your shell's history."""
+    from totalrecall.settings import known_key, shown
 
     current, key = _config(), known_key(key)
-    stored = current.set(key, value)
-    say(f"{key} = {_shown(stored)}")
+    stored = current.set(key, text_argument(value))
+    say(f"{key} = {_as_text(shown(key, stored))}")
     if current.settings.by_key()[key] != stored:
         warn("An environment variable overrides this setting.")
     elif key in _READ_AT_START and worker_control().is_alive:

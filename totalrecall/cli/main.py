@@ -15,6 +15,7 @@ from totalrecall.cli import (
     config,
     desktop,
     moving,
+    plugins,
     recalling,
     reviewing,
     saving,
@@ -33,7 +34,7 @@ _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Save, correct and forget": [*saving.COMMANDS, *reviewing.COMMANDS],
     "Report and maintain": [*upkeep.COMMANDS, *care.COMMANDS],
     "Import and export": moving.COMMANDS,
-    "Share": sync.COMMANDS,
+    "Share": [*sync.COMMANDS, *plugins.COMMANDS],
     "Run": [*worker.COMMANDS, *desktop.COMMANDS],
     "Configure": config.COMMANDS,
 }

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from totalrecall.cli import hub
 from totalrecall.cli.common import json_option, open_core, print_json, project_reference, say, warn
 
 if TYPE_CHECKING:
@@ -24,9 +25,9 @@ def _entry(core: Core, project: str, identifier: str) -> Memory:
     return core.store.memories.require(int(number)) if is_id else core.contexts.find(project, identifier)
 
 
-@click.group()
+@click.group(commands=hub.COMMANDS)
 def sync() -> None:
-    """Share memory with a team."""
+    """Share memory between machines or with a team."""
 
 
 @sync.group(invoke_without_command=True)

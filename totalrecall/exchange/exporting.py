@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from totalrecall.exchange.portable import portable_memory, portable_project, portable_session
+from totalrecall.exchange.portable import portable_checkpoint, portable_memory, portable_project, portable_session
 from totalrecall.exchange.rows import ObservationRow, PromptRow, Row, SummaryRow
 from totalrecall.recall.pages import body
 from totalrecall.records import GLOBAL_PROJECT, OBSERVATIONS, Kind, Memory, Scope, Session
@@ -116,12 +116,7 @@ class Export:
     def _around(self, session: Session) -> Iterator[Record]:
         gids_of = self._store.memories.gids_of
         for checkpoint in reversed(self._store.checkpoints.of_session(session.id)):
-            fields = {
-                name: value for name, value in vars(checkpoint).items() if name not in ("id", "session_id", "project")
-            }
-            gids = gids_of(item.id for item in checkpoint.snapshot)
-            snapshot = [gids[item.id] for item in checkpoint.snapshot if item.id in gids]
-            yield {"_type": "checkpoint", "session": session.key} | fields | {"snapshot": snapshot}
+            yield {"_type": "checkpoint"} | portable_checkpoint(self._store, session, checkpoint).model_dump()
         for told in reversed(self._store.injections.latest(None, session.id, -1)):
             scores = {gid: told.scores[memory_id] for memory_id, gid in gids_of(told.scores).items()}
             fields = {name: getattr(told, name) for name in ("session", "agent", "trigger", "created_at", "bytes")}

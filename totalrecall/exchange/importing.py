@@ -20,9 +20,17 @@ from totalrecall.editors.kit.payloads import mapping
 from totalrecall.errors import InvalidInput, invalid_fields
 from totalrecall.exchange.exporting import CONTENT_KEYS, FORMAT
 from totalrecall.exchange.original import OriginalRows
-from totalrecall.exchange.portable import Count, Gid, PortableMemory, PortableProject, PortableSession, Porter, Time
+from totalrecall.exchange.portable import (
+    Count,
+    Gid,
+    PortableCheckpoint,
+    PortableMemory,
+    PortableProject,
+    PortableSession,
+    Porter,
+    Time,
+)
 from totalrecall.exchange.team import check_location
-from totalrecall.records import Progress
 from totalrecall.store import Store, original
 from totalrecall.store.github_links import Link
 from totalrecall.store.sharing import Repository, Share
@@ -77,18 +85,6 @@ class ImportReport:
         )
 
 
-class _Checkpoint(BaseModel):
-    session: str
-    created_at: Time
-    automatic: bool
-    task: str
-    progress: str | None
-    next_steps: str | None
-    open_questions: str | None
-    relevant_files: list[str]
-    snapshot: list[Gid]
-
-
 class _Injection(BaseModel):
     session: str
     agent: str
@@ -118,7 +114,6 @@ def _well_formed(record: Record) -> Record:
 class Importer:
     def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory) -> None:
         self._store = store
-        self._writer = writer
         self._porter = Porter(store, writer, projects)
         self._original = OriginalRows(store, writer, projects)
         self._keeps_ids = store.memories.total() == 0
@@ -220,7 +215,7 @@ class Importer:
             case "session":
                 return self._porter.take_session(PortableSession.model_validate(record))
             case "checkpoint":
-                return self._checkpoint(_Checkpoint.model_validate(record))
+                return self._porter.take_checkpoint(PortableCheckpoint.model_validate(record))
             case "injection":
                 return self._injection(_Injection.model_validate(record))
             case "github_link":
@@ -253,16 +248,6 @@ class Importer:
             )
         if not self._porter.link(*(links := (given.gid, given.replaced_by, given.sources, given.conflicts))):
             self._unlinked.append(links)
-        return True
-
-    def _checkpoint(self, given: _Checkpoint) -> bool:
-        session = self._store.sessions.with_key(redact(given.session))
-        known = self._store.checkpoints.of_session(session.id) if session else []
-        if not session or any(c.created_at == given.created_at or (c.automatic and given.automatic) for c in known):
-            return False
-        progress = Progress(**given.model_dump(exclude={"session", "created_at", "automatic", "snapshot"}))
-        latest = self._store.memories.get_many(filter(None, map(self._store.memories.id_of, given.snapshot)))
-        self._writer.checkpoint_of(session.id, progress, latest, given.created_at, automatic=given.automatic)
         return True
 
     def _injection(self, given: _Injection) -> bool:

@@ -10,7 +10,19 @@ from totalrecall.capture.redaction import redact
 from totalrecall.capture.saving import MAX_SESSION_KEY
 from totalrecall.capture.writer import Writer
 from totalrecall.errors import InvalidInput
-from totalrecall.records import GLOBAL_PROJECT, KNOWLEDGE_TYPES, Draft, Kind, Memory, Origin, Project, Session, State
+from totalrecall.records import (
+    GLOBAL_PROJECT,
+    KNOWLEDGE_TYPES,
+    Checkpoint,
+    Draft,
+    Kind,
+    Memory,
+    Origin,
+    Progress,
+    Project,
+    Session,
+    State,
+)
 from totalrecall.store import Store
 from totalrecall.store.projects import AliasKind
 from totalrecall.store.versions import Version
@@ -44,6 +56,18 @@ class PortableSession(BaseModel):
     completed_at: Time | None = None
     summarised_since: Time = 0
     prompts: Count = 0
+
+
+class PortableCheckpoint(BaseModel):
+    session: str
+    created_at: Time
+    automatic: bool
+    task: str
+    progress: str | None
+    next_steps: str | None
+    open_questions: str | None
+    relevant_files: list[str]
+    snapshot: list[Gid]
 
 
 class _Details(BaseModel):
@@ -123,7 +147,7 @@ class Porter:
         session = sessions.open(key, self._project_id(given.project_gid), given.started_at, given.editor, given.root)
         sessions.touch(session.id, given.started_at)
         sessions.touch(session.id, given.last_event_at, given.branch and redact(given.branch))
-        sessions.catch_up_with(session.id, given.summarised_since, given.prompts)
+        sessions.catch_up_with(session.id, given.summarised_since, given.prompts, given.editor)
         if (
             given.completed_at is not None
             and session.completed_at is None
@@ -131,6 +155,17 @@ class Porter:
         ):
             sessions.complete(session, given.completed_at)
         return is_new
+
+    def take_checkpoint(self, given: PortableCheckpoint) -> bool:
+        """Returns whether it was new."""
+        session = self._store.sessions.with_key(redact(given.session))
+        known = self._store.checkpoints.of_session(session.id) if session else []
+        if not session or any(c.created_at == given.created_at or (c.automatic and given.automatic) for c in known):
+            return False
+        progress = Progress(**given.model_dump(exclude={"session", "created_at", "automatic", "snapshot"}))
+        latest = self._store.memories.get_many(filter(None, map(self._store.memories.id_of, given.snapshot)))
+        self._writer.checkpoint_of(session.id, progress, latest, given.created_at, automatic=given.automatic)
+        return True
 
     def take_memory(self, given: PortableMemory) -> int:
         """One that is not here yet. Its links to others are for `link`."""
@@ -189,6 +224,12 @@ def portable_project(store: Store, project: Project) -> PortableProject:
 
 def portable_session(store: Store, session: Session) -> PortableSession:
     return PortableSession.model_validate(asdict(session) | {"project_gid": store.projects.gid_of(session.project_id)})
+
+
+def portable_checkpoint(store: Store, session: Session, checkpoint: Checkpoint) -> PortableCheckpoint:
+    gids = store.memories.gids_of(item.id for item in checkpoint.snapshot)
+    snapshot = [gids[item.id] for item in checkpoint.snapshot if item.id in gids]
+    return PortableCheckpoint.model_validate(vars(checkpoint) | {"session": session.key, "snapshot": snapshot})
 
 
 def portable_memory(store: Store, memory: Memory) -> PortableMemory:

@@ -10,7 +10,9 @@ from totalrecall.store.care import Care
 from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
+from totalrecall.store.deliveries import Deliveries
 from totalrecall.store.github_links import GithubLinks
+from totalrecall.store.hub import HubLedger
 from totalrecall.store.injections import Injections
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes, Drained, Source, State, Tombstones
@@ -55,6 +57,8 @@ class Store:
         self.checkpoints = Checkpoints(db)
         self.transcripts = Transcripts(db)
         self.github_links = GithubLinks(db)
+        self.deliveries = Deliveries(db)
+        self.hub = HubLedger(db)
 
     def in_batches(self, steps: Iterator[object], source: Source, *, dry_run: bool = False) -> None:
         """Run long work in short transactions, which end between its steps. A dry run rolls each back."""

@@ -11,7 +11,8 @@ from typing import Any, Literal
 from totalrecall.store.database import Database
 
 ChangeAction = Literal["created", "updated", "deleted", "restored"]
-Source = Literal["import", "hub", ""]
+# What is derived, by a plugin or in a merge, travels to the hub and is no news to plugins.
+Source = Literal["import", "hub", "derived", ""]
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Changes:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._source: Source = ""
+
+    def always_from(self, source: Source) -> None:
+        self._source = source
 
     @contextmanager
     def coming_from(self, source: Source) -> Iterator[None]:
@@ -64,7 +68,7 @@ class Tombstones:
         return bool(self._db.value("SELECT 1 FROM tombstones WHERE gid = ?", gid))
 
     def add(self, gids: Iterable[str]) -> None:
-        self._db.run_each("INSERT OR IGNORE INTO tombstones VALUES (?)", [(gid,) for gid in gids])
+        self._db.run_each("INSERT OR IGNORE INTO tombstones (gid) VALUES (?)", [(gid,) for gid in gids])
 
     def add_for_good(self, gids: list[str]) -> None:
         """Also outside the database, where restoring an older one does not undo it."""
@@ -73,7 +77,13 @@ class Tombstones:
             file.writelines(f"{gid}\n" for gid in gids)
             file.flush()
             os.fsync(file.fileno())
-        self.add(gids)
+        self.mark_for_good(gids)
+
+    def mark_for_good(self, gids: Iterable[str]) -> None:
+        self._db.run_each("INSERT OR REPLACE INTO tombstones VALUES (?, 1)", [(gid,) for gid in gids])
+
+    def is_for_good(self, gid: str) -> bool:
+        return bool(self._db.value("SELECT for_good FROM tombstones WHERE gid = ?", gid))
 
     def after(self, gid: str, limit: int) -> list[str]:
         return self._db.column("SELECT gid FROM tombstones WHERE gid > ? ORDER BY gid LIMIT ?", gid, limit)

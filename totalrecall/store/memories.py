@@ -169,8 +169,8 @@ class Memories:
         )
         return next(iter(self._select(rest, signature, project_id)), None)
 
-    def retired_knowledge(self, scope: Scope, limit: int, offset: int) -> list[Memory]:
-        where, values = within(replace(scope, kinds=("knowledge",), history=True))
+    def in_history(self, scope: Scope, limit: int, offset: int) -> list[Memory]:
+        where, values = within(replace(scope, history=True))
         rest = f"INDEXED BY memories_retired WHERE m.state != 'current' AND {where} ORDER BY m.updated_at DESC"
         return self._select(f"{rest} LIMIT ? OFFSET ?", *values, limit, offset)
 
@@ -281,7 +281,8 @@ class Memories:
         self._db.run("UPDATE OR IGNORE memory_sources SET source_id = ? WHERE source_id = ?", heir.id, old.id)
         self._db.run("UPDATE folded SET heir_id = ? WHERE heir_id = ?", heir.id, old.id)
         self._db.run("INSERT INTO folded VALUES (?, ?)", old.id, heir.id)
-        self._db.run("UPDATE checkpoint_items SET memory_id = ? WHERE memory_id = ?", heir.id, old.id)
+        for table in ("checkpoint_items", "github_links"):
+            self._db.run(f"UPDATE {table} SET memory_id = ? WHERE memory_id = ?", heir.id, old.id)
         self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
 
     def delete(self, memory: Memory) -> None:

@@ -62,8 +62,9 @@ class Projects:
     def absorb(self, source: Project, target: Project) -> None:
         self.add_alias(target.id, "name", source.name.casefold())
         self.add_alias(target.id, "gid", self.gid_of(source.id))
-        for table in ("memories", "sessions", "repositories", "OR IGNORE project_aliases"):
+        for table in ("memories", "sessions", "repositories", "OR IGNORE project_aliases", "OR IGNORE hub_shares"):
             self._db.run(f"UPDATE {table} SET project_id = ? WHERE project_id = ?", target.id, source.id)
+        self._db.run("UPDATE hub_shares SET scanned = NULL WHERE project_id = ?", target.id)
         self._db.run("DELETE FROM projects WHERE id = ?", source.id)
         self._db.run("UPDATE projects SET root = coalesce(root, ?) WHERE id = ?", source.root, target.id)
 

@@ -45,11 +45,14 @@ class Sessions:
         return next(iter(self._select("WHERE s.editor = ? ORDER BY s.last_event_at DESC LIMIT 1", editor)), None)
 
     def last_capture(self, editor: str | None = None) -> int | None:
-        sql = (
-            "SELECT last_event_at FROM sessions WHERE editor = coalesce(?, editor) ORDER BY last_event_at DESC LIMIT 1"
+        """Through a hook on this machine. What was imported or synced does not count."""
+        at: int | None = self._db.value(
+            "SELECT max(value + 0) FROM state WHERE key GLOB 'captured.' || ?", editor or "*"
         )
-        at: int | None = self._db.value(sql, editor)
         return at
+
+    def note_capture(self, editor: str, at: int) -> None:
+        self._db.run("INSERT OR REPLACE INTO state VALUES ('captured.' || ?, ?)", editor, at)
 
     def sizes(self, ids: set[int]) -> dict[int, int]:
         return dict(self._db.rows(f"SELECT id, size FROM sessions WHERE id IN {LISTED}", listed(ids))) if ids else {}
@@ -87,10 +90,13 @@ class Sessions:
             self._db.run("UPDATE sessions SET completed_at = ? WHERE id = ?", at, session.id)
             self._changes.add("session", "updated", session.id, session.key)
 
-    def catch_up_with(self, session_id: int, summarised_since: int, prompts: int) -> None:
+    def catch_up_with(self, session_id: int, summarised_since: int, prompts: int, editor: str | None) -> None:
         """With the same session as it stands elsewhere."""
-        sql = "UPDATE sessions SET summarised_since = max(summarised_since, ?), prompts = max(prompts, ?) WHERE id = ?"
-        self._db.run(sql, summarised_since, prompts, session_id)
+        self._db.run(
+            "UPDATE sessions SET summarised_since = max(summarised_since, ?), prompts = max(prompts, ?),"
+            " editor = coalesce(editor, ?) WHERE id = ?",
+            *(summarised_since, prompts, editor, session_id),
+        )
 
     def put_in_order(self, session_id: int) -> None:
         """Number its conversation by time, after something earlier has been filled in."""

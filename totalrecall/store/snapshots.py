@@ -57,13 +57,15 @@ def replacing(live: Database, source: Database) -> Iterator[None]:
 
 
 def carry_over(live: Database, restored: Database) -> None:
-    """What must not go back in time: the ids given out, and which jobs have run."""
+    """What must not go back in time: the ids given out, which jobs have run, and what has been sent."""
     for name, seq in live.rows("SELECT name, seq FROM sqlite_sequence"):
         seq_then = restored.value("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", name)
         restored.run("INSERT INTO sqlite_sequence VALUES (?, ?)", name, max(seq, seq_then or 0))
     restored.run_each(
         "INSERT OR REPLACE INTO state VALUES (?, ?)", live.rows("SELECT * FROM state WHERE key GLOB 'job.*'")
     )
+    restored.run("DELETE FROM deliveries")
+    restored.run_each("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?)", live.rows("SELECT * FROM deliveries"))
     restored.run("DELETE FROM notices")
 
 

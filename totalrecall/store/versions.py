@@ -19,7 +19,12 @@ class Versions:
         self._db = db
 
     def add(self, memory_id: int, version: Version) -> None:
-        self._db.run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?)", memory_id, *astuple(version))
+        """One that is there already, from another machine, is not added again."""
+        self._db.run(
+            "INSERT INTO versions SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS"
+            " (SELECT 1 FROM versions WHERE memory_id = ?1 AND version = ?2 AND content = ?6)",
+            *(memory_id, *astuple(version)),
+        )
 
     def of(self, memory_id: int) -> list[Version]:
         sql = "SELECT version, created_at, changes, author, content FROM versions WHERE memory_id = ? ORDER BY rowid"

@@ -85,7 +85,8 @@ class Backups:
             self._unpack(path, folder / "copy.db")
 
     def restore(self, path: Path) -> Restored:
-        with self._workspace() as folder, FileLock(self._home.spool_lock):  # new events wait in the spool
+        # A sync that is under way ends first, and new events wait in the spool.
+        with self._workspace() as folder, FileLock(self._home.hub_lock), FileLock(self._home.spool_lock):
             staged = Home(folder)
             self._unpack(path, staged.database)
             with closing((incoming := Store(staged)).db):

@@ -73,8 +73,11 @@ class Consolidation:
         on_read: Callable[[int], None] = lambda _: None,
     ) -> Consolidated:
         merged = removed = 0
+        # Two machines could fold the same entries in two ways, and each delete what the other kept.
+        synced = {share.project_id for share in self._store.hub.shares() if not share.knowledge_only}
         for page in self._pages(replace(scope, kinds=("observation",))):
-            for members in self._groups([m for m in page if m.origin == "tool" or not only_captured]):
+            wanted = [m for m in page if m.project_id not in synced and (m.origin == "tool" or not only_captured)]
+            for members in self._groups(wanted):
                 if dry_run or self._fold(members):
                     merged, removed = merged + 1, removed + len(members) - 1
             on_read(len(page))

@@ -14,8 +14,9 @@ from totalrecall.records import Scope
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.text import count
-from totalrecall.times import HOUR, Clock, day_start, local_day, to_datetime
+from totalrecall.times import DAY, HOUR, Clock, day_start, local_day, to_datetime
 from totalrecall.upkeep import jobs
+from totalrecall.upkeep.plugin_records import plugin_records
 
 _SILENCE = 2 * HOUR
 _STUCK_SECONDS = 600
@@ -68,6 +69,16 @@ class Health:
         failed = (record for record in jobs.records(self._store) if record.error and record.name != "capture")
         return [f"The {record.name} job failed: {record.error}" for record in failed]
 
+    def sharing_problems(self) -> list[str]:
+        """Of plugins and the hub. A laptop that is offline for a while is no problem."""
+        now, state = self._clock(), self._store.state
+        records = plugin_records(self._home).values()
+        failing = (r for r in records if r.error and (r.state == "error" or now - r.failed_at < HOUR))
+        found = [f"The plugin {record.name} failed: {record.error}" for record in failing]
+        if (failure := state.get("hub.failure")) and now - (state.get("hub.last_sync") or 0) > DAY:
+            found.append(f"Sync is failing. {failure}")
+        return found
+
     def spool_problems(self) -> list[str]:
         home = self._home
         found = []
@@ -106,7 +117,7 @@ class Health:
             paused=self._home.paused.exists(),
             semantic=self._indexer.is_ready,
             model_problem=self._indexer.problem,
-            problems=self.problems() + self.editor_problems() + self.job_problems(),
+            problems=self.problems() + self.editor_problems() + self.job_problems() + self.sharing_problems(),
             data_dir=str(self._home.root),
         )
 

@@ -29,6 +29,7 @@ def start_threads(worker: Worker) -> list[threading.Thread]:
         "capture": _Capturing(worker).step,
         "embedding": _Embedding(worker).step,
         "transcripts": partial(_fill_in, worker),
+        "children": worker.children.step,
     }
     threads = [
         threading.Thread(target=_repeat, args=(worker, name, step), name=name, daemon=True)

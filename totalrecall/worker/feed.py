@@ -70,6 +70,8 @@ class Feed:
         """None for what has been deleted since."""
         if action in ("deleted", "restored"):
             return {"id": subject_id}
+        if subject == "checkpoint":
+            return None
         if subject == "session":
             session = self._store.sessions.get(subject_id)
             return {"id": session.id, "project": session.project, "session": session.key} if session else None

@@ -79,6 +79,7 @@ def _run(core: Core, settings: Settings, on_ready: Callable[[Address], None]) ->
         pass
     worker.stopping.set()
     scheduler.shutdown(wait=False)
+    worker.children.close()
     for thread in threads:
         thread.join(_THREAD_EXIT_SECONDS)
     worker.feed.wait_for_listeners(_THREAD_EXIT_SECONDS)

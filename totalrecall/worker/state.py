@@ -12,6 +12,7 @@ from totalrecall.capture.spool import describe_failure
 from totalrecall.control import Address
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
+from totalrecall.worker.children import Children
 from totalrecall.worker.feed import Feed
 from totalrecall.worker.tickets import Tickets
 
@@ -27,6 +28,7 @@ class Worker:
         self.stopping = threading.Event()
         self.tickets = Tickets(core.clock)
         self.feed = Feed(core.store, self.stopping)
+        self.children = Children(core)
         self.errors: deque[tuple[int, str]] = deque(maxlen=1000)
 
     def report(self, where: str, error: Exception) -> None:

@@ -76,7 +76,11 @@ export function typeBadge({ kind, type }) {
  * @param {() => unknown} click
  * @param {"" | "primary" | "danger"} [look]
  */
-export const button = (label, click, look = "") => el("button", { type: "button", class: `button ${look}`, click }, label);
+export function button(label, click, look = "") {
+  /** @param {MouseEvent} event the second of a double click would meet the row that has moved up */
+  const once = (event) => event.detail > 1 || click();
+  return el("button", { type: "button", class: `button ${look}`, click: once }, label);
+}
 
 /**
  * @param {import("./icons.js").IconName} name

@@ -39,8 +39,26 @@ export function watchTooltips() {
 function mark({ from, to, total }, attributes, ...children) {
   const days = from === to ? longDay(noon(from)) : `${shortDay(noon(from))} to ${longDay(noon(to))}`;
   const tip = `${count(total, "observation")} · ${days}`;
-  const link = total && { href: linkTo("feed", { from, to }), "aria-label": tip };
+  const link = total && { href: linkTo("feed", { from, to }), "aria-label": tip, tabindex: -1 };
   return el(link ? "a" : "span", { ...attributes, ...link, "data-tip": tip }, ...children);
+}
+
+/**
+ * One stop for the Tab key; the arrow keys move between the marks.
+ * @param {string} look
+ * @param {...import("../dom.js").Child} children
+ */
+function marks(look, ...children) {
+  const node = el("div", look, ...children);
+  const links = [...node.querySelectorAll("a")];
+  links.at(-1)?.removeAttribute("tabindex");
+  node.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    links[links.findIndex((link) => link === event.target) + step]?.focus();
+  });
+  return node;
 }
 
 /** @param {number} most @returns {number} the round step of an axis with four */
@@ -65,9 +83,9 @@ export function activityChart(timeline, { start, days }) {
   return el("figure", "columns",
     el("figcaption", "", `Observations per ${width === 1 ? "day" : width === 7 ? "week" : `${width} days`}`),
     el("div", "y-axis", [4, 3, 2, 1, 0].map((line) => el("span", "", number(line * step)))),
-    el("div", "plot", spans.map((span) => mark(span, {}, el("i", { style: { height: percent(span.total / step / 4) } })))),
+    marks("plot", spans.map((span) => mark(span, {}, el("i", { style: { height: percent(span.total / step / 4) } })))),
     el("div", "x-axis", spans.map(({ from }, place) =>
-      el("span", "", place % every === Math.floor((every - 1) / 2) && shortDay(noon(from))))));
+      el("span", "", place % every === Math.floor((every - 1) / 2) && (days > 366 ? from.slice(0, 7) : shortDay(noon(from)))))));
 }
 
 /**
@@ -108,7 +126,7 @@ export function heatmap(active) {
     el("span", { "data-shade": shade, "data-tip": bound ? `Up to ${count(bound, "observation")}` : "None" }));
   return [
     el("div", { class: "heatmap-window", tabindex: 0, role: "group", "aria-label": "Days of the last year" },
-      el("div", "heatmap", months, weekdays, cells)),
+      marks("heatmap", months, weekdays, cells)),
     el("div", "heatmap-key quiet", "Less", key, "More"),
   ];
 }

@@ -81,6 +81,15 @@ export function ask({ title, text, fields = [], verb = "Save", isDangerous }, su
   const actions = el("div", "actions", button("Cancel", () => dialog.close()), confirm);
   const form = el("form", "", el("h2", "", title), text && el("p", "quiet", text), fields.map(control), problem, actions);
   const dialog = openDialog("form", title, form);
+  let isTypedIn = false;
+  form.addEventListener("input", () => (isTypedIn = true));
+  dialog.addEventListener("cancel", (event) => {
+    if (!isTypedIn) return;
+    event.preventDefault();
+    isTypedIn = false;
+    fill(problem, "Press Escape again to discard what you typed.");
+  });
+  addEventListener("hashchange", () => isTypedIn || dialog.close(), { once: true });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     confirm.disabled = true;

@@ -1,7 +1,7 @@
 /** How a memory reads in a list, and what the user can do to it. */
 
 import { el } from "../dom.js";
-import { KNOWLEDGE_TYPES, count } from "../format.js";
+import { KNOWLEDGE_TYPES, count, projectLabel, unmarked } from "../format.js";
 import { linkHere, linkToMemory } from "../route.js";
 import { get, send } from "../worker.js";
 import { badge, button, typeBadge } from "./basics.js";
@@ -39,9 +39,12 @@ export function standing({ state, confirmed, drift, details, project }) {
   ];
 }
 
+/** @param {{kind: string, title: string}} memory a reply's title is the start of its Markdown */
+export const titleOf = ({ kind, title }) => (kind === "message" ? unmarked(title) : title);
+
 /** @param {Memory} memory */
 export function memoryLine(memory) {
-  return el("span", "memory-line", typeBadge(memory), el("a", { href: linkToMemory(memory.id) }, memory.title), standing(memory));
+  return el("span", "memory-line", typeBadge(memory), el("a", { href: linkToMemory(memory.id) }, titleOf(memory)), standing(memory));
 }
 
 /**
@@ -52,7 +55,7 @@ export function memoryLine(memory) {
 export function verdictButton(label, { id }, verdict) {
   const done = {
     confirm: `#${id} is confirmed.`,
-    wrong: `#${id} is marked wrong. Assistants will not be told it again.`,
+    wrong: `#${id} is marked wrong, and will not be recalled. Knowledge, History can restore it.`,
     restore: `#${id} is current again.`,
     keep: `#${id} stands, and replaces the other.`,
     "keep-both": "Both stand.",
@@ -92,7 +95,7 @@ function knowledgeFields(memory) {
 export async function addKnowledge(project, replaced) {
   /** @type {string[]} */
   const names = await get("/api/projects").catch(() => []);
-  const choices = { ...Object.fromEntries(names.map((name) => [name, name])), [GLOBAL_PROJECT]: "All projects" };
+  const choices = { ...Object.fromEntries(names.map((name) => [name, projectLabel(name)])), [GLOBAL_PROJECT]: "All projects" };
   const place = { name: "project", label: "Applies to", value: project, choices };
   const question = {
     title: replaced ? `Supersede #${replaced.id}` : "Add knowledge",

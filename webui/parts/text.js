@@ -12,6 +12,16 @@ TAGS.push("table", "thead", "tbody", "tr", "th", "td");
 /** @type {Record<string, string>} */
 const LINE_LOOKS = { "+": "added", "-": "removed", "@": "gap" };
 
+/** @param {string | undefined} href only a web address gives a link */
+function outsideLink(href) {
+  return href && /^https?:\/\//i.test(href) && { href, title: href, target: "_blank", rel: "noreferrer" };
+}
+
+/** @param {Record<string, string>} addresses by their label */
+export function outsideLinks(addresses) {
+  return Object.entries(addresses).flatMap(([label, href]) => [el("a", outsideLink(href) || "", label), " "]);
+}
+
 /** @param {Piece[]} pieces */
 export function markdown(pieces) {
   /** @type {HTMLElement[]} */
@@ -19,8 +29,7 @@ export function markdown(pieces) {
   for (const { open: name, href, start, text, close } of pieces) {
     const parent = open[open.length - 1];
     if (name) {
-      const link = href && /^https?:\/\//i.test(href) && { href, title: href, target: "_blank", rel: "noreferrer" };
-      open.push(parent.appendChild(el(TAGS.find((tag) => tag === name) ?? "span", link || { start })));
+      open.push(parent.appendChild(el(TAGS.find((tag) => tag === name) ?? "span", outsideLink(href) || { start })));
     } else if (text) parent.append(text);
     else if (close && open.length > 1) open.pop();
   }

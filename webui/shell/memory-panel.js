@@ -1,12 +1,12 @@
 /** One memory, whole, beside whichever view is open. */
 
 import { el, fill, redraw } from "../dom.js";
-import { count, when } from "../format.js";
+import { count, projectLabel, when } from "../format.js";
 import { listen } from "../live.js";
 import { button, facts, failure, iconButton, loading, typeBadge } from "../parts/basics.js";
 import { openDialog } from "../parts/dialogs.js";
 import { addKnowledge, edit, forget, pinButton, standing, verdictButton, wrongButton } from "../parts/memories.js";
-import { diff, markdown } from "../parts/text.js";
+import { diff, markdown, outsideLinks } from "../parts/text.js";
 import { currentRoute, linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
 
@@ -53,8 +53,8 @@ function content(shown) {
       Facts: memory.details.facts,
       Files: files.map((path) => el("div", "", el("code", "", path), memory.drift[path] && ` (${memory.drift[path]} since)`)),
       Concepts: memory.concepts.join(", "),
-      GitHub: shown.github.map((/** @type {any} */ { label, url }) => [el("a", { href: url, target: "_blank", rel: "noreferrer" }, label), " "]),
-      Project: memory.project,
+      GitHub: outsideLinks(shown.github),
+      Project: projectLabel(memory.project),
       Branch: memory.branch,
       When: when(memory.created_at),
       From: ORIGINS[memory.origin],
@@ -79,7 +79,7 @@ export function showMemory(id) {
   const dialog = openDialog("panel", `Memory ${id}`, iconButton("close", "Close", () => dialog.close()), body);
   const closing = new AbortController();
   open = { dialog, closing };
-  dialog.addEventListener("close", () => (location.hash = linkHere({})), { signal: closing.signal });
+  dialog.addEventListener("close", () => location.replace(linkHere({})), { signal: closing.signal });
 
   async function draw() {
     if (currentRoute().query.memory !== id) return;
@@ -92,7 +92,7 @@ export function showMemory(id) {
   listen(({ event, data }) => {
     const isAboutThis = String(data?.id) === id && !event.startsWith("session-");
     if (isAboutThis && event.endsWith("-deleted")) dialog.close();
-    else if (isAboutThis || event === "edited") draw();
+    else if (isAboutThis || event === "edited" || event === "connected") draw();
   }, closing.signal);
   draw();
 }

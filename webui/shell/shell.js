@@ -1,6 +1,7 @@
 /** What surrounds every view: the sidebar, which is a drawer on a phone, and the bar at the top. */
 
 import { el, fill } from "../dom.js";
+import { projectLabel } from "../format.js";
 import { listen } from "../live.js";
 import { iconButton } from "../parts/basics.js";
 import { openDialog } from "../parts/dialogs.js";
@@ -10,11 +11,13 @@ import { mountSidebar } from "./sidebar.js";
 import { openSpotlight } from "./spotlight.js";
 import { themeButton } from "./theme.js";
 
-function connectionState() {
+/** @param {HTMLElement} banner shown while the worker is away */
+function connectionState(banner) {
   const node = el("p", { class: "connection", role: "status" }, "Connecting");
   listen(({ event }) => {
     if (event !== "connected" && event !== "lost") return;
     fill(node, event === "connected" ? "Live" : "Reconnecting").classList.toggle("live", event === "connected");
+    banner.hidden = event === "connected";
   });
   return node;
 }
@@ -43,12 +46,15 @@ export function mountShell() {
   });
 
   const skip = el("button", { class: "button skip", click: () => main.focus() }, "Skip to content");
-  fill(document.body, skip, dock, el("header", "top", menu, heading, connectionState(), search, themeButton()), main);
+  const banner = el("p", { class: "away", role: "alert", hidden: true },
+    "The worker does not answer, so this may be out of date. Start it from the tray, or run: totalrecall worker start");
+  const bar = el("div", "top", menu, heading, connectionState(banner), search, themeButton());
+  fill(document.body, skip, dock, el("header", "", bar, banner), main);
 
   /** @param {string} title */
   function showPlace(title) {
     const { project } = currentRoute().query;
-    fill(heading, title, project && el("span", "quiet", ` / ${project}`));
+    fill(heading, title, project && el("span", "quiet", ` / ${projectLabel(project)}`));
     document.title = `${title} · Total Recall`;
     sidebar.refresh();
   }

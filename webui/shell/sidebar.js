@@ -27,6 +27,7 @@ function rename({ name, display_name: value }) {
   const fields = [{ name: "displayName", label: "Shown as", value: value ?? name, required: true }];
   ask({ title: `Rename ${name}`, text: "Only its label changes. Commands still know it by its name.", fields }, async (body) => {
     await send("PUT", `/api/project-aliases/${encodeURIComponent(name)}`, body);
+    location.reload(); // every view shows the label
     return "Renamed.";
   });
 }
@@ -49,7 +50,7 @@ function projectLinks(projects) {
   const all = { name: "", display_name: "All projects", size: projects.reduce((sum, { size }) => sum + size, 0) };
   return [all, ...projects].map((project) => {
     const isChosen = project.name === (query.project ?? "");
-    const href = linkTo(view, { project: project.name, from: query.from, to: query.to, tab: query.tab });
+    const href = linkTo(view, { project: project.name, from: query.from, to: query.to, type: query.type, tab: query.tab });
     return el("div", "project",
       el("a", { href, "aria-current": isChosen && "true", title: project.name || null },
         el("span", "clipped", project.display_name ?? project.name), el("span", "quiet", compact(project.size))),
@@ -107,7 +108,9 @@ export function mountSidebar() {
       if (input !== document.activeElement) input.value = currentRoute().query[name] ?? "";
     }
     if (!data) return;
+    const isFirst = !projects.children.length;
     redraw(projects, projectLinks(data.projects));
+    if (isFirst) projects.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     redraw(types, typeLinks(data.types));
     redraw(totals, facts({
       Sessions: number(data.overview.sessions),

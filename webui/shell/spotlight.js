@@ -1,7 +1,7 @@
 /** Search, in a dialog that works by keyboard alone. */
 
 import { el, fill } from "../dom.js";
-import { ago } from "../format.js";
+import { ago, projectLabel } from "../format.js";
 import { badge, dotted, messageOf, typeBadge } from "../parts/basics.js";
 import { openDialog } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
@@ -20,7 +20,7 @@ function option(hit, click) {
   return el("div", { role: "option", id: `hit-${hit.id}`, click },
     el("div", "hit-head", typeBadge(hit), el("span", "", marked(hit.title)), badge(hit.source, hit.source === "hybrid" ? "accent" : "")),
     hit.snippet.join("") && el("div", "quiet snippet", marked(hit.snippet)),
-    el("small", "quiet", dotted(hit.project, ago(hit.created_at), `#${hit.id}`)));
+    el("small", "quiet", dotted(projectLabel(hit.project), ago(hit.created_at), `#${hit.id}`)));
 }
 
 export function openSpotlight() {
@@ -28,7 +28,7 @@ export function openSpotlight() {
   const { project } = currentRoute().query;
   const input = el("input", {
     role: "combobox", "aria-label": "Search memories", "aria-controls": "hits", "aria-expanded": "false",
-    placeholder: `Search ${project ?? "every project"}`, autocomplete: "off", maxlength: 10_000,
+    placeholder: `Search ${projectLabel(project ?? "every project")}`, autocomplete: "off", maxlength: 10_000,
   });
   const results = el("div", { id: "hits", role: "listbox", "aria-label": "Results", hidden: true });
   const status = el("p", { class: "none", role: "status" }, HINT);

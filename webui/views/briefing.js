@@ -1,7 +1,7 @@
 /** Exactly what the next session will be told. */
 
 import { el } from "../dom.js";
-import { number } from "../format.js";
+import { number, projectLabel } from "../format.js";
 import { card, figures, list, notice, page, row } from "../parts/basics.js";
 import { memoryLine, wrongButton } from "../parts/memories.js";
 import { linkTo, linkToMemory } from "../route.js";
@@ -32,7 +32,7 @@ export const briefing = {
     if (!text) return page(notice("The next session will be told nothing", "A briefing appears after a project's first session."));
     return page(
       figures({
-        Project: project,
+        Project: projectLabel(project),
         "Tokens, estimated": [number(tokens), el("span", "quiet", ` of ${number(budget)}`)],
         Bytes: number(bytes),
         Memories: number(memories.length),

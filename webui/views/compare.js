@@ -1,7 +1,7 @@
 /** The difference between two memories. */
 
 import { el } from "../dom.js";
-import { when } from "../format.js";
+import { projectLabel, when } from "../format.js";
 import { card, dotted, list, page, row } from "../parts/basics.js";
 import { memoryLine } from "../parts/memories.js";
 import { diff } from "../parts/text.js";
@@ -11,7 +11,7 @@ import { get } from "../worker.js";
 /** @typedef {import("../parts/memories.js").Memory} Memory */
 
 /** @param {Memory} memory */
-const placeOf = (memory) => dotted(memory.project, when(memory.created_at), `#${memory.id}`);
+const placeOf = (memory) => dotted(projectLabel(memory.project), when(memory.created_at), `#${memory.id}`);
 
 /**
  * @param {string} heading

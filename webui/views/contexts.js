@@ -17,7 +17,10 @@ function badges({ pinned, type, source, syncStatus }) {
   return [pinned && badge("pinned", "accent"), badge(type), badge(source), syncStatus !== "local" && badge(syncStatus, SYNC_TONES[syncStatus])];
 }
 
-/** @param {any} [context] */
+/**
+ * @param {any} [context]
+ * @returns {import("../parts/dialogs.js").Field[]}
+ */
 function fieldsOf(context) {
   return [
     { name: "name", label: "Name", value: context?.name, required: true },
@@ -43,8 +46,11 @@ function create(project) {
 /** @param {any} context */
 function edit(context) {
   const fields = [...fieldsOf(context), { name: "changes", label: "What changed (optional)" }];
-  ask({ title: `Edit ${context.name}`, fields }, async ({ tags, ...values }) =>
-    saved((await send("PUT", `${ROUTE}/${context.id}`, { ...values, tags: commaList(tags) })).context));
+  ask({ title: `Edit ${context.name}`, fields }, async (values) => {
+    const changed = fields.filter(({ name, value = "" }) => values[name] !== value);
+    const changes = changed.map(({ name }) => [name, name === "tags" ? commaList(values.tags) : values[name]]);
+    return saved((await send("PUT", `${ROUTE}/${context.id}`, Object.fromEntries(changes))).context);
+  });
 }
 
 /** @param {any} context */

@@ -1,10 +1,11 @@
 /** The live feed: everything that is remembered, newest first. */
 
 import { el, fill, soon } from "../dom.js";
-import { count, daysAgo, isoDay, longDay, noon, time, typeName } from "../format.js";
+import { count, daysAgo, isoDay, longDay, noon, projectLabel, time, typeName } from "../format.js";
 import { listen } from "../live.js";
 import { button, failure, loading, notice, page, typeBadge } from "../parts/basics.js";
 import { longList } from "../parts/long-list.js";
+import { titleOf } from "../parts/memories.js";
 import { currentRoute, linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
 
@@ -38,14 +39,14 @@ function dayHeading(day) {
  * @param {...import("../dom.js").Child} title
  */
 function cells(item, ...title) {
-  const project = !currentRoute().query.project && el("span", "quiet clipped", item.project);
+  const project = !currentRoute().query.project && el("span", "quiet clipped", projectLabel(item.project));
   return [typeBadge(item), el("span", "clipped", ...title), project, el("span", "quiet", time(item.created_at_epoch))];
 }
 
 /** @param {Item} item */
 function itemRow(item) {
   const failed = item.type === "command" && item.title.startsWith("Failed:");
-  return el("a", { class: `feed-row ${failed ? "failed" : ""}`, href: linkToMemory(item.id) }, cells(item, item.title));
+  return el("a", { class: `feed-row ${failed ? "failed" : ""}`, href: linkToMemory(item.id) }, cells(item, titleOf(item)));
 }
 
 /**

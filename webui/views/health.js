@@ -47,14 +47,31 @@ function jobRow({ name, last_success: at, error }) {
   return row(name[0].toUpperCase() + name.slice(1), error, el("span", "quiet", ago(at)), error ? badge("failed", "bad") : badge("ok", "good"));
 }
 
+/** @param {any} plugin */
+function pluginRow({ name, description, enabled, state, error }) {
+  /** @param {boolean} isOn */
+  async function set(isOn) {
+    const { success, plugin } = await send("POST", `/api/plugins/${encodeURIComponent(name)}/${isOn ? "enable" : "disable"}`);
+    if (!success) throw new Error(`${name} could not start. ${plugin.error}`);
+  }
+  const detail = [description, error && el("div", "problem", error)];
+  return row(name, detail, enabled && badge(state, state === "error" ? "bad" : "good"), toggle(name, enabled, set));
+}
+
+/** @param {any} hub */
+function hubLine({ shared, last_sync: at, error }) {
+  return shared ? `${count(shared, "project")} shared. Last sync: ${ago(at)}. ${error ?? ""}` : "Nothing is shared";
+}
+
 /** @type {import("./index.js").View} */
 export const health = {
   title: "Health and settings",
   isPolled: true,
   load: () => get("/ui/health"),
-  render({ status, editors, jobs, backups, settings, model, version }) {
+  render({ status, editors, jobs, backups, settings, plugins, hub, model, version }) {
     const pause = act(() => send("PUT", "/ui/pause", { paused: !status.paused }), status.paused ? "Capture is on again." : "Capture is paused.");
-    const state = status.paused ? badge("paused", "warn") : status.problems.length ? badge("needs attention", "bad") : badge("all is well", "good");
+    const doubt = status.paused ? "paused" : !editors.some((/** @type {any} */ editor) => editor.connected) && "no editor is connected";
+    const state = status.problems.length ? badge("needs attention", "bad") : doubt ? badge(doubt, "warn") : badge("all is well", "good");
     const backUp = act(() => send("POST", "/api/backup/create", {}), "A backup was made, and checked.");
     return page(
       card(["Capture ", state], button(status.paused ? "Resume capture" : "Pause capture", pause, status.paused ? "primary" : ""),
@@ -72,6 +89,7 @@ export const health = {
           card("This installation", null, facts({
             Search: status.semantic ? `By keyword and meaning, with ${model}` : `By keyword only. ${status.model_problem ?? "The model is loading."}`,
             Data: el("code", "", status.data_dir),
+            Hub: hubLine(hub),
             Version: version,
             API: el("a", { href: "/api/docs" }, "Every route"),
           }))),
@@ -79,6 +97,7 @@ export const health = {
           card("Backups", button("Back up now", backUp), list(
             backups.map((/** @type {any} */ { name, created_at: at, size }) => row(when(at), name, el("span", "quiet", count(size, "entry", "entries")))),
             "There is none yet.")),
+          card("Plugins", null, list(plugins.map(pluginRow))),
           card("Jobs", null, list(jobs.map(jobRow), "None has run yet. The first run a few seconds after the worker starts.")))));
   },
 };

@@ -36,4 +36,4 @@ const missing = {
 export const MENU = Object.entries(IN_MENU).map(([name, { title }]) => ({ name: /** @type {keyof typeof IN_MENU} */ (name), title }));
 
 /** @param {Route} route */
-export const viewAt = ({ view, part }) => VIEWS.get(part ? `${view}/` : view) ?? missing;
+export const viewAt = ({ view, part }) => (view !== "sessions" || /^\d*$/.test(part) ? VIEWS.get(part ? `${view}/` : view) : null) ?? missing;

@@ -1,7 +1,7 @@
 /** Standing knowledge, the inbox of what only the user can settle, and what no longer holds. */
 
 import { el } from "../dom.js";
-import { ago, number } from "../format.js";
+import { ago, number, projectLabel } from "../format.js";
 import { badge, button, card, dotted, list, notice, page, row, tabs } from "../parts/basics.js";
 import { addKnowledge, edit, memoryLine, pinButton, verdictButton, wrongButton } from "../parts/memories.js";
 import { linkHere, linkTo } from "../route.js";
@@ -17,7 +17,7 @@ function entry(memory, ...actions) {
   const changed = Object.entries(memory.drift).map(([path, how]) => `${path} ${how === "missing" ? "is missing" : "has changed"}`);
   return row(memoryLine(memory), [
     memory.content !== memory.title && el("div", "excerpt", memory.content),
-    el("small", "", dotted(memory.project, ago(memory.created_at), `#${memory.id}`, ...changed)),
+    el("small", "", dotted(projectLabel(memory.project), ago(memory.created_at), `#${memory.id}`, ...changed)),
   ], ...actions);
 }
 

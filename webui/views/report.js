@@ -1,7 +1,7 @@
 /** The report for a week, a month or any days. The tray's weekly notification opens it. */
 
 import { el } from "../dom.js";
-import { isoDay, noon } from "../format.js";
+import { isoDay, noon, unmarked } from "../format.js";
 import { card, list, notice, page, tabs } from "../parts/basics.js";
 import { activityChart } from "../parts/charts.js";
 import { linkHere } from "../route.js";
@@ -39,7 +39,7 @@ export const report = {
       isEmpty ? notice("Nothing happened in these days", "No session was recorded.") : [
         reportFigures(report),
         el("div", "two", card("Activity", null, activityChart(report.timeline, report.period)), hotspots(report)),
-        section("Work done", report.completedTasks),
+        section("Work done", report.completedTasks.map(unmarked)),
         section("Learnings", report.topLearnings),
         section("Next steps", report.nextSteps),
       ]);

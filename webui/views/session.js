@@ -1,10 +1,10 @@
 /** One session: its summary and checkpoint, its steps, what was said, and what it was told. */
 
 import { el } from "../dom.js";
-import { count, number, time, when } from "../format.js";
+import { count, number, projectLabel, time, unmarked, when } from "../format.js";
 import { card, dotted, facts, figures, list, notice, page, row, tabs } from "../parts/basics.js";
 import { memoryLine, wrongButton } from "../parts/memories.js";
-import { markdown } from "../parts/text.js";
+import { markdown, outsideLinks } from "../parts/text.js";
 import { linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
 import { activeBadge, lengthOf } from "./sessions.js";
@@ -29,7 +29,7 @@ function overview({ summary, checkpoint }) {
       ? el("p", "none", "There is none yet. It is written once something has been asked and answered.")
       : facts({
           Asked: summary.details.request,
-          Outcome: summary.details.completed,
+          Outcome: unmarked(summary.details.completed ?? ""),
           Learned: summary.details.learned,
           "Looked at": summary.details.investigated,
           Next: summary.details.next_steps,
@@ -40,7 +40,7 @@ function overview({ summary, checkpoint }) {
       ? el("p", "none", "This session has no checkpoint.")
       : facts({
           Task: checkpoint.task,
-          Progress: checkpoint.progress,
+          Progress: unmarked(checkpoint.progress ?? ""),
           "Next steps": checkpoint.next_steps,
           Questions: checkpoint.open_questions,
           Files: fileList(checkpoint.relevant_files),
@@ -100,7 +100,8 @@ export const session = {
       el("div", "intro",
         el("a", { href: linkTo("sessions") }, "← Sessions"),
         el("h2", "", session.title || `Session ${session.id}`, " ", activeBadge(session)),
-        el("p", "quiet", dotted(session.project, session.branch, session.editor, when(session.started_at)))),
+        el("p", "quiet", dotted(projectLabel(session.project), session.branch, session.editor, when(session.started_at))),
+        el("p", "", outsideLinks(shown.github))),
       figures({
         Length: lengthOf(session),
         Prompts: number(session.prompts),

@@ -1,7 +1,7 @@
 /** The list of sessions. */
 
 import { el } from "../dom.js";
-import { ago, count, duration, number } from "../format.js";
+import { ago, count, duration, number, projectLabel, unmarked } from "../format.js";
 import { badge, card, dotted, figures, list, page, row } from "../parts/basics.js";
 import { linkHere, linkTo } from "../route.js";
 import { get } from "../worker.js";
@@ -22,7 +22,7 @@ function sessionRow(session) {
   const size = `${count(session.prompts, "prompt")}, ${count(session.size, "memory", "memories")}`;
   return row(
     el("span", "memory-line", title, activeBadge(session), session.is_failing && badge("left failing", "bad")),
-    [el("div", "clipped", session.outcome), el("small", "", dotted(session.project, session.branch, session.editor, size, lengthOf(session)))],
+    [el("div", "clipped", unmarked(session.outcome)), el("small", "", dotted(projectLabel(session.project), session.branch, session.editor, size, lengthOf(session)))],
     el("span", "quiet", ago(session.last_event_at)));
 }
 

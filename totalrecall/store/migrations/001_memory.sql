@@ -238,19 +238,20 @@ CREATE TABLE injection_items (
 );
 CREATE INDEX injection_items_by_injection ON injection_items (injection_id);
 
--- Holds no content. subject is a memory's kind, 'session', or 'store'.
+-- Holds no content. subject is a memory's kind, 'session', 'checkpoint' or 'store'.
 CREATE TABLE changes (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     subject TEXT NOT NULL,
     action TEXT NOT NULL,
     subject_id INTEGER NOT NULL,
     gid TEXT NOT NULL,
-    source TEXT NOT NULL  -- empty for what happened here and now; otherwise 'import' or 'hub'
+    source TEXT NOT NULL  -- empty for what happened here and now; otherwise 'import', 'hub' or 'derived'
 );
 
 -- A captured memory's gid is a hash of its source key, so the gid stands for both.
 -- The second key of something said, by which a fork's copy of it is known, is here too.
-CREATE TABLE tombstones (gid TEXT PRIMARY KEY) WITHOUT ROWID;
+-- for_good marks what was forgotten, as against expired or consolidated. Only that travels to a hub.
+CREATE TABLE tombstones (gid TEXT PRIMARY KEY, for_good INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;
 
 -- Spool files that are stored, but may not be deleted yet.
 CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -309,6 +310,51 @@ CREATE TABLE shares (
     theirs TEXT,
     withdrawn INTEGER NOT NULL
 ) WITHOUT ROWID;
+
+-- The projects that sync with the hub. All that sync knows is in this file, so a copy of it is never out of step.
+CREATE TABLE hub_shares (
+    hub_project INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL UNIQUE REFERENCES projects ON DELETE CASCADE,
+    knowledge_only INTEGER NOT NULL,
+    pulled INTEGER NOT NULL DEFAULT 0,  -- the hub's sequence number that has been read up to
+    scanned INTEGER,  -- of `changes`, into hub_pending; null until everything has been queued once
+    head INTEGER NOT NULL DEFAULT 0,  -- with mark, the hub's latest batch when it was last seen
+    mark TEXT,
+    in_flight TEXT NOT NULL DEFAULT ''  -- the edits of the last push, whose answer may have been lost
+);
+
+-- Each entry as it was when this machine and the hub last agreed. It holds digests, never text.
+CREATE TABLE hub_entries (
+    hub_project INTEGER NOT NULL REFERENCES hub_shares ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    edits TEXT NOT NULL,
+    text TEXT NOT NULL,
+    standing TEXT NOT NULL,
+    links TEXT,  -- to memories that have not arrived yet
+    PRIMARY KEY (hub_project, key)
+) WITHOUT ROWID;
+CREATE INDEX hub_entries_unlinked ON hub_entries (hub_project) WHERE links IS NOT NULL;
+
+CREATE TABLE hub_pending (
+    hub_project INTEGER NOT NULL REFERENCES hub_shares ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    place INTEGER NOT NULL,  -- so that entries arrive in the order in which they were made
+    PRIMARY KEY (hub_project, key)
+) WITHOUT ROWID;
+CREATE INDEX hub_pending_in_order ON hub_pending (hub_project, place);
+
+-- What plugins send. The text is put together when it is sent, so what has been forgotten by then is not.
+CREATE TABLE deliveries (
+    plugin TEXT NOT NULL,
+    session TEXT NOT NULL,
+    target TEXT NOT NULL,
+    due_at INTEGER,  -- null once it is sent or given up
+    attempts INTEGER NOT NULL DEFAULT 0,
+    remote_id INTEGER,
+    PRIMARY KEY (plugin, session, target)
+) WITHOUT ROWID;
+CREATE INDEX deliveries_due ON deliveries (plugin, due_at) WHERE due_at IS NOT NULL;
 
 CREATE TABLE notices (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

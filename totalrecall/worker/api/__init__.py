@@ -6,6 +6,7 @@ from totalrecall.worker.api import (
     memories,
     moving,
     observations,
+    plugins,
     projects,
     reviewing,
     search,
@@ -27,6 +28,7 @@ BLUEPRINTS = tuple(
         analytics,
         moving,
         upkeep,
+        plugins,
         system,
     )
 )

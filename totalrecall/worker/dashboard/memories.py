@@ -1,11 +1,13 @@
 """What the feed, search, knowledge, context and comparison views show. Looking is not using, so nothing counts."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
+from totalrecall.recall.ranking import Hit
 from totalrecall.recall.snippets import headline, highlighted
 from totalrecall.records import Memory, Scope
 from totalrecall.sdk.results import Entry
@@ -21,6 +23,7 @@ _KNOWLEDGE_PAGE = 200
 _CHECKED_FOR_CHANGE = 1000
 _OFFERED = 15
 _EXCERPT = 400
+_SUMMARY_LABEL = re.compile(r"^(Request|Investigated|Learned|Completed|Next steps|Notes): ", re.MULTILINE)
 
 api = APIBlueprint("ui_memories", __name__, url_prefix="/ui", doc_ui=False)
 
@@ -58,6 +61,12 @@ def inbox(project_id: int | None) -> dict[str, list[Any]]:
     }
 
 
+def github_links(**of: Any) -> dict[str, str]:
+    """Addresses by their label."""
+    links = (link for link in core().store.github_links.find(**of).values() if link.issue_number or link.pr_number)
+    return {f"{link.repo}#{link.pr_number or link.issue_number}": link.url or "" for link in links}
+
+
 def _brief(memory: Memory) -> dict[str, object]:
     fields = {name: getattr(memory, name) for name in ("id", "kind", "type", "title", "project", "session")}
     return fields | {"created_at_epoch": memory.created_at}
@@ -71,6 +80,8 @@ def _whole(memory_id: int) -> Memory:
 def _body(memory: Memory) -> dict[str, object]:
     if memory.content == memory.title and memory.kind not in ("prompt", "message"):
         return {}
+    if memory.kind == "summary":
+        return {"markdown": pieces.markdown(_SUMMARY_LABEL.sub(r"\n**\1**\n", memory.content))}
     if memory.type == "file-write" and (lines := pieces.stored_diff(memory.content)):
         return {"diff": lines}
     if memory.type in ("command", "fix", "file-write") or (memory.origin == "tool" and memory.type != "delegation"):
@@ -86,8 +97,16 @@ def feed(query: FeedPage) -> Response:
 
 @api.post("/search")
 def search(body: SearchRequest) -> Response:
+    number = re.fullmatch(r"#?([0-9]{1,15})", body.query.strip())
+    memories = core().store.memories
+    hits = (
+        [Hit(memory, 1, "keyword", {}) for memory in memories.get_many([memories.heir_of(int(number[1]))])]
+        if number
+        else []
+    )
+    hits += core().search.find(body.query, body.scope(with_global=True), body.limit)
     found = []
-    for hit in core().search.find(body.query, body.scope(with_global=True), body.limit):
+    for hit in {hit.memory.id: hit for hit in hits}.values():
         memory = hit.memory
         title, snippet = (
             highlighted(line, body.query) for line in headline(memory.kind, memory.title, memory.content, body.query)
@@ -101,7 +120,6 @@ def search(body: SearchRequest) -> Response:
 @api.get("/memories/<id>")
 def one_memory(path: ById) -> Response:
     store, memory = core().store, _whole(path.id)
-    links = store.github_links.find(memory_id=memory.id).values()
     return respond(
         {
             "memory": Entry.of(memory),
@@ -111,11 +129,7 @@ def one_memory(path: ById) -> Response:
             "sources": store.memories.sources(memory.id)[:_OFFERED],
             "quotes": len(core().forgetting.sources_of(memory)),
             "predecessors": store.memories.predecessors(memory.id),
-            "github": [
-                {"label": f"{link.repo}#{link.pr_number or link.issue_number}", "url": link.url}
-                for link in links
-                if link.url and link.url.startswith(("https://", "http://"))
-            ],
+            "github": github_links(memory_id=memory.id),
         }
     )
 
@@ -124,12 +138,12 @@ def one_memory(path: ById) -> Response:
 def knowledge(query: KnowledgePage) -> Response:
     scope = Scope(project_id=query.project_id, with_global=True, kinds=("knowledge",))
     if query.retired:
-        entries = core().store.memories.retired_knowledge(scope, _KNOWLEDGE_PAGE, query.offset)
+        entries = core().store.memories.in_history(replace(scope, kinds=()), _KNOWLEDGE_PAGE, query.offset)
     else:
         entries = core().reading.page(scope, _KNOWLEDGE_PAGE, offset=query.offset).data
     entries.sort(key=lambda entry: not entry.details.get("pinned"))
     following = query.offset + _KNOWLEDGE_PAGE if len(entries) == _KNOWLEDGE_PAGE else None
-    return respond({"entries": list(map(Entry.of, entries)), "next": following} | inbox(scope.project_id))
+    return respond({"entries": list(map(listed, entries)), "next": following} | inbox(scope.project_id))
 
 
 @api.get("/compare")

@@ -13,7 +13,7 @@ from totalrecall.store.injections import Injection
 from totalrecall.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, respond
 from totalrecall.worker.dashboard import pieces
-from totalrecall.worker.dashboard.memories import listed
+from totalrecall.worker.dashboard.memories import github_links, listed
 from totalrecall.worker.state import core
 
 _SESSIONS = 30
@@ -97,6 +97,7 @@ def one_session(path: ById, query: Tab) -> Response:
     store, session = core().store, core().save.session_with_id(path.id)
     summary = _summary_of(session)
     shown: dict[str, Any] = {"session": _described(session), "summary": summary and Entry.of(summary)}
+    shown["github"] = github_links(session=session.key)
     if query.tab == "summary":
         shown["checkpoint"] = store.checkpoints.latest_of_session(session.id)
     elif query.tab == "injected":
@@ -112,9 +113,7 @@ def briefing(query: InProject) -> Response:
     core().catch_up()
     store, settings = core().store, core().config.settings
     names = [session.project for session in store.sessions.recent(None, 1)] + [p.name for p in store.projects.all()]
-    project = query.project or next(iter(names), None)
-    if project is None:
-        return respond({"is_on": settings.recall_at_start, "text": ""})
+    project = query.project or next(iter(names), "any")
     block = core().briefing_block(project)
     text = block.render()
     return respond(

@@ -12,7 +12,8 @@ from totalrecall import __version__
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.errors import InvalidInput, RecallError
-from totalrecall.records import OBSERVATIONS
+from totalrecall.plugins.catalogue import Catalogue
+from totalrecall.records import OBSERVATIONS, Project
 from totalrecall.upkeep import jobs
 from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import Filtered, respond
@@ -46,6 +47,10 @@ class Pausing(BaseModel):
     paused: bool
 
 
+def _last_worked_on(project: Project) -> int:
+    return max((session.last_event_at for session in core().store.sessions.recent(project.id, 1)), default=0)
+
+
 def _editor(editor: Editor) -> dict[str, object] | None:
     last_capture, is_connected = core().store.sessions.last_capture(editor.name), editor.is_connected()
     if not (last_capture or is_connected or editor.is_present()):
@@ -65,7 +70,10 @@ def _editor(editor: Editor) -> dict[str, object] | None:
 @api.get("/access")
 def access() -> Response:
     """Open to all, so that a page without the token meets no error."""
-    return respond({"signed_in": is_signed_in(), "is_empty": is_signed_in() and not core().store.memories.total()})
+    if not is_signed_in():
+        return respond({"signed_in": False})
+    labels = [(project.name, project.display_name) for project in core().store.projects.all() if project.display_name]
+    return respond({"signed_in": True, "is_empty": not core().store.memories.total(), "labels": labels})
 
 
 @api.get("/sidebar")
@@ -74,7 +82,7 @@ def sidebar(query: Filtered) -> Response:
     types = store.analytics.by_type(replace(scope, kinds=(*OBSERVATIONS, "prompt", "message", "summary")))
     return respond(
         {
-            "projects": store.projects.all(),
+            "projects": sorted(store.projects.all(), key=_last_worked_on, reverse=True),
             "types": [{"type": name, "count": count} for name, count in types[:_TYPES]],
             "overview": core().reports.overview(scope),
             "tokens": core().reports.tokens(scope),
@@ -87,7 +95,7 @@ def sidebar(query: Filtered) -> Response:
 
 @api.get("/health")
 def health() -> Response:
-    settings = core().config.settings.by_key()
+    store, settings = core().store, core().config.settings.by_key()
     backups = core().backups.all()[:_BACKUPS]
     return respond(
         {
@@ -96,6 +104,12 @@ def health() -> Response:
             "jobs": jobs.records(core().store),
             "backups": [{"name": one.path.name, "created_at": one.created_at, "size": one.size} for one in backups],
             "settings": {key: settings[key] for key in get_args(Switchable)},
+            "plugins": Catalogue(core()).all(is_running=True),
+            "hub": {
+                "shared": len(store.hub.shares()),
+                "last_sync": store.state.get("hub.last_sync"),
+                "error": store.state.get("hub.failure"),
+            },
             "model": core().embedder.name,
             "version": __version__,
         }

@@ -1,0 +1,1 @@
+"""Sharing projects between machines through PostgreSQL. `docs/hub.md` has the design."""

@@ -1,0 +1,130 @@
+"""What travels: one entry for each memory and session, and the digests by which versions are told apart."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from totalrecall.exchange.portable import (
+    PortableCheckpoint,
+    PortableMemory,
+    PortableSession,
+    portable_checkpoint,
+    portable_memory,
+    portable_session,
+)
+from totalrecall.records import Memory
+from totalrecall.store import Store
+from totalrecall.store.hub import SESSION_KEY, Agreed, HubShare
+
+# The kinds of an entry without a body. What was removed may come again; what was forgotten never does.
+REMOVED, FORGOTTEN = "removed", "forgotten"
+LOCAL_DETAILS = ("platforms",)
+_EDITS_KEPT = 200
+_ANY_PROJECT = "shared"
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    seq: int  # on its way to the hub, that of the version which it was made from
+    kind: str
+    edits: str  # the ids of the versions that led to it, and last its own
+    body: str | None
+
+    @property
+    def edit(self) -> str:
+        return last_edit(self.edits)
+
+
+class SessionBody(BaseModel):
+    session: PortableSession
+    checkpoints: list[PortableCheckpoint]
+
+
+def last_edit(edits: str) -> str:
+    return edits.rpartition(" ")[2]
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Version:
+    """A memory's text and its standing merge apart, so an edit here and a verdict there both hold."""
+
+    memory: PortableMemory
+
+    @cached_property
+    def text(self) -> str:
+        m = self.memory
+        details = {name: value for name, value in m.details.items() if name not in LOCAL_DETAILS}
+        versions = sorted((version.version, version.content) for version in m.versions)
+        return digest(m.type, m.title, m.content, m.concepts, m.files_read, m.files_modified, details, versions)
+
+    @cached_property
+    def standing(self) -> str:
+        m = self.memory
+        return digest(m.state, m.confirmed, m.replaced_by, sorted(gid for gid, gone in m.conflicts.items() if gone))
+
+    @property
+    def edit(self) -> str:
+        # The time only tells a return to earlier text from that text itself. It orders nothing.
+        return digest(self.text, self.standing, self.memory.updated_at)
+
+
+def is_shared(store: Store, share: HubShare, memory: Memory) -> bool:
+    """What came from a git repository reaches each machine by git."""
+    in_git = memory.kind in ("knowledge", "context") and store.sharing.share_of(memory.gid)
+    is_wanted = memory.kind == "knowledge" or not share.knowledge_only
+    return is_wanted and memory.state != "held" and not (in_git and in_git.incoming)
+
+
+def version_of(store: Store, share: HubShare, memory: Memory) -> Version:
+    """Without what is true of this machine alone."""
+    portable = portable_memory(store, memory)
+    portable.project_gid, portable.use_count, portable.last_used_at, portable.stale = _ANY_PROJECT, 0, None, False
+    if share.knowledge_only:
+        sources = store.memories.with_gids(portable.sources) if portable.sources else []
+        portable.session, portable.sources = None, [source.gid for source in sources if source.kind == "knowledge"]
+    return Version(portable)
+
+
+def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None) -> tuple[Entry, Agreed] | None:
+    """The entry to send, and what is agreed once it has arrived. None if the hub need not hear of it."""
+    text = standing = ""
+    if key.startswith(SESSION_KEY):
+        if not (body := _session_body(store, share, key.removeprefix(SESSION_KEY))):
+            return None
+        kind, edit = "session", digest(body)
+    elif (memory := store.memories.with_gid(key)) and memory.project_id == share.project_id:
+        if not is_shared(store, share, memory):
+            return None
+        version = version_of(store, share, memory)
+        kind, body = memory.kind, version.memory.model_dump_json(exclude_defaults=True)
+        edit, text, standing = version.edit, version.text, version.standing
+    elif base and (store.tombstones.is_for_good(key) or key not in store.tombstones):
+        kind = edit = FORGOTTEN if key in store.tombstones else REMOVED
+        body = None
+    else:  # it was never sent, or has only expired here
+        return None
+    edits = base.edits.split() if base and kind != FORGOTTEN else []
+    if base and base.seq and last_edit(base.edits) == edit:
+        return None
+    line = " ".join([*(earlier for earlier in edits[-_EDITS_KEPT:] if earlier != edit), edit])
+    seq = base.seq if base else 0
+    return Entry(key, seq, kind, line, body), Agreed(key, seq, line, text, standing, base.links if base else None)
+
+
+def _session_body(store: Store, share: HubShare, key: str) -> str | None:
+    session = store.sessions.with_key(key)
+    if share.knowledge_only or session is None or session.project_id != share.project_id:
+        return None
+    saved = [checkpoint for checkpoint in store.checkpoints.of_session(session.id) if not checkpoint.automatic]
+    return SessionBody(
+        session=portable_session(store, session).model_copy(update={"root": None, "project_gid": _ANY_PROJECT}),
+        checkpoints=[portable_checkpoint(store, session, checkpoint) for checkpoint in reversed(saved)],
+    ).model_dump_json()

@@ -1,0 +1,244 @@
+"""Setting the hub up, choosing what is shared, and syncing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import count
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from totalrecall.capture.projects import ProjectDirectory
+from totalrecall.errors import InvalidInput, NotFound, RecallError
+from totalrecall.exchange.hub.entries import outgoing
+from totalrecall.exchange.hub.merging import Merge, Outcome, Parts
+from totalrecall.home import Home
+from totalrecall.records import GLOBAL_PROJECT, Project
+from totalrecall.settings import Config
+from totalrecall.store.hub import HubShare
+from totalrecall.times import Clock, to_datetime
+
+if TYPE_CHECKING:
+    from totalrecall.exchange.hub.postgres import HubProject, Postgres
+
+_PULLED_AT_ONCE = 100  # in one transaction, for which capture may have to wait
+_PUSHED_AT_ONCE = 500
+_ROUNDS = 4
+_IDENTITY, _LAST_SYNC, _FAILURE = "hub.identity", "hub.last_sync", "hub.failure"
+
+
+@dataclass(frozen=True)
+class SharedProject:
+    project: str
+    knowledge_only: bool
+    pending: int
+
+
+@dataclass(frozen=True)
+class HubStatus:
+    hub: str | None
+    last_sync: datetime | None
+    error: str | None
+    projects: list[SharedProject]
+
+
+class Hub:
+    def __init__(self, home: Home, parts: Parts, projects: ProjectDirectory, config: Config, clock: Clock) -> None:
+        self._lock = FileLock(home.hub_lock)
+        self._parts = parts
+        self._store = parts.store
+        self._ledger = parts.store.hub
+        self._projects = projects
+        self._config = config
+        self._clock = clock
+
+    def add(self, url: str) -> list[str]:
+        """Returns the hub's projects. Projects that were shared with another hub are not shared with this one."""
+        from totalrecall.exchange.hub.postgres import connect
+
+        with self._lock, connect(url) as hub:
+            identity = hub.identity() or hub.set_up()
+            if identity != self._store.state.get(_IDENTITY):
+                self._forget_shares(identity)
+            self._config.set("hub.url", url)
+            self._store.state.set(_FAILURE, None)
+            return [project.name for project in hub.projects()]
+
+    def remove(self) -> None:
+        with self._lock:
+            self._config.set("hub.url", "")
+            self._forget_shares(None)
+
+    def share(self, reference: str, *, knowledge_only: bool, name: str | None = None) -> tuple[str, bool]:
+        """Returns its name on the hub, and whether it was there already."""
+        with self._connected() as hub, hub.choosing_a_project():
+            known = hub.projects()
+            project = self._own_project(reference, known)
+            before = self._ledger.share_of(project.id)
+            found = self._counterpart(project, known, name, before)
+            theirs = found or self._add_to(hub, project, known, name)
+            taken = next((other for other in self._ledger.shares() if other.hub_project == theirs.id), None)
+            if taken and taken != before:
+                raise InvalidInput(
+                    "project", f"another project here syncs with {theirs.name}. Merge the two, or use --as."
+                )
+        with self._lock, self._store.transaction():
+            if before and not taken:
+                self._ledger.remove_share(before)
+            if not taken or taken.knowledge_only != knowledge_only:
+                self._ledger.put_share(HubShare(theirs.id, project.id, knowledge_only))
+        return theirs.name, found is not None
+
+    def unshare(self, reference: str) -> None:
+        with self._lock:
+            if not (share := self._ledger.share_of(self._projects.require(reference).id)):
+                raise NotFound("That project is not shared. `totalrecall sync status` lists those that are.")
+            self._ledger.remove_share(share)
+
+    def status(self) -> HubStatus:
+        state, url, described = self._store.state, self._config.settings.hub_url, None
+        if url:
+            from totalrecall.exchange.hub.postgres import describe
+
+            described = describe(url)
+        projects = []
+        for share in self._ledger.shares():
+            self._ledger.queue_changes(share)
+            projects.append(
+                SharedProject(self._name_of(share), bool(share.knowledge_only), self._ledger.count_pending(share))
+            )
+        last = state.get(_LAST_SYNC)
+        return HubStatus(described, last and to_datetime(last), state.get(_FAILURE), projects)
+
+    def has_news(self) -> bool:
+        for share in (shares := self._ledger.shares()):
+            self._ledger.queue_changes(share)
+        return any(self._ledger.pending(share, 1) for share in shares)
+
+    def sync(self) -> list[Outcome]:
+        """Safe to interrupt at any point, and to repeat."""
+        try:
+            with self._lock, self._connected() as hub:
+                outcomes = [Outcome(self._name_of(share)) for share in self._ledger.shares()]
+                # All is pulled first, so that a role which may only read still gets every project.
+                for _ in range(_ROUNDS):
+                    for share, outcome in zip(self._ledger.shares(), outcomes, strict=False):
+                        self._pull(hub, share, outcome)
+                    pairs = zip(self._ledger.shares(), outcomes, strict=False)
+                    if not sum(self._push(hub, share, outcome) for share, outcome in pairs):
+                        break
+        except RecallError as error:
+            self._store.state.set(_FAILURE, str(error) if self._config.settings.hub_url else None)
+            raise
+        with self._store.transaction():
+            self._store.state.set(_FAILURE, None)
+            self._store.state.set(_LAST_SYNC, self._clock())
+        return outcomes
+
+    def _pull(self, hub: "Postgres", share: HubShare, outcome: Outcome) -> None:
+        if not hub.has_batch(share.hub_project, share.head, share.mark):
+            self._ledger.start_over(share)
+            share = replace(share, pulled=0)
+        (head, mark), after = hub.head(share.hub_project), share.pulled
+        if head == after:
+            return
+        self._ledger.note_head(share, head, mark)
+        merge, erased = Merge(self._parts, share, outcome), outcome.erased
+        while entries := hub.entries(
+            share.hub_project, after, head, _PULLED_AT_ONCE, knowledge_only=share.knowledge_only
+        ):
+            merge.take(entries)
+            after = entries[-1].seq
+            self._store.db.let_others_write()
+        merge.finish()
+        self._ledger.advance(share, head)
+        if outcome.erased > erased:
+            self._store.db.erase_log()
+
+    def _push(self, hub: "Postgres", share: HubShare, outcome: Outcome) -> int:
+        """Returns how many entries were refused, as another machine had just changed them."""
+        ledger, pulled, refused = self._ledger, share.pulled, 0
+        ledger.queue_changes(share)
+        while keys := ledger.pending(share, _PUSHED_AT_ONCE, skipping=refused):
+            bases = ledger.agreed(share, keys)
+            made = {key: pair for key in keys if (pair := outgoing(self._store, share, key, bases.get(key)))}
+            ledger.note_in_flight(share, [entry.edit for entry, _ in made.values()])
+            pushed = hub.push(share.hub_project, [entry for entry, _ in made.values()]) if made else None
+            accepted = pushed.accepted if pushed else []
+            left = made.keys() - {entry.key for entry in accepted}
+            with self._store.transaction():
+                ledger.agree(share, [replace(made[entry.key][1], seq=entry.seq) for entry in accepted])
+                ledger.unqueue(share, [key for key in keys if key not in left])
+                ledger.note_in_flight(share, [])
+                if pushed and accepted:
+                    ledger.note_head(share, pushed.head, pushed.mark)
+                    if pushed.head - len(accepted) == pulled:  # nobody wrote in between, so it need not come back
+                        ledger.advance(share, pulled := pushed.head)
+            refused += len(left)
+            outcome.sent += sum(entry.kind != "session" for entry in accepted)
+        return refused
+
+    @contextmanager
+    def _connected(self) -> Iterator["Postgres"]:
+        if not (url := self._config.checked().hub_url):
+            raise RecallError("There is no hub yet. Run `totalrecall sync hub add URL`.")
+        from totalrecall.exchange.hub.postgres import connect
+
+        with connect(url) as hub:
+            if (identity := hub.identity()) is None or identity != self._store.state.get(_IDENTITY):
+                raise RecallError(
+                    "That database is not the hub that was added. Run `totalrecall sync hub add URL` again."
+                )
+            yield hub
+
+    def _forget_shares(self, identity: str | None) -> None:
+        with self._store.transaction():
+            for share in self._ledger.shares():
+                self._ledger.remove_share(share)
+            for key, value in ((_IDENTITY, identity), (_LAST_SYNC, None), (_FAILURE, None)):
+                self._store.state.set(key, value)
+
+    def _own_project(self, reference: str, known: list["HubProject"]) -> Project:
+        """A project that this machine has not seen yet is taken from the hub, by its name there."""
+        if os.path.isabs(reference) and not os.path.isdir(reference):
+            return self._projects.require(reference)
+        if os.path.isabs(reference) or self._projects.find(reference):
+            return self._projects.ensure(reference)
+        if theirs := next((project for project in known if project.name.casefold() == reference.casefold()), None):
+            return self._projects.ensure_known_as(
+                theirs.gid, theirs.name, [("remote", url) for url in theirs.remotes], None
+            )
+        return self._projects.require(reference)
+
+    def _counterpart(
+        self, project: Project, known: list["HubProject"], name: str | None, before: HubShare | None
+    ) -> "HubProject | None":
+        """By the name given; else by id, by remote, or by name unless their remotes say that they differ."""
+        if name:
+            return next((other for other in known if other.name.casefold() == name.casefold()), None)
+        gids = [self._store.projects.gid_of(project.id), *self._store.projects.aliases(project.id, "gid")]
+        remotes = set(self._remotes(project))
+        matches = [
+            *(other for other in known if before and other.id == before.hub_project),
+            *(other for other in known if other.gid in gids or remotes & set(other.remotes)),
+            *(o for o in known if o.name.casefold() == project.name.casefold() and not (remotes and o.remotes)),
+        ]
+        return next(iter(matches), None)
+
+    def _add_to(self, hub: "Postgres", project: Project, known: list["HubProject"], name: str | None) -> "HubProject":
+        taken, gid = {other.name.casefold() for other in known}, self._store.projects.gid_of(project.id)
+        names = (name or project.name + f"-{number}" * (number > 1) for number in count(1))
+        if project.id != GLOBAL_PROJECT and any(other.gid == gid for other in known):
+            gid = os.urandom(16).hex()
+        return hub.add_project(
+            gid, next(free for free in names if free.casefold() not in taken), self._remotes(project)
+        )
+
+    def _remotes(self, project: Project) -> list[str]:
+        return self._store.projects.aliases(project.id, "remote")
+
+    def _name_of(self, share: HubShare) -> str:
+        project = self._store.projects.get(share.project_id)
+        return project.name if project else ""
