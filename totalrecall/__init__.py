@@ -5,19 +5,20 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from totalrecall.errors import AmbiguousProject, InvalidInput, NotFound, RecallError, StoreUnavailable
+from totalrecall.version import __version__
 
 if TYPE_CHECKING:
     from os import PathLike
 
     from totalrecall.sdk import TotalRecall
 
-__version__ = "0.1.0"
 __all__ = [
     "AmbiguousProject",
     "InvalidInput",
     "NotFound",
     "RecallError",
     "StoreUnavailable",
+    "__version__",
     "create_total_recall",
 ]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.support import MODELS, fetch_model, scratch_environment
 
-NAMES = ("hook", "redaction", "ranking", "prompts", "rules", "history")
+NAMES = ("hook", "redaction", "ranking", "prompts", "rules", "history", "scale", "hub")
 NEED_DATA = NAMES[2:]
 
 
@@ -16,6 +16,12 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(NAMES)}; all by default")
     parser.add_argument("--data", type=lambda path: Path(path).absolute(), help="the folder of the public sets")
+    parser.add_argument(
+        "--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], help="of the large stores"
+    )
+    parser.add_argument(
+        "--keep", type=lambda path: Path(path).absolute(), help="a folder that keeps them for later runs"
+    )
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark is called {min(unknown)}")

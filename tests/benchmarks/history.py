@@ -14,10 +14,10 @@ from totalrecall.home import Home
 BUDGET = 20
 _IDS = re.compile(r'("(?:uuid|sessionId|promptId|id|tool_use_id|call_id|turn_id)": ?")')
 _PEAK = """
-import resource, sys
+import sys
 from totalrecall.cli.main import cli
 cli(["import-history", sys.argv[1]], standalone_mode=False)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+print(int(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]) // 1024)
 """
 
 

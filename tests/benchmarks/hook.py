@@ -5,48 +5,40 @@ import shlex
 import statistics
 import subprocess
 import sys
-import time
 import uuid
 from pathlib import Path
 
+from tests.benchmarks.timing import milliseconds, verdict
 from tests.support import make_repository
 from tests.support.sessions import CLAUDE
-from totalrecall.control import WorkerControl
 from totalrecall.home import Home
 
 RUNS = 100
 BARE = f"{shlex.quote(sys.executable)} -I -S -c pass"
+TOOL = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": {"stdout": "ok\n" * 220}}
 
 
-def milliseconds(command, payload):
-    started = time.perf_counter()
-    subprocess.run(command, shell=True, input=payload, capture_output=True, check=True)
-    return 1000 * (time.perf_counter() - started)
+def registered(home):
+    for change in CLAUDE.plan(home):
+        change.apply()
+    return CLAUDE.registered_hooks()
 
 
-def compare(label, command, fields, budget):
-    pairs = []
-    for _ in range(RUNS):  # alternating, so that both meet the same load
+def compare(label, command, payloads, budget, allowance=lambda payload: 0):
+    """Alternating, so that both meet the same load. `allowance` takes the time that the budget adds."""
+    runs = []
+    for fields in payloads:
         payload = json.dumps(fields | {"tool_use_id": uuid.uuid4().hex}).encode()
-        pairs.append((milliseconds(BARE, payload), milliseconds(command, payload)))
-    bare, ours = (statistics.median(times) for times in zip(*pairs, strict=True))
-    verdict = f"budget {budget}: {'met' if ours <= budget * bare else 'MISSED'}"
-    print(f"{label:44} {ours:6.1f} ms / {bare:.1f} ms = {ours / bare:.2f} x bare ({verdict})")
+        options = {"shell": True, "input": payload, "capture_output": True, "check": True}
+        runs.append([*(milliseconds(subprocess.run, line, **options) for line in (BARE, command)), allowance(fields)])
+    bare, ours, allowed = (statistics.median(times) for times in zip(*runs, strict=True))
+    ratio = (ours - allowed) / bare
+    less = f" - {allowed:.1f} ms for a search" * bool(allowed)
+    print(f"{label:34} {ours:.1f} ms{less} = {ratio:.2f} x bare, of {bare:.1f} ms {verdict(ratio, budget)}")
 
 
 def run(folder, options):
-    home = Home.locate()
-    for change in CLAUDE.plan(home):
-        change.apply()
-    hooks, control = CLAUDE.registered_hooks(), WorkerControl(home)
     common = {"session_id": "s", "cwd": str(make_repository(folder / "shop"))}
-    tool = common | {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": {"stdout": "ok\n" * 220}}
-    compare("Capturing hook, no worker", hooks["PostToolUse"], tool, 1.5)
-    control.start()
-    try:
-        time.sleep(5)  # while it loads the model and catches up
-        compare("Capturing hook, worker up", hooks["PostToolUse"], tool, 1.5)
-        compare("Session start, with the worker's own time", hooks["SessionStart"], common, 3)
-    finally:
-        control.stop()
-    compare("totalrecall --help", f"{shlex.quote(str(Path(sys.executable).with_name('totalrecall')))} --help", {}, 8)
+    compare("Capturing hook, no worker", registered(Home.locate())["PostToolUse"], [common | TOOL] * RUNS, 1.5)
+    command = shlex.quote(str(Path(sys.executable).with_name("totalrecall")))
+    compare("totalrecall --help", f"{command} --help", [{}] * RUNS, 8)

@@ -356,3 +356,51 @@ def test_the_commands_and_the_worker_through_an_outage(machine, server, url, hom
     assert (PASSWORD in said, files_holding(home.root, PASSWORD)) == (False, [str(home.config)])
     cli("sync", "hub", "unshare", cwd=shop)
     assert "No project is shared" in cli("sync", "now")
+
+
+def test_neither_a_restore_nor_a_merge_shares_what_is_not_shared(machine, url):
+    one = machine()
+    one.core.save.observation("diary", type="note", title="Private thought", content="")
+    with pytest.raises(RecallError, match="unshare"):
+        one.core.projects.merge("clone0", "diary")
+    backup, _ = one.core.back_up()
+    one.core.hub.unshare("clone0")
+    one.core.backups.restore(backup.path)
+    assert one.core.hub.status().projects == []
+
+
+def test_what_changed_while_a_project_was_not_shared_stands(machine, url):
+    one = machine()
+    kept, secret = one.decide("Retry once"), one.decide("bluefinch")
+    one.sync()
+    one.core.hub.unshare("clone0")
+    one.core.editing.update(kept, {"content": "Retry twice"})
+    one.core.forgetting.forget(secret)
+    one.core.hub.share("clone0", knowledge_only=False)
+    settle(one)
+    assert ([m.content for m in one.memories()], "bluefinch" in on_hub(url)) == (["Retry twice"], False)
+
+
+def test_opposite_verdicts_and_twins_leave_one_standing(machine):
+    first, second = machine(), machine()
+    for one, text in ((first, "The request timeout is 30 s"), (second, "The request timeout is 5 s")):
+        one.decide(text)
+        one.decide("Jobs go to SQS")
+    settle(first, second)
+    for one, text in ((first, "30 s"), (second, " 5 s")):
+        one.core.reviewing.judge(one.holding(text).id, "keep")
+    settle(first, second)
+    assert first.state() == second.state()
+    assert [
+        sum(m.state == "current" and word in m.content for m in first.memories()) for word in ("timeout", "SQS")
+    ] == [1, 1]
+
+
+def test_a_hub_that_has_lost_a_project_gets_it_again(machine, url):
+    first = machine()
+    first.decide("Jobs go to SQS")
+    first.sync()
+    sql(url, "TRUNCATE totalrecall_projects, totalrecall_batches, totalrecall_entries")
+    second = machine()
+    settle(first, second)
+    assert "SQS" in second.briefing()

@@ -12,6 +12,7 @@ from totalrecall.plugins.deliveries import TryLater
 from totalrecall.plugins.github import GitHub, comment
 from totalrecall.plugins.references import references
 from totalrecall.plugins.slack import Slack
+from totalrecall.store.github_links import Link
 
 HOSTILE = "<!channel> <@U123> <https://evil.example|the docs> @octocat ``` #99"
 
@@ -33,6 +34,15 @@ def service(core):
 @pytest.fixture
 def shop(tmp_path):
     return make_repository(tmp_path / "shop", remote="git@127.0.0.1:acme/shop.git")
+
+
+def summarised(core, shop, fields):
+    for issue in (1, 2):
+        link = Link(
+            session="s", repo="acme/shop", issue_number=issue, event_type="reference", action="worked_on", created_at=1
+        )
+        core.store.github_links.add(link)
+    return core.save.summary(str(shop), fields, session="s").id
 
 
 def finish(session, asked, outcome="Refunds are written and tested."):
@@ -69,7 +79,7 @@ def test_slack_gets_one_inert_summary_per_finished_session_of_a_chosen_project(
 
 def test_the_longest_summary_fits_both_services(service, core, shop):
     text = "&<😀`" * 5000
-    summary = core.save.summary(str(shop), dict.fromkeys(("request", "completed", "notes"), text), session="s").id
+    summary = summarised(core, shop, dict.fromkeys(("request", "completed", "notes"), text))
     for plugin, target in ((Slack(core), ""), (GitHub(core), "acme/shop#1")):
         plugin.courier.enqueue("s", target)
         plugin.courier.send_next()
@@ -104,7 +114,7 @@ def test_each_refusal_is_waited_out_or_given_up(service, core, clock, shop, plug
     service.refusals.append(
         (*answer[:2], {name: spelled.get(value, value) for more in answer[2:] for name, value in more.items()})
     )
-    core.save.summary(str(shop), {"request": "Add refunds"}, session="s")
+    summarised(core, shop, {"request": "Add refunds"})
     courier = plugin(core).courier
     courier.enqueue("s", "acme/shop#1")
     with pytest.raises(TryLater if seconds else RecallError):
@@ -158,7 +168,7 @@ def test_a_comment_holds_captured_text_only_as_code(core, shop):
         ("(#12), PR #13.", ["a/b#12", "a/b!13"]),
         ("https://github.com/x/y.js/pull/5#issuecomment-9 x/y#6", ["x/y#6", "x/y.js!5"]),
         (
-            "color: #333; #12ab &#39; page#4 docs/a.md#2 #0 https://example.com/x/y#3 https://evilgithub.com/x/y/pull/1",
+            "color: #333; option #2 #12ab &#39; page#4 docs/a.md#2 #0 https://example.com/x/y#3 https://evilgithub.com/x/y/pull/1",
             [],
         ),
     ],
@@ -173,3 +183,12 @@ def test_a_reference_cannot_leave_its_path(text):
     for found in references(text, "github.com", "a/b", needs_cue=False):
         assert found.repo.count("/") == 1
         assert not {"", ".", ".."} & set(found.repo.split("/"))
+
+
+def test_no_comment_comes_from_another_project(service, core, new_session, tmp_path):
+    core.config.set("github.repo", "acme/shop")
+    finish(session := new_session(make_repository(tmp_path / "payroll")), "Fix #12 and acme/shop#13 in the payroll")
+    github = GitHub(core)
+    github.on_message(core.reading.conversation(session.id)[0])
+    github.on_summary(core.reading.recent(None, ("summary",), 1)[0])
+    assert (len(core.store.github_links.find()), github.courier.is_due()) == (1, False)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-OPEN = {"/", "/health", "/static/1", "/api/docs", "/api/docs/openapi.json"}
+OPEN = {"/", "/health", "/static/1", "/api/docs", "/api/docs/openapi.json", "/ui/access"}
 
 
 def test_every_data_route_needs_the_token(app):

@@ -126,6 +126,7 @@ def test_schemathesis_finds_no_server_error(worker, session, home):
     session.edit("shop/refunds.py")
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{worker.address().url}/api/docs/openapi.json"]
     command += ["--header", f"X-Worker-Token: {worker.token()}", "--seed", "1", "--max-examples", "20"]
+    command += ["--exclude-path-regex", "/enable$"]  # each call would start a process
     command += ["--checks", "not_a_server_error,response_schema_conformance", "--phases", "coverage,fuzzing"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout[-6000:] + (home.logs / "worker.log").read_text()[-3000:]

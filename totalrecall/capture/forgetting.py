@@ -97,4 +97,5 @@ class Forgetting:
             self._store.memories.delete(memory)
             self._store.sharing.forget_their_side(memory.gid)
         for session_id in {memory.session_id for memory in memories if memory.session_id}:
+            self._store.state.set(f"forgotten_in.{session_id}", True)  # a summary from the hub may still quote it
             self._summariser.refresh(session_id, even_if_edited=True)

@@ -155,6 +155,9 @@ class ProjectDirectory:
             old, kept = self.require(source), self.require(target)
             if old.id == kept.id or GLOBAL_PROJECT in (old.id, kept.id):
                 raise InvalidInput("project", "name two different projects.")
+            if self._store.hub.share_of(old.id) or self._store.hub.share_of(kept.id):
+                problem = "merging would change what the hub gets. Run `totalrecall sync hub unshare` on both first."
+                raise InvalidInput("project", problem)
             self._absorb(old, kept)
             return self.require(kept.name)
 
@@ -167,6 +170,7 @@ class ProjectDirectory:
     def _absorb(self, source: Project, target: Project) -> None:
         self._projects.absorb(source, target)
         self._store.vectors.invalidate()  # its partition key cannot be updated
+        self._store.changes.add("store", "restored", 0, "")  # too much has moved to announce each
 
     def _owner(self, kind: AliasKind, value: str) -> Project | None:
         return next(iter(self._projects.with_alias(kind, value)), None)

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from totalrecall import __version__
 from totalrecall.cli import (
     browsing,
     care,
@@ -26,6 +25,7 @@ from totalrecall.cli import (
 )
 from totalrecall.errors import RecallError
 from totalrecall.text import printable
+from totalrecall.version import __version__
 
 _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Set up": setup.COMMANDS,

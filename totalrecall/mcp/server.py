@@ -11,7 +11,6 @@ import anyio
 from mcp import MCPError, stdio_server, types
 from mcp.server.lowlevel import Server
 
-from totalrecall import __version__
 from totalrecall.control import WorkerControl
 from totalrecall.core import Core
 from totalrecall.errors import RecallError, WorkerUnavailable
@@ -20,6 +19,7 @@ from totalrecall.mcp.prompts import prompts, use_prompt
 from totalrecall.mcp.toolbox import Call, Caller, Tool
 from totalrecall.mcp.tools import TOOLS, run_tool
 from totalrecall.text import one_line
+from totalrecall.version import __version__
 
 T = TypeVar("T")
 

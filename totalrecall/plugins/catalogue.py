@@ -8,12 +8,12 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from totalrecall import __version__
 from totalrecall.core import Core
 from totalrecall.errors import NotFound
 from totalrecall.settings import PLUGIN_NAME, Settings
 from totalrecall.text import one_line
 from totalrecall.upkeep.plugin_records import PluginRecord, PluginState, drop_plugin_record, plugin_records
+from totalrecall.version import __version__
 
 ENTRY_POINTS = "totalrecall.plugins"
 BUILT_IN = "built in"

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from totalrecall import __version__
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.deliveries import Delivery
 from totalrecall.times import DAY, HOUR, SECOND
+from totalrecall.version import __version__
 
 _SPACING = SECOND  # both Slack and GitHub ask for this
 _FIRST_RETRY = 2 * SECOND

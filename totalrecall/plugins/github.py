@@ -70,10 +70,11 @@ class GitHub:
             self._queue_comments(session.key)
 
     def _repo_of(self, project_id: int) -> str:
-        remotes = (remote.partition("/") for remote in self._store.projects.aliases(project_id, "remote"))
-        return next(
-            (path for host, _, path in remotes if host == self._host.partition(":")[0]), self._settings.github_repo
-        )
+        remotes = [remote.partition("/") for remote in self._store.projects.aliases(project_id, "remote")]
+        project, given = self._store.projects.get(project_id), self._settings.github_repo
+        is_namesake = project and project.name.rpartition("/")[2].lower() == given.partition("/")[2].lower()
+        on_host = (path for host, _, path in remotes if host == self._host.partition(":")[0])
+        return next(on_host, given if is_namesake else "")
 
     def _record(self, memory_id: int) -> None:
         if (memory := self._store.memories.get(memory_id)) is None:
@@ -99,14 +100,19 @@ class GitHub:
             self._store.github_links.add(link)
 
     def _queue_comments(self, key: str) -> None:
+        for target in self._targets(key):
+            self.courier.enqueue(key, target, again=True)
+
+    def _targets(self, key: str) -> list[str]:
         """Only in the project's own repository: a session's summary is not for a stranger's issue."""
-        if self._settings.github_comments and (session := self._store.sessions.with_key(key)):
-            repo = self._repo_of(session.project_id).lower()
-            for link in self._store.github_links.find(session=key, repo=repo, action="worked_on").values():
-                self.courier.enqueue(key, f"{repo}#{link.pr_number or link.issue_number}", again=True)
+        if not (self._settings.github_comments and (session := self._store.sessions.with_key(key))):
+            return []
+        repo = self._repo_of(session.project_id).lower()
+        links = self._store.github_links.find(session=key, repo=repo, action="worked_on").values()
+        return [f"{repo}#{link.pr_number or link.issue_number}" for link in links]
 
     def _comment(self, delivery: Delivery, summary: Memory) -> int | None:
-        if not self._settings.github_comments:
+        if delivery.target not in self._targets(delivery.session):  # switched off, or forgotten, since
             return delivery.remote_id
         repo, _, number = delivery.target.partition("#")
         issues, marker = f"{self._api}/repos/{repo}/issues", f"<!-- totalrecall {gid_for(delivery.session)} -->"

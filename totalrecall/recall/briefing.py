@@ -114,7 +114,7 @@ class Briefing:
 
     def _past(self, reader: Reader) -> tuple[list[Memory], list[Memory]]:
         """Summaries and saved notes, without the sentences that restate retired knowledge."""
-        current = Retired(self._store, reader.project_id).remove_from
+        current = Retired.of(self._store, reader.project_id).remove_from
 
         def cleaned(memory: Memory) -> Memory:
             details = {name: current(v) if isinstance(v, str) else v for name, v in memory.details.items()}

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from totalrecall.recall.dates import named_times
-from totalrecall.recall.query import parse
+from totalrecall.recall.query import Query
 from totalrecall.records import Scope
 from totalrecall.store import Store
-from totalrecall.store.keywords import Posting
+from totalrecall.store.keywords import Phrase, Posting
 from totalrecall.times import local_day
 from totalrecall.words import specific_words
 
@@ -39,36 +39,53 @@ def rarity(holders: int, size: int) -> float:
     return math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
 
 
-def match(store: Store, text: str, scope: Scope, now: int) -> Matches:
-    total = store.memories.total()
-    project = store.projects.get(scope.project_id) if scope.project_id is not None else None
-    size = max(project.size if project else total, 1)
-    query, matches, tallies = parse(text), Matches(), []
-    terms = query.terms
-    frequencies = {term: store.keywords.frequency(term, POSTINGS_BUDGET) for term in terms}
-    budget = POSTINGS_BUDGET
-    for term in sorted(frequencies, key=frequencies.__getitem__):
+@dataclass(frozen=True)
+class Holders:
+    """The memories in scope that hold one term."""
+
+    count: int
+    strengths: list[tuple[int, float]]  # by id; in a large store, only of those that may rank
+    sessions: int  # in which it was said
+    by_session: Counter[int]
+
+    @classmethod
+    def of(cls, postings: list[Posting]) -> "Holders":
+        said = Counter(session for _, session, _ in postings if session is not None)
+        return cls(len(postings), [(memory_id, strength) for memory_id, _, strength in postings], len(said), said)
+
+
+def read_holders(store: Store, query: Query, scope: Scope) -> dict[Phrase, Holders]:
+    """Straight from the index, for a small store or a process that searches once."""
+    frequencies = {term: store.keywords.frequency(term, POSTINGS_BUDGET) for term in query.terms}
+    total, budget, found = store.memories.total(), POSTINGS_BUDGET, {}
+    for term, counted in sorted(frequencies.items(), key=lambda item: item[1]):
         if budget <= 0:
             break
-        postings, frequency = [], frequencies[term]
-        if frequency:
-            frequency = store.keywords.frequency(term) if frequency == POSTINGS_BUDGET else frequency
-            postings = store.keywords.postings(term, frequency, total, scope, POSTINGS_BUDGET)
-        budget -= len(postings)
-        is_word = term in query.words
-        share = rarity(len(postings) or 1, size + _UNSEEN) / rarity(1, size + _UNSEEN) * is_word
+        frequency = store.keywords.frequency(term) if counted == POSTINGS_BUDGET else counted
+        found[term] = Holders.of(
+            store.keywords.postings(term, frequency, total, scope, POSTINGS_BUDGET) if frequency else []
+        )
+        budget -= found[term].count
+    return found
+
+
+def match(store: Store, text: str, query: Query, held: dict[Phrase, Holders], scope: Scope, now: int) -> Matches:
+    project = store.projects.get(scope.project_id) if scope.project_id is not None else None
+    size = max(project.size if project else store.memories.total(), 1)
+    matches, terms = Matches(), query.terms
+    for term, holders in held.items():
+        share = rarity(holders.count or 1, size + _UNSEEN) / rarity(1, size + _UNSEEN) * (term in query.words)
         share *= 1 if specific_words(term.text) else _CHORE_EVIDENCE
-        weight = rarity(len(postings), size) * terms[term]
+        weight = rarity(holders.count, size) * terms[term]
         matches.possible_evidence += share
-        for memory_id, _, strength in postings:
+        for memory_id, strength in holders.strengths:
             matches.scores[memory_id] += weight * strength
             matches.evidence[memory_id] += share
-        tallies.append(_by_session(postings))
-    for postings in _dated(store, text, scope, now):
-        for memory_id, _, _ in postings:
-            matches.scores[memory_id] += rarity(len(postings), size)
-        tallies.append(_by_session(postings))
-    _score_sessions(store, scope, tallies, matches.sessions)
+    dated = list(map(Holders.of, _dated(store, text, scope, now)))
+    for holders in dated:
+        for memory_id, _ in holders.strengths:
+            matches.scores[memory_id] += rarity(holders.count, size)
+    _score_sessions(store, scope, [*held.values(), *dated], matches.sessions)
     return matches
 
 
@@ -81,17 +98,13 @@ def _dated(store: Store, text: str, scope: Scope, now: int) -> Iterator[list[Pos
         yield [posting for span in spans for posting in store.keywords.dated(scope, *span, _DATED_POSTINGS)]
 
 
-def _by_session(postings: list[Posting]) -> Counter[int]:
-    return Counter(session for _, session, _ in postings if session is not None)
-
-
-def _score_sessions(store: Store, scope: Scope, tallies: list[Counter[int]], scores: dict[int, float]) -> None:
-    sizes = store.sessions.sizes({session for tally in tallies for session in tally})
+def _score_sessions(store: Store, scope: Scope, terms: list[Holders], scores: dict[int, float]) -> None:
+    sizes = store.sessions.sizes({session for holders in terms for session in holders.by_session})
     if not sizes:
         return
     sessions, mean_size = store.sessions.count_and_mean_size(scope.project_id)
-    for tally in tallies:
-        weight = rarity(len(tally), sessions)
-        for session, hits in tally.items():
+    for holders in terms:
+        weight = rarity(holders.sessions, sessions)
+        for session, hits in holders.by_session.items():
             length = 1 - _SESSION_LENGTH_NORM + _SESSION_LENGTH_NORM * sizes[session] / mean_size
             scores[session] += weight * hits / (hits + _SESSION_SATURATION * length)

@@ -1,7 +1,6 @@
 """From matches to an order: relevance first, then what surrounds a memory, then its signals."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from totalrecall.recall.retired import Retired
@@ -20,7 +19,7 @@ _ECHOES_SOUGHT = 30
 _JUST_ABOVE = 1.001
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Hit:
     memory: Memory
     score: float
@@ -50,31 +49,28 @@ def in_conversation(memories: list[Memory], own: dict[int, float], sessions: dic
 
 def spread_over_sessions(hits: list[Hit]) -> list[Hit]:
     """So that one long session cannot fill the results."""
-    seen: Counter[int | None] = Counter()
-    spread = []
+    seen: dict[int, int] = {}
     for hit in in_order(hits):
-        session = hit.memory.session_id if hit.memory.kind != "knowledge" else None
-        factor = max(CROWDING ** seen[session], _LEAST_AFTER_CROWDING) if session else 1
-        seen[session] += 1
-        spread.append(replace(hit, score=hit.score * factor))
-    return in_order(spread)
+        if hit.memory.kind != "knowledge" and (session := hit.memory.session_id):
+            seen[session] = seen.get(session, -1) + 1
+            hit.score *= max(CROWDING ** seen[session], _LEAST_AFTER_CROWDING)
+    return in_order(hits)
 
 
 def lower_echoes(hits: list[Hit], retired: Retired) -> list[Hit]:
     """What only repeats a retired claim is still a record of what was said, but is not the answer."""
-
-    def lowered(hit: Hit) -> Hit:
-        if hit.memory.kind == "knowledge" or not retired.is_restated_in(hit.memory.content[:1000]):
-            return hit
-        return replace(hit, score=hit.score * _ECHO, signals=hit.signals | {"decay": 1.0})
-
-    return in_order([*map(lowered, hits[:_ECHOES_SOUGHT]), *hits[_ECHOES_SOUGHT:]])
+    for hit in hits[:_ECHOES_SOUGHT]:
+        if hit.memory.kind != "knowledge" and retired.is_restated_in(hit.memory.content[:1000]):
+            hit.score, hit.signals["decay"] = hit.score * _ECHO, 1.0
+    return in_order(hits)
 
 
 def lift(hits: list[Hit], above: dict[int, int]) -> list[Hit]:
     """Put each memory that is a key of `above` just before the memory that it corrects."""
-    scores = {hit.memory.id: hit.score for hit in hits}
+    by_id = {hit.memory.id: hit for hit in hits}
     for newer, older in sorted(above.items()):
-        scores[newer] = max(scores[newer], scores[older] * _JUST_ABOVE)
-    top = max([1.0, *scores.values()])
-    return in_order([replace(hit, score=scores[hit.memory.id] / top) for hit in hits])
+        by_id[newer].score = max(by_id[newer].score, by_id[older].score * _JUST_ABOVE)
+    top = max([1.0, *(hit.score for hit in hits)])
+    for hit in hits:
+        hit.score /= top
+    return in_order(hits)

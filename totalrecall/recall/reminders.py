@@ -38,7 +38,7 @@ class Reminders:
         scope = Scope(project_id=reader.project_id, with_global=True, outside_session=reader.session_id)
         project = self._store.projects.get(reader.project_id)
         hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
-        retired = Retired(self._store, reader.project_id) if hits else None
+        retired = Retired.of(self._store, reader.project_id) if hits else None
         # A session's summary, prompt and reply tell one story, so one of them is enough.
         told = self._store.memories.get_many(reader.told) if hits else []
         sessions = {memory.session_id for memory in told if memory.kind in ("prompt", "message")}

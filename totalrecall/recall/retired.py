@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from totalrecall.records import Memory
 from totalrecall.store import Store
@@ -43,11 +44,24 @@ def _statements(memory: Memory) -> set[str]:
     return {memory.title, _lead(memory)} if memory.origin != "tool" else set()
 
 
+_KNOWN: WeakKeyDictionary[Store, tuple[object, "Retired"]] = WeakKeyDictionary()
+
+
 class Retired:
+    @classmethod
+    def of(cls, store: Store, project_id: int) -> "Retired":
+        """Worked out again only when something retired, or what replaced it, has changed."""
+        version = (project_id, store.memories.retired_version(project_id))
+        if (known := _KNOWN.get(store)) is None or known[0] != version:
+            known = _KNOWN[store] = (version, cls(store, project_id))
+        return known[1]
+
     def __init__(self, store: Store, project_id: int) -> None:
         self._claims = []
-        for old in store.memories.retired(project_id, _READ):
-            new = store.memories.get(old.replaced_by) if old.replaced_by else None
+        retired = store.memories.retired(project_id, _READ)
+        successors = {m.id: m for m in store.memories.get_many(filter(None, (old.replaced_by for old in retired)))}
+        for old in retired:
+            new = successors.get(old.replaced_by or 0)
             replacing = content_words(f"{new.title} {_lead(new)}") if new else set()
             whole = content_words(f"{old.title} {_lead(old)}")
             for words in filter(lambda words: len(words) > 1, map(content_words, _statements(old))):
@@ -66,4 +80,4 @@ class Retired:
 
     def _echoes(self, sentence: str) -> bool:
         words = content_words(sentence[:1000])
-        return any(claim.is_echoed_by(sentence, words) for claim in self._claims)
+        return any(claim.is_echoed_by(sentence, words) for claim in self._claims if not claim.words.isdisjoint(words))

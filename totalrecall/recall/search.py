@@ -8,8 +8,9 @@ from totalrecall.capture.writer import MAX_TYPE, check_text
 from totalrecall.errors import InvalidInput
 from totalrecall.recall import ranking
 from totalrecall.recall.freshness import Freshness
+from totalrecall.recall.gathering import Gatherer
 from totalrecall.recall.indexer import Indexer
-from totalrecall.recall.matching import Matches, match
+from totalrecall.recall.matching import Matches
 from totalrecall.recall.ranking import Hit, Mode
 from totalrecall.recall.retired import Retired
 from totalrecall.recall.revisions import corrections
@@ -33,7 +34,8 @@ class Search:
     def __init__(self, store: Store, indexer: Indexer, freshness: Freshness, clock: Clock) -> None:
         self._freshness = freshness
         self._store = store
-        self._indexer = indexer
+        self._gatherer = Gatherer(store, indexer)
+        self.keep_warm = self._gatherer.keep_warm
         self._clock = clock
 
     def by_table(self, text: str, scope: Scope, limit: int) -> tuple[list[Memory], list[Memory]]:
@@ -54,12 +56,10 @@ class Search:
         check_number("limit", limit, 1, MAX_RESULTS)
         text = printable(text.replace("\0", " ")).strip()
         now, depth = self._clock(), max(CANDIDATES, limit)
-        matches = match(self._store, text, scope, now) if mode != "vector" else Matches()
+        gathered = self._gatherer.gather(text, scope, mode, depth, now)
+        matches, cosines, floor = gathered.matches, gathered.cosines, COSINE_FLOOR
         candidates = set(_best(matches.scores, depth))
-        cosines: dict[int, float] = {}
-        floor = COSINE_FLOOR
-        if vector := self._indexer.query_vector(text) if text and mode != "keyword" else None:
-            cosines = self._store.vectors.nearest(vector, scope, 2 * depth)
+        if vector := gathered.vector:
             nearest = _best(cosines, depth)
             floor = cosines[nearest[-1]] if len(nearest) == depth else min(floor, min_cosine)
             candidates.update(memory_id for memory_id in nearest if cosines[memory_id] >= min_cosine)
@@ -86,7 +86,7 @@ class Search:
             hits.append(Hit(memory, relevance[memory.id] * boost(signals), source, signals))
         hits = ranking.spread_over_sessions(hits)
         if scope.project_id is not None and not scope.history:
-            hits = ranking.lower_echoes(hits, Retired(self._store, scope.project_id))
+            hits = ranking.lower_echoes(hits, Retired.of(self._store, scope.project_id))
         return ranking.lift(hits, corrections(self._store, hits, bool(cosines)))[:limit]
 
     def _branch(self, scope: Scope) -> str | None:

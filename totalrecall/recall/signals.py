@@ -11,6 +11,7 @@ _USES_FOR_HALF = 3
 _KNOWLEDGE = {"constraint": 1.0, "decision": 0.85, "heuristic": 0.5, "rejected": 0.35}
 # Together they move a score by a tenth or so: enough to break a tie, too little to bury the best match.
 _WEIGHTS = {"recency": 0.03, "frequency": 0.02, "knowledge": 0.05, "project": 0.02, "branch": 0.01, "decay": -0.04}
+_BEST = 1 + sum(weight for weight in _WEIGHTS.values() if weight > 0)
 
 
 @dataclass(frozen=True)
@@ -35,5 +36,4 @@ def signals_of(memory: Memory, standpoint: Standpoint) -> dict[str, float]:
 
 def boost(signals: dict[str, float]) -> float:
     """A factor of at most 1."""
-    best = 1 + sum(weight for weight in _WEIGHTS.values() if weight > 0)
-    return (1 + sum(weight * signals[name] for name, weight in _WEIGHTS.items())) / best
+    return (1 + sum([weight * signals[name] for name, weight in _WEIGHTS.items()])) / _BEST

@@ -1,17 +1,20 @@
 """Counts over memories and sessions, mostly from `tallies`. Days are the local days of this process."""
 
 from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from totalrecall.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
-from totalrecall.times import DAY, MINUTE, YEAR_3000, local_day
+from totalrecall.times import DAY, MINUTE, YEAR_3000, day_start, local_day
 
 TALLIED_EVERY = 256  # new memories
 _SLOT = 15 * MINUTE
 _ALL_TIME = -1
 _COLUMNS = "facet, slot, project_id, kind, name, count, tokens, stale"
+_TALLIED = f"SELECT {_COLUMNS} FROM tallies WHERE true"
 _UNTALLIED = f"SELECT {_COLUMNS} FROM marks WHERE id > (SELECT until FROM tallied)"
 
 
@@ -60,10 +63,18 @@ class Analytics:
 
     def by_day(self, scope: Scope) -> list[tuple[str, str, int]]:
         """Day, project and count, in order of days. The scope must have a start."""
-        names = dict(self._db.rows("SELECT id, name FROM projects"))
+        names, found, at = dict(self._db.rows("SELECT id, name FROM projects")), [], scope.since or -DAY
+        sql = "SELECT min(created_at) FROM memories WHERE created_at >= ?"
+        while (at := self._db.value(sql, at)) is not None and at < (scope.until or YEAR_3000):
+            day = local_day(at)
+            one_day = replace(scope, since=day_start(day), until=(at := day_start(day + timedelta(days=1))))
+            counts = self._from_tallies("project_id, sum(count)", "type", one_day, "GROUP BY 1", sources=(_TALLIED,))
+            found += [(day.isoformat(), project, count) for project, count in counts]
         days: Counter[tuple[str, str]] = Counter()
-        for slot, project, count in self._from_tallies("slot, project_id, sum(count)", "type", scope, "GROUP BY 1, 2"):
-            days[local_day(slot * _SLOT - DAY).isoformat(), names.get(project, "")] += count
+        untallied = self._from_tallies("slot, project_id, count", "type", scope, sources=(_UNTALLIED,))
+        found += [(local_day(slot * _SLOT - DAY).isoformat(), project, count) for slot, project, count in untallied]
+        for date, project, count in found:
+            days[date, names.get(project, "")] += count
         return [(*place, count) for place, count in sorted(days.items())]
 
     def use(self, scope: Scope, recently: int) -> tuple[int, int, int, int]:
@@ -99,7 +110,9 @@ class Analytics:
     def _commonest(self, facet: str, scope: Scope, limit: int) -> list[tuple[str, int]]:
         return self._from_tallies("name, sum(count)", facet, scope, f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit:d}")
 
-    def _from_tallies(self, columns: str, facet: str, scope: Scope, rest: str = "") -> list[Any]:
+    def _from_tallies(
+        self, columns: str, facet: str, scope: Scope, rest: str = "", sources: tuple[str, ...] = (_TALLIED, _UNTALLIED)
+    ) -> list[Any]:
         first, last = _ALL_TIME, _ALL_TIME
         if scope.since is not None or scope.until is not None:
             first, last = ((at + DAY) // _SLOT for at in (scope.since or -DAY, (scope.until or YEAR_3000) - 1))
@@ -113,5 +126,5 @@ class Analytics:
         }
         given = {test: value for test, value in tests.items() if value is not None}
         where = " AND ".join(given)
-        both = f"SELECT {_COLUMNS} FROM tallies WHERE {where} UNION ALL {_UNTALLIED} AND {where}"
-        return self._db.rows(f"SELECT {columns} FROM ({both}) {rest}", *given.values(), *given.values())
+        both = " UNION ALL ".join(f"{source} AND {where}" for source in sources)
+        return self._db.rows(f"SELECT {columns} FROM ({both}) {rest}", *[*given.values()] * len(sources))

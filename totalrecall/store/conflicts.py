@@ -9,7 +9,7 @@ from totalrecall.store.filters import LISTED, listed, within
 # A pair is open until it is dismissed, or one of the two is retired.
 _OPEN = """
 SELECT c.older_id, c.newer_id FROM conflicts c
-JOIN memories older ON older.id = c.older_id JOIN memories newer ON newer.id = c.newer_id
+CROSS JOIN memories older ON older.id = c.older_id CROSS JOIN memories newer ON newer.id = c.newer_id
 WHERE NOT c.dismissed AND older.state = 'current' AND newer.state = 'current'"""
 
 

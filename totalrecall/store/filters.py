@@ -39,3 +39,19 @@ def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:
             conditions.append(condition)
             values.append(value)
     return " AND ".join(conditions), values
+
+
+def in_any_project(scope: Scope) -> str:
+    """With this added, an index that starts with the project serves a scope that has none."""
+    return " AND m.project_id IN (SELECT id FROM projects)" * (scope.project_id is None)
+
+
+def by_time(scope: Scope) -> tuple[str, list[Any]]:
+    """What follows `FROM memories m` to list a scope by time. The index is named, as statistics can mislead."""
+    where, values = within(scope)
+    if scope.session_id is not None:
+        return f"INDEXED BY memories_by_session WHERE {where}", values
+    if scope.type is not None or scope.kinds:
+        index = "memories_by_kind" if scope.type is None or scope.kinds == ("context",) else "memories_by_type"
+        return f"INDEXED BY {index} WHERE {where}{in_any_project(scope)}", values
+    return f"INDEXED BY memories_by_{'time' if scope.project_id is None else 'project'} WHERE {where}", values

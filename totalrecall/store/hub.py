@@ -8,7 +8,10 @@ from totalrecall.store.filters import LISTED, listed
 SESSION_KEY = "session/"  # no global id holds a slash
 _QUEUE = "INSERT OR IGNORE INTO hub_pending SELECT ?1,"
 _IN_SCOPE = "m.project_id = ?2 AND (m.kind = 'knowledge' OR NOT ?3)"
-_SESSIONS = f"{_QUEUE} '{SESSION_KEY}' || s.key, 0 FROM sessions s WHERE s.project_id = ?2 AND NOT ?3"
+_SESSIONS = (
+    f"{_QUEUE} '{SESSION_KEY}' || s.key, 0 FROM sessions s WHERE s.project_id = ?2 AND NOT ?3"
+    " AND NOT instr(CAST(s.key AS BLOB), x'00')"  # which PostgreSQL cannot hold
+)
 _CHANGED = "changes c WHERE c.seq > ?4 AND c.source != 'hub'"
 
 
@@ -54,6 +57,10 @@ class HubLedger:
     def remove_share(self, share: HubShare) -> None:
         self._db.run("DELETE FROM hub_shares WHERE hub_project = ?", share.hub_project)
 
+    def clear(self) -> None:
+        self._db.run("DELETE FROM hub_shares")
+        self._db.run("DELETE FROM hub_entries")
+
     def advance(self, share: HubShare, pulled: int) -> None:
         self._db.run("UPDATE hub_shares SET pulled = ? WHERE hub_project = ?", pulled, share.hub_project)
 
@@ -68,7 +75,6 @@ class HubLedger:
         with self._db.transaction():
             self.put_share(HubShare(share.hub_project, share.project_id, share.knowledge_only))
             self._db.run("UPDATE hub_entries SET seq = 0 WHERE hub_project = ?", share.hub_project)
-            self._db.run(f"{_QUEUE} key, 0 FROM hub_entries WHERE hub_project = ?1 AND text = ''", share.hub_project)
 
     def queue_changes(self, share: HubShare) -> None:
         """Note what has changed here since the last look."""
@@ -81,6 +87,7 @@ class HubLedger:
             if scanned is None:
                 self._db.run(f"{_QUEUE} gid, id FROM memories m WHERE {_IN_SCOPE}", *values)
                 self._db.run(_SESSIONS, *values)
+                self._db.run(f"{_QUEUE} key, 0 FROM hub_entries WHERE hub_project = ?1", share.hub_project)
             else:
                 self._queue_since(values, scanned)
             self._db.run("UPDATE hub_shares SET scanned = ? WHERE hub_project = ?", latest, share.hub_project)

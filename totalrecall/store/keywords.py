@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from totalrecall.records import Draft, Scope
 from totalrecall.store.database import Database
-from totalrecall.store.filters import LISTED, listed, within
+from totalrecall.store.filters import LISTED, by_time, listed, within
 from totalrecall.words import indexable
 
 # A memory's id, its session's id if it is something said, and BM25's term-frequency part (from 0 to 2.2).
 Posting = tuple[int, int | None, float]
 
-_COLUMN_WEIGHTS = "3, 1, 1"  # title, body, labels
+_STRENGTH = "min(2.2, bm25(memory_words, 3, 1, 1) / ?)"  # weights of title, body and labels
 _CONVERSATION = "iif(m.kind IN ('prompt', 'message'), m.session_id, NULL)"
 _INSERT = "INSERT INTO memory_words (rowid, title, body, labels) VALUES (?, ?, ?, ?)"
 _JOIN = "FROM memory_words w CROSS JOIN memories m INDEXED BY memories_for_search ON m.id = w.rowid"
@@ -35,6 +35,11 @@ class Phrase:
     @property
     def expression(self) -> str:
         return '"' + self.text.replace('"', '""') + ('"*' if self.prefix else '"')
+
+
+def _built_in_weight(frequency: int, total: int) -> float:
+    """bm25() multiplies by this, which is near zero for most words of a small store."""
+    return -max(math.log((max(total - frequency, 0) + 0.5) / (frequency + 0.5)), 1e-6)
 
 
 class Keywords:
@@ -81,18 +86,25 @@ class Keywords:
 
     def postings(self, phrase: Phrase, frequency: int, total: int, scope: Scope, most: int) -> list[Posting]:
         """The newest memories in scope that hold a phrase which `frequency` of all `total` memories hold."""
-        # bm25() multiplies by this weight, which is near zero for most words of a small store.
-        built_in_weight = max(math.log((max(total - frequency, 0) + 0.5) / (frequency + 0.5)), 1e-6)
         where, values = within(scope)
         return self._db.rows(
-            f"SELECT m.id, {_CONVERSATION}, min(2.2, bm25(memory_words, {_COLUMN_WEIGHTS}) / ?) {_JOIN}"
+            f"SELECT m.id, {_CONVERSATION}, {_STRENGTH} {_JOIN}"
             f" WHERE memory_words MATCH ? AND {where} ORDER BY w.rowid DESC LIMIT ?",
-            *(-built_in_weight, phrase.expression, *values, most),
+            *(_built_in_weight(frequency, total), phrase.expression, *values, most),
         )
 
+    def all_holding(self, phrase: Phrase) -> str:
+        """Ids in order, with commas between. As one value they cost a twentieth of what postings do."""
+        return str(self._db.value("SELECT group_concat(rowid) FROM memory_words(?)", phrase.expression) or "")
+
+    def strengths(self, phrase: Phrase, frequency: int, total: int, ids: list[int]) -> list[tuple[int, float]]:
+        """`ids` are in order. With the +, FTS5 reads the list once, where it would start afresh for each."""
+        sql = f"SELECT rowid, {_STRENGTH} FROM memory_words(?) WHERE rowid BETWEEN ? AND ? AND +rowid IN {LISTED}"
+        return self._db.rows(sql, _built_in_weight(frequency, total), phrase.expression, ids[0], ids[-1], listed(ids))
+
     def dated(self, scope: Scope, since: int, until: int, most: int) -> list[Posting]:
-        where, values = within(scope)
-        sql = f"SELECT m.id, {_CONVERSATION}, 1.0 FROM memories m WHERE {where} AND m.created_at BETWEEN ? AND ?"
+        where, values = by_time(scope)
+        sql = f"SELECT m.id, {_CONVERSATION}, 1.0 FROM memories m {where} AND m.created_at BETWEEN ? AND ?"
         return self._db.rows(f"{sql} LIMIT ?", *values, since, until - 1, most)
 
     def holding(self, phrase: Phrase, scope: Scope, most: int) -> list[int]:

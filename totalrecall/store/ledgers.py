@@ -52,6 +52,11 @@ class Changes:
     def latest(self) -> int:
         return int(self._db.value("SELECT max(seq) FROM changes") or 0)
 
+    def alterations(self, after: int, until: int) -> list[tuple[str, int]]:
+        """The subjects and ids of what was changed or deleted in between."""
+        sql = "SELECT DISTINCT subject, subject_id FROM changes WHERE seq > ? AND seq <= ? AND action != 'created'"
+        return self._db.rows(f"{sql} AND subject != 'session'", after, until)
+
     def after(self, seq: int, limit: int) -> list[Change]:
         sql = "SELECT seq, subject, action, subject_id, gid, source FROM changes WHERE seq > ? ORDER BY seq LIMIT ?"
         return [Change(*row) for row in self._db.rows(sql, seq, limit)]

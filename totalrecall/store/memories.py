@@ -9,7 +9,7 @@ from totalrecall.errors import NotFound
 from totalrecall.records import GLOBAL_PROJECT, Draft, Kind, Memory, Scope, State
 from totalrecall.store.analytics import TALLIED_EVERY, Analytics
 from totalrecall.store.database import Database
-from totalrecall.store.filters import LISTED, listed, within
+from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, within
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes
 from totalrecall.store.vectors import Vectors
@@ -17,6 +17,7 @@ from totalrecall.text import estimate_tokens
 from totalrecall.words import announces_change
 
 Position = tuple[int, int]  # created_at and id: a memory's place in time
+Outline = tuple[int, int, int, int, int, str, str, str]  # what a search filters by; see _OUTLINES
 
 _PLACING = (
     *("project_id", "session_id", "kind", "origin", "confirmed"),
@@ -28,6 +29,10 @@ _COLUMNS = (
     *("stale", "tokens", "content_hash", "title", "content", "details"),
 )
 _FIELDS = (*_COLUMNS, "project", "session")
+_OUTLINES = (
+    "SELECT id, project_id, coalesce(session_id, 0), created_at, tokens, state, kind, type"
+    " FROM memories INDEXED BY memories_for_search"
+)
 _LISTS = ("concepts", "files_read", "files_modified")
 _SELECT = f"""
 SELECT {", ".join(f"m.{column}" for column in _COLUMNS)},
@@ -129,28 +134,32 @@ class Memories:
         return self._select(rest, content_hash, *values)
 
     def newest(self, scope: Scope, limit: int, *, before: Position | None = None, offset: int = 0) -> list[Memory]:
-        where, values = within(scope)
+        where, values = by_time(scope)
         if before:
             where, values = f"{where} AND (m.created_at, m.id) < (?, ?)", [*values, *before]
         order = "ORDER BY m.created_at DESC, m.id DESC"
-        return self._select(f"WHERE {where} {order} LIMIT ? OFFSET ?", *values, limit, offset)
+        return self._select(f"{where} {order} LIMIT ? OFFSET ?", *values, limit, offset)
 
     def oldest(self, scope: Scope, limit: int, *, after: Position | None = None) -> list[Memory]:
-        where, values = within(scope)
+        where, values = by_time(scope)
         if after:
             where, values = f"{where} AND (m.created_at, m.id) > (?, ?)", [*values, *after]
-        return self._select(f"WHERE {where} ORDER BY m.created_at, m.id LIMIT ?", *values, limit)
+        return self._select(f"{where} ORDER BY m.created_at, m.id LIMIT ?", *values, limit)
 
     def summaries(self, scope: Scope, limit: int) -> list[Memory]:
         """By their session's last activity, which is also what the scope's times are held against."""
         where, values = within(replace(scope, since=None))
-        rest = f"WHERE m.kind = 'summary' AND {where} AND m.as_of >= ? ORDER BY m.as_of DESC, m.id DESC LIMIT ?"
+        rest = (
+            f"INDEXED BY summaries_by_activity WHERE m.kind = 'summary' AND {where}{in_any_project(scope)}"
+            " AND m.as_of >= ? ORDER BY m.as_of DESC, m.id DESC LIMIT ?"
+        )
         return self._select(rest, *values, scope.since or 0, limit)
 
     def saved_notes(self, project_id: int, limit: int) -> list[Memory]:
         """The newest observations that were saved on purpose."""
         return self._select(
-            "WHERE m.project_id = ? AND m.kind = 'observation' AND m.origin != 'tool' AND m.state = 'current'"
+            "INDEXED BY memories_saved"
+            " WHERE m.project_id = ? AND m.kind = 'observation' AND m.origin != 'tool' AND m.state = 'current'"
             " ORDER BY m.created_at DESC, m.id DESC LIMIT ?",
             *(project_id, limit),
         )
@@ -181,6 +190,15 @@ class Memories:
             *(project_id, GLOBAL_PROJECT, limit),
         )
 
+    def retired_version(self, project_id: int) -> tuple[int, ...]:
+        """Differs after any change to what `retired` gives, or to what replaced it."""
+        sql = (
+            "SELECT count(*), total(m.id), total(m.updated_at % 1000000007),"
+            " total((SELECT updated_at % 1000000007 FROM memories WHERE id = m.replaced_by))"
+            " FROM memories m INDEXED BY memories_retired WHERE m.state != 'current' AND m.project_id IN (?, ?)"
+        )
+        return tuple(self._db.rows(sql, project_id, GLOBAL_PROJECT)[0])
+
     def conversation(self, session_id: int) -> list[Memory]:
         rest = "WHERE m.session_id = ? AND m.message_index IS NOT NULL ORDER BY m.message_index, m.id"
         return self._select(rest, session_id)
@@ -200,8 +218,16 @@ class Memories:
         return set(self._db.column(sql, listed(memory.id for memory in memories), reach, reach))
 
     def count(self, scope: Scope) -> int:
-        where, values = within(scope)
-        return int(self._db.value(f"SELECT count(*) FROM memories m WHERE {where}", *values))
+        if scope == Scope(project_id=scope.project_id, kinds=scope.kinds, type=scope.type):
+            return Analytics(self._db).count(scope)
+        where, values = by_time(scope)
+        return int(self._db.value(f"SELECT count(*) FROM memories m {where}", *values))
+
+    def outlines(self, after: int, limit: int) -> list[Outline]:
+        return self._db.rows(f"{_OUTLINES} WHERE id > ? ORDER BY id LIMIT ?", after, limit)
+
+    def outlines_of(self, ids: Iterable[int]) -> list[Outline]:
+        return self._db.rows(f"{_OUTLINES} WHERE id IN {LISTED}", listed(ids))
 
     def total(self) -> int:
         return int(self._db.value("SELECT sum(size) FROM projects"))

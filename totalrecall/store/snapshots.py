@@ -62,11 +62,27 @@ def carry_over(live: Database, restored: Database) -> None:
         seq_then = restored.value("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", name)
         restored.run("INSERT INTO sqlite_sequence VALUES (?, ?)", name, max(seq, seq_then or 0))
     restored.run_each(
-        "INSERT OR REPLACE INTO state VALUES (?, ?)", live.rows("SELECT * FROM state WHERE key GLOB 'job.*'")
+        "INSERT OR REPLACE INTO state VALUES (?, ?)",
+        live.rows("SELECT * FROM state WHERE key GLOB 'job.*' OR key GLOB 'hub.*'"),
     )
     restored.run("DELETE FROM deliveries")
     restored.run_each("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?)", live.rows("SELECT * FROM deliveries"))
     restored.run("DELETE FROM notices")
+    _carry_over_sharing(live, restored)
+
+
+def _carry_over_sharing(live: Database, restored: Database) -> None:
+    """What is shared with the hub is the user's choice of today. How far it has synced goes back with the memories."""
+    sql = "SELECT hub_project, gid, knowledge_only FROM hub_shares JOIN projects ON id = project_id"
+    chosen = live.rows(sql)
+    restored.run_each(
+        "DELETE FROM hub_shares WHERE hub_project = ?", [old[:1] for old in restored.rows(sql) if old not in chosen]
+    )
+    restored.run_each(
+        "INSERT OR IGNORE INTO hub_shares (hub_project, project_id, knowledge_only)"
+        " SELECT ?1, id, ?3 FROM projects WHERE gid = ?2",
+        chosen,
+    )
 
 
 def skip_ids(db: Database, gap: int) -> None:

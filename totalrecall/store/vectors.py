@@ -15,6 +15,7 @@ _MAX_NEIGHBOURS = 4096  # sqlite-vec's own limit
 _MODEL = "vectors.model"
 _INDEX_IS_SOUND = "vectors.indexed"
 _ENQUEUE = "INSERT OR REPLACE INTO embedding_queue (memory_id, created_at) SELECT id, created_at FROM memories"
+_SIGNS = "SELECT id, memory_id, vec_quantize_binary(vector) FROM embeddings"
 _COPY_TO_INDEX = """
 INSERT INTO embedding_signs (rowid, project_id, signs)
 SELECT e.id, m.project_id, vec_quantize_binary(e.vector)
@@ -46,8 +47,12 @@ class Vectors:
     def forgive_failures(self) -> None:
         self._db.run("UPDATE embedding_queue SET failures = 0 WHERE failures > 0")
 
+    def model(self) -> str | None:
+        """The one whose vectors can be searched now."""
+        return self._state.get(_MODEL) if self._is_indexed() else None
+
     def is_ready_for(self, model: str) -> bool:
-        return self._state.get(_MODEL) == model and self._is_indexed()
+        return self.model() == model
 
     def prepare_for(self, model: str, dimensions: int) -> None:
         """Make the index fit this model. Another model's vectors are dropped, to be computed again."""
@@ -103,6 +108,13 @@ class Vectors:
             f" ON m.id = e.memory_id WHERE e.id IN {LISTED} AND {where}"
         )
         return self.cosines(vector, self._db.column(sql, listed(near), *values))
+
+    def signs(self, after: int, limit: int) -> list[tuple[int, int, bytes]]:
+        """Each passage's id, its memory's, and its sign bits."""
+        return self._db.rows(f"{_SIGNS} WHERE id > ? ORDER BY id LIMIT ?", after, limit)
+
+    def signs_of(self, memory_ids: Iterable[int], until: int) -> list[tuple[int, int, bytes]]:
+        return self._db.rows(f"{_SIGNS} WHERE memory_id IN {LISTED} AND +id <= ?", listed(memory_ids), until)
 
     def first_of(self, memory_id: int) -> bytes:
         return bytes(self._db.value("SELECT vector FROM embeddings WHERE memory_id = ? ORDER BY id", memory_id) or b"")

@@ -8,8 +8,8 @@ from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
-from totalrecall import __version__
 from totalrecall.errors import InvalidInput, NotFound, RecallError, StoreUnavailable, invalid_fields
+from totalrecall.version import __version__
 from totalrecall.worker import access, dashboard
 from totalrecall.worker.api import BLUEPRINTS
 from totalrecall.worker.api.common import Problem

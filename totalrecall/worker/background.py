@@ -22,6 +22,7 @@ _MODEL_LOOK_SECONDS = 10
 _MODEL_DOWNLOAD_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 30
 _EMBED_BATCH = 16
+_WARM_SECONDS = 2
 
 
 def start_threads(worker: Worker) -> list[threading.Thread]:
@@ -29,6 +30,7 @@ def start_threads(worker: Worker) -> list[threading.Thread]:
         "capture": _Capturing(worker).step,
         "embedding": _Embedding(worker).step,
         "transcripts": partial(_fill_in, worker),
+        "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _SPOOL_SECONDS / 20,
         "children": worker.children.step,
     }
     threads = [

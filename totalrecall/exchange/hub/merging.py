@@ -20,7 +20,7 @@ from totalrecall.exchange.hub.entries import (
     version_of,
 )
 from totalrecall.exchange.portable import PortableMemory, Porter
-from totalrecall.records import Memory
+from totalrecall.records import Memory, Scope
 from totalrecall.store import Store, versions
 from totalrecall.store.hub import Agreed, HubShare
 
@@ -85,7 +85,9 @@ class Merge:
     def _summarise(self) -> None:
         with self._store.changes.coming_from("derived"):
             while self._to_summarise:
-                self._parts.summariser.refresh(self._to_summarise.pop())
+                session_id = self._to_summarise.pop()
+                has_forgotten = bool(self._store.state.get(f"forgotten_in.{session_id}"))
+                self._parts.summariser.refresh(session_id, even_if_edited=has_forgotten)
 
     def _take(self, entry: Entry, base: Agreed | None, is_pending: bool) -> Agreed:
         agreed = Agreed(entry.key, entry.seq, entry.edits, "", "")
@@ -116,14 +118,31 @@ class Merge:
         links = (given.replaced_by, given.sources, given.conflicts)
         if memory is None:
             self._parts.porter.take_memory(given)
-        elif not self._merge(memory, theirs, entry, base if is_pending else None, is_pending):
+        elif not self._merge(memory, theirs, entry, base if base and base.seq else None, is_pending):
             links = (None, *links[1:])
         if given.kind == "summary" and given.session and (session := self._store.sessions.with_key(given.session)):
             self._summarised_elsewhere.add(session.id)
             self._to_summarise |= {session.id} if is_pending else set()
         self._outcome.received += 1
         is_linked = self._parts.porter.link(entry.key, *links)
+        if given.kind == "knowledge":
+            self._settle_with_others(entry.key)
         return agreed if is_linked else replace(agreed, links=json.dumps(links))
+
+    def _settle_with_others(self, gid: str) -> None:
+        """Two machines saved the same, or each kept what the other retired. Every machine settles it alike."""
+        memories = self._store.memories
+        [memory] = memories.with_gids([gid])
+        heir = memories.get(memory.replaced_by or 0)
+        twins = memories.with_content(memory.content_hash, Scope(project_id=memory.project_id, kinds=("knowledge",)))
+        with self._store.changes.coming_from("derived"):
+            if heir and heir.replaced_by == memory.id:
+                newer = max(memory, heir, key=lambda one: (one.created_at, one.gid))
+                memories.set_state(newer, "current", newer.updated_at)
+            twins.sort(key=lambda twin: (not twin.confirmed, twin.gid))
+            for twin in twins[1:]:
+                memories.set_state(twin, "superseded", twin.updated_at, twins[0].id)
+                memories.add_sources(twin.id, [twins[0].id])  # so that it is forgotten with the one that stands
 
     def _take_session(self, body: SessionBody) -> None:
         known = self._store.sessions.with_key(body.session.key)

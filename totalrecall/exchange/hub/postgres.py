@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
@@ -59,26 +59,25 @@ class Pushed:
 
 
 def _parts(url: str) -> dict[str, Any]:
-    try:
-        if parts := conninfo_to_dict(url):
+    with suppress(psycopg.Error, UnicodeError):  # its message would quote the password
+        parts = conninfo_to_dict(url)
+        # A bare @ or / in a password moves the rest of it into parts that are shown.
+        if parts and "@" not in f"{parts.get('host')}{parts.get('dbname')}{parts.get('port')}":
             return parts
-    except (psycopg.Error, UnicodeError):
-        pass  # its message would quote the password
-    raise InvalidInput("URL", "must be written as postgresql://USER:PASSWORD@HOST/DATABASE, with %40 for an @ in it.")
+    raise InvalidInput(
+        "URL", "must be postgresql://USER:PASSWORD@HOST/DATABASE. In a password, write %40 for @ and %2F for /."
+    )
 
 
 def describe(url: str) -> str:
     """With no password."""
     parts = _parts(url)
-    host = str(parts.get("host", "localhost")).rpartition("@")[2]  # the rest of a password with a bare @
-    return f"{host}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
+    return f"{parts.get('host', 'localhost')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
 
 
 @contextmanager
 def connect(url: str) -> Iterator["Postgres"]:
     options: dict[str, Any] = _WAITING | _parts(url) | {"client_encoding": "utf8"}
-    if "@" in str(options.get("host", "")):
-        raise InvalidInput("URL", "has an @ in its password. Write it as %40.")
     try:
         with psycopg.connect(**options, autocommit=True, prepare_threshold=None) as connection:
             yield Postgres(connection)

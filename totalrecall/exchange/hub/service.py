@@ -19,6 +19,7 @@ from totalrecall.records import GLOBAL_PROJECT, Project
 from totalrecall.settings import Config
 from totalrecall.store.hub import HubShare
 from totalrecall.times import Clock, to_datetime
+from totalrecall.version import __version__
 
 if TYPE_CHECKING:
     from totalrecall.exchange.hub.postgres import HubProject, Postgres
@@ -27,6 +28,7 @@ _PULLED_AT_ONCE = 100  # in one transaction, for which capture may have to wait
 _PUSHED_AT_ONCE = 500
 _ROUNDS = 4
 _IDENTITY, _LAST_SYNC, _FAILURE = "hub.identity", "hub.last_sync", "hub.failure"
+_UNREADABLE = "hub.unreadable"  # the release that met entries which it could not read
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,11 @@ class Hub:
 
     def share(self, reference: str, *, knowledge_only: bool, name: str | None = None) -> tuple[str, bool]:
         """Returns its name on the hub, and whether it was there already."""
-        with self._connected() as hub, hub.choosing_a_project():
+        with self._lock, self._connected() as hub:
+            return self._join(hub, reference, knowledge_only, name)
+
+    def _join(self, hub: "Postgres", reference: str, knowledge_only: bool, name: str | None) -> tuple[str, bool]:
+        with hub.choosing_a_project():
             known = hub.projects()
             project = self._own_project(reference, known)
             before = self._ledger.share_of(project.id)
@@ -84,7 +90,7 @@ class Hub:
                 raise InvalidInput(
                     "project", f"another project here syncs with {theirs.name}. Merge the two, or use --as."
                 )
-        with self._lock, self._store.transaction():
+        with self._store.transaction():
             if before and not taken:
                 self._ledger.remove_share(before)
             if not taken or taken.knowledge_only != knowledge_only:
@@ -110,7 +116,8 @@ class Hub:
                 SharedProject(self._name_of(share), bool(share.knowledge_only), self._ledger.count_pending(share))
             )
         last = state.get(_LAST_SYNC)
-        return HubStatus(described, last and to_datetime(last), state.get(_FAILURE), projects)
+        unread = state.get(_UNREADABLE) and "Some of the hub's entries could not be read. Upgrade Total Recall."
+        return HubStatus(described, last and to_datetime(last), state.get(_FAILURE) or unread, projects)
 
     def has_news(self) -> bool:
         for share in (shares := self._ledger.shares()):
@@ -121,6 +128,7 @@ class Hub:
         """Safe to interrupt at any point, and to repeat."""
         try:
             with self._lock, self._connected() as hub:
+                self._catch_up_with(hub)
                 outcomes = [Outcome(self._name_of(share)) for share in self._ledger.shares()]
                 # All is pulled first, so that a role which may only read still gets every project.
                 for _ in range(_ROUNDS):
@@ -135,7 +143,20 @@ class Hub:
         with self._store.transaction():
             self._store.state.set(_FAILURE, None)
             self._store.state.set(_LAST_SYNC, self._clock())
+            if any(outcome.unreadable for outcome in outcomes):
+                self._store.state.set(_UNREADABLE, __version__)
         return outcomes
+
+    def _catch_up_with(self, hub: "Postgres") -> None:
+        """With a hub that has lost a project in a restore, and with a release that may read more."""
+        known = {project.id for project in hub.projects()}
+        for share in self._ledger.shares():
+            if share.hub_project not in known:
+                self._join(hub, self._name_of(share), bool(share.knowledge_only), None)
+            elif self._store.state.get(_UNREADABLE) not in (None, __version__):
+                self._ledger.advance(share, 0)
+        if self._store.state.get(_UNREADABLE) not in (None, __version__):
+            self._store.state.set(_UNREADABLE, None)
 
     def _pull(self, hub: "Postgres", share: HubShare, outcome: Outcome) -> None:
         if not hub.has_batch(share.hub_project, share.head, share.mark):
@@ -195,9 +216,8 @@ class Hub:
 
     def _forget_shares(self, identity: str | None) -> None:
         with self._store.transaction():
-            for share in self._ledger.shares():
-                self._ledger.remove_share(share)
-            for key, value in ((_IDENTITY, identity), (_LAST_SYNC, None), (_FAILURE, None)):
+            self._ledger.clear()
+            for key, value in ((_IDENTITY, identity), (_LAST_SYNC, None), (_FAILURE, None), (_UNREADABLE, None)):
                 self._store.state.set(key, value)
 
     def _own_project(self, reference: str, known: list["HubProject"]) -> Project:

@@ -66,6 +66,7 @@ CREATE TABLE memories (
 CREATE INDEX memories_by_time ON memories (created_at);
 CREATE INDEX memories_by_project ON memories (project_id, created_at);
 CREATE INDEX memories_by_kind ON memories (project_id, kind, created_at);
+CREATE INDEX memories_by_type ON memories (project_id, type, created_at);
 CREATE INDEX memories_by_session ON memories (session_id, created_at) WHERE session_id IS NOT NULL;
 CREATE INDEX memories_saved ON memories (project_id, kind, created_at) WHERE origin != 'tool';
 CREATE INDEX summaries_by_activity ON memories (project_id, as_of) WHERE kind = 'summary';
@@ -79,7 +80,7 @@ CREATE INDEX memories_retired ON memories (project_id, kind) WHERE state != 'cur
 CREATE INDEX memories_by_content ON memories (content_hash);
 CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
 -- Lets a search filter its matches without reading the wide rows.
-CREATE INDEX memories_for_search ON memories (id, project_id, session_id, state, kind, type, created_at);
+CREATE INDEX memories_for_search ON memories (id, project_id, session_id, state, kind, type, created_at, tokens);
 
 -- A new memory is counted by `Memories.add`: a trigger would make SQLite journal every page that an insert touches.
 CREATE TRIGGER memory_moved AFTER UPDATE OF project_id ON memories WHEN new.project_id != old.project_id BEGIN
@@ -325,7 +326,7 @@ CREATE TABLE hub_shares (
 
 -- Each entry as it was when this machine and the hub last agreed. It holds digests, never text.
 CREATE TABLE hub_entries (
-    hub_project INTEGER NOT NULL REFERENCES hub_shares ON DELETE CASCADE,
+    hub_project INTEGER NOT NULL,  -- it outlives its share, for the day when the project is shared again
     key TEXT NOT NULL,
     seq INTEGER NOT NULL,
     edits TEXT NOT NULL,

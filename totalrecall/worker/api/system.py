@@ -7,11 +7,11 @@ from typing import Any
 from flask import Response, request
 from pydantic import BaseModel
 
-from totalrecall import __version__
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
 from totalrecall.times import HOUR, to_datetime, to_iso
 from totalrecall.upkeep.health import Status
+from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import blueprint, respond, returns
 from totalrecall.worker.state import core, worker

@@ -8,13 +8,13 @@ from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 from pydantic import BaseModel
 
-from totalrecall import __version__
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.errors import InvalidInput, RecallError
 from totalrecall.plugins.catalogue import Catalogue
 from totalrecall.records import OBSERVATIONS, Project
 from totalrecall.upkeep import jobs
+from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import Filtered, respond
 from totalrecall.worker.dashboard.memories import inbox

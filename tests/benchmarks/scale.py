@@ -1,0 +1,192 @@
+"""Every budget that depends on the store's size, against a real worker."""
+
+import http.client
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import closing
+from urllib.parse import urlencode
+
+import apsw
+import psutil
+
+from tests.benchmarks import datasets, history, hook, stores
+from tests.benchmarks.prompts import GENERIC
+from tests.benchmarks.timing import milliseconds, p50_and_p95, verdict
+from totalrecall import times
+from totalrecall.control import WorkerControl
+from totalrecall.core import Core
+from totalrecall.home import Home
+from totalrecall.recall.query import parse
+from totalrecall.recall.relevance import MOST, relevant_to
+from totalrecall.records import Scope
+from totalrecall.store.database import vector_extension
+
+MAIN_SIZE, IDLE_SECONDS = 100_000, 60
+VIEWS = {
+    "Briefing": "/ui/briefing?",
+    "Feed, 500 rows": "/ui/feed?",
+    "Feed of a rare type": "/ui/feed?type=decision&",
+    "Sessions": "/ui/sessions?",
+    "Sidebar": "/ui/sidebar?",
+    "Overview": "/api/analytics/overview?",
+    "Weekly report": "/api/report?",
+    "Heatmap, a year": "/api/analytics/heatmap?months=12&",
+}
+FILTERS = {
+    "in every project": {"project": None},
+    "of a common type": {"type": "commit"},
+    "of a rare type": {"type": "decision"},
+    "in one week": {"from": times.local_day(times.now() - 7 * times.DAY).isoformat()},
+    "with history": {"history": True},
+}
+
+
+class Worker:
+    def __init__(self, home):
+        with Core(home) as core:  # a large store's first backup and consolidation would run beside every figure
+            for job in ("backup", "consolidation", "decay", "optimisation"):
+                core.store.state.set(f"job.run.{job}", {"name": job, "last_attempt": times.now()})
+        self.control = WorkerControl(home)
+        self.address, self._token = self.control.start(), self.control.token()
+        self.process = psutil.Process(self.address.pid)
+        while self.process.cpu_percent(2) > 20:  # it loads the model and warms up
+            pass
+
+    def call(self, path, body=None):
+        with closing(http.client.HTTPConnection(self.address.host, self.address.port)) as link:
+            headers = {"X-Worker-Token": self._token, "Content-Type": "application/json"}
+            link.request("POST" if body else "GET", path, body and json.dumps(body), headers)
+            response = link.getresponse()
+            assert response.status == 200, response.read()
+            return response.read()
+
+    def search(self, query, **filters):
+        return milliseconds(self.call, "/api/memories/search", {"query": query, "project": stores.PROJECT} | filters)
+
+
+def plain_way(core, folder):
+    """OR of all the words, and a scan of float32 vectors. It is given the query's vector for nothing."""
+    plain = apsw.Connection(str(folder / "plain.db"))
+    plain.enable_load_extension(True)
+    plain.load_extension(vector_extension())
+    plain.execute(
+        "ATTACH ? AS store; CREATE VIRTUAL TABLE floats USING vec0 (vector float[384])", [str(core.home.database)]
+    )
+    plain.execute("INSERT INTO floats (rowid, vector) SELECT id, vector FROM store.embeddings")
+
+    def search(query, vector):
+        words = " OR ".join(word.expression for word in parse(query).words)
+        plain.execute("SELECT rowid FROM store.memory_words(?) ORDER BY rank LIMIT 100", [words]).fetchall()
+        plain.execute("SELECT rowid FROM floats WHERE vector MATCH ? AND k = 100", [vector]).fetchall()
+
+    return lambda query: milliseconds(search, query, core.indexer.query_vector(query))
+
+
+def quality(core, planted):
+    scope = Scope(project_id=core.projects.id_of(stores.PROJECT), with_global=True)
+
+    def share(questions, find):
+        return statistics.mean(
+            any(not q.relevant or hit.memory.gid in q.relevant for hit in find(q.text)) for q in questions
+        )
+
+    def at_a_prompt(text):
+        return relevant_to(text, core.search, scope, core.store.memories.total())[:MOST]
+
+    return {
+        "Planted commit in the first five": share(planted, lambda text: core.search.find(text, scope, 5)),
+        "Planted commit recalled at a prompt": share(planted, at_a_prompt),
+        "Generic prompts answered": share(GENERIC, at_a_prompt),
+    }
+
+
+def budgets(worker, core, queries, folder, options):
+    plain = plain_way(core, folder)
+    ours, theirs = map(p50_and_p95, zip(*((worker.search(query), plain(query)) for query in queries), strict=True))
+    for name, mine, other, budget in zip(("p50", "p95"), ours, theirs, (1 / 5, 1 / 3), strict=True):
+        print(
+            f"Search {name}: {mine:.1f} ms / {other:.1f} ms the plain way = {mine / other:.3f} {verdict(mine / other, budget)}"
+        )
+
+    # What hooks and the import add must not stay in a store that is kept.
+    worker.control.stop(for_good=False)
+    core.store.db.erase_log()
+    (home := Home(folder / "copy")).create()
+    shutil.copyfile(core.home.database, home.database)
+    (project := folder / stores.PROJECT).mkdir()
+    worker, hooks = Worker(home), hook.registered(home)
+    try:
+
+        def sessions(payloads):
+            return [{"session_id": uuid.uuid4().hex, "cwd": str(project)} | fields for fields in payloads]
+
+        hook.compare("Capturing hook", hooks["PostToolUse"], sessions([hook.TOOL]) * hook.RUNS, 1.5)
+        prompts = sessions({"prompt": query} for query in queries[: hook.RUNS])
+        for label, event, payloads in (
+            ("Prompt", "UserPromptSubmit", prompts),
+            ("Session start", "SessionStart", prompts),
+        ):
+            hook.compare(f"{label} hook", hooks[event], payloads, 3, lambda fields: worker.search(fields["prompt"]))
+        time.sleep(15)
+        idle, resident = worker.process.cpu_percent(IDLE_SECONDS), worker.process.memory_info().rss / 2**20
+        print(
+            f"Worker: {resident:.0f} MB resident {verdict(resident, 220)}, idle at {idle:.2f}% of a core {verdict(idle, 0.5)}"
+        )
+
+        history.write_copies(options.data, folder / "transcripts", 20)
+        command = [sys.executable, "-m", "totalrecall", "import-history", folder / "transcripts"]
+        with subprocess.Popen(
+            command, env=os.environ | {"TOTALRECALL_DATA_DIR": str(home.root)}, stdout=subprocess.DEVNULL
+        ) as importing:
+            during = [worker.search(query) for query in queries * 5 if importing.poll() is None]
+        after = [worker.search(query) for query in queries]
+        assert json.loads(worker.call("/api/status"))["unembedded"], "embedding ended before it was measured"
+        for name, taken in (("a history import", during), ("its embedding", after)):
+            p50, p95 = p50_and_p95(taken)
+            print(
+                f"Search during {name}: p50 {p50:.0f} ms, p95 {p95:.0f} ms = {p50 / ours[0]:.1f} and {p95 / ours[1]:.1f} x at rest"
+            )
+    finally:
+        worker.control.stop()
+
+
+def measure(home, questions, folder, options):
+    planted = [q for q in questions if datasets.repository_of(min(q.relevant)) == stores.PLANTED]
+    queries = [q.text for q in questions if q not in planted]  # their words are all over the store
+    worker = Worker(home)
+    try:
+        with Core(home) as core:
+            assert core.indexer.start()
+            size = core.store.memories.total()
+            row = {"Disk per memory, bytes": home.database.stat().st_size / size}
+            row["Search p50, ms"], row["Search p95, ms"] = p50_and_p95(list(map(worker.search, queries)))
+            for name, filters in FILTERS.items():
+                row[f"Search {name}, ms"] = statistics.median(worker.search(query, **filters) for query in queries[:40])
+            for name, path in VIEWS.items():
+                address = path + urlencode({"project": stores.PROJECT})
+                row[f"{name}, ms"] = statistics.median(milliseconds(worker.call, address) for _ in range(11))
+            row["Worker resident, MB"] = worker.process.memory_info().rss / 2**20
+            row |= {f"{name}, %": 100 * share for name, share in quality(core, planted).items()}
+            if size == MAIN_SIZE:
+                budgets(worker, core, queries, folder, options)
+            return row
+    finally:
+        worker.control.stop(for_good=False)
+
+
+def run(folder, options):
+    questions, table = datasets.commit_questions(options.data), {}
+    for size in options.sizes:
+        table[size] = measure(stores.of_size(size, folder, options), questions, folder, options)
+    print(f"\n{'':42}", *(f"{size:>10,}" for size in table))
+    for name in table[options.sizes[0]]:
+        print(f"{name:42}", *(f"{row[name]:10,.1f}" for row in table.values()))
+    if {MAIN_SIZE, 10 * MAIN_SIZE} <= set(table):
+        growth = table[10 * MAIN_SIZE]["Search p50, ms"] / table[MAIN_SIZE]["Search p50, ms"]
+        print(f"Search at 1,000,000 takes {growth:.1f} x its time at 100,000 {verdict(growth, 10)}")

@@ -1,0 +1,120 @@
+"""Large stores of one project, made by recombining the public sets.
+
+A memory is a real text with a sentence of another and a made-up identifier. Its vector is not computed: it is the two
+texts' real vectors, mixed and perturbed. One repository's commits stay out of the mixture and are planted once each, as
+they are and with their real vectors, so that what a search should find is known.
+"""
+
+import json
+import random
+import shutil
+import uuid
+from dataclasses import replace
+
+import numpy
+
+from tests.benchmarks.datasets import json_lines, repository_of
+from totalrecall import times
+from totalrecall.capture.history import find_transcripts
+from totalrecall.core import Core
+from totalrecall.home import Home
+from totalrecall.records import Draft, Scope
+from totalrecall.text import one_line, sentences
+
+PROJECT, PLANTED = "bench", "sqlite-utils"
+_PER_DAY, _PER_SESSION, _KNOWLEDGE_EVERY, _BATCH = 1000, 80, 500, 2000
+_SECOND_TEXT, _NOISE = 0.45, 0.015
+
+
+class Material:
+    def __init__(self, data, folder):
+        def draft(kind, type_, title, content, **more):
+            return Draft(kind=kind, type=type_, title=title[:500], content=content, project_id=0, **more)
+
+        self.planted, commits = {}, []
+        for commit in json_lines(data / "commit-recall/memories.jsonl"):
+            made = draft(
+                "observation",
+                "commit",
+                commit["title"],
+                commit["content"],
+                origin="user",
+                files_modified=commit["files"][:20],
+            )
+            if repository_of(commit["id"]) == PLANTED:
+                self.planted[commit["id"]] = made
+            else:
+                commits.append(made)
+        said = [
+            draft(
+                *(("prompt", "prompt") if turn["role"] == "user" else ("message", "assistant")),
+                one_line(turn["text"], 100),
+                turn["text"],
+                origin=turn["role"],
+            )
+            for chat in json.loads((data / "amended-decisions/retrieval.json").read_text())["sessions"]
+            for turn in chat["turns"]
+        ]
+        with Core(Home(folder)) as core:
+            core.history.read(find_transcripts([data / "transcripts/public"]))
+            captured = core.store.memories.newest(Scope(kinds=("observation", "prompt", "message")), 10_000)
+            assert core.indexer.start()
+            self.model = core.embedder.name
+            self.mixed = [*commits, *said[:1500], *captured * 3]
+            texts = {f"{d.title}\n{d.content}"[:800] for d in [*self.mixed, *self.planted.values()]}
+            self._vectors = {text: numpy.frombuffer(core.embedder.embed(text), "<f4") for text in texts}
+
+    def vector(self, draft):
+        return self._vectors[f"{draft.title}\n{draft.content}"[:800]]
+
+    def memories(self, size):
+        """Each with its global id and vector."""
+        chance, noise = random.Random(1), numpy.random.default_rng(1)
+        planted = dict(zip(chance.sample(range(size), len(self.planted)), self.planted, strict=True))
+        for number in range(size):
+            if name := planted.get(number):
+                yield name, self.planted[name], self.vector(self.planted[name])
+                continue
+            first, second = chance.choices(self.mixed, k=2)
+            added = chance.choice(sentences(second.content[:600]) or [second.title])
+            made = replace(first, content=f"{first.content}\n{added} item{chance.randrange(size):x}")
+            if number % _KNOWLEDGE_EVERY == 0:
+                made = replace(made, kind="knowledge", type=chance.choice(["constraint", "decision"]), origin="user")
+            elif number % _PER_SESSION == _PER_SESSION - 1:
+                made = replace(
+                    made, kind="summary", type="summary", details={"request": first.title, "completed": added}
+                )
+            vector = self.vector(first) + _SECOND_TEXT * self.vector(second) + noise.normal(0, _NOISE, 384)
+            yield uuid.uuid4().hex, made, (vector / numpy.linalg.norm(vector)).astype("<f4")
+
+
+def build(material, home, size):
+    """Up to today, at a thousand memories a day. The text is clean already, so it goes straight to the store."""
+    with Core(home) as core:
+        store, project = core.store, core.projects.ensure(PROJECT)
+        store.vectors.prepare_for(material.model, 384)
+        memories, start = enumerate(material.memories(size)), times.now() - size * times.DAY // _PER_DAY
+        for _ in range(0, size, _BATCH):
+            with store.keywords.in_bulk():
+                for _, (number, (gid, draft, vector)) in zip(range(_BATCH), memories, strict=False):
+                    at, place = start + number * times.DAY // _PER_DAY, number % _PER_SESSION
+                    if not place:
+                        session = store.sessions.open(f"s{number}", project.id, at, "claude-code")
+                        store.sessions.complete(session, ending := at + (_PER_SESSION - 1) * times.DAY // _PER_DAY)
+                        store.sessions.touch(session.id, ending, "main")
+                    index = place if draft.kind in ("prompt", "message") else None
+                    placed = replace(draft, project_id=project.id, session_id=session.id, message_index=index, as_of=at)
+                    store.vectors.put(store.memories.add(placed, gid, gid, at), material.model, [vector.tobytes()])
+        store.care.optimise()
+        store.db.erase_log()
+
+
+def of_size(size, folder, options):
+    """Built once, if there is a folder to keep it in."""
+    home = Home((options.keep or folder) / f"store-{size}")
+    if not (finished := home.root / "finished").exists():
+        shutil.rmtree(home.root, ignore_errors=True)
+        options.material = getattr(options, "material", None) or Material(options.data, folder / "material")
+        build(options.material, home, size)
+        finished.touch()
+    return home

@@ -1,0 +1,18 @@
+"""Taking times, and saying how they stand against a budget."""
+
+import statistics
+import time
+
+
+def milliseconds(action, *arguments, **options):
+    started = time.perf_counter()
+    action(*arguments, **options)
+    return 1000 * (time.perf_counter() - started)
+
+
+def p50_and_p95(times):
+    return statistics.median(times), statistics.quantiles(times, n=20)[-1]
+
+
+def verdict(value, budget):
+    return f"(budget {budget:.3g}: {'met' if value <= budget else 'MISSED'})"
