@@ -151,3 +151,7 @@ def api(app):
     client = app.test_client()
     client.environ_base["HTTP_X_WORKER_TOKEN"] = "test-token"
     return client
+
+
+def pytest_addoption(parser):
+    parser.addoption("--small-disk", action="store_true", help="for the fault tests, which run themselves again")

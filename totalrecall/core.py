@@ -131,24 +131,30 @@ class Core:
         jobs.clear_failure(self.store, "backup")
         return made
 
-    def catch_up(self) -> None:
-        """Before a read, take in what hooks have spooled. A reader is not held up by a broken writer."""
-        with suppress(StoreUnavailable):
-            self.spool.drain(_CATCH_UP_SECONDS)
+    def catch_up(self) -> str | None:
+        """Before a read, take in what hooks have spooled. A broken writer holds up no reader: its fault is returned."""
+        with self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
+            return self._drain(_CATCH_UP_SECONDS)
 
     def prepare_to_search(self) -> None:
         """Outside the worker: load the model if it is on disk, and embed the newest that is waiting."""
-        with suppress(StoreUnavailable):
+        with suppress(StoreUnavailable), self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
             self.indexer.embed_waiting(_EMBEDDED_BEFORE_A_SEARCH)
 
     def answer_hook(self, record: bytes, drain_seconds: float) -> str:
         """What the hook that spooled this record should print."""
-        trouble = []
+        with self.store.db.waiting_at_most(drain_seconds / 2):
+            trouble = self._drain(drain_seconds)
+            return self._answer(Envelope.open(record), trouble)
+
+    def _drain(self, seconds: float) -> str | None:
         try:
-            self.spool.drain(drain_seconds)
+            self.spool.drain(seconds)
         except StoreUnavailable as error:
-            trouble.append(f"Total Recall is not storing new events. {error}")
-        envelope = Envelope.open(record)
+            return str(error)
+        return None
+
+    def _answer(self, envelope: Envelope, trouble: str | None) -> str:
         editor, event_name = envelope.sender
         # What the editor would not pass on must not count as told.
         events = envelope.events() if editor.roles.get(event_name, "").startswith(("ask", "brief")) else []
@@ -157,7 +163,7 @@ class Core:
                 event,
                 envelope.checkout(event),
                 envelope.project,
-                lambda: trouble + self.health.problems(),
+                lambda: self.health.problems(trouble),
                 paused=self.pause.is_on,
                 briefed_late=editor.briefed_late,
             )

@@ -1,5 +1,6 @@
 """Failures that a user can act on. Each message names the cause and the next step."""
 
+import errno
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,6 +20,13 @@ def invalid_fields(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:
     if not field:
         return InvalidInput("body", "must be a JSON object, sent as application/json.")
     return InvalidInput(field, f"{errors[0]['msg']}.")
+
+
+def explain_os_error(error: OSError, place: object) -> str:
+    """`place` stands in where the error names no file."""
+    remedies = dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), " Check its permissions.")
+    remedies |= dict.fromkeys((errno.ENOSPC, errno.EDQUOT), " Free some space.")
+    return f"{error.filename or place}: {error.strerror or error}.{remedies.get(error.errno or 0, '')}"
 
 
 class NotFound(RecallError, LookupError):

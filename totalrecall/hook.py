@@ -62,8 +62,13 @@ def spool(data: str, record: bytes) -> None:
         os.makedirs(data, 0o700, exist_ok=True)
         os.makedirs(folder, 0o700, exist_ok=True)
     path = f"{folder}/{time.time_ns():020}-{os.getpid()}"
-    with open(path + ".part", "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(record)
+    file = open(path + ".part", "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+    try:
+        with file:
+            file.write(record)
+    except OSError:
+        os.remove(path + ".part")  # the disk is full, and half an event is of no use
+        raise
     os.replace(path + ".part", path + ".event")
 
 

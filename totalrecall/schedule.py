@@ -12,6 +12,8 @@ from totalrecall.upkeep.weekly import post_weekly_report
 
 _LEFT_UNFOLDED = 7 * DAY
 _FOLDED_UNTIL = "job.consolidation.until"
+_EXPIRED_AS_OF = "job.retention.as_of"
+_LONGEST_STRIDE = 7 * DAY
 
 
 def jobs_of(core: Core) -> Jobs:
@@ -28,7 +30,7 @@ def _schedule(core: Core) -> list[Job]:
         Job("weekly report", 10 * MINUTE, lambda: post_weekly_report(core.store, core.reports, core.clock())),
         # The backup comes before the two jobs that delete.
         Job("backup", backup_every, core.back_up, "Backup failed"),
-        Job("retention", retention_every, lambda: core.retention.apply(ages_in(core.config.checked()))),
+        Job("retention", retention_every, partial(_expire, core)),
         Job("consolidation", DAY, partial(_consolidate, core)),
         Job("decay", 6 * HOUR, lambda: core.decay.detect_stale(None)),
         Job("embedding backfill", DAY, core.store.vectors.forgive_failures),  # the embedder thread does the rest
@@ -40,6 +42,15 @@ def _schedule(core: Core) -> list[Job]:
 def _watch_capture(core: Core) -> None:
     if problems := core.health.problems() + core.health.editor_problems():
         raise RecallError(" ".join(problems))
+
+
+def _expire(core: Core) -> None:
+    """A clock that jumps years ahead must not empty the store, so lost time is made up a week at a run."""
+    settings, now = core.config.checked(), core.clock()
+    stride = settings.retention_hours * HOUR + _LONGEST_STRIDE
+    as_of = min(now, (core.store.state.get(_EXPIRED_AS_OF) or now) + stride)
+    core.retention.apply(ages_in(settings), as_of)
+    core.store.state.set(_EXPIRED_AS_OF, as_of)
 
 
 def _consolidate(core: Core) -> None:

@@ -19,7 +19,6 @@ from totalrecall.recall.block import warning_block
 
 _DRAIN_SECONDS_WHILE_AWAITED = 1.0
 _DRAIN_SECONDS = 60.0
-_LOCK_WAIT_WHILE_AWAITED = 500  # milliseconds
 
 log = logging.getLogger("totalrecall.standby")
 
@@ -28,7 +27,6 @@ def stand_in(home: Home, record: bytes) -> str:
     try:
         with Core(home) as core:
             if record:
-                core.store.db.wait_at_most(_LOCK_WAIT_WHILE_AWAITED)
                 return core.answer_hook(record, _DRAIN_SECONDS_WHILE_AWAITED)
             core.spool.drain(_DRAIN_SECONDS)
     except InvalidInput as error:

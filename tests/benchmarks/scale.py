@@ -110,9 +110,8 @@ def budgets(worker, core, queries, folder, options):
     plain = plain_way(core, folder)
     ours, theirs = map(p50_and_p95, zip(*((worker.search(query), plain(query)) for query in queries), strict=True))
     for name, mine, other, budget in zip(("p50", "p95"), ours, theirs, (1 / 5, 1 / 3), strict=True):
-        print(
-            f"Search {name}: {mine:.1f} ms / {other:.1f} ms the plain way = {mine / other:.3f} {verdict(mine / other, budget)}"
-        )
+        ratio = mine / other
+        print(f"Search {name}: {mine:.1f} ms / {other:.1f} ms the plain way = {ratio:.3f} {verdict(ratio, budget)}")
 
     # What hooks and the import add must not stay in a store that is kept.
     worker.control.stop(for_good=False)
@@ -135,9 +134,8 @@ def budgets(worker, core, queries, folder, options):
             hook.compare(f"{label} hook", hooks[event], payloads, 3, lambda fields: worker.search(fields["prompt"]))
         time.sleep(15)
         idle, resident = worker.process.cpu_percent(IDLE_SECONDS), worker.process.memory_info().rss / 2**20
-        print(
-            f"Worker: {resident:.0f} MB resident {verdict(resident, 220)}, idle at {idle:.2f}% of a core {verdict(idle, 0.5)}"
-        )
+        print(f"Worker: {resident:.0f} MB resident {verdict(resident, 220)}")
+        print(f"Worker: idle at {idle:.2f}% of a core {verdict(idle, 0.5)}")
 
         history.write_copies(options.data, folder / "transcripts", 20)
         command = [sys.executable, "-m", "totalrecall", "import-history", folder / "transcripts"]
@@ -149,9 +147,7 @@ def budgets(worker, core, queries, folder, options):
         assert json.loads(worker.call("/api/status"))["unembedded"], "embedding ended before it was measured"
         for name, taken in (("a history import", during), ("its embedding", after)):
             p50, p95 = p50_and_p95(taken)
-            print(
-                f"Search during {name}: p50 {p50:.0f} ms, p95 {p95:.0f} ms = {p50 / ours[0]:.1f} and {p95 / ours[1]:.1f} x at rest"
-            )
+            print(f"Search during {name}: p50 {p50 / ours[0]:.1f} x and p95 {p95 / ours[1]:.1f} x those at rest")
     finally:
         worker.control.stop()
 

@@ -1,21 +1,15 @@
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import apsw
 import pytest
 
 from tests.support import cli
+from tests.support.faults import query
 from tests.support.sessions import Session
 from totalrecall import StoreUnavailable, create_total_recall
 from totalrecall.capture.spool import events_in
 from totalrecall.store import schema
-
-
-def query(path, sql):
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        return connection.execute(sql).fetchall()
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from PIL import ImageColor, ImageGrab
@@ -71,9 +72,11 @@ class Desktop:
                 eventually(lambda: bus.send_and_get_reply(message_bus.NameHasOwner(WATCHER)).body[0])
 
     def close(self):
-        for process in reversed(self._processes):
-            process.terminate()
-            process.wait(30)
+        with ExitStack() as ending:  # one that hangs must not keep the others alive
+            for process in self._processes:
+                ending.callback(process.kill)
+                ending.callback(process.wait, 30)
+                ending.callback(process.terminate)
 
     def screenshot(self):
         return ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB")

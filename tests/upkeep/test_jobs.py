@@ -94,6 +94,19 @@ def test_nothing_is_deleted_by_age_until_retention_is_on(jobs, core, clock, note
     ]
 
 
+def test_a_clock_that_jumps_ahead_does_not_expire_everything(jobs, core, clock, note):
+    core.config.set("retention.autoCleanupEnabled", True)
+    note()
+    jobs.run_due()
+    clock.advance(days=3650)
+    left = []
+    for _ in range(12):
+        assert "retention" in jobs.run_due()
+        left.append(core.store.memories.total())
+        clock.advance(days=1)
+    assert left == [1] * 11 + [0]  # its 90 days are made up eight at a time
+
+
 def test_captured_repeats_fold_after_a_week_and_stale_notes_are_marked(jobs, core, clock, session, shop):
     for _ in range(3):
         session.read("shop/cart.py")

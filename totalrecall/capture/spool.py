@@ -12,7 +12,7 @@ from totalrecall.capture.envelope import Envelope, redact_unparsed
 from totalrecall.capture.pipeline import Pipeline
 from totalrecall.capture.redaction import redact
 from totalrecall.capture.summaries import Summariser
-from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.errors import InvalidInput, StoreUnavailable, explain_os_error
 from totalrecall.events import Replied, SessionEnded
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
@@ -59,10 +59,7 @@ class Spool:
             except Timeout:
                 break
             except OSError as error:
-                raise StoreUnavailable(
-                    f"The spool in {self._home.root} cannot be emptied ({error.strerror}). "
-                    "Check the folder's permissions and the free space."
-                ) from error
+                raise StoreUnavailable(explain_os_error(error, self._home.spool)) from error
         return handled
 
     def retry_set_aside(self) -> None:

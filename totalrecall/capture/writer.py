@@ -53,7 +53,7 @@ def check_text(field: str, text: object, limit: int = MAX_CONTENT, *, required: 
     if limit == MAX_CONTENT and (len(text) > limit or len(text.encode(errors="replace")) > limit):
         raise InvalidInput(field, f"is over the limit of 100 KB ({limit:,} bytes). Shorten or split it.")
     if len(text) > limit:
-        raise InvalidInput(field, f"is over the limit of {limit} characters. Shorten it.")
+        raise InvalidInput(field, f"is over the limit of {limit:,} characters. Shorten it.")
     if required and not text.strip():
         raise InvalidInput(field, "must not be empty.")
 

@@ -14,8 +14,10 @@ from totalrecall.cli.common import (
     print_table,
     progress_bar,
     say,
+    worker_control,
     yes_option,
 )
+from totalrecall.errors import WorkerUnavailable
 
 _MARKS = {"ok": ("ok  ", "green"), "warning": ("note", "yellow"), "failed": ("FAIL", "red")}
 
@@ -101,7 +103,14 @@ def restore(file: str, yes: bool) -> None:
     path = Path(file) if Path(file).is_file() else backups.named(file)
     confirm(f"Replace every project's memory with {path.name}?", yes)
     with progress_bar("Restoring", None):
-        restored = backups.restore(path)
+        try:
+            restored = backups.restore(path)
+        except WorkerUnavailable:  # a damaged file cannot be replaced under it
+            (control := worker_control()).stop()
+            try:
+                restored = backups.restore(path)
+            finally:
+                control.start()
     say(f"Restored {path.name}. What the database held until now is in {restored.previous}")
 
 

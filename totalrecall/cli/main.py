@@ -23,7 +23,7 @@ from totalrecall.cli import (
     upkeep,
     worker,
 )
-from totalrecall.errors import RecallError
+from totalrecall.errors import RecallError, explain_os_error
 from totalrecall.text import printable
 from totalrecall.version import __version__
 
@@ -61,7 +61,7 @@ class Reporting(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this one
         except OSError as error:
-            raise click.ClickException(f"{error.filename or 'A file'}: {error.strerror or error}.") from error
+            raise click.ClickException(explain_os_error(error, "A file")) from error
 
 
 class Root(Reporting):

@@ -20,7 +20,8 @@ def _current_status() -> dict[str, Any]:
             return dict(control.call("GET", "/api/status", seconds=5))
         except WorkerUnavailable as error:
             unanswered.append(str(error))
-    status: dict[str, Any] = jsonable(open_core(catch_up=False).health.status())
+    core = open_core(catch_up=False)
+    status: dict[str, Any] = jsonable(core.health.status(failure=core.catch_up()))
     return status | {"problems": status["problems"] + unanswered}
 
 

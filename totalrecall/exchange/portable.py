@@ -30,7 +30,7 @@ from totalrecall.times import DAY, YEAR_3000
 
 Time = Annotated[int, Field(ge=-DAY, lt=YEAR_3000)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
-Gid = Annotated[str, Field(pattern=r"^[\w.:-]{1,200}$")]
+Gid = Annotated[str, Field(pattern=r"^[\w.:-]+$", max_length=200)]  # as {1,200}, the pattern would take 18 MB
 SessionKey = Annotated[str, Field(min_length=1, max_length=MAX_SESSION_KEY)]
 
 _DRAFT = {"kind", "type", "title", "content", "origin", "branch", "concepts", "files_read", "files_modified"}

@@ -9,7 +9,7 @@ from totalrecall.recall.retired import Retired
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.text import count, sentences, some_of
-from totalrecall.times import DAY, Clock, describe_day
+from totalrecall.times import DAY, HOUR, Clock, describe_day
 
 PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
 
@@ -128,9 +128,7 @@ class Briefing:
     def _summaries(self, reader: Reader) -> list[Memory]:
         """This branch first. A session is told its own story only when compaction has taken it away."""
         own = None if reader.compacted else reader.session_id
-        recent = self._store.memories.summaries(
-            Scope(project_id=reader.project_id, outside_session=own), _SUMMARIES_READ
-        )
+        recent = self._latest(Scope(project_id=reader.project_id, outside_session=own))
         # An imported session can have a summary for each turn, of which the last covers the rest.
         newest = {summary.session_id: summary for summary in reversed(recent)}
         recent = [m for m in recent if m.origin != "import" or not m.session_id or newest[m.session_id] is m]
@@ -138,6 +136,14 @@ class Briefing:
         if not any(summary.branch == reader.branch for summary in said_something if summary.branch):
             return said_something
         return sorted(said_something, key=lambda summary: summary.branch not in (None, reader.branch))
+
+    def _latest(self, scope: Scope) -> list[Memory]:
+        """Once a clock has been put back, times no longer say what came last. The order of arrival still does."""
+        latest, soon = self._store.memories.summaries(scope, _SUMMARIES_READ), self._clock() + HOUR
+        if not latest or latest[0].as_of < soon:
+            return latest
+        latest += self._store.memories.summaries(replace(scope, until=soon), _SUMMARIES_READ)
+        return sorted({summary.id: summary for summary in latest}.values(), key=lambda summary: -summary.id)
 
     @staticmethod
     def _left_off(summaries: list[Memory], reader: Reader) -> Memory | None:

@@ -77,7 +77,11 @@ class Embedder:
         """False, with `problem` set, when there is no usable model."""
         try:
             if download and not self.is_loaded:
-                self.fetch()
+                try:
+                    self.fetch()
+                except ModelUnavailable:
+                    if not self.may_be_on_disk():  # or else what is wrong with that copy says more
+                        raise
             with self._loading:
                 self._model = self._model or self._open()
             self.problem = None
@@ -102,7 +106,10 @@ class Embedder:
         from fastembed import TextEmbedding
 
         try:
-            return TextEmbedding(self.name, str(self._folder), threads=1, local_files_only=True)
+            # An arena would keep the 30 MB that the longest text has needed.
+            return TextEmbedding(
+                self.name, str(self._folder), threads=1, local_files_only=True, enable_cpu_mem_arena=False
+            )
         except Exception as error:
             raise ModelUnavailable(
                 f"The model {self.name} in {self._folder} is missing or damaged ({type(error).__name__}). "

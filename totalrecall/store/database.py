@@ -10,19 +10,20 @@ from typing import Any
 
 import apsw
 
-from totalrecall.errors import DatabaseDamaged, SchemaTooNew, StoreUnavailable
+from totalrecall.errors import DatabaseDamaged, SchemaTooNew, StoreUnavailable, explain_os_error
 from totalrecall.store import schema
 
-BUSY_MILLISECONDS = 20_000
+BUSY_SECONDS = 20
 IDLE_CONNECTIONS = 4
 _POLL_SECONDS = 0.002
+_LONG_WAIT_SECONDS = 3  # none of our own writers holds the lock as long
 
 _DAMAGED = "is damaged. Run `totalrecall backup list`, then `totalrecall backup restore FILE`"
 _NOT_WRITABLE = "cannot be written. Check the permissions of the data folder"
 _REMEDIES: dict[type[Exception], str] = {
-    apsw.BusyError: "is locked by another program. Close that program and try again",
+    apsw.BusyError: "is locked by another program. Close that program if this goes on",
     apsw.FullError: "cannot grow, as the disk is full. Free some space",
-    apsw.IOError: "could not be read or written. Check the disk and its free space",
+    apsw.IOError: "could not be read or written. Free some space, or check the disk",
     apsw.ReadOnlyError: _NOT_WRITABLE,
     apsw.CantOpenError: _NOT_WRITABLE,
     apsw.CorruptError: _DAMAGED,
@@ -49,12 +50,13 @@ class Database:
         # Threads queue here in order, where SQLite's own wait would poll and could starve one.
         self._write_lock = threading.Lock()
         self._closed = False
-        self._busy_milliseconds = BUSY_MILLISECONDS
+        self._waiting_since: float | None = None
+        self._write_failure: str | None = None
         with self._explaining():
             try:
                 schema.prepare(path, backups, migrate=migrate)
             except OSError as error:
-                raise StoreUnavailable(f"The database {path} {_NOT_WRITABLE}. ({error.strerror})") from error
+                raise StoreUnavailable(explain_os_error(error, path)) from error
             self._idle.append(self._connect())
             self._inode = path.stat().st_ino
 
@@ -124,8 +126,7 @@ class Database:
                 with connection:
                     yield
                 return
-            with self._write_lock:
-                connection.execute("BEGIN IMMEDIATE")
+            with self._writing(connection):
                 try:
                     # A newer release may have migrated the file since this process opened it.
                     if (version := connection.pragma("user_version")) > len(schema.MIGRATIONS):
@@ -149,9 +150,21 @@ class Database:
         """Between the batches of long work. Another process polls for the lock, and would never find it free."""
         time.sleep(2 * _POLL_SECONDS)
 
-    def wait_at_most(self, milliseconds: int) -> None:
-        """Give up sooner on a lock that another process holds."""
-        self._busy_milliseconds = milliseconds
+    @contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """Inside, this thread gives up sooner on a lock, as someone is waiting for it in turn."""
+        self._held.patience = seconds
+        try:
+            yield
+        finally:
+            self._held.patience = BUSY_SECONDS
+
+    @property
+    def write_problem(self) -> str | None:
+        """What has kept this process from writing, until a write succeeds."""
+        if (since := self._waiting_since) and time.monotonic() - since > _LONG_WAIT_SECONDS:
+            return self._write_failure or str(self._explain(apsw.BusyError()))
+        return self._write_failure
 
     def erase_log(self) -> bool:
         """Empty the write-ahead log, which keeps old copies of pages. False if a reader is in the way."""
@@ -163,6 +176,29 @@ class Database:
             self._closed = True
             while self._idle:
                 self._idle.pop().close()
+
+    @contextmanager
+    def _writing(self, connection: apsw.Connection) -> Iterator[None]:
+        """Takes this process's write lock, and then SQLite's."""
+        if not self._write_lock.acquire(timeout=patience if (patience := self._patience) < BUSY_SECONDS else -1):
+            raise apsw.BusyError
+        try:
+            self._waiting_since = self._waiting_since or time.monotonic()
+            with self._explaining():
+                connection.execute("BEGIN IMMEDIATE")
+                self._waiting_since = None
+                yield
+            self._write_failure = None
+        except StoreUnavailable as error:
+            if not isinstance(error.__cause__, apsw.BusyError):
+                self._write_failure = str(error)
+            raise
+        finally:
+            self._write_lock.release()
+
+    @property
+    def _patience(self) -> float:
+        return getattr(self._held, "patience", BUSY_SECONDS)
 
     def _is_in_place(self) -> bool:
         try:
@@ -209,6 +245,6 @@ class Database:
     def _wait_for_lock(self, tries: int) -> bool:
         """SQLite's own wait backs off to 100 ms, and would miss the gaps between another process's batches."""
         if not tries:
-            self._held.gives_up_at = time.monotonic() + self._busy_milliseconds / 1000
+            self._held.gives_up_at = time.monotonic() + self._patience
         time.sleep(_POLL_SECONDS)
         return bool(time.monotonic() < self._held.gives_up_at)

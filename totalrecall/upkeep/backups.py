@@ -16,7 +16,7 @@ from filelock import FileLock
 from totalrecall.capture.forgetting import Forgetting
 from totalrecall.capture.summaries import Summariser
 from totalrecall.capture.writer import Writer
-from totalrecall.errors import DatabaseDamaged, InvalidInput, NotFound, RecallError, WorkerUnavailable
+from totalrecall.errors import DatabaseDamaged, InvalidInput, NotFound, RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import read_json_object, write_atomically
 from totalrecall.home import Home
 from totalrecall.hook import is_locked
@@ -112,7 +112,9 @@ class Backups:
         self._forget_again(incoming, staged)
         incoming.db.close()
         aside = self._home.backups / f"damaged-{self._stamp()}.db"
-        for ending in ("", "-wal", "-shm"):
+        # Copied, as a crash after moving it would leave no database, which passes for a new and empty one.
+        shutil.copy(self._home.database, aside)
+        for ending in ("-wal", "-shm"):
             with suppress(FileNotFoundError):
                 os.replace(f"{self._home.database}{ending}", f"{aside}{ending}")
         os.replace(staged.database, self._home.database)
@@ -187,5 +189,4 @@ class Backups:
                 with tempfile.TemporaryDirectory(prefix=".work-", dir=folder) as work:
                     yield Path(work)
         except OSError as error:
-            place = error.filename or folder
-            raise RecallError(f"{place}: {error.strerror}. Check its permissions and the free space.") from error
+            raise RecallError(explain_os_error(error, folder)) from error

@@ -1,6 +1,7 @@
 """Whether memory is working, and what to do when it is not."""
 
 import os
+import shutil
 import time
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,6 +22,7 @@ from totalrecall.upkeep.plugin_records import plugin_records
 _SILENCE = 2 * HOUR
 _STUCK_SECONDS = 600
 _NEWS_SECONDS = 24 * 3600
+_LEAST_FREE = 1_000_000  # bytes
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,9 @@ class Health:
         self._config = config
         self._indexer = indexer
 
-    def problems(self) -> list[str]:
+    def problems(self, failure: str | None = None) -> list[str]:
         """What keeps events from being remembered. The next briefing says so too."""
-        return self._config.problems + self.spool_problems()
+        return self._config.problems + self.spool_problems(failure)
 
     def editor_problems(self) -> list[str]:
         """Editors whose events no longer reach the hook. A briefing proves that they do, so it leaves these out."""
@@ -79,7 +81,8 @@ class Health:
             found.append(f"Sync is failing. {failure}")
         return found
 
-    def spool_problems(self) -> list[str]:
+    def spool_problems(self, failure: str | None = None) -> list[str]:
+        """`failure` is why the caller has just been unable to store events."""
         home = self._home
         found = []
         now = time.time()
@@ -94,15 +97,19 @@ class Health:
                     f"Last error: {self._store.state.get('capture.last_failure')}"
                 )
         if not os.access(home.spool, os.W_OK):
-            found.append(f"Total Recall is recording nothing, as {home.spool} is not writable.")
+            found.append(f"Total Recall is recording nothing, as {home.spool} is not writable. Check its permissions.")
+        elif shutil.disk_usage(home.spool).free < _LEAST_FREE:
+            found.append(f"Total Recall is losing events, as the disk of {home.root} is full. Free some space.")
         waiting = events_in(home.spool)
-        if waiting and now - _written_at(waiting[0]) > _STUCK_SECONDS:
+        if failure := failure or self._store.db.write_problem:
+            found.append(f"Total Recall is keeping new events until it can store them. {failure}")
+        elif waiting and now - _written_at(waiting[0]) > _STUCK_SECONDS:
             found.append(
                 f"Total Recall is behind, with {count(len(waiting), 'event')} waiting. Run `totalrecall worker start`."
             )
         return found
 
-    def status(self, url: str | None = None, pid: int | None = None) -> Status:
+    def status(self, url: str | None = None, pid: int | None = None, failure: str | None = None) -> Status:
         last_capture = self._store.sessions.last_capture()
         return Status(
             today=self._store.analytics.count(Scope(since=day_start(local_day(self._clock())))),
@@ -117,7 +124,7 @@ class Health:
             paused=self._home.paused.exists(),
             semantic=self._indexer.is_ready,
             model_problem=self._indexer.problem,
-            problems=self.problems() + self.editor_problems() + self.job_problems() + self.sharing_problems(),
+            problems=self.problems(failure) + self.editor_problems() + self.job_problems() + self.sharing_problems(),
             data_dir=str(self._home.root),
         )
 

@@ -31,13 +31,13 @@ class Retention:
         self._store = store
         self._clock = clock
 
-    def preview(self, ages: dict[str, int]) -> dict[str, int]:
-        counts = {name: self._store.memories.count(scope) for name, scope in self._expired(ages).items()}
+    def preview(self, ages: dict[str, int], as_of: int | None = None) -> dict[str, int]:
+        counts = {name: self._store.memories.count(scope) for name, scope in self._expired(ages, as_of).items()}
         return counts | {"knowledge": 0, "total": sum(counts.values())}
 
-    def apply(self, ages: dict[str, int]) -> dict[str, int]:
-        counts = self.preview(ages)
-        for scope in self._expired(ages).values():
+    def apply(self, ages: dict[str, int], as_of: int | None = None) -> dict[str, int]:
+        counts = self.preview(ages, as_of)
+        for scope in self._expired(ages, as_of).values():
             while batch := self._store.memories.oldest(scope, _BATCH):
                 with self._store.transaction():
                     self._store.tombstones.add(memory.gid for memory in batch)  # or an import would store them again
@@ -48,8 +48,8 @@ class Retention:
                 self._store.db.let_others_write()
         return counts
 
-    def _expired(self, ages: dict[str, int]) -> dict[str, Scope]:
-        now = self._clock()
+    def _expired(self, ages: dict[str, int], as_of: int | None) -> dict[str, Scope]:
+        now = as_of or self._clock()
         return {
             name: Scope(kinds=kinds, history=True, until=now - ages[name] * DAY if ages[name] else -DAY)
             for name, kinds in _KINDS.items()

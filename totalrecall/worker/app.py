@@ -49,6 +49,9 @@ def create_app(state: Worker) -> OpenAPI:
 
 def _check_body() -> None:
     """The OpenAPI library would report broken JSON as a missing body, and fail on JSON nested too deep."""
+    # Sent in chunks, with no length, a body would be cut at the limit without a word.
+    if request.content_length is None and len(request.get_data()) >= MAX_BODY:
+        raise RequestEntityTooLarge
     if request.is_json and request.path != "/api/import" and request.get_data():
         try:
             request.get_json()

@@ -1,5 +1,7 @@
 """What the worker does unasked: empty the spool, embed, and run jobs."""
 
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -23,15 +25,17 @@ _MODEL_DOWNLOAD_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 30
 _EMBED_BATCH = 16
 _WARM_SECONDS = 2
+_CLOCK_SECONDS = 10
 
 
-def start_threads(worker: Worker) -> list[threading.Thread]:
+def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Thread]:
     steps = {
         "capture": _Capturing(worker).step,
         "embedding": _Embedding(worker).step,
         "transcripts": partial(_fill_in, worker),
         "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _SPOOL_SECONDS / 20,
         "children": worker.children.step,
+        "clock": partial(_follow_clock, scheduler),
     }
     threads = [
         threading.Thread(target=_repeat, args=(worker, name, step), name=name, daemon=True)
@@ -51,12 +55,28 @@ def start_jobs(worker: Worker) -> BaseScheduler:
             jobs.run_due(worker.stopping.is_set)
         except Exception as error:
             worker.report("jobs", error)
+        _give_back_memory()
 
     scheduler = BackgroundScheduler(timezone=UTC)
     first = datetime.now(UTC) + timedelta(seconds=_FIRST_TICK_SECONDS)
     scheduler.add_job(tick, "interval", seconds=_TICK_SECONDS, next_run_time=first, misfire_grace_time=None)
     scheduler.start()
     return scheduler
+
+
+def _follow_clock(scheduler: BaseScheduler) -> float:
+    """The scheduler goes by the wall clock, and would wait out however far that has been set back."""
+    now = datetime.now(UTC)
+    for job in scheduler.get_jobs():
+        if job.next_run_time > now + timedelta(seconds=_TICK_SECONDS):
+            job.modify(next_run_time=now)
+    return _CLOCK_SECONDS
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what a backup or a large request has freed."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _repeat(worker: Worker, name: str, step: Callable[[], float]) -> None:

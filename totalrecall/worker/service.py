@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from totalrecall.control import Address, WorkerControl
 from totalrecall.core import Core
-from totalrecall.errors import RecallError, WorkerUnavailable
+from totalrecall.errors import RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
 from totalrecall.logs import log_to
@@ -37,6 +37,8 @@ def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> N
         lock.acquire(timeout=_LOCK_SECONDS)
     except Timeout:
         raise AlreadyRunning("A worker is already running for this data folder.") from None
+    except OSError as error:
+        raise WorkerUnavailable(explain_os_error(error, home.root)) from error
     try:
         # Left by a crash, it would lead clients to whoever has that port now.
         home.worker_address.unlink(missing_ok=True)
@@ -70,7 +72,8 @@ def _run(core: Core, settings: Settings, on_ready: Callable[[Address], None]) ->
         address = worker.address = Address(settings.worker_host, listener.getsockname()[1], os.getpid())
         server = make_server(address.host, address.port, create_app(worker), threaded=True, fd=listener.fileno())
     threading.Thread(target=server.serve_forever, name="http", daemon=True).start()
-    threads, scheduler = start_threads(worker), start_jobs(worker)
+    scheduler = start_jobs(worker)
+    threads = start_threads(worker, scheduler)
     write_atomically(core.home.worker_address, f"{address.host} {address.port} {address.pid}\n".encode())
     log.info("Serving on %s", address.url)
     on_ready(address)

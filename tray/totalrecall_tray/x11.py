@@ -7,7 +7,7 @@ from Xlib import X
 from Xlib.protocol.event import ButtonRelease
 
 from totalrecall_tray.bus import Bus, Notifier
-from totalrecall_tray.panel import Action
+from totalrecall_tray.panel import Action, View
 from totalrecall_tray.pystray_panel import PystrayPanel
 from totalrecall_tray.x11_menu import PopupMenu
 
@@ -20,10 +20,22 @@ class X11Panel(PystrayPanel):
     def __init__(self, bus: Bus | None) -> None:
         super().__init__()
         self._notifier = Notifier(bus)
-        # These two are private to pystray, which is why its version is pinned.
+        # These are private to pystray, which is why its version is pinned.
         events = X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask | X.ButtonReleaseMask
         self._icon._window.change_attributes(event_mask=events)
         self._icon._message_handlers |= {X.ButtonPress: lambda _: None, X.ButtonRelease: self._released}
+
+    def show(self, view: View) -> None:
+        super().show(view)
+        self._flush()
+
+    def stop(self) -> None:
+        super().stop()
+        self._flush()
+
+    def _flush(self) -> None:
+        """Xlib skips pystray's own flush while this thread is still sending, and nothing else would send it."""
+        self._icon._display.flush()
 
     def notify(self, title: str, body: str, on_click: Action) -> bool:
         return self._notifier.notify(title, body, on_click)
