@@ -60,3 +60,9 @@ def test_links_lead_somewhere():
     for file in [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)[#)]", file.read_text()):
             assert (file.parent / target).exists(), (file, target)
+
+
+def test_the_layout_is_the_documented_one():
+    listed = set(re.findall(r"`(totalrecall/\w+(?:/|\.py))`", page("architecture.md")))
+    packages = {f"totalrecall/{file.parent.name}/" for file in CHECKOUT.glob("totalrecall/*/__init__.py")}
+    assert (packages - listed, [path for path in listed if not (CHECKOUT / path).exists()]) == (set(), [])

@@ -13,6 +13,7 @@ from tests.support.sessions import CLAUDE, Session, context_of, run_hook
 from totalrecall import hook
 from totalrecall.capture.spool import events_in
 from totalrecall.control import WorkerControl
+from totalrecall.exchange import shared_folder
 from totalrecall.home import Home
 
 
@@ -107,7 +108,9 @@ def test_on_windows_children_get_no_console(home, monkeypatch):
         windows.setattr(sys, "platform", "win32")
         hook.run_standby(str(home.root), None, 0)
         WorkerControl(home).start_on_demand()
-    assert spawned == [0x08000000] * 2
+        windows.setattr(subprocess, "run", lambda _, **options: spawned.append(options["creationflags"]))
+        shared_folder._git(home.root, "fetch", check=False)
+    assert spawned == [0x08000000] * 3
 
 
 def test_no_language_model_is_ever_called(session, worker, tmp_path, monkeypatch, home):

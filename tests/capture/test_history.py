@@ -212,3 +212,10 @@ def test_no_change_of_shape_breaks_a_hook_payload(path, data):
 def test_a_transcript_that_names_its_folder_by_a_hash_is_excluded_too(core):
     report = core.history.read([TRANSCRIPTS / "gemini-cli-main.jsonl"], exclude=("/home/dev/shop",))
     assert (report.excluded > 0, core.store.memories.total()) == (True, 0)
+
+
+def test_what_a_hook_injected_is_not_imported(core):
+    file, injected = TRANSCRIPTS / "claude-code-main.jsonl", "Recalled from earlier sessions"
+    assert any(injected in line for line in file.read_text().splitlines() if "hook_additional_context" in line)
+    assert core.history.read([file]).events
+    assert not files_holding(core.home.root, injected)

@@ -159,5 +159,8 @@ def test_an_export_that_is_cut_short_or_of_another_form_says_so(memory, tmp_path
     cli("export", "-o", tmp_path / "all.json")
     (tmp_path / "cut.jsonl").write_text("".join(whole.read_text().splitlines(keepends=True)[:2]))
     (tmp_path / "wide.jsonl").write_text(whole.read_text(), encoding="utf-16")
-    for name, cause in {"cut.jsonl": "cut short", "all.json": "--format jsonl", "wide.jsonl": "UTF-16"}.items():
+    (tmp_path / "none.jsonl").touch()
+    (tmp_path / "odd.jsonl").write_text('{"_meta": {"format": "1"}}')
+    causes = {"cut.jsonl": "cut short", "all.json": "--format jsonl", "wide.jsonl": "UTF-16", "none.jsonl": "is empty"}
+    for name, cause in (causes | {"odd.jsonl": "whole number"}).items():
         assert cause in cli("import", tmp_path / name, status=1)

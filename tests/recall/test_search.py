@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import apsw
 import pytest
 from hypothesis import given
@@ -5,6 +9,8 @@ from hypothesis import strategies as st
 
 from totalrecall import InvalidInput, create_total_recall
 from totalrecall.recall.embedder import Embedder
+from totalrecall.records import Scope
+from totalrecall.schedule import jobs_of
 
 
 @pytest.fixture
@@ -87,12 +93,29 @@ def test_without_the_model_no_vector_is_made_up_and_they_follow_later(memory, no
     assert memory.get_embedding_stats().percentage == 100
 
 
-def test_a_failing_embedder_is_retried_only_a_few_times(model, memory, notes, monkeypatch):
+def test_a_failing_embedder_is_retried_only_a_few_times_a_day(model, core, clock, monkeypatch):
     calls = []
     monkeypatch.setattr(Embedder, "embed", lambda *_, **__: calls.append(1) or 1 / 0)
-    assert [memory.backfill_embeddings() for _ in range(10)] == [0] * 10
-    assert len(calls) == 3 * len(notes)
-    assert memory.search("invoice").observations[0].id == notes[1]
+    with core.store.transaction():
+        for number in range(5000):
+            core.save.observation("shop", type="note", title=f"Note number{number}", content="")
+    for days in (0, 60):
+        clock.advance(days=days)
+        assert "embedding backfill" in jobs_of(core).run_due()
+        calls.clear()
+        assert [core.indexer.embed_waiting(100_000) for _ in range(5)] == [0] * 5
+        assert len(calls) == 3 * 5000
+    assert core.search.find("number4999", Scope(), 1, "keyword")[0].memory.title == "Note number4999"
+    assert core.health.status().unembedded == 5000
+
+
+def test_pythons_own_sqlite3_is_not_needed(model, notes, shop):
+    """Many builds of it cannot load extensions."""
+    script = "import sys; sys.modules['sqlite3'] = None; from totalrecall.cli.main import main; main()"
+    found = subprocess.check_output(
+        [sys.executable, "-c", script, "search", "renewing credentials", "--json"], cwd=shop
+    )
+    assert [(hit["id"], hit["source"]) for hit in json.loads(found)][:1] == [(notes[0], "vector")]
 
 
 @pytest.mark.parametrize("has_vectors", [False, True])

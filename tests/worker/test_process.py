@@ -5,6 +5,7 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import psutil
 import pytest
 import simple_websocket
@@ -96,8 +97,11 @@ def test_the_worker_embeds_in_the_background_with_no_helpers(model, worker, memo
         memory.store_observation("note", f"Note {number}", "The login token is refreshed early")
     eventually(lambda: worker.call("GET", "/api/status")["unembedded"] == 0, 90)
     assert cli_json("search", "credentials renewal for authentication", "--all-projects")[0]["source"] == "vector"
+    with httpx.Client(headers={"X-Worker-Token": worker.token()}, trust_env=False) as client:
+        for number in range(500):
+            client.post(f"{worker.address().url}/api/memories/search", json={"query": f"{number}"}).raise_for_status()
     [process] = workers_of(home)
-    assert process.children() == []
+    assert (process.children(), (home.logs / "worker.log").read_text().count("Loaded the model")) == ([], 1)
     process.kill()
     eventually(lambda: not worker.is_alive)
     assert workers_of(home) == []

@@ -142,6 +142,8 @@ class Importer:
         report = ImportReport(dry_run)
         file.seek(0)
         opening = file.read(20)
+        if not opening:
+            raise InvalidInput("file", "is empty, as an export that failed would leave it. Export it again.")
         if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise InvalidInput("file", "is UTF-16. Save it as UTF-8, or write it with `totalrecall export -o FILE`.")
         if re.match(rb'\{\s*("meta"|\n)', opening):
@@ -149,7 +151,9 @@ class Importer:
         file.seek(0)
         meta = mapping(mapping(next(numbered_records(file), (0, ""))[1]).get("_meta"))
         version = meta.get("format", 0)
-        if not isinstance(version, int) or version > FORMAT:
+        if not isinstance(version, int):
+            raise InvalidInput("file", f"line 1 gives the format as {version!r}, not as a whole number. Correct it.")
+        if version > FORMAT:
             raise InvalidInput(
                 "file", f"has format {version}; this release reads up to {FORMAT}. Upgrade Total Recall."
             )

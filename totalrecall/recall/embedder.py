@@ -1,5 +1,6 @@
 """The embedding model. Only `fetch` uses the network, and nothing here ever makes up a vector."""
 
+import logging
 import os
 import threading
 from pathlib import Path
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
 _LONGEST_INPUT = 1200  # characters; time grows faster than length
+
+log = logging.getLogger(__name__)
 
 
 class ModelUnavailable(RecallError):
@@ -107,7 +110,7 @@ class Embedder:
 
         try:
             # An arena would keep the 30 MB that the longest text has needed.
-            return TextEmbedding(
+            model = TextEmbedding(
                 self.name, str(self._folder), threads=1, local_files_only=True, enable_cpu_mem_arena=False
             )
         except Exception as error:
@@ -115,3 +118,5 @@ class Embedder:
                 f"The model {self.name} in {self._folder} is missing or damaged ({type(error).__name__}). "
                 "Delete that folder and run `totalrecall setup`."
             ) from error
+        log.info("Loaded the model %s", self.name)
+        return model

@@ -1,0 +1,70 @@
+"""`python -m tests.support.release_sample` records what this release stores and offers, for later ones to honour."""
+
+import json
+import os
+import shutil
+import tempfile
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tests.support import DATA, MODELS, Clock, cli, scratch_environment
+from tests.support.sessions import Session, deliver
+from tests.support.surface import surface
+from totalrecall import create_total_recall
+from totalrecall.core import Core
+from totalrecall.home import Home
+from totalrecall.version import __version__
+from totalrecall.worker.app import create_app
+from totalrecall.worker.state import Worker
+
+SHOP = Path("/home/dev/shop")
+
+
+def fill(core):
+    session = Session.in_process(core, SHOP)
+    session.start()
+    session.prompt("Add partial refunds. Never use floats for money.")
+    session.read("shop/cart.py")
+    session.fail("pytest", "AssertionError: 333 != 334")
+    session.edit("shop/refunds.py", "round(part)", "part // 1")
+    session.run("pytest", "1 passed")
+    session.reply("Partial refunds are written, and the tests pass.")
+    session.end()
+    with create_total_recall(str(SHOP)) as memory:
+        old = memory.store_knowledge("decision", "Queue", "The queue is RabbitMQ", alternatives=["Kafka"])
+        memory.store_knowledge("decision", "Queue", "The queue is SQS", supersedes=old, reason="Nothing to run")
+        memory.store_knowledge("heuristic", "Greeting", "挨拶は短く 🧾", scope="global")
+        for seconds in (30, 5):
+            memory.store_knowledge("constraint", "Timeout", f"The request timeout is {seconds} s")
+        memory.contexts.create("release-steps", "1. Tag\r\n", tags=["release"])
+        memory.contexts.update("release-steps", content="1. Test\r\n2. Tag\r\n")
+        memory.forget(memory.store_observation("note", "Codename", "bluefinch"))
+        assert memory.backfill_embeddings()
+    Session.in_process(core, SHOP).start()
+    cli("config", "set", "context.tokens", 1500)
+
+
+def record(target):
+    home, clock = Home.locate(), Clock()
+    clock.now = round(datetime.now(UTC).timestamp() - 3600) * 1000
+    with Core(home, clock=clock) as core:
+        fill(core)
+        cli("export", "-o", target / "export.jsonl")
+        shutil.copyfile(core.back_up()[0].path, target / "backup.db.gz")
+        lines = surface(json.loads(json.dumps(create_app(Worker(core, "")).api_doc)))
+        (target / "surface.txt").write_text("\n".join(lines) + "\n")
+        deliver(core, "UserPromptSubmit", {"session_id": "late", "cwd": str(SHOP), "prompt": "Still in the spool"})
+    shutil.copytree(home.spool, target / "data" / "spool")
+    for file in (home.database, home.config, home.tombstones):
+        shutil.copyfile(file, target / "data" / file.name)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = scratch_environment(Path(scratch)) | {"TOTALRECALL_MODEL_DIR": str(MODELS)}
+        os.environ.clear()
+        os.environ.update(environment)
+        time.tzset()
+        (folder := DATA / "releases" / __version__).mkdir(parents=True)
+        record(folder)
