@@ -27,13 +27,18 @@ def program(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
 
 
-def has_pip(environment: Path) -> bool:
+def is_worth_keeping(environment: Path) -> bool:
+    """One of another Python is, only if the model runs in it: trying another Python is the remedy when it does not."""
     python = program(environment, "python")
-    return python.exists() and not subprocess.run([python, "-m", "pip", "-V"], capture_output=True).returncode
+    test = (
+        "import importlib.util, pip, sys\n"
+        f"assert sys.version_info[:2] == {sys.version_info[:2]} or importlib.util.find_spec('fastembed')"
+    )
+    return python.exists() and not subprocess.run([python, "-I", "-c", test], capture_output=True).returncode
 
 
 def create_environment(environment: Path) -> None:
-    if has_pip(environment):
+    if is_worth_keeping(environment):
         return
     try:
         venv.create(environment, clear=True, symlinks=not WINDOWS, with_pip=True)
@@ -54,7 +59,10 @@ def install_package(environment: Path, *, with_hub: bool) -> None:
                 shutil.copyfile(CHECKOUT / name, Path(copy, name))
         pip = [str(program(environment, "python")), "-m", "pip", "--disable-pip-version-check"]
         if subprocess.run([*pip, "install", "--quiet", copy + "[hub]" * with_hub]).returncode:
-            sys.exit("pip could not install Total Recall; its reason is above. Nothing else was changed.")
+            sys.exit(
+                "pip could not install Total Recall; its reason is above. No memory or setting was changed.\n"
+                "If it found no version of a package for this Python, run this script with an older one."
+            )
 
 
 def link_commands(environment: Path) -> None:

@@ -22,6 +22,7 @@ from totalrecall.settings import Config
 START_SECONDS = 30
 STOP_SECONDS = 10
 CALL_SECONDS = 30
+_UNINSTALLED = "uninstalled"
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,12 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
-def quit_tray(home: Home) -> None:
-    """If one is running. It takes the worker with it."""
-    if hook.is_locked(str(home.tray_lock)):
+def quit_tray(home: Home) -> bool:
+    """Returns whether one was running. It takes the worker with it."""
+    if was_running := hook.is_locked(str(home.tray_lock)):
         home.tray_quit.touch()
         wait_until(lambda: not hook.is_locked(str(home.tray_lock)), 3 * STOP_SECONDS)
+    return was_running
 
 
 class WorkerControl:
@@ -143,6 +145,16 @@ class WorkerControl:
         wait_until(lambda: not self.is_alive or self.address() not in (None, address), STOP_SECONDS)
         wait_until(lambda: not self.is_starting, STOP_SECONDS)
         return True
+
+    def retire(self) -> None:
+        """Stop it until the next install. An editor that is still open would otherwise start it again."""
+        if self._home.root.is_dir():
+            self._home.stopped.write_text(_UNINSTALLED)
+            self.stop()
+
+    def end_retirement(self) -> None:
+        if hook.read(str(self._home.stopped)) == _UNINSTALLED:
+            self._home.stopped.unlink()
 
     def dashboard_link(self, address: Address, page: str = "") -> str:
         """The token rides in the fragment, which browsers never send."""

@@ -1,6 +1,7 @@
 """Cleaning and cutting text."""
 
 import re
+from collections.abc import Iterable
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -46,6 +47,11 @@ def keep_ends(text: str, limit: int) -> str:
 
 def sentences(line: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE_END.split(line) if sentence.strip()]
+
+
+def run_together(parts: Iterable[str]) -> str:
+    """Sentences and the items of a list, on one line."""
+    return " ".join(part if part.endswith(tuple(".!?:;。！？")) else f"{part};" for part in parts).removesuffix(";")
 
 
 def estimate_tokens(text: str) -> int:

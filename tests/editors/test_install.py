@@ -1,12 +1,14 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import cli, cli_json
+from tests.support import DATA, cli, cli_json, eventually
 from tests.support.sessions import CLAUDE
+from totalrecall.control import WorkerControl
 
 MINE = {
     "theme": "sombre é",
@@ -114,3 +116,20 @@ def test_the_mcp_server_is_registered_beside_the_users_own(home):
     assert CLAUDE.registered_server()["env"] == {"TOTALRECALL_DATA_DIR": str(home.root)}
     cli("uninstall", "--claude-code")
     assert json.loads(CLAUDE.mcp_file.read_text()) == mine
+
+
+def test_a_second_setup_offers_only_what_is_new(tmp_path):
+    (folder := Path.home() / ".claude/projects/shop").mkdir(parents=True)
+    shutil.copy(DATA / "transcripts/claude-code-main.jsonl", folder)
+    assert "Read 1 transcript" in cli("setup", "--yes")
+    again = cli("setup")
+    assert ("already connected" in again, "To connect" in again, "transcript" in again) == (True, False, False)
+
+
+def test_an_open_editor_starts_no_worker_between_uninstall_and_install(home, worker):
+    cli("uninstall")
+    (editor := WorkerControl(home)).start_on_demand()
+    assert not editor.is_starting
+    cli("install", "--claude-code")
+    editor.start_on_demand()
+    assert eventually(editor.address)

@@ -56,7 +56,7 @@ def test_any_text_is_a_valid_query(memory, notes, query):
 
 def test_a_query_past_the_limit_is_refused(memory):
     assert memory.hybrid_search("a b " * 2500) == []
-    with pytest.raises(InvalidInput, match="10000"):
+    with pytest.raises(InvalidInput, match="10,000"):
         memory.hybrid_search("a" * 10_001)
 
 

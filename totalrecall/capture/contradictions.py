@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from totalrecall.records import Draft
 from totalrecall.text import sentences
-from totalrecall.words import claim
+from totalrecall.words import claim, without_reason
 
 _SETS = re.compile(
     r"(?i)(?P<subject>.+?) (?:is|are|=|runs? on|go(?:es)? (?:to|in|through)|lives? in|defaults? to"
@@ -15,6 +15,7 @@ _SETS = re.compile(
 _CHOOSES = re.compile(r"(?i)\b(?:use|using|chose|choose|prefer|picked) (?P<value>.+?) (?:for|as) (?P<subject>.+)")
 _PLACES = re.compile(r"(?i)\b(?P<subject>deploy|host|indent|format) (?:on|to|with) (?P<value>.+)")
 _MOVES = re.compile(r"(?i)\b(?:switched|moved|migrated|changed) (?P<subject>.+?) to (?P<value>.+)")
+_LABEL = re.compile(r"^\w+: ")
 _STATUS_CODE = re.compile(r"(?i)\b(?:http|status) (\d{3})\b")
 _TURNS_DOWN = re.compile(r"(?i)(?:, not|\binstead of|\brather than|\bover|\breplaces?|\b(?:moved|switched) from) (\S+)")
 _FILLER = frozenset(claim("use using always must should decided chose prefer here stored kept set now"))
@@ -37,7 +38,8 @@ def _words(text: str) -> Words:
 
 @lru_cache(maxsize=4096)
 def _position(type: str, title: str, content: str) -> _Position:
-    lead = next(iter(sentences(content[:400].replace("\n", " "))), title)
+    title = without_reason(title)
+    lead = without_reason(next(iter(sentences(content[:400].replace("\n", " "))), title))
     settings = {}
     for text in (title, lead):
         affirmed = _TURNS_DOWN.sub("", text)
@@ -45,7 +47,7 @@ def _position(type: str, title: str, content: str) -> _Position:
         if found and _words(found["subject"]) and "not" not in claim(affirmed) and type != "rejected":
             # Where a thing is does not contradict what it is.
             subject = _words(found["subject"]) | ({"in"} if re.match("(?i)(?:in|under) ", found["value"]) else set())
-            settings[subject] = _words(re.split(r"[,;(]| because ", found["value"])[0])
+            settings[subject] = _words(re.split("[,;(]", found["value"])[0])
     negated = ("not" in claim(_TURNS_DOWN.sub("", lead))) != (type == "rejected")
     turned_down = _words(" ".join(_TURNS_DOWN.findall(f"{title}. {lead}")))
     return _Position(_words(title), _words(lead), negated, settings, turned_down)
@@ -53,6 +55,15 @@ def _position(type: str, title: str, content: str) -> _Position:
 
 def contradicts(first: Draft, second: Draft) -> bool:
     a, b = (_position(entry.type, entry.title, entry.content) for entry in (first, second))
+    return _differ(a, b, first.type == second.type)
+
+
+def sentences_contradict(first: str, second: str) -> bool:
+    a, b = (_position("", "", _LABEL.sub("", sentence)) for sentence in (first, second))
+    return _differ(a, b, is_same_type=True)
+
+
+def _differ(a: _Position, b: _Position, is_same_type: bool) -> bool:
     shared, differing = a.words & b.words, a.words ^ b.words
     if a.negated != b.negated:
         return bool(shared) and len(differing) <= len(shared) // 2
@@ -61,7 +72,7 @@ def contradicts(first: Draft, second: Draft) -> bool:
         not says_more
         and (
             (len(shared) > 1 and all(word[0].isdigit() for word in differing))
-            or (bool(a.title) and a.title == b.title and first.type == second.type)
+            or (bool(a.title) and a.title == b.title and is_same_type)
             or any(
                 not (value <= b.settings[s] or b.settings[s] <= value)
                 for s, value in a.settings.items()

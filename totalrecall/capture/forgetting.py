@@ -1,5 +1,6 @@
 """Forgetting: a memory and every copy made from it leave the database, and cannot come back."""
 
+import re
 from dataclasses import dataclass
 
 from totalrecall.capture.summaries import Summariser
@@ -10,12 +11,14 @@ from totalrecall.store.keywords import Phrase
 from totalrecall.text import sentences
 
 _MOST_OFFERED = 20
+# A person's name, a long number or an email address.
+_PARTICULAR = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+ [A-Z][a-z]+\b|\b\d[\d-]{5,40}\d\b|\b[\w.+-]{1,64}@\w[\w.-]{1,80}\w")
 
 
 @dataclass(frozen=True)
 class Forgotten:
     ids: list[int]  # the memory, and those that were derived from it
-    sources: list[int]  # still stored: the message that it came from, and others that quote it
+    sources: list[int]  # still stored: the message that it came from, and others that quote it or its particulars
     backups: list[str]  # files and repositories that may still hold it
     erased: bool  # False while another program's open read keeps old pages in the write-ahead log
 
@@ -27,7 +30,9 @@ class Forgotten:
             lines.append(f"These may still hold it: {', '.join(self.backups)}")
         if self.sources:
             listed = ", ".join(f"#{memory_id}" for memory_id in self.sources)
-            lines.append(f"The same text also stands in {listed}, which can be forgotten too.")
+            lines.append(
+                f"The same text, or a name or number from it, also stands in {listed}, which can be forgotten too."
+            )
         return "\n".join(lines)
 
 
@@ -40,7 +45,7 @@ class Forgetting:
     def forget(self, memory_id: int, *, with_sources: bool = False) -> Forgotten:
         with self._store.transaction():
             memory = self._store.memories.require(memory_id)
-            sources = self.sources_of(memory)
+            sources, mentions = self.sources_of(memory), self._mentions_of(memory)
             gone = self.erase([memory, *sources] if with_sources else [memory])
         shares = filter(None, (self._store.sharing.share_of(entry.gid) for entry in gone))
         shared = sorted({f"the git history of {share.repository}" for share in shares if share.agreed})
@@ -49,7 +54,7 @@ class Forgetting:
         oldest = min(entry.created_at for entry in gone) / 1000
         return Forgotten(
             ids,
-            [source.id for source in sources if source.id not in ids],
+            list(dict.fromkeys(other.id for other in sources + mentions if other.id not in ids)),
             shared + [str(file) for file in sorted(self._home.backups.glob("*.db*")) if file.stat().st_mtime >= oldest],
             erased=self._store.db.erase_log(),
         )
@@ -65,7 +70,6 @@ class Forgetting:
         """What a memory came from, and whatever else repeats it word for word."""
         memories = self._store.memories
         found = [m for m in memories.get_many(memories.sources(memory.id)) if m.kind in ("prompt", "message")]
-        scope = Scope(project_id=memory.project_id, kinds=("prompt", "message", "observation"), history=True)
         quotes = [memory.content or memory.title]
         if memory.kind == "summary":
             fields = (memory.details.get(name, "") for name in ("request", "last_request", "completed"))
@@ -73,8 +77,7 @@ class Forgetting:
         for quote in quotes:
             # A short text such as "yes" turns up in messages that have nothing to do with it.
             if len(text := quote.strip(" .!\n")[:300].casefold()) > 12:
-                holding = memories.get_many(self._store.keywords.holding(Phrase.of(text), scope, _MOST_OFFERED))
-                found += [other for other in holding if text in other.content.casefold()]
+                found += self._holding(text, memory)
         return list({other.id: other for other in found if other.id != memory.id}.values())
 
     def honour_mirror(self) -> None:
@@ -85,6 +88,17 @@ class Forgetting:
                 self._store.tombstones.mark_for_good(gids)
                 self._delete(self._with_derived(self._store.memories.with_gids(gids)))
             self._store.db.erase_log()
+
+    def _mentions_of(self, memory: Memory) -> list[Memory]:
+        """They may well be about something else, so they are only ever named."""
+        particulars = list(dict.fromkeys(_PARTICULAR.findall(memory.content[:2000])))[:_MOST_OFFERED]
+        found = (self._holding(text.casefold(), memory) for text in particulars)
+        return [other for holding in found if len(holding) < _MOST_OFFERED // 2 for other in holding]
+
+    def _holding(self, text: str, beside: Memory) -> list[Memory]:
+        scope = Scope(project_id=beside.project_id, kinds=("prompt", "message", "observation"), history=True)
+        holding = self._store.memories.get_many(self._store.keywords.holding(Phrase.of(text), scope, _MOST_OFFERED))
+        return [other for other in holding if text in other.content.casefold()]
 
     def _with_derived(self, memories: list[Memory]) -> list[Memory]:
         found = {memory.id: memory for memory in memories}

@@ -125,6 +125,10 @@ class History:
             gc.set_threshold(*thresholds)
         return run.report
 
+    def unread(self, files: list[Path]) -> list[Path]:
+        """Those that neither an import nor the worker has ever read."""
+        return [file for file in files if not self._store.transcripts.version_read(well_formed(str(file)))]
+
     def store_conversation(self, project: str, session: str, path: Path) -> int:
         """Read a transcript into a session of the caller's choosing. Returns how many prompts and replies were new."""
         check_text("session", session, MAX_SESSION_KEY, required=True)

@@ -23,7 +23,7 @@ _LABELS = {name.replace("_", " ").capitalize(): name for name in SUMMARY_FIELDS}
 _SMALL_TALK = content_words(
     "ok okay yes yeah yep sure thanks thank great good nice perfect excellent cool fine hi hello hey go ahead"
     " continue proceed keep going next anything else left nothing looks sounds lgtm try retry right ready"
-    " got welcome help today sorry absolutely work understood"
+    " got welcome help today sorry absolutely work understood see tomorrow later soon bye goodbye"
 )
 _LEARNED = re.compile(
     r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)|caused by|turn(?:s|ed) out"
@@ -93,6 +93,8 @@ def _outcome(reply: list[Sentence]) -> str:
     for sentence in reply:
         text = sentence.text
         if _CHATTER.match(text) or text.endswith("?") or not says_something(text, 1):
+            continue
+        if text.endswith(":") and _OPEN_HEADING.search(text):  # its list goes under next steps
             continue
         if said and (_is_open(sentence) or re.match(r"(?i)here(?:'s| is| are)\b.*:$", text)):
             continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import click
 from totalrecall.cli.common import has_terminal, open_core, say, warn, worker_control, yes_option
 from totalrecall.cli.moving import describe_history, read_history
 from totalrecall.errors import RecallError
+from totalrecall.version import __version__
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
@@ -83,11 +85,49 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False, rule
     return succeeded
 
 
+def _offer_editors(core: Core, yes: bool) -> bool:
+    from totalrecall.editors.kit.wiring import plan
+
+    def is_up_to_date(editor: Editor) -> bool:
+        with suppress(RecallError):  # connecting it will say what is wrong
+            return not plan(core.home, editor, connect=True, repository=None)
+        return False
+
+    found = _found()
+    say(f"Editors found: {', '.join(editor.label for editor in found) or 'none'}")
+    pending = [editor for editor in found if not is_up_to_date(editor)]
+    if not found:
+        say("Once one is installed, run: totalrecall install")
+    elif pending and not yes and not has_terminal():
+        flags = " ".join(f"--{editor.name}" for editor in pending)
+        say(f"No terminal to ask on, so no editor was changed. To connect, run: totalrecall install {flags}")
+    declined = [e for e in pending if not (yes or (has_terminal() and click.confirm(f"Connect {e.label}?", True)))]
+    return _rewire([editor for editor in found if editor not in declined], connect=True)
+
+
+def _restart(core: Core) -> None:
+    """After an upgrade, the worker and the tray would still run the old code."""
+    from totalrecall.control import quit_tray, spawn_detached
+    from totalrecall.upkeep.login import has_desktop, tray_item
+
+    control, had_tray = worker_control(), quit_tray(core.home)
+    control.stop(for_good=False)
+    address = control.start()
+    if has_desktop():
+        spawn_detached(["totalrecall_tray"], core.home)
+        at_login = " To have it at every login: totalrecall service install"
+        say("Started the tray icon." + at_login * (not tray_item(core.home).is_installed()))
+    elif had_tray:
+        say("The tray icon was closed. Start it again from your desktop: totalrecall tray", colour="yellow")
+    say(f"Dashboard: {control.dashboard_link(address) if has_terminal() else address.url}", bold=True)
+    say("Open it at any time with: totalrecall open")
+
+
 def _offer_history(core: Core, yes: bool) -> None:
     from totalrecall.capture.history import find_transcripts
     from totalrecall.text import count
 
-    if not (files := find_transcripts()):
+    if not (files := core.history.unread(find_transcripts())):
         return
     found = f"Found {count(len(files), 'transcript')} of earlier sessions."
     if yes or (has_terminal() and click.confirm(f"{found} Import them?", default=True)):
@@ -100,21 +140,12 @@ def _offer_history(core: Core, yes: bool) -> None:
 @yes_option
 def setup(yes: bool) -> None:
     """Connect your editors, fetch the model and start the worker."""
-    from totalrecall.control import quit_tray, spawn_detached
     from totalrecall.exchange.adoption import older_database
-    from totalrecall.upkeep.login import has_desktop
 
     core = open_core()
     core.config.checked()
-    found = _found()
-    say(f"Editors found: {', '.join(editor.label for editor in found) or 'none'}")
-    if not found:
-        say("Once one is installed, run: totalrecall install")
-    elif not yes and not has_terminal():
-        flags = " ".join(f"--{editor.name}" for editor in found)
-        say(f"No terminal to ask on, so no editor was changed. To connect, run: totalrecall install {flags}")
-        found = []
-    succeeded = _rewire([e for e in found if yes or click.confirm(f"Connect {e.label}?", default=True)], connect=True)
+    say(f"Total Recall {__version__}", bold=True)
+    succeeded = _offer_editors(core, yes)
     _offer_history(core, yes)
     if older := older_database(core.home):
         say(f"An older program's memories can be taken in with: totalrecall import {older}")
@@ -126,15 +157,7 @@ def setup(yes: bool) -> None:
         say(str(core.indexer.problem), colour="yellow")
         say("Keyword search works now. The worker adds search by meaning once it can get the model.")
 
-    control = worker_control()
-    quit_tray(core.home)  # after an upgrade, both would still run the old code
-    control.stop(for_good=False)
-    address = control.start()
-    if has_desktop():
-        spawn_detached(["totalrecall_tray"], core.home)
-        say("Started the tray icon. To have it at every login: totalrecall service install")
-    say(f"Dashboard: {control.dashboard_link(address) if has_terminal() else address.url}", bold=True)
-    say("Open it at any time with: totalrecall open")
+    _restart(core)
     if not succeeded:
         raise click.exceptions.Exit(1)
 
@@ -148,6 +171,8 @@ def install(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
     editors = _chosen(flags) or _found()
     if not editors:
         raise click.ClickException("No editor was found. Name one, as in: totalrecall install --claude-code")
+    if not dry_run:
+        worker_control().end_retirement()
     if not _rewire(editors, connect=True, dry_run=dry_run, rules=rules):
         raise click.exceptions.Exit(1)
 
@@ -173,7 +198,7 @@ def uninstall(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
         for item in installed_items(home, ask_cron=home.in_crontab.exists()):
             item.uninstall()
         quit_tray(home)
-        worker_control().stop(for_good=False)
+        worker_control().retire()
         say(f"The worker is stopped. Your memories are still in {home.root}")
     if not succeeded:
         raise click.exceptions.Exit(1)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import context_entry, knowledge_line, note_line, session_line
 from totalrecall.recall.freshness import Freshness
+from totalrecall.recall.open_work import still_open
 from totalrecall.recall.retired import Retired
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
-from totalrecall.text import count, sentences, some_of
+from totalrecall.text import count, run_together, sentences, some_of
 from totalrecall.times import DAY, HOUR, Clock, describe_day
 
 PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
@@ -18,6 +19,7 @@ _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
 _SUMMARIES_READ = 30
 _EARLIER_SESSIONS = 5
+_OPEN_FOR = 14 * DAY  # after which a step that nobody took up is no longer mentioned
 _NOTES = 5
 _PINNED_BYTES = 3000
 _WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
@@ -72,10 +74,11 @@ class Briefing:
             # Whole if there is room, and otherwise as a pointer.
             entries = (context_entry(context, limit) for limit in (_PINNED_BYTES, 200) if context.id not in reader.told)
             any(block.add(_PINNED, entry, context.id) for entry in entries)
-        for summary in [summary for summary in summaries if summary is not last and summary.id not in reader.told][
-            :_EARLIER_SESSIONS
-        ]:
-            block.add(_EARLIER, session_line(summary, now, reader.branch), summary.id)
+        earlier = [summary for summary in summaries if summary is not last and summary.id not in reader.told]
+        left_open = list(still_open([summary for summary in summaries if summary.as_of > now - _OPEN_FOR]))
+        for summary in earlier[:_EARLIER_SESSIONS]:
+            steps = [step for source, step in left_open if source is summary and not step.startswith("Still failing")]
+            block.add(_EARLIER, session_line(summary, now, reader.branch, steps), summary.id)
         for note in notes:
             block.add(_EARLIER, note_line(note, now, reader.branch), note.id)
         return block
@@ -170,7 +173,7 @@ class Briefing:
         def untold(name: str) -> str:
             lines = [line for line in details.get(name, "").split("\n") if not line.startswith("Still failing:")]
             parts = (sentence for line in lines for sentence in sentences(line))
-            return " ".join(part for part in parts if not any(part in text for text in told))
+            return run_together(part for part in parts if not any(part in text for text in told))
 
         fields = [
             ("Asked", details.get("request"), 300),

@@ -1,5 +1,6 @@
 """The embedding model. Only `fetch` uses the network, and nothing here ever makes up a vector."""
 
+import importlib.util
 import logging
 import os
 import threading
@@ -30,7 +31,9 @@ def _describe(name: str) -> Any:
         from fastembed.common.model_description import DenseModelDescription, ModelSource, PoolingType
         from loguru import logger
     except ImportError as error:
-        raise ModelUnavailable(f"The model runtime is not available on this machine ({error}).") from error
+        raise ModelUnavailable(
+            f"The model runtime is not available for this Python ({error}). Install again with Python 3.11 to 3.13."
+        ) from error
     logger.disable("fastembed")  # its failures reach the user as ModelUnavailable
 
     def known() -> dict[str, dict[str, Any]]:
@@ -102,9 +105,10 @@ class Embedder:
         return bytes((vector / (vector @ vector) ** 0.5).astype("<f4").tobytes())
 
     def _open(self) -> "TextEmbedding":
-        missing = f"The model {self.name} has not been downloaded. Run `totalrecall setup` when online."
-        if not self.may_be_on_disk():
-            raise ModelUnavailable(missing)
+        if not self.may_be_on_disk() and importlib.util.find_spec("fastembed"):
+            raise ModelUnavailable(
+                f"The model {self.name} has not been downloaded. Run `totalrecall setup` when online."
+            )
         self.dimensions = _describe(self.name).dim
         from fastembed import TextEmbedding
 

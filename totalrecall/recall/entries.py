@@ -3,7 +3,7 @@
 from totalrecall.recall.block import quoted
 from totalrecall.records import GLOBAL_PROJECT, Memory
 from totalrecall.store import Store
-from totalrecall.text import keep_ends, some_of
+from totalrecall.text import keep_ends, run_together, some_of
 from totalrecall.times import describe_day
 
 _DRIFT = {"changed": "has changed since", "missing": "is missing now"}
@@ -52,11 +52,12 @@ def context_entry(context: Memory, limit: int) -> str:
     return "\n  > ".join([f"- #{context.id} {quoted(context.title, 200)}:", *lines])
 
 
-def session_line(summary: Memory, now: int, branch: str | None) -> str:
+def session_line(summary: Memory, now: int, branch: str | None, left_open: list[str]) -> str:
     outcome = (summary.details.get("completed") or summary.details.get("learned") or "").split("\n")[0]
     said = dict.fromkeys(quoted(text, limit) for text, limit in ((summary.title, 100), (outcome, 160)) if text)
     files = f" ({quoted(some_of(summary.files_modified, 2), 120)})" if summary.files_modified else ""
-    return f"- #{summary.id} {when_and_where(summary, now, branch)}: {' -> '.join(said)}{files}"
+    steps = f" Left open: {quoted(run_together(left_open), 200)}" if left_open else ""
+    return f"- #{summary.id} {when_and_where(summary, now, branch)}: {' -> '.join(said)}{files}{steps}"
 
 
 def note_line(memory: Memory, now: int, branch: str | None) -> str:

@@ -14,6 +14,7 @@ NEIGHBOURS = {-1: 0.4, 1: 0.3, -2: 0.3, 2: 0.3}
 SESSION_WEIGHT = 0.7
 CROWDING = 0.93  # each further result from one session counts this much less
 _LEAST_AFTER_CROWDING = 0.6
+_BARE_READ = 0.5
 _ECHO = 0.4
 _ECHOES_SOUGHT = 30
 _JUST_ABOVE = 1.001
@@ -45,6 +46,11 @@ def in_conversation(memories: list[Memory], own: dict[int, float], sessions: dic
         helped[memory_id] = own[memory_id] + near + SESSION_WEIGHT * sessions.get(session, 0) / best_session
     scale = max((own[memory_id] for memory_id in helped), default=0) / (max(helped.values(), default=0) or 1)
     return own | {memory_id: value * scale for memory_id, value in helped.items()}
+
+
+def worth(memory: Memory) -> float:
+    """That a file was read says little, however well its short title matches."""
+    return _BARE_READ if memory.type == "file-read" and memory.origin == "tool" else 1
 
 
 def spread_over_sessions(hits: list[Hit]) -> list[Hit]:

@@ -9,12 +9,13 @@ from totalrecall.recall.block import Block, quoted
 from totalrecall.recall.briefing import Reader
 from totalrecall.recall.entries import drift_note, fix_entry, gist, knowledge_line, when_and_where
 from totalrecall.recall.freshness import Freshness
-from totalrecall.recall.retired import Retired
+from totalrecall.recall.retired import Retired, claim_words
 from totalrecall.recall.search import Search
 from totalrecall.recall.snippets import snippet
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.times import Clock
+from totalrecall.words import content_words
 
 _TOKENS = 500
 _PER_FILE = 5
@@ -93,4 +94,12 @@ class Reminders:
         place = when_and_where(memory, self._clock(), reader.branch)
         kind = "context" if memory.kind == "context" else quoted(memory.type, 40)
         label = f"#{memory.id} {kind} ({place})"
-        return text and f"- {label}: {quoted(text, _EXCERPT + 100)}{drift_note(memory)}"
+        return text and f"- {label}: {quoted(text, _EXCERPT + 100)}{drift_note(memory)}{self._doubt(memory, text)}"
+
+    def _doubt(self, memory: Memory, text: str) -> str:
+        """The talk that led to a decision is as outdated as the decision."""
+        for pair in self._store.conflicts.from_session(memory.session_id) if memory.session_id else []:
+            older, newer = map(self._store.memories.require, pair)
+            if (claim_words(older) - claim_words(newer)) & content_words(text):
+                return f" [may be outdated by #{newer.id}]"
+        return ""

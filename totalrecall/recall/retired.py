@@ -4,20 +4,24 @@ import re
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from totalrecall.capture.contradictions import sentences_contradict
 from totalrecall.records import Memory
 from totalrecall.store import Store
 from totalrecall.text import sentences
-from totalrecall.words import content_words
+from totalrecall.words import content_words, without_reason
 
 _READ = 200
 _SENTENCES_OF_A_MESSAGE = 5
 _RESTATES = 0.75  # of its words
-_CHOOSES = re.compile(r"(?i)\b(?:went with|go(?:ing)? with|chose|decided|settled on|(?:we|will|'ll|let's) use)\b")
+_CHOOSES = re.compile(
+    r"(?i)\b(?:went with|go(?:ing)? with|chose|pick(?:ed)?|decided|settled on|(?:we|will|'ll|let's) use)\b"
+)
 _NO_SUBJECT = content_words("stored kept set sent use used run done go seconds minutes hours days")
 
 
 @dataclass(frozen=True)
 class _Claim:
+    text: str
     words: set[str]
     own: set[str]  # those that set it apart: not in its replacement, or else its numbers
     successors: set[str]  # only in its replacement
@@ -27,13 +31,17 @@ class _Claim:
         if self.successors and 2 * len(self.successors & words) >= len(self.successors):
             return False  # it tells of the change
         if len(self.words & words) >= _RESTATES * len(self.words) and (not self.own or self.own & words):
-            return True
+            return not sentences_contradict(self.text, sentence)  # the same words with another value put it right
         on_its_subject = (self.words - self.own - _NO_SUBJECT) & words or _CHOOSES.search(sentence)
         return self.is_replaced and bool(self.own and self.own <= words and on_its_subject)
 
 
 def _lead(memory: Memory) -> str:
     return next(iter(sentences(memory.content[:400])), "")
+
+
+def claim_words(memory: Memory) -> set[str]:
+    return content_words(f"{without_reason(memory.title)} {without_reason(_lead(memory))}")
 
 
 def _statements(memory: Memory) -> set[str]:
@@ -62,12 +70,15 @@ class Retired:
         successors = {m.id: m for m in store.memories.get_many(filter(None, (old.replaced_by for old in retired)))}
         for old in retired:
             new = successors.get(old.replaced_by or 0)
-            replacing = content_words(f"{new.title} {_lead(new)}") if new else set()
-            whole = content_words(f"{old.title} {_lead(old)}")
-            for words in filter(lambda words: len(words) > 1, map(content_words, _statements(old))):
-                if not words <= replacing or words == whole:  # a title that both share says nothing
+            replacing = claim_words(new) if new else set()
+            whole = claim_words(old)
+            for text in map(without_reason, _statements(old)):
+                words = content_words(text)
+                if len(words) > 1 and (
+                    not words <= replacing or words == whole
+                ):  # a title that both share says nothing
                     own = words - replacing if new else {word for word in words if word[0].isdigit()}
-                    self._claims.append(_Claim(words, own, replacing - whole, new is not None))
+                    self._claims.append(_Claim(text, words, own, replacing - whole, new is not None))
 
     def is_restated_in(self, text: str) -> bool:
         return bool(self._claims) and any(self._echoes(part) for line in text.split("\n") for part in sentences(line))

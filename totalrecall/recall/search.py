@@ -83,7 +83,7 @@ class Search:
                 "coverage": evidence / (matches.possible_evidence or 1),
             }
             source: Mode = "vector" if not keyword else "hybrid" if cosine >= min_cosine else "keyword"
-            hits.append(Hit(memory, relevance[memory.id] * boost(signals), source, signals))
+            hits.append(Hit(memory, relevance[memory.id] * ranking.worth(memory) * boost(signals), source, signals))
         hits = ranking.spread_over_sessions(hits)
         if scope.project_id is not None and not scope.history:
             hits = ranking.lower_echoes(hits, Retired.of(self._store, scope.project_id))

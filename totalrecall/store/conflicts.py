@@ -33,6 +33,10 @@ class Conflicts:
     def involving(self, memory_id: int) -> list[tuple[int, int]]:
         return self._db.rows(f"{_OPEN} AND (c.older_id = ?1 OR c.newer_id = ?1)", memory_id)
 
+    def from_session(self, session_id: int) -> list[tuple[int, int]]:
+        """Those whose older side was said in it."""
+        return self._db.rows(f"{_OPEN} AND older.session_id = ?", session_id)
+
     def among(self, ids: Iterable[int]) -> list[tuple[int, int]]:
         wanted = listed(ids)
         return self._db.rows(f"{_OPEN} AND c.older_id IN {LISTED} AND +c.newer_id IN {LISTED}", wanted, wanted)

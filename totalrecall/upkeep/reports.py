@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from totalrecall.errors import InvalidInput
 from totalrecall.recall.entries import gist
+from totalrecall.recall.open_work import still_open
 from totalrecall.records import OBSERVATIONS, Memory, Scope
 from totalrecall.store import Store
 from totalrecall.text import CHARACTERS_PER_TOKEN, one_line
@@ -171,7 +172,7 @@ class Reports:
             session_stats=self.sessions(scope),
             top_learnings=_distinct(learned),
             completed_tasks=_distinct(_lines(summaries, "completed") + _lines(summaries, "notes")),
-            next_steps=_distinct(_lines(summaries, "next_steps")),
+            next_steps=_distinct([one_line(step, 400) for _, step in still_open(summaries)]),
             file_hotspots=[
                 FileCount(*row) for row in self._analytics.hotspots(replace(scope, kinds=OBSERVATIONS), _HOTSPOTS)
             ],

@@ -112,17 +112,18 @@ CREATE TABLE tallied (until INTEGER NOT NULL);
 INSERT INTO tallied VALUES (0);
 
 -- What each memory adds to `tallies`. One that others were folded into counts for them too.
+-- It is read by id. Left to choose, SQLite would walk a whole project's index instead.
 CREATE VIEW marks (id, facet, slot, project_id, kind, name, count, tokens, stale) AS
     SELECT m.id, 'type', iif(t.value, (created_at + 86400000) / 900000, -1), project_id, kind, m.type, 1, tokens, stale
-    FROM memories m CROSS JOIN json_each('[0, 1]') t WHERE state = 'current'
+    FROM memories m NOT INDEXED CROSS JOIN json_each('[0, 1]') t WHERE state = 'current'
     UNION ALL
     SELECT m.id, 'file', iif(t.value, (created_at + 86400000) / 900000, -1), project_id, kind, f.value,
            1 + coalesce(json_array_length(details, '$.folded'), 0), 0, 0
-    FROM memories m CROSS JOIN json_each(details, '$.files_modified') f CROSS JOIN json_each('[0, 1]') t
+    FROM memories m NOT INDEXED CROSS JOIN json_each(details, '$.files_modified') f CROSS JOIN json_each('[0, 1]') t
     WHERE state = 'current' AND kind IN ('observation', 'knowledge')
     UNION ALL
     SELECT m.id, 'concept', -1, project_id, kind, c.value, 1 + coalesce(json_array_length(details, '$.folded'), 0), 0, 0
-    FROM memories m CROSS JOIN json_each(details, '$.concepts') c WHERE state = 'current';
+    FROM memories m NOT INDEXED CROSS JOIN json_each(details, '$.concepts') c WHERE state = 'current';
 
 -- Inserting (id, 1) adds a memory to `tallies`, and (id, -1) takes it out.
 CREATE VIEW retally (id, sign) AS SELECT NULL, NULL;
