@@ -89,6 +89,18 @@ def test_a_field_of_any_shape_never_crashes_capture(core, home, payload, data):
     assert events_in(home.spool) == events_in(home.set_aside) == []
 
 
+@pytest.mark.parametrize("field", ["cwd", "transcript_path", "session_id", "prompt"])
+def test_a_nul_in_any_field_is_stored_and_can_be_forgotten(core, clock, shop, field):
+    payload = {"session_id": "s", "cwd": str(shop), "transcript_path": "/t.jsonl", "prompt": "rename foo to bar"}
+    deliver(core, "UserPromptSubmit", payload | {field: f"{payload[field]} \0 and more"})
+    core.spool.drain(30)
+    clock.advance(hours=1)
+    core.history.fill_in()
+    assert (core.store.memories.total(), core.health.problems()) == (1, [])
+    saved = core.save.observation("shop", type="note", title="Nul", content="some words \0 and some more words")
+    assert core.forgetting.forget(saved.id).ids == [saved.id]
+
+
 def test_capture_leaves_the_repository_byte_for_byte_the_same(session, shop):
     def snapshot():
         return {path: path.is_file() and path.read_bytes() for path in shop.rglob("*")}

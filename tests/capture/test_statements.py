@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support import DATA
@@ -30,9 +30,10 @@ def test_only_the_user_sets_rules():
         )
     )
 )
+@example(["we", "use", "x.py", "\n", "no,", "use", "x.py", "always"])
 def test_whatever_is_noticed_was_said_word_for_word(words):
     text = " ".join(words)
-    assert all(statement.text in text for statement in notice(text, by_user=True))
+    assert all(" ".join(statement.text.split()) in " ".join(text.split()) for statement in notice(text, by_user=True))
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ class Checkout:
 
     @classmethod
     def at(cls, folder: str) -> "Checkout":
-        folder = os.path.abspath(folder)
+        folder = os.path.abspath(folder.replace("\0", "\ufffd"))  # no path can hold one
         return cls.seen(folder, *hook.find_repository(folder))
 
     @classmethod

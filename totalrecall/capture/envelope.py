@@ -61,7 +61,8 @@ class Envelope:
 
     @property
     def transcript(self) -> str:
-        return well_formed(string(self._parsed, "transcript_path")) if self.sender[0].reader else ""
+        path = well_formed(string(self._parsed, "transcript_path"))
+        return path if self.sender[0].reader and "\0" not in path else ""
 
     def events(self) -> list[Event]:
         """Empty for what is not worth remembering."""

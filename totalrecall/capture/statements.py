@@ -60,10 +60,10 @@ def notice(text: str, *, by_user: bool) -> list[Statement]:
         elif needed and (rule := _rule_in(said, needed)):
             if _REFERS_BACK.match(rule) and previous:  # "Ask before you apply. That goes for every environment."
                 found = [statement for statement in found if statement.text not in previous]
-                rule = f"{previous} {rule}"
+                rule = f"{previous} {sentence}"
             found.append(Statement("constraint", rule))
         elif needed and not found and len(text) < _LONGEST and _rule_in_two(previous, said):
-            found.append(Statement("constraint", f"{previous} {said}"))
+            found.append(Statement("constraint", f"{previous} {sentence}"))
         previous = said
     return [statement for statement in found if len(content_words(statement.text)) > 1][:_MOST_PER_MESSAGE]
 

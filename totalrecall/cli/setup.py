@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -155,7 +156,8 @@ def setup(yes: bool) -> None:
         say("Search by keyword and by meaning is ready.", colour="green")
     else:
         say(str(core.indexer.problem), colour="yellow")
-        say("Keyword search works now. The worker adds search by meaning once it can get the model.")
+        later = " The worker adds search by meaning once it can get the model."
+        say("Keyword search works now." + later * bool(find_spec("fastembed")))
 
     _restart(core)
     if not succeeded:

@@ -32,7 +32,7 @@ def _describe(name: str) -> Any:
         from loguru import logger
     except ImportError as error:
         raise ModelUnavailable(
-            f"The model runtime is not available for this Python ({error}). Install again with Python 3.11 to 3.13."
+            f"The model runtime is not available for this Python ({error}). Install again with an older Python."
         ) from error
     logger.disable("fastembed")  # its failures reach the user as ModelUnavailable
 

@@ -34,7 +34,7 @@ class Phrase:
 
     @property
     def expression(self) -> str:
-        return '"' + self.text.replace('"', '""') + ('"*' if self.prefix else '"')
+        return '"' + self.text.replace('"', '""').replace("\0", " ") + ('"*' if self.prefix else '"')
 
 
 def _built_in_weight(frequency: int, total: int) -> float:
