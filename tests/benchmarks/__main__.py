@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.support import MODELS, fetch_model, scratch_environment
 
-NAMES = ("hook", "redaction", "ranking", "prompts", "rules", "history", "scale", "hub")
+NAMES = ("hook", "redaction", "ranking", "prompts", "rules", "history", "scale", "feed", "hub")
 NEED_DATA = NAMES[2:]
 
 

@@ -81,6 +81,12 @@ def commits(data, folder, project="bench", keep=lambda commit_id: True):
     return corpus
 
 
+def unrelated_questions(data):
+    """LoCoMo's are about people's lives, of which a store of code knows nothing."""
+    samples = json.loads((data / "locomo/locomo-first5.json").read_text())
+    return [Question(asked["question"], set(), False) for sample in samples for asked in sample["qa"][::5]]
+
+
 def locomo(data, folder):
     """One store per conversation; the last two conversations are held out."""
     for number, sample in enumerate(json.loads((data / "locomo/locomo-first5.json").read_text())):

@@ -26,6 +26,7 @@ from totalrecall.recall.query import parse
 from totalrecall.recall.relevance import MOST, relevant_to
 from totalrecall.records import Scope
 from totalrecall.store.database import vector_extension
+from totalrecall.upkeep.jobs import JobRecord
 
 MAIN_SIZE, IDLE_SECONDS = 100_000, 60
 VIEWS = {
@@ -51,7 +52,7 @@ class Worker:
     def __init__(self, home):
         with Core(home) as core:  # a large store's first backup and consolidation would run beside every figure
             for job in ("backup", "consolidation", "decay", "optimisation"):
-                core.store.state.set(f"job.run.{job}", {"name": job, "last_attempt": times.now()})
+                core.store.state.set(f"job.run.{job}", vars(JobRecord(job, last_attempt=times.now())))
         self.control = WorkerControl(home)
         self.address, self._token = self.control.start(), self.control.token()
         self.process = psutil.Process(self.address.pid)
@@ -88,7 +89,7 @@ def plain_way(core, folder):
     return lambda query: milliseconds(search, query, core.indexer.query_vector(query))
 
 
-def quality(core, planted):
+def quality(core, planted, unrelated):
     scope = Scope(project_id=core.projects.id_of(stores.PROJECT), with_global=True)
 
     def share(questions, find):
@@ -103,6 +104,7 @@ def quality(core, planted):
         "Planted commit in the first five": share(planted, lambda text: core.search.find(text, scope, 5)),
         "Planted commit recalled at a prompt": share(planted, at_a_prompt),
         "Generic prompts answered": share(GENERIC, at_a_prompt),
+        "Unrelated prompts answered": share(unrelated, at_a_prompt),
     }
 
 
@@ -168,7 +170,8 @@ def measure(home, questions, folder, options):
                 address = path + urlencode({"project": stores.PROJECT})
                 row[f"{name}, ms"] = statistics.median(milliseconds(worker.call, address) for _ in range(11))
             row["Worker resident, MB"] = worker.process.memory_info().rss / 2**20
-            row |= {f"{name}, %": 100 * share for name, share in quality(core, planted).items()}
+            shares = quality(core, planted, datasets.unrelated_questions(options.data))
+            row |= {f"{name}, %": 100 * share for name, share in shares.items()}
             if size == MAIN_SIZE:
                 budgets(worker, core, queries, folder, options)
             return row

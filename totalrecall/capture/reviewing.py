@@ -34,8 +34,8 @@ class Reviewing:
 
     def questions(self, project_id: int | None) -> list[Question]:
         memories = self._store.memories
-        knowledge = memories.newest(Scope(project_id=project_id, with_global=True, kinds=("knowledge",)), _READ)
-        found = [Question("unconfirmed", entry) for entry in reversed(knowledge) if not entry.confirmed]
+        knowledge = memories.unconfirmed(Scope(project_id=project_id, with_global=True, kinds=("knowledge",)), _READ)
+        found = [Question("unconfirmed", entry) for entry in reversed(knowledge)]
         pairs = self._store.conflicts.in_project(project_id)
         return found + [
             Question("conflict", memories.require(newer), memories.require(older)) for older, newer in pairs

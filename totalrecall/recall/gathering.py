@@ -69,14 +69,14 @@ class Gatherer:
         store, resident = self._store, self._copy()
         embedding = self._embedding.submit(self._vector_for, text, mode)  # the model works while the index is read
         allowed = resident.allowed(scope)
-        shortlist = Shortlist(store, resident, allowed, self._frequencies(query))
+        shortlist = Shortlist(store, resident, allowed, frequencies := self._frequencies(query))
         shortlist.score_the_best(query.terms, depth)
         vector = embedding.result()
         cosines = store.vectors.cosines(vector, resident.nearest(vector, allowed, 2 * depth)) if vector else {}
         if mode == "vector":
             return Gathered(Matches(), vector, cosines)
         held = shortlist.holders(cosines)
-        return Gathered(match(store, text, query, held, scope, now), vector, cosines)
+        return Gathered(match(store, text, query, held, scope, now, frequencies), vector, cosines)
 
     def _vector_for(self, text: str, mode: Mode) -> bytes | None:
         return self._indexer.query_vector(text) if text and mode != "keyword" else None

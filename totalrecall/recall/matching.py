@@ -33,6 +33,7 @@ class Matches:
     # Unlike a score, it means the same in a store of any size.
     evidence: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     possible_evidence: float = 0.0
+    unread: dict[Phrase, float] = field(default_factory=dict)  # words too common to look up, with their evidence
 
 
 def rarity(holders: int, size: int) -> float:
@@ -69,18 +70,34 @@ def read_holders(store: Store, query: Query, scope: Scope) -> dict[Phrase, Holde
     return found
 
 
-def match(store: Store, text: str, query: Query, held: dict[Phrase, Holders], scope: Scope, now: int) -> Matches:
+def _evidence(term: Phrase, holders: int, size: int) -> float:
+    share = rarity(holders or 1, size + _UNSEEN) / rarity(1, size + _UNSEEN)
+    return share * (1 if specific_words(term.text) else _CHORE_EVIDENCE)
+
+
+def match(
+    store: Store,
+    text: str,
+    query: Query,
+    held: dict[Phrase, Holders],
+    scope: Scope,
+    now: int,
+    frequencies: dict[Phrase, int] | None = None,
+) -> Matches:
+    """`frequencies`, in the whole store, stand in for the terms that were not read."""
     project = store.projects.get(scope.project_id) if scope.project_id is not None else None
     size = max(project.size if project else store.memories.total(), 1)
     matches, terms = Matches(), query.terms
     for term, holders in held.items():
-        share = rarity(holders.count or 1, size + _UNSEEN) / rarity(1, size + _UNSEEN) * (term in query.words)
-        share *= 1 if specific_words(term.text) else _CHORE_EVIDENCE
+        share = _evidence(term, holders.count, size) * (term in query.words)
         weight = rarity(holders.count, size) * terms[term]
         matches.possible_evidence += share
         for memory_id, strength in holders.strengths:
             matches.scores[memory_id] += weight * strength
             matches.evidence[memory_id] += share
+    for term, frequency in (frequencies or {}).items():
+        if term not in held and term in query.words:
+            matches.unread[term] = _evidence(term, min(frequency, size), size)
     dated = list(map(Holders.of, _dated(store, text, scope, now)))
     for holders in dated:
         for memory_id, _ in holders.strengths:

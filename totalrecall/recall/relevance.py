@@ -45,7 +45,11 @@ def relevant_to(prompt: str, search: Search, scope: Scope, size: int) -> list[Hi
     text = prompt[:_READ]
     if not (specific := specific_words(text)):
         return []
-    hits = [hit for hit in search.find(text, scope, 3 * _CONSIDERED) if _has_something_to_say(hit.memory)]
+    hits = [
+        hit
+        for hit in search.find(text, scope, 3 * _CONSIDERED, weighed=_CONSIDERED)
+        if _has_something_to_say(hit.memory)
+    ]
     if len(specific) == 1:  # too little to go by, except for knowledge that has this very word
         hits = [hit for hit in hits if hit.memory.kind == "knowledge" and specific <= _words_of(hit.memory)]
     clear = [hit for hit in hits[:_CONSIDERED] if _is_clear(hit, size)]

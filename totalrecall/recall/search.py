@@ -47,8 +47,15 @@ class Search:
         return observations, summaries
 
     def find(
-        self, text: str, scope: Scope, limit: int, mode: Mode = "hybrid", min_cosine: float = MIN_COSINE
+        self,
+        text: str,
+        scope: Scope,
+        limit: int,
+        mode: Mode = "hybrid",
+        min_cosine: float = MIN_COSINE,
+        weighed: int = 0,
     ) -> list[Hit]:
+        """The evidence of the first `weighed` results also counts the words that were too common to rank by."""
         check_text("query", text, MAX_QUERY)
         check_text("type", scope.type or "", MAX_TYPE)
         if not isinstance(min_cosine, int | float):
@@ -87,7 +94,17 @@ class Search:
         hits = ranking.spread_over_sessions(hits)
         if scope.project_id is not None and not scope.history:
             hits = ranking.lower_echoes(hits, Retired.of(self._store, scope.project_id))
-        return ranking.lift(hits, corrections(self._store, hits, bool(cosines)))[:limit]
+        hits = ranking.lift(hits, corrections(self._store, hits, bool(cosines)))[:limit]
+        self._weigh_unread_words(hits[:weighed], matches)
+        return hits
+
+    def _weigh_unread_words(self, hits: list[Hit], matches: Matches) -> None:
+        signals = {hit.memory.id: hit.signals for hit in hits}
+        for term, share in matches.unread.items() if hits else []:
+            for memory_id in self._store.keywords.among(term, list(signals)):
+                signals[memory_id]["evidence"] += share
+        for found in signals.values():
+            found["coverage"] = found["evidence"] / (matches.possible_evidence + sum(matches.unread.values()) or 1)
 
     def _branch(self, scope: Scope) -> str | None:
         """The one that the project was last worked on."""

@@ -108,6 +108,11 @@ class Keywords:
         sql = f"SELECT m.id, {_CONVERSATION}, 1.0 FROM memories m {where} AND m.created_at BETWEEN ? AND ?"
         return self._db.rows(f"{sql} LIMIT ?", *values, since, until - 1, most)
 
+    def among(self, phrase: Phrase, ids: list[int]) -> list[int]:
+        """Those of a few memories that hold it."""
+        sql = f"SELECT rowid FROM memory_words WHERE memory_words MATCH ? AND rowid IN {LISTED}"
+        return self._db.column(sql, phrase.expression, listed(ids))
+
     def holding(self, phrase: Phrase, scope: Scope, most: int) -> list[int]:
         where, values = within(scope)
         sql = f"SELECT m.id {_JOIN} WHERE memory_words MATCH ? AND {where} ORDER BY w.rowid DESC LIMIT ?"

@@ -140,6 +140,13 @@ class Memories:
         order = "ORDER BY m.created_at DESC, m.id DESC"
         return self._select(f"{where} {order} LIMIT ? OFFSET ?", *values, limit, offset)
 
+    def unconfirmed(self, scope: Scope, limit: int) -> list[Memory]:
+        """The newest first."""
+        where, values = by_time(scope)
+        return self._select(
+            f"{where} AND NOT m.confirmed ORDER BY m.created_at DESC, m.id DESC LIMIT ?", *values, limit
+        )
+
     def oldest(self, scope: Scope, limit: int, *, after: Position | None = None) -> list[Memory]:
         where, values = by_time(scope)
         if after:
