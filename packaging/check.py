@@ -9,6 +9,7 @@ from pathlib import Path
 from install import CHECKOUT, create_environment, program
 
 ENVIRONMENT = CHECKOUT / ".venv"
+PROCESSES = str(min((os.cpu_count() or 1) + 1, 6))  # one more than the cores, as many tests mostly wait
 
 
 def run(*command: str | Path) -> bool:
@@ -36,7 +37,7 @@ def main() -> int:
         "mypy": run(program(ENVIRONMENT, "mypy")),
         "imports": run(program(ENVIRONMENT, "lint-imports")),
         "dashboard": check_dashboard(),
-        "tests": run(program(ENVIRONMENT, "pytest"), "-q", "-n", "auto", "--maxprocesses", "4", *sys.argv[1:]),
+        "tests": run(program(ENVIRONMENT, "pytest"), "-q", "-n", PROCESSES, "--dist", "worksteal", *sys.argv[1:]),
     }
     failed = [name for name, ok in passed.items() if not ok]
     print(f"\nFailed: {', '.join(failed)}" if failed else "\nAll checks passed.")
