@@ -10,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 import venv
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -27,14 +29,32 @@ def program(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
 
 
+def holds(environment: Path, condition: str) -> bool:
+    python = program(environment, "python")
+    test = f"import pip, sys; from importlib.util import find_spec; assert {condition}"
+    return python.exists() and not subprocess.run([python, "-I", "-c", test], capture_output=True).returncode
+
+
 def is_worth_keeping(environment: Path) -> bool:
     """One of another Python is, only if the model runs in it: trying another Python is the remedy when it does not."""
-    python = program(environment, "python")
-    test = (
-        "import importlib.util, pip, sys\n"
-        f"assert sys.version_info[:2] == {sys.version_info[:2]} or importlib.util.find_spec('fastembed')"
-    )
-    return python.exists() and not subprocess.run([python, "-I", "-c", test], capture_output=True).returncode
+    return holds(environment, f"sys.version_info[:2] == {sys.version_info[:2]} or find_spec('fastembed')")
+
+
+@contextmanager
+def replacing(environment: Path) -> Iterator[None]:
+    """An environment cannot be built elsewhere and moved in, so the old one waits beside it until the new one works."""
+    old = environment.with_name("venv.old")
+    if environment.exists():
+        shutil.rmtree(old, ignore_errors=True)
+        environment.rename(old)
+    try:
+        yield
+    except BaseException:
+        shutil.rmtree(environment, ignore_errors=True)
+        if old.exists():
+            old.rename(environment)
+        raise
+    shutil.rmtree(old, ignore_errors=True)
 
 
 def create_environment(environment: Path) -> None:
@@ -95,8 +115,10 @@ def main() -> int:
         sys.exit(f"Total Recall needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     environment = environment_folder()
     print(f"Installing into {environment} (about a minute) ...", flush=True)
-    create_environment(environment)
-    install_package(environment, with_hub="--hub" in sys.argv)
+    with_hub = "--hub" in sys.argv or holds(environment, "find_spec('psycopg')")
+    with nullcontext() if is_worth_keeping(environment) else replacing(environment):
+        create_environment(environment)
+        install_package(environment, with_hub=with_hub)
     link_commands(environment)
     sys.stdout.flush()
     options = [option for option in sys.argv[1:] if option != "--hub"]

@@ -41,6 +41,7 @@ def spawn_detached(arguments: list[str], home: Home, *, tied: bool = False) -> "
     # The variables of whichever session happened to start it mean nothing to a shared process.
     environment = {name: value for name, value in os.environ.items() if name != "TOTALRECALL_PROJECT"}
     environment |= {"TOTALRECALL_DATA_DIR": str(home.root), "TOTALRECALL_MODEL_DIR": str(home.models)}
+    environment["OPENBLAS_NUM_THREADS"] = "1"  # or numpy reserves a thread and a buffer for every core
     return subprocess.Popen(
         [sys.executable, "-P", "-m", *arguments],
         stdin=subprocess.PIPE if tied else subprocess.DEVNULL,

@@ -33,6 +33,7 @@ from totalrecall.recall.search import Search
 from totalrecall.records import UNKNOWN_PROJECT
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.store.database import OwnWriterBusy
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidation
@@ -149,7 +150,8 @@ class Core:
 
     def _drain(self, seconds: float) -> str | None:
         try:
-            self.spool.drain(seconds)
+            with suppress(OwnWriterBusy):
+                self.spool.drain(seconds)
         except StoreUnavailable as error:
             return str(error)
         return None

@@ -20,7 +20,7 @@ _PLAIN_LETTERS = dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {
 _UNPLAIN = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _NEGATION = re.compile(r"\b(?:no|never|cannot|dont|\w{2,6}n't)\b", re.IGNORECASE)
 _BEFORE_UNIT = re.compile(r"(?<=\d)(?=(?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
-_REASON = re.compile(r"(?i)(?<=\w)(?:,? because|, (?:since|as|so)| so that| now that) ")
+_REASON = re.compile(r"(?i)(?<=\w)(?:,? because|, (?:since|as)| so that| now that) ")
 _NUMBER_NAMES = "two three four five six seven eight nine ten"
 _NUMBERS = {name: str(number) for number, name in enumerate(_NUMBER_NAMES.split(), 2)}
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")

@@ -129,11 +129,12 @@ def budgets(worker, core, queries, folder, options):
 
         hook.compare("Capturing hook", hooks["PostToolUse"], sessions([hook.TOOL]) * hook.RUNS, 1.5)
         prompts = sessions({"prompt": query} for query in queries[: hook.RUNS])
-        for label, event, payloads in (
-            ("Prompt", "UserPromptSubmit", prompts),
-            ("Session start", "SessionStart", prompts),
-        ):
-            hook.compare(f"{label} hook", hooks[event], payloads, 3, lambda fields: worker.search(fields["prompt"]))
+        hook.compare("Prompt hook", hooks["UserPromptSubmit"], prompts, 3, lambda said: worker.search(said["prompt"]))
+        briefing = VIEWS["Briefing"] + urlencode({"project": stores.PROJECT})
+        starts = sessions([{}] * hook.RUNS)
+        hook.compare(
+            "Session start hook", hooks["SessionStart"], starts, 3, lambda _: milliseconds(worker.call, briefing)
+        )
         time.sleep(15)
         idle, resident = worker.process.cpu_percent(IDLE_SECONDS), worker.process.memory_info().rss / 2**20
         print(f"Worker: {resident:.0f} MB resident {verdict(resident, 220)}")

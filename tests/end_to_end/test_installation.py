@@ -54,6 +54,16 @@ def test_the_readmes_command_installs_downloads_and_wires(clone, home, shop, mon
     assert_remembers(home, shop)
 
 
+def test_an_installation_that_fails_leaves_the_earlier_one(monkeypatch):
+    earlier = Path.home() / ".local/share/totalrecall/venv/of-another-python"
+    earlier.mkdir(parents=True)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    done = subprocess.run([sys.executable, CHECKOUT / "packaging" / "install.py"], capture_output=True, text=True)
+    assert "pip could not install" in done.stderr
+    assert list(earlier.parents[1].glob("*/*")) == [earlier]
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_uv_tool_install(clone, home, shop, tmp_path, source):
     target = f"git+{clone.as_uri()}"

@@ -136,7 +136,8 @@ def test_a_kill_during_a_backup(killed, home):
             for backup in core.backups.all():
                 core.backups.verify(backup.path)
         assert contents(home) == before
-        assert {file.suffix for file in home.backups.iterdir()} <= {".gz", ".json"} or back_up(home)
+        back_up(home)  # clears away what the killed one left
+        assert {file.suffix for file in home.backups.iterdir()} <= {".gz", ".json"}
         assert not list(home.backups.glob(".work-*"))
 
 

@@ -9,6 +9,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import sysconfig
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -169,7 +170,8 @@ def test_a_worker_that_is_frozen(home, shop, new_session):
 @pytest.fixture
 def set_clock(tmp_path, monkeypatch, require):
     """Moves the wall clock of every process that the test starts, also while it runs."""
-    [library] = require(list(Path("/usr/lib").glob("*/faketime/libfaketime.so.1")), "libfaketime is not installed")
+    library = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or "", "faketime", "libfaketime.so.1")
+    require(library.exists(), "libfaketime is not installed")
     (file := tmp_path / "clock").write_text("+0")
     settings = {"TIMESTAMP_FILE": str(file), "NO_CACHE": "1", "DONT_FAKE_MONOTONIC": "1", "FORCE_MONOTONIC_FIX": "0"}
     for name, value in settings.items():

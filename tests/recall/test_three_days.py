@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import make_repository
 from totalrecall.records import Scope
 
 QUESTION = "What did we decide about the refund queue, and why?"
@@ -54,6 +55,17 @@ def test_open_work_is_mentioned_until_a_session_takes_it_up(story, new_session, 
     assert "confirmation email" not in new_session().start()
 
 
+def test_a_question_or_another_project_takes_up_no_open_work(story, new_session, core, clock, tmp_path):
+    (asking := new_session()).prompt("Did we send the refund confirmation email?")
+    asking.reply("No.")
+    elsewhere = new_session(make_repository(tmp_path / "other"))
+    elsewhere.prompt("Send the refund confirmation email.")
+    elsewhere.edit("mail.py")
+    elsewhere.reply("It is sent.")
+    clock.advance(days=1)
+    assert core.reports.report(None).next_steps == ["send the refund confirmation email"]
+
+
 def test_a_reason_that_names_the_old_choice_hides_no_change(story, new_session, core):
     old, new = decisions(core)
     session = new_session()
@@ -79,6 +91,16 @@ def test_forgetting_names_what_repeats_a_number_but_leaves_it(story, core):
     )
     forgotten = core.forgetting.forget(prompt, with_sources=True)
     assert (forgotten.ids, forgotten.sources) == ([prompt], [reply])
+
+
+def test_forgetting_names_a_number_that_many_messages_repeat(story, core, new_session):
+    session = new_session()
+    for attempt in range(12):
+        session.prompt(f"Attempt {attempt}: nobody answers at 555-0142.")
+    first, *others = (
+        m.id for m in core.store.memories.oldest(Scope(kinds=("prompt", "message")), 99) if "555" in m.content
+    )
+    assert sorted(core.forgetting.forget(first).sources) == sorted(others)
 
 
 def test_that_a_file_was_read_is_no_answer(story, core):

@@ -1,5 +1,8 @@
+import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import apsw
 import pytest
@@ -9,7 +12,7 @@ from tests.support.faults import query
 from tests.support.sessions import Session
 from totalrecall import StoreUnavailable, create_total_recall
 from totalrecall.capture.spool import events_in
-from totalrecall.store import schema
+from totalrecall.store import database, schema
 
 
 @pytest.fixture
@@ -75,3 +78,21 @@ def test_eight_processes_on_an_empty_folder_lose_nothing(home):
     writers = [subprocess.Popen([sys.executable, "-c", script, str(n)], stderr=subprocess.PIPE) for n in range(8)]
     assert [writer.communicate()[1] for writer in writers] == [b""] * 8
     assert query(home.database, "SELECT count(*), count(DISTINCT project_id) FROM memories") == [(800, 1)]
+
+
+def test_waiting_for_our_own_writer_is_no_trouble(core, home, shop):
+    Session.through_hooks(home, shop).prompt("said meanwhile")
+    with core.store.transaction(), ThreadPoolExecutor() as other_thread:
+        assert other_thread.submit(core.catch_up).result() is None
+    assert len(events_in(home.spool)) == 1
+
+
+def test_a_lock_that_nobody_waits_for_any_more_is_not_reported(core, home, monkeypatch):
+    monkeypatch.setattr(database, "_LONG_WAIT_SECONDS", 0)
+    with closing(sqlite3.connect(home.database, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with core.store.db.waiting_at_most(0.01), pytest.raises(StoreUnavailable):
+            core.store.state.set("key", 1)
+    assert "locked by another program" in core.store.db.write_problem
+    monkeypatch.setattr(database, "_RETRIED_WITHIN_SECONDS", 0)
+    assert core.store.db.write_problem is None

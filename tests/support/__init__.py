@@ -28,6 +28,7 @@ def scratch_environment(folder):
         "TOTALRECALL_DATA_DIR": str(folder / "data"),
         "TOTALRECALL_WORKER_PORT": "0",
         "HF_HUB_OFFLINE": "1",
+        "OPENBLAS_NUM_THREADS": "1",  # so that a memory cap means the same on any number of cores
         "GIT_CONFIG_NOSYSTEM": "1",
         "BROWSER": "true",
         "TZ": "UTC",

@@ -8,7 +8,7 @@ from totalrecall.home import Home
 from totalrecall.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
-from totalrecall.text import sentences
+from totalrecall.text import sentences, some_of
 
 _MOST_OFFERED = 20
 # A person's name, a long number or an email address.
@@ -29,7 +29,7 @@ class Forgotten:
         if self.backups:
             lines.append(f"These may still hold it: {', '.join(self.backups)}")
         if self.sources:
-            listed = ", ".join(f"#{memory_id}" for memory_id in self.sources)
+            listed = some_of([f"#{memory_id}" for memory_id in self.sources], _MOST_OFFERED)
             lines.append(
                 f"The same text, or a name or number from it, also stands in {listed}, which can be forgotten too."
             )
@@ -90,10 +90,10 @@ class Forgetting:
             self._store.db.erase_log()
 
     def _mentions_of(self, memory: Memory) -> list[Memory]:
-        """They may well be about something else, so they are only ever named."""
+        """They may well be about something else, so they are only ever named, the rarest particular's first."""
         particulars = list(dict.fromkeys(_PARTICULAR.findall(memory.content[:2000])))[:_MOST_OFFERED]
         found = (self._holding(text.casefold(), memory) for text in particulars)
-        return [other for holding in found if len(holding) < _MOST_OFFERED // 2 for other in holding]
+        return [other for holding in sorted(found, key=len) for other in holding]
 
     def _holding(self, text: str, beside: Memory) -> list[Memory]:
         scope = Scope(project_id=beside.project_id, kinds=("prompt", "message", "observation"), history=True)

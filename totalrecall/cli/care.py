@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -87,6 +89,19 @@ def list_backups(as_json: bool) -> None:
         say("There are no backups yet. Make one with: totalrecall backup create")
 
 
+@contextmanager
+def _worker_stopped() -> Iterator[None]:
+    control = worker_control()
+    control.stop()
+    try:
+        yield
+    finally:
+        try:
+            control.start()
+        except WorkerUnavailable as error:  # must not hide how the work itself went
+            say(str(error), colour="yellow")
+
+
 @backup.command()
 @click.argument("file")
 @yes_option
@@ -106,11 +121,8 @@ def restore(file: str, yes: bool) -> None:
         try:
             restored = backups.restore(path)
         except WorkerUnavailable:  # a damaged file cannot be replaced under it
-            (control := worker_control()).stop()
-            try:
+            with _worker_stopped():
                 restored = backups.restore(path)
-            finally:
-                control.start()
     say(f"Restored {path.name}. What the database held until now is in {restored.previous}")
 
 

@@ -102,7 +102,9 @@ def _offer_editors(core: Core, yes: bool) -> bool:
     elif pending and not yes and not has_terminal():
         flags = " ".join(f"--{editor.name}" for editor in pending)
         say(f"No terminal to ask on, so no editor was changed. To connect, run: totalrecall install {flags}")
-    declined = [e for e in pending if not (yes or (has_terminal() and click.confirm(f"Connect {e.label}?", True)))]
+    declined = [] if yes else pending
+    if has_terminal():
+        declined = [editor for editor in declined if not click.confirm(f"Connect {editor.label}?", default=True)]
     return _rewire([editor for editor in found if editor not in declined], connect=True)
 
 
@@ -116,8 +118,9 @@ def _restart(core: Core) -> None:
     address = control.start()
     if has_desktop():
         spawn_detached(["totalrecall_tray"], core.home)
-        at_login = " To have it at every login: totalrecall service install"
-        say("Started the tray icon." + at_login * (not tray_item(core.home).is_installed()))
+        say("Started the tray icon.")
+        if not tray_item(core.home).is_installed():
+            say("To have it at every login: totalrecall service install")
     elif had_tray:
         say("The tray icon was closed. Start it again from your desktop: totalrecall tray", colour="yellow")
     say(f"Dashboard: {control.dashboard_link(address) if has_terminal() else address.url}", bold=True)
@@ -156,8 +159,9 @@ def setup(yes: bool) -> None:
         say("Search by keyword and by meaning is ready.", colour="green")
     else:
         say(str(core.indexer.problem), colour="yellow")
-        later = " The worker adds search by meaning once it can get the model."
-        say("Keyword search works now." + later * bool(find_spec("fastembed")))
+        say("Keyword search works now.")
+        if find_spec("fastembed"):
+            say("The worker adds search by meaning once it can get the model.")
 
     _restart(core)
     if not succeeded:

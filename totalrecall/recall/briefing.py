@@ -1,5 +1,6 @@
 """What a session is told at its start: standing knowledge, where work stopped, and what came before."""
 
+import heapq
 from dataclasses import dataclass, replace
 
 from totalrecall.recall.block import WARNINGS, Block, quoted
@@ -21,7 +22,7 @@ _SUMMARIES_READ = 30
 _EARLIER_SESSIONS = 5
 _OPEN_FOR = 14 * DAY  # after which a step that nobody took up is no longer mentioned
 _NOTES = 5
-_PINNED_BYTES = 3000
+_PINNED_BYTES, _POINTER_BYTES = 3000, 200
 _WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
 _IDS_OF_THE_REST = 200  # bytes
 
@@ -71,9 +72,10 @@ class Briefing:
         for line in work:
             block.add(heading, line, last.id if last else None)
         for context in [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context"):
-            # Whole if there is room, and otherwise as a pointer.
-            entries = (context_entry(context, limit) for limit in (_PINNED_BYTES, 200) if context.id not in reader.told)
-            any(block.add(_PINNED, entry, context.id) for entry in entries)
+            if context.id in reader.told:
+                continue
+            if not block.add(_PINNED, context_entry(context, _PINNED_BYTES), context.id):
+                block.add(_PINNED, context_entry(context, _POINTER_BYTES), context.id)
         earlier = [summary for summary in summaries if summary is not last and summary.id not in reader.told]
         left_open = list(still_open([summary for summary in summaries if summary.as_of > now - _OPEN_FOR]))
         for summary in earlier[:_EARLIER_SESSIONS]:
@@ -108,7 +110,7 @@ class Briefing:
     def _add_knowledge(self, block: Block, entries: list[Memory], root: str | None, now: int, held_back: int) -> None:
         for position, entry in enumerate(entries):
             line = knowledge_line(self._store, self._freshness.checked([entry], root)[0], now)
-            spare = min(_IDS_OF_THE_REST, block.capacity // 10) * (entry is not entries[-1])
+            spare = 0 if entry is entries[-1] else min(_IDS_OF_THE_REST, block.capacity // 10)
             if not block.add(_KNOWLEDGE, line, entry.id, leaving=held_back + spare):
                 rest = [f"#{other.id}" for other in entries[position:]]
                 pointer = f"- {count(len(rest), 'more entry', 'more entries')}: {', '.join(rest[:15])}"
@@ -141,12 +143,15 @@ class Briefing:
         return sorted(said_something, key=lambda summary: summary.branch not in (None, reader.branch))
 
     def _latest(self, scope: Scope) -> list[Memory]:
-        """Once a clock has been put back, times no longer say what came last. The order of arrival still does."""
+        """By time. Once a clock has been put back, those dated in the future are placed by their order of arrival."""
         latest, soon = self._store.memories.summaries(scope, _SUMMARIES_READ), self._clock() + HOUR
         if not latest or latest[0].as_of < soon:
             return latest
-        latest += self._store.memories.summaries(replace(scope, until=soon), _SUMMARIES_READ)
-        return sorted({summary.id: summary for summary in latest}.values(), key=lambda summary: -summary.id)
+        past = self._store.memories.summaries(replace(scope, until=soon), _SUMMARIES_READ)
+        future = sorted(
+            (summary for summary in latest if summary not in past and summary.as_of >= soon), key=lambda m: -m.id
+        )
+        return list(heapq.merge(past, future, key=lambda m: -m.id))
 
     @staticmethod
     def _left_off(summaries: list[Memory], reader: Reader) -> Memory | None:

@@ -31,8 +31,12 @@ def _describe(name: str) -> Any:
         from fastembed.common.model_description import DenseModelDescription, ModelSource, PoolingType
         from loguru import logger
     except ImportError as error:
+        if importlib.util.find_spec("fastembed"):
+            raise ModelUnavailable(
+                f"The model runtime failed to load ({error}). Install Total Recall again."
+            ) from error
         raise ModelUnavailable(
-            f"The model runtime is not available for this Python ({error}). Install again with an older Python."
+            "The model runtime is not available for this Python. Install again with an older Python."
         ) from error
     logger.disable("fastembed")  # its failures reach the user as ModelUnavailable
 

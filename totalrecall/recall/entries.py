@@ -34,10 +34,14 @@ def knowledge_line(store: Store, memory: Memory, now: int) -> str:
         _SPEAKERS[memory.origin] + "".join(f" in #{said}" for said in source),
         describe_day(memory.created_at, now),
     ]
-    notes += ["all projects"] * (memory.project_id == GLOBAL_PROJECT) + ["unconfirmed"] * (not memory.confirmed)
+    if memory.project_id == GLOBAL_PROJECT:
+        notes.append("all projects")
+    if not memory.confirmed:
+        notes.append("unconfirmed")
     newer = [newer for _, newer in store.conflicts.involving(memory.id) if newer != memory.id]
     for relation, ids in (("replaces", store.memories.predecessors(memory.id)), ("may be outdated by", newer)):
-        notes += [f"{relation} {some_of([f'#{other}' for other in ids], 3)}"] * bool(ids)
+        if ids:
+            notes.append(f"{relation} {some_of([f'#{other}' for other in ids], 3)}")
     return f"- #{memory.id} {memory.type}: {text} ({', '.join(notes)}){drift_note(memory)}"
 
 

@@ -45,8 +45,10 @@ class Moments:
         # Without a record of what was said, anything but a briefing would be said again and again.
         if recorded_for is None and not isinstance(event.action, SessionStarted | SubagentStarted):
             return ""
-        is_owed_briefing = briefed_late and recorded_for and not self._store.injections.was_briefed(recorded_for)
-        for moment in [replace(event, action=SessionStarted())] * bool(is_owed_briefing) + [event]:
+        moments = [event]
+        if briefed_late and recorded_for and not self._store.injections.was_briefed(recorded_for):
+            moments.insert(0, replace(event, action=SessionStarted()))
+        for moment in moments:
             trigger, block = self._compose(moment, reader, warnings)
             if text := block.render() if block else "":
                 break

@@ -15,7 +15,9 @@ def heading(memory: Memory) -> str:
 
 def standing(memory: Memory) -> list[str]:
     """Reasons not to take a memory at its word."""
-    notes = ["unconfirmed"] * (not memory.confirmed) + ["marked wrong"] * (memory.state == "wrong")
+    notes = [] if memory.confirmed else ["unconfirmed"]
+    if memory.state == "wrong":
+        notes.append("marked wrong")
     if memory.state == "superseded":
         notes.append(f"superseded by #{memory.replaced_by}" if memory.replaced_by else "superseded")
     return notes + [drift_note(memory).strip(" []")] * bool(memory.drift)

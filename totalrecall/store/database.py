@@ -16,7 +16,8 @@ from totalrecall.store import schema
 BUSY_SECONDS = 20
 IDLE_CONNECTIONS = 4
 _POLL_SECONDS = 0.002
-_LONG_WAIT_SECONDS = 3  # none of our own writers holds the lock as long
+_LONG_WAIT_SECONDS = 3  # a batch of ours takes less; a restore or a rebuilt index can take more
+_RETRIED_WITHIN_SECONDS = 40  # longer than the worker's longest pause
 
 _DAMAGED = "is damaged. Run `totalrecall backup list`, then `totalrecall backup restore FILE`"
 _NOT_WRITABLE = "cannot be written. Check the permissions of the data folder"
@@ -30,6 +31,10 @@ _REMEDIES: dict[type[Exception], str] = {
     apsw.NotADBError: _DAMAGED,
 }
 _EXPLAINED = tuple(_REMEDIES)
+
+
+class OwnWriterBusy(StoreUnavailable):
+    """Another thread of this process is writing, which is no fault."""
 
 
 def vector_extension() -> str:
@@ -51,6 +56,7 @@ class Database:
         self._write_lock = threading.Lock()
         self._closed = False
         self._waiting_since: float | None = None
+        self._gave_up_at: float | None = None
         self._write_failure: str | None = None
         with self._explaining():
             try:
@@ -153,16 +159,16 @@ class Database:
     @contextmanager
     def waiting_at_most(self, seconds: float) -> Iterator[None]:
         """Inside, this thread gives up sooner on a lock, as someone is waiting for it in turn."""
-        self._held.patience = seconds
+        before, self._held.patience = self._patience, seconds
         try:
             yield
         finally:
-            self._held.patience = BUSY_SECONDS
+            self._held.patience = before
 
     @property
     def write_problem(self) -> str | None:
         """What has kept this process from writing, until a write succeeds."""
-        if (since := self._waiting_since) and time.monotonic() - since > _LONG_WAIT_SECONDS:
+        if (since := self._locked_out_since()) and time.monotonic() - since > _LONG_WAIT_SECONDS:
             return self._write_failure or str(self._explain(apsw.BusyError()))
         return self._write_failure
 
@@ -181,20 +187,27 @@ class Database:
     def _writing(self, connection: apsw.Connection) -> Iterator[None]:
         """Takes this process's write lock, and then SQLite's."""
         if not self._write_lock.acquire(timeout=patience if (patience := self._patience) < BUSY_SECONDS else -1):
-            raise apsw.BusyError
+            raise OwnWriterBusy("The memory is busy with another write. Try again in a moment.")
         try:
-            self._waiting_since = self._waiting_since or time.monotonic()
+            self._waiting_since, self._gave_up_at = self._locked_out_since() or time.monotonic(), None
             with self._explaining():
                 connection.execute("BEGIN IMMEDIATE")
                 self._waiting_since = None
                 yield
             self._write_failure = None
         except StoreUnavailable as error:
+            self._gave_up_at = time.monotonic()
             if not isinstance(error.__cause__, apsw.BusyError):
                 self._write_failure = str(error)
             raise
         finally:
             self._write_lock.release()
+
+    def _locked_out_since(self) -> float | None:
+        """Writes that follow each other closely are one wait. Once nobody tries, nothing is known of the lock."""
+        if (gave_up_at := self._gave_up_at) and time.monotonic() - gave_up_at > _RETRIED_WITHIN_SECONDS:
+            return None
+        return self._waiting_since
 
     @property
     def _patience(self) -> float:

@@ -138,9 +138,13 @@ export function forget(id, quotes) {
     verb: "Forget",
     isDangerous: true,
   };
-  ask(question, async ({ sources = "false" }) => {
-    const { ids, backups } = await send("DELETE", `/api/memories/${id}?with_sources=${sources}`);
+  ask(question, async ({ sources: withSources = "false" }) => {
+    const { ids, sources, backups } = await send("DELETE", `/api/memories/${id}?with_sources=${withSources}`);
     location.hash = linkHere({});
-    return `Forgot ${count(ids.length, "memory", "memories")}.${backups.length ? ` These may still hold it: ${backups.join(", ")}` : ""}`;
+    const said = [`Forgot ${count(ids.length, "memory", "memories")}.`];
+    const others = `#${sources.slice(0, 20).join(", #")}${sources.length > 20 ? " and more" : ""}`;
+    if (sources.length) said.push(`The same text, or a name or number from it, also stands in ${others}.`);
+    if (backups.length) said.push(`These may still hold it: ${backups.join(", ")}`);
+    return said.join(" ");
   });
 }
