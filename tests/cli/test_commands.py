@@ -37,7 +37,7 @@ def test_stored_text_cannot_drive_the_terminal(memory, shop):
         (["resume", "7"], "Session 7 was not found"),
         (["update", "7", "--title", "x"], "#7 was not found"),
         (["show", "7"], "#7 was not found"),
-        (["search", "x" * 10_001], "10000"),
+        (["search", "x" * 10_001], "10,000"),
     ],
 )
 def test_a_users_error_is_a_message(arguments, message):

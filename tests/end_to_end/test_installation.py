@@ -20,6 +20,7 @@ def clone(tmp_path, monkeypatch):
     for name, value in DOWNLOAD_VARIABLES.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("PIP_CACHE_DIR", str(CHECKOUT / ".cache" / "pip"))
+    monkeypatch.setenv("PIP_COMPILE", "0")  # most of what is installed is never imported
     monkeypatch.setenv("UV_CACHE_DIR", str(CHECKOUT / ".cache" / "uv"))
     monkeypatch.setenv("UV_PYTHON", sys.executable)
     CLAUDE.folder.mkdir()

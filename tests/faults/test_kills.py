@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import pytest
 
@@ -32,10 +33,10 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
 
     def editor(number):
         session = Session.through_hooks(home, shop)
+        steps = cycle((session.prompt, session.run) if number % 2 else (session.run, session.prompt))
         while turn.wait(120) is not None and not done.is_set():
-            for step in (session.prompt, session.run):
-                step(text := f"deploy service{number}x{len(sent)}")
-                sent.append(text)
+            next(steps)(text := f"deploy service{number}x{len(sent)}")
+            sent.append(text)
 
     with ThreadPoolExecutor(HOOKS) as editors:
         running = [editors.submit(editor, number) for number in range(HOOKS)]
@@ -57,7 +58,7 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
     eventually(lambda: not events_in(home.spool) and not control.call("GET", "/api/status")["unembedded"], 180)
     assert len(contents(home)) == len(sent) > KILLS * HOOKS
     titles = query(home.database, "SELECT title FROM memories WHERE kind != 'summary'")
-    assert sorted(title.split("`")[-2 if "`" in title else 0] for (title,) in titles) == sorted(sent)
+    assert sorted(title.removeprefix("Passed: ") for (title,) in titles) == sorted(sent)
     assert cli_json("status")["problems"] == []
 
 

@@ -1,4 +1,3 @@
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -89,7 +88,7 @@ def test_waiting_for_our_own_writer_is_no_trouble(core, home, shop):
 
 def test_a_lock_that_nobody_waits_for_any_more_is_not_reported(core, home, monkeypatch):
     monkeypatch.setattr(database, "_LONG_WAIT_SECONDS", 0)
-    with closing(sqlite3.connect(home.database, isolation_level=None)) as other:
+    with closing(apsw.Connection(str(home.database))) as other:
         other.execute("BEGIN IMMEDIATE")
         with core.store.db.waiting_at_most(0.01), pytest.raises(StoreUnavailable):
             core.store.state.set("key", 1)

@@ -142,7 +142,8 @@ class Backups:
             raise DatabaseDamaged("A copy of the database failed its check. Run `totalrecall doctor`.") from error
         path = self._home.backups / f"{prefix}-{self._stamp()}{_SUFFIX}"
         facts = {"filename": path.name, "timestampEpoch": at, "schemaVersion": version, "stats": stats}
-        write_atomically(_sidecar(path), json.dumps(facts, indent=2).encode())
+        write_atomically(described := folder / "facts.json", json.dumps(facts, indent=2).encode())
+        described.replace(_sidecar(path))  # from the workspace, so that a crash leaves nothing among the backups
         packed.replace(path)
         return Backup(path, at, version, stats)
 

@@ -19,8 +19,8 @@ class PystrayPanel:
         self._icon = pystray.Icon("totalrecall", menu=pystray.Menu(self._items))
 
     def run(self, view: View, on_ready: Action) -> None:
-        def ready(icon: pystray.Icon) -> None:
-            icon.visible = True
+        def ready(_: pystray.Icon) -> None:
+            self._appear()
             on_ready()
 
         self._view = view
@@ -41,6 +41,9 @@ class PystrayPanel:
 
     def stop(self) -> None:
         self._icon.stop()
+
+    def _appear(self) -> None:
+        self._icon.visible = True
 
     def _items(self) -> Iterator[pystray.MenuItem]:
         view = self._view

@@ -1,10 +1,14 @@
 """The tray of older Linux panels. pystray docks the icon there, but takes no clicks and has no menu."""
 
+import logging
+import queue
 import threading
 from contextlib import closing
+from functools import partial
 
 from Xlib import X
-from Xlib.protocol.event import ButtonRelease
+from Xlib.display import Display
+from Xlib.protocol.event import ButtonRelease, ClientMessage
 
 from totalrecall_tray.bus import Bus, Notifier
 from totalrecall_tray.panel import Action, View
@@ -13,6 +17,8 @@ from totalrecall_tray.x11_menu import PopupMenu
 
 _LEFT, _RIGHT = 1, 3
 
+log = logging.getLogger("totalrecall.tray")
+
 
 class X11Panel(PystrayPanel):
     opaque = True
@@ -20,25 +26,46 @@ class X11Panel(PystrayPanel):
     def __init__(self, bus: Bus | None) -> None:
         super().__init__()
         self._notifier = Notifier(bus)
+        self._actions: queue.SimpleQueue[Action] = queue.SimpleQueue()
+        self._waker = Display()
         # These are private to pystray, which is why its version is pinned.
         events = X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask | X.ButtonReleaseMask
         self._icon._window.change_attributes(event_mask=events)
-        self._icon._message_handlers |= {X.ButtonPress: lambda _: None, X.ButtonRelease: self._released}
+        self._icon._message_handlers |= {
+            X.ButtonPress: lambda _: None,
+            X.ButtonRelease: self._released,
+            X.ClientMessage: self._woken,
+        }
+        # pystray asks to be docked at every change of the picture, and trayer can then shrink the icon to a line.
+        dock = self._icon._dock_window
+        self._icon._dock_window = lambda: self._icon._systray_manager or dock()
 
     def show(self, view: View) -> None:
-        super().show(view)
-        self._flush()
+        self._on_event_thread(partial(super().show, view))
 
     def stop(self) -> None:
-        super().stop()
-        self._flush()
-
-    def _flush(self) -> None:
-        """Xlib skips pystray's own flush while this thread is still sending, and nothing else would send it."""
-        self._icon._display.flush()
+        self._on_event_thread(super().stop)
 
     def notify(self, title: str, body: str, on_click: Action) -> bool:
         return self._notifier.notify(title, body, on_click)
+
+    def _appear(self) -> None:
+        self._on_event_thread(super()._appear)
+
+    def _on_event_thread(self, action: Action) -> None:
+        """Through a second connection. With two threads on one, Xlib can leave a request unsent, and pystray hangs."""
+        self._actions.put(action)
+        window = self._waker.create_resource_object("window", self._icon._window.id)
+        wake = self._waker.get_atom("_TOTALRECALL_WAKE")
+        window.send_event(ClientMessage(window=window, client_type=wake, data=(32, [0] * 5)))
+        self._waker.sync()
+
+    def _woken(self, _: ClientMessage) -> None:
+        while not self._actions.empty():
+            try:
+                self._actions.get()()
+            except Exception:  # pystray would end its loop
+                log.exception("The icon could not be updated")
 
     def _released(self, event: ButtonRelease) -> None:
         # On release, as until then the pointer is grabbed and the menu could not have it.
