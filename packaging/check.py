@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from install import CHECKOUT, create_environment, program
+from install import CHECKOUT, create_environment, is_worth_keeping, program
 
 ENVIRONMENT = CHECKOUT / ".venv"
 PROCESSES = str(min((os.cpu_count() or 1) + 1, 6))  # one more than the cores, as many tests mostly wait
@@ -27,7 +27,8 @@ def check_dashboard() -> bool:
 
 
 def main() -> int:
-    create_environment(ENVIRONMENT)
+    if not is_worth_keeping(ENVIRONMENT):
+        create_environment(ENVIRONMENT)
     python, ruff = program(ENVIRONMENT, "python"), program(ENVIRONMENT, "ruff")
     if not run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[dev]"):
         return 1

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import venv
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -58,8 +58,6 @@ def replacing(environment: Path) -> Iterator[None]:
 
 
 def create_environment(environment: Path) -> None:
-    if is_worth_keeping(environment):
-        return
     try:
         venv.create(environment, clear=True, symlinks=not WINDOWS, with_pip=True)
     except (OSError, subprocess.CalledProcessError) as error:
@@ -116,9 +114,12 @@ def main() -> int:
     environment = environment_folder()
     print(f"Installing into {environment} (about a minute) ...", flush=True)
     with_hub = "--hub" in sys.argv or holds(environment, "find_spec('psycopg')")
-    with nullcontext() if is_worth_keeping(environment) else replacing(environment):
-        create_environment(environment)
+    if is_worth_keeping(environment):
         install_package(environment, with_hub=with_hub)
+    else:
+        with replacing(environment):
+            create_environment(environment)
+            install_package(environment, with_hub=with_hub)
     link_commands(environment)
     sys.stdout.flush()
     options = [option for option in sys.argv[1:] if option != "--hub"]

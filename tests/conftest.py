@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from tests.support import MODELS, Clock, fetch_model, make_repository, scratch_environment
+from tests.support import EXAMPLES, MODELS, Clock, fetch_model, make_repository, scratch_environment
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
 from totalrecall.control import WorkerControl
@@ -25,7 +25,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100")),
+    max_examples=EXAMPLES,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -3,10 +3,9 @@ import importlib
 import os
 import platform
 import tempfile
-import time
 from pathlib import Path
 
-from tests.support import MODELS, fetch_model, scratch_environment
+from tests.support import fetch_model, move_to_scratch
 
 NAMES = ("hook", "redaction", "ranking", "prompts", "rules", "history", "scale", "feed", "hub")
 NEED_DATA = NAMES[2:]
@@ -33,10 +32,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             if problem := fetch_model(Path(folder)):
                 parser.exit(1, problem)
-            environment = scratch_environment(Path(folder)) | {"TOTALRECALL_MODEL_DIR": str(MODELS)}
-            os.environ.clear()
-            os.environ.update(environment)
-            time.tzset()
+            move_to_scratch(Path(folder))
             print(f"\n## {name}")
             importlib.import_module(f"tests.benchmarks.{name}").run(Path(folder), options)
 

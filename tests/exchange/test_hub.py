@@ -1,6 +1,5 @@
 """Three machines and a real PostgreSQL."""
 
-import os
 import random
 import shutil
 import subprocess
@@ -10,7 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.support import Clock, cli, cli_json, eventually, files_holding, make_repository, postgres
+from tests.support import EXAMPLES, Clock, cli, cli_json, eventually, files_holding, make_repository, postgres
 from tests.support.postgres import PASSWORD, sql
 from tests.support.sessions import Session
 from totalrecall.contexts.model import Fields
@@ -22,7 +21,7 @@ from totalrecall.records import Progress, Scope
 from totalrecall.upkeep.retention import one_age
 
 REMOTE = "https://git.example/acme/shop.git"
-SEEDS = int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100")) // 20
+SEEDS = EXAMPLES // 20
 
 
 class Machine:

@@ -10,6 +10,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 DATA = CHECKOUT / "tests" / "data"
 MODELS = CHECKOUT / ".cache" / "models"
+EXAMPLES = int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100"))
 
 # All that is inherited: no editor's variables, no XDG folders, no API keys.
 _KEPT = ("PATH", "LANG", "SYSTEMROOT", "PYTEST_CURRENT_TEST", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -33,6 +34,14 @@ def scratch_environment(folder):
         "BROWSER": "true",
         "TZ": "UTC",
     }
+
+
+def move_to_scratch(folder):
+    """For a script: from now on, this process has a scratch home and the checkout's model."""
+    environment = scratch_environment(folder) | {"TOTALRECALL_MODEL_DIR": str(MODELS)}
+    os.environ.clear()
+    os.environ.update(environment)
+    time.tzset()
 
 
 def fetch_model(scratch):

@@ -1,12 +1,12 @@
 """What the fault tests share."""
 
-import os
 import sqlite3
 from contextlib import closing
 
+from tests.support import EXAMPLES
 from totalrecall.core import Core
 
-EFFORT = int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100")) / 100
+EFFORT = EXAMPLES / 100
 
 
 def query(path, sql):

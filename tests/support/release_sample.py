@@ -1,14 +1,12 @@
 """`python -m tests.support.release_sample` records what this release stores and offers, for later ones to honour."""
 
 import json
-import os
 import shutil
 import tempfile
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tests.support import DATA, MODELS, Clock, cli, scratch_environment
+from tests.support import DATA, Clock, cli, move_to_scratch
 from tests.support.sessions import Session, deliver
 from tests.support.surface import surface
 from totalrecall import create_total_recall
@@ -62,9 +60,6 @@ def record(target):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        environment = scratch_environment(Path(scratch)) | {"TOTALRECALL_MODEL_DIR": str(MODELS)}
-        os.environ.clear()
-        os.environ.update(environment)
-        time.tzset()
+        move_to_scratch(Path(scratch))
         (folder := DATA / "releases" / __version__).mkdir(parents=True)
         record(folder)

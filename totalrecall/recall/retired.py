@@ -74,9 +74,8 @@ class Retired:
             whole = claim_words(old)
             for text in map(without_reason, _statements(old)):
                 words = content_words(text)
-                if len(words) > 1 and (
-                    not words <= replacing or words == whole
-                ):  # a title that both share says nothing
+                # A title that both share says nothing.
+                if len(words) > 1 and (not words <= replacing or words == whole):
                     own = words - replacing if new else {word for word in words if word[0].isdigit()}
                     self._claims.append(_Claim(text, words, own, replacing - whole, new is not None))
 
