@@ -45,7 +45,7 @@ def require():
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    environment = scratch_environment(tmp_path)
+    environment = scratch_environment(tmp_path) | {"TOTALRECALL_TEST_PATIENT": "1"}
     for name in list(os.environ):
         monkeypatch.delenv(name)
     for name, value in environment.items():

@@ -4,11 +4,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 from filelock import FileLock
 
-from tests.support import cli_json, eventually
+from tests.support import cli, cli_json, eventually
 from tests.support.sessions import CLAUDE, Session, context_of, run_hook
 from totalrecall import hook
 from totalrecall.capture.spool import events_in
@@ -65,6 +66,19 @@ def test_a_listener_that_never_answers_costs_nothing(session, home, no_worker, m
         assert session.prompt("rename foo to bar") == ""
         assert "The queue is SQS" in session.start()
     assert [hit.content for hit in memory.hybrid_search("rename")] == ["rename foo to bar"]
+
+
+@pytest.mark.parametrize(("seconds_left", "waiting"), [(600, 0), (0, 2)])
+def test_the_stand_in_gives_up_the_spool_before_it_gives_up_the_briefing(
+    session, home, no_worker, memory, seconds_left, waiting
+):
+    memory.store_knowledge("decision", "Queue", "The queue is SQS")
+    session.read("shop/cart.py")
+    payload = json.dumps({"session_id": "next", "cwd": str(session.folder)}).encode()
+    hook.spool(str(home.root), record := hook.envelope(CLAUDE.name, "SessionStart", payload))
+    answer = cli(home.root, time.monotonic() + seconds_left, input=record.decode(), module="totalrecall.standby")
+    assert "The queue is SQS" in context_of(answer)
+    assert len(events_in(home.spool)) == waiting
 
 
 def test_the_token_is_not_sent_to_a_dead_workers_port(session, home, no_worker):

@@ -17,8 +17,9 @@ import sys
 import time
 
 MAX_INPUT = 32 * 1024 * 1024
-ASK_SECONDS = 0.9
-BRIEF_SECONDS = 2.8
+PATIENCE = 5 if "TOTALRECALL_TEST_PATIENT" in os.environ else 1  # so that no test depends on the machine's speed
+ASK_SECONDS = 0.9 * PATIENCE
+BRIEF_SECONDS = 2.8 * PATIENCE
 WORTH_ASKING = (b'"file_path"', b"FAIL", b" failed", b"error TS", b"error[", b"ERR!")
 NO_WINDOW = 0x08000000  # CREATE_NO_WINDOW, which `subprocess` defines on Windows alone
 
@@ -125,13 +126,13 @@ def ask_worker(data: str, record: bytes) -> bytes | None:
             link.close()
 
 
-def run_standby(data: str, record: bytes | None, seconds: float) -> bytes:
+def run_standby(data: str, record: bytes | None, deadline: float) -> bytes:
     """Run the full package, which `-S` hides from this process. Waits only if given a record."""
     import subprocess
 
     stream = subprocess.PIPE if record else subprocess.DEVNULL
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "totalrecall.standby", data],
+        [sys.executable, "-P", "-m", "totalrecall.standby", data, str(deadline)],
         stdin=stream,
         stdout=stream,
         stderr=subprocess.DEVNULL,
@@ -139,7 +140,7 @@ def run_standby(data: str, record: bytes | None, seconds: float) -> bytes:
         start_new_session=True,
         creationflags=NO_WINDOW if sys.platform == "win32" else 0,
     )
-    return child.communicate(record, seconds)[0] if record else b""
+    return child.communicate(record, deadline - time.monotonic())[0] if record else b""
 
 
 def run(data: str, editor: str, event: str, role: str) -> bytes:
@@ -162,7 +163,7 @@ def run(data: str, editor: str, event: str, role: str) -> bytes:
     if role in ("ask", "brief") or (role == "ask-tool" and any(sign in payload for sign in WORTH_ASKING)):
         answer = ask_worker(data, record)
         if answer is None and role == "brief":
-            return run_standby(data, record, deadline - time.monotonic())
+            return run_standby(data, record, deadline)
         return answer or b""
     return b""
 

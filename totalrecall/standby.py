@@ -1,11 +1,14 @@
-"""Stands in for the worker, briefly: `python -m totalrecall.standby DATA_DIR`, run by the hook.
+"""Stands in for the worker, briefly: `python -m totalrecall.standby DATA_DIR DEADLINE`, run by the hook.
 
 It empties the spool, answers the record on stdin if there is one, and starts the worker unless
-the user has stopped it. It never loads the model.
+the user has stopped it. It never loads the model. DEADLINE is when the hook stops waiting for
+that answer, on the monotonic clock.
 """
 
 import logging
+import os
 import sys
+import time
 from pathlib import Path
 
 from totalrecall.capture.envelope import Envelope
@@ -17,17 +20,17 @@ from totalrecall.home import Home
 from totalrecall.logs import log_to
 from totalrecall.recall.block import warning_block
 
-_DRAIN_SECONDS_WHILE_AWAITED = 1.0
+_SHARE_FOR_DRAINING = 0.4  # of the time left, as a briefing that lacks the newest events is better than none
 _DRAIN_SECONDS = 60.0
 
 log = logging.getLogger("totalrecall.standby")
 
 
-def stand_in(home: Home, record: bytes) -> str:
+def stand_in(home: Home, record: bytes, deadline: float) -> str:
     try:
         with Core(home) as core:
             if record:
-                return core.answer_hook(record, _DRAIN_SECONDS_WHILE_AWAITED)
+                return core.answer_hook(record, _SHARE_FOR_DRAINING * max(deadline - time.monotonic(), 0))
             core.spool.drain(_DRAIN_SECONDS)
     except InvalidInput as error:
         log.warning("No answer was given: %s", describe_failure(error))
@@ -44,7 +47,7 @@ def main() -> None:
     home = Home(Path(sys.argv[1]))
     log_to(home.logs / "hook.log", "INFO")
     try:
-        sys.stdout.buffer.write(stand_in(home, sys.stdin.buffer.read()).encode())
+        sys.stdout.buffer.write(stand_in(home, sys.stdin.buffer.read(), float(sys.argv[2])).encode())
         sys.stdout.buffer.flush()
     except Exception as error:
         log.error("The hook's child failed: %s", describe_failure(error))
@@ -53,3 +56,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # the hook would wait for the interpreter's teardown

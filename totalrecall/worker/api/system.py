@@ -7,6 +7,7 @@ from typing import Any
 from flask import Response, request
 from pydantic import BaseModel
 
+from totalrecall.hook import ASK_SECONDS
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
 from totalrecall.times import HOUR, to_datetime, to_iso
@@ -16,7 +17,7 @@ from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import blueprint, respond, returns
 from totalrecall.worker.state import core, worker
 
-_DRAIN_SECONDS = 0.4  # of the hook's 0.9
+_DRAIN_SECONDS = 0.45 * ASK_SECONDS
 
 api = blueprint("worker")
 
