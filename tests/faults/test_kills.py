@@ -28,6 +28,7 @@ HOOKS, KILLS = 16, 50
 
 def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop, model):
     done, chance, control = threading.Event(), random.Random(1), WorkerControl(home)
+    Core(home).close()
     Session.through_hooks(home, shop).run("true")  # registers the hooks
     sent, turn = ["true"], threading.Barrier(HOOKS + 1)
 
@@ -38,14 +39,20 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
             next(steps)(text := f"deploy service{number}x{len(sent)}")
             sent.append(text)
 
+    def stored():
+        return query(home.database, "SELECT count(*) FROM memories")[0][0]
+
     with ThreadPoolExecutor(HOOKS) as editors:
         running = [editors.submit(editor, number) for number in range(HOOKS)]
         try:
             for kill in range(KILLS):
                 worker = spawn_detached(["totalrecall.worker"], home)
-                if kill % 5:  # the rest die on their way up
-                    eventually(control.address)
+                if dies_at_work := kill % 5:  # the rest die on their way up
+                    eventually(control.address, 120)
+                before = stored()
                 turn.wait(120)
+                if dies_at_work:
+                    eventually(lambda before=before: stored() > before, 120)
                 time.sleep(chance.uniform(0, 0.4))
                 worker.kill()
                 assert worker.wait() == -signal.SIGKILL
@@ -53,7 +60,6 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
             done.set()
             turn.wait(120)
     assert [future.exception() for future in running] == [None] * HOOKS
-    assert query(home.database, "SELECT count(*) FROM memories") > [(HOOKS,)]  # they died at work
     control.start()
     eventually(lambda: not events_in(home.spool) and not control.call("GET", "/api/status")["unembedded"], 180)
     assert len(contents(home)) == len(sent) > KILLS * HOOKS
