@@ -10,7 +10,7 @@ import { showMemory } from "./shell/memory-panel.js";
 import { mountShell } from "./shell/shell.js";
 import { applyTheme } from "./shell/theme.js";
 import { viewAt } from "./views/index.js";
-import { get, takeTokenFromAddress } from "./worker.js";
+import { NotFound, get, takeTokenFromAddress } from "./worker.js";
 
 const LOADING_SHOWN_MS = 150;
 const LIVE_MS = 700;
@@ -45,7 +45,10 @@ async function showView(main, signal) {
       drawn = JSON.stringify(data);
       redraw(main, view.render(data, route, signal));
     } catch (error) {
-      if (!signal.aborted && !drawn) fill(main, failure(error, draw));
+      if (signal.aborted || turn !== latest) return;
+      // What is drawn outlasts a restart of the worker, but not its own deletion.
+      if (error instanceof NotFound) drawn = "";
+      if (!drawn) fill(main, failure(error, draw));
     }
   }
   const drawSoon = soon(() => signal.aborted || document.hidden || getSelection()?.toString() || draw(), LIVE_MS);

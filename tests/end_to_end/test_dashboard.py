@@ -4,7 +4,8 @@ import re
 import signal
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -18,16 +19,34 @@ MARKDOWN = f"**bold** {HOSTILE} [go](javascript:alert(1)) ![pixel](http://127.0.
 expect.set_options(timeout=30_000)
 
 
+def thing_at(url):
+    """Its kind and id, such as `("memories", "7")`, which the API's and the dashboard's routes share."""
+    return PurePosixPath(urlsplit(url).path).parts[-2:]
+
+
 class Dashboard:
     """Fails a test that meets a console error, an alert or a request to anywhere else."""
 
     def __init__(self, page, link):
         self.page, self.url, self.trouble = page, link.partition("#")[0], []
+        self.deleted = set()
         page.on("pageerror", lambda error: self.trouble.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and self.trouble.append(message.text))
+        page.on("console", self._note_message)
         page.on("dialog", lambda dialog: self.trouble.append(dialog.message))
-        page.on("request", lambda request: request.url.startswith(self.url) or self.trouble.append(request.url))
+        page.on("request", self._note_request)
         page.goto(link)
+
+    def _note_request(self, request):
+        if not request.url.startswith(self.url):
+            self.trouble.append(request.url)
+        elif request.method == "DELETE":
+            self.deleted.add(thing_at(request.url))
+
+    def _note_message(self, message):
+        url = message.location["url"]
+        # A redraw can cross the deletion of what it shows, and Chromium logs every 404.
+        if message.type == "error" and not ("status of 404" in message.text and thing_at(url) in self.deleted):
+            self.trouble.append(f"{message.text} at {url}")
 
     def go(self, place):
         self.page.goto("about:blank")
@@ -191,6 +210,16 @@ def test_a_context_is_made_edited_compared_and_rolled_back(ui, page):
     ui.press("Delete")
     ui.fill_in("Delete")
     ui.shows("A context is a named page")
+
+
+def test_a_context_that_is_deleted_elsewhere_leaves_its_page(ui, worker, core):
+    context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
+    ui.go(f"contexts/{context}")
+    ui.shows("Tag the commit")
+    ui.deleted.add(("contexts", context))
+    worker.call("DELETE", f"/api/reccall/contexts/{context}")
+    ui.shows("No context is called")
+    ui.lacks("Tag the commit")
 
 
 def test_search_by_keyboard_then_compare(model, ui, page, memory):
