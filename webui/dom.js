@@ -32,6 +32,7 @@ export function fill(parent, ...children) {
 }
 
 const CONTROLS = "a, button, input, select, summary, [tabindex]";
+const PRESS_POLL_MS = 50;
 
 /**
  * @param {HTMLElement} parent
@@ -60,6 +61,14 @@ export function redraw(parent, ...children) {
   fill(parent, ...children);
   parent.querySelectorAll("details").forEach((details, place) => (details.open = unfolded[place]));
   if (focused) (controlsOf(parent).get(focused) ?? parent).focus({ preventScroll: true });
+}
+
+/**
+ * Waits while something in a node is held down, as a redraw would swallow that click.
+ * @param {HTMLElement} node
+ */
+export async function released(node) {
+  while (node.matches(":active")) await new Promise((resume) => setTimeout(resume, PRESS_POLL_MS));
 }
 
 /**

@@ -1,6 +1,6 @@
 /** Starts the dashboard, and shows the view that the address names. */
 
-import { el, fill, redraw, soon } from "./dom.js";
+import { el, fill, redraw, released, soon } from "./dom.js";
 import { projectLabels } from "./format.js";
 import { connect, listen } from "./live.js";
 import { failure, loading, notice } from "./parts/basics.js";
@@ -41,6 +41,7 @@ async function showView(main, signal) {
     const turn = ++latest;
     try {
       const data = await view.load(route);
+      await released(main);
       if (signal.aborted || turn !== latest || JSON.stringify(data) === drawn) return;
       drawn = JSON.stringify(data);
       redraw(main, view.render(data, route, signal));

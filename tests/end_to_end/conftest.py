@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import CHECKOUT
+from tests.support import CHECKOUT, scratch_environment
 
 TOTALRECALL = [sys.executable, "-P", "-m", "totalrecall"]
 
@@ -71,14 +71,19 @@ def claude(client):
     return client("claude")
 
 
-@pytest.fixture
-def page(require):
+@pytest.fixture(scope="module")  # while Playwright runs, no other test could start an event loop
+def browser(require, tmp_path_factory):
     from playwright.sync_api import sync_playwright
 
     chromium = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium is not installed")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1440, "height": 900}, timezone_id="UTC")
-        page.set_default_timeout(30_000)
-        yield page
-        browser.close()
+        environment = scratch_environment(tmp_path_factory.mktemp("browser"))
+        with playwright.chromium.launch(executable_path=chromium, env=environment) as browser:
+            yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1440, "height": 900}, timezone_id="UTC") as context:
+        context.set_default_timeout(30_000)
+        yield context.new_page()

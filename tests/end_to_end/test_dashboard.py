@@ -16,6 +16,7 @@ from totalrecall.contexts.model import Fields
 
 HOSTILE = "<img src=x onerror=alert(1)><b>zeppelin"
 MARKDOWN = f"**bold** {HOSTILE} [go](javascript:alert(1)) ![pixel](http://127.0.0.1:9/p.png) <script>alert(1)</script>"
+PANEL, FORM = "dialog.panel[open]", "dialog.form[open]"  # a closed one stays in the page for a frame
 expect.set_options(timeout=30_000)
 
 
@@ -60,8 +61,8 @@ class Dashboard:
 
     def fill_in(self, verb="Save", **fields):
         for name, value in fields.items():
-            self.page.locator(f"dialog.form [name={name}]").fill(value)
-        self.page.locator("dialog.form").get_by_role("button", name=verb).click()
+            self.page.locator(f"{FORM} [name={name}]").fill(value)
+        self.page.locator(FORM).get_by_role("button", name=verb).click()
 
     def shows(self, text, where="main"):
         expect(self.page.locator(where)).to_contain_text(text)
@@ -77,7 +78,7 @@ class Dashboard:
 
 @pytest.fixture
 def ui(page, worker):
-    dashboard = Dashboard(page, cli("open", "--print").strip())
+    dashboard = Dashboard(page, worker.dashboard_link(worker.address()))
     dashboard.shows("Live", "header")
     yield dashboard
     assert dashboard.trouble == []
@@ -145,7 +146,7 @@ def test_knowledge_is_added_edited_pinned_superseded_and_forgotten(ui, page, mem
     page.get_by_role("link", name="Queue").click()
     ui.press("Supersede")
     ui.fill_in(content="Jobs go to SQS")
-    ui.shows("Replaces", "dialog.panel")
+    ui.shows("Replaces", PANEL)
     ui.lacks("RabbitMQ")
     ui.press("Forget")
     ui.fill_in("Forget")
@@ -153,6 +154,22 @@ def test_knowledge_is_added_edited_pinned_superseded_and_forgotten(ui, page, mem
     page.get_by_role("link", name="History").click()
     ui.shows("RabbitMQ")
     assert not memory.search("SQS").observations
+
+
+@pytest.mark.parametrize(
+    ("place", "link", "leads_to"),
+    [("knowledge", "Money", "memory=1"), ("feed", "Money", "memory=1"), ("sessions", "shop", "project=shop")],
+    ids=["view", "feed", "sidebar"],
+)
+def test_news_that_arrives_during_a_click_does_not_swallow_it(ui, page, memory, place, link, leads_to):
+    memory.store_knowledge("constraint", "Money", "Integer cents only")
+    ui.go(place)
+    page.get_by_role("link", name=link).first.hover()
+    page.mouse.down()
+    memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    page.wait_for_timeout(2500)  # time for a redraw, which must not come
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(leads_to))
 
 
 def test_the_inbox_is_worked_off(ui, page, memory, session, shop):
@@ -232,8 +249,8 @@ def test_search_by_keyboard_then_compare(model, ui, page, memory):
     expect(page.get_by_role("option").first).to_contain_text(re.compile("hybrid|keyword"))
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
-    ui.shows("Retry once", "dialog.panel")
-    page.locator("dialog.panel").get_by_role("link", name="Compare").click()
+    ui.shows("Retry once", PANEL)
+    page.locator(PANEL).get_by_role("link", name="Compare").click()
     page.get_by_role("link", name="Choose").click()
     expect(page.locator(".diff .added mark")).to_have_text(["twice", "twice"])
 
@@ -285,7 +302,7 @@ def test_a_failure_is_shown_with_its_cause(ui, page):
     ui.go("health")
     ui.press("Change", near="Size of a briefing")
     ui.fill_in(value="many")
-    ui.shows("must be a whole number", "dialog")
+    ui.shows("must be a whole number", FORM)
     ui.trouble[:] = [text for text in ui.trouble if not re.search("status of 40[04]", text)]
 
 
@@ -314,7 +331,7 @@ def test_hostile_text_in_every_field_stays_text(ui, page, core, memory, new_sess
         *(f"contexts/{context}", f"contexts/{context}?old=1.0.0", f"feed?type={HOSTILE}"),
     ):
         ui.go(place)
-        ui.shows(HOSTILE, "dialog" if "memory" in place else "main")
+        ui.shows(HOSTILE, PANEL if "memory" in place else "main")
         assert page.locator("body :is(img:not(.brand img), b, script, a[href^=javascript])").count() == 0, place
     page.keyboard.press("Meta+k")
     page.keyboard.type("zeppelin")

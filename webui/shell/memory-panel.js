@@ -1,6 +1,6 @@
 /** One memory, whole, beside whichever view is open. */
 
-import { el, fill, redraw } from "../dom.js";
+import { el, fill, redraw, released } from "../dom.js";
 import { count, projectLabel, when } from "../format.js";
 import { listen } from "../live.js";
 import { button, facts, failure, iconButton, loading, typeBadge } from "../parts/basics.js";
@@ -81,10 +81,14 @@ export function showMemory(id) {
   open = { dialog, closing };
   dialog.addEventListener("close", () => location.replace(linkHere({})), { signal: closing.signal });
 
+  let latest = 0;
   async function draw() {
     if (currentRoute().query.memory !== id) return;
+    const turn = ++latest;
     try {
-      redraw(body, ...content(await get(`/ui/memories/${encodeURIComponent(String(id))}`)));
+      const shown = await get(`/ui/memories/${encodeURIComponent(String(id))}`);
+      await released(body);
+      if (turn === latest) redraw(body, ...content(shown));
     } catch (error) {
       fill(body, failure(error, draw));
     }

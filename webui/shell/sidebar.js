@@ -1,6 +1,6 @@
 /** Views, projects, filters and the chosen project's figures. */
 
-import { el, redraw, soon } from "../dom.js";
+import { el, redraw, released, soon } from "../dom.js";
 import { compact, daysAgo, number, typeName } from "../format.js";
 import { listen } from "../live.js";
 import { badge, facts, iconButton } from "../parts/basics.js";
@@ -122,10 +122,12 @@ export function mountSidebar() {
   }
 
   async function refresh() {
+    await released(node);
     draw();
     const asked = location.hash;
     const { project, from, to } = currentRoute().query;
     const answer = await get("/ui/sidebar", { project, from, to }).catch(() => data); // the view shows the failure
+    await released(node);
     if (asked === location.hash || !data) data = answer;
     draw();
   }

@@ -1,6 +1,6 @@
 /** The live feed: everything that is remembered, newest first. */
 
-import { el, fill, soon } from "../dom.js";
+import { el, fill, released, soon } from "../dom.js";
 import { count, daysAgo, isoDay, longDay, noon, projectLabel, time, typeName } from "../format.js";
 import { listen } from "../live.js";
 import { button, failure, loading, notice, page, typeBadge } from "../parts/basics.js";
@@ -162,7 +162,8 @@ function liveFeed({ project, type, from, to }, signal) {
     }
   }
 
-  const takeChanges = soon(() => {
+  const takeChanges = soon(async () => {
+    await released(list.node);
     if (isLoading || !changes.size || cursor === undefined) return;
     const [newest, oldest] = [items[0], items[items.length - 1]];
     // What is older than the loaded part comes with a later page.
