@@ -17,6 +17,14 @@ def run(*command: str | Path) -> bool:
     return subprocess.run(command, cwd=CHECKOUT).returncode == 0
 
 
+def install_tools() -> bool:
+    """uv is several times as quick as pip here, and the tests of `uv tool install` use its cache again."""
+    python, uv = program(ENVIRONMENT, "python"), program(ENVIRONMENT, "uv")
+    options = ("--quiet", "--compile-bytecode", "--python", python, "--cache-dir", CHECKOUT / ".cache" / "uv")
+    has_uv = uv.exists() or run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv")
+    return has_uv and run(uv, "pip", "install", *options, "-e", ".[dev]")
+
+
 def check_dashboard() -> bool:
     """Also installs the editor client that the end-to-end tests drive."""
     if npm := shutil.which("npm"):
@@ -29,8 +37,8 @@ def check_dashboard() -> bool:
 def main() -> int:
     if not is_worth_keeping(ENVIRONMENT):
         create_environment(ENVIRONMENT)
-    python, ruff = program(ENVIRONMENT, "python"), program(ENVIRONMENT, "ruff")
-    if not run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[dev]"):
+    ruff = program(ENVIRONMENT, "ruff")
+    if not install_tools():
         return 1
     passed = {
         "ruff": run(ruff, "check"),
