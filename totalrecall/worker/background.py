@@ -1,6 +1,8 @@
 """What the worker does unasked: empty the spool, embed, and run jobs."""
 
 import ctypes
+import math
+import os
 import sys
 import threading
 import time
@@ -114,7 +116,8 @@ class _Capturing:
 class _Embedding:
     def __init__(self, worker: Worker) -> None:
         self._core = worker.core
-        self._next_download = 0.0
+        # Trying would load the model's runtime, and hold its memory, for a download that this switch forbids.
+        self._next_download = math.inf if os.environ.get("HF_HUB_OFFLINE") == "1" else 0.0
 
     def step(self) -> float:
         indexer = self._core.indexer
