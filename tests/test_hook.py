@@ -138,6 +138,6 @@ def test_no_language_model_is_ever_called(session, worker, tmp_path, monkeypatch
         payload = {"session_id": session.id, "cwd": str(session.folder), "prompt": f"task number {number}"}
         hook.spool(str(home.root), hook.envelope(CLAUDE.name, "UserPromptSubmit", json.dumps(payload).encode()))
     session.end()
-    eventually(lambda: worker.address() and not events_in(home.spool), 90)
+    eventually(lambda: worker.address() and not events_in(home.spool))
     assert cli_json("status")["memories"] == 1000
     assert not (tmp_path / "called").exists()

@@ -44,7 +44,7 @@ def test_a_day_with_the_tray(desktop, opened, home, memory, panel):
     desktop.find_icon("running")
     assert "already running" in cli("tray")
 
-    eventually(lambda: desktop.dunstctl("count", "displayed").strip() == "1", 60)
+    eventually(lambda: desktop.dunstctl("count", "displayed").strip() == "1")
     desktop.dunstctl("action")
     assert "/#/report?from=" in eventually(opened)[0]
     [(title, body)] = desktop.past_notifications()

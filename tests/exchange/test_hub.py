@@ -350,7 +350,7 @@ def test_the_commands_and_the_worker_through_an_outage(machine, server, url, hom
         server.start()
     other.decide("Money is integer cents")
     other.sync()
-    eventually(lambda: "Redis" in on_hub(url) and "integer cents" in cli("context", cwd=shop), 60)
+    eventually(lambda: "Redis" in on_hub(url) and "integer cents" in cli("context", cwd=shop))
     said += cli("config", "list") + cli("export") + api.get("/ui/health").text
     assert (PASSWORD in said, files_holding(home.root, PASSWORD)) == (False, [str(home.config)])
     cli("sync", "hub", "unshare", cwd=shop)

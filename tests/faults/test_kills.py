@@ -48,11 +48,11 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
             for kill in range(KILLS):
                 worker = spawn_detached(["totalrecall.worker"], home)
                 if dies_at_work := kill % 5:  # the rest die on their way up
-                    eventually(control.address, 120)
+                    eventually(control.address)
                 before = stored()
                 turn.wait(120)
                 if dies_at_work:
-                    eventually(lambda before=before: stored() > before, 120)
+                    eventually(lambda before=before: stored() > before)
                 time.sleep(chance.uniform(0, 0.4))
                 worker.kill()
                 assert worker.wait() == -signal.SIGKILL

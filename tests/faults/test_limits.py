@@ -108,7 +108,7 @@ def test_hook_input(post, home, shop, size):
     head = json.dumps({"session_id": "s", "cwd": str(shop), "prompt": "the head "})[:-2].encode()
     hook = ["sh", "-c", CLAUDE.registered_hooks()["UserPromptSubmit"]]
     assert capped(hook, head=head, size=size, tail=b' the tail"}') == (0, "")
-    eventually(lambda: not events_in(home.spool), 120)
+    eventually(lambda: not events_in(home.spool))
     [kept] = contents(home)
     assert (kept.startswith("the head"), kept.endswith("the tail")) == (True, size < MAX_INPUT)
     assert len(kept.encode()) <= MAX_CONTENT

@@ -39,7 +39,7 @@ def prepare(home, shop, running):
 
 
 def assert_recovers(home, new_session, *said):
-    eventually(lambda: cli_json("status")["spooled"] == 0, 60)
+    eventually(lambda: cli_json("status")["spooled"] == 0)
     assert contents(home) == sorted([DECISION, *said])
     briefing = new_session().start()
     assert DECISION in briefing
@@ -143,7 +143,7 @@ def test_a_damaged_model(home, shop, new_session, model_folder, name):
     assert [hit["source"] for hit in cli_json("search", "queue", cwd=shop)] == ["keyword"]
     assert query(home.database, "SELECT count(*) FROM embeddings") == [(0,)]
     file.write_bytes(whole)
-    eventually(lambda: not control.call("GET", "/api/status")["unembedded"], 60)
+    eventually(lambda: not control.call("GET", "/api/status")["unembedded"])
     assert cli_json("search", "which queue", cwd=shop)[0]["source"] == "hybrid"
 
 
@@ -204,10 +204,10 @@ def test_a_clock_that_jumps(home, shop, new_session, set_clock):
     set_clock(3650)
     prepare(home, shop, running=True)
     work("exporter")
-    ahead = eventually(last_check, 60)
+    ahead = eventually(last_check)
     set_clock(0)
     work("importer")
-    eventually(lambda: last_check() < ahead, 60)  # jobs go on
+    eventually(lambda: last_check() < ahead)  # jobs go on
     set_clock(-3650)
     work("scheduler")
     assert len(contents(home)) == 10

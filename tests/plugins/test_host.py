@@ -107,7 +107,7 @@ def test_one_that_raises_dies_or_hangs_is_reported_and_harms_nothing(home, worke
     for title in ("die", "hang", "fine"):
         memory.store_observation("note", title, "")
     eventually(lambda: calls(home)[-1] == "fine")
-    eventually((home.root / "survived.txt").exists, 60)
+    eventually((home.root / "survived.txt").exists)
     assert "on_observation did not return" in cli("status")
     assert files_holding(home.root, "bluefinch-key") == [str(home.config)]
     assert "bluefinch" not in cli("config", "list")

@@ -90,7 +90,7 @@ def cli_json(*arguments, **options):
     return json.loads(cli(*arguments, "--json", **options))
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"

@@ -98,8 +98,13 @@ class Desktop:
         self.xdotool("mousemove", *self.find_icon(state), "click", "--repeat", 2, "--delay", 100, 1)
 
     def open_menu(self, state):
-        self.xdotool("mousemove", *self.find_icon(state), "sleep", 0.5, "mousedown", 3, "sleep", 0.1, "mouseup", 3)
-        time.sleep(1.5)
+        def below_any_tooltip():
+            return self.screenshot().crop((0, 120, 120, 140)).tobytes()
+
+        icon, bare = self.find_icon(state), below_any_tooltip()
+        self.xdotool("mousemove", *icon, "sleep", 0.5, "mousedown", 3, "sleep", 0.1, "mouseup", 3)
+        eventually(lambda: below_any_tooltip() != bare)
+        time.sleep(0.5)  # nothing shows when it has taken the keyboard
 
     def choose(self, state, *keys):
         self.open_menu(state)

@@ -38,7 +38,7 @@ def test_a_backup_taken_during_writes_restores_whole_beside_a_running_worker(mod
     assert (
         worker.call("POST", "/api/memory/save", {"project": "shop", "title": "After", "content": "c"})["id"] > highest
     )
-    eventually(lambda: cli_json("status")["unembedded"] == 0, 120)
+    eventually(lambda: cli_json("status")["unembedded"] == 0)
     assert cli_json("search", "credentials renewal for authentication", "--all-projects")
     assert (
         core.store.care.damage(),

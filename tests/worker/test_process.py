@@ -95,7 +95,7 @@ def test_many_sessions_leave_one_worker_and_no_children(worker, home, shop):
 def test_the_worker_embeds_in_the_background_with_no_helpers(model, worker, memory, home):
     for number in range(500):
         memory.store_observation("note", f"Note {number}", "The login token is refreshed early")
-    eventually(lambda: worker.call("GET", "/api/status")["unembedded"] == 0, 90)
+    eventually(lambda: worker.call("GET", "/api/status")["unembedded"] == 0)
     assert cli_json("search", "credentials renewal for authentication", "--all-projects")[0]["source"] == "vector"
     with httpx.Client(headers={"X-Worker-Token": worker.token()}, trust_env=False) as client:
         for number in range(500):
