@@ -56,12 +56,13 @@ def test_slack_gets_one_inert_summary_per_finished_session_of_a_chosen_project(
     service, core, home, worker, new_session, tmp_path
 ):
     cli("plugins", "enable", "slack")
-    service.refusals.append(("rate_limited", 429, {"Retry-After": "5"}))
+    service.refusals += [("rate_limited", 429, {"Retry-After": "5"})] * 100  # until the refusal has been seen
     core.history.read([DATA / "transcripts/claude-code-main.jsonl"], project="shop")
     finish(new_session(make_repository(tmp_path / "diary")), "Write my diary entry")
     finish(session := new_session(), f"Add refunds {HOSTILE}")
     eventually(lambda: "429" in cli("plugins", "list") + str(worker.call("GET", "/api/plugins")))
     worker.stop()
+    service.refusals.clear()
     worker.start()
     eventually(lambda: service.posts)
     assert service.arrivals[1] - service.arrivals[0] >= 4.9
