@@ -1,7 +1,8 @@
 """The parts of one memory, wired together. Every adapter works through a `Core`."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -45,6 +46,7 @@ from totalrecall.upkeep.retention import Retention
 if TYPE_CHECKING:
     from totalrecall.contexts.library import Library
     from totalrecall.exchange.hub.service import Hub
+    from totalrecall.exchange.importing import Importer
     from totalrecall.exchange.team import Team
 
 _CATCH_UP_SECONDS = 2.0
@@ -124,6 +126,13 @@ class Core:
         porter = Porter(self.store, self.writer, self.projects)
         parts = Parts(self.store, self.writer, porter, self.forgetting, self.summariser)
         return Hub(self.home, parts, self.projects, self.config, self.clock)
+
+    @contextmanager
+    def importer(self, *, dry_run: bool) -> Iterator["Importer"]:
+        from totalrecall.exchange.importing import Importer
+
+        with self.backups.scratch_copy(self.store.db) if dry_run else nullcontext(self.store) as store:
+            yield Importer(store, self.clock, is_rehearsal=dry_run)
 
     def back_up(self) -> tuple[Backup, int]:
         """With settings that cannot be read, nobody knows how many to keep, so all are kept."""

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -112,6 +113,20 @@ def test_an_export_round_trips_without_loss(core, session, memory, tmp_path):
         assert second.next_briefing("shop") == core.next_briefing("shop")
         asked = [[(q.about, q.memory.id) for q in store.reviewing.questions(None)] for store in (core, second)]
         assert (asked[0], [about for about, _ in asked[0]]) == (asked[1], ["unconfirmed", "conflict"])
+
+
+@pytest.mark.parametrize(
+    "file", [DATABASE, EXPORT, DATA / "releases/0.1.0/export.jsonl"], ids=["database", "its export", "our export"]
+)
+def test_a_dry_run_of_many_batches_foretells_the_import_and_leaves_nothing(core, home, monkeypatch, file):
+    monkeypatch.setattr("totalrecall.store._BATCH_SECONDS", 0)
+    with core.importer(dry_run=True) as importer:
+        rehearsed = importer.file(file)
+    assert (core.store.projects.all(), list(home.backups.iterdir())) == ([], [])
+    with core.importer(dry_run=False) as importer:
+        assert importer.file(file) == replace(rehearsed, dry_run=False)
+    with core.importer(dry_run=True) as importer:
+        assert importer.file(file).skipped == rehearsed.total > 0
 
 
 @given(st.text(st.characters(), min_size=1).filter(str.strip), st.text(st.characters()))

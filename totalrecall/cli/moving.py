@@ -91,11 +91,9 @@ def import_history(
 @json_option
 def import_file(file: Path, dry_run: bool, as_json: bool) -> None:
     """Take in an export, or Total Recall 4's export or database."""
-    from totalrecall.exchange.importing import Importer
-
     core = open_core()
-    with progress_bar("Importing", None):
-        report = Importer(core.store, core.writer, core.projects).file(file, dry_run=dry_run)
+    with progress_bar("Importing", None), core.importer(dry_run=dry_run) as importer:
+        report = importer.file(file)
     if as_json:
         print_json(report)
     else:

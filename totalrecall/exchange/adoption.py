@@ -11,8 +11,6 @@ from pathlib import Path
 from filelock import FileLock
 
 from totalrecall import times
-from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.writer import Writer
 from totalrecall.errors import InvalidInput, OriginalDatabase, StoreUnavailable
 from totalrecall.exchange.importing import Importer
 from totalrecall.home import Home
@@ -69,7 +67,7 @@ def _replace(home: Home, copy: Path) -> None:
     shutil.rmtree(staged.root, ignore_errors=True)
     staged.root.mkdir(mode=0o700)
     with closing((store := Store(staged)).db):
-        report = Importer(store, Writer(store, times.now), ProjectDirectory(store)).file(copy)
+        report = Importer(store, times.now).file(copy)
         outcome = f"{report.describe().splitlines()[0]} An untouched copy is in {copy}."
         store.notices.post("Total Recall 4's memories were adopted", outcome, "")
     for ending in ("-wal", "-shm"):

@@ -35,6 +35,7 @@ from totalrecall.store import Store, original
 from totalrecall.store.github_links import Link
 from totalrecall.store.sharing import Repository, Share
 from totalrecall.text import count, well_formed
+from totalrecall.times import Clock
 
 _SQLITE = b"SQLite format 3\0"
 _MOST_DETAILS = 1000
@@ -112,34 +113,36 @@ def _well_formed(record: Record) -> Record:
 
 
 class Importer:
-    def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory) -> None:
+    def __init__(self, store: Store, clock: Clock, *, is_rehearsal: bool = False) -> None:
+        """A rehearsal writes all the same, so its `store` is a copy."""
+        writer, projects = Writer(store, clock), ProjectDirectory(store)
         self._store = store
+        self._is_rehearsal = is_rehearsal
         self._porter = Porter(store, writer, projects)
         self._original = OriginalRows(store, writer, projects)
         self._keeps_ids = store.memories.total() == 0
         self._unlinked: list[tuple[str, str | None, list[str], dict[str, bool]]] = []
-        self._rehearsed_projects: list[PortableProject] = []
         self._last_line = 0
         self._has_seen_end = False
 
-    def file(self, path: Path, *, dry_run: bool = False) -> ImportReport:
+    def file(self, path: Path) -> ImportReport:
         try:
             with path.open("rb") as file:
                 if file.read(len(_SQLITE)) != _SQLITE:
-                    return self.lines(file, dry_run=dry_run)
+                    return self.lines(file)
         except OSError as error:
             raise InvalidInput(str(path), f"cannot be read ({error.strerror or error}). Give a file.") from error
-        report = ImportReport(dry_run)
+        report = ImportReport(self._is_rehearsal)
         with original.rows_of(path) as rows:
             steps = (
                 self._attempt(report, table, row.get("id", 0), partial(self._original.take, table, row), table)
                 for table, row in rows
             )
-            self._run(steps, report)
+            self._run(steps)
         return report
 
-    def lines(self, file: BinaryIO, *, dry_run: bool = False) -> ImportReport:
-        report = ImportReport(dry_run)
+    def lines(self, file: BinaryIO) -> ImportReport:
+        report = ImportReport(self._is_rehearsal)
         file.seek(0)
         opening = file.read(20)
         if not opening:
@@ -157,20 +160,20 @@ class Importer:
             raise InvalidInput(
                 "file", f"has format {version}; this release reads up to {FORMAT}. Upgrade Total Recall."
             )
-        self._run(self._steps(file, report, prompts_first=not version), report)
+        self._run(self._steps(file, report, prompts_first=not version))
         if version and not self._has_seen_end:
             report.refuse(BadRecord(self._last_line, "The export is cut short after this line. Export it again."))
         report.error_details.sort(key=lambda problem: problem.line)
         return report
 
-    def _run(self, steps: Iterator[object], report: ImportReport) -> None:
+    def _run(self, steps: Iterator[object]) -> None:
         def then_links() -> Iterator[object]:
             yield from steps
             for links in self._unlinked:
                 yield self._porter.link(*links)
             yield from self._original.finish()
 
-        self._store.in_batches(then_links(), "import", dry_run=report.dry_run)
+        self._store.in_batches(then_links(), "import")
 
     def _steps(self, file: BinaryIO, report: ImportReport, *, prompts_first: bool) -> Iterator[object]:
         """Only its prompts say which sessions the original had, and it writes them last."""
@@ -185,9 +188,7 @@ class Importer:
                 elif "_meta" in record:
                     self._has_seen_end = "end" in mapping(record["_meta"])
                 else:
-                    yield self._attempt(
-                        report, kind, number, partial(self._take, kind, _well_formed(record), report.dry_run)
-                    )
+                    yield self._attempt(report, kind, number, partial(self._take, kind, _well_formed(record)))
 
     def _attempt(
         self, report: ImportReport, kind: str, number: int, take: Callable[[], bool], table: str = ""
@@ -200,20 +201,15 @@ class Importer:
             report.refuse(BadRecord(number, str(cause), table))
         return report
 
-    def _take(self, kind: str, record: Record, dry_run: bool) -> bool:
-        projects = self._store.projects
-        if dry_run:  # the batch that held them has been rolled back
-            for project in self._rehearsed_projects:
-                if record.get("project_gid", mapping(record.get("memory")).get("project_gid")) == project.gid:
-                    self._porter.take_project(project)
+    def _take(self, kind: str, record: Record) -> bool:
         if "memory" in record:
             return self._memory(kind, record)
         match kind:
             case "observation" | "summary" | "prompt":
                 return self._original.take({"summary": "summaries"}.get(kind, f"{kind}s"), record)
             case "project":
-                self._rehearsed_projects.append(project := PortableProject.model_validate(record))
-                is_new = projects.with_gid(project.gid) is None
+                project = PortableProject.model_validate(record)
+                is_new = self._store.projects.with_gid(project.gid) is None
                 self._porter.take_project(project)
                 return is_new
             case "session":

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 
 from totalrecall.home import Home
 from totalrecall.store.analytics import Analytics
@@ -27,10 +26,6 @@ from totalrecall.store.vectors import Vectors
 from totalrecall.store.versions import Versions
 
 _BATCH_SECONDS = 0.25  # other writers wait about this long at most
-
-
-class _Rehearsed(Exception):
-    pass
 
 
 class Store:
@@ -60,14 +55,12 @@ class Store:
         self.deliveries = Deliveries(db)
         self.hub = HubLedger(db)
 
-    def in_batches(self, steps: Iterator[object], source: Source, *, dry_run: bool = False) -> None:
-        """Run long work in short transactions, which end between its steps. A dry run rolls each back."""
+    def in_batches(self, steps: Iterator[object], source: Source) -> None:
+        """Run long work in short transactions, which end between its steps."""
         is_done = False
         while not is_done:
-            with suppress(_Rehearsed), self.changes.coming_from(source), self.keywords.in_bulk():
+            with self.changes.coming_from(source), self.keywords.in_bulk():
                 deadline = time.monotonic() + _BATCH_SECONDS
                 is_done = all(time.monotonic() < deadline for _ in steps)
-                if dry_run:
-                    raise _Rehearsed
             if not is_done:
                 self.db.let_others_write()

@@ -84,6 +84,14 @@ class Backups:
         with self._workspace() as folder:
             self._unpack(path, folder / "copy.db")
 
+    @contextmanager
+    def scratch_copy(self, db: Database) -> Iterator[Store]:
+        """For a rehearsal, which then holds up no writer."""
+        with self._workspace() as folder:
+            snapshots.copy_out(db, Home(folder).database)
+            with closing((copy := Store(Home(folder))).db):
+                yield copy
+
     def restore(self, path: Path) -> Restored:
         # A sync that is under way ends first, and new events wait in the spool.
         with self._workspace() as folder, FileLock(self._home.hub_lock), FileLock(self._home.spool_lock):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from totalrecall.editors.kit.payloads import decoded, mapping
 from totalrecall.errors import InvalidInput
 from totalrecall.exchange.exporting import Export
-from totalrecall.exchange.importing import BadRecord, Importer
+from totalrecall.exchange.importing import BadRecord
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import Filtered, blueprint, respond
 from totalrecall.worker.state import core
@@ -63,5 +63,5 @@ def import_lines(query: Importing) -> Response:
     if data.strip() in (b"", b"{}"):
         raise InvalidInput("content", "must be the text of a JSONL export.")
     dry_run = query.dry_run or bool(wrapper.get("dry_run") or wrapper.get("dryRun"))
-    report = Importer(core().store, core().writer, core().projects).lines(io.BytesIO(data), dry_run=dry_run)
-    return respond(Imported(**vars(report)))
+    with core().importer(dry_run=dry_run) as importer:
+        return respond(Imported(**vars(importer.lines(io.BytesIO(data)))))
