@@ -35,7 +35,7 @@ class Gatherer:
         self._indexer = indexer
         self._lock = threading.Lock()
         self._resident: Resident | None = None
-        self._embedding = ThreadPoolExecutor(1, "query")
+        self._meaning = ThreadPoolExecutor(1, "query")
         self._counts: dict[Phrase, int] = {}
         self._counted_at = 0
         self._has_searched = False
@@ -67,12 +67,18 @@ class Gatherer:
         from totalrecall.recall.shortlist import Shortlist
 
         store, resident = self._store, self._copy()
-        embedding = self._embedding.submit(self._vector_for, text, mode)  # the model works while the index is read
         allowed = resident.allowed(scope)
-        shortlist = Shortlist(store, resident, allowed, frequencies := self._frequencies(query))
-        shortlist.score_the_best(query.terms, depth)
-        vector = embedding.result()
-        cosines = store.vectors.cosines(vector, resident.nearest(vector, allowed, 2 * depth)) if vector else {}
+
+        def by_meaning() -> tuple[bytes | None, dict[int, float]]:
+            vector = self._vector_for(text, mode)
+            return vector, store.vectors.cosines(vector, resident.nearest(vector, allowed, 2 * depth)) if vector else {}
+
+        meaning = self._meaning.submit(by_meaning)  # on another core, while the keyword index is read
+        try:
+            shortlist = Shortlist(store, resident, allowed, frequencies := self._frequencies(query))
+            shortlist.score_the_best(query.terms, depth)
+        finally:
+            vector, cosines = meaning.result()  # it reads the copy, so it must end inside the lock
         if mode == "vector":
             return Gathered(Matches(), vector, cosines)
         held = shortlist.holders(cosines)

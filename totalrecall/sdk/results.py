@@ -16,6 +16,8 @@ REPEAT = -1
 
 
 def jsonable(value: Any) -> Any:
+    if value is None or isinstance(value, (str, int, float)):  # most values; the checks below cost more
+        return value
     if is_dataclass(value):
         return {field.name: jsonable(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, dict):
