@@ -19,9 +19,10 @@ from totalrecall.worker.state import Worker
 
 _FIRST_TICK_SECONDS = 10  # the session that started the worker comes first
 _TICK_SECONDS = 60
-_SPOOL_SECONDS = 0.2
+_SPOOL_SECONDS, _QUIET_SPOOL_SECONDS = 0.2, 0.5
 _TRANSCRIPT_SECONDS = 1
-_EMBED_SECONDS = 0.5
+_EMBED_SECONDS, _QUIET_EMBED_SECONDS = 0.5, 2
+_SHARE_OF_QUIET = 0.1
 _MODEL_LOOK_SECONDS = 10
 _MODEL_DOWNLOAD_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 30
@@ -100,29 +101,52 @@ def _fill_in(worker: Worker) -> float:
     return 10 * (time.monotonic() - started) if worker.core.history.fill_in() else _TRANSCRIPT_SECONDS
 
 
+class Pace:
+    """How long to rest between looks for work. The longer there has been none, the longer the rest."""
+
+    def __init__(self, shortest: float, longest: float) -> None:
+        self._shortest, self._longest = shortest, longest
+        self._quiet = 0.0
+
+    def note_work(self) -> None:
+        self._quiet = 0
+
+    def next_rest(self) -> float:
+        rest = min(max(self._quiet * _SHARE_OF_QUIET, self._shortest), self._longest)
+        self._quiet += rest
+        return rest
+
+
 class _Capturing:
     def __init__(self, worker: Worker) -> None:
         self._spool = worker.core.spool
         self._has_retried = False
+        self._pace = Pace(_SPOOL_SECONDS, _QUIET_SPOOL_SECONDS)
 
     def step(self) -> float:
         if not self._has_retried:
             self._spool.retry_set_aside()
             self._has_retried = True
-        # After a full batch, the short rest lets a writer in another process have its turn.
-        return _SPOOL_SECONDS / 4 if self._spool.drain(1) else _SPOOL_SECONDS
+        if not self._spool.drain(1):
+            return self._pace.next_rest()
+        self._pace.note_work()
+        return _SPOOL_SECONDS / 4  # after a full batch, this lets a writer in another process have its turn
 
 
 class _Embedding:
     def __init__(self, worker: Worker) -> None:
         self._core = worker.core
+        self._pace = Pace(_EMBED_SECONDS, _QUIET_EMBED_SECONDS)
         # Trying would load the model's runtime, and hold its memory, for a download that this switch forbids.
         self._next_download = math.inf if os.environ.get("HF_HUB_OFFLINE") == "1" else 0.0
 
     def step(self) -> float:
         indexer = self._core.indexer
         if indexer.is_ready:
-            return 0 if indexer.embed_waiting(_EMBED_BATCH) else _EMBED_SECONDS
+            if not indexer.embed_waiting(_EMBED_BATCH):
+                return self._pace.next_rest()
+            self._pace.note_work()
+            return 0
         if not indexer.start() and time.monotonic() >= self._next_download:
             self._next_download = time.monotonic() + _MODEL_DOWNLOAD_SECONDS
             indexer.start(download=True)
