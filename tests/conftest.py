@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, settings
 from tests.support import EXAMPLES, MODELS, Clock, fetch_model, make_repository, scratch_environment
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
-from totalrecall.control import WorkerControl
 from totalrecall.core import Core
 from totalrecall.home import Home
+from totalrecall.service.control import WorkerControl
 
 EVERYTHING = bool(os.environ.get("TOTALRECALL_TEST_EVERYTHING"))
 

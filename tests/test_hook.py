@@ -13,9 +13,9 @@ from tests.support import cli, cli_json, eventually
 from tests.support.sessions import CLAUDE, Session, context_of, run_hook
 from totalrecall import hook
 from totalrecall.capture.spool import events_in
-from totalrecall.control import WorkerControl
-from totalrecall.exchange import shared_folder
+from totalrecall.exchange.team import shared_folder
 from totalrecall.home import Home
+from totalrecall.service.control import WorkerControl
 
 
 @pytest.fixture
@@ -76,7 +76,9 @@ def test_the_stand_in_gives_up_the_spool_before_it_gives_up_the_briefing(
     session.read("shop/cart.py")
     payload = json.dumps({"session_id": "next", "cwd": str(session.folder)}).encode()
     hook.spool(str(home.root), record := hook.envelope(CLAUDE.name, "SessionStart", payload))
-    answer = cli(home.root, time.monotonic() + seconds_left, input=record.decode(), module="totalrecall.standby")
+    answer = cli(
+        home.root, time.monotonic() + seconds_left, input=record.decode(), module="totalrecall.service.standby"
+    )
     assert "The queue is SQS" in context_of(answer)
     assert len(events_in(home.spool)) == waiting
 

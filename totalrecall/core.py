@@ -7,34 +7,34 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from totalrecall import times
-from totalrecall.capture.checkout import Checkout
-from totalrecall.capture.editing import Editing
 from totalrecall.capture.envelope import Envelope
-from totalrecall.capture.forgetting import Forgetting
 from totalrecall.capture.history import History
+from totalrecall.capture.pausing import Pause
 from totalrecall.capture.pipeline import Pipeline
-from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.reviewing import Reviewing
-from totalrecall.capture.saving import Saver
 from totalrecall.capture.spool import Spool
-from totalrecall.capture.summaries import Summariser
-from totalrecall.capture.writer import Writer
 from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
-from totalrecall.pausing import Pause
+from totalrecall.memory.editing import Editing
+from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.records import UNKNOWN_PROJECT
+from totalrecall.memory.reviewing import Reviewing
+from totalrecall.memory.saving import Saver
+from totalrecall.memory.writer import Writer
+from totalrecall.projects.checkout import Checkout
+from totalrecall.projects.directory import ProjectDirectory
+from totalrecall.projects.freshness import Freshness
 from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Briefing, Reader
-from totalrecall.recall.embedder import Embedder
-from totalrecall.recall.freshness import Freshness
-from totalrecall.recall.indexer import Indexer
 from totalrecall.recall.moments import Moments
-from totalrecall.recall.reading import Reading
 from totalrecall.recall.reminders import Reminders
-from totalrecall.recall.search import Search
-from totalrecall.records import UNKNOWN_PROJECT
+from totalrecall.search.embedder import Embedder
+from totalrecall.search.engine import Search
+from totalrecall.search.indexer import Indexer
+from totalrecall.search.reading import Reading
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.store.database import OwnWriterBusy
+from totalrecall.story.summaries import Summariser
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidation
@@ -45,9 +45,9 @@ from totalrecall.upkeep.retention import Retention
 
 if TYPE_CHECKING:
     from totalrecall.contexts.library import Library
+    from totalrecall.exchange.archive.importing import Importer
     from totalrecall.exchange.hub.service import Hub
-    from totalrecall.exchange.importing import Importer
-    from totalrecall.exchange.team import Team
+    from totalrecall.exchange.team.repositories import Team
 
 _CATCH_UP_SECONDS = 2.0
 _EMBEDDED_BEFORE_A_SEARCH = 200
@@ -64,7 +64,7 @@ def _open_store(home: Home, migrate: bool) -> Store:
     except OriginalDatabase:
         if not migrate:
             raise
-        from totalrecall.exchange.adoption import adopt
+        from totalrecall.exchange.legacy.adoption import adopt
 
         adopt(home)
         return Store(home)
@@ -102,7 +102,7 @@ class Core:
         self.decay = Decay(store, self.projects, clock)
         self.consolidation = Consolidation(store, self.writer, clock)
         self.reports = Reports(store, clock)
-        self.forgetting.honour_mirror()
+        self.forgetting.forget_what_came_back()
 
     @cached_property
     def contexts(self) -> "Library":
@@ -113,7 +113,7 @@ class Core:
 
     @cached_property
     def team(self) -> "Team":
-        from totalrecall.exchange.team import Team
+        from totalrecall.exchange.team.repositories import Team
 
         return Team(self.home, self.store, self.writer, self.projects, self.forgetting, self.clock)
 
@@ -121,15 +121,15 @@ class Core:
     def hub(self) -> "Hub":
         from totalrecall.exchange.hub.merging import Parts
         from totalrecall.exchange.hub.service import Hub
-        from totalrecall.exchange.portable import Porter
+        from totalrecall.exchange.portable import PortableReceiver
 
-        porter = Porter(self.store, self.writer, self.projects)
-        parts = Parts(self.store, self.writer, porter, self.forgetting, self.summariser)
+        receiver = PortableReceiver(self.store, self.writer, self.projects)
+        parts = Parts(self.store, self.writer, receiver, self.forgetting, self.summariser)
         return Hub(self.home, parts, self.projects, self.config, self.clock)
 
     @contextmanager
     def importer(self, *, dry_run: bool) -> Iterator["Importer"]:
-        from totalrecall.exchange.importing import Importer
+        from totalrecall.exchange.archive.importing import Importer
 
         with self.backups.scratch_copy(self.store.db) if dry_run else nullcontext(self.store) as store:
             yield Importer(store, self.clock, is_rehearsal=dry_run)

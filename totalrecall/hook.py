@@ -132,7 +132,7 @@ def run_standby(data: str, record: bytes | None, deadline: float) -> bytes:
 
     stream = subprocess.PIPE if record else subprocess.DEVNULL
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "totalrecall.standby", data, str(deadline)],
+        [sys.executable, "-P", "-m", "totalrecall.service.standby", data, str(deadline)],
         stdin=stream,
         stdout=stream,
         stderr=subprocess.DEVNULL,

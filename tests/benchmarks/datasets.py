@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from totalrecall import create_total_recall
-from totalrecall.words import STOP_WORDS
+from totalrecall.language.words import STOP_WORDS
 
 
 @dataclass

@@ -8,7 +8,7 @@ from statistics import mean
 from tests.benchmarks import datasets
 from tests.support import DATA
 from tests.support.sessions import Session
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 
 REPOSITORIES = ("flask", "sqlite-utils")
 SMALL = 20

@@ -2,7 +2,7 @@
 
 import timeit
 
-from totalrecall.capture.redaction import redact
+from totalrecall.memory.redaction import redact
 
 SMALL, LARGE = 50_000, 400_000
 UNITS = (

@@ -5,9 +5,9 @@ import random
 from tests.benchmarks.datasets import json_lines
 from tests.support import DATA
 from tests.support.sessions import CLAUDE
-from totalrecall.capture.statements import notice
+from totalrecall.editors.events import Prompted
 from totalrecall.editors.kit.jsonl import JsonLines
-from totalrecall.events import Prompted
+from totalrecall.story.statements import notice
 
 
 def public_prompts(data):

@@ -19,12 +19,12 @@ from tests.benchmarks import datasets, history, hook, stores
 from tests.benchmarks.prompts import GENERIC
 from tests.benchmarks.timing import milliseconds, p50_and_p95, verdict
 from totalrecall import times
-from totalrecall.control import WorkerControl
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.recall.query import parse
+from totalrecall.memory.records import Scope
 from totalrecall.recall.relevance import MOST, relevant_to
-from totalrecall.records import Scope
+from totalrecall.search.query import parse
+from totalrecall.service.control import WorkerControl
 from totalrecall.store.database import vector_extension
 from totalrecall.upkeep.jobs import JobRecord
 

@@ -18,8 +18,8 @@ from totalrecall import times
 from totalrecall.capture.history import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.records import Draft, Scope
-from totalrecall.text import one_line, sentences
+from totalrecall.language.text import one_line, sentences
+from totalrecall.memory.records import Draft, Scope
 
 PROJECT, PLANTED = "bench", "sqlite-utils"
 _PER_DAY, _PER_SESSION, _KNOWLEDGE_EVERY, _BATCH = 1000, 80, 500, 2000
@@ -105,7 +105,7 @@ def build(material, home, size):
                     index = place if draft.kind in ("prompt", "message") else None
                     placed = replace(draft, project_id=project.id, session_id=session.id, message_index=index, as_of=at)
                     store.vectors.put(store.memories.add(placed, gid, gid, at), material.model, [vector.tobytes()])
-        store.care.optimise()
+        store.integrity.optimise()
         store.db.erase_log()
 
 

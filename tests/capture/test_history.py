@@ -14,7 +14,7 @@ from tests.support import CHECKOUT, DATA, cli, cli_json, eventually, files_holdi
 from tests.support.sessions import Session, deliver
 from totalrecall.capture.history import find_transcripts
 from totalrecall.editors import EDITORS
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 
 TRANSCRIPTS = DATA / "transcripts"
 PLACES = {
@@ -142,7 +142,7 @@ def test_an_interrupted_import_resumes(core, shop, tmp_path, how):
         process.send_signal(how)
     assert core.store.memories.total() < 6003
     cli("import-history", *files)
-    assert (core.store.memories.total(), core.store.care.keyword_index_agrees()) == (6003, True)
+    assert (core.store.memories.total(), core.store.integrity.keyword_index_agrees()) == (6003, True)
 
 
 def test_the_worker_fills_in_what_hooks_missed(core, shop, home, tmp_path, worker):

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import files_holding
-from totalrecall.capture.commands import Command, error_line
-from totalrecall.records import Scope
+from totalrecall.language.commands import Command, error_line
+from totalrecall.memory.records import Scope
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.support import cli, cli_json, files_holding
 from totalrecall import InvalidInput, NotFound, create_total_recall
-from totalrecall.capture.redaction import redact
+from totalrecall.memory.redaction import redact
 
 TALK = [
     ("user", "Hi there, good morning! Why are checkout totals off by one cent?"),

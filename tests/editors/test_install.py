@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support import DATA, cli, cli_json, eventually
 from tests.support.sessions import CLAUDE
-from totalrecall.control import WorkerControl
+from totalrecall.service.control import WorkerControl
 
 MINE = {
     "theme": "sombre é",

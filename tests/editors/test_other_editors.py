@@ -11,7 +11,7 @@ from tests.support import cli, cli_json, git
 from totalrecall.editors import EDITORS, editor_named
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 
 FAILURE = "FAILED test_cart.py::test_total - AssertionError: 1490 != 1350"
 EDITS = [{"old_string": "20", "new_string": "21"}]

@@ -3,7 +3,7 @@ import sys
 
 from tests.end_to_end.test_claude_code import FILES
 from tests.support import make_repository
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 
 CODEX = ["--dangerously-bypass-hook-trust", "--dangerously-bypass-approvals-and-sandbox"]
 GEMINI = {"args": ["-m", "gemini-2.5-flash", "--yolo"], "env": {"GEMINI_CLI_TRUST_WORKSPACE": "true"}}

@@ -12,7 +12,7 @@ import uv
 
 from tests.support import CHECKOUT, DOWNLOAD_VARIABLES, git, make_repository
 from tests.support.sessions import CLAUDE, Session
-from totalrecall.control import WorkerControl
+from totalrecall.service.control import WorkerControl
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import cli, eventually
 from tests.support.desktop import PROGRAMS, Desktop
-from totalrecall.control import WorkerControl
 from totalrecall.hook import is_locked
+from totalrecall.service.control import WorkerControl
 
 
 @pytest.fixture

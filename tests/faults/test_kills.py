@@ -19,8 +19,8 @@ from tests.support.faults import EFFORT, contents, query
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
 from totalrecall.capture.spool import events_in
-from totalrecall.control import WorkerControl, spawn_detached
 from totalrecall.core import Core
+from totalrecall.service.control import WorkerControl, spawn_detached
 from totalrecall.store import schema
 
 HOOKS, KILLS = 16, 50

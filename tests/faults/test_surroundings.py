@@ -19,7 +19,7 @@ from tests.support import CHECKOUT, cli, cli_json, eventually
 from tests.support.faults import contents, query
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
-from totalrecall.control import WorkerControl
+from totalrecall.service.control import WorkerControl
 
 DECISION = "The queue is SQS"
 WORKERS = pytest.mark.parametrize("running", [True, False], ids=["worker", "no worker"])

@@ -6,8 +6,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from totalrecall.control import WorkerControl
 from totalrecall.editors.kit.base import mcp_entry
+from totalrecall.service.control import WorkerControl
 
 DECISION = {"knowledge_type": "decision", "title": "Office", "content": "Łódź ở đây", "alternatives": ["Kraków"]}
 

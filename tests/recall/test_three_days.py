@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import make_repository
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 
 QUESTION = "What did we decide about the refund queue, and why?"
 

@@ -1,7 +1,7 @@
 import random
 from collections import Counter
 
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 from totalrecall.times import DAY, HOUR, day_start, local_day
 
 
@@ -20,7 +20,7 @@ def test_running_counts_agree_with_the_memories_after_any_change(core, clock, ti
                 core.forgetting.forget,
                 lambda memory_id: core.reviewing.judge(memory_id, "wrong"),
                 lambda memory_id: core.editing.update(memory_id, {"type": "r", "files": [], "content": "longer"}),
-                lambda memory_id: core.store.ties.mark_stale([memory_id], True),
+                lambda memory_id: core.store.file_links.mark_stale([memory_id], True),
             ]
         )(memory_id)
     core.projects.merge("z", "x")

@@ -18,8 +18,12 @@ def query(path, sql):
 def contents(home):
     """Every memory's text, after a check of the database, both indexes and the running counts."""
     with Core(home) as core:
-        care = core.store.care
-        assert (care.damage(), care.keyword_index_agrees(), care.vector_index_agrees()) == ([], True, True)
+        integrity = core.store.integrity
+        assert (integrity.damage(), integrity.keyword_index_agrees(), integrity.vector_index_agrees()) == (
+            [],
+            True,
+            True,
+        )
         found = core.store.db.column("SELECT content FROM memories WHERE kind != 'summary' ORDER BY content")
         assert core.store.memories.total() == core.store.db.value("SELECT count(*) FROM memories")
         return found

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from tests.support import eventually
-from totalrecall.control import WorkerControl
+from totalrecall.service.control import WorkerControl
 from totalrecall_tray.icon import TILES, draw_icon
 from totalrecall_tray.supervisor import Supervisor
 

@@ -41,9 +41,9 @@ def test_a_backup_taken_during_writes_restores_whole_beside_a_running_worker(mod
     eventually(lambda: cli_json("status")["unembedded"] == 0)
     assert cli_json("search", "credentials renewal for authentication", "--all-projects")
     assert (
-        core.store.care.damage(),
-        core.store.care.keyword_index_agrees(),
-        core.store.care.vector_index_agrees(),
+        core.store.integrity.damage(),
+        core.store.integrity.keyword_index_agrees(),
+        core.store.integrity.vector_index_agrees(),
     ) == ([], True, True)
 
 

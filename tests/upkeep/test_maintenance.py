@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from totalrecall import create_total_recall
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 
 
 def test_staleness_goes_by_content(memory, shop):

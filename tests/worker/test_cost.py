@@ -15,7 +15,7 @@ def test_no_view_costs_more_in_a_larger_store(core, api, clock, has_statistics):
                 at = clock() - days_ago * DAY
                 core.save.observation("shop", type="note", title=f"At {at}", content="", files=["a.py"], created_at=at)
         if has_statistics:
-            core.store.care.optimise()
+            core.store.integrity.optimise()
 
     def costs():
         found, counted = {}, []

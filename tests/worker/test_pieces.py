@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from totalrecall.recall.snippets import highlighted
+from totalrecall.search.snippets import highlighted
 from totalrecall.worker.dashboard.pieces import diff, markdown, stored_diff
 
 LINES = st.lists(st.text("ab c", max_size=8), max_size=12)

@@ -12,8 +12,8 @@ import simple_websocket
 
 from tests.support import cli, cli_json, eventually
 from tests.support.sessions import Session
-from totalrecall import logs
-from totalrecall.control import WorkerControl
+from totalrecall.service import logs
+from totalrecall.service.control import WorkerControl
 
 
 def connect(worker, after=""):

@@ -1,1 +1,1 @@
-"""Turns editor events and explicit saves into memories."""
+"""From the spool and from transcripts to events, and from events to records of what happened."""

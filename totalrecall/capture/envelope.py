@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from totalrecall import hook
-from totalrecall.capture.checkout import Checkout
-from totalrecall.capture.redaction import redact_captured, redact_values
 from totalrecall.editors import EDITORS, editor_named
+from totalrecall.editors.events import Event
 from totalrecall.editors.kit.base import Editor
 from totalrecall.editors.kit.payloads import string
 from totalrecall.errors import InvalidInput
-from totalrecall.events import Event
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
+from totalrecall.memory.redaction import redact_captured, redact_values
+from totalrecall.projects.checkout import Checkout
 
 PROBE = "totalrecall_probe"  # the one field of a payload that `doctor` sends
 _FIELDS = 9
@@ -54,10 +54,10 @@ class Envelope:
     def sender(self) -> tuple[Editor, str]:
         """The editor and its name for the event. Some editors run another's hooks, with payloads of their own."""
         host = editor_named(self.editor)
-        guest = next((e for e in EDITORS if host.has_guests and e.sent(self._parsed)), None)
-        if guest is None:
+        other = next((e for e in EDITORS if host.hooks_run_in_other_editors and e.sent(self._parsed)), None)
+        if other is None:
             return host, self.event_name
-        return guest, string(self._parsed, "hook_event_name", "hookEventName") or self.event_name
+        return other, string(self._parsed, "hook_event_name", "hookEventName") or self.event_name
 
     @property
     def transcript(self) -> str:

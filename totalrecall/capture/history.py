@@ -12,23 +12,23 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
-from totalrecall.capture.checkout import Checkout
+from totalrecall.capture.pausing import Pause
 from totalrecall.capture.pipeline import Occurrences, Pipeline
-from totalrecall.capture.redaction import redact
-from totalrecall.capture.saving import MAX_SESSION_KEY
 from totalrecall.capture.spool import describe_failure
-from totalrecall.capture.summaries import Summariser
-from totalrecall.capture.writer import check_text
 from totalrecall.editors import EDITORS
+from totalrecall.editors.events import Event, FileRead, FileWritten
 from totalrecall.editors.kit.jsonl import JsonLines
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput, StoreUnavailable
-from totalrecall.events import Event, FileRead, FileWritten
-from totalrecall.pausing import Pause
-from totalrecall.records import Scope
+from totalrecall.language.text import well_formed
+from totalrecall.memory.records import Scope
+from totalrecall.memory.redaction import redact
+from totalrecall.memory.saving import MAX_SESSION_KEY
+from totalrecall.memory.writer import check_text
+from totalrecall.projects.checkout import Checkout
 from totalrecall.settings import Config
 from totalrecall.store import Store
-from totalrecall.text import well_formed
+from totalrecall.story.summaries import Summariser
 from totalrecall.times import DAY, HOUR, Clock
 
 _RECORDS_TO_RECOGNISE = 50

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from totalrecall.capture import commands
-from totalrecall.capture.labels import concepts_of
-from totalrecall.capture.redaction import REDACTED, redact_captured
+from totalrecall.editors.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.editors.kit.wrappers import without_wrappers
-from totalrecall.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
-from totalrecall.text import count, keep_ends, one_line, some_of
+from totalrecall.language import commands
+from totalrecall.language.text import count, keep_ends, one_line, some_of
+from totalrecall.memory.labels import concepts_of
+from totalrecall.memory.redaction import REDACTED, redact_captured
 
 _TITLE = 160
 _DIFF_BYTES = 2000

@@ -5,19 +5,19 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from totalrecall.capture.checkout import Checkout, files_named_in, relative_path
-from totalrecall.capture.digests import follow_own_edits, seal
-from totalrecall.capture.exclusions import excluded_place, is_inside, touches_excluded_file
-from totalrecall.capture.fixes import record_fixes
 from totalrecall.capture.observations import describe
-from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.redaction import PRIVATE, redact, redact_captured
-from totalrecall.capture.statements import notice
-from totalrecall.capture.writer import KNOWLEDGE_COMPARED, Writer, gid_for
-from totalrecall.events import Action, Event, Prompted, Replied, SessionEnded, ToolUse
-from totalrecall.records import MAX_CONTENT, Draft, Scope, Session
+from totalrecall.editors.events import Action, Event, Prompted, Replied, SessionEnded, ToolUse
+from totalrecall.language.words import claim
+from totalrecall.memory.digests import follow_own_edits, record_digests
+from totalrecall.memory.records import MAX_CONTENT, Draft, Scope, Session
+from totalrecall.memory.redaction import PRIVATE, redact, redact_captured
+from totalrecall.memory.writer import KNOWLEDGE_COMPARED, Writer, gid_for
+from totalrecall.projects.checkout import Checkout, files_named_in, relative_path
+from totalrecall.projects.directory import ProjectDirectory
+from totalrecall.projects.exclusions import excluded_place, is_inside, touches_excluded_file
 from totalrecall.store import Store
-from totalrecall.words import claim
+from totalrecall.story.fixes import record_fixes
+from totalrecall.story.statements import notice
 
 _UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
 
@@ -124,7 +124,7 @@ class Pipeline:
             follow_own_edits(self._store, session.id, root, draft.files_modified, 0, at)
         elif draft.type == "command":
             if is_live:  # a formatter or a script may have changed any of them
-                paths = self._store.ties.paths_of_session(session.id)
+                paths = self._store.file_links.paths_of_session(session.id)
                 follow_own_edits(self._store, session.id, root, paths, session.last_event_at, at)
             if draft.details["outcome"] == "passed":
                 record_fixes(self._store, self._writer, draft, root)
@@ -148,7 +148,7 @@ class Pipeline:
                 files_read=files_named_in(statement.text, root),
             )
             if noticed := self._writer.record(f"{key}:said:{statement.text}", draft, [source]):
-                seal(self._store, noticed, draft.files, root, written_by=said.created_at)
+                record_digests(self._store, noticed, draft.files, root, written_by=said.created_at)
 
     @staticmethod
     def _key_from_call(event: Event, action: Action) -> str:

@@ -10,14 +10,14 @@ from filelock import FileLock, Timeout
 
 from totalrecall.capture.envelope import Envelope, redact_unparsed
 from totalrecall.capture.pipeline import Pipeline
-from totalrecall.capture.redaction import redact
-from totalrecall.capture.summaries import Summariser
+from totalrecall.editors.events import Replied, SessionEnded
 from totalrecall.errors import InvalidInput, StoreUnavailable, explain_os_error
-from totalrecall.events import Replied, SessionEnded
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
+from totalrecall.memory.redaction import redact
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.story.summaries import Summariser
 from totalrecall.times import MINUTE, SECOND
 
 _BATCH_SECONDS = 0.1  # other writers wait about this long at most

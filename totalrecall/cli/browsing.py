@@ -21,7 +21,7 @@ from totalrecall.cli.common import (
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.records import Memory
+    from totalrecall.memory.records import Memory
 
 _COUNT = click.IntRange(1, 1000)
 
@@ -38,7 +38,7 @@ def _print_lines(core: Core, memories: list[Memory]) -> None:
 @json_option
 def observations(limit: int, project: str | None, as_json: bool) -> None:
     """List the latest observations and knowledge."""
-    from totalrecall.records import OBSERVATIONS
+    from totalrecall.memory.records import OBSERVATIONS
     from totalrecall.sdk.results import Observation
 
     core = open_core()
@@ -90,8 +90,8 @@ def timeline(id: int, before: int, after: int, as_json: bool) -> None:
 @json_option
 def sessions(limit: int, project: str | None, as_json: bool) -> None:
     """List the latest sessions."""
+    from totalrecall.language.text import one_line
     from totalrecall.sdk.results import Session
-    from totalrecall.text import one_line
 
     core = open_core()
     recent = core.store.sessions.recent(project_id(core, project), limit)

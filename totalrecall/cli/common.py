@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from totalrecall.text import printable
+from totalrecall.language.text import printable
 
 if TYPE_CHECKING:
-    from totalrecall.control import WorkerControl
     from totalrecall.core import Core
+    from totalrecall.service.control import WorkerControl
 
 MEMORY_ID = click.IntRange(0, 2**63 - 1)
 
@@ -43,8 +43,8 @@ def open_core(*, catch_up: bool = True) -> Core:
 
 
 def worker_control() -> WorkerControl:
-    from totalrecall.control import WorkerControl
     from totalrecall.home import Home
+    from totalrecall.service.control import WorkerControl
 
     return WorkerControl(Home.locate())
 
@@ -123,7 +123,7 @@ def text_argument(value: str) -> str:
     """`-` reads standard input."""
     if value != "-":
         return value
-    from totalrecall.records import MAX_CONTENT
+    from totalrecall.memory.records import MAX_CONTENT
 
     # Enough to be refused as too long, however much more there is.
     return sys.stdin.buffer.read(2 * MAX_CONTENT + 4).decode("utf-8-sig", "replace").replace("\r\n", "\n")

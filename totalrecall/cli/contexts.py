@@ -87,7 +87,7 @@ def _as_filters(options: dict[str, Any]) -> Filters:
 
 
 def _read_content(content: str | None, file: BinaryIO | None) -> str | None:
-    from totalrecall.records import MAX_CONTENT
+    from totalrecall.memory.records import MAX_CONTENT
 
     if content is not None and file:
         raise click.UsageError("Give --content or --file, not both.")

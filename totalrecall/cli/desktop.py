@@ -19,8 +19,8 @@ def tray() -> None:
 @click.command()
 def pause() -> None:
     """Record nothing until `unpause`."""
+    from totalrecall.capture.pausing import Pause
     from totalrecall.home import Home
-    from totalrecall.pausing import Pause
 
     Pause(Home.locate()).begin()
     say("Capture is paused: nothing is recorded until you run `totalrecall unpause`.")
@@ -29,8 +29,8 @@ def pause() -> None:
 @click.command()
 def unpause() -> None:
     """Record again."""
+    from totalrecall.capture.pausing import Pause
     from totalrecall.home import Home
-    from totalrecall.pausing import Pause
 
     Pause(Home.locate()).end()
     say("Capture is on.")
@@ -45,7 +45,7 @@ def service() -> None:
 def install() -> None:
     """Start at login, by the best means that this system has."""
     from totalrecall.home import Home
-    from totalrecall.upkeep.login import items_to_install
+    from totalrecall.service.login import items_to_install
 
     home = Home.locate()
     home.create()
@@ -58,7 +58,7 @@ def install() -> None:
 def uninstall() -> None:
     """No longer start at login."""
     from totalrecall.home import Home
-    from totalrecall.upkeep.login import installed_items
+    from totalrecall.service.login import installed_items
 
     items = installed_items(Home.locate())
     for item in items:
@@ -71,7 +71,7 @@ def uninstall() -> None:
 def status(as_json: bool) -> None:
     """Say whether it starts at login."""
     from totalrecall.home import Home
-    from totalrecall.upkeep.login import installed_items
+    from totalrecall.service.login import installed_items
 
     labels = [item.label for item in installed_items(Home.locate())]
     if as_json:

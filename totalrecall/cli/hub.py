@@ -16,7 +16,7 @@ from totalrecall.cli.common import (
     text_argument,
     warn,
 )
-from totalrecall.text import count, some_of
+from totalrecall.language.text import count, some_of
 
 
 @click.group()

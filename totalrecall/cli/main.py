@@ -10,21 +10,21 @@ import click
 
 from totalrecall.cli import (
     browsing,
-    care,
     config,
     desktop,
-    moving,
     plugins,
     recalling,
     reviewing,
+    safekeeping,
     saving,
     setup,
     sync,
+    transfer,
     upkeep,
     worker,
 )
 from totalrecall.errors import RecallError, explain_os_error
-from totalrecall.text import printable
+from totalrecall.language.text import printable
 from totalrecall.version import __version__
 
 _SECTIONS: dict[str, Sequence[click.Command]] = {
@@ -32,8 +32,8 @@ _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Recall": recalling.COMMANDS,
     "Browse": browsing.COMMANDS,
     "Save, correct and forget": [*saving.COMMANDS, *reviewing.COMMANDS],
-    "Report and maintain": [*upkeep.COMMANDS, *care.COMMANDS],
-    "Import and export": moving.COMMANDS,
+    "Report and maintain": [*upkeep.COMMANDS, *safekeeping.COMMANDS],
+    "Import and export": transfer.COMMANDS,
     "Share": [*sync.COMMANDS, *plugins.COMMANDS],
     "Run": [*worker.COMMANDS, *desktop.COMMANDS],
     "Configure": config.COMMANDS,

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 def _find(core: Core, request: dict[str, Any]) -> list[dict[str, Any]]:
     """Through the worker if there is one, as it has the model loaded."""
-    from totalrecall.records import Scope
+    from totalrecall.memory.records import Scope
     from totalrecall.sdk.results import SearchResult, jsonable
     from totalrecall.times import parse_period
 
@@ -44,7 +44,7 @@ def _find(core: Core, request: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _print_results(core: Core, results: list[dict[str, Any]], query: str, project: str | None) -> None:
-    from totalrecall.recall.snippets import headline
+    from totalrecall.search.snippets import headline
     from totalrecall.times import describe_day
 
     for result in results:
@@ -104,7 +104,7 @@ semantic_search = click.Command(
 @click.pass_context
 def context(ctx: click.Context, project: str | None, as_json: bool) -> None:
     """Print the next session's briefing, or work on named contexts."""
-    from totalrecall.text import estimate_tokens
+    from totalrecall.language.text import estimate_tokens
 
     if ctx.invoked_subcommand:
         return

@@ -26,7 +26,7 @@ reccall.add_command(click.Group("context", contexts.COMMANDS, help="Create, find
 @json_option
 def migrate(dry_run: bool, source: str, project: str | None, as_json: bool) -> None:
     """Take in ~/.reccall.json and ~/.reccall/contexts, leaving them as they are."""
-    from totalrecall.exchange.reccall_files import ReccallMigration
+    from totalrecall.exchange.legacy.reccall_files import ReccallMigration
 
     core = open_core()
     where = project_reference(core, project)
@@ -53,7 +53,7 @@ def migrate(dry_run: bool, source: str, project: str | None, as_json: bool) -> N
 def export(folder: Path) -> None:
     """Write every context to DIR, laid out as ~/.reccall/contexts is."""
     from totalrecall.contexts.model import Filters
-    from totalrecall.exchange.reccall_files import write_tree
+    from totalrecall.exchange.legacy.reccall_files import write_tree
 
     everything = open_core().contexts.listing(None, Filters(), whole=True)
     write_tree(folder, everything)

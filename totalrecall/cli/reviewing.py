@@ -19,8 +19,8 @@ from totalrecall.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from totalrecall.capture.reviewing import Question, Verdict
     from totalrecall.core import Core
+    from totalrecall.memory.reviewing import Question, Verdict
 
 _TRIGGERS = {
     "start": "the session started",
@@ -39,9 +39,9 @@ _TRIGGERS = {
 @json_option
 def why(limit: int, session: int | None, project: str | None, as_json: bool) -> None:
     """Show what assistants were last told, and why."""
+    from totalrecall.language.text import one_line
     from totalrecall.recall.pages import heading, standing
     from totalrecall.sdk.results import Injection
-    from totalrecall.text import one_line
 
     core = open_core()
     logged = core.store.injections.latest(None if session else project_id(core, project), session, limit)

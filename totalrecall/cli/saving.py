@@ -23,7 +23,7 @@ from totalrecall.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from totalrecall.records import Saved
+    from totalrecall.memory.records import Saved
 
 
 def _paths(files: str | None) -> list[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from totalrecall.cli.common import has_terminal, open_core, say, warn, worker_control, yes_option
-from totalrecall.cli.moving import describe_history, read_history
+from totalrecall.cli.transfer import describe_history, read_history
 from totalrecall.errors import RecallError
 from totalrecall.version import __version__
 
@@ -59,9 +59,9 @@ def _found() -> list[Editor]:
 
 def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False, rules: bool = False) -> bool:
     """False if an editor's files could not be changed. The other editors are still done."""
-    from totalrecall.capture.checkout import Checkout
     from totalrecall.editors.kit.wiring import plan, rewire
     from totalrecall.home import Home
+    from totalrecall.projects.checkout import Checkout
 
     home, repository = Home.locate(), Path(Checkout.at(".").root) if rules else None
     succeeded = True
@@ -110,8 +110,8 @@ def _offer_editors(core: Core, yes: bool) -> bool:
 
 def _restart(core: Core) -> None:
     """After an upgrade, the worker and the tray would still run the old code."""
-    from totalrecall.control import quit_tray, spawn_detached
-    from totalrecall.upkeep.login import has_desktop, tray_item
+    from totalrecall.service.control import quit_tray, spawn_detached
+    from totalrecall.service.login import has_desktop, tray_item
 
     control, had_tray = worker_control(), quit_tray(core.home)
     control.stop(for_good=False)
@@ -129,7 +129,7 @@ def _restart(core: Core) -> None:
 
 def _offer_history(core: Core, yes: bool) -> None:
     from totalrecall.capture.history import find_transcripts
-    from totalrecall.text import count
+    from totalrecall.language.text import count
 
     if not (files := core.history.unread(find_transcripts())):
         return
@@ -144,7 +144,7 @@ def _offer_history(core: Core, yes: bool) -> None:
 @yes_option
 def setup(yes: bool) -> None:
     """Connect your editors, fetch the model and start the worker."""
-    from totalrecall.exchange.adoption import older_database
+    from totalrecall.exchange.legacy.adoption import older_database
 
     core = open_core()
     core.config.checked()
@@ -192,10 +192,10 @@ def uninstall(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
 
     With no editor named, the worker and the tray are stopped too, and no longer start at login.
     """
-    from totalrecall.control import quit_tray
     from totalrecall.editors import EDITORS
     from totalrecall.home import Home
-    from totalrecall.upkeep.login import installed_items
+    from totalrecall.service.control import quit_tray
+    from totalrecall.service.login import installed_items
 
     chosen = _chosen(flags)
     succeeded = _rewire(chosen or list(EDITORS), connect=False, dry_run=dry_run, rules=rules)

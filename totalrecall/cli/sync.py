@@ -11,7 +11,7 @@ from totalrecall.cli.common import json_option, open_core, print_json, project_r
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.records import Memory
+    from totalrecall.memory.records import Memory
 
 
 def _here() -> tuple[Core, str]:

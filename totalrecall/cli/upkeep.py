@@ -18,7 +18,7 @@ from totalrecall.cli.common import (
     say,
     worker_control,
 )
-from totalrecall.text import count
+from totalrecall.language.text import count
 
 _BACKFILL_STEP = 50
 
@@ -29,7 +29,7 @@ _BACKFILL_STEP = 50
 @json_option
 def stats(project: str | None, all_projects: bool, as_json: bool) -> None:
     """Count what is remembered."""
-    from totalrecall.records import Scope
+    from totalrecall.memory.records import Scope
 
     core = open_core()
     scope = Scope(project_id=project_id(core, project, all_projects))
@@ -156,7 +156,7 @@ def detect_stale(project: str | None, as_json: bool) -> None:
 @json_option
 def consolidate(dry_run: bool, project: str | None, as_json: bool) -> None:
     """Fold near-repeats into one entry that keeps their text."""
-    from totalrecall.records import Scope
+    from totalrecall.memory.records import Scope
 
     core = open_core()
     scope = Scope(project_id=project_id(core, project), kinds=("observation",))

@@ -5,7 +5,7 @@ import re
 from markdown_it import MarkdownIt
 
 from totalrecall.contexts.model import CodeRef, ConversationMessage
-from totalrecall.text import one_line
+from totalrecall.language.text import one_line
 
 _MOST = 50
 _AROUND = 300

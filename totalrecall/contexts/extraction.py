@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from totalrecall.capture.prose import read_prose
-from totalrecall.capture.summaries import says_something
 from totalrecall.contexts.code_refs import code_refs
 from totalrecall.contexts.model import ConversationMessage, MLArtifacts
-from totalrecall.recall.indexer import Indexer
-from totalrecall.recall.matching import rarity
+from totalrecall.language.prose import read_prose
+from totalrecall.language.text import keep_ends
+from totalrecall.language.words import WORD, content_words, specific_words
+from totalrecall.search.indexer import Indexer
+from totalrecall.search.matching import rarity
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
-from totalrecall.text import keep_ends
-from totalrecall.words import WORD, content_words, specific_words
+from totalrecall.story.summaries import says_something
 
 _SENTENCES = 5
 _WEIGHED = 200  # sentences, from the start and the end of a long conversation

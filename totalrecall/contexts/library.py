@@ -8,10 +8,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from totalrecall.capture.forgetting import Forgetting, Forgotten
-from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.redaction import redact, redact_values
-from totalrecall.capture.writer import Writer, check_text
 from totalrecall.contexts import extraction
 from totalrecall.contexts.model import (
     MAX_MESSAGES,
@@ -26,12 +22,16 @@ from totalrecall.contexts.model import (
 )
 from totalrecall.contexts.shared_form import sync_status
 from totalrecall.errors import InvalidInput, NotFound
-from totalrecall.recall.indexer import Indexer
-from totalrecall.recall.search import Search
-from totalrecall.records import GLOBAL_PROJECT, MAX_CONTENT, Draft, Memory, Scope
+from totalrecall.language.text import keep_ends, well_formed
+from totalrecall.memory.forgetting import Forgetting, Forgotten
+from totalrecall.memory.records import GLOBAL_PROJECT, MAX_CONTENT, Draft, Memory, Scope
+from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.memory.writer import Writer, check_text
+from totalrecall.projects.directory import ProjectDirectory
+from totalrecall.search.engine import Search
+from totalrecall.search.indexer import Indexer
 from totalrecall.store import Store
 from totalrecall.store.sharing import Share
-from totalrecall.text import keep_ends, well_formed
 from totalrecall.times import Clock, to_datetime
 
 _ALL = 100_000

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.alias_generators import to_camel
 
 from totalrecall.errors import NotFound
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 
 _lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 ContextType = Annotated[Literal["static", "dynamic", "hybrid"], _lowered]

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from totalrecall.capture.redaction import redact, redact_values
 from totalrecall.errors import InvalidInput
-from totalrecall.records import KNOWLEDGE_TYPES, Memory
+from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory
+from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.store import Store
 from totalrecall.store.sharing import Share
 

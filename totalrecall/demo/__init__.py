@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from totalrecall.control import Address, WorkerControl
 from totalrecall.demo.replay import Replay
 from totalrecall.home import Home
-from totalrecall.recall.embedder import Embedder
+from totalrecall.search.embedder import Embedder
+from totalrecall.service.control import Address, WorkerControl
 from totalrecall.settings import DEFAULT_MODEL, Config
 from totalrecall.worker.service import serve
 

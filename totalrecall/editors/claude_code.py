@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall import events
+from totalrecall.editors import events
+from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, ToolUse
 from totalrecall.editors.kit import tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
@@ -17,9 +18,8 @@ from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, s
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.wrappers import prompted, replied
-from totalrecall.events import Action, CommandRan, Event, FileWritten, ToolUse
 from totalrecall.home import Home
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 
 _EXIT_LINE = re.compile(r"\A(?:Error: )?Exit code \d+\n?")
 _NEVER_RAN = re.compile(r"doesn't want to proceed|requested permissions|<tool_use_error>|requires? approval")
@@ -171,7 +171,7 @@ class ClaudeCode(Editor):
     label = "Claude Code"
     program = "claude"
     reader = _Transcript
-    has_guests = True
+    hooks_run_in_other_editors = True
     # Stop must never answer: that would restart the model.
     roles: ClassVar = {
         "SessionStart": "brief",

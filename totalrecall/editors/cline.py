@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall import events
+from totalrecall.editors import events
+from totalrecall.editors.events import Action, Event, ToolUse
 from totalrecall.editors.kit import tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import MARK, FileChange, plan_json, plan_own_file, set_entry
@@ -17,7 +18,6 @@ from totalrecall.editors.kit.rules import plan_rules_file
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.wrappers import prompted, replied, unwrapped
 from totalrecall.editors.vscode import user_folder
-from totalrecall.events import Action, Event, ToolUse
 from totalrecall.home import Home
 from totalrecall.hook import read
 

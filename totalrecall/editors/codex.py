@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from totalrecall.editors.claude_code import session_actions
+from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, ToolUse
 from totalrecall.editors.kit import tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_text, text_in
@@ -20,9 +21,8 @@ from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.wrappers import prompted
 from totalrecall.errors import RecallError
-from totalrecall.events import Action, CommandRan, Event, FileWritten, ToolUse
 from totalrecall.home import Home
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 
 _TAIL_BYTES = 2_000_000
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)

@@ -9,8 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall import events, times
+from totalrecall import times
+from totalrecall.editors import events
 from totalrecall.editors.claude_code import blocks, said
+from totalrecall.editors.events import Action, CommandRan, Event, ToolUse
 from totalrecall.editors.kit import tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, set_entry
@@ -20,9 +22,8 @@ from totalrecall.editors.kit.rules import plan_rules_file
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.wrappers import prompted, replied, unwrapped
-from totalrecall.events import Action, CommandRan, Event, ToolUse
 from totalrecall.home import Home
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 
 # Cursor names an MCP tool without its server.
 _OUR_TOOLS = re.compile(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors.claude_code import session_actions
+from totalrecall.editors.events import Action, CommandRan, Event, Replied, ToolUse
 from totalrecall.editors.kit import tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
@@ -17,10 +18,9 @@ from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, s
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.wrappers import prompted, replied
-from totalrecall.events import Action, CommandRan, Event, Replied, ToolUse
 from totalrecall.home import Home
 from totalrecall.hook import read
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 
 _WRAPPER = re.compile(r"\n?</?untrusted_context>\n?")
 _TRAILER = re.compile(r"(?:\n|\\n)(?:Error: \(none\)|Exit Code|Signal|Background PIDs|Process Group PGID)(?::|$)", re.M)

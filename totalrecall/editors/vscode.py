@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors.claude_code import session_actions
+from totalrecall.editors.events import Event, ToolUse
 from totalrecall.editors.kit import tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string
 from totalrecall.editors.kit.tools import Call
-from totalrecall.events import Event, ToolUse
 from totalrecall.home import Home
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 
 
 def _many_edits(call: Call) -> list[ToolUse]:

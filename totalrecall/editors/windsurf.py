@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import ClassVar
 
+from totalrecall.editors.events import Action, Event
 from totalrecall.editors.kit import tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, set_entry
@@ -14,7 +15,6 @@ from totalrecall.editors.kit.payloads import Json, mapping, session_of, string
 from totalrecall.editors.kit.rules import plan_rules_file, plan_rules_section
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.wrappers import prompted, replied
-from totalrecall.events import Action, Event
 from totalrecall.home import Home
 
 _STEP = re.compile(r"^(?:\*[^*\n].*\*|- \(.*\) Triggered Rule: .*)$\n?", re.MULTILINE)  # as in *Created file `a.py`*

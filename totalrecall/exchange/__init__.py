@@ -1,1 +1,1 @@
-"""Moving memories in and out: other programs' files, and repositories shared with a team."""
+"""Moving memories in and out of this store, in a form that means the same in any other."""

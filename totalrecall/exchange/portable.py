@@ -5,12 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.redaction import redact
-from totalrecall.capture.saving import MAX_SESSION_KEY
-from totalrecall.capture.writer import Writer
 from totalrecall.errors import InvalidInput
-from totalrecall.records import (
+from totalrecall.memory.records import (
     GLOBAL_PROJECT,
     KNOWLEDGE_TYPES,
     Checkpoint,
@@ -23,6 +19,10 @@ from totalrecall.records import (
     Session,
     State,
 )
+from totalrecall.memory.redaction import redact
+from totalrecall.memory.saving import MAX_SESSION_KEY
+from totalrecall.memory.writer import Writer
+from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.store.projects import AliasKind
 from totalrecall.store.versions import Version
@@ -128,7 +128,7 @@ class PortableMemory(BaseModel):
     conflicts: dict[Gid, bool] = {}  # the older ones, each with whether the user dismissed it
 
 
-class Porter:
+class PortableReceiver:
     def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory) -> None:
         self._store = store
         self._writer = writer
@@ -177,9 +177,9 @@ class Porter:
         for version in given.versions:
             self._writer.keep_version(memory_id, Version(**version.model_dump()))
         for path, digest in given.digests.items():
-            self._store.ties.seal(memory_id, path, digest)
+            self._store.file_links.set_digest(memory_id, path, digest)
         if given.stale:
-            self._store.ties.mark_stale([memory_id], True)
+            self._store.file_links.mark_stale([memory_id], True)
         return memory_id
 
     def draft_of(self, given: PortableMemory) -> Draft:
@@ -246,7 +246,7 @@ def portable_memory(store: Store, memory: Memory) -> PortableMemory:
             "replaced_by": gids.get(memory.replaced_by or 0),
             "sources": [gids[source] for source in sources if source in gids],
             "conflicts": {gids[older]: dismissed for older, dismissed in conflicts.items() if older in gids},
-            "digests": store.ties.digests([memory.id]).get(memory.id, {}) if memory.files else {},
+            "digests": store.file_links.digests([memory.id]).get(memory.id, {}) if memory.files else {},
             "versions": [vars(version) for version in store.versions.of(memory.id)],
         }
     )

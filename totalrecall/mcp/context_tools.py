@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import Field
 
 from totalrecall.contexts.model import Context, ConversationMessage, Fields, Filters
+from totalrecall.language.text import one_line
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, head_of, size_of
-from totalrecall.records import MAX_QUERY
-from totalrecall.text import one_line
+from totalrecall.memory.records import MAX_QUERY
 
 
 def _listing(contexts: list[Context]) -> str:

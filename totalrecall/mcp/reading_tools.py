@@ -5,10 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from totalrecall.errors import NotFound
+from totalrecall.language.text import count, one_line, some_of
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Id, ProjectTool, Tool, fit, head_of, size_of
+from totalrecall.memory.records import MAX_QUERY, UNKNOWN_PROJECT, Scope
 from totalrecall.recall import pages
-from totalrecall.records import MAX_QUERY, UNKNOWN_PROJECT, Scope
-from totalrecall.text import count, one_line, some_of
 from totalrecall.upkeep.report_formats import as_markdown
 
 _OPEN = "Open any id with get_observations."

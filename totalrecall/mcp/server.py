@@ -11,14 +11,14 @@ import anyio
 from mcp import MCPError, stdio_server, types
 from mcp.server.lowlevel import Server
 
-from totalrecall.control import WorkerControl
 from totalrecall.core import Core
 from totalrecall.errors import RecallError, WorkerUnavailable
 from totalrecall.home import Home
+from totalrecall.language.text import one_line
 from totalrecall.mcp.prompts import prompts, use_prompt
 from totalrecall.mcp.toolbox import Call, Caller, Tool
 from totalrecall.mcp.tools import TOOLS, run_tool
-from totalrecall.text import one_line
+from totalrecall.service.control import WorkerControl
 from totalrecall.version import __version__
 
 T = TypeVar("T")

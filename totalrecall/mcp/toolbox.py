@@ -6,9 +6,9 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from totalrecall.capture.checkout import Checkout
 from totalrecall.core import Core
-from totalrecall.records import MAX_ID
+from totalrecall.memory.records import MAX_ID
+from totalrecall.projects.checkout import Checkout
 from totalrecall.times import MINUTE
 
 MAX_REPLY = 7800  # Cline cuts a reply at 8,000 characters

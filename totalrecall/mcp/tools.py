@@ -5,11 +5,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from totalrecall.errors import NotFound, RecallError, invalid_fields
+from totalrecall.language.text import keep_ends, printable
 from totalrecall.mcp import context_tools as contexts
 from totalrecall.mcp import reading_tools as reading
 from totalrecall.mcp import writing_tools as writing
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
-from totalrecall.text import keep_ends, printable
 
 _ALL: tuple[type[Tool], ...] = (
     reading.Search,

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from totalrecall.capture.saving import KNOWLEDGE_FIELDS
 from totalrecall.mcp.toolbox import Call, Id, ProjectTool, Tool
+from totalrecall.memory.records import MAX_TITLE, KnowledgeType
+from totalrecall.memory.saving import KNOWLEDGE_FIELDS
 from totalrecall.recall import pages
-from totalrecall.records import MAX_TITLE, KnowledgeType
 
 
 class StoreKnowledge(ProjectTool):

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from totalrecall.control import when_parent_ends
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.plugins.host import Host
+from totalrecall.service.control import when_parent_ends
 
 home, name, ending = Home(Path(sys.argv[1])), sys.argv[2], threading.Event()
 when_parent_ends(ending.set)

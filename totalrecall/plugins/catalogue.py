@@ -10,8 +10,8 @@ from typing import Any
 
 from totalrecall.core import Core
 from totalrecall.errors import NotFound
+from totalrecall.language.text import one_line
 from totalrecall.settings import PLUGIN_NAME, Settings
-from totalrecall.text import one_line
 from totalrecall.upkeep.plugin_records import PluginRecord, PluginState, drop_plugin_record, plugin_records
 from totalrecall.version import __version__
 

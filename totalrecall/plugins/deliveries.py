@@ -11,7 +11,7 @@ import httpx
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
-from totalrecall.records import Memory, Scope
+from totalrecall.memory.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.deliveries import Delivery
 from totalrecall.times import DAY, HOUR, SECOND

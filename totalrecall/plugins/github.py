@@ -7,17 +7,17 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from totalrecall.capture.writer import gid_for
 from totalrecall.core import Core
 from totalrecall.errors import NotFound, RecallError
+from totalrecall.language.text import keep_ends, one_line, printable
+from totalrecall.memory.records import Memory
+from totalrecall.memory.writer import gid_for
 from totalrecall.plugins import hookimpl
 from totalrecall.plugins.deliveries import Courier, TryLater, request, retry_after, sections
 from totalrecall.plugins.references import references
-from totalrecall.records import Memory
 from totalrecall.sdk.results import Message, Observation, Session, Summary
 from totalrecall.store.deliveries import Delivery
 from totalrecall.store.github_links import Link
-from totalrecall.text import keep_ends, one_line, printable
 from totalrecall.times import MINUTE, SECOND
 
 _COMMENT_BYTES = 20_000  # GitHub takes 65,536 characters, with the fences

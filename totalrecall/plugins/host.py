@@ -14,20 +14,20 @@ from typing import Any
 
 import pluggy
 
-from totalrecall.capture.redaction import REDACTED, redact
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
-from totalrecall.logs import log_to
+from totalrecall.language.text import one_line
+from totalrecall.memory.records import OBSERVATIONS
+from totalrecall.memory.redaction import REDACTED, redact
 from totalrecall.plugins import Hooks
 from totalrecall.plugins.catalogue import BUILT_IN, ENTRY_POINTS, Catalogue, enabled_plugins
 from totalrecall.plugins.deliveries import Courier, summary_of
 from totalrecall.plugins.github import GitHub
 from totalrecall.plugins.slack import Slack
-from totalrecall.records import OBSERVATIONS
 from totalrecall.sdk import TotalRecall
 from totalrecall.sdk.results import Message, Observation, Session, Summary
+from totalrecall.service.logs import log_to
 from totalrecall.store.ledgers import Change
-from totalrecall.text import one_line
 from totalrecall.upkeep.plugin_records import PluginRecord, plugin_records
 
 HOOK_SECONDS = 10

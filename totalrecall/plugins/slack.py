@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
+from totalrecall.language.text import printable
+from totalrecall.memory.records import Memory
 from totalrecall.plugins import hookimpl
 from totalrecall.plugins.deliveries import Courier, TryLater, request, retry_after, sections
-from totalrecall.records import Memory
 from totalrecall.sdk.results import Session, Summary
 from totalrecall.store.deliveries import Delivery
-from totalrecall.text import printable
 from totalrecall.times import MINUTE
 
 _HEADER, _SECTION = 150, 3000  # Slack's limits

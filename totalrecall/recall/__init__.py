@@ -1,1 +1,1 @@
-"""Finds memories and decides what an assistant is told."""
+"""The moments at which an assistant is told something: what to say, and when to say nothing."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from totalrecall.text import CHARACTERS_PER_TOKEN, one_line
+from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
 
 WARNINGS = "Tell the user"
 MAX_BYTES = 8900  # editors swap anything near 10,000 for a preview

@@ -3,14 +3,14 @@
 import heapq
 from dataclasses import dataclass, replace
 
+from totalrecall.language.text import count, run_together, sentences, some_of
+from totalrecall.memory.records import Memory, Scope
+from totalrecall.projects.freshness import Freshness
 from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import context_entry, knowledge_line, note_line, session_line
-from totalrecall.recall.freshness import Freshness
-from totalrecall.recall.open_work import still_open
-from totalrecall.recall.retired import Retired
-from totalrecall.records import Memory, Scope
+from totalrecall.search.retired import Retired
 from totalrecall.store import Store
-from totalrecall.text import count, run_together, sentences, some_of
+from totalrecall.story.open_work import still_open
 from totalrecall.times import DAY, HOUR, Clock, describe_day
 
 PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."

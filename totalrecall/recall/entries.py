@@ -1,9 +1,9 @@
 """How one memory reads when it is handed to an assistant."""
 
+from totalrecall.language.text import keep_ends, run_together, some_of
+from totalrecall.memory.records import GLOBAL_PROJECT, Memory
 from totalrecall.recall.block import quoted
-from totalrecall.records import GLOBAL_PROJECT, Memory
 from totalrecall.store import Store
-from totalrecall.text import keep_ends, run_together, some_of
 from totalrecall.times import describe_day
 
 _DRIFT = {"changed": "has changed since", "missing": "is missing now"}

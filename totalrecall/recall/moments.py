@@ -5,19 +5,27 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from totalrecall.capture.checkout import Checkout, relative_path
 from totalrecall.capture.observations import describe
-from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.capture.redaction import redact_captured
+from totalrecall.editors.events import (
+    CommandRan,
+    Event,
+    FileRead,
+    FileWritten,
+    Prompted,
+    SessionStarted,
+    SubagentStarted,
+)
 from totalrecall.errors import StoreUnavailable
-from totalrecall.events import CommandRan, Event, FileRead, FileWritten, Prompted, SessionStarted, SubagentStarted
+from totalrecall.language.text import well_formed
+from totalrecall.memory.records import MAX_QUERY, UNKNOWN_PROJECT
+from totalrecall.memory.redaction import redact_captured
+from totalrecall.projects.checkout import Checkout, relative_path
+from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Briefing, Reader
 from totalrecall.recall.reminders import Reminders
-from totalrecall.records import MAX_QUERY, UNKNOWN_PROJECT
 from totalrecall.settings import Config
 from totalrecall.store import Store
-from totalrecall.text import well_formed
 
 
 class Moments:

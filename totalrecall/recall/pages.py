@@ -1,9 +1,9 @@
 """Memories and checkpoints as text for a person or a model to read."""
 
+from totalrecall.language.text import keep_ends, one_line
+from totalrecall.memory.records import Checkpoint, Memory
 from totalrecall.recall.entries import drift_note
-from totalrecall.recall.snippets import headline
-from totalrecall.records import Checkpoint, Memory
-from totalrecall.text import keep_ends, one_line
+from totalrecall.search.snippets import headline
 from totalrecall.times import describe_day, to_datetime
 
 _DETAILS = ("subtitle", "narrative", "facts", "reason", "alternatives", "severity", "context", "confidence")

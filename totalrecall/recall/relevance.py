@@ -2,10 +2,10 @@
 
 import math
 
-from totalrecall.recall.ranking import Hit
-from totalrecall.recall.search import Search
-from totalrecall.records import Memory, Scope
-from totalrecall.words import specific_words
+from totalrecall.language.words import specific_words
+from totalrecall.memory.records import Memory, Scope
+from totalrecall.search.engine import Search
+from totalrecall.search.ranking import Hit
 
 MOST = 3
 _READ = 2000  # characters of the prompt

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from totalrecall.capture.fixes import signature
 from totalrecall.capture.observations import Note
+from totalrecall.language.words import content_words
+from totalrecall.memory.records import Memory, Scope
+from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import relevance
 from totalrecall.recall.block import Block, quoted
 from totalrecall.recall.briefing import Reader
 from totalrecall.recall.entries import drift_note, fix_entry, gist, knowledge_line, when_and_where
-from totalrecall.recall.freshness import Freshness
-from totalrecall.recall.retired import Retired, claim_words
-from totalrecall.recall.search import Search
-from totalrecall.recall.snippets import snippet
-from totalrecall.records import Memory, Scope
+from totalrecall.search.engine import Search
+from totalrecall.search.retired import Retired, claim_words
+from totalrecall.search.snippets import snippet
 from totalrecall.store import Store
+from totalrecall.story.fixes import signature
 from totalrecall.times import Clock
-from totalrecall.words import content_words
 
 _TOKENS = 500
 _PER_FILE = 5
@@ -59,7 +59,7 @@ class Reminders:
     def for_file(self, reader: Reader, path: str) -> Block:
         block = Block(reader.project, f"Known about {quoted(path, 200)}; {_VERIFY}", _TOKENS)
         scope = Scope(project_id=reader.project_id, kinds=("knowledge",), outside_session=reader.session_id)
-        tied = self._store.memories.get_many(self._store.ties.to_file(path, scope, _PER_FILE + len(reader.told)))
+        tied = self._store.memories.get_many(self._store.file_links.to_file(path, scope, _PER_FILE + len(reader.told)))
         for entry in self._freshness.checked([m for m in tied if m.id not in reader.told][:_PER_FILE], reader.root):
             block.add("", knowledge_line(self._store, entry, self._clock()), entry.id)
         return block

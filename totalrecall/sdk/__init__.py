@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from totalrecall.capture.forgetting import Forgotten
-from totalrecall.recall.indexer import EmbeddingStats
-from totalrecall.recall.reading import Page
+from totalrecall.memory.forgetting import Forgotten
 from totalrecall.sdk.reading import Reading
 from totalrecall.sdk.results import (
     Checkpoint,
@@ -27,6 +25,8 @@ from totalrecall.sdk.searching import Searching
 from totalrecall.sdk.sessions import Sessions
 from totalrecall.sdk.storing import Storing
 from totalrecall.sdk.upkeep import Upkeep
+from totalrecall.search.indexer import EmbeddingStats
+from totalrecall.search.reading import Page
 from totalrecall.upkeep.consolidation import Consolidated
 from totalrecall.upkeep.decay import DecayStats
 from totalrecall.upkeep.reports import Report

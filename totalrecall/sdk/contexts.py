@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from totalrecall.capture.forgetting import Forgotten
 from totalrecall.contexts.model import (
     CodeRef,
     Context,
@@ -21,7 +20,8 @@ from totalrecall.contexts.model import (
 )
 from totalrecall.core import Core
 from totalrecall.errors import InvalidInput, invalid_fields
-from totalrecall.exchange.reccall_files import Migration, ReccallMigration
+from totalrecall.exchange.legacy.reccall_files import Migration, ReccallMigration
+from totalrecall.memory.forgetting import Forgotten
 
 __all__ = [
     "CodeRef",

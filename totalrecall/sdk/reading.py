@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from totalrecall.recall.reading import Page
-from totalrecall.records import OBSERVATIONS, Scope
+from totalrecall.memory.records import OBSERVATIONS, Scope
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Context, Observation, Prompt, SearchResult, SmartContext, Summary
+from totalrecall.search.reading import Page
 
 
 class Reading(Connected):

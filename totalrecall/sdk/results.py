@@ -4,12 +4,12 @@ from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
 from typing import Any, Literal, Self
 
-from totalrecall import records
-from totalrecall.capture.reviewing import Question
-from totalrecall.recall.ranking import Hit, Mode
-from totalrecall.records import SUMMARY_FIELDS, Drift, Kind, Memory, Origin, State
+from totalrecall.language.text import CHARACTERS_PER_TOKEN
+from totalrecall.memory import records
+from totalrecall.memory.records import SUMMARY_FIELDS, Drift, Kind, Memory, Origin, State
+from totalrecall.memory.reviewing import Question
+from totalrecall.search.ranking import Hit, Mode
 from totalrecall.store import injections
-from totalrecall.text import CHARACTERS_PER_TOKEN
 from totalrecall.times import to_datetime, to_iso
 
 REPEAT = -1

@@ -1,12 +1,12 @@
 """The SDK's methods for search and embeddings."""
 
-from totalrecall.capture.saving import check_number
-from totalrecall.recall.indexer import EmbeddingStats
-from totalrecall.recall.ranking import Mode
-from totalrecall.recall.search import MIN_COSINE
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
+from totalrecall.memory.saving import check_number
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Matches, Observation, SearchResult, Summary
+from totalrecall.search.engine import MIN_COSINE
+from totalrecall.search.indexer import EmbeddingStats
+from totalrecall.search.ranking import Mode
 from totalrecall.times import Moment, parse_period
 
 

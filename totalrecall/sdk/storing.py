@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from totalrecall.capture.forgetting import Forgotten
-from totalrecall.capture.saving import Labels, check_number
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.forgetting import Forgotten
+from totalrecall.memory.saving import Labels, check_number
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import REPEAT, Entry, KnowledgeId
 from totalrecall.times import Moment

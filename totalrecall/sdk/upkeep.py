@@ -1,6 +1,6 @@
 """The SDK's methods for maintenance and reports."""
 
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 from totalrecall.sdk.base import Connected
 from totalrecall.times import Moment
 from totalrecall.upkeep.consolidation import Consolidated

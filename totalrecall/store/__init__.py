@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from totalrecall.home import Home
 from totalrecall.store.analytics import Analytics
-from totalrecall.store.care import Care
 from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
 from totalrecall.store.deliveries import Deliveries
+from totalrecall.store.file_links import FileLinks
 from totalrecall.store.github_links import GithubLinks
 from totalrecall.store.hub import HubLedger
 from totalrecall.store.injections import Injections
+from totalrecall.store.integrity import Integrity
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes, Drained, Source, State, Tombstones
 from totalrecall.store.memories import Memories
@@ -20,7 +21,6 @@ from totalrecall.store.notices import Notices
 from totalrecall.store.projects import Projects
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.sharing import Sharing
-from totalrecall.store.ties import Ties
 from totalrecall.store.transcripts import Transcripts
 from totalrecall.store.vectors import Vectors
 from totalrecall.store.versions import Versions
@@ -41,9 +41,9 @@ class Store:
         self.keywords = Keywords(db)
         self.vectors = Vectors(db, self.state)
         self.memories = Memories(db, self.changes, self.keywords, self.vectors)
-        self.ties = Ties(db)
+        self.file_links = FileLinks(db)
         self.conflicts = Conflicts(db)
-        self.care = Care(db)
+        self.integrity = Integrity(db)
         self.notices = Notices(db)
         self.versions = Versions(db)
         self.sharing = Sharing(db)

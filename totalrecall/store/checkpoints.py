@@ -2,7 +2,7 @@
 
 import json
 
-from totalrecall.records import Checkpoint, Memory, Progress, SnapshotItem
+from totalrecall.memory.records import Checkpoint, Memory, Progress, SnapshotItem
 from totalrecall.store.database import Database
 
 _SNAPSHOT_TEXT = 200

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from totalrecall.records import GLOBAL_PROJECT, Scope
+from totalrecall.memory.records import GLOBAL_PROJECT, Scope
 
 # One bound value for any number of items: `id IN {LISTED}` with `listed(ids)`.
 LISTED = "(SELECT value FROM json_each(?))"

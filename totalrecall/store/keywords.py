@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from totalrecall.records import Draft, Scope
+from totalrecall.language.words import indexable
+from totalrecall.memory.records import Draft, Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, listed, within
-from totalrecall.words import indexable
 
 # A memory's id, its session's id if it is something said, and BM25's term-frequency part (from 0 to 2.2).
 Posting = tuple[int, int | None, float]

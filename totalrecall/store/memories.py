@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import NotFound
-from totalrecall.records import GLOBAL_PROJECT, Draft, Kind, Memory, Scope, State
+from totalrecall.language.text import estimate_tokens
+from totalrecall.language.words import announces_change
+from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Kind, Memory, Scope, State
 from totalrecall.store.analytics import TALLIED_EVERY, Analytics
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, within
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes
 from totalrecall.store.vectors import Vectors
-from totalrecall.text import estimate_tokens
-from totalrecall.words import announces_change
 
 Position = tuple[int, int]  # created_at and id: a memory's place in time
 Outline = tuple[int, int, int, int, int, str, str, str]  # what a search filters by; see _OUTLINES

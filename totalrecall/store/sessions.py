@@ -1,6 +1,6 @@
 """Sessions and their lifecycle."""
 
-from totalrecall.records import MAX_ID, Scope, Session
+from totalrecall.memory.records import MAX_ID, Scope, Session
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.ledgers import Changes

@@ -5,7 +5,7 @@ The index holds one sign bit per dimension. It picks candidates, which are then 
 
 from collections.abc import Iterable
 
-from totalrecall.records import Scope
+from totalrecall.memory.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, project_ids, within
 from totalrecall.store.ledgers import State

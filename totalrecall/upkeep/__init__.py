@@ -1,1 +1,1 @@
-"""Keeps the memory healthy and reports on it."""
+"""Looking after a store: backups, retention, consolidation, staleness, health and reports."""

@@ -13,15 +13,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from totalrecall.capture.forgetting import Forgetting
-from totalrecall.capture.summaries import Summariser
-from totalrecall.capture.writer import Writer
 from totalrecall.errors import DatabaseDamaged, InvalidInput, NotFound, RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import read_json_object, write_atomically
 from totalrecall.home import Home
 from totalrecall.hook import is_locked
+from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.writer import Writer
 from totalrecall.store import Store, snapshots
 from totalrecall.store.database import Database
+from totalrecall.story.summaries import Summariser
 from totalrecall.times import Clock, to_datetime
 
 _SUFFIX = ".db.gz"
@@ -132,7 +132,7 @@ class Backups:
         """Before the copy goes live, so that what was forgotten is not back even for a moment."""
         with suppress(FileNotFoundError):
             shutil.copyfile(self._home.tombstones, staged.tombstones)
-        Forgetting(staged, incoming, Summariser(incoming, Writer(incoming, self._clock))).honour_mirror()
+        Forgetting(staged, incoming, Summariser(incoming, Writer(incoming, self._clock))).forget_what_came_back()
         incoming.changes.add("store", "restored", 0, "")
 
     def _write(self, db: Database, folder: Path, prefix: str) -> Backup:

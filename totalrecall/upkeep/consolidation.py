@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from totalrecall.capture.writer import MAX_LABELS, Writer
-from totalrecall.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
+from totalrecall.language.words import content_words
+from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
+from totalrecall.memory.writer import MAX_LABELS, Writer
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock, local_day
-from totalrecall.words import content_words
 
 _SEPARATOR = "\n---\n"
 _PREFIX = re.compile(r"^\[consolidated x\d+\] ")

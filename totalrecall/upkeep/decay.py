@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cache, partial
 
-from totalrecall.capture.digests import digest_of
-from totalrecall.capture.projects import ProjectDirectory
-from totalrecall.records import OBSERVATIONS, Project, Scope
+from totalrecall.memory.digests import digest_of
+from totalrecall.memory.records import OBSERVATIONS, Project, Scope
+from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock
 
@@ -42,9 +42,9 @@ class Decay:
         if (folder := self._projects.folder_of(project)) is None:
             return  # an unplugged drive says nothing about its files
         current = cache(partial(digest_of, folder))
-        ties = self._store.ties.sealed(project.id)
-        marked = {memory_id for memory_id, is_marked, _, _ in ties if is_marked}
-        stale = {memory_id for memory_id, _, path, digest in ties if current(path) != digest}
+        links = self._store.file_links.with_digests(project.id)
+        marked = {memory_id for memory_id, is_marked, _, _ in links if is_marked}
+        stale = {memory_id for memory_id, _, path, digest in links if current(path) != digest}
         for ids, state in ((list(stale - marked), True), (list(marked - stale), False)):
             for start in range(0, len(ids), _BATCH):
-                self._store.ties.mark_stale(ids[start : start + _BATCH], state)
+                self._store.file_links.mark_stale(ids[start : start + _BATCH], state)

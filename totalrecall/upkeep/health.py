@@ -6,15 +6,15 @@ import time
 from dataclasses import dataclass
 from datetime import datetime
 
+from totalrecall.capture.pausing import Pause
 from totalrecall.capture.spool import events_in
 from totalrecall.editors.kit.wiring import chosen_editors, connected_at
 from totalrecall.home import Home
-from totalrecall.pausing import Pause
-from totalrecall.recall.indexer import Indexer
-from totalrecall.records import Scope
+from totalrecall.language.text import count
+from totalrecall.memory.records import Scope
+from totalrecall.search.indexer import Indexer
 from totalrecall.settings import Config
 from totalrecall.store import Store
-from totalrecall.text import count
 from totalrecall.times import DAY, HOUR, Clock, day_start, local_day, to_datetime
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.plugin_records import plugin_records

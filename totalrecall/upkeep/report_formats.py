@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from totalrecall.text import count, one_line
+from totalrecall.language.text import count, one_line
 from totalrecall.upkeep.reports import Report
 
 _LISTED = 12

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from totalrecall.errors import InvalidInput
+from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
+from totalrecall.memory.records import OBSERVATIONS, Memory, Scope
 from totalrecall.recall.entries import gist
-from totalrecall.recall.open_work import still_open
-from totalrecall.records import OBSERVATIONS, Memory, Scope
 from totalrecall.store import Store
-from totalrecall.text import CHARACTERS_PER_TOKEN, one_line
+from totalrecall.story.open_work import still_open
 from totalrecall.times import MINUTE, Clock, Moment, day_start, local_day, parse_period
 
 PERIOD_DAYS = {"weekly": 7, "monthly": 30}

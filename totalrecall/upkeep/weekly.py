@@ -2,9 +2,9 @@
 
 from datetime import date, timedelta
 
-from totalrecall.records import Scope
+from totalrecall.language.text import count
+from totalrecall.memory.records import Scope
 from totalrecall.store import Store
-from totalrecall.text import count
 from totalrecall.times import HOUR, day_start, local_day
 from totalrecall.upkeep.reports import Reports
 

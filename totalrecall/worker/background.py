@@ -14,7 +14,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.schedulers.base import BaseScheduler
 
 from totalrecall.capture.spool import events_in
-from totalrecall.schedule import jobs_of
+from totalrecall.service.schedule import jobs_of
 from totalrecall.worker.state import Worker
 
 _FIRST_TICK_SECONDS = 10  # the session that started the worker comes first

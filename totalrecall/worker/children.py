@@ -5,9 +5,9 @@ import threading
 import time
 from dataclasses import dataclass
 
-from totalrecall.control import spawn_detached, wait_until
 from totalrecall.core import Core
 from totalrecall.plugins.catalogue import Catalogue, Plugin, enabled_plugins
+from totalrecall.service.control import spawn_detached, wait_until
 from totalrecall.upkeep.plugin_records import PluginRecord, drop_plugin_record, plugin_records
 
 _HUB = ""  # no plugin has this name
@@ -82,7 +82,7 @@ class Children:
         if child.process is None and time.monotonic() >= child.start_at:
             home = self._core.home
             module = (
-                ["totalrecall.syncing", str(home.root)]
+                ["totalrecall.service.syncing", str(home.root)]
                 if name == _HUB
                 else ["totalrecall.plugins", str(home.root), name]
             )

@@ -12,8 +12,8 @@ from typing import Any
 
 from werkzeug.exceptions import TooManyRequests
 
-from totalrecall.control import wait_until
 from totalrecall.sdk.results import Entry, jsonable
+from totalrecall.service.control import wait_until
 from totalrecall.store import Store
 
 MAX_LISTENERS = 50

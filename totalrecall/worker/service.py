@@ -10,12 +10,12 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from totalrecall.control import Address, WorkerControl
 from totalrecall.core import Core
 from totalrecall.errors import RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
-from totalrecall.logs import log_to
+from totalrecall.service.control import Address, WorkerControl
+from totalrecall.service.logs import log_to
 from totalrecall.settings import Config, Settings
 
 _PORTS_TRIED = 50

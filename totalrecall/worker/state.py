@@ -9,9 +9,9 @@ from collections import deque
 from flask import current_app
 
 from totalrecall.capture.spool import describe_failure
-from totalrecall.control import Address
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
+from totalrecall.service.control import Address
 from totalrecall.worker.children import Children
 from totalrecall.worker.feed import Feed
 from totalrecall.worker.tickets import Tickets

@@ -11,10 +11,10 @@ from contextlib import closing
 
 from filelock import FileLock, Timeout
 
-from totalrecall.control import WorkerControl
 from totalrecall.errors import RecallError
 from totalrecall.home import Home
-from totalrecall.logs import log_to
+from totalrecall.service.control import WorkerControl
+from totalrecall.service.logs import log_to
 from totalrecall_tray.panel import Panel
 from totalrecall_tray.tray import Tray
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from totalrecall.control import WorkerControl
+from totalrecall.service.control import WorkerControl
 
 RESTART_DELAYS = (2, 8, 30)  # seconds; when these are used up within the window, it gives up
 WINDOW_SECONDS = 600

@@ -12,12 +12,12 @@ from functools import partial
 from typing import Any
 
 from totalrecall import hook, times
-from totalrecall.control import WorkerControl
+from totalrecall.capture.pausing import Pause
 from totalrecall.errors import RecallError, WorkerUnavailable
 from totalrecall.home import Home
-from totalrecall.pausing import Pause
-from totalrecall.text import count, one_line
-from totalrecall.upkeep.login import tray_item
+from totalrecall.language.text import count, one_line
+from totalrecall.service.control import WorkerControl
+from totalrecall.service.login import tray_item
 from totalrecall_tray.panel import Action, Item, Panel, State, View
 from totalrecall_tray.supervisor import Supervisor
 

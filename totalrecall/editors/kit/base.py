@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall import hook
+from totalrecall.editors.events import Event
 from totalrecall.editors.kit.config_files import FileChange, read_settings
 from totalrecall.editors.kit.hook_lists import our_hooks
 from totalrecall.editors.kit.payloads import Json, mapping
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.errors import RecallError
-from totalrecall.events import Event
 from totalrecall.home import Home
 
 SERVER = "totalrecall"
@@ -28,7 +28,7 @@ class Editor(ABC):
     program: str  # its command, which shows that it is installed
     roles: ClassVar[dict[str, str]]  # the events that we hook, each with its role in hook.py
     servers_key = "mcpServers"
-    has_guests = False  # other editors run its hooks too
+    hooks_run_in_other_editors = False
     briefed_late = False  # it takes no text at a session's start, so its first answer is the briefing
     reader: type[TranscriptReader] | None = None
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from totalrecall.errors import InvalidInput
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 
 Json = dict[str, Any]
 

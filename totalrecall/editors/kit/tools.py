@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from totalrecall.editors.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.editors.kit.payloads import Json, diff_of, items, mapping, readable, string, text_of
-from totalrecall.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
 _OLD = ("old_string", "oldString", "old_text")

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from totalrecall.editors.events import Action, Event, Replied
 from totalrecall.editors.kit.payloads import Json
 from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.errors import InvalidInput
-from totalrecall.events import Action, Event, Replied
-from totalrecall.text import well_formed
+from totalrecall.language.text import well_formed
 from totalrecall.times import SECOND, parse_moment
 
 _YEAR_5000_IN_SECONDS = 10**11

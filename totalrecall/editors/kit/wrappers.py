@@ -2,7 +2,7 @@
 
 import re
 
-from totalrecall.events import Action, Prompted, Replied
+from totalrecall.editors.events import Action, Prompted, Replied
 
 _TAGS = (
     "totalrecall|system-reminder|hook_context|ide_[a-z_]{1,30}|local-command-[a-z]{1,20}"

@@ -15,7 +15,7 @@ from totalrecall.exchange.portable import (
     portable_memory,
     portable_session,
 )
-from totalrecall.records import Memory
+from totalrecall.memory.records import Memory
 from totalrecall.store import Store
 from totalrecall.store.hub import SESSION_KEY, Agreed, HubShare
 

@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
-from totalrecall.capture.forgetting import Forgetting
-from totalrecall.capture.summaries import Summariser
-from totalrecall.capture.writer import Writer, gid_for
 from totalrecall.errors import InvalidInput
 from totalrecall.exchange.hub.entries import (
     FORGOTTEN,
@@ -19,10 +16,13 @@ from totalrecall.exchange.hub.entries import (
     last_edit,
     version_of,
 )
-from totalrecall.exchange.portable import PortableMemory, Porter
-from totalrecall.records import Memory, Scope
+from totalrecall.exchange.portable import PortableMemory, PortableReceiver
+from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.records import Memory, Scope
+from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.store import Store, versions
 from totalrecall.store.hub import Agreed, HubShare
+from totalrecall.story.summaries import Summariser
 
 _BEHIND = "behind"  # in place of an edit's id, so that whatever is here counts as new to the hub
 
@@ -33,7 +33,7 @@ class Parts:
 
     store: Store
     writer: Writer
-    porter: Porter
+    receiver: PortableReceiver
     forgetting: Forgetting
     summariser: Summariser
 
@@ -78,7 +78,7 @@ class Merge:
         """What has to wait until all has arrived."""
         hub = self._store.hub
         for waiting in hub.unlinked(self._share):
-            if self._parts.porter.link(waiting.key, *json.loads(waiting.links or "")):
+            if self._parts.receiver.link(waiting.key, *json.loads(waiting.links or "")):
                 hub.agree(self._share, [replace(waiting, links=None)])
         self._store.in_batches(map(self._parts.summariser.refresh_checkpoint, self._summarised_elsewhere), "hub")
 
@@ -117,14 +117,14 @@ class Merge:
         given.session = None if self._share.knowledge_only else given.session
         links = (given.replaced_by, given.sources, given.conflicts)
         if memory is None:
-            self._parts.porter.take_memory(given)
+            self._parts.receiver.take_memory(given)
         elif not self._merge(memory, theirs, entry, base if base and base.seq else None, is_pending):
             links = (None, *links[1:])
         if given.kind == "summary" and given.session and (session := self._store.sessions.with_key(given.session)):
             self._summarised_elsewhere.add(session.id)
             self._to_summarise |= {session.id} if is_pending else set()
         self._outcome.received += 1
-        is_linked = self._parts.porter.link(entry.key, *links)
+        is_linked = self._parts.receiver.link(entry.key, *links)
         if given.kind == "knowledge":
             self._settle_with_others(entry.key)
         return agreed if is_linked else replace(agreed, links=json.dumps(links))
@@ -147,11 +147,11 @@ class Merge:
     def _take_session(self, body: SessionBody) -> None:
         known = self._store.sessions.with_key(body.session.key)
         if known is None or known.project_id == self._share.project_id:
-            self._parts.porter.take_session(
+            self._parts.receiver.take_session(
                 body.session.model_copy(update={"project_gid": self._project_gid, "root": None})
             )
             for checkpoint in body.checkpoints:
-                self._parts.porter.take_checkpoint(checkpoint.model_copy(update={"session": body.session.key}))
+                self._parts.receiver.take_checkpoint(checkpoint.model_copy(update={"session": body.session.key}))
 
     def _take_deletion(self, entry: Entry, memory: Memory | None, is_pending: bool) -> None:
         if memory and entry.kind == FORGOTTEN:
@@ -187,7 +187,7 @@ class Merge:
         return not keeps_standing
 
     def _take_text(self, memory: Memory, given: PortableMemory) -> None:
-        draft = self._parts.porter.draft_of(given)
+        draft = self._parts.receiver.draft_of(given)
         if draft.kind != memory.kind:
             raise InvalidInput("kind", "cannot change.")
         local = {name: memory.details[name] for name in LOCAL_DETAILS if name in memory.details}
@@ -195,7 +195,7 @@ class Merge:
         for version in given.versions:
             self._parts.writer.keep_version(memory.id, versions.Version(**version.model_dump()))
         for path, digest in given.digests.items():
-            self._store.ties.seal(memory.id, path, digest)
+            self._store.file_links.set_digest(memory.id, path, digest)
         self._store.checkpoints.refresh_snapshots(self._store.memories.require(memory.id))
 
     def _keep_losing_text(self, memory: Memory, ours: Version, given: PortableMemory) -> None:
@@ -203,7 +203,7 @@ class Merge:
         is_worked_out = memory.kind == "summary" and memory.origin == "assistant" and not memory.details.get("edited")
         if (
             is_worked_out
-            or memory.full_text + memory.title == self._parts.porter.draft_of(given).full_text + given.title
+            or memory.full_text + memory.title == self._parts.receiver.draft_of(given).full_text + given.title
         ):
             return
         self._outcome.conflicts += 1

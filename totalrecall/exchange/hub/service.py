@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from totalrecall.capture.projects import ProjectDirectory
 from totalrecall.errors import InvalidInput, NotFound, RecallError
 from totalrecall.exchange.hub.entries import outgoing
 from totalrecall.exchange.hub.merging import Merge, Outcome, Parts
 from totalrecall.home import Home
-from totalrecall.records import GLOBAL_PROJECT, Project
+from totalrecall.memory.records import GLOBAL_PROJECT, Project
+from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.settings import Config
 from totalrecall.store.hub import HubShare
 from totalrecall.times import Clock, to_datetime

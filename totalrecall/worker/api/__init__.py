@@ -4,7 +4,6 @@ from totalrecall.worker.api import (
     analytics,
     contexts,
     memories,
-    moving,
     observations,
     plugins,
     projects,
@@ -12,6 +11,7 @@ from totalrecall.worker.api import (
     search,
     sessions,
     system,
+    transfer,
     upkeep,
 )
 
@@ -26,7 +26,7 @@ BLUEPRINTS = tuple(
         contexts,
         projects,
         analytics,
-        moving,
+        transfer,
         upkeep,
         plugins,
         system,

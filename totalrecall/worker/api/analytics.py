@@ -6,7 +6,7 @@ from typing import Any, Literal
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.records import OBSERVATIONS, Scope
+from totalrecall.memory.records import OBSERVATIONS, Scope
 from totalrecall.upkeep.report_formats import as_markdown, as_text
 from totalrecall.upkeep.report_json import CamelCase, Counts, ReportJson, ReportOverview, SessionFigures
 from totalrecall.upkeep.reports import ActiveDay, DayCount, TypeCount

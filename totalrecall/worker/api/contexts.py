@@ -13,7 +13,7 @@ from totalrecall.contexts.model import (
     Model,
     VersionEntry,
 )
-from totalrecall.records import MAX_QUERY
+from totalrecall.memory.records import MAX_QUERY
 from totalrecall.worker.api.common import InProject, OptionalText, blueprint, respond
 from totalrecall.worker.state import core
 

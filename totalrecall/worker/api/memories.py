@@ -3,11 +3,11 @@
 from flask import Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from totalrecall.capture.forgetting import Forgotten
-from totalrecall.recall.ranking import Mode
-from totalrecall.recall.reading import Page
-from totalrecall.records import MAX_QUERY, MAX_TITLE
+from totalrecall.memory.forgetting import Forgotten
+from totalrecall.memory.records import MAX_QUERY, MAX_TITLE
 from totalrecall.sdk.results import Entry, SearchResult
+from totalrecall.search.ranking import Mode
+from totalrecall.search.reading import Page
 from totalrecall.worker.api.common import ById, Filtered, OptionalText, blueprint, respond, returns
 from totalrecall.worker.state import core
 

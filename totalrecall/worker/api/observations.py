@@ -6,9 +6,9 @@ from typing import Literal
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.capture.saving import KNOWLEDGE_FIELDS
-from totalrecall.exchange.rows import ObservationRow, PromptRow, Row, SummaryRow
-from totalrecall.records import MAX_TITLE, OBSERVATIONS, SUMMARY_FIELDS, Kind, KnowledgeType, Memory, Scope
+from totalrecall.exchange.legacy.rows import ObservationRow, PromptRow, Row, SummaryRow
+from totalrecall.memory.records import MAX_TITLE, OBSERVATIONS, SUMMARY_FIELDS, Kind, KnowledgeType, Memory, Scope
+from totalrecall.memory.saving import KNOWLEDGE_FIELDS
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import Created, Filtered, Id, OptionalText, blueprint, respond
 from totalrecall.worker.state import core

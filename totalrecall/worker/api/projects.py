@@ -3,8 +3,8 @@
 from flask import Response
 from pydantic import BaseModel
 
-from totalrecall.exchange.rows import ObservationRow, SummaryRow
-from totalrecall.records import OBSERVATIONS
+from totalrecall.exchange.legacy.rows import ObservationRow, SummaryRow
+from totalrecall.memory.records import OBSERVATIONS
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import ByProject, blueprint, respond, returns
 from totalrecall.worker.state import core

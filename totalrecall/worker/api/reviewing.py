@@ -3,7 +3,7 @@
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.capture.reviewing import Verdict
+from totalrecall.memory.reviewing import Verdict
 from totalrecall.sdk.results import Entry, Injection, ReviewItem
 from totalrecall.worker.api.common import ById, Id, InProject, blueprint, respond, returns
 from totalrecall.worker.state import core

@@ -3,8 +3,8 @@
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.exchange.rows import ObservationRow, Row, SummaryRow
-from totalrecall.records import MAX_QUERY
+from totalrecall.exchange.legacy.rows import ObservationRow, Row, SummaryRow
+from totalrecall.memory.records import MAX_QUERY
 from totalrecall.worker.api.common import Filtered, Id, OptionalBody, blueprint, respond
 from totalrecall.worker.state import core
 

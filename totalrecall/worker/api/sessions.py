@@ -4,8 +4,8 @@ from flask import Response
 from pydantic import BaseModel
 
 from totalrecall.errors import NotFound
-from totalrecall.exchange.rows import CheckpointRow, MessageRow, SessionRow
-from totalrecall.records import Checkpoint, Session
+from totalrecall.exchange.legacy.rows import CheckpointRow, MessageRow, SessionRow
+from totalrecall.memory.records import Checkpoint, Session
 from totalrecall.worker.api.common import ById, ByProject, InProject, blueprint, respond, returns
 from totalrecall.worker.state import core
 

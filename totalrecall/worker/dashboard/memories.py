@@ -7,11 +7,11 @@ from typing import Any
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
-from totalrecall.recall.ranking import Hit
-from totalrecall.recall.snippets import headline, highlighted
-from totalrecall.records import Memory, Scope
+from totalrecall.language.text import one_line
+from totalrecall.memory.records import Memory, Scope
 from totalrecall.sdk.results import Entry
-from totalrecall.text import one_line
+from totalrecall.search.ranking import Hit
+from totalrecall.search.snippets import headline, highlighted
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, respond
 from totalrecall.worker.api.contexts import Between, Identified
 from totalrecall.worker.api.memories import SearchRequest

@@ -7,10 +7,10 @@ from flask_openapi3.blueprint import APIBlueprint
 from pydantic import BaseModel
 
 from totalrecall.editors import EDITORS
-from totalrecall.records import Kind, Memory, Scope, Session
+from totalrecall.language.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line
+from totalrecall.memory.records import Kind, Memory, Scope, Session
 from totalrecall.sdk.results import Entry
 from totalrecall.store.injections import Injection
-from totalrecall.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.memories import github_links, listed

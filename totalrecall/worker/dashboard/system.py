@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.memory.records import OBSERVATIONS, Project
 from totalrecall.plugins.catalogue import Catalogue
-from totalrecall.records import OBSERVATIONS, Project
 from totalrecall.upkeep import jobs
 from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in

@@ -1,0 +1,405 @@
+"""Three machines and a real PostgreSQL."""
+
+import random
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from unittest.mock import patch
+
+import pytest
+
+from tests.support import EXAMPLES, Clock, cli, cli_json, eventually, files_holding, make_repository, postgres
+from tests.support.postgres import PASSWORD, sql
+from tests.support.sessions import Session
+from totalrecall.contexts.model import Fields
+from totalrecall.core import Core
+from totalrecall.errors import RecallError
+from totalrecall.exchange.hub.postgres import HubUnavailable, Postgres
+from totalrecall.home import Home
+from totalrecall.memory.records import Progress, Scope
+from totalrecall.upkeep.retention import one_age
+
+REMOTE = "https://git.example/acme/shop.git"
+SEEDS = EXAMPLES // 20
+
+
+class Machine:
+    def __init__(self, folder, url, days_off, knowledge_only=False):
+        self.home, self.clock = Home(folder / "data"), Clock()
+        self.clock.advance(days=days_off)
+        self.clone = make_repository(folder / f"clone{days_off}", {"shop/cart.py": ""}, REMOTE)
+        self.core = Core(self.home, clock=self.clock)
+        self.core.hub.add(url)
+        self.core.hub.share(str(self.clone), knowledge_only=knowledge_only)
+
+    def restart(self):
+        self.core.close()
+        self.core = Core(self.home, clock=self.clock)
+
+    def sync(self):
+        return self.core.hub.sync()[0]
+
+    def decide(self, text, **more):
+        return self.core.save.knowledge(
+            str(self.clone), knowledge_type="decision", title="Decided", content=text, metadata={}, **more
+        ).id
+
+    def work(self, text):
+        session = Session.in_process(self.core, self.clone)
+        session.prompt(f"Please implement {text} in the cart")
+        session.edit("shop/cart.py", "old", text)
+        session.reply(f"The cart now handles {text} properly.")
+        session.end()
+        return session
+
+    def memories(self, **scope):
+        return self.core.store.memories.newest(Scope(history=True, **scope), 10_000)
+
+    def holding(self, text):
+        return next(memory for memory in self.memories() if text in memory.content and memory.kind != "summary")
+
+    def state(self):
+        store = self.core.store
+        return {
+            m.gid: (
+                *(m.kind, m.title, m.content, m.state, m.confirmed, m.session, m.created_at),
+                store.memories.gids_of([m.replaced_by]).get(m.replaced_by),
+                sorted(version.content for version in store.versions.of(m.id)),
+            )
+            for m in self.memories()
+        }
+
+    def briefing(self):
+        return self.core.next_briefing(str(self.clone))
+
+
+@pytest.fixture(scope="module")
+def server(require):
+    require(postgres.programs(), "PostgreSQL is not installed")
+    with postgres.running() as server:
+        yield server
+
+
+@pytest.fixture
+def url(server):
+    return server.new_database()
+
+
+@pytest.fixture
+def machine(url, tmp_path):
+    """Each has a clone at a path of its own, and a clock that is days off."""
+    made = []
+
+    def add(**options):
+        made.append(Machine(tmp_path / f"m{len(made)}", url, (0, -40, 9)[len(made) % 3], **options))
+        return made[-1]
+
+    yield add
+    for one in made:
+        one.core.close()
+
+
+def on_hub(url):
+    return str(sql(url, "SELECT e::text FROM totalrecall_entries e"))
+
+
+def settle(*machines):
+    for _ in range(6):
+        outcomes = [one.sync() for one in machines]
+        if not any(outcome.sent or outcome.received or outcome.erased for outcome in outcomes):
+            return
+    pytest.fail("they keep sending")
+
+
+def test_a_decision_and_where_work_stopped_reach_another_briefing(machine, url):
+    laptop, desktop = machine(), machine()
+    laptop.decide("Jobs go to SQS")
+    key = laptop.work("coupons").id
+    laptop.core.save.checkpoint(laptop.core.store.sessions.with_key(key).id, Progress(task="Half way"))
+    laptop.core.save.observation("diary", type="note", title="Private thought", content="")
+    settle(laptop, desktop)
+    assert "Jobs go to SQS" in desktop.briefing()
+    assert "Outcome: The cart now handles coupons" in desktop.briefing()
+    session = desktop.core.store.sessions.with_key(key)
+    assert (session.editor, bool(session.completed_at)) == ("claude-code", True)
+    assert len(desktop.core.store.checkpoints.of_session(session.id)) == 2
+    assert not any(text in on_hub(url) for text in ("Private thought", str(laptop.clone)))
+
+
+def test_knowledge_only_holds_in_both_directions(machine, url):
+    sparing, whole = machine(knowledge_only=True), machine()
+    sparing.work("coupons")
+    sparing.decide("Jobs go to SQS")
+    whole.work("refunds")
+    settle(sparing, whole)
+    assert ("coupons" in on_hub(url), "SQS" in whole.briefing(), "refunds" in str(sparing.state())) == (
+        False,
+        True,
+        False,
+    )
+
+
+def test_of_two_edits_one_stands_and_the_other_stays_in_history_until_it_is_forgotten(machine, url):
+    first, second = machine(), machine()
+    first.decide("Retry once")
+    context = first.core.contexts.create(str(first.clone), Fields(name="guide", content="Draft")).id
+    settle(first, second)
+    for one, text in ((first, "Retry twice"), (second, "Retry bluefinch times")):
+        one.core.editing.update(one.holding("Retry").id, {"content": text})
+        one.core.contexts.update(None, context, Fields(content=f"Guide {len(text)}"))
+    settle(first, second)
+    assert first.state() == second.state()
+    assert {m.content: m.state for m in first.memories(kinds=("knowledge",))} == {
+        "Retry twice": "current",
+        "Retry bluefinch times": "superseded",
+    }
+    assert [v.content for v in first.core.contexts.get(None, context).version_history] == ["Draft", "Guide 21"]
+
+    assert "the hub" in first.core.forgetting.forget(first.holding("twice").id).describe()
+    settle(first, second)
+    assert "Retry" not in on_hub(url)
+    assert files_holding(second.home.root, "bluefinch") == []
+
+
+def test_an_edit_here_and_a_verdict_there_both_hold(machine):
+    first, second = machine(), machine()
+    first.decide("Retry once")
+    settle(first, second)
+    first.core.editing.update(first.holding("Retry").id, {"content": "Retry twice"})
+    second.core.reviewing.judge(second.holding("Retry").id, "wrong")
+    settle(first, second)
+    assert [(m.content, m.state) for one in (first, second) for m in one.memories()] == [("Retry twice", "wrong")] * 2
+
+
+def test_forgetting_on_another_machine_clears_the_summary_too_and_expiry_stays_here(machine, url):
+    first, second = machine(), machine()
+    first.work("bluefinch")
+    first.work("coupons")
+    settle(first, second)
+    for _ in range(3):
+        second.core.forgetting.forget(second.holding("bluefinch").id)
+    second.clock.advance(days=500)
+    second.core.retention.apply(one_age(30))
+    settle(second, first)
+    assert "bluefinch" not in on_hub(url) + str(first.state())
+    assert ("coupons" in on_hub(url), "coupons" in first.briefing(), second.state()) == (True, True, {})
+
+
+def test_a_restored_backup_and_a_copied_folder_neither_lose_nor_double(machine, tmp_path):
+    first, second = machine(), machine()
+    number = first.decide("One")
+    backup, _ = first.core.back_up()
+    for text in ("Two", "Three"):
+        first.sync()
+        first.core.editing.update(number, {"content": text})
+    first.work("coupons")
+    first.sync()
+    before = first.state()
+    first.core.backups.restore(backup.path)
+    first.sync()
+    assert first.state() == before
+
+    first.decide("Not sent before the copy")
+    for one in (first, second):
+        one.core.close()
+    shutil.rmtree(second.home.root)
+    shutil.copytree(first.home.root, second.home.root)
+    for one, text in ((first, "Left"), (second, "Right")):
+        one.restart()
+        one.decide(text)
+    settle(first, second)
+    assert first.state() == second.state()
+    assert len(first.state()) == len(before) + 3
+
+
+def test_a_hub_that_was_restored_is_brought_up_to_date(machine, url):
+    first, second = machine(), machine()
+    number, secret = first.decide("One"), first.decide("bluefinch")
+    first.sync()
+    for table in ("entries", "batches"):
+        sql(url, f"CREATE TABLE old_{table} AS TABLE totalrecall_{table}")
+    first.core.editing.update(number, {"content": "Two"})
+    first.core.forgetting.forget(secret)
+    first.decide("Later")
+    first.sync()
+    for table in ("entries", "batches"):
+        sql(url, f"TRUNCATE totalrecall_{table}; INSERT INTO totalrecall_{table} TABLE old_{table}")
+    for text in "abcde":
+        second.decide(text)
+    settle(second, first)
+    assert first.state() == second.state()
+    assert sorted(m.content for m in second.memories()) == ["Later", "Two", *"abcde"]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_three_machines_converge_and_lose_nothing(machine, url, seed):
+    chance, machines = random.Random(seed), [machine() for _ in range(3)]
+    made, forgotten = set(), set()
+
+    def cut_off(one, text):
+        """The connection drops at some statement, also just after a commit."""
+        calls, name = iter(range(chance.randrange(3))), chance.choice(["push", "entries"])
+        real = getattr(Postgres, name)
+
+        def dropping(hub, *arguments, **options):
+            answer = real(hub, *arguments, **options)
+            if next(calls, None) is None:
+                raise HubUnavailable("dropped")
+            return answer
+
+        with patch.object(Postgres, name, dropping), suppress(HubUnavailable):
+            one.sync()
+
+    def change(how):
+        def step(one, text):
+            if found := [m for m in one.memories() if m.state == "current" and m.kind != "summary"]:
+                how(one, chance.choice(sorted(found, key=lambda m: m.content)[:6]), text)
+
+        return step
+
+    def forget(one, memory, text):
+        before = set(one.state())
+        one.core.forgetting.forget(memory.id)
+        forgotten.update(gid for gid in before - set(one.state()) if one.core.store.tombstones.is_for_good(gid))
+
+    def edit(one, memory, text):
+        one.core.editing.update(memory.id, {"content": text})
+        last_texts[memory.gid] = text
+
+    def supersede(one, memory, text):
+        one.decide(text, supersedes=memory.id if memory.kind == "knowledge" else None)
+
+    last_texts = {}
+    steps = {
+        Machine.decide: 3,
+        Machine.work: 1,
+        lambda one, text: one.core.contexts.create(str(one.clone), Fields(name=text, content=text)): 1,
+        change(edit): 6,
+        change(supersede): 1,
+        change(lambda one, memory, text: one.core.reviewing.judge(memory.id, "wrong")): 1,
+        change(forget): 1,
+        lambda one, text: one.sync(): 6,
+        cut_off: 3,
+        lambda one, text: one.restart(): 1,
+    }
+    for number in range(120):
+        one = chance.choice(machines)
+        chance.choices(list(steps), steps.values())[0](one, f"w{chance.randrange(100)}x{number}")
+        made |= {m.gid for m in one.memories() if m.kind != "summary" and m.state == "current"}
+    settle(*machines)
+
+    state = machines[0].state()
+    for other in (one.state() for one in machines[1:]):
+        assert [(state.get(gid), other.get(gid)) for gid in state | other if state.get(gid) != other.get(gid)] == []
+    assert made - forgotten <= set(state)
+    assert not forgotten & set(state)
+    assert [text for gid, text in last_texts.items() if gid not in forgotten and f"'{text}'" not in str(state)] == []
+    assert {
+        key for (key,) in sql(url, "SELECT key FROM totalrecall_entries WHERE body IS NOT NULL AND kind != 'session'")
+    } == set(state)
+    assert all(one.core.store.integrity.keyword_index_agrees() for one in machines)
+
+
+def test_a_first_sync_that_is_killed_goes_on(machine, monkeypatch):
+    first, second = machine(), machine()
+    with first.core.store.transaction():
+        for number in range(3000):
+            first.core.save.observation("clone0", type="note", title=f"Note {number}", content="")
+    first.sync()
+    monkeypatch.setenv("TOTALRECALL_DATA_DIR", str(second.home.root))
+    with subprocess.Popen([sys.executable, "-m", "totalrecall", "sync", "now"]) as process:
+        eventually(second.core.store.memories.total)
+        process.kill()
+    had = second.core.store.memories.total()
+    assert (had + second.sync().received, second.state()) == (3000, first.state())
+
+
+def test_a_role_that_may_only_read_gets_everything_and_is_told_why_it_cannot_send(machine, server, url):
+    writer, reader = machine(), machine()
+    sql(url, f"CREATE ROLE reader LOGIN PASSWORD '{PASSWORD}'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader")
+    reader.core.hub.add(url.replace("owner", "reader"))
+    writer.decide("Jobs go to SQS")
+    writer.sync()
+    reader.decide("Mine")
+    with pytest.raises(RecallError, match=r"permission denied.*grants"):
+        reader.sync()
+    assert ("SQS" in reader.briefing(), reader.core.hub.status().projects[0].pending) == (True, 1)
+
+
+def test_the_commands_and_the_worker_through_an_outage(machine, server, url, home, shop, memory, worker, api):
+    other = machine()
+    assert "no hub" in cli("sync", "now", status=1)
+    for wrong in (
+        url.replace(PASSWORD, "made-up-wrong"),
+        f"mysql://me:{PASSWORD}@x",
+        url.replace(PASSWORD, "a@made-up"),
+    ):
+        assert "made-up" not in cli("sync", "hub", "add", wrong, status=1)
+    said = cli("sync", "hub", "add", "-", input=url) + cli("sync", "hub", "share", "shop", "--as", "clone0", cwd=shop)
+    cli("config", "set", "hub.intervalSeconds", "1")
+    memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    eventually(lambda: "SQS" in on_hub(url))
+
+    server.stop()
+    try:
+        memory.store_knowledge("decision", "Cache", "Rates are kept in Redis")
+        said += cli("sync", "now", status=1) + cli("sync", "status")
+        assert cli_json("sync", "status")["projects"] == [{"project": "shop", "knowledge_only": False, "pending": 1}]
+    finally:
+        server.start()
+    other.decide("Money is integer cents")
+    other.sync()
+    eventually(lambda: "Redis" in on_hub(url) and "integer cents" in cli("context", cwd=shop))
+    said += cli("config", "list") + cli("export") + api.get("/ui/health").text
+    assert (PASSWORD in said, files_holding(home.root, PASSWORD)) == (False, [str(home.config)])
+    cli("sync", "hub", "unshare", cwd=shop)
+    assert "No project is shared" in cli("sync", "now")
+
+
+def test_neither_a_restore_nor_a_merge_shares_what_is_not_shared(machine, url):
+    one = machine()
+    one.core.save.observation("diary", type="note", title="Private thought", content="")
+    with pytest.raises(RecallError, match="unshare"):
+        one.core.projects.merge("clone0", "diary")
+    backup, _ = one.core.back_up()
+    one.core.hub.unshare("clone0")
+    one.core.backups.restore(backup.path)
+    assert one.core.hub.status().projects == []
+
+
+def test_what_changed_while_a_project_was_not_shared_stands(machine, url):
+    one = machine()
+    kept, secret = one.decide("Retry once"), one.decide("bluefinch")
+    one.sync()
+    one.core.hub.unshare("clone0")
+    one.core.editing.update(kept, {"content": "Retry twice"})
+    one.core.forgetting.forget(secret)
+    one.core.hub.share("clone0", knowledge_only=False)
+    settle(one)
+    assert ([m.content for m in one.memories()], "bluefinch" in on_hub(url)) == (["Retry twice"], False)
+
+
+def test_opposite_verdicts_and_twins_leave_one_standing(machine):
+    first, second = machine(), machine()
+    for one, text in ((first, "The request timeout is 30 s"), (second, "The request timeout is 5 s")):
+        one.decide(text)
+        one.decide("Jobs go to SQS")
+    settle(first, second)
+    for one, text in ((first, "30 s"), (second, " 5 s")):
+        one.core.reviewing.judge(one.holding(text).id, "keep")
+    settle(first, second)
+    assert first.state() == second.state()
+    assert [
+        sum(m.state == "current" and word in m.content for m in first.memories()) for word in ("timeout", "SQS")
+    ] == [1, 1]
+
+
+def test_a_hub_that_has_lost_a_project_gets_it_again(machine, url):
+    first = machine()
+    first.decide("Jobs go to SQS")
+    first.sync()
+    sql(url, "TRUNCATE totalrecall_projects, totalrecall_batches, totalrecall_entries")
+    second = machine()
+    settle(first, second)
+    assert "SQS" in second.briefing()

@@ -1,0 +1,140 @@
+"""Commands that bring memories in and take them out."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from totalrecall.cli.common import (
+    dates_options,
+    json_option,
+    open_core,
+    print_json,
+    progress_bar,
+    project_reference,
+    say,
+    warn,
+    worker_control,
+    yes_option,
+)
+from totalrecall.language.text import count, some_of
+
+if TYPE_CHECKING:
+    from totalrecall.capture.history import HistoryReport
+    from totalrecall.core import Core
+
+_FORMATS = ("jsonl", "json", "md", "markdown")
+
+
+def read_history(core: Core, files: list[Path], project: str = "", exclude: tuple[str, ...] = ()) -> HistoryReport:
+    sizes = {file: file.stat().st_size for file in files}
+    try:
+        with progress_bar("Reading transcripts", sum(sizes.values())) as advance:
+            return core.history.read(files, project, exclude, lambda file: advance(sizes[file]))
+    except KeyboardInterrupt:
+        warn("Stopped. What was read is kept, and `totalrecall import-history` goes on from there.")
+        raise click.exceptions.Exit(130) from None
+
+
+def describe_history(report: HistoryReport) -> str:
+    gained = f"{count(report.events, 'new event')} in {count(report.sessions, 'session')}"
+    lines = [f"Read {count(report.files, 'transcript')}: {gained}."]
+    for number, text in (
+        (report.unchanged, f"Unchanged since the last import: {count(report.unchanged, 'file')}."),
+        (report.excluded, f"Left out, as excluded or paused: {count(report.excluded, 'event')}."),
+        (report.bad_lines, f"Skipped {count(report.bad_lines, 'line')} that could not be read."),
+        (len(report.first_bad_lines), f"The first in each file: {some_of(report.first_bad_lines, 3)}"),
+        (len(report.not_transcripts), f"Not a transcript of a known editor: {some_of(report.not_transcripts, 3)}"),
+    ):
+        lines += [text] * bool(number)
+    return "\n".join(lines)
+
+
+@click.command("import-history")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
+@click.option("--project", metavar="NAME", help="Put new sessions in this project, whichever folder they name.")
+@click.option("--exclude", metavar="FOLDER", multiple=True, help="Leave out work done there, besides capture.exclude.")
+@json_option
+@yes_option
+def import_history(
+    paths: tuple[Path, ...], project: str | None, exclude: tuple[str, ...], as_json: bool, yes: bool
+) -> None:
+    """Read earlier sessions of Claude Code, Codex, Gemini CLI and Cursor.
+
+    With no PATH, their own folders are searched. It can be interrupted and repeated: nothing is stored twice.
+    """
+    from totalrecall.capture.history import find_transcripts
+
+    core, files = open_core(), find_transcripts(paths)
+    folders = tuple(folder if folder.startswith(("~", "*")) else os.path.abspath(folder) for folder in exclude)
+    report = read_history(core, files, project_reference(core, project) if project else "", folders)
+    if as_json:
+        print_json(report)
+    else:
+        say(describe_history(report) if files else "No transcripts were found. Name a file or a folder.")
+        if report.events:
+            later = "in the background" if worker_control().address() else "once the worker runs"
+            say(f"Keyword search has them now. Search by meaning follows {later}, newest first.")
+    for problem in report.unreadable:
+        warn(problem)
+    read_nothing = paths and report.not_transcripts and not (report.files or report.unchanged)
+    raise click.exceptions.Exit(int(bool(report.unreadable or read_nothing)))
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Check it, and store nothing.")
+@json_option
+def import_file(file: Path, dry_run: bool, as_json: bool) -> None:
+    """Take in an export, or Total Recall 4's export or database."""
+    core = open_core()
+    with progress_bar("Importing", None), core.importer(dry_run=dry_run) as importer:
+        report = importer.file(file)
+    if as_json:
+        print_json(report)
+    else:
+        say(report.describe())
+        for problem in report.error_details:
+            warn(f"{problem.place}: {problem.error}")
+    raise click.exceptions.Exit(int(bool(report.errors)))
+
+
+@click.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="Default: by the file's ending, or jsonl.",
+)
+@click.option("--project", metavar="NAME", help="A name or a folder. Default: every project.")
+@click.option("--type", "type_", metavar="TYPE", help="Only memories of this type.")
+@dates_options
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
+def export(
+    form: str | None, project: str | None, type_: str | None, start: str | None, end: str | None, output: Path | None
+) -> None:
+    """Write memories as JSONL, which carries everything, or as JSON or Markdown."""
+    from totalrecall.exchange.archive.exporting import Export
+    from totalrecall.files import replacing
+    from totalrecall.memory.records import Scope
+    from totalrecall.times import parse_period
+
+    core = open_core()
+    ending = output.suffix[1:].lower() if output else ""
+    form = form or (ending if ending in _FORMATS else "jsonl")
+    since, until = parse_period(start, end, ("from", "to"))
+    owner = core.projects.require(project_reference(core, project)).id if project else None
+    pieces = Export(core.store, Scope(project_id=owner, type=type_, since=since, until=until), core.clock()).text(form)
+    if output is None:
+        sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
+        return
+    with replacing(output) as file:
+        file.writelines(piece.encode() for piece in pieces)
+    say(f"Wrote {output}")
+
+
+COMMANDS = [import_history, import_file, export]

@@ -1,0 +1,1 @@
+"""Sharing knowledge and contexts with a team, as Markdown files in git."""

@@ -1,0 +1,132 @@
+"""The files of a team's repository: a folder in the project, or a fresh clone of a git repository."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from totalrecall.contexts.shared_form import SharedEntry
+from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.hook import NO_WINDOW
+from totalrecall.memory.records import MAX_CONTENT
+from totalrecall.memory.redaction import redact
+
+_DEFAULT_TYPES = {"contexts": "static", "knowledge": "decision"}
+_GIT_SECONDS = 120
+
+
+class PushRejected(RecallError):
+    pass
+
+
+@dataclass(frozen=True)
+class SharedFile:
+    path: Path
+    entry: SharedEntry
+
+
+class SharedFolder:
+    def __init__(self, root: Path, within: Path) -> None:
+        self._root = root
+        self._within = within.resolve()
+        self.problems: list[str] = []
+
+    def read(self, repository: str) -> dict[str, SharedFile]:
+        """By id. A file that cannot be read is named in `problems`."""
+        found: dict[str, SharedFile] = {}
+        for kind, default_type in _DEFAULT_TYPES.items():
+            for path in sorted(self._inside(kind).rglob("*.[mM][dD]")):
+                name = path.relative_to(self._root).as_posix()
+                # A file written by hand has no id, and gets the same one on every machine.
+                gid = (
+                    "ctx_" * (kind == "contexts") + hashlib.sha256(os.fsencode(f"{repository}/{name}")).hexdigest()[:24]
+                )
+                try:
+                    if self._inside(name).stat().st_size > 2 * MAX_CONTENT:
+                        raise InvalidInput("content", "is over the limit of 100 KB.")
+                    entry = SharedEntry.parse(
+                        path.read_text("utf-8-sig"), {"id": gid, "name": path.stem, "type": default_type}
+                    )
+                    if entry.gid in found:
+                        raise InvalidInput(
+                            "id", f"is also that of {found[entry.gid].path.name}. Remove it from the copy."
+                        )
+                    found[entry.gid] = SharedFile(path, entry.redacted())
+                except (RecallError, OSError, UnicodeDecodeError) as error:
+                    self.problems.append(f"{name}: {error}")
+        return found
+
+    def forgotten(self) -> set[str]:
+        return {marker.name for marker in self._inside("forgotten").glob("*")}
+
+    def write(self, entry: SharedEntry, over: SharedFile | None) -> None:
+        if over:
+            text = entry.render_over(over.path.read_text("utf-8-sig"), over.entry)
+            self._put(over.path.relative_to(self._root).as_posix(), text)
+        else:
+            self._put(entry.file_name, entry.render())
+        self._inside(f"forgotten/{entry.gid}").unlink(missing_ok=True)
+
+    def mark_forgotten(self, gid: str) -> None:
+        """A file that is merely absent may be on another branch. This says that it is gone for good."""
+        self._put(f"forgotten/{gid}", "")
+
+    def _put(self, name: str, text: str) -> None:
+        path = self._inside(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+
+    def _inside(self, name: str) -> Path:
+        path = self._root / name
+        if path.resolve() != self._within / path.relative_to(self._within):
+            raise RecallError(f"{name} is a link, or lies behind one, and is not followed. Remove the link.")
+        return path
+
+
+def _git(folder: Path, *arguments: str, check: bool = True) -> "subprocess.CompletedProcess[str]":
+    try:
+        done = subprocess.run(
+            ["git", "-c", "core.symlinks=false", "-c", "core.autocrlf=false", *arguments],
+            cwd=folder,
+            env={
+                name: value
+                for name, value in os.environ.items()
+                if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+            },
+            capture_output=True,
+            errors="replace",
+            timeout=_GIT_SECONDS,
+            creationflags=NO_WINDOW if sys.platform == "win32" else 0,
+        )
+    except FileNotFoundError:
+        raise RecallError("git is not installed, and sharing with a repository needs it.") from None
+    except subprocess.TimeoutExpired:
+        raise RecallError(f"git did not finish in {_GIT_SECONDS} seconds. Check the connection.") from None
+    if check and done.returncode:
+        raise RecallError(f"git failed, and nothing was sent: {redact(done.stderr.strip())}")
+    return done
+
+
+@contextmanager
+def cloned(url: str, scratch: Path) -> Iterator[SharedFolder]:
+    """What is written inside is committed and pushed on leaving. No copy stays behind to hold forgotten text."""
+    with tempfile.TemporaryDirectory(prefix=".clone-", dir=scratch) as name:
+        clone = Path(name).resolve()
+        _git(clone, "clone", "--quiet", "--depth=1", "--", url, ".")
+        if _git(clone, "rev-parse", "HEAD", check=False).returncode and _git(clone, "ls-remote", "--heads").stdout:
+            raise RecallError(f"The default branch of {url} does not exist. Set it to the branch that your team uses.")
+        yield SharedFolder(clone, clone)
+        _git(clone, "add", "--all", "--force")
+        if _git(clone, "status", "--porcelain").stdout:
+            known = not _git(clone, "var", "GIT_AUTHOR_IDENT", check=False).returncode
+            identity = [] if known else ["-c", "user.name=Total Recall", "-c", "user.email=totalrecall@localhost"]
+            _git(clone, *identity, "commit", "--quiet", "--message", "Update shared memory")
+            if (pushed := _git(clone, "push", "--quiet", "origin", "HEAD", check=False)).returncode:
+                raise PushRejected(
+                    f"git could not push, so your changes are still pending: {redact(pushed.stderr.strip())}"
+                )

@@ -1,0 +1,1 @@
+"""Pure functions of text: words, sentences, Markdown, shell lines and dates."""

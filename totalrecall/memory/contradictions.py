@@ -1,0 +1,90 @@
+"""Whether two pieces of knowledge seem to contradict each other. It goes by their words, so it needs no model."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from totalrecall.language.text import sentences
+from totalrecall.language.words import claim, without_reason
+from totalrecall.memory.records import Draft
+
+_SETS = re.compile(
+    r"(?i)(?P<subject>.+?) (?:is|are|=|runs? on|go(?:es)? (?:to|in|through)|lives? in|defaults? to"
+    r"|(?:should|must|will) (?:be|use)|expires? after) (?P<value>.+)"
+)
+_CHOOSES = re.compile(r"(?i)\b(?:use|using|chose|choose|prefer|picked) (?P<value>.+?) (?:for|as) (?P<subject>.+)")
+_PLACES = re.compile(r"(?i)\b(?P<subject>deploy|host|indent|format) (?:on|to|with) (?P<value>.+)")
+_MOVES = re.compile(r"(?i)\b(?:switched|moved|migrated|changed) (?P<subject>.+?) to (?P<value>.+)")
+_LABEL = re.compile(r"^\w+: ")
+_STATUS_CODE = re.compile(r"(?i)\b(?:http|status) (\d{3})\b")
+_TURNS_DOWN = re.compile(r"(?i)(?:, not|\binstead of|\brather than|\bover|\breplaces?|\b(?:moved|switched) from) (\S+)")
+_FILLER = frozenset(claim("use using always must should decided chose prefer here stored kept set now"))
+
+Words = frozenset[str]
+
+
+@dataclass(frozen=True)
+class _Position:
+    title: Words
+    words: Words
+    negated: bool
+    settings: dict[Words, Words]  # "the queue is SQS": queue -> sqs
+    turned_down: Words
+
+
+def _words(text: str) -> Words:
+    return frozenset(claim(_STATUS_CODE.sub(r"http\1", text))) - _FILLER - {"not"}
+
+
+@lru_cache(maxsize=4096)
+def _position(type: str, title: str, content: str) -> _Position:
+    title = without_reason(title)
+    lead = without_reason(next(iter(sentences(content[:400].replace("\n", " "))), title))
+    settings = {}
+    for text in (title, lead):
+        affirmed = _TURNS_DOWN.sub("", text)
+        found = next(filter(None, (form.search(affirmed) for form in (_CHOOSES, _MOVES, _PLACES, _SETS))), None)
+        if found and _words(found["subject"]) and "not" not in claim(affirmed) and type != "rejected":
+            # Where a thing is does not contradict what it is.
+            subject = _words(found["subject"]) | ({"in"} if re.match("(?i)(?:in|under) ", found["value"]) else set())
+            settings[subject] = _words(re.split("[,;(]", found["value"])[0])
+    negated = ("not" in claim(_TURNS_DOWN.sub("", lead))) != (type == "rejected")
+    turned_down = _words(" ".join(_TURNS_DOWN.findall(f"{title}. {lead}")))
+    return _Position(_words(title), _words(lead), negated, settings, turned_down)
+
+
+def contradicts(first: Draft, second: Draft) -> bool:
+    a, b = (_position(entry.type, entry.title, entry.content) for entry in (first, second))
+    return _differ(a, b, first.type == second.type)
+
+
+def sentences_contradict(first: str, second: str) -> bool:
+    a, b = (_position("", "", _LABEL.sub("", sentence)) for sentence in (first, second))
+    return _differ(a, b, is_same_type=True)
+
+
+def _differ(a: _Position, b: _Position, is_same_type: bool) -> bool:
+    shared, differing = a.words & b.words, a.words ^ b.words
+    if a.negated != b.negated:
+        return bool(shared) and len(differing) <= len(shared) // 2
+    says_more = a.words <= b.words or b.words <= a.words
+    return (
+        not says_more
+        and (
+            (len(shared) > 1 and all(word[0].isdigit() for word in differing))
+            or (bool(a.title) and a.title == b.title and is_same_type)
+            or any(
+                not (value <= b.settings[s] or b.settings[s] <= value)
+                for s, value in a.settings.items()
+                if s in b.settings
+            )
+        )
+    ) or _one_turns_down_the_other(a, b)
+
+
+def _one_turns_down_the_other(a: _Position, b: _Position) -> bool:
+    """As "pnpm, not yarn" does "use yarn"."""
+    return not a.negated and any(
+        one.turned_down and one.turned_down <= other.words - other.turned_down and len(other.words - one.words) <= 1
+        for one, other in ((a, b), (b, a))
+    )

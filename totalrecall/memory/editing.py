@@ -1,0 +1,107 @@
+"""Correcting a stored memory."""
+
+from dataclasses import replace
+from typing import Any
+
+from totalrecall.errors import InvalidInput
+from totalrecall.memory.digests import record_digests
+from totalrecall.memory.records import KNOWLEDGE_TYPES, SUMMARY_FIELDS, Memory
+from totalrecall.memory.saving import (
+    KNOWLEDGE_FIELDS,
+    check_number,
+    choose,
+    knowledge_details,
+    labels,
+    project_paths,
+    prose,
+    summary_parts,
+)
+from totalrecall.memory.writer import Writer, check_text
+from totalrecall.store import Store
+from totalrecall.story.summaries import Summariser, summary_fields
+from totalrecall.times import Clock
+
+_COMMON = ("title", "content", "type", "concepts", "files")
+_FILE_LISTS = ("files_read", "files_modified")
+_EDITABLE = {
+    "observation": (*_COMMON, *_FILE_LISTS, "subtitle", "narrative", "facts"),
+    "knowledge": (*_COMMON, *KNOWLEDGE_FIELDS, "pinned"),
+    "summary": ("title", "content", *SUMMARY_FIELDS),
+    "context": ("title", "content", "concepts"),
+    "prompt": ("content",),
+    "message": ("content",),
+}
+
+
+class Editing:
+    def __init__(self, store: Store, writer: Writer, summariser: Summariser, clock: Clock) -> None:
+        self._store = store
+        self._writer = writer
+        self._summariser = summariser
+        self._clock = clock
+
+    def update(self, memory_id: int, changes: dict[str, Any]) -> Memory:
+        """A field that is None stays as it is; an empty one is cleared."""
+        changes = {name: value for name, value in changes.items() if value is not None}
+        with self._store.transaction():
+            memory = self._require(memory_id)
+            allowed = _EDITABLE[memory.kind]
+            if not changes or set(changes) - set(allowed):
+                field = min(set(changes) - set(allowed), default="fields")
+                raise InvalidInput(field, f"a memory of kind {memory.kind} takes changes to {', '.join(allowed)}.")
+            project = self._store.projects.get(memory.project_id)
+            root = project.root if project else None
+            edited = _edit_summary(memory, changes) if memory.kind == "summary" else _edit(memory, changes, root)
+            self._writer.rewrite(memory, edited)
+            if not memory.confirmed:
+                self._store.memories.confirm(memory, self._clock())
+            if memory.kind != "summary":
+                if edited.content != memory.content or edited.files != memory.files:
+                    record_digests(self._store, memory.id, edited.files, root)
+                if memory.session_id:
+                    self._summariser.refresh(memory.session_id)
+            updated = self._require(memory_id)
+            self._store.checkpoints.refresh_snapshots(updated)  # the old text may be what had to go
+            return updated
+
+    def _require(self, memory_id: int) -> Memory:
+        check_number("id", memory_id)
+        return self._store.memories.require(memory_id)
+
+
+def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
+    fields: dict[str, Any] = {name: changes[name] for name in ("title", "content", "type") if name in changes}
+    if memory.kind in ("prompt", "message"):
+        fields["title"] = ""  # made from the content again
+    elif memory.title == memory.content and "title" not in changes and isinstance(changes.get("content"), str):
+        fields["title"] = changes["content"] if len(changes["content"]) <= 300 else memory.title
+    if memory.kind == "knowledge" and "type" in changes:
+        fields["type"] = choose("knowledge_type", changes["type"])
+    elif str(changes.get("type")).strip() in KNOWLEDGE_TYPES:
+        raise InvalidInput("type", "an observation cannot become knowledge. Save it as knowledge instead.")
+    if "concepts" in changes:
+        fields["concepts"] = labels("concepts", changes["concepts"])
+    if "files" in changes:
+        paths = project_paths("files", changes["files"], root)
+        modified = [path for path in paths if path in memory.files_modified or memory.type == "file-write"]
+        fields |= {"files_modified": modified, "files_read": [path for path in paths if path not in modified]}
+    fields |= {name: project_paths(name, changes[name], root) for name in _FILE_LISTS if name in changes}
+    beside = {name: value for name, value in changes.items() if name not in _COMMON + _FILE_LISTS}
+    details = {name: value for name, value in memory.details.items() if name not in beside}
+    details |= {"pinned": True} if beside.pop("pinned", False) else {}
+    details |= knowledge_details(beside) if memory.kind == "knowledge" else prose(**beside)
+    return replace(memory, details=details, **fields)
+
+
+def _edit_summary(memory: Memory, changes: dict[str, Any]) -> Memory:
+    """An edited summary is no longer rewritten by its session."""
+    fields = {name: text for name, text in changes.items() if name in SUMMARY_FIELDS}
+    if "content" in changes:
+        check_text("content", changes["content"], required=True)
+        fields = summary_fields(changes["content"]) | fields
+    fields = {name: text for name, text in fields.items() if text != memory.details.get(name, "")}
+    replaced = {*fields, *["failing"] * ("next_steps" in fields), *["last_request"] * ("request" in fields)}
+    details = {name: value for name, value in memory.details.items() if name not in replaced} | prose(**fields)
+    parts = summary_parts(details | {"edited": True})
+    was_titled = memory.details.get("edited") and memory.title != summary_parts(memory.details)["title"]
+    return replace(memory, **parts | {"title": changes.get("title", memory.title if was_titled else parts["title"])})

@@ -1,0 +1,56 @@
+"""Concepts and a category for a memory, from its own words."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from totalrecall.memory.records import Draft
+
+MAX_CONCEPTS = 6
+
+_CATEGORIES = {
+    category: re.compile(words)
+    for category, words in {
+        "security": r"security|vulnerab\w+|auth|oauth|xss|csrf|encrypt\w*|permissions?|cve",
+        "testing": r"tests?|testing|pytest|unittest|jest|vitest|spec|coverage|fixtures?",
+        "debugging": r"fix\w*|bugs?|debug\w*|errors?|crash\w*|traceback|regression|fail\w*",
+        "docs": r"docs?|documentation|readme|changelog|md|rst",
+        "config": r"config\w*|settings|env|toml|ya?ml|ini|docker\w*|ci|install\w*",
+        "refactoring": r"refactor\w*|renam\w+|extract\w*|simplif\w+|cleanup",
+        "architecture": r"architecture|design|schema|migrations?|decision|constraint",
+        "feature-dev": r"add(?:s|ed)?|implement\w*|features?|creat\w+|edited",
+    }.items()
+}
+_WORD = re.compile("[a-z]{2,30}")
+_DEFINITION = re.compile(r"\b(?:def|class|function|fn|func|interface|struct|enum|trait) +(\w{3,40})\b")
+_ERROR_NAME = re.compile(r"\b([A-Z]\w{2,40}(?:Error|Exception)|E[A-Z]{4,12}(?=:)|TS\d{4}|E\d{4})\b")
+_SAYS_NOTHING = {"index", "main", "init", "mod", "lib", "src", "app", "utils", "tmp", "home"}
+
+
+@lru_cache(4096)
+def _categories_of(word: str) -> list[str]:
+    return [category for category, words in _CATEGORIES.items() if words.fullmatch(word)]
+
+
+def categorise(draft: Draft) -> str:
+    text = " ".join([draft.type, draft.title, *draft.files[:20], *draft.concepts]).lower()
+    hits = Counter(dict.fromkeys(_CATEGORIES, 0))
+    hits.update(
+        category for word in _WORD.findall(text.replace("clean up", "cleanup")) for category in _categories_of(word)
+    )
+    category, count = hits.most_common(1)[0]
+    return category if count else "general"
+
+
+def concepts_of(text: str, paths: list[str], program: str = "") -> list[str]:
+    """What a reader would file this under: the program, the errors, the definitions and the modules."""
+    modules = [PurePosixPath(path).stem.strip("_.").removeprefix("test_") for path in paths[:3]]
+    found = [
+        program,
+        *_ERROR_NAME.findall(text if "E" in text or "TS" in text else ""),
+        *_DEFINITION.findall(text),
+        *modules,
+    ]
+    named = (name for name in found if len(name) > 1 and name.lower() not in _SAYS_NOTHING)
+    return list(dict.fromkeys(named))[:MAX_CONCEPTS]

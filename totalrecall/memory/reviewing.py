@@ -1,0 +1,78 @@
+"""The user's verdicts on what is remembered."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from totalrecall.errors import InvalidInput
+from totalrecall.memory.digests import record_digests
+from totalrecall.memory.records import Memory, Scope
+from totalrecall.memory.saving import check_number
+from totalrecall.projects.directory import ProjectDirectory
+from totalrecall.store import Store
+from totalrecall.story.summaries import Summariser
+from totalrecall.times import Clock
+
+Verdict = Literal["confirm", "wrong", "keep", "keep-both", "restore"]
+
+_READ = 2000
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that only the user can settle."""
+
+    about: Literal["unconfirmed", "conflict"]
+    memory: Memory
+    older: Memory | None = None  # what it seems to contradict
+
+
+class Reviewing:
+    def __init__(self, store: Store, summariser: Summariser, clock: Clock) -> None:
+        self._store = store
+        self._summariser = summariser
+        self._clock = clock
+
+    def questions(self, project_id: int | None) -> list[Question]:
+        memories = self._store.memories
+        knowledge = memories.unconfirmed(Scope(project_id=project_id, with_global=True, kinds=("knowledge",)), _READ)
+        found = [Question("unconfirmed", entry) for entry in reversed(knowledge)]
+        pairs = self._store.conflicts.in_project(project_id)
+        return found + [
+            Question("conflict", memories.require(newer), memories.require(older)) for older, newer in pairs
+        ]
+
+    def judge(self, memory_id: int, verdict: Verdict) -> Memory:
+        """`keep` retires whatever the memory conflicts with; `keep-both` says that there is no conflict."""
+        check_number("id", memory_id)
+        if verdict not in get_args(Verdict):
+            raise InvalidInput("verdict", f"must be one of {', '.join(get_args(Verdict))}.")
+        memories, now = self._store.memories, self._clock()
+        with self._store.transaction():
+            memory = memories.require(memory_id)
+            pairs = self._store.conflicts.involving(memory.id)
+            changed = [memory]
+            if verdict.startswith("keep") and not pairs:
+                raise InvalidInput("id", f"#{memory.id} has no open conflict.")
+            if verdict == "wrong":
+                changed += memories.get_many(memories.derived_from([memory.id]))
+                for entry in changed:
+                    memories.set_state(entry, "wrong", now)
+            elif verdict == "restore":
+                memories.set_state(memory, "current", now)
+            elif verdict == "keep-both":
+                for pair in pairs:
+                    self._store.conflicts.dismiss(*pair)
+                    memories.set_state(memories.require(pair[1]), "current", now)  # as a change, it reaches the hub
+            else:
+                memories.confirm(memory, now)
+                if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are
+                    record_digests(
+                        self._store, memory.id, memory.files, ProjectDirectory(self._store).folder_of(project)
+                    )
+            if verdict == "keep":
+                changed += memories.get_many({other for pair in pairs for other in pair} - {memory.id})
+                for loser in changed[1:]:
+                    memories.set_state(loser, "superseded", now, memory.id)
+            for session_id in {entry.session_id for entry in changed if entry.session_id and entry.kind != "summary"}:
+                self._summariser.refresh(session_id)
+            return memories.require(memory.id)

@@ -1,0 +1,310 @@
+"""Explicit saves: what a person, a script or an assistant's tool call asks to keep."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from totalrecall.errors import InvalidInput, NotFound
+from totalrecall.language.text import keep_ends, one_line
+from totalrecall.memory.digests import record_digests
+from totalrecall.memory.records import (
+    GLOBAL_PROJECT,
+    KNOWLEDGE_TYPES,
+    MAX_CONTENT,
+    MAX_ID,
+    SUMMARY_FIELDS,
+    Draft,
+    Origin,
+    Progress,
+    Project,
+    Saved,
+    Scope,
+    Session,
+)
+from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.memory.writer import Writer, check_labels, check_text
+from totalrecall.projects.checkout import relative_path
+from totalrecall.projects.directory import ProjectDirectory
+from totalrecall.store import Store
+from totalrecall.story.summaries import summary_text
+from totalrecall.times import Clock, Moment, parse_moment
+
+MAX_SESSION_KEY = 200
+KNOWLEDGE_FIELDS = ("reason", "alternatives", "severity", "context", "confidence")
+
+Labels = Sequence[str] | None
+
+_CHOICES = {
+    "knowledge_type": KNOWLEDGE_TYPES,
+    "severity": ("hard", "soft"),
+    "confidence": ("high", "medium", "low"),
+    "scope": ("project", "global"),
+    "role": ("user", "assistant", "system"),
+}
+
+
+def choose(field: str, value: object) -> str:
+    choice = str(value).strip().lower()
+    if choice not in _CHOICES[field]:
+        raise InvalidInput(field, f"must be one of {', '.join(_CHOICES[field])}.")
+    return choice
+
+
+def check_number(field: str, value: object, low: int = 0, high: int = MAX_ID) -> None:
+    if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
+        bounds = f"of at least {low}" if high == MAX_ID else f"from {low} to {high}"
+        raise InvalidInput(field, f"must be a whole number {bounds}.")
+
+
+def labels(field: str, given: Labels) -> list[str]:
+    """A string is a list with commas between its items."""
+    items = given.split(",") if isinstance(given, str) else list(given) if isinstance(given, tuple | set) else given
+    check_labels(field, items or [])
+    return [item.strip() for item in items or []]
+
+
+def prose(**fields: str | None) -> dict[str, Any]:
+    """The fields that were given, each checked to be text within the limit."""
+    given = {name: text for name, text in fields.items() if text is not None}
+    for name, text in given.items():
+        check_text(name, text)
+    return {name: text for name, text in given.items() if text}
+
+
+def knowledge_details(metadata: dict[str, Any]) -> dict[str, Any]:
+    if unknown := set(metadata) - set(KNOWLEDGE_FIELDS):
+        raise InvalidInput(min(unknown), f"is not one of {', '.join(KNOWLEDGE_FIELDS)}.")
+    details = prose(reason=metadata.get("reason"), context=metadata.get("context"))
+    details |= {name: choose(name, metadata[name]) for name in ("severity", "confidence") if metadata.get(name)}
+    if alternatives := labels("alternatives", metadata.get("alternatives")):
+        details["alternatives"] = alternatives
+    return details
+
+
+def project_paths(field: str, given: Labels, root: str | None) -> list[str]:
+    return [relative_path(path, root) for path in labels(field, given)]
+
+
+class Saver:
+    """`project` is a name or a folder, and `session` is an editor's session id."""
+
+    def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory, clock: Clock) -> None:
+        self._store = store
+        self._writer = writer
+        self._projects = projects
+        self._clock = clock
+
+    def observation(
+        self,
+        project: str,
+        *,
+        type: str,
+        title: str,
+        content: str,
+        subtitle: str | None = None,
+        narrative: str | None = None,
+        facts: str | None = None,
+        concepts: Labels = None,
+        files: Labels = None,
+        files_read: Labels = None,
+        files_modified: Labels = None,
+        session: str | None = None,
+        origin: Origin = "user",
+        created_at: Moment | None = None,
+    ) -> Saved:
+        """`files` count as modified for a `file-write`, and otherwise as read."""
+        if type == "file-write":
+            files_modified = labels("files_modified", files_modified) + labels("files", files)
+        else:
+            files_read = labels("files_read", files_read) + labels("files", files)
+        with self._store.transaction():
+            owner = self._projects.ensure(project)
+            draft = Draft(
+                kind="knowledge" if type in KNOWLEDGE_TYPES else "observation",
+                type=type,
+                title=title,
+                content=content,
+                origin=origin,
+                concepts=labels("concepts", concepts),
+                files_read=project_paths("files_read", files_read, owner.root),
+                files_modified=project_paths("files_modified", files_modified, owner.root),
+                details=prose(subtitle=subtitle, narrative=narrative, facts=facts),
+                **self._placing(owner, session, created_at),
+            )
+            return self._save_with_files(draft, owner)
+
+    def knowledge(
+        self,
+        project: str,
+        *,
+        knowledge_type: str,
+        title: str,
+        content: str,
+        metadata: dict[str, Any],
+        concepts: Labels = None,
+        files: Labels = None,
+        supersedes: int | None = None,
+        scope: str = "project",
+        session: str | None = None,
+        origin: Origin = "user",
+        created_at: Moment | None = None,
+    ) -> Saved:
+        with self._store.transaction():
+            owner = self._projects.ensure(project)
+            draft = Draft(
+                kind="knowledge",
+                type=choose("knowledge_type", knowledge_type),
+                title=title,
+                content=content,
+                origin=origin,
+                concepts=labels("concepts", concepts),
+                files_read=project_paths("files", files, owner.root),
+                details=knowledge_details(metadata),
+                **self._placing(owner, session, created_at),
+            )
+            if choose("scope", scope) == "global":
+                saved = self._writer.save(replace(draft, project_id=GLOBAL_PROJECT))
+            else:
+                saved = self._save_with_files(draft, owner)
+            return saved if supersedes is None else self._supersede(supersedes, saved, owner)
+
+    def _supersede(self, old_id: int, saved: Saved, owner: Project) -> Saved:
+        check_number("supersedes", old_id)
+        old = self._store.memories.require(old_id)
+        if old.id == saved.id:
+            raise InvalidInput("supersedes", f"#{old.id} already says exactly this.")
+        if old.project_id not in (owner.id, GLOBAL_PROJECT):
+            raise InvalidInput("supersedes", f"#{old.id} belongs to the project {old.project}.")
+        if old.replaced_by not in (None, saved.id):
+            raise InvalidInput("supersedes", f"#{old.id} has been replaced by #{old.replaced_by}. Supersede that one.")
+        self._store.memories.set_state(old, "superseded", self._clock(), saved.id)
+        return replace(saved, conflicts=self._writer.conflicts_of(saved.id))
+
+    def summary(
+        self,
+        project: str,
+        fields: dict[str, str | None],
+        *,
+        session: str | None = None,
+        created_at: Moment | None = None,
+    ) -> Saved:
+        parts = summary_parts(prose(**fields))
+        with self._store.transaction():
+            draft = Draft(
+                kind="summary",
+                type="summary",
+                origin="user",
+                **parts,
+                **self._placing(self._projects.ensure(project), session, created_at),
+            )
+            return self._writer.save(draft)
+
+    def prompt(self, project: str, session: str, number: int, text: str, created_at: Moment | None = None) -> Saved:
+        check_number("prompt_number", number)
+        with self._store.transaction():
+            placing = self._placing(self._projects.ensure(project), session, created_at)
+            draft = Draft(
+                kind="prompt",
+                type="prompt",
+                title="",
+                content=text,
+                origin="user",
+                prompt_number=number,
+                **placing,
+            )
+            saved = self._writer.save(draft)
+            if saved.created:
+                self._store.sessions.count_prompt(placing["session_id"])
+            return saved
+
+    def message(
+        self,
+        project: str,
+        session: str,
+        *,
+        role: str,
+        content: str,
+        index: int | None = None,
+        created_at: Moment | None = None,
+    ) -> Saved:
+        role = choose("role", role)
+        check_number("message_index", index or 0, high=2**31)
+        with self._store.transaction():
+            placing = self._placing(self._projects.ensure(project), session, created_at)
+            if index is None:
+                index = self._store.sessions.next_message_index(placing["session_id"])
+            origin: Origin = "user" if role == "user" else "assistant"
+            draft = Draft(
+                kind="message",
+                type=role,
+                title="",
+                content=content,
+                origin=origin,
+                message_index=index,
+                **placing,
+            )
+            taken = self._store.memories.around(draft, 0)
+            saved = self._writer.save(draft)
+            if taken and saved.created:
+                raise InvalidInput("message_index", f"{index} holds another message (#{taken[0].id}). Update that one.")
+            return saved
+
+    def session(self, project: str, key: str, created_at: Moment | None = None) -> Session:
+        with self._store.transaction():
+            return self._open(self._projects.ensure(project), key, self.time_of(created_at))
+
+    def checkpoint(self, session_id: int, progress: Progress, created_at: Moment | None = None) -> int:
+        session = self.session_with_id(session_id)
+        root = self._projects.require(session.project).root
+        progress = replace(progress, relevant_files=project_paths("relevant_files", progress.relevant_files, root))
+        scope, at = Scope(project_id=session.project_id), self.time_of(created_at)
+        with self._store.transaction():
+            self._store.changes.add("checkpoint", "created", session.id, session.key)
+            return self._writer.checkpoint(session.id, progress, scope, at)
+
+    def complete_session(self, session_id: int) -> None:
+        session = self.session_with_id(session_id)
+        self._store.sessions.complete(session, max(self._clock(), session.last_event_at))
+
+    def session_with_id(self, session_id: int) -> Session:
+        check_number("session_id", session_id)
+        if session := self._store.sessions.get(session_id):
+            return session
+        raise NotFound(f"Session {session_id} was not found. `totalrecall sessions` lists them.")
+
+    def time_of(self, created_at: Moment | None) -> int:
+        return self._clock() if created_at is None else parse_moment("created_at", created_at)
+
+    def _save_with_files(self, draft: Draft, owner: Project) -> Saved:
+        saved = self._writer.save(draft)
+        record_digests(self._store, saved.id, draft.files, owner.root)  # saying it again also vouches for it again
+        return saved
+
+    def _open(self, owner: Project, key: str, at: int) -> Session:
+        check_text("session", key, MAX_SESSION_KEY, required=True)
+        return self._store.sessions.open(redact(key), owner.id, at)
+
+    def _placing(self, owner: Project, session_key: str | None, created_at: Moment | None) -> dict[str, Any]:
+        at = self.time_of(created_at)
+        placing: dict[str, Any] = {"project_id": owner.id, "created_at": at}
+        if session_key is not None:
+            session = self._open(owner, session_key, at)
+            self._store.sessions.touch(session.id, at)
+            placing |= {"session_id": session.id, "branch": session.branch}
+        return placing
+
+
+def summary_parts(details: dict[str, Any]) -> dict[str, Any]:
+    """The title, content and details of a summary with these fields."""
+    # Redacted first, because a cut could hide a secret from the writer.
+    clean = redact_values(details)
+    lead = next(
+        (clean[name] for name in ("request", "completed", *SUMMARY_FIELDS) if clean.get(name, "").strip()), None
+    )
+    if lead is None:
+        raise InvalidInput("summary", f"needs at least one of {', '.join(SUMMARY_FIELDS)}.")
+    return {
+        "title": one_line(lead, 120),
+        "content": keep_ends(summary_text(clean), MAX_CONTENT),
+        "details": clean,
+    }

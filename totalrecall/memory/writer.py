@@ -1,0 +1,234 @@
+"""The one way in: whatever is stored has been validated, redacted, deduplicated and indexed here."""
+
+import getpass
+import hashlib
+import uuid
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
+
+from totalrecall.errors import InvalidInput
+from totalrecall.language.text import keep_ends, one_line, printable, well_formed
+from totalrecall.memory.contradictions import contradicts
+from totalrecall.memory.labels import categorise
+from totalrecall.memory.records import (
+    MAX_CONTENT,
+    MAX_TITLE,
+    OBSERVATIONS,
+    Draft,
+    Memory,
+    Progress,
+    Saved,
+    Scope,
+    SnapshotItem,
+)
+from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.store import Store
+from totalrecall.store.versions import Version
+from totalrecall.times import SECOND, Clock
+
+MAX_TYPE = 100
+MAX_LABELS = 1000
+MAX_LABEL = 4096
+SNAPSHOT_SIZE = 10
+KNOWLEDGE_COMPARED = 500  # the newest entries, with each new one
+_MOST_CONFLICTS = 3
+
+# Saving the same observation again within this many seconds is a repeat.
+_REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "research": 120}
+_DEFAULT_REPEAT_SECONDS = 30
+
+D = TypeVar("D", bound=Draft)
+
+
+def gid_for(key: str) -> str:
+    """The same event has the same global id on every machine, however it arrived."""
+    return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
+
+
+def check_text(field: str, text: object, limit: int = MAX_CONTENT, *, required: bool = False) -> None:
+    if not isinstance(text, str):
+        raise InvalidInput(field, f"must be text, not {type(text).__name__}.")
+    if limit == MAX_CONTENT and (len(text) > limit or len(text.encode(errors="replace")) > limit):
+        raise InvalidInput(field, f"is over the limit of 100 KB ({limit:,} bytes). Shorten or split it.")
+    if len(text) > limit:
+        raise InvalidInput(field, f"is over the limit of {limit:,} characters. Shorten it.")
+    if required and not text.strip():
+        raise InvalidInput(field, "must not be empty.")
+
+
+def check_labels(field: str, labels: object) -> None:
+    if not isinstance(labels, list) or len(labels) > MAX_LABELS:
+        raise InvalidInput(field, f"must be a list of at most {MAX_LABELS} strings.")
+    for label in labels:
+        check_text(field, label, MAX_LABEL)
+
+
+class Writer:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+
+    def save(self, draft: Draft) -> Saved:
+        """Store what someone asked to keep. A repeat returns the original with created=False."""
+        draft, content_hash = self._prepare(draft)
+        with self._store.transaction():
+            if original := self._original_of(draft, content_hash):
+                if draft.confirmed and not original.confirmed:
+                    self._store.memories.confirm(original, self._clock())
+                if draft.kind == "knowledge":  # its severity or confidence may be new
+                    self.rewrite(original, replace(original, details=original.details | draft.details))
+                return Saved(original.id, created=False)
+            memory_id = self._add(draft, uuid.uuid4().hex, content_hash)
+            return Saved(memory_id, True, self.conflicts_of(memory_id) if draft.kind == "knowledge" else [])
+
+    def conflicts_of(self, memory_id: int) -> list[Memory]:
+        pairs = self._store.conflicts.involving(memory_id)
+        return self._store.memories.get_many(other for pair in pairs for other in pair if other != memory_id)
+
+    def record(self, key: str, draft: Draft, sources: Iterable[int] = ()) -> int | None:
+        """Store what happened, once per key. None if it is stored already, or was forgotten."""
+        with self._store.db.joined():
+            if self.has_seen(key):
+                return None
+            return self.insert(gid_for(key), draft, sources)
+
+    def insert(self, gid: str, draft: Draft, sources: Iterable[int] = ()) -> int:
+        """Store what has its global id already."""
+        draft, content_hash = self._prepare(draft)
+        with self._store.db.joined():
+            memory_id = self._add(draft, gid, content_hash)
+            self._store.memories.add_sources(memory_id, sources)
+            return memory_id
+
+    def keep_version(self, memory_id: int, version: Version) -> None:
+        self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
+
+    def has_seen(self, key: str) -> bool:
+        return self._store.memories.is_known(gid_for(key))
+
+    def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
+        """A context gets a new version if its content changes, or `changes` describes one."""
+        draft, content_hash = self._prepare(draft)
+        if draft.kind == "context" and (changes or draft.content != memory.content):
+            check_text("changes", changes, MAX_TITLE)
+            check_text("author", author or "", MAX_TITLE)
+            number = memory.details["version"]
+            self.keep_version(
+                memory.id, Version(number, self._clock(), changes or "Edited", author or _user(), memory.content)
+            )
+            head, _, patch = number.rpartition(".")
+            draft.details["version"] = f"{head}.{int(patch) + 1}"
+        self._overwrite(memory, draft, content_hash)
+
+    def overwrite(self, memory: Memory, draft: Draft) -> None:
+        """With text that was edited elsewhere, and has had its version there."""
+        self._overwrite(memory, *self._prepare(draft))
+
+    def _overwrite(self, memory: Memory, draft: Draft, content_hash: str) -> None:
+        if draft.project_id != memory.project_id or (content_hash, draft.details, draft.as_of) != (
+            memory.content_hash,
+            memory.details,
+            memory.as_of,
+        ):
+            with self._store.transaction():
+                self._store.memories.rewrite(memory, draft, content_hash, self._clock())
+                if draft.kind == "knowledge" and content_hash != memory.content_hash:
+                    self._store.conflicts.clear(memory.id)
+                    self._flag_conflicts(memory.id, draft)
+
+    def checkpoint(self, session_id: int, progress: Progress, scope: Scope, at: int, *, automatic: bool = False) -> int:
+        """Store a checkpoint, with a snapshot of the last observations in `scope`."""
+        with self._store.transaction():
+            latest = self._store.memories.newest(replace(scope, kinds=OBSERVATIONS), SNAPSHOT_SIZE)
+            return self.checkpoint_of(session_id, progress, latest, at, automatic=automatic)
+
+    def checkpoint_of(
+        self, session_id: int, progress: Progress, latest: list[Memory], at: int, *, automatic: bool
+    ) -> int:
+        check_text("task", progress.task, required=True)
+        check_labels("relevant_files", progress.relevant_files)
+        for name in ("progress", "next_steps", "open_questions"):
+            check_text(name, getattr(progress, name) or "")
+        snapshot = [SnapshotItem(memory.id, memory.type, memory.title, memory.content) for memory in latest]
+        return self._store.checkpoints.add(
+            session_id, Progress(**redact_values(vars(progress))), snapshot, at, automatic
+        )
+
+    def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
+        memory_id = self._store.memories.add(draft, gid, content_hash, self._time_of(draft))
+        self._flag_conflicts(memory_id, draft)
+        return memory_id
+
+    def _flag_conflicts(self, memory_id: int, draft: Draft) -> None:
+        if draft.kind != "knowledge":
+            return
+        scope = Scope(project_id=draft.project_id, with_global=True, kinds=("knowledge",))
+        others = (other for other in self._store.memories.newest(scope, KNOWLEDGE_COMPARED) if other.id != memory_id)
+        for other in islice((other for other in others if contradicts(draft, other)), _MOST_CONFLICTS):
+            in_time = sorted([(other.created_at, other.id), (self._time_of(draft), memory_id)])
+            self._store.conflicts.flag(in_time[0][1], in_time[1][1])
+
+    def _time_of(self, draft: Draft) -> int:
+        return self._clock() if draft.created_at is None else draft.created_at
+
+    def _original_of(self, draft: Draft, content_hash: str) -> Memory | None:
+        scope = Scope(project_id=draft.project_id, session_id=None if draft.kind == "knowledge" else draft.session_id)
+        if draft.kind == "observation" or (draft.kind == "summary" and draft.session_id is None):
+            at = self._time_of(draft)
+            window = _REPEAT_SECONDS.get(draft.type, _DEFAULT_REPEAT_SECONDS) * SECOND
+            scope = replace(scope, since=at - window, until=at + window)
+        place = (draft.prompt_number, draft.message_index)
+        for twin in self._store.memories.with_content(content_hash, scope):
+            # Saying "yes" twice is not a repeat, unless it is the same turn.
+            if draft.kind in OBSERVATIONS or (twin.prompt_number, twin.message_index) == place:
+                return twin
+        return None
+
+    @staticmethod
+    def _prepare(draft: D) -> tuple[D, str]:
+        _validate(draft)
+        # Redact before hashing, or rotating a token would make an old note look new.
+        content = keep_ends(redact(draft.content), MAX_CONTENT)
+        title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
+        details = redact_values({name: value for name, value in draft.details.items() if value is not None})
+        draft = replace(
+            draft,
+            type=redact(draft.type).strip(),
+            title=title,
+            content=content,
+            details=details,
+            concepts=_clean_labels(draft.concepts),
+            files_read=_clean_labels(draft.files_read),
+            files_modified=_clean_labels(draft.files_modified),
+        )
+        if draft.kind in OBSERVATIONS:
+            details["category"] = categorise(draft)
+        identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *draft.files, *draft.concepts])
+        return draft, hashlib.sha256(identity.encode()).hexdigest()
+
+
+def _user() -> str | None:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user may have no name
+        return None
+
+
+def _validate(draft: Draft) -> None:
+    titled = draft.kind in OBSERVATIONS
+    check_text("type", draft.type, MAX_TYPE, required=True)
+    check_text("title", draft.title, MAX_TITLE, required=titled or draft.kind == "context")
+    for name, value in draft.details.items():
+        if isinstance(value, str):
+            check_text(name, value)
+        elif isinstance(value, list):
+            check_labels(name, value)
+    check_text("content", draft.content, required=not titled)
+    for name in ("concepts", "files_read", "files_modified"):
+        check_labels(name, getattr(draft, name))
+
+
+def _clean_labels(labels: list[str]) -> list[str]:
+    return list(dict.fromkeys(redact(label).strip() for label in labels if label.strip()))

@@ -1,0 +1,99 @@
+"""Facts about a working folder, read from git's files. Running git would be slow, and it may be absent."""
+
+import os
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path, PurePath
+
+from totalrecall import hook
+from totalrecall.language.text import well_formed
+
+_PROJECT_MARKERS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".svn", ".jj")
+_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.I)
+_AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
+_ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.*)")
+
+
+@dataclass(frozen=True)
+class Checkout:
+    root: str  # of the worktree; outside git, the nearest folder with a project's marker file
+    git_dir: str = ""
+    head: str = ""
+
+    @classmethod
+    def at(cls, folder: str) -> "Checkout":
+        folder = os.path.abspath(folder.replace("\0", "\ufffd"))  # no path can hold one
+        return cls.seen(folder, *hook.find_repository(folder))
+
+    @classmethod
+    def seen(cls, folder: str, root: str, git_dir: str, head: str) -> "Checkout":
+        """From what `hook.find_repository` found, perhaps some time ago."""
+        home = _real(os.path.expanduser("~"))
+        # A repository of dotfiles at home does not make one project of everything below it.
+        if root and (_real(root) != home or _real(folder) == home):
+            return cls(_real(root), _real(git_dir), well_formed(head))
+        start = Path(_real(folder))
+        around = takewhile(lambda parent: str(parent) != home, [start, *start.parents])
+        marked = (p for p in around if any(os.path.exists(p / marker) for marker in _PROJECT_MARKERS))
+        return cls(str(next(marked, start)))
+
+    @property
+    def branch(self) -> str | None:
+        branch = self.head.partition("refs/heads/")[2]
+        return branch if branch and branch != ".invalid" else None  # reftable keeps HEAD elsewhere
+
+    @property
+    def main_folder(self) -> str:
+        """The folder that all worktrees of this repository belong to."""
+        git_dir = PurePath(self.git_dir)
+        if git_dir.name == ".git":
+            return str(git_dir.parent)
+        return self.git_dir if git_dir.suffix == ".git" else self.root
+
+    def remote(self) -> str | None:
+        """The same for every spelling of one address, and free of credentials."""
+        try:
+            config = Path(self.git_dir, "config").read_text("utf-8-sig", "replace") if self.git_dir else ""
+        except OSError:
+            return None
+        remotes = dict(_REMOTE.findall(config))
+        if not remotes:
+            return None
+        url = (remotes.get("origin") or next(iter(remotes.values()))).strip()
+        if address := _ADDRESS.fullmatch(url):
+            url = f"{address[1] or address[2]}/{address[3].strip('/')}".lower()
+        else:
+            url = _real(os.path.join(self.main_folder, url.removeprefix("file://")))
+        return url.removesuffix(".git").rstrip("/\\")
+
+    def fingerprint(self) -> str | None:
+        """Survives moving the folder: git writes `description` once, when it makes the repository."""
+        try:
+            status = os.stat(os.path.join(self.git_dir, "description")) if self.git_dir else None
+        except OSError:
+            return None
+        return f"{status.st_ino}-{status.st_mtime_ns}" if status else None
+
+
+def _real(path: str) -> str:
+    return well_formed(os.path.realpath(path))
+
+
+def relative_path(path: str, root: str | None, folder: str | None = None) -> str:
+    """Relative to `root` where it lies inside, with forward slashes. A relative path starts at `folder`."""
+    if not root or not path.strip() or "\0" in path:
+        return path
+    if not os.path.isabs(root):  # from a transcript that was written on another system
+        return _AGENT_WORKTREE.sub("", path.replace("\\", "/").removeprefix(f"{root}/"))
+    full, inside = os.path.normpath(os.path.join(folder or root, well_formed(path))), os.path.join(root, "")
+    resolved = full if full.startswith(inside) else _real(full)
+    if os.path.normcase(resolved + os.sep).startswith(os.path.normcase(inside)):
+        return _AGENT_WORKTREE.sub("", resolved[len(inside) :].replace(os.sep, "/")) or "."
+    return full.replace(os.sep, "/")
+
+
+def files_named_in(text: str, root: str) -> list[str]:
+    """The paths in a sentence that exist in the checkout."""
+    words = (word.rstrip(".") for word in re.findall(r"[\w.-]+[./][\w./-]*", text))
+    return [relative_path(word, root) for word in words if root and os.path.exists(os.path.join(root, word))]

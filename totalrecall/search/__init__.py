@@ -1,0 +1,1 @@
+"""Finding memories: passages, the keyword and vector indexes, the embedder and ranking."""

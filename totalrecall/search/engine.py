@@ -1,0 +1,125 @@
+"""Hybrid search: keywords and meaning, fused."""
+
+import heapq
+from dataclasses import replace
+
+from totalrecall.errors import InvalidInput
+from totalrecall.language.text import printable
+from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Kind, Memory, Scope
+from totalrecall.memory.saving import check_number
+from totalrecall.memory.writer import MAX_TYPE, check_text
+from totalrecall.projects.freshness import Freshness
+from totalrecall.search import ranking
+from totalrecall.search.gathering import Gatherer
+from totalrecall.search.indexer import Indexer
+from totalrecall.search.matching import Matches
+from totalrecall.search.ranking import Hit, Mode
+from totalrecall.search.retired import Retired
+from totalrecall.search.revisions import corrections
+from totalrecall.search.signals import Standpoint, boost, signals_of
+from totalrecall.store import Store
+from totalrecall.times import Clock
+
+MAX_RESULTS = 1000
+CANDIDATES = 100
+MIN_COSINE = 0.3  # below this, a memory that shares no word with the query is unrelated
+COSINE_FLOOR = 0.2  # what unrelated texts reach; in a small store, the worst candidate says nothing
+
+
+def _best(scores: dict[int, float], most: int) -> list[int]:
+    return heapq.nlargest(most, scores, key=lambda memory_id: (scores[memory_id], memory_id))
+
+
+class Search:
+    def __init__(self, store: Store, indexer: Indexer, freshness: Freshness, clock: Clock) -> None:
+        self._freshness = freshness
+        self._store = store
+        self._gatherer = Gatherer(store, indexer)
+        self.keep_warm = self._gatherer.keep_warm
+        self._clock = clock
+
+    def by_table(self, text: str, scope: Scope, limit: int) -> tuple[list[Memory], list[Memory]]:
+        """The specification's search: observations and summaries apart, by keyword."""
+        tables: tuple[tuple[Kind, ...], ...] = (OBSERVATIONS, ("summary",))
+        observations, summaries = (
+            [hit.memory for hit in self.find(text, replace(scope, kinds=kinds), limit, "keyword")] for kinds in tables
+        )
+        return observations, summaries
+
+    def find(
+        self,
+        text: str,
+        scope: Scope,
+        limit: int,
+        mode: Mode = "hybrid",
+        min_cosine: float = MIN_COSINE,
+        weighed: int = 0,
+    ) -> list[Hit]:
+        """The evidence of the first `weighed` results also counts the words that were too common to rank by."""
+        check_text("query", text, MAX_QUERY)
+        check_text("type", scope.type or "", MAX_TYPE)
+        if not isinstance(min_cosine, int | float):
+            raise InvalidInput("threshold", "must be a number from 0 to 1.")
+        check_number("limit", limit, 1, MAX_RESULTS)
+        text = printable(text.replace("\0", " ")).strip()
+        now, depth = self._clock(), max(CANDIDATES, limit)
+        gathered = self._gatherer.gather(text, scope, mode, depth, now)
+        matches, cosines, floor = gathered.matches, gathered.cosines, COSINE_FLOOR
+        candidates = set(_best(matches.scores, depth))
+        if vector := gathered.vector:
+            nearest = _best(cosines, depth)
+            floor = cosines[nearest[-1]] if len(nearest) == depth else min(floor, min_cosine)
+            candidates.update(memory_id for memory_id in nearest if cosines[memory_id] >= min_cosine)
+            cosines |= self._store.vectors.cosines(vector, candidates - cosines.keys())
+        candidates.update(self._store.conflicts.newer_than(candidates, scope))
+        memories = self._freshness.checked(self._store.memories.get_many(candidates))
+        relevance = _fuse(memories, matches, cosines, floor)
+        if mode != "vector":
+            relevance = ranking.in_conversation(memories, relevance, matches.sessions)
+
+        standpoint = Standpoint(now, scope.project_id, self._branch(scope))
+        best_keyword = max(matches.scores.values(), default=1)
+        hits = []
+        for memory in memories:
+            keyword, cosine = matches.scores.get(memory.id, 0), cosines.get(memory.id, 0)
+            evidence = matches.evidence.get(memory.id, 0)
+            signals = signals_of(memory, standpoint) | {
+                "fts5": keyword / best_keyword,
+                "semantic": cosine,
+                "evidence": evidence,
+                "coverage": evidence / (matches.possible_evidence or 1),
+            }
+            source: Mode = "vector" if not keyword else "hybrid" if cosine >= min_cosine else "keyword"
+            hits.append(Hit(memory, relevance[memory.id] * ranking.worth(memory) * boost(signals), source, signals))
+        hits = ranking.spread_over_sessions(hits)
+        if scope.project_id is not None and not scope.history:
+            hits = ranking.lower_echoes(hits, Retired.of(self._store, scope.project_id))
+        hits = ranking.lift(hits, corrections(self._store, hits, bool(cosines)))[:limit]
+        self._weigh_unread_words(hits[:weighed], matches)
+        return hits
+
+    def _weigh_unread_words(self, hits: list[Hit], matches: Matches) -> None:
+        signals = {hit.memory.id: hit.signals for hit in hits}
+        for term, share in matches.unread.items() if hits else []:
+            for memory_id in self._store.keywords.among(term, list(signals)):
+                signals[memory_id]["evidence"] += share
+        for found in signals.values():
+            found["coverage"] = found["evidence"] / (matches.possible_evidence + sum(matches.unread.values()) or 1)
+
+    def _branch(self, scope: Scope) -> str | None:
+        """The one that the project was last worked on."""
+        latest = self._store.sessions.recent(scope.project_id, 1) if scope.project_id is not None else []
+        return latest[0].branch if latest else None
+
+
+def _fuse(memories: list[Memory], matches: Matches, cosines: dict[int, float], floor: float) -> dict[int, float]:
+    best_keyword = max(matches.scores.values(), default=1)
+    span = max(max(cosines.values(), default=0) - floor, 0.1)
+    share = ranking.KEYWORD_SHARE if matches.scores else 0
+    fused = {}
+    for memory in memories:
+        keyword = matches.scores.get(memory.id, 0) / best_keyword
+        # A memory that is not embedded yet is judged by its words alone.
+        semantic = max(cosines[memory.id] - floor, 0) / span if memory.id in cosines else keyword
+        fused[memory.id] = share * keyword + (1 - share) * semantic
+    return fused

@@ -1,0 +1,177 @@
+"""What a search filters by, and the vectors' sign bits, held in memory: about 100 bytes for each memory.
+
+It is a copy for speed, and follows the change log. It only picks candidates, which SQLite then scores exactly.
+"""
+
+from typing import Any
+
+import numpy
+from numpy.typing import NDArray
+
+from totalrecall.memory.records import Scope
+from totalrecall.store import Store
+from totalrecall.store.filters import project_ids
+from totalrecall.store.memories import Outline
+
+Array = NDArray[Any]
+
+_COLUMNS = {
+    "id": "i8",
+    "project": "i4",
+    "session": "i4",
+    "at": "i8",
+    "tokens": "i4",
+    "state": "i4",
+    "kind": "i4",
+    "type": "i4",
+}
+_GONE = -1  # as a state, or as a passage's place
+_FAR = 30_000  # farther than any two vectors
+_SAMPLED = 16
+
+
+def _with_room(array: Array, needed: int) -> Array:
+    if needed <= array.shape[-1]:
+        return array
+    larger = numpy.zeros((*array.shape[:-1], needed + needed // 4), array.dtype)
+    larger[..., : array.shape[-1]] = array
+    return larger
+
+
+def _words(signs: bytes, count: int) -> Array:
+    """Sign bits as 64-bit words, one column for each vector."""
+    rows = numpy.frombuffer(signs, "u1").reshape(count, -1)
+    return numpy.pad(rows, ((0, 0), (0, -rows.shape[1] % 8))).view("u8").T
+
+
+class InMemoryIndex:
+    """Not for two threads at once."""
+
+    size: int
+    model: str | None
+    _seq: int
+    _passages: int
+    _last_passage: int
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._reset()
+
+    def __getitem__(self, column: str) -> Array:
+        return self._columns[column][: self.size]
+
+    def catch_up(self, most: int) -> bool:
+        """Reads so many memories and passages at most. Returns whether that was all."""
+        store = self._store
+        latest = store.changes.latest()
+        altered = store.changes.alterations(self._seq, latest) if latest > self._seq else []
+        if (
+            store.vectors.model() != self.model
+            or len(altered) > most
+            or any(subject == "store" for subject, _ in altered)
+        ):
+            self._reset()
+        elif altered:
+            self._replace([memory_id for _, memory_id in altered])
+        self._seq = max(self._seq, latest)
+        # Passages first, so that each one's memory is there when the memories have been read.
+        passages = store.vectors.signs(self._last_passage, most) if self.model else []
+        outlines = store.memories.outlines(int(self["id"][-1]) if self.size else 0, most)
+        self._put(numpy.arange(self.size, self.size + len(outlines)), outlines)
+        if len(outlines) == most:
+            return False
+        self._add_passages(passages)
+        self._last_passage = passages[-1][0] if passages else self._last_passage
+        return len(passages) < most
+
+    def allowed(self, scope: Scope) -> Array:
+        """For each memory, whether it is in the scope."""
+        states = ("current", "superseded", "wrong") if scope.history else ("current",)
+        mask = self.among("state", states)
+        if scope.project_id is not None:
+            mask &= numpy.logical_or.reduce([self["project"] == project for project in project_ids(scope)])
+        for column, names in (("kind", scope.kinds), ("type", () if scope.type is None else (scope.type,))):
+            if names:
+                mask &= self.among(column, names)
+        for column, test, value in (
+            ("at", numpy.greater_equal, scope.since),
+            ("at", numpy.less, scope.until),
+            ("session", numpy.equal, scope.session_id),
+            ("session", numpy.not_equal, scope.outside_session),
+        ):
+            if value is not None:
+                mask &= test(self[column], value)
+        return mask
+
+    def among(self, column: str, names: tuple[str, ...], places: Array | slice = slice(None)) -> Array:
+        values = self[column][places]
+        mask: Array = numpy.logical_or.reduce([values == self._codes.get(name, -2) for name in names])
+        return mask
+
+    def places_of(self, ids: Array) -> Array:
+        """Of those that are here, in the same order."""
+        places = numpy.minimum(numpy.searchsorted(self["id"], ids), self.size - 1)
+        found: Array = places[self["id"][places] == ids] if self.size else places[:0]
+        return found
+
+    def nearest(self, vector: bytes, allowed: Array, count: int) -> list[int]:
+        """The ids of the memories whose passages differ from the vector in the fewest signs."""
+        if not self._passages:
+            return []
+        asked = _words(numpy.packbits(numpy.frombuffer(vector, "<f4") > 0, bitorder="little").tobytes(), 1)
+        places = self._places[: self._passages]
+        distances = (~numpy.append(allowed, False)).take(places).astype("u2") * numpy.uint16(_FAR)
+        for word, signs in zip(asked[:, 0], self._signs, strict=True):
+            distances += numpy.bitwise_count(signs[: self._passages] ^ word)
+        # The nearest of a sample bound the nearest of all, which saves sorting the rest.
+        sample = numpy.sort(distances[::_SAMPLED], kind="stable")
+        near = (
+            numpy.flatnonzero(distances <= min(sample[min(count, len(sample) - 1)], _FAR - 1))
+            if len(sample) > count
+            else numpy.flatnonzero(distances < _FAR)
+        )
+        near = near[::-1][numpy.argsort(distances[near][::-1], kind="stable")[:count]]
+        return list(set(self["id"][places[near]].tolist()))
+
+    def _reset(self) -> None:
+        self._seq, self.model = self._store.changes.latest(), self._store.vectors.model()
+        self.size = self._passages = self._last_passage = 0
+        self._columns = {name: numpy.zeros(0, kind) for name, kind in _COLUMNS.items()}
+        self._codes: dict[str, int] = {}
+        self._places: Array = numpy.zeros(0, "i4")  # of each passage's memory
+        self._signs: Array = numpy.zeros((0, 0), "u8")
+
+    def _put(self, places: Array, outlines: list[Outline]) -> None:
+        if not outlines:
+            return
+        self.size = max(self.size, int(places.max()) + 1)
+        for name, values in zip(_COLUMNS, zip(*outlines, strict=True), strict=True):
+            is_text = isinstance(values[0], str)
+            self._columns[name] = _with_room(self._columns[name], self.size)
+            self._columns[name][places] = (
+                [self._codes.setdefault(v, len(self._codes)) for v in values] if is_text else values
+            )
+
+    def _add_passages(self, passages: list[tuple[int, int, bytes]]) -> None:
+        ids = numpy.array([memory_id for _, memory_id, _ in passages], "i8")
+        places = self.places_of(ids)
+        if len(places) < len(ids):  # deleted just now
+            present = set(self["id"][places].tolist())
+            passages = [passage for passage in passages if passage[1] in present]
+        if not passages:
+            return
+        words = _words(b"".join(signs for _, _, signs in passages), len(passages))
+        start, self._passages = self._passages, self._passages + len(passages)
+        self._signs = _with_room(self._signs if start else numpy.zeros((len(words), 0), "u8"), self._passages)
+        self._places = _with_room(self._places, self._passages)
+        self._signs[:, start : self._passages], self._places[start : self._passages] = words, places
+
+    def _replace(self, ids: list[int]) -> None:
+        places = self.places_of(numpy.array(ids, "i8"))
+        known = self["id"][places].tolist()
+        self["state"][places] = _GONE
+        outlines = self._store.memories.outlines_of(known)
+        self._put(self.places_of(numpy.array([outline[0] for outline in outlines], "i8")), outlines)
+        if self._passages:
+            self._places[numpy.isin(self._places, places)] = _GONE
+            self._add_passages(self._store.vectors.signs_of(known, self._last_passage))

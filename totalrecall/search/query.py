@@ -1,0 +1,53 @@
+"""Turning any text into search terms. Nothing in a query is syntax, so no query is invalid."""
+
+import re
+from dataclasses import dataclass
+
+from totalrecall.language.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pairs
+from totalrecall.store.keywords import Phrase
+
+MAX_TERMS = 64
+
+COMPOUND_WEIGHT = 0.25  # its words have been counted already
+LEADING_WORDS = 2
+HALF_WEIGHT_WORDS = 8
+LEAST_WEIGHT = 0.4
+
+_COMPOUND = re.compile(rf"{WORD.pattern}+(?:(?:[_./\\-]{{1,2}}+|::){WORD.pattern}+)*+")
+
+
+@dataclass(frozen=True)
+class Query:
+    """Each term with its weight."""
+
+    words: dict[Phrase, float]
+    phrases: dict[Phrase, float]  # identifiers and paths, whose words count for more when found together
+
+    @property
+    def terms(self) -> dict[Phrase, float]:
+        return self.phrases | self.words
+
+
+def parse(text: str) -> Query:
+    text = normalise(text)
+    words: list[Phrase] = []
+    compounds: list[Phrase] = []
+    for compound in _COMPOUND.findall(UNSPACED.sub(" ", text)):
+        pieces = WORD.findall(compound)
+        parts = [part.lower() for piece in pieces for part in humps(piece)]
+        words += map(Phrase, parts)
+        if len(parts) > 1:
+            compounds.append(Phrase(" ".join(parts)))
+            compounds += (Phrase(piece.lower()) for piece in pieces if len(humps(piece)) > 1)
+    for run in UNSPACED.findall(text):
+        words += map(Phrase, pairs(run)) if len(run) > 1 else [Phrase(run, prefix=True)]
+        if 2 < len(run) <= 12:
+            compounds.append(Phrase(" ".join(pairs(run))))
+    meaningful = list(dict.fromkeys([word for word in words if word.text not in STOP_WORDS] or words))
+    weights = {word: _weight_at(place) for place, word in enumerate(meaningful[:MAX_TERMS])}
+    return Query(weights, dict.fromkeys(compounds[: MAX_TERMS // 4], COMPOUND_WEIGHT))
+
+
+def _weight_at(place: int) -> float:
+    """A long query opens with its point, and goes on with detail."""
+    return float(max(0.5 ** (max(place - LEADING_WORDS, 0) / HALF_WEIGHT_WORDS), LEAST_WEIGHT))

@@ -1,0 +1,52 @@
+"""Finding, among results, the later word on the same subject."""
+
+from totalrecall.language.words import content_words
+from totalrecall.memory.records import Memory
+from totalrecall.search.ranking import Hit
+from totalrecall.store import Store
+
+_LEADERS = 5  # only what would be read first is worth correcting
+_CONSIDERED = 30
+_NEARBY = 4  # messages; a conversation announces a change once, and then talks about it
+LEAST_RELEVANCE = 0.4  # of the result that it would pass
+SAME_SUBJECT_COSINE = 0.5
+SAME_SUBJECT_WORDS = 0.25
+
+
+def corrections(store: Store, hits: list[Hit], has_vectors: bool) -> dict[int, int]:
+    """For each result that corrects a better-placed one, that one's id."""
+    found = {hit.memory.id for hit in hits}
+    rank = {hit.memory.id: place for place, hit in enumerate(hits)}
+    above: dict[int, int] = {}
+    for older, newer in sorted(store.conflicts.among(found), key=lambda pair: -rank[pair[0]]):
+        above[newer] = older
+    announcing = store.memories.announcing_change([hit.memory for hit in hits[:_CONSIDERED]], _NEARBY)
+    lifted_sessions = set()
+    for place, hit in enumerate(hits[:_CONSIDERED]):
+        later = hit.memory
+        if later.id not in announcing or later.id in above or later.session_id in lifted_sessions:
+            continue
+        for leader in hits[: min(place, _LEADERS)]:
+            earlier = leader.memory
+            if (
+                (earlier.created_at, earlier.id) < (later.created_at, later.id)
+                and (earlier.session_id is None or earlier.session_id != later.session_id)
+                and hit.score >= LEAST_RELEVANCE * leader.score
+                and _same_subject(store, _passage(store, earlier), _passage(store, later), has_vectors)
+            ):
+                above[later.id] = earlier.id
+                lifted_sessions.add(later.session_id or -later.id)
+                break
+    return above
+
+
+def _passage(store: Store, memory: Memory) -> list[Memory]:
+    return store.memories.around(memory, _NEARBY) or [memory]
+
+
+def _same_subject(store: Store, first: list[Memory], second: list[Memory], has_vectors: bool) -> bool:
+    cosine = store.vectors.closest_pair([m.id for m in first], [m.id for m in second]) if has_vectors else None
+    if cosine is not None:
+        return cosine >= SAME_SUBJECT_COSINE
+    ours, theirs = (content_words(" ".join(f"{m.title} {m.content[:2000]}" for m in side)) for side in (first, second))
+    return len(ours & theirs) >= SAME_SUBJECT_WORDS * min(len(ours), len(theirs))

@@ -1,0 +1,69 @@
+"""Keyword matching in a large store: rank by which terms a memory holds, then score only the best exactly."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy
+
+from totalrecall.search.in_memory import Array, InMemoryIndex
+from totalrecall.search.matching import POSTINGS_BUDGET, Holders, rarity
+from totalrecall.store import Store
+from totalrecall.store.keywords import Phrase
+
+_MOST_SCANNED = 120_000  # postings of all projects, where few of them are in scope
+_SHORTLISTED = 3  # times as many as are wanted
+_LENGTH_NORM = 0.4  # BM25's share of length in the score of a word that occurs once
+
+
+class Shortlist:
+    def __init__(self, store: Store, index: InMemoryIndex, allowed: Array, frequencies: dict[Phrase, int]) -> None:
+        """Reads the rarest terms, until the commoner ones would cost much and add little."""
+        self._store = store
+        self._index = index
+        self._held: dict[Phrase, tuple[int, Array]] = {}  # in the whole store, and the places of those in scope
+        in_scope, taken, scanned = numpy.count_nonzero(allowed) / max(index.size, 1), 0, 0
+        for term, frequency in sorted(frequencies.items(), key=lambda item: item[1]):
+            if taken and (taken + frequency * in_scope / 2 > POSTINGS_BUDGET or scanned + frequency > _MOST_SCANNED):
+                break
+            ids = numpy.fromstring(store.keywords.all_holding(term) if frequency else "", "i8", sep=",")
+            places = index.places_of(ids)
+            self._held[term] = (len(ids), places := places[allowed[places]])
+            taken, scanned = taken + len(places), scanned + len(ids)
+        self._exact: dict[Phrase, dict[int, float]] = {}
+        self._chosen = numpy.zeros(index.size, bool)
+        self._usual_length = max(float(numpy.mean(index["tokens"][:: 1 + index.size // 500])), 1)
+
+    def score_the_best(self, weights: dict[Phrase, float], wanted: int) -> None:
+        index, total = self._index, self._store.memories.total()
+        scores = numpy.zeros(index.size, "f4")
+        for term, (_, places) in self._held.items():
+            scores[places] += weights[term] * rarity(len(places), index.size)
+        best = numpy.flatnonzero(scores > 0)
+        if len(best) > (count := _SHORTLISTED * wanted):
+            best = best[numpy.argpartition(scores[best] * self._estimates(best), -count)[-count:]]
+        self._chosen[best] = True
+        for term, (frequency, places) in self._held.items():
+            picked = index["id"][places[self._chosen[places]]].tolist()
+            self._exact[term] = dict(self._store.keywords.strengths(term, frequency, total, picked) if picked else [])
+
+    def holders(self, also: Iterable[int]) -> dict[Phrase, Holders]:
+        """Each term's strength in the best memories, and an estimate of it in those of `also`."""
+        index, sessions, chosen, found = self._index, self._index["session"], self._chosen, {}
+        chosen[index.places_of(numpy.fromiter(also, "i8"))] = True
+        is_said = index.among("kind", ("prompt", "message"))
+        of_interest = numpy.unique(sessions[chosen & is_said])
+        for term, (_, places) in self._held.items():
+            picked = places[chosen[places]]
+            strengths = dict(zip(index["id"][picked].tolist(), self._estimates(picked).tolist(), strict=True))
+            hits = numpy.bincount(sessions[places[is_said[places]]], minlength=int(of_interest.max(initial=0)) + 1)
+            hits[0] = 0  # those of no session
+            shown = of_interest[hits[of_interest] > 0]
+            by_session = Counter(dict(zip(shown.tolist(), hits[shown].tolist(), strict=True)))
+            exact = list((strengths | self._exact[term]).items())
+            found[term] = Holders(len(places), exact, int(numpy.count_nonzero(hits)), by_session)
+        return found
+
+    def _estimates(self, places: Array) -> Array:
+        """The strength of a word that these memories hold once."""
+        estimates: Array = 1 / (1 + _LENGTH_NORM * (self._index["tokens"][places] / self._usual_length - 1))
+        return estimates

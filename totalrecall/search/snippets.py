@@ -1,0 +1,39 @@
+"""The line of a memory that shows why a search found it."""
+
+import re
+
+from totalrecall.language.text import one_line
+from totalrecall.search.query import parse
+
+_STEM = 5  # characters; enough for "rounding" to find "rounds"
+_LEAD = 40
+
+
+def _stems(query: str) -> str:
+    return "|".join(re.escape(word.text[:_STEM]) for word in parse(query).words) or "(?!)"
+
+
+def highlighted(text: str, query: str) -> list[str]:
+    """Plain text and words of the query, in turn."""
+    return re.split(rf"((?<![a-z0-9])(?:{_stems(query)})[a-z]*)", text, flags=re.IGNORECASE)
+
+
+def snippet(title: str, content: str, query: str, limit: int) -> str:
+    """Empty where the content only repeats the title."""
+    text = " ".join(content.split())
+    if text.casefold().rstrip(".") in title.casefold():
+        return ""
+    found = re.search(_stems(query), text, re.IGNORECASE)
+    start = found.start() if found else 0
+    if start < limit - _LEAD:
+        return one_line(text, limit)
+    return "..." + one_line(text[max(text.rfind(" ", 0, start - _LEAD), start - 2 * _LEAD) + 1 :], limit - 3)
+
+
+def headline(kind: str, title: str, content: str, query: str) -> tuple[str, str]:
+    """A result's first and second line. What was said has no title apart from its own words."""
+    if kind in ("prompt", "message"):
+        return snippet("", content, query, 200), ""
+    if kind == "summary":  # its title is its request
+        content = re.sub(r"\ARequest: .*\n", "", content)
+    return one_line(title, 120), snippet(title, content, query, 160)

@@ -1,0 +1,250 @@
+"""Proving that each part works, by using it. Every failure names its remedy."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from totalrecall.capture.envelope import PROBE
+from totalrecall.core import Core
+from totalrecall.editors import EDITORS
+from totalrecall.editors.kit.base import Editor
+from totalrecall.editors.kit.payloads import Json
+from totalrecall.editors.kit.wiring import chosen_editors, rewire
+from totalrecall.errors import RecallError
+from totalrecall.exchange.legacy.adoption import older_database
+from totalrecall.home import Home
+from totalrecall.language.text import count
+from totalrecall.service.control import WorkerControl, wait_until
+from totalrecall.times import HOUR, describe_day
+
+_FIX = "Run `totalrecall doctor --fix`."
+_RESTORE = "Restore a backup: `totalrecall backup list`, then `totalrecall backup restore FILE`."
+_ARRIVAL_SECONDS = 3
+_HANDSHAKE_SECONDS = 30
+
+Outcome = Literal["ok", "warning", "failed"]
+Finding = tuple[Outcome, str, str]  # with what was seen, and the remedy
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    outcome: Outcome
+    detail: str
+    remedy: str
+
+
+def examine(home: Home, *, fix: bool) -> Iterator[Check]:
+    try:
+        core = Core(home)
+    except RecallError as error:
+        yield Check("Database", "failed", "It cannot be opened.", str(error))
+        return
+    with core:
+        doctor = _Doctor(core)
+        for name, check, repair in doctor.checks():
+            finding = _attempt(check)
+            if fix and repair and finding[0] != "ok":
+                finding = _attempt(partial(_repaired, repair, check))
+            yield Check(name, *finding)
+
+
+def _attempt(check: Callable[[], Finding]) -> Finding:
+    try:
+        return check()
+    except (RecallError, OSError) as error:
+        return "failed", "It could not be checked or mended.", str(error)
+
+
+def _repaired(repair: Callable[[], object], check: Callable[[], Finding]) -> Finding:
+    repair()
+    outcome, detail, remedy = check()
+    return outcome, f"Fixed. {detail}" if outcome == "ok" else detail, remedy
+
+
+class _Doctor:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._home = core.home
+        self._store = core.store
+
+    def checks(self) -> Iterator[tuple[str, Callable[[], Finding], Callable[[], object] | None]]:
+        core = self._core
+        yield "Settings", self._settings, None
+        yield "Permissions", self._permissions, self._make_private
+        yield "Database", self._database, None
+        yield "Keyword index", self._keyword_index, self._store.memories.rebuild_keyword_index
+        yield "Vector index", self._vector_index, self._rebuild_vector_index
+        yield "Model", self._model, partial(core.indexer.start, download=True)
+        chosen = chosen_editors(self._home)
+        for editor in EDITORS:
+            if editor in chosen or editor.is_connected():
+                reconnect = partial(rewire, self._home, editor, connect=True)
+                yield f"{editor.label} hooks", partial(self._hooks, editor), reconnect
+                yield f"{editor.label} MCP", partial(self._mcp, editor), reconnect
+            elif editor.is_present():
+                yield editor.label, partial(_not_connected, editor), None
+        yield "Spool", self._spool, core.spool.retry_set_aside
+        yield "Worker", self._worker, None
+        if core.config.settings.plugins or core.config.settings.hub_url:
+            yield "Plugins and hub", self._sharing, None
+        yield "Backups", self._backups, core.back_up
+
+    def _settings(self) -> Finding:
+        if problems := self._core.config.problems:
+            return "failed", " ".join(problems), f"Correct {self._home.config}, or use `totalrecall config set`."
+        return "ok", "All are valid.", ""
+
+    def _exposed(self) -> list[Path]:
+        home = self._home
+        paths = [home.root, home.spool, home.database, home.worker_token] * (sys.platform != "win32")
+        return [path for path in paths if path.exists() and path.stat().st_mode & 0o677 != 0o600]
+
+    def _permissions(self) -> Finding:
+        if exposed := self._exposed():
+            return "failed", f"Not private and writable: {', '.join(map(str, exposed))}", _FIX
+        return "ok", "Only you can read the data folder.", ""
+
+    def _make_private(self) -> None:
+        for path in self._exposed():
+            path.chmod(0o700 if path.is_dir() else 0o600)
+
+    def _database(self) -> Finding:
+        if damage := self._store.integrity.damage():
+            return "failed", f"It is damaged: {damage[0]}", _RESTORE
+        if not self._store.changes.latest() and any(backup.size for backup in self._core.backups.all()):
+            return "failed", "It is new and empty, but there are backups of an earlier one.", _RESTORE
+        if not self._store.memories.total() and (older := older_database(self._home)):
+            return "warning", "An older program's memories are not in it.", f"Run `totalrecall import {older}`."
+        return "ok", f"It is intact, with {count(self._store.memories.total(), 'memory', 'memories')}.", ""
+
+    def _keyword_index(self) -> Finding:
+        return _index_finding(self._store.integrity.keyword_index_agrees())
+
+    def _vector_index(self) -> Finding:
+        return _index_finding(self._store.integrity.vector_index_agrees())
+
+    def _rebuild_vector_index(self) -> None:
+        self._store.vectors.enqueue_missing()
+        self._store.vectors.invalidate()
+        self._core.indexer.start()
+
+    def _model(self) -> Finding:
+        indexer = self._core.indexer
+        if not (indexer.start() and indexer.query_vector("a trial")):
+            return "warning", "Search is by keyword only.", str(indexer.problem)
+        return "ok", f"{self._core.embedder.name} embeds; {self._store.vectors.backlog():,} memories are waiting.", ""
+
+    def _hooks(self, editor: Editor) -> Finding:
+        hooks = editor.registered_hooks()
+        if obstacles := editor.obstacles():
+            return "failed", "The editor will not run them.", " ".join(obstacles)
+        if missing := [event for event in editor.roles if event not in hooks]:
+            return "failed", f"Not registered: {', '.join(missing)}.", _FIX
+        if self._core.pause.is_on:
+            return "warning", "Capture is paused, so they were not tried.", "Run `totalrecall unpause`."
+        nonce = uuid.uuid4().hex
+        for command in hooks.values():
+            with suppress(subprocess.TimeoutExpired):
+                in_powershell = command.startswith(("& ", "$input"))
+                subprocess.run(
+                    ["powershell", "-NoProfile", "-Command", command] if in_powershell else command,
+                    shell=not in_powershell,
+                    input=json.dumps({PROBE: nonce}).encode(),
+                    capture_output=True,
+                    timeout=10,
+                )
+
+        def lost() -> list[str]:
+            self._core.spool.drain(_ARRIVAL_SECONDS)
+            return [event for event in hooks if self._store.state.get(f"probe.{editor.name}.{event}") != nonce]
+
+        if not wait_until(lambda: not lost(), _ARRIVAL_SECONDS):
+            return "failed", f"These ran, but their events did not arrive: {', '.join(lost())}.", _FIX
+        if editor.steps_for_user() and not self._store.sessions.last_capture(editor.name):
+            return "warning", "They work, but the editor has not run one yet.", " ".join(editor.steps_for_user())
+        return "ok", f"All {len(hooks)} ran, and their events arrived.", ""
+
+    def _mcp(self, editor: Editor) -> Finding:
+        entry = editor.registered_server()
+        if not entry:
+            return "failed", "The server is not registered.", _FIX
+        try:
+            tools = _count_tools(entry)
+        except Exception:  # the client reports a dead server in many ways
+            tools = 0
+        if not tools:
+            return "failed", f"`{entry.get('command')}` did not answer as our MCP server.", _FIX
+        return "ok", f"It answered, with {tools} tools.", ""
+
+    def _spool(self) -> Finding:
+        self._core.spool.drain(10)
+        if problems := self._core.health.spool_problems():
+            return "failed", "Events are not being stored.", " ".join(problems)
+        return "ok", "Nothing is stuck.", ""
+
+    def _worker(self) -> Finding:
+        control = WorkerControl(self._home)
+        if not control.stopped_by_user and not control.address():
+            control.start()
+        if (address := control.address()) is None:
+            return "warning", "You have stopped it, so only briefings work.", "Run `totalrecall worker start`."
+        control.call("GET", "/api/status", seconds=5)
+        if failures := self._core.health.job_problems():
+            return "failed", " ".join(failures), "The job is tried again within the hour."
+        return "ok", f"It answers at {address.url}.", ""
+
+    def _sharing(self) -> Finding:
+        if self._core.config.settings.hub_url:
+            self._core.hub.sync()
+        if problems := self._core.health.sharing_problems():
+            return "failed", " ".join(problems), "Mend the cause, then run `totalrecall plugins enable NAME`."
+        return "ok", "Nothing is failing.", ""
+
+    def _backups(self) -> Finding:
+        core, settings = self._core, self._core.config.settings
+        newest = next(iter(core.backups.all()), None)
+        if newest is None:
+            needed = settings.backups and self._store.memories.total()
+            return (
+                "warning" if needed else "ok",
+                "There is none yet.",
+                "Run `totalrecall backup create`." * bool(needed),
+            )
+        try:
+            core.backups.verify(newest.path)
+        except RecallError:
+            return "failed", f"The newest, {newest.path.name}, is damaged.", "Run `totalrecall backup create`."
+        made = describe_day(newest.created_at, core.clock())
+        if settings.backups and core.clock() - newest.created_at > 3 * settings.backup_hours * HOUR:
+            return "warning", f"The newest is from {made}.", "Run `totalrecall backup create`."
+        return "ok", f"The newest, from {made}, can be restored.", ""
+
+
+def _index_finding(agrees: bool) -> Finding:
+    return ("ok", "It agrees with the memories.", "") if agrees else ("failed", "It disagrees with the memories.", _FIX)
+
+
+def _not_connected(editor: Editor) -> Finding:
+    return "warning", "It is installed, but not connected.", f"Run `totalrecall install --{editor.name}`."
+
+
+def _count_tools(entry: Json) -> int:
+    import anyio
+    from mcp import Client, StdioServerParameters, stdio_client
+
+    async def shake_hands() -> int:
+        server = StdioServerParameters(command=entry["command"], args=entry.get("args", []), env=entry.get("env"))
+        with open(os.devnull, "w") as errors, anyio.fail_after(_HANDSHAKE_SECONDS):
+            async with Client(stdio_client(server, errors)) as client:
+                return len((await client.list_tools()).tools)
+
+    return anyio.run(shake_hands)

@@ -1,0 +1,64 @@
+"""Which files each memory is about, and what they held at the time."""
+
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from totalrecall.memory.records import Scope
+from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed, within
+
+_JOIN = "FROM memories m CROSS JOIN memory_files f ON f.memory_id = m.id"
+# Merely having read a file says nothing that a change could make untrue.
+_VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified OR m.type = 'fix')"
+
+
+class FileLinks:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def of_session(self, scope: Scope, *, modified: bool, limit: int) -> list[str]:
+        """The project's files that a session changed, or only looked at; those it came back to most come first."""
+        where, values = within(scope)
+        return self._db.column(
+            f"SELECT f.path {_JOIN}"
+            f" WHERE {where} AND m.kind = 'observation' AND f.path NOT GLOB '/*' AND f.path NOT GLOB '?:/*'"
+            " GROUP BY f.path"
+            " HAVING max(f.modified) = ? ORDER BY count(*) DESC, min(m.id) LIMIT ?",
+            *(*values, modified, limit),
+        )
+
+    def paths_of_session(self, session_id: int) -> list[str]:
+        sql = f"SELECT DISTINCT f.path {_JOIN} WHERE m.session_id = ? AND {_VOUCHES}"
+        return self._db.column(sql, session_id)
+
+    def set_digest(self, memory_id: int, path: str, digest: str | None) -> None:
+        self._db.run("UPDATE memory_files SET digest = ? WHERE memory_id = ? AND path = ?", digest, memory_id, path)
+
+    def set_digest_in_session(self, session_id: int, path: str, digest: str) -> None:
+        self._db.run(
+            "UPDATE memory_files SET digest = ?1 WHERE path = ?2 AND memory_id IN"
+            f" (SELECT m.id {_JOIN} WHERE m.session_id = ?3 AND f.path = ?2 AND {_VOUCHES})",
+            *(digest, path, session_id),
+        )
+
+    def digests(self, ids: Iterable[int]) -> dict[int, dict[str, str]]:
+        found: dict[int, dict[str, str]] = {}
+        sql = f"SELECT memory_id, path, digest FROM memory_files WHERE memory_id IN {LISTED} AND digest IS NOT NULL"
+        for memory_id, path, digest in self._db.rows(sql, listed(ids)):
+            found.setdefault(memory_id, {})[path] = digest
+        return found
+
+    def to_file(self, path: str, scope: Scope, limit: int) -> list[int]:
+        """The newest memories tied to a file, or to a folder that it is in."""
+        where, values = within(scope)
+        places = [path, *(folder.as_posix() for folder in PurePosixPath(path).parents[:-1])]
+        sql = f"SELECT DISTINCT m.id {_JOIN} WHERE {where} AND +f.path IN {LISTED} ORDER BY m.created_at DESC LIMIT ?"
+        return self._db.column(sql, *values, listed(places), limit)
+
+    def with_digests(self, project_id: int) -> list[tuple[int, bool, str, str]]:
+        """Each link that can go stale: the memory, whether it is marked so, the path and its digest."""
+        sql = f"SELECT m.id, m.stale, f.path, f.digest {_JOIN} WHERE m.project_id = ? AND f.digest IS NOT NULL"
+        return self._db.rows(sql, project_id)
+
+    def mark_stale(self, ids: Iterable[int], stale: bool) -> None:
+        self._db.run(f"UPDATE memories SET stale = ? WHERE id IN {LISTED}", stale, listed(ids))

@@ -1,0 +1,144 @@
+"""Remembering what turned a failing command into a passing one."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from totalrecall.language.commands import Command, settles, was_mistyped
+from totalrecall.language.text import keep_ends, one_line
+from totalrecall.memory.digests import record_digests
+from totalrecall.memory.records import Draft, Memory, Scope
+from totalrecall.memory.writer import Writer
+from totalrecall.store import Store
+
+_LOOKED_BACK = 200  # observations
+_MOSTLY_ENOUGH = 12
+_ERRORS_PER_PASS = 3
+_STEPS = 12
+_DIFF_BYTES = 400
+
+# What differs between two runs that fail for the same reason.
+_INCIDENTAL = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (
+            r"(?i)(?:/private)?(?:/var)?/(?:tmp|folders)/(?:[^\s'\":,)]*/)?(?:tmp[\w-]*|[^\s'\":,)./]*\d[\w-]*)?",
+            "<temporary>",
+        ),
+        (r"(?i)\w:\\[^\s'\"]*\\temp\\[^\s'\"]*", "<temporary>"),
+        (r"\(\d+\)(?= panicked)", ""),
+        (r"(?<![\w.:/])(?:[A-Za-z]:)?(?:[/\\][\w.@+-]+)+[/\\](?=[\w.-])", ""),
+        (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]*Z?|\b\d\d:\d\d:\d\d[\d.,]*", "<time>"),
+        (r"(?i)\b\d+(?:\.\d+)? ?(?:[mµun]?s|secs?|seconds?|milliseconds?|min|minutes?)\b", "<duration>"),
+        (r"(?i)\b0x[0-9a-f]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b", "<id>"),
+        (r"(\.[A-Za-z]\w{0,4})(?::\d+(?::\d+)?|\(\d+, ?\d+\))", r"\1"),
+        (r"(?i)\b(line|column|col|char|position|pid|process|thread)[ :=]+\d+", r"\1"),
+        (r"(?<=:)(?:3[3-9]|[45]\d|6[0-5])\d{3}\b", "<port>"),
+    )
+]
+_VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z_0-9]*=\S*")
+_ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b|not equal|^(?:--- )?FAIL")
+_TEST_NAME = re.compile(r"\b(?:test_\w+(?![\w/]|\.\w)|Test[A-Z]\w+(?=[ /(]))|(?<=● ).+")
+_SAYS_LITTLE = re.compile(
+    r"(?i)(?:\W|\d|<\w+>|\b(?:fail\w*|errors?|exit\w*|code|status|tests?|passed|in|with|make)\b)*"
+)
+
+
+def signature(error: str, report: str) -> str | None:
+    """The same for every occurrence of one error. `report` is the command and its telling lines."""
+    text = error
+    for pattern, replacement in _INCIDENTAL:
+        text = pattern.sub(replacement, text)
+    if _SAYS_LITTLE.fullmatch(text):
+        return None
+    # Two tests can fail on the same `assert False`.
+    test = _TEST_NAME.search(report.partition("\n")[2]) if _ASSERTION.search(error) else None
+    return hashlib.sha256(f"{text}\0{test[0] if test else ''}".encode()).hexdigest()[:24]
+
+
+def _changes_something(memory: Memory) -> bool:
+    if memory.files_modified:
+        return True
+    if memory.details.get("outcome") not in ("passed", "ran"):
+        return False
+    return any(map(_acts, Command.steps(memory.details["command"])))
+
+
+def _acts(step: Command) -> bool:
+    keeps_books = step.program == "git" and step.operands[:1] in (["add"], ["commit"], ["fetch"], ["push"])
+    is_an_experiment = bool({"-c", "-e"}.intersection(step.arguments[:1]))
+    return not (step.only_looks or keeps_books or is_an_experiment) and (step.builds or not step.is_check)
+
+
+def _fixes_itself(passed: str, failed: str) -> bool:
+    """As `pip install x && pytest` and `DB_HOST=db pytest` may."""
+    before = Command.steps(failed)
+    added = [step for step in Command.steps(passed) if step not in before and step != Command.parse(passed)]
+    return any(map(_acts, added)) or bool(set(_VARIABLE.findall(passed)) - set(_VARIABLE.findall(failed)))
+
+
+def _step_text(step: Memory) -> str:
+    if step.type != "file-write":
+        return f"Ran `{one_line(step.details['command'], 200)}`"
+    changed = "\n".join(line for line in step.content.splitlines() if line.startswith(("+", "-")))
+    return f"{step.title}\n{keep_ends(changed, _DIFF_BYTES)}".strip()
+
+
+def _going_back(store: Store, scope: Scope) -> Iterator[Memory]:
+    """The last pass is seldom far back, so the rest is read only if it is needed."""
+    yield from store.memories.newest(scope, _MOSTLY_ENOUGH)
+    yield from store.memories.newest(scope, _LOOKED_BACK - _MOSTLY_ENOUGH, offset=_MOSTLY_ENOUGH)
+
+
+def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None:
+    """After a passing command is stored: a fix for each error that it failed with since it last passed."""
+    line = passed.details["command"]
+    failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
+    if not failed or Command.parse(line).only_looks or not any(settles(line, other) for other in set(failed)):
+        return
+    scope = Scope(session_id=passed.session_id, kinds=("observation",), until=(passed.created_at or 0) + 1)
+    since_then: list[Memory] = []  # newest first
+    failures: dict[str, tuple[Memory, list[Memory]]] = {}
+    flaky = set()
+    earlier = _going_back(store, scope)
+    the_pass = next(earlier)
+    for memory in earlier:
+        outcome = memory.details.get("outcome")
+        if outcome == "passed" and settles(memory.details["command"], line):
+            break
+        if outcome == "failed" and settles(line, memory.details["command"]):
+            error = memory.details.get("error", "")
+            if (mark := signature(error, memory.content)) and not was_mistyped(error):
+                steps = since_then[::-1] + [the_pass] * _fixes_itself(line, memory.details["command"])
+                if not steps:
+                    flaky.add(mark)
+                failures[mark] = memory, steps
+        elif _changes_something(memory):
+            since_then.append(memory)
+    for mark, (failure, steps) in list(failures.items())[-_ERRORS_PER_PASS:]:
+        if mark not in flaky:
+            _record(store, writer, passed, mark, failure, steps[-_STEPS:], root)
+
+
+def _record(
+    store: Store, writer: Writer, passed: Draft, mark: str, failure: Memory, steps: list[Memory], root: str
+) -> None:
+    error, command = failure.details["error"], one_line(failure.details["command"], 200)
+    files = list(dict.fromkeys(path for step in steps for path in step.files_modified))
+    draft = Draft(
+        kind="observation",
+        type="fix",
+        title=one_line(f"Fix for {error}", 200),
+        content="\n".join([f"`{command}` passed after:", *dict.fromkeys(map(_step_text, steps))]),
+        project_id=passed.project_id,
+        origin="tool",
+        session_id=passed.session_id,
+        branch=passed.branch,
+        concepts=failure.concepts,
+        files_read=files,
+        details={"signature": mark},
+        prompt_number=passed.prompt_number,
+        created_at=passed.created_at,
+    )
+    if fix_id := writer.record(f"fix:{failure.gid}", draft, [failure.id, *(step.id for step in steps)]):
+        record_digests(store, fix_id, files, root, written_by=passed.created_at)

@@ -1,0 +1,239 @@
+"""One summary and one checkpoint per session, made of what was really said and run.
+
+Both are worked out afresh from the session's memories, so what is forgotten drops out of them.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from totalrecall.language.commands import Command, settles, was_mistyped
+from totalrecall.language.prose import Sentence, read_prose
+from totalrecall.language.text import one_line, some_of
+from totalrecall.language.words import content_words
+from totalrecall.memory.records import OBSERVATIONS, SUMMARY_FIELDS, Draft, Memory, Progress, Scope, Session
+from totalrecall.memory.writer import SNAPSHOT_SIZE, Writer, gid_for
+from totalrecall.store import Store
+
+_RECENT_MEMORIES = 400  # bounds the work that one event of a very long session causes
+_SENTENCE = 300
+_OUTCOME = 320
+
+_LABELS = {name.replace("_", " ").capitalize(): name for name in SUMMARY_FIELDS}
+_SMALL_TALK = content_words(
+    "ok okay yes yeah yep sure thanks thank great good nice perfect excellent cool fine hi hello hey go ahead"
+    " continue proceed keep going next anything else left nothing looks sounds lgtm try retry right ready"
+    " got welcome help today sorry absolutely work understood see tomorrow later soon bye goodbye"
+)
+_LEARNED = re.compile(
+    r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)|caused by|turn(?:s|ed) out"
+    r"|(?:fail\w*|broke|happen\w*|crash\w*) because|(?:found|discovered|learned) that)\b|^(?:gotcha|lesson):"
+)
+_OPEN = re.compile(
+    r"(?i)^(?:next(?: steps?| up)?|todo|remaining|left to do|follow-up)[:,]|\bnext step is\b"
+    r"|\bstill (?:open|needs?|fail\w*|missing|to do|broken|pending|ha(?:s|ve) to)\b|\bnot (?:\w+ ){0,2}yet\b"
+    r"|\b(?:have|has)(?:n't| not) (?:\w+ ){1,8}yet\b|\bremains? (?:open|to be)\b|\byou(?:'ll| will) need to\b"
+)
+_OPEN_HEADING = re.compile(r"(?i)\b(?:next steps?|remaining|to-?do|follow-ups?|still (?:open|to do)|left to do)\b")
+_CHATTER = re.compile(r"(?i)^(?:let me|let's|(?:now )?i'll|i will|would you like|feel free|you're .{0,12}right)\b")
+
+
+def _summary_key(session: Session) -> str:
+    return f"summary:{session.key}:{session.summarised_since}"
+
+
+def summary_text(fields: dict[str, Any]) -> str:
+    return "\n".join(f"{label}: {fields[name]}" for label, name in _LABELS.items() if fields.get(name))
+
+
+def summary_fields(text: str) -> dict[str, str]:
+    """The reverse of `summary_text`. Text without its labels is notes, and says nothing of other fields."""
+    before, *parts = re.split(rf"(?m)^({'|'.join(_LABELS)}): ", text)
+    if before.strip():
+        return {"notes": text}
+    given = {_LABELS[label]: value.strip() for label, value in zip(parts[::2], parts[1::2], strict=True)}
+    return dict.fromkeys(SUMMARY_FIELDS, "") | given
+
+
+@dataclass
+class _Turn:
+    prompt: str = ""
+    reply: list[Sentence] = field(default_factory=list)
+    worked: bool = False
+    edited: bool = False
+
+
+def says_something(text: str, words: int) -> bool:
+    opening = text[:60].rpartition(" ")[0]  # mostly enough, and quicker
+    return any(len(content_words(part) - _SMALL_TALK) >= words for part in (opening, text[:1000]))
+
+
+def _turns(memories: list[Memory]) -> list[_Turn]:
+    turns = [_Turn()]
+    for memory in memories:
+        if memory.kind == "prompt" or memory.type == "user":
+            turns.append(_Turn(memory.content))
+        elif memory.type == "assistant":
+            turns[-1].reply = read_prose(memory.content[:20_000])
+        elif memory.files_modified or "command" in memory.details:
+            looked = not memory.files_modified and Command.parse(memory.details["command"]).only_looks
+            turns[-1].worked |= not looked
+            turns[-1].edited |= bool(memory.files_modified)
+    return turns
+
+
+def _is_open(sentence: Sentence) -> bool:
+    under_heading = (sentence.listed or 0 < len(sentence.heading) < 30) and _OPEN_HEADING.search(sentence.heading)
+    return bool(under_heading or _OPEN.search(sentence.text)) and not sentence.text.endswith(("?", ":"))
+
+
+def _outcome(reply: list[Sentence]) -> str:
+    """The opening of a reply, which is where assistants say how it went."""
+    said = ""
+    for sentence in reply:
+        text = sentence.text
+        if _CHATTER.match(text) or text.endswith("?") or not says_something(text, 1):
+            continue
+        if text.endswith(":") and _OPEN_HEADING.search(text):  # its list goes under next steps
+            continue
+        if said and (_is_open(sentence) or re.match(r"(?i)here(?:'s| is| are)\b.*:$", text)):
+            continue
+        # A list or a new section holds details, unless the opening leads into it or said little.
+        is_detail = (sentence.listed or sentence.heading) and len(said) > 30 and said[-1] not in ":;"
+        if said and (is_detail or len(said) + len(text) > _OUTCOME):
+            break
+        said += f" {text}" + ";" * (text[-1] not in ".!:;。")
+    return one_line(said.rstrip(":;"), _OUTCOME) if says_something(said, 2) else ""
+
+
+def _open_work(turns: list[_Turn]) -> list[str]:
+    """What was last called open, unless files have been edited or it has been spoken of since."""
+    said_since: set[str] = set()
+    for turn in reversed(turns):
+        items = [sentence.text for sentence in turn.reply if _is_open(sentence)]
+        if items or turn.edited:
+            return [item for item in items if 2 * len(content_words(item) & said_since) <= len(content_words(item))]
+        said_since |= content_words(" ".join(sentence.text for sentence in turn.reply[:3]))
+    return []
+
+
+def _check_results(memories: list[Memory]) -> tuple[list[str], list[str]]:
+    """The checks that pass and that fail as the session stands."""
+    latest: list[Memory] = []
+    for memory in memories:
+        line, outcome = memory.details.get("command", ""), memory.details.get("outcome")
+        is_verdict = outcome in ("passed", "failed") and not was_mistyped(memory.details.get("error", ""))
+        if is_verdict and Command.parse(line).is_check:
+            latest = [*(run for run in latest[-20:] if not settles(line, run.details["command"])), memory]
+    passing, failing = [], []
+    for run in latest:
+        shown = f"`{one_line(run.details['command'], 120)}`"
+        if run.details["outcome"] == "passed":
+            passing.append(shown)
+        else:
+            failing.append(f"{shown}: {run.details['error']}" if run.details.get("error") else shown)
+    return passing[-3:], failing[-3:]
+
+
+def _distinct(lines: list[str], most: int) -> list[str]:
+    return list(dict.fromkeys(one_line(line, _SENTENCE) for line in lines))[-most:]
+
+
+class Summariser:
+    def __init__(self, store: Store, writer: Writer) -> None:
+        self._store = store
+        self._writer = writer
+
+    def refresh(self, session_id: int, *, even_if_edited: bool = False) -> None:
+        session = self._store.sessions.get(session_id)
+        if session is None or session.editor is None:  # the SDK's sessions are summarised by their owner
+            return
+        gid = gid_for(_summary_key(session))
+        with self._store.transaction():
+            self._store.checkpoints.drop_automatic(session.id)
+            existing = self._store.memories.with_gid(gid)
+            users_own = existing and existing.details.get("edited") and not even_if_edited
+            if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
+                self._store.sessions.restart_summary(session.id)
+                return
+            if users_own:
+                return
+            composed = self._compose(session)
+            if composed is None:
+                if existing:
+                    self._store.memories.delete(existing)
+                return
+            draft, progress, latest = composed
+            if existing:
+                self._writer.rewrite(existing, draft)
+            else:
+                self._writer.record(_summary_key(session), draft)
+            self._writer.checkpoint_of(session.id, progress, latest, session.last_event_at, automatic=True)
+
+    def refresh_checkpoint(self, session_id: int) -> None:
+        """For a session whose summary was written on another machine."""
+        session = self._store.sessions.get(session_id)
+        if session and session.editor and (composed := self._compose(session)):
+            with self._store.transaction():
+                self._store.sessions.put_in_order(session.id)
+                self._store.checkpoints.drop_automatic(session.id)
+                self._writer.checkpoint_of(session.id, *composed[1:], session.last_event_at, automatic=True)
+
+    def _compose(self, session: Session) -> tuple[Draft, Progress, list[Memory]] | None:
+        scope = Scope(session_id=session.id, since=session.summarised_since)
+        recent = [m for m in self._store.memories.newest(scope, _RECENT_MEMORIES)[::-1] if m.kind != "summary"]
+        turns = _turns(recent)
+        opening = _turns(self._store.memories.oldest(scope, 20)) if session.size > _RECENT_MEMORIES else []
+        asks = [turn.prompt for turn in opening + turns if says_something(turn.prompt, 1)]
+        asks = [one_line(ask, _SENTENCE) for ask in [a for a in asks if says_something(a, 2)] or asks]
+
+        answered = [(turn, outcome) for turn in turns if (outcome := _outcome(turn.reply))]
+        telling = [pair for pair in answered if pair[0].worked or pair is answered[-1]]
+        outcomes = [outcome for _, outcome in telling][-3:]
+        changed = self._store.file_links.of_session(scope, modified=True, limit=50)
+        passing, failing = _check_results(recent)
+        if not (changed or passing or failing or (asks and any(turn.reply or turn.worked for turn in turns))):
+            return None
+
+        replies = [sentence.text for turn in turns for sentence in turn.reply]
+        learned = [m.content for m in recent if m.kind == "knowledge"]
+        learned += [text for text in replies if _LEARNED.search(text) and not text.endswith(("?", ":"))]
+        next_steps = _distinct(_open_work(turns)[:5], 5)
+        asked_back = [s.text for s in turns[-1].reply[-3:] if s.text.endswith("?") and says_something(s.text, 2)]
+        looked_at = self._store.file_links.of_session(scope, modified=False, limit=50)
+        researched = _distinct([m.title for m in recent if m.type in ("research", "delegation")], 4)
+
+        fields: dict[str, Any] = {
+            "request": asks[0] if asks else None,
+            "investigated": "; ".join([f"Read {some_of(looked_at, 6)}"] * bool(looked_at) + researched),
+            "learned": "\n".join(_distinct(learned, 5)),
+            "completed": "\n".join(dict.fromkeys(outcomes)),
+            "next_steps": "\n".join(next_steps + [f"Still failing: {line}" for line in failing]),
+            "last_request": asks[-1] if len(set(asks)) > 1 else None,
+            "passing": passing,
+            "failing": failing,
+        }
+        fields = {name: value for name, value in fields.items() if value}
+        title = asks[0] if asks else f"Changed {some_of(changed, 3)}" if changed else (failing + passing)[0]
+        draft = Draft(
+            kind="summary",
+            type="summary",
+            title=one_line(title, 120),
+            content=summary_text(fields) or title,
+            project_id=session.project_id,
+            origin="assistant",
+            session_id=session.id,
+            branch=session.branch,
+            files_modified=changed,
+            details=fields,
+            created_at=recent[-1].created_at,
+            as_of=recent[-1].created_at,
+        )
+        progress = Progress(
+            task=asks[-1] if asks else title,
+            progress=fields.get("completed"),
+            next_steps=fields.get("next_steps"),
+            open_questions="\n".join(_distinct(asked_back, 3)) or None,
+            relevant_files=(changed + looked_at)[:10],
+        )
+        return draft, progress, [m for m in reversed(recent) if m.kind in OBSERVATIONS][:SNAPSHOT_SIZE]
