@@ -19,6 +19,7 @@ from totalrecall.capture.history import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.language.text import one_line, sentences
+from totalrecall.memory.kinds import Knowledge, Summary, details_from
 from totalrecall.memory.records import Draft, Scope
 
 PROJECT, PLANTED = "bench", "sqlite-utils"
@@ -29,7 +30,9 @@ _SECOND_TEXT, _NOISE = 0.45, 0.015
 class Material:
     def __init__(self, data, folder):
         def draft(kind, type_, title, content, **more):
-            return Draft(kind=kind, type=type_, title=title[:500], content=content, project_id=0, **more)
+            return Draft(
+                details=details_from(kind, {}), type=type_, title=title[:500], content=content, project_id=0, **more
+            )
 
         self.planted, commits = {}, []
         for commit in json_lines(data / "commit-recall/memories.jsonl"):
@@ -79,11 +82,9 @@ class Material:
             added = chance.choice(sentences(second.content[:600]) or [second.title])
             made = replace(first, content=f"{first.content}\n{added} item{chance.randrange(size):x}")
             if number % _KNOWLEDGE_EVERY == 0:
-                made = replace(made, kind="knowledge", type=chance.choice(["constraint", "decision"]), origin="user")
+                made = replace(made, details=Knowledge(), type=chance.choice(["constraint", "decision"]), origin="user")
             elif number % _PER_SESSION == _PER_SESSION - 1:
-                made = replace(
-                    made, kind="summary", type="summary", details={"request": first.title, "completed": added}
-                )
+                made = replace(made, type="summary", details=Summary(request=first.title, completed=added))
             vector = self.vector(first) + _SECOND_TEXT * self.vector(second) + noise.normal(0, _NOISE, 384)
             yield uuid.uuid4().hex, made, (vector / numpy.linalg.norm(vector)).astype("<f4")
 

@@ -19,7 +19,7 @@ def test_an_edit_keeps_its_file_and_a_short_diff(session, stored):
     [edit] = stored()
     assert (edit.type, edit.files_modified, edit.concepts) == ("file-write", ["shop/cart.py"], ["total", "cart"])
     assert edit.content == " def total():\n-    return 1\n+    return 2"
-    assert edit.details["narrative"] == "Edited shop/cart.py: 1 line added, 1 line removed."
+    assert edit.details.narrative == "Edited shop/cart.py: 1 line added, 1 line removed."
 
 
 def test_the_text_of_a_read_file_is_never_stored(session, stored, home):
@@ -43,14 +43,14 @@ def test_a_failure_keeps_its_error_out_of_long_output(session, stored):
     noise = "\n".join(f"collected item {number}" for number in range(500))
     session.fail("pytest -q", f"{noise}\n\x1b[31mE   KeyError: 'tax'\x1b[0m\n{noise}\n1 failed")
     [run] = stored()
-    assert (run.title, run.details["error"]) == ("Failed: pytest -q", "KeyError: 'tax'")
+    assert (run.title, run.details.error) == ("Failed: pytest -q", "KeyError: 'tax'")
     assert len(run.content.splitlines()) < 20
 
 
 def test_a_pipe_does_not_hide_a_failing_test_run(session, stored):
     session.run("pytest 2>&1 | tail -3", "FAILED tests/test_cart.py::test_tax\n1 failed, 3 passed")
     session.run("pytest 2>&1 | tail -3", "4 passed, 0 failed")
-    assert [m.details["outcome"] for m in stored()] == ["failed", "passed"]
+    assert [m.details.outcome for m in stored()] == ["failed", "passed"]
 
 
 def test_other_tools_json_is_made_readable(session, stored):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support import DATA
 from totalrecall.memory.contradictions import contradicts
+from totalrecall.memory.kinds import Knowledge
 from totalrecall.memory.records import Draft
 from totalrecall.story.statements import notice
 
@@ -60,7 +61,7 @@ def test_whatever_is_noticed_was_said_word_for_word(words):
 )
 def test_contradictions(first, second, expected):
     a, b = (
-        Draft(kind="knowledge", type="decision", title=t, content=t, project_id=1, origin="user")
+        Draft(details=Knowledge(), type="decision", title=t, content=t, project_id=1, origin="user")
         for t in (first, second)
     )
     assert contradicts(a, b) == contradicts(b, a) == expected

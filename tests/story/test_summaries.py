@@ -1,5 +1,6 @@
 import pytest
 
+from totalrecall.memory.kinds import Check
 from totalrecall.memory.records import Scope
 
 
@@ -20,7 +21,7 @@ def test_one_summary_follows_the_session_without_an_end_event(session, summaries
     )
     [summary] = summaries()
     assert summary.id == first.id
-    assert summary.details == {
+    assert summary.details.as_dict() == {
         "request": "Add partial refunds",
         "investigated": "Read shop/orders.py, tests/test_refunds.py",
         "learned": "The root cause was integer division.",
@@ -44,14 +45,14 @@ def test_only_the_same_or_a_wider_run_clears_a_failure(session, summaries, later
     session.fail("pytest tests/test_a.py", "AssertionError: no")
     session.fail("ls missing", "No such file")
     session.run(later, "ok")
-    assert len(summaries()[0].details.get("failing", [])) == still_failing
+    assert len(summaries()[0].details.failing) == still_failing
 
 
 def test_fields_with_nothing_to_say_stay_empty(session, summaries):
     session.prompt("Rename the cart module")
     session.edit("basket.py")
     session.reply("Done.")
-    assert summaries()[0].details == {"request": "Rename the cart module"}
+    assert summaries()[0].details.as_dict() == {"request": "Rename the cart module"}
 
 
 def test_boot_files_and_warmups_leave_no_summary_or_knowledge(new_session, core):
@@ -101,7 +102,7 @@ def test_tool_output_never_becomes_knowledge(session, core):
 def test_a_narrower_or_other_run_does_not_clear_a_failure(session, summaries, failed, passed):
     session.fail(failed, "error: no")
     session.run(passed)
-    assert summaries()[0].details["failing"] == [f"`{failed}`: error: no"]
+    assert summaries()[0].details.failing == (Check(failed, "error: no"),)
 
 
 def test_open_work_outlasts_turns_that_do_not_touch_it(session, summaries):
@@ -113,7 +114,7 @@ def test_open_work_outlasts_turns_that_do_not_touch_it(session, summaries):
     session.prompt("commit this")
     session.run("git commit -am Refunds")
     session.reply("Made a commit on the branch.")
-    assert (summaries()[0].details["next_steps"], summaries()[0].files_modified) == ("Fix the rounding", ["refunds.py"])
+    assert (summaries()[0].details.next_steps, summaries()[0].files_modified) == ("Fix the rounding", ["refunds.py"])
 
 
 def test_a_reversed_decision_is_not_taken_for_a_repeat(session, core):

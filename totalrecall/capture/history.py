@@ -172,7 +172,8 @@ class History:
                 break
             head += more
         if not (head and make):
-            report.not_transcripts += [name] * bool(head or lines.skipped)
+            if head or lines.skipped:
+                report.not_transcripts.append(name)
             return
         reader, excluded_before = make(path, modified), report.excluded
         touched: set[int] = set()
@@ -189,7 +190,8 @@ class History:
             self._store.transcripts.mark_read(name, version)
         report.files += 1
         report.bad_lines += lines.skipped
-        report.first_bad_lines += [f"{name}:{lines.first_skipped}"] * bool(lines.skipped)
+        if lines.skipped:
+            report.first_bad_lines.append(f"{name}:{lines.first_skipped}")
 
     def _store_events(
         self, events: Iterator[Event], reader: TranscriptReader, run: _Run, touched: set[int]
@@ -205,7 +207,7 @@ class History:
             elif event.at > covered_until(event.session):
                 try:
                     session_id = self._pipeline.ingest(
-                        event, checkout, run.project or _UNPLACED * (not event.folder), seen
+                        event, checkout, run.project or ("" if event.folder else _UNPLACED), seen
                     )
                 except StoreUnavailable:
                     raise

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from totalrecall.editors.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.language import commands
 from totalrecall.language.text import count, keep_ends, one_line, some_of
+from totalrecall.memory.kinds import CommandRun, Observation, Outcome
 from totalrecall.memory.labels import concepts_of
 from totalrecall.memory.redaction import REDACTED, redact_captured
 
@@ -35,11 +35,10 @@ class Note:
     type: str
     title: str
     content: str
-    narrative: str
+    details: Observation
     files_read: list[str] = field(default_factory=list)
     files_modified: list[str] = field(default_factory=list)
     concepts: list[str] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)
 
 
 def describe(use: ToolUse, relative: Relative, root: str) -> Note:
@@ -53,7 +52,9 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
         case FileRead():
             path = relative(clean(use.path, 1000))
             title = one_line(f"Read {path}", _TITLE)
-            return Note("file-read", title, "", f"Read {path}.", [path], concepts=concepts_of("", [path]))
+            return Note(
+                "file-read", title, "", Observation(narrative=f"Read {path}."), [path], concepts=concepts_of("", [path])
+            )
         case FileWritten():
             return _file_write(use, relative(redact_captured(use.path, 1000)))
         case CommandRan():
@@ -64,13 +65,21 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
             title = one_line(clean(f"{use.verb} {use.subject}", 2000), _TITLE)
             narrative = f"{title}: {some_of(paths, 3)}." if paths else f"{title}."
             answer = clean(use.answer, _ANSWER_BYTES)
-            return Note("research", title, answer, narrative, paths, concepts=concepts_of(answer, paths))
+            return Note(
+                "research", title, answer, Observation(narrative=narrative), paths, concepts=concepts_of(answer, paths)
+            )
         case Delegated():
             task = one_line(clean(use.task, 1000), _TITLE)
             brief, answer = clean(use.brief, _ANSWER_BYTES // 2), clean(use.answer, 2 * _ANSWER_BYTES)
             content = "\n".join(f"{k}: {v}" for k, v in (("Asked", brief), ("Answer", answer)) if v)
             narrative = f"A subagent {'finished' if answer else 'was given'} the task: {task}."
-            return Note("delegation", f"Delegated: {task}", content, narrative, concepts=concepts_of(content, []))
+            return Note(
+                "delegation",
+                f"Delegated: {task}",
+                content,
+                Observation(narrative=narrative),
+                concepts=concepts_of(content, []),
+            )
 
 
 def _file_write(use: FileWritten, path: str) -> Note:
@@ -82,7 +91,7 @@ def _file_write(use: FileWritten, path: str) -> Note:
     changes = [f"{count(n, 'line')} {what}" for n, what in ((added, "added"), (removed, "removed")) if n]
     narrative = f"{verb} {path}: {', '.join(changes)}." if changes else f"{verb} {path}."
     title = one_line(f"{verb} {path}", _TITLE)
-    return Note("file-write", title, diff, narrative, [], [path], concepts_of(diff, [path]))
+    return Note("file-write", title, diff, Observation(narrative=narrative), [], [path], concepts_of(diff, [path]))
 
 
 def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Relative) -> Note:
@@ -107,26 +116,31 @@ def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Re
     operands = [found[0] for word in command.operands if (found := _FILE_OPERAND.match(word))]
     edits_in_place = command.program == "sed" and not command.only_looks
     written = (
-        in_project(_WRITTEN_BY_SHELL.findall(unquoted) + operands[-1:] * edits_in_place)
+        in_project(_WRITTEN_BY_SHELL.findall(unquoted) + (operands[-1:] if edits_in_place else []))
         if passed or outcome_unknown
         else []
     )
     written = [path for path in written if not path.endswith((".log", ".out", ".tmp"))]
     if any(_SECRET_FILE.search(path) for path in operands + written):
         telling = commands.variable_names(output) if not failed else telling
-    named = in_project(_SOURCE_FILE.findall(telling) * failed + operands * (command.is_check or command.shows_files))
+    named = _SOURCE_FILE.findall(telling) if failed else []
+    named = in_project(named + operands if command.is_check or command.shows_files else named)
 
-    outcome = {True: "passed", False: "failed", None: "ran" if outcome_unknown else "unfinished"}[passed]
+    outcomes: dict[bool | None, Outcome] = {
+        True: "passed",
+        False: "failed",
+        None: "ran" if outcome_unknown else "unfinished",
+    }
+    outcome = outcomes[passed]
     short = one_line(line, _TITLE)
-    narrative = f"{purpose.rstrip('.')}: " * bool(purpose) + f"`{short}` "
+    narrative = f"{purpose.rstrip('.')}: `{short}` " if purpose else f"`{short}` "
     narrative += "did not finish." if outcome == "unfinished" else outcome + (f" with {error}" if error else ".")
     return Note(
         "command",
         f"{outcome.capitalize()}: {short}",
         f"$ {line}\n{keep_ends(telling, _ANSWER_BYTES)}".strip(),
-        narrative,
+        CommandRun(narrative=narrative, command=line, outcome=outcome, error=error),
         [path for path in named if path not in written],
         written,
         concepts_of(telling, named + written, command.program),
-        {"command": line, "outcome": outcome, "error": error},
     )

@@ -9,6 +9,7 @@ from totalrecall.capture.observations import describe
 from totalrecall.editors.events import Action, Event, Prompted, Replied, SessionEnded, ToolUse
 from totalrecall.language.words import claim
 from totalrecall.memory.digests import follow_own_edits, record_digests
+from totalrecall.memory.kinds import CommandRun, Knowledge, Message, Prompt
 from totalrecall.memory.records import MAX_CONTENT, Draft, Scope, Session
 from totalrecall.memory.redaction import PRIVATE, redact, redact_captured
 from totalrecall.memory.writer import KNOWLEDGE_COMPARED, Writer, gid_for
@@ -101,7 +102,7 @@ class Pipeline:
         if not speech.text.replace(PRIVATE, "").strip():
             return None
         return Draft(
-            kind="prompt" if by_user else "message",
+            details=Prompt() if by_user else Message(),
             type="prompt" if by_user else "assistant",
             title="",
             content=speech.text,
@@ -126,7 +127,7 @@ class Pipeline:
             if is_live:  # a formatter or a script may have changed any of them
                 paths = self._store.file_links.paths_of_session(session.id)
                 follow_own_edits(self._store, session.id, root, paths, session.last_event_at, at)
-            if draft.details["outcome"] == "passed":
+            if draft.details_as(CommandRun).outcome == "passed":
                 record_fixes(self._store, self._writer, draft, root)
 
     def _record_statements(self, key: str, said: Draft, source: int, root: str) -> None:
@@ -139,7 +140,7 @@ class Pipeline:
                 continue
             draft = replace(
                 said,
-                kind="knowledge",
+                details=Knowledge(),
                 type=statement.type,
                 title=statement.text,
                 content=statement.text,
@@ -173,7 +174,6 @@ class Pipeline:
 def _observation(event: Event, use: ToolUse, session: Session, root: str) -> Draft:
     note = describe(use, partial(relative_path, root=root, folder=event.folder), root)
     return Draft(
-        kind="observation",
         type=note.type,
         title=note.title,
         content=note.content,
@@ -184,7 +184,7 @@ def _observation(event: Event, use: ToolUse, session: Session, root: str) -> Dra
         concepts=note.concepts,
         files_read=note.files_read,
         files_modified=note.files_modified,
-        details=note.details | {"narrative": note.narrative},
+        details=note.details,
         prompt_number=session.prompts,
         created_at=event.at,
     )

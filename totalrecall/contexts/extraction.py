@@ -79,7 +79,7 @@ def _summarise(sentences: list[str], similar: Similarity) -> list[str]:
     worth = {}
     for text in sentences:
         centrality = sum(map(partial(similar, text), sentences)) / len(sentences)
-        settles = max(map(partial(similar, text), _OUTCOMES)) / 2 + 0.25 * bool(_SETTLES.search(text))
+        settles = max(map(partial(similar, text), _OUTCOMES)) / 2 + (0.25 if _SETTLES.search(text) else 0)
         worth[text] = centrality + (settles if not text.endswith(("?", ":")) else -0.1)
     floor = _LEAST * max(worth.values(), default=0)
     chosen: list[str] = []
@@ -112,7 +112,9 @@ def as_markdown(ml: MLArtifacts, level: int) -> str:
     blocks = []
     for ref in ml.code_refs:
         lines = "-".join(map(str, dict.fromkeys(ref.line_range or ())))
-        place = ref.file_path and f"`{ref.file_path}`" + f", lines {lines}" * bool(lines)
+        place = f"`{ref.file_path}`" if ref.file_path else ""
+        if place and lines:
+            place += f", lines {lines}"
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", ref.snippet))])
         code = f"\n\n{fence}{ref.language or ''}\n{keep_ends(ref.snippet, 1500).rstrip()}\n{fence}"
         blocks.append(f"{place or ref.context}{code}" if ref.snippet else f"- {place}")

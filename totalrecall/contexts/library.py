@@ -23,6 +23,7 @@ from totalrecall.contexts.model import (
 from totalrecall.contexts.shared_form import sync_status
 from totalrecall.errors import InvalidInput, NotFound
 from totalrecall.language.text import keep_ends, well_formed
+from totalrecall.memory import kinds
 from totalrecall.memory.forgetting import Forgetting, Forgotten
 from totalrecall.memory.records import GLOBAL_PROJECT, MAX_CONTENT, Draft, Memory, Scope
 from totalrecall.memory.redaction import redact, redact_values
@@ -75,11 +76,11 @@ class Library:
     ) -> Context:
         check_text("name", fields.name or "", 200, required=True)
         with self._store.transaction():
-            blank = Draft(kind="context", type=type, title="", content="", project_id=GLOBAL_PROJECT, origin="user")
-            details = {"version": "1.0.0", "ml": ml and ml.model_dump(mode="json", exclude={"embedding"})}
-            draft = self._with(
-                replace(blank, details=details), fields.model_copy(update={"source": fields.source or "local"}), project
+            details = kinds.Context(
+                version="1.0.0", ml=ml.model_dump(mode="json", exclude={"embedding"}) if ml else None
             )
+            blank = Draft(details=details, type=type, title="", content="", project_id=GLOBAL_PROJECT, origin="user")
+            draft = self._with(blank, fields.model_copy(update={"source": fields.source or "local"}), project)
             memory_id = self._writer.insert(gid := new_id(), draft, sources)
             for repository in self._store.sharing.repositories():
                 if fields.repository in (repository.name, repository.location):
@@ -127,8 +128,8 @@ class Library:
         if found and found.kind == "context" and found.state != "held":
             return found
         named = [m for m in self._memories(project) if m.title.casefold() == identifier.strip().casefold()]
-        nearest = min((_NEAREST_FIRST[m.details["source"]] for m in named), default=None)
-        candidates = [m for m in named if _NEAREST_FIRST[m.details["source"]] == nearest]
+        nearest = min((_NEAREST_FIRST[m.details_as(kinds.Context).source] for m in named), default=None)
+        candidates = [m for m in named if _NEAREST_FIRST[m.details_as(kinds.Context).source] == nearest]
         if len(candidates) > 1:
             listed = ", ".join(f"{m.gid} ({m.project}, {to_datetime(m.created_at):%Y-%m-%d})" for m in candidates)
             raise InvalidInput("identifier", f"{identifier!r} could be {listed}. Use one of these ids.")
@@ -142,9 +143,9 @@ class Library:
     def use(self, project: str | None, identifier: Identifier, platform: str) -> Context:
         with self._store.transaction():
             memory = self.find(project, identifier)
-            platforms = list(dict.fromkeys([*memory.details.get("platforms", []), redact(platform)]))
+            platforms = list(dict.fromkeys([*memory.details_as(kinds.Context).platforms, redact(platform)]))
             self._store.memories.count_use([memory.id], self._clock())
-            self._store.memories.set_detail(memory.id, "platforms", platforms)
+            self._store.memories.set_platforms(memory.id, platforms)
         return self.get(None, memory.gid)
 
     def listing(self, project: str | None, filters: Filters, *, whole: bool = False) -> list[Context]:
@@ -210,8 +211,8 @@ class Library:
 
     def describe(self, memory: Memory, *, whole: bool = False) -> Context:
         """Only a whole one has its history, its embedding and the messages that it came from."""
-        details, share = memory.details, self._store.sharing.share_of(memory.gid)
-        ml = details.get("ml") and details["ml"] | (
+        details, share = memory.details_as(kinds.Context), self._store.sharing.share_of(memory.gid)
+        ml = details.ml and details.ml | (
             {"embedding": array("f", self._store.vectors.first_of(memory.id)).tolist()}
             if whole
             else {"original_messages": None}
@@ -219,7 +220,7 @@ class Library:
         versions = self._store.versions.of(memory.id) if whole else []
         places = {repository.name: repository.location for repository in self._store.sharing.repositories()}
         return Context.model_validate(
-            details
+            details.as_dict()
             | {
                 "id": memory.gid,
                 "name": memory.title,
@@ -227,7 +228,7 @@ class Library:
                 "type": memory.type,
                 "tags": memory.concepts,
                 "sync_status": sync_status(self._store, memory, share),
-                "repository": places[share.repository] if share else details.get("repository"),
+                "repository": places[share.repository] if share else details.repository or None,
                 "ml": ml,
                 "created_at": to_datetime(memory.created_at),
                 "updated_at": to_datetime(memory.updated_at),
@@ -252,14 +253,13 @@ class Library:
             for name, ours in (("name", "title"), ("content", "content"), ("tags", "concepts"))
             if name in given
         }
-        if given.get("source", draft.details.get("source")) != draft.details.get("source"):
+        if fields.source not in (None, draft.details_as(kinds.Context).source):
             if fields.source == "local" and project is None:
                 raise InvalidInput("project", "is needed to make a context local.")
             plain["project_id"] = (
                 self._projects.ensure(project).id if project and fields.source == "local" else GLOBAL_PROJECT
             )
-        details = {name: value for name, value in (draft.details | given).items() if value}
-        return replace(draft, details=details, **plain)
+        return replace(draft, details=replace(draft.details, **given), **plain)
 
     def _written(self, memory_id: int, fields: Fields) -> Context:
         given = fields.model_dump(exclude_none=True)

@@ -86,7 +86,7 @@ class Context(Model):
         return known[version]
 
     def describe(self, verb: str) -> str:
-        removed = " A secret was removed from it." * bool(self.secrets_removed)
+        removed = " A secret was removed from it." if self.secrets_removed else ""
         return f"{verb} {self.name} ({self.id}), version {self.version}.{removed}"
 
 

@@ -10,15 +10,17 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.kinds import KNOWLEDGE_CHOICES, KNOWLEDGE_FIELDS, KNOWLEDGE_LISTS, Context
 from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.store import Store
 from totalrecall.store.sharing import Share
 
-TEXT_FIELDS = ("description", "category", "reason", "severity", "context", "confidence")
-_LIST_FIELDS = ("tags", "files", "alternatives")
-_KEYWORDS = ("type", "severity", "confidence")
-_ORDER = ("id", "name", "type", *TEXT_FIELDS, *_LIST_FIELDS, "superseded_by")
+_TEXT_FIELDS = ("description", "category", *(name for name in KNOWLEDGE_FIELDS if name not in KNOWLEDGE_LISTS))
+DETAIL_FIELDS = (*_TEXT_FIELDS, *KNOWLEDGE_LISTS)
+_LIST_FIELDS = ("tags", "files", *KNOWLEDGE_LISTS)
+_KEYWORDS = ("type", *KNOWLEDGE_CHOICES)
+_ORDER = ("id", "name", "type", *_TEXT_FIELDS, *_LIST_FIELDS, "superseded_by")
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _CONTEXT_TYPES = ("static", "dynamic", "hybrid")
 
@@ -33,7 +35,7 @@ class SharedEntry:
     @classmethod
     def of(cls, store: Store, memory: Memory) -> "SharedEntry":
         successor = store.memories.get(memory.replaced_by) if memory.replaced_by else None
-        fields = {name: memory.details.get(name) for name in (*TEXT_FIELDS, "alternatives")}
+        fields = {name: value for name, value in memory.details.as_dict().items() if name in DETAIL_FIELDS}
         fields |= {
             "id": memory.gid,
             "name": memory.title,
@@ -121,7 +123,7 @@ class SharedEntry:
 
 def sync_status(store: Store, memory: Memory, share: Share | None) -> str:
     if share is None or share.withdrawn:
-        return "pending" if memory.details.get("repository") else "local"
+        return "pending" if memory.details_as(Context).repository else "local"
     if share.theirs is not None:
         return "conflict"
     return "synced" if SharedEntry.of(store, memory).hash == share.agreed else "pending"

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.kinds import Kind, details_from
 from totalrecall.memory.records import (
     GLOBAL_PROJECT,
     KNOWLEDGE_TYPES,
     Checkpoint,
     Draft,
-    Kind,
     Memory,
     Origin,
     Progress,
@@ -33,7 +33,7 @@ Count = Annotated[int, Field(ge=0, lt=2**53)]
 Gid = Annotated[str, Field(pattern=r"^[\w.:-]+$", max_length=200)]  # as {1,200}, the pattern would take 18 MB
 SessionKey = Annotated[str, Field(min_length=1, max_length=MAX_SESSION_KEY)]
 
-_DRAFT = {"kind", "type", "title", "content", "origin", "branch", "concepts", "files_read", "files_modified"}
+_DRAFT = {"type", "title", "content", "origin", "branch", "concepts", "files_read", "files_modified"}
 _DRAFT |= {"prompt_number", "message_index", "confirmed", "created_at", "as_of"}
 
 
@@ -191,7 +191,12 @@ class PortableReceiver:
         project_id = self._project_id(given.project_gid)
         session = given.session and self._store.sessions.open(redact(given.session), project_id, given.created_at)
         fields: dict[str, Any] = given.model_dump(include=_DRAFT) | {"branch": given.branch and redact(given.branch)}
-        return Draft(project_id=project_id, session_id=session.id if session else None, details=given.details, **fields)
+        return Draft(
+            project_id=project_id,
+            session_id=session.id if session else None,
+            details=details_from(given.kind, given.details),
+            **fields,
+        )
 
     def link(self, gid: str, replaced_by: str | None, sources: list[str], conflicts: dict[str, bool]) -> bool:
         """False if any of the others is not here yet."""
@@ -243,6 +248,8 @@ def portable_memory(store: Store, memory: Memory) -> PortableMemory:
             "project_gid": "global"
             if memory.project_id == GLOBAL_PROJECT
             else store.projects.gid_of(memory.project_id),
+            "kind": memory.kind,
+            "details": memory.details.as_dict(),
             "replaced_by": gids.get(memory.replaced_by or 0),
             "sources": [gids[source] for source in sources if source in gids],
             "conflicts": {gids[older]: dismissed for older, dismissed in conflicts.items() if older in gids},

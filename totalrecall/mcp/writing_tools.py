@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from totalrecall.mcp.toolbox import Call, Id, ProjectTool, Tool
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS
 from totalrecall.memory.records import MAX_TITLE, KnowledgeType
-from totalrecall.memory.saving import KNOWLEDGE_FIELDS
 from totalrecall.recall import pages
 
 

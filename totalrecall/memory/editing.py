@@ -5,20 +5,13 @@ from typing import Any
 
 from totalrecall.errors import InvalidInput
 from totalrecall.memory.digests import record_digests
-from totalrecall.memory.records import KNOWLEDGE_TYPES, SUMMARY_FIELDS, Memory
-from totalrecall.memory.saving import (
-    KNOWLEDGE_FIELDS,
-    check_number,
-    choose,
-    knowledge_details,
-    labels,
-    project_paths,
-    prose,
-    summary_parts,
-)
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Summary
+from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory
+from totalrecall.memory.saving import check_number, choose, knowledge_fields, labels, project_paths, prose
+from totalrecall.memory.summary_text import fields_as_edited, summary_draft, summary_title
 from totalrecall.memory.writer import Writer, check_text
 from totalrecall.store import Store
-from totalrecall.story.summaries import Summariser, summary_fields
+from totalrecall.story.summaries import Summariser
 from totalrecall.times import Clock
 
 _COMMON = ("title", "content", "type", "concepts", "files")
@@ -51,7 +44,9 @@ class Editing:
                 raise InvalidInput(field, f"a memory of kind {memory.kind} takes changes to {', '.join(allowed)}.")
             project = self._store.projects.get(memory.project_id)
             root = project.root if project else None
-            edited = _edit_summary(memory, changes) if memory.kind == "summary" else _edit(memory, changes, root)
+            edited = (
+                _edit_summary(memory, changes) if isinstance(memory.details, Summary) else _edit(memory, changes, root)
+            )
             self._writer.rewrite(memory, edited)
             if not memory.confirmed:
                 self._store.memories.confirm(memory, self._clock())
@@ -87,21 +82,20 @@ def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
         fields |= {"files_modified": modified, "files_read": [path for path in paths if path not in modified]}
     fields |= {name: project_paths(name, changes[name], root) for name in _FILE_LISTS if name in changes}
     beside = {name: value for name, value in changes.items() if name not in _COMMON + _FILE_LISTS}
-    details = {name: value for name, value in memory.details.items() if name not in beside}
-    details |= {"pinned": True} if beside.pop("pinned", False) else {}
-    details |= knowledge_details(beside) if memory.kind == "knowledge" else prose(**beside)
-    return replace(memory, details=details, **fields)
+    pinned: dict[str, Any] = {"pinned": bool(beside.pop("pinned"))} if "pinned" in beside else {}
+    checked = knowledge_fields(beside) if memory.kind == "knowledge" else prose(**beside)
+    return replace(memory, details=replace(memory.details, **checked | pinned), **fields)
 
 
 def _edit_summary(memory: Memory, changes: dict[str, Any]) -> Memory:
     """An edited summary is no longer rewritten by its session."""
-    fields = {name: text for name, text in changes.items() if name in SUMMARY_FIELDS}
+    old = memory.details_as(Summary)
+    texts = {name: text for name, text in changes.items() if name in SUMMARY_FIELDS}
     if "content" in changes:
         check_text("content", changes["content"], required=True)
-        fields = summary_fields(changes["content"]) | fields
-    fields = {name: text for name, text in fields.items() if text != memory.details.get(name, "")}
-    replaced = {*fields, *["failing"] * ("next_steps" in fields), *["last_request"] * ("request" in fields)}
-    details = {name: value for name, value in memory.details.items() if name not in replaced} | prose(**fields)
-    parts = summary_parts(details | {"edited": True})
-    was_titled = memory.details.get("edited") and memory.title != summary_parts(memory.details)["title"]
-    return replace(memory, **parts | {"title": changes.get("title", memory.title if was_titled else parts["title"])})
+        texts = fields_as_edited(changes["content"]) | texts
+    new = old.with_fields(prose(**{name: text for name, text in texts.items() if text != getattr(old, name)}))
+    made = summary_draft(replace(new, edited=True), memory.project_id, memory.origin)
+    has_own_title = old.edited and memory.title != summary_title(old)
+    title = changes.get("title", memory.title if has_own_title else made.title)
+    return replace(memory, title=title, content=made.content, details=made.details)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from totalrecall.home import Home
 from totalrecall.language.text import sentences, some_of
+from totalrecall.memory.kinds import Observation, Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
@@ -49,7 +50,8 @@ class Forgetting:
             gone = self.erase([memory, *sources] if with_sources else [memory])
         shares = filter(None, (self._store.sharing.share_of(entry.gid) for entry in gone))
         shared = sorted({f"the git history of {share.repository}" for share in shares if share.agreed})
-        shared += ["the hub, until the next sync"] * self._store.hub.has_sent(memory.gid)
+        if self._store.hub.has_sent(memory.gid):
+            shared.append("the hub, until the next sync")
         ids = [entry.id for entry in gone]
         oldest = min(entry.created_at for entry in gone) / 1000
         return Forgotten(
@@ -62,7 +64,7 @@ class Forgetting:
     def erase(self, memories: list[Memory]) -> list[Memory]:
         """Inside a transaction. Returns them with all that was derived from them."""
         gone = self._with_derived(memories)
-        self._store.tombstones.add_for_good([gid for m in gone for gid in (m.gid, *m.details.get("folded", []))])
+        self._store.tombstones.add_for_good([gid for m in gone for gid in (m.gid, *m.details_as(Observation).folded)])
         self._delete(gone)
         return gone
 
@@ -71,8 +73,8 @@ class Forgetting:
         memories = self._store.memories
         found = [m for m in memories.get_many(memories.sources(memory.id)) if m.kind in ("prompt", "message")]
         quotes = [memory.content or memory.title]
-        if memory.kind == "summary":
-            fields = (memory.details.get(name, "") for name in ("request", "last_request", "completed"))
+        if isinstance(summary := memory.details, Summary):
+            fields = (summary.request, summary.last_request, summary.completed)
             quotes = [part for text in fields for part in sentences(text.replace("\n", ". "))]
         for quote in quotes:
             # A short text such as "yes" turns up in messages that have nothing to do with it.

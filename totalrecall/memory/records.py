@@ -1,9 +1,11 @@
 """The values that pass between the store and everything above it."""
 
+import builtins
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Literal, TypeVar, get_args
 
-Kind = Literal["observation", "knowledge", "prompt", "message", "summary", "context"]
+from totalrecall.memory.kinds import Details, Kind
+
 Origin = Literal["user", "assistant", "tool", "import"]
 State = Literal["current", "superseded", "wrong", "held"]  # held: its repository is off, or its file has gone
 Drift = Literal["changed", "missing"]
@@ -12,7 +14,6 @@ KnowledgeType = Literal["constraint", "decision", "heuristic", "rejected"]
 KNOWLEDGE_TYPES: tuple[str, ...] = get_args(KnowledgeType)
 # The specification's "observations" take in knowledge.
 OBSERVATIONS: tuple[Kind, ...] = ("observation", "knowledge")
-SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
 
 GLOBAL_PROJECT = 0  # holds the knowledge that applies everywhere
 UNKNOWN_PROJECT = -1  # holds nothing
@@ -21,6 +22,8 @@ MAX_TITLE = 500
 MAX_CONTENT = 100 * 1024
 MAX_QUERY = 10_000
 MAX_ID = 2**63 - 1
+
+D = TypeVar("D", bound=Details)
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Session:
 class Draft:
     """A memory that is not stored yet."""
 
-    kind: Kind
+    details: Details
     type: str
     title: str
     content: str
@@ -64,12 +67,19 @@ class Draft:
     concepts: list[str] = field(default_factory=list)
     files_read: list[str] = field(default_factory=list)
     files_modified: list[str] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)  # what only some kinds have
     prompt_number: int = 0
     message_index: int | None = None  # its place in the conversation, if it has one
     confirmed: bool = True
     created_at: int | None = None
     as_of: int | None = None  # how far a summary has followed its session
+
+    @property
+    def kind(self) -> Kind:
+        return self.details.kind
+
+    def details_as(self, kind: builtins.type[D]) -> D:
+        """Blank ones, for a memory of another kind."""
+        return self.details if isinstance(self.details, kind) else kind()
 
     @property
     def files(self) -> list[str]:
@@ -78,11 +88,7 @@ class Draft:
     @property
     def full_text(self) -> str:
         """The content, with the prose that is stored beside it."""
-        beside = [
-            self.details.get(name) for name in ("subtitle", "narrative", "facts", "reason", "context", "description")
-        ]
-        extras = [part for part in beside + self.details.get("alternatives", []) if part]
-        return "\n".join([self.content, *(part for part in extras if part not in self.content)]).strip()
+        return "\n".join([self.content, *(part for part in self.details.prose if part not in self.content)]).strip()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +121,9 @@ class Saved:
         for other in self.conflicts:
             text = " ".join(dict.fromkeys([other.title, other.content[:200]]))
             lines.append(f"It seems to contradict #{other.id}: {' '.join(text.split())}")
-        return "\n".join(lines + [advice] * bool(self.conflicts and advice))
+        if self.conflicts and advice:
+            lines.append(advice)
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True, kw_only=True)

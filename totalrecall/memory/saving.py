@@ -5,14 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import InvalidInput, NotFound
-from totalrecall.language.text import keep_ends, one_line
 from totalrecall.memory.digests import record_digests
+from totalrecall.memory.kinds import (
+    KNOWLEDGE_CHOICES,
+    KNOWLEDGE_FIELDS,
+    KNOWLEDGE_LISTS,
+    Knowledge,
+    Message,
+    Observation,
+    Prompt,
+    Summary,
+)
 from totalrecall.memory.records import (
     GLOBAL_PROJECT,
     KNOWLEDGE_TYPES,
-    MAX_CONTENT,
     MAX_ID,
-    SUMMARY_FIELDS,
     Draft,
     Origin,
     Progress,
@@ -21,23 +28,20 @@ from totalrecall.memory.records import (
     Scope,
     Session,
 )
-from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.memory.redaction import redact
+from totalrecall.memory.summary_text import summary_draft
 from totalrecall.memory.writer import Writer, check_labels, check_text
 from totalrecall.projects.checkout import relative_path
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
-from totalrecall.story.summaries import summary_text
 from totalrecall.times import Clock, Moment, parse_moment
 
 MAX_SESSION_KEY = 200
-KNOWLEDGE_FIELDS = ("reason", "alternatives", "severity", "context", "confidence")
 
 Labels = Sequence[str] | None
 
-_CHOICES = {
+_CHOICES = KNOWLEDGE_CHOICES | {
     "knowledge_type": KNOWLEDGE_TYPES,
-    "severity": ("hard", "soft"),
-    "confidence": ("high", "medium", "low"),
     "scope": ("project", "global"),
     "role": ("user", "assistant", "system"),
 }
@@ -68,17 +72,23 @@ def prose(**fields: str | None) -> dict[str, Any]:
     given = {name: text for name, text in fields.items() if text is not None}
     for name, text in given.items():
         check_text(name, text)
-    return {name: text for name, text in given.items() if text}
+    return given
 
 
-def knowledge_details(metadata: dict[str, Any]) -> dict[str, Any]:
+def knowledge_fields(metadata: dict[str, Any]) -> dict[str, Any]:
+    """Those that were given, checked. An empty one stays empty."""
     if unknown := set(metadata) - set(KNOWLEDGE_FIELDS):
         raise InvalidInput(min(unknown), f"is not one of {', '.join(KNOWLEDGE_FIELDS)}.")
-    details = prose(reason=metadata.get("reason"), context=metadata.get("context"))
-    details |= {name: choose(name, metadata[name]) for name in ("severity", "confidence") if metadata.get(name)}
-    if alternatives := labels("alternatives", metadata.get("alternatives")):
-        details["alternatives"] = alternatives
-    return details
+    return {name: _knowledge_field(name, value) for name, value in metadata.items() if value is not None}
+
+
+def _knowledge_field(name: str, value: Any) -> str | tuple[str, ...]:
+    if name in KNOWLEDGE_LISTS:
+        return tuple(labels(name, value))
+    if name in KNOWLEDGE_CHOICES:
+        return choose(name, value) if value else ""
+    check_text(name, value)
+    return str(value)
 
 
 def project_paths(field: str, given: Labels, root: str | None) -> list[str]:
@@ -113,6 +123,7 @@ class Saver:
         created_at: Moment | None = None,
     ) -> Saved:
         """`files` count as modified for a `file-write`, and otherwise as read."""
+        kind = Knowledge if type in KNOWLEDGE_TYPES else Observation
         if type == "file-write":
             files_modified = labels("files_modified", files_modified) + labels("files", files)
         else:
@@ -120,7 +131,6 @@ class Saver:
         with self._store.transaction():
             owner = self._projects.ensure(project)
             draft = Draft(
-                kind="knowledge" if type in KNOWLEDGE_TYPES else "observation",
                 type=type,
                 title=title,
                 content=content,
@@ -128,7 +138,7 @@ class Saver:
                 concepts=labels("concepts", concepts),
                 files_read=project_paths("files_read", files_read, owner.root),
                 files_modified=project_paths("files_modified", files_modified, owner.root),
-                details=prose(subtitle=subtitle, narrative=narrative, facts=facts),
+                details=kind(**prose(subtitle=subtitle, narrative=narrative, facts=facts)),
                 **self._placing(owner, session, created_at),
             )
             return self._save_with_files(draft, owner)
@@ -152,14 +162,13 @@ class Saver:
         with self._store.transaction():
             owner = self._projects.ensure(project)
             draft = Draft(
-                kind="knowledge",
                 type=choose("knowledge_type", knowledge_type),
                 title=title,
                 content=content,
                 origin=origin,
                 concepts=labels("concepts", concepts),
                 files_read=project_paths("files", files, owner.root),
-                details=knowledge_details(metadata),
+                details=Knowledge(**knowledge_fields(metadata)),
                 **self._placing(owner, session, created_at),
             )
             if choose("scope", scope) == "global":
@@ -188,23 +197,18 @@ class Saver:
         session: str | None = None,
         created_at: Moment | None = None,
     ) -> Saved:
-        parts = summary_parts(prose(**fields))
+        summary = Summary().with_fields(prose(**fields))
         with self._store.transaction():
-            draft = Draft(
-                kind="summary",
-                type="summary",
-                origin="user",
-                **parts,
-                **self._placing(self._projects.ensure(project), session, created_at),
-            )
-            return self._writer.save(draft)
+            owner = self._projects.ensure(project)
+            draft = summary_draft(summary, owner.id, "user")
+            return self._writer.save(replace(draft, **self._placing(owner, session, created_at)))
 
     def prompt(self, project: str, session: str, number: int, text: str, created_at: Moment | None = None) -> Saved:
         check_number("prompt_number", number)
         with self._store.transaction():
             placing = self._placing(self._projects.ensure(project), session, created_at)
             draft = Draft(
-                kind="prompt",
+                details=Prompt(),
                 type="prompt",
                 title="",
                 content=text,
@@ -235,7 +239,7 @@ class Saver:
                 index = self._store.sessions.next_message_index(placing["session_id"])
             origin: Origin = "user" if role == "user" else "assistant"
             draft = Draft(
-                kind="message",
+                details=Message(),
                 type=role,
                 title="",
                 content=content,
@@ -292,19 +296,3 @@ class Saver:
             self._store.sessions.touch(session.id, at)
             placing |= {"session_id": session.id, "branch": session.branch}
         return placing
-
-
-def summary_parts(details: dict[str, Any]) -> dict[str, Any]:
-    """The title, content and details of a summary with these fields."""
-    # Redacted first, because a cut could hide a secret from the writer.
-    clean = redact_values(details)
-    lead = next(
-        (clean[name] for name in ("request", "completed", *SUMMARY_FIELDS) if clean.get(name, "").strip()), None
-    )
-    if lead is None:
-        raise InvalidInput("summary", f"needs at least one of {', '.join(SUMMARY_FIELDS)}.")
-    return {
-        "title": one_line(lead, 120),
-        "content": keep_ends(summary_text(clean), MAX_CONTENT),
-        "details": clean,
-    }

@@ -11,6 +11,7 @@ from typing import TypeVar
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import keep_ends, one_line, printable, well_formed
 from totalrecall.memory.contradictions import contradicts
+from totalrecall.memory.kinds import Context, Described, Details
 from totalrecall.memory.labels import categorise
 from totalrecall.memory.records import (
     MAX_CONTENT,
@@ -78,7 +79,7 @@ class Writer:
                 if draft.confirmed and not original.confirmed:
                     self._store.memories.confirm(original, self._clock())
                 if draft.kind == "knowledge":  # its severity or confidence may be new
-                    self.rewrite(original, replace(original, details=original.details | draft.details))
+                    self.rewrite(original, replace(original, details=_merged(original.details, draft.details)))
                 return Saved(original.id, created=False)
             memory_id = self._add(draft, uuid.uuid4().hex, content_hash)
             return Saved(memory_id, True, self.conflicts_of(memory_id) if draft.kind == "knowledge" else [])
@@ -111,15 +112,15 @@ class Writer:
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
         """A context gets a new version if its content changes, or `changes` describes one."""
         draft, content_hash = self._prepare(draft)
-        if draft.kind == "context" and (changes or draft.content != memory.content):
+        if isinstance(draft.details, Context) and (changes or draft.content != memory.content):
             check_text("changes", changes, MAX_TITLE)
             check_text("author", author or "", MAX_TITLE)
-            number = memory.details["version"]
+            number = memory.details_as(Context).version
             self.keep_version(
                 memory.id, Version(number, self._clock(), changes or "Edited", author or _user(), memory.content)
             )
             head, _, patch = number.rpartition(".")
-            draft.details["version"] = f"{head}.{int(patch) + 1}"
+            draft = replace(draft, details=replace(draft.details, version=f"{head}.{int(patch) + 1}"))
         self._overwrite(memory, draft, content_hash)
 
     def overwrite(self, memory: Memory, draft: Draft) -> None:
@@ -188,25 +189,29 @@ class Writer:
 
     @staticmethod
     def _prepare(draft: D) -> tuple[D, str]:
-        _validate(draft)
+        stored = draft.details.as_dict()
+        _validate(draft, stored)
         # Redact before hashing, or rotating a token would make an old note look new.
         content = keep_ends(redact(draft.content), MAX_CONTENT)
         title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
-        details = redact_values({name: value for name, value in draft.details.items() if value is not None})
         draft = replace(
             draft,
             type=redact(draft.type).strip(),
             title=title,
             content=content,
-            details=details,
+            details=draft.details.from_dict(redact_values(stored)),
             concepts=_clean_labels(draft.concepts),
             files_read=_clean_labels(draft.files_read),
             files_modified=_clean_labels(draft.files_modified),
         )
-        if draft.kind in OBSERVATIONS:
-            details["category"] = categorise(draft)
+        if isinstance(draft.details, Described):
+            draft = replace(draft, details=replace(draft.details, category=categorise(draft)))
         identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *draft.files, *draft.concepts])
         return draft, hashlib.sha256(identity.encode()).hexdigest()
+
+
+def _merged(old: Details, new: Details) -> Details:
+    return old.from_dict(old.as_dict() | new.as_dict())
 
 
 def _user() -> str | None:
@@ -216,11 +221,11 @@ def _user() -> str | None:
         return None
 
 
-def _validate(draft: Draft) -> None:
+def _validate(draft: Draft, details: dict[str, object]) -> None:
     titled = draft.kind in OBSERVATIONS
     check_text("type", draft.type, MAX_TYPE, required=True)
     check_text("title", draft.title, MAX_TITLE, required=titled or draft.kind == "context")
-    for name, value in draft.details.items():
+    for name, value in details.items():
         if isinstance(value, str):
             check_text(name, value)
         elif isinstance(value, list):

@@ -11,6 +11,7 @@ import httpx
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
+from totalrecall.memory.kinds import Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.deliveries import Delivery
@@ -39,10 +40,14 @@ def summary_of(store: Store, session_key: str) -> Memory | None:
 
 def sections(summary: Memory) -> dict[str, str]:
     """What is worth telling others of a session."""
-    details = summary.details
-    fields = {"Asked": "request", "Outcome": "completed", "Learned": "learned", "Next": "next_steps", "Notes": "notes"}
-    texts = {label: details.get(name, "") for label, name in fields.items()} | {
-        "Changed": ", ".join(summary.files_modified)
+    told = summary.details_as(Summary)
+    texts = {
+        "Asked": told.request,
+        "Outcome": told.completed,
+        "Learned": told.learned,
+        "Next": told.next_steps,
+        "Notes": told.notes,
+        "Changed": ", ".join(summary.files_modified),
     }
     return {label: text for label, text in texts.items() if text.strip()}
 

@@ -10,6 +10,7 @@ import httpx
 from totalrecall.core import Core
 from totalrecall.errors import NotFound, RecallError
 from totalrecall.language.text import keep_ends, one_line, printable
+from totalrecall.memory.kinds import CommandRun
 from totalrecall.memory.records import Memory
 from totalrecall.memory.writer import gid_for
 from totalrecall.plugins import hookimpl
@@ -79,7 +80,7 @@ class GitHub:
     def _record(self, memory_id: int) -> None:
         if (memory := self._store.memories.get(memory_id)) is None:
             return
-        is_work = memory.origin == "user" or bool(_WORK_ON_IT.search(memory.details.get("command", "")))
+        is_work = memory.origin == "user" or bool(_WORK_ON_IT.search(memory.details_as(CommandRun).command))
         text = memory.full_text if memory.kind in ("prompt", "message") else f"{memory.title}\n{memory.full_text}"
         # An assistant's #41 is more often one of our memories, and a diff's a colour.
         found = references(text, self._host, self._repo_of(memory.project_id), needs_cue=not is_work)

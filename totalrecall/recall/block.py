@@ -52,7 +52,9 @@ class Block:
     def render(self) -> str:
         lines = []
         for heading, entries in self._sections.items():
-            lines += [f"## {heading}"] * bool(heading and entries) + entries
+            if heading and entries:
+                lines.append(f"## {heading}")
+            lines += entries
         if not lines:
             return ""
         name = re.sub(r'["<>]', "'", one_line(self.project, 80))

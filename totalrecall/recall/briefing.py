@@ -2,8 +2,10 @@
 
 import heapq
 from dataclasses import dataclass, replace
+from typing import Any
 
 from totalrecall.language.text import count, run_together, sentences, some_of
+from totalrecall.memory.kinds import Knowledge, Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall.block import WARNINGS, Block, quoted
@@ -40,10 +42,14 @@ class Reader:
     told: frozenset[int] = frozenset()  # the memories that it still has before it
 
 
-def _did_work(summary: Memory) -> bool:
-    details = summary.details
-    left_something = summary.files_modified or details.get("next_steps") or details.get("learned")
-    return bool(left_something or details.get("passing") or len(details.get("completed", "")) > 150)
+def _did_work(memory: Memory) -> bool:
+    summary = memory.details_as(Summary)
+    left_something = memory.files_modified or summary.next_steps or summary.learned
+    return bool(left_something or summary.passing or len(summary.completed) > 150)
+
+
+def _says_something(memory: Memory) -> bool:
+    return _did_work(memory) or bool(memory.details_as(Summary).completed)
 
 
 class Briefing:
@@ -77,10 +83,10 @@ class Briefing:
             if not block.add(_PINNED, context_entry(context, _PINNED_BYTES), context.id):
                 block.add(_PINNED, context_entry(context, _POINTER_BYTES), context.id)
         earlier = [summary for summary in summaries if summary is not last and summary.id not in reader.told]
-        left_open = list(still_open([summary for summary in summaries if summary.as_of > now - _OPEN_FOR]))
+        lately = [summary for summary in summaries if summary.as_of > now - _OPEN_FOR]
+        left_open = {memory.id: rest.open_work.splitlines() for memory, rest in still_open(lately)}
         for summary in earlier[:_EARLIER_SESSIONS]:
-            steps = [step for source, step in left_open if source is summary and not step.startswith("Still failing")]
-            block.add(_EARLIER, session_line(summary, now, reader.branch, steps), summary.id)
+            block.add(_EARLIER, session_line(summary, now, reader.branch, left_open.get(summary.id, [])), summary.id)
         for note in notes:
             block.add(_EARLIER, note_line(note, now, reader.branch), note.id)
         return block
@@ -98,12 +104,12 @@ class Briefing:
         return sorted(
             entries,
             key=lambda m: (
-                not m.details.get("pinned"),
+                not m.details_as(Knowledge).pinned,
                 _TYPE_ORDER[m.type] > 1,
                 m.id in outdated,
                 not m.confirmed,
                 _TYPE_ORDER[m.type],
-                m.details.get("severity") != "hard",
+                m.details_as(Knowledge).severity != "hard",
             ),
         )
 
@@ -114,7 +120,7 @@ class Briefing:
             if not block.add(_KNOWLEDGE, line, entry.id, leaving=held_back + spare):
                 rest = [f"#{other.id}" for other in entries[position:]]
                 pointer = f"- {count(len(rest), 'more entry', 'more entries')}: {', '.join(rest[:15])}"
-                block.add(_KNOWLEDGE, pointer + ", ..." * (len(rest) > 15), leaving=held_back)
+                block.add(_KNOWLEDGE, f"{pointer}, ..." if len(rest) > 15 else pointer, leaving=held_back)
                 return
 
     def _past(self, reader: Reader) -> tuple[list[Memory], list[Memory]]:
@@ -122,13 +128,18 @@ class Briefing:
         current = Retired.of(self._store, reader.project_id).remove_from
 
         def cleaned(memory: Memory) -> Memory:
-            details = {name: current(v) if isinstance(v, str) else v for name, v in memory.details.items()}
+            details = memory.details
+            if isinstance(details, Summary):
+                texts: dict[str, Any] = {
+                    name: current(text) for name, text in vars(details).items() if isinstance(text, str)
+                }
+                details = replace(details, **texts)
             return replace(memory, title=current(memory.title), content=current(memory.content[:2000]), details=details)
 
         notes = [m for m in self._store.memories.saved_notes(reader.project_id, _NOTES) if m.id not in reader.told]
         notes = [note for note in map(cleaned, self._freshness.checked(notes, reader.root)) if note.title]
         summaries = map(cleaned, self._summaries(reader))
-        return [m for m in summaries if m.title or _did_work(m) or m.details.get("completed")], notes
+        return [m for m in summaries if m.title or _says_something(m)], notes
 
     def _summaries(self, reader: Reader) -> list[Memory]:
         """This branch first. A session is told its own story only when compaction has taken it away."""
@@ -137,7 +148,7 @@ class Briefing:
         # An imported session can have a summary for each turn, of which the last covers the rest.
         newest = {summary.session_id: summary for summary in reversed(recent)}
         recent = [m for m in recent if m.origin != "import" or not m.session_id or newest[m.session_id] is m]
-        said_something = [m for m in recent if _did_work(m) or m.details.get("completed")] or recent[:1]
+        said_something = [m for m in recent if _says_something(m)] or recent[:1]
         if not any(summary.branch == reader.branch for summary in said_something if summary.branch):
             return said_something
         return sorted(said_something, key=lambda summary: summary.branch not in (None, reader.branch))
@@ -171,24 +182,23 @@ class Briefing:
         return f"{title} ({', '.join(filter(None, facts))})"
 
     @staticmethod
-    def _work_lines(summary: Memory, knowledge: list[Memory]) -> list[str]:
-        details = summary.details
-        told = [details.get("completed", ""), *(entry.content for entry in knowledge[:100])]
+    def _work_lines(memory: Memory, knowledge: list[Memory]) -> list[str]:
+        summary = memory.details_as(Summary)
+        told = [summary.completed, *(entry.content for entry in knowledge[:100])]
 
-        def untold(name: str) -> str:
-            lines = [line for line in details.get(name, "").split("\n") if not line.startswith("Still failing:")]
-            parts = (sentence for line in lines for sentence in sentences(line))
+        def untold(lines: str) -> str:
+            parts = (sentence for line in lines.split("\n") for sentence in sentences(line))
             return run_together(part for part in parts if not any(part in text for text in told))
 
         fields = [
-            ("Asked", details.get("request"), 300),
-            *(("Outcome", outcome, 400) for outcome in details.get("completed", "").split("\n")[-3:]),
-            ("Changed", some_of(summary.files_modified, 8), 400),
-            *(("Still failing", failure, 300) for failure in details.get("failing", [])),
-            ("Passing", ", ".join(details.get("passing", [])), 300),
-            ("Last asked", details.get("last_request"), 200),
-            ("Next", untold("next_steps"), 500),
-            ("Learned", untold("learned"), 500),
-            ("Notes", details.get("notes"), 300),
+            ("Asked", summary.request, 300),
+            *(("Outcome", outcome, 400) for outcome in summary.completed.split("\n")[-3:]),
+            ("Changed", some_of(memory.files_modified, 8), 400),
+            *(("Still failing", str(check), 300) for check in summary.failing),
+            ("Passing", ", ".join(map(str, summary.passing)), 300),
+            ("Last asked", summary.last_request, 200),
+            ("Next", untold(summary.open_work), 500),
+            ("Learned", untold(summary.learned), 500),
+            ("Notes", summary.notes, 300),
         ]
         return [f"{label}: {quoted(text, limit)}" for label, text, limit in fields if text]

@@ -1,6 +1,7 @@
 """How one memory reads when it is handed to an assistant."""
 
 from totalrecall.language.text import keep_ends, run_together, some_of
+from totalrecall.memory.kinds import Knowledge, Summary
 from totalrecall.memory.records import GLOBAL_PROJECT, Memory
 from totalrecall.recall.block import quoted
 from totalrecall.store import Store
@@ -27,7 +28,7 @@ def drift_note(memory: Memory) -> str:
 
 def knowledge_line(store: Store, memory: Memory, now: int) -> str:
     text = gist(memory, 320) if memory.confirmed else f'"{gist(memory, 320)}"'
-    if (reason := memory.details.get("reason")) and reason not in memory.content:
+    if (reason := memory.details_as(Knowledge).reason) and reason not in memory.content:
         text = f"{text.rstrip('.')}. Why: {quoted(reason, 160)}"
     source = [] if memory.confirmed else store.memories.sources(memory.id)
     notes = [
@@ -57,7 +58,8 @@ def context_entry(context: Memory, limit: int) -> str:
 
 
 def session_line(summary: Memory, now: int, branch: str | None, left_open: list[str]) -> str:
-    outcome = (summary.details.get("completed") or summary.details.get("learned") or "").split("\n")[0]
+    details = summary.details_as(Summary)
+    outcome = (details.completed or details.learned).split("\n")[0]
     said = dict.fromkeys(quoted(text, limit) for text, limit in ((summary.title, 100), (outcome, 160)) if text)
     files = f" ({quoted(some_of(summary.files_modified, 2), 120)})" if summary.files_modified else ""
     steps = f" Left open: {quoted(run_together(left_open), 200)}" if left_open else ""

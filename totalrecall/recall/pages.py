@@ -1,12 +1,13 @@
 """Memories and checkpoints as text for a person or a model to read."""
 
 from totalrecall.language.text import keep_ends, one_line
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS
 from totalrecall.memory.records import Checkpoint, Memory
 from totalrecall.recall.entries import drift_note
 from totalrecall.search.snippets import headline
 from totalrecall.times import describe_day, to_datetime
 
-_DETAILS = ("subtitle", "narrative", "facts", "reason", "alternatives", "severity", "context", "confidence")
+_DETAILS = ("subtitle", "narrative", "facts", *KNOWLEDGE_FIELDS)
 
 
 def heading(memory: Memory) -> str:
@@ -20,7 +21,9 @@ def standing(memory: Memory) -> list[str]:
         notes.append("marked wrong")
     if memory.state == "superseded":
         notes.append(f"superseded by #{memory.replaced_by}" if memory.replaced_by else "superseded")
-    return notes + [drift_note(memory).strip(" []")] * bool(memory.drift)
+    if memory.drift:
+        notes.append(drift_note(memory).strip(" []"))
+    return notes
 
 
 def body(memory: Memory) -> str:
@@ -32,10 +35,12 @@ def body(memory: Memory) -> str:
         f"origin: {memory.origin}",
         *standing(memory),
     ]
-    fields = {name.capitalize(): memory.details.get(name) for name in _DETAILS}
+    fields = {name.capitalize(): getattr(memory.details, name, None) for name in _DETAILS}
     fields |= {"Changed": memory.files_modified, "Files": memory.files_read, "Concepts": memory.concepts}
     lines = [
-        f"{label}: {', '.join(value) if isinstance(value, list) else value}" for label, value in fields.items() if value
+        f"{label}: {', '.join(value) if isinstance(value, list | tuple) else value}"
+        for label, value in fields.items()
+        if value
     ]
     return "\n\n".join(filter(None, [" | ".join(place), memory.content, "\n".join(lines)]))
 
@@ -62,4 +67,5 @@ def checkpoint_page(checkpoint: Checkpoint) -> str:
 def listing_line(memory: Memory, now: int, query: str = "") -> str:
     title, line = headline(memory.kind, memory.title, memory.content, query)
     facts = ", ".join([describe_day(memory.as_of, now), *standing(memory)])
-    return f"#{memory.id} {memory.type} ({facts}): {title}" + f" | {line}" * bool(line)
+    start = f"#{memory.id} {memory.type} ({facts}): {title}"
+    return f"{start} | {line}" if line else start

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from totalrecall.capture.observations import Note
 from totalrecall.language.words import content_words
+from totalrecall.memory.kinds import CommandRun, Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import relevance
@@ -23,8 +24,8 @@ _EXCERPT = 360
 _VERIFY = "verify before relying on it. Open any #id with get_observations."
 
 
-def _findings(summary: Memory) -> str:
-    return "\n".join(summary.details.get(name, "") for name in ("completed", "learned", "next_steps", "notes")).strip()
+def _findings(summary: Summary) -> str:
+    return "\n".join([summary.completed, summary.learned, summary.next_steps, summary.notes]).strip()
 
 
 class Reminders:
@@ -66,7 +67,8 @@ class Reminders:
 
     def for_failure(self, reader: Reader, failure: Note) -> Block:
         block = Block(reader.project, f"This error was fixed before; {_VERIFY}", _TOKENS)
-        mark = signature(failure.details.get("error") or "", failure.content)
+        error = failure.details.error if isinstance(failure.details, CommandRun) else None
+        mark = signature(error or "", failure.content)
         fix = self._store.memories.fix_for(mark, reader.project_id) if mark else None
         if fix and fix.id not in reader.told:
             [fix] = self._freshness.checked([fix], reader.root)
@@ -83,11 +85,12 @@ class Reminders:
             replies = [m for m in self._store.memories.around(memory, 1) if m.id > memory.id and m.type == "assistant"]
             answer = retired.remove_from(replies[0].content[:2000]) if replies else ""
             asks = content.endswith("?") or content.casefold() == prompt.strip().casefold()
-            text = f"{snippet('', content, prompt, 160)} -> {answer}" if answer and content else content * (not asks)
+            alone = "" if asks else content
+            text = f"{snippet('', content, prompt, 160)} -> {answer}" if answer and content else alone
         elif memory.kind in ("observation", "context"):
             title = retired.remove_from(memory.title)
             text = title and gist(replace(memory, content=snippet(title, content, prompt, _EXCERPT)), _EXCERPT)
-        elif memory.kind == "summary" and not retired.remove_from(_findings(memory)):
+        elif isinstance(memory.details, Summary) and not retired.remove_from(_findings(memory.details)):
             text = ""  # only its question is left
         else:
             text = snippet("", content, prompt, _EXCERPT)

@@ -6,7 +6,8 @@ from typing import Any, Literal, Self
 
 from totalrecall.language.text import CHARACTERS_PER_TOKEN
 from totalrecall.memory import records
-from totalrecall.memory.records import SUMMARY_FIELDS, Drift, Kind, Memory, Origin, State
+from totalrecall.memory.kinds import SUMMARY_FIELDS, Kind
+from totalrecall.memory.records import Drift, Memory, Origin, State
 from totalrecall.memory.reviewing import Question
 from totalrecall.search.ranking import Hit, Mode
 from totalrecall.store import injections
@@ -67,7 +68,7 @@ class Entry(Stored):
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
-        return cls._of(memory)
+        return cls._of(memory, details=memory.details.as_dict())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,8 +80,8 @@ class Observation(Entry):
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
-        prose = {name: memory.details.get(name) for name in ("subtitle", "narrative", "facts")}
-        return cls._of(memory, text=memory.content, **prose)
+        prose = {name: getattr(memory.details, name, None) or None for name in ("subtitle", "narrative", "facts")}
+        return cls._of(memory, text=memory.content, details=memory.details.as_dict(), **prose)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +96,7 @@ class Summary(Stored):
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
-        return cls._of(memory, **{name: memory.details.get(name) for name in SUMMARY_FIELDS})
+        return cls._of(memory, **{name: getattr(memory.details, name, None) or None for name in SUMMARY_FIELDS})
 
 
 @dataclass(frozen=True, kw_only=True)

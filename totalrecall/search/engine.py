@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import printable
-from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Kind, Memory, Scope
+from totalrecall.memory.kinds import Kind
+from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
 from totalrecall.memory.saving import check_number
 from totalrecall.memory.writer import MAX_TYPE, check_text
 from totalrecall.projects.freshness import Freshness

@@ -89,7 +89,7 @@ def match(
     size = max(project.size if project else store.memories.total(), 1)
     matches, terms = Matches(), query.terms
     for term, holders in held.items():
-        share = _evidence(term, holders.count, size) * (term in query.words)
+        share = _evidence(term, holders.count, size) if term in query.words else 0.0
         weight = rarity(holders.count, size) * terms[term]
         matches.possible_evidence += share
         for memory_id, strength in holders.strengths:

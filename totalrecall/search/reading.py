@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from totalrecall.errors import InvalidInput, StoreUnavailable
-from totalrecall.memory.records import OBSERVATIONS, Kind, Memory, Scope, Session
+from totalrecall.memory.kinds import Kind
+from totalrecall.memory.records import OBSERVATIONS, Memory, Scope, Session
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.saving import check_number
 from totalrecall.memory.writer import check_text

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from totalrecall.language.text import sentences
 from totalrecall.language.words import content_words, without_reason
 from totalrecall.memory.contradictions import sentences_contradict
+from totalrecall.memory.kinds import Summary
 from totalrecall.memory.records import Memory
 from totalrecall.store import Store
 
@@ -45,8 +46,8 @@ def claim_words(memory: Memory) -> set[str]:
 
 
 def _statements(memory: Memory) -> set[str]:
-    if memory.kind == "summary":
-        return set(sentences(memory.details.get("completed", "").replace("\n", " "))[:_SENTENCES_OF_A_MESSAGE])
+    if isinstance(memory.details, Summary):
+        return set(sentences(memory.details.completed.replace("\n", " "))[:_SENTENCES_OF_A_MESSAGE])
     if memory.kind == "message":
         return set(sentences(memory.content[:1000].replace("\n", " "))[:_SENTENCES_OF_A_MESSAGE])
     return {memory.title, _lead(memory)} if memory.origin != "tool" else set()

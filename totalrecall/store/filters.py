@@ -43,7 +43,7 @@ def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:
 
 def in_any_project(scope: Scope) -> str:
     """With this added, an index that starts with the project serves a scope that has none."""
-    return " AND m.project_id IN (SELECT id FROM projects)" * (scope.project_id is None)
+    return " AND m.project_id IN (SELECT id FROM projects)" if scope.project_id is None else ""
 
 
 def by_time(scope: Scope) -> tuple[str, list[Any]]:

@@ -63,7 +63,7 @@ class Keywords:
     def add(self, memory_id: int, draft: Draft) -> None:
         # These titles only repeat the first words of the content.
         title = "" if draft.kind in ("prompt", "message") else draft.title
-        named_type = [draft.type] * (draft.kind == "knowledge")  # as in "the queue decision"
+        named_type = [draft.type] if draft.kind == "knowledge" else []  # as in "the queue decision"
         columns = (title, draft.full_text, " ".join(draft.files + draft.concepts + named_type))
         if self._held_back is None:
             self._db.run(_INSERT, memory_id, *map(indexable, columns))

@@ -8,7 +8,8 @@ from typing import Any
 from totalrecall.errors import NotFound
 from totalrecall.language.text import estimate_tokens
 from totalrecall.language.words import announces_change
-from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Kind, Memory, Scope, State
+from totalrecall.memory.kinds import Kind, details_from
+from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Memory, Scope, State
 from totalrecall.store.analytics import TALLIED_EVERY, Analytics
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, within
@@ -45,7 +46,8 @@ def _from_row(row: tuple[Any, ...]) -> Memory:
     details = json.loads(fields["details"])
     for name in _LISTS:
         fields[name] = details.pop(name, [])
-    fields |= {"details": details, "confirmed": bool(fields["confirmed"]), "stale": bool(fields["stale"])}
+    fields["details"] = details_from(fields.pop("kind"), details)
+    fields |= {"confirmed": bool(fields["confirmed"]), "stale": bool(fields["stale"])}
     memory = object.__new__(Memory)  # a frozen dataclass's own __init__ takes longer than reading the row
     vars(memory).update(fields, drift={})
     return memory
@@ -57,7 +59,7 @@ def _text_columns(draft: Draft, content_hash: str) -> dict[str, Any]:
         "type": draft.type,
         "title": draft.title,
         "content": draft.content,
-        "details": json.dumps(draft.details | lists, ensure_ascii=False),
+        "details": json.dumps(draft.details.as_dict() | lists, ensure_ascii=False),
         "content_hash": content_hash,
         "announces_change": draft.origin != "tool" and announces_change(f"{draft.title}\n{draft.content}"),
         "tokens": estimate_tokens(draft.title + draft.full_text),
@@ -282,10 +284,10 @@ class Memories:
     def confirm(self, memory: Memory, at: int) -> None:
         self._update(memory, at, {"confirmed": True})
 
-    def set_detail(self, memory_id: int, name: str, value: object) -> None:
-        """For a detail that is not indexed, and whose change is no edit."""
-        sql = "UPDATE memories SET details = json_set(details, '$.' || ?, json(?)) WHERE id = ?"
-        self._db.run(sql, name, json.dumps(value), memory_id)
+    def set_platforms(self, memory_id: int, platforms: list[str]) -> None:
+        """They are not indexed, and a change to them is no edit."""
+        sql = "UPDATE memories SET details = json_set(details, '$.platforms', json(?)) WHERE id = ?"
+        self._db.run(sql, listed(platforms), memory_id)
 
     def set_past(self, memory_id: int, updated_at: int, use_count: int, last_used_at: int | None) -> None:
         """For one that lived elsewhere before."""

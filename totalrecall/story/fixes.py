@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from totalrecall.language.commands import Command, settles, was_mistyped
 from totalrecall.language.text import keep_ends, one_line
 from totalrecall.memory.digests import record_digests
+from totalrecall.memory.kinds import CommandRun, Fix
 from totalrecall.memory.records import Draft, Memory, Scope
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
@@ -59,9 +60,8 @@ def signature(error: str, report: str) -> str | None:
 def _changes_something(memory: Memory) -> bool:
     if memory.files_modified:
         return True
-    if memory.details.get("outcome") not in ("passed", "ran"):
-        return False
-    return any(map(_acts, Command.steps(memory.details["command"])))
+    run = memory.details_as(CommandRun)
+    return run.outcome in ("passed", "ran") and any(map(_acts, Command.steps(run.command)))
 
 
 def _acts(step: Command) -> bool:
@@ -79,7 +79,7 @@ def _fixes_itself(passed: str, failed: str) -> bool:
 
 def _step_text(step: Memory) -> str:
     if step.type != "file-write":
-        return f"Ran `{one_line(step.details['command'], 200)}`"
+        return f"Ran `{one_line(step.details_as(CommandRun).command, 200)}`"
     changed = "\n".join(line for line in step.content.splitlines() if line.startswith(("+", "-")))
     return f"{step.title}\n{keep_ends(changed, _DIFF_BYTES)}".strip()
 
@@ -92,7 +92,7 @@ def _going_back(store: Store, scope: Scope) -> Iterator[Memory]:
 
 def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None:
     """After a passing command is stored: a fix for each error that it failed with since it last passed."""
-    line = passed.details["command"]
+    line = passed.details_as(CommandRun).command
     failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
     if not failed or Command.parse(line).only_looks or not any(settles(line, other) for other in set(failed)):
         return
@@ -103,13 +103,15 @@ def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None
     earlier = _going_back(store, scope)
     the_pass = next(earlier)
     for memory in earlier:
-        outcome = memory.details.get("outcome")
-        if outcome == "passed" and settles(memory.details["command"], line):
+        run = memory.details_as(CommandRun)
+        if run.outcome == "passed" and settles(run.command, line):
             break
-        if outcome == "failed" and settles(line, memory.details["command"]):
-            error = memory.details.get("error", "")
+        if run.outcome == "failed" and settles(line, run.command):
+            error = run.error or ""
             if (mark := signature(error, memory.content)) and not was_mistyped(error):
-                steps = since_then[::-1] + [the_pass] * _fixes_itself(line, memory.details["command"])
+                steps = since_then[::-1]
+                if _fixes_itself(line, run.command):
+                    steps.append(the_pass)
                 if not steps:
                     flaky.add(mark)
                 failures[mark] = memory, steps
@@ -123,10 +125,10 @@ def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None
 def _record(
     store: Store, writer: Writer, passed: Draft, mark: str, failure: Memory, steps: list[Memory], root: str
 ) -> None:
-    error, command = failure.details["error"], one_line(failure.details["command"], 200)
+    run = failure.details_as(CommandRun)
+    error, command = run.error, one_line(run.command, 200)
     files = list(dict.fromkeys(path for step in steps for path in step.files_modified))
     draft = Draft(
-        kind="observation",
         type="fix",
         title=one_line(f"Fix for {error}", 200),
         content="\n".join([f"`{command}` passed after:", *dict.fromkeys(map(_step_text, steps))]),
@@ -136,7 +138,7 @@ def _record(
         branch=passed.branch,
         concepts=failure.concepts,
         files_read=files,
-        details={"signature": mark},
+        details=Fix(signature=mark),
         prompt_number=passed.prompt_number,
         created_at=passed.created_at,
     )

@@ -5,13 +5,14 @@ Both are worked out afresh from the session's memories, so what is forgotten dro
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 from totalrecall.language.commands import Command, settles, was_mistyped
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.text import one_line, some_of
 from totalrecall.language.words import content_words
-from totalrecall.memory.records import OBSERVATIONS, SUMMARY_FIELDS, Draft, Memory, Progress, Scope, Session
+from totalrecall.memory.kinds import Check, CommandRun, Summary
+from totalrecall.memory.records import OBSERVATIONS, Draft, Memory, Progress, Scope, Session
+from totalrecall.memory.summary_text import summary_text
 from totalrecall.memory.writer import SNAPSHOT_SIZE, Writer, gid_for
 from totalrecall.store import Store
 
@@ -19,7 +20,6 @@ _RECENT_MEMORIES = 400  # bounds the work that one event of a very long session 
 _SENTENCE = 300
 _OUTCOME = 320
 
-_LABELS = {name.replace("_", " ").capitalize(): name for name in SUMMARY_FIELDS}
 _SMALL_TALK = content_words(
     "ok okay yes yeah yep sure thanks thank great good nice perfect excellent cool fine hi hello hey go ahead"
     " continue proceed keep going next anything else left nothing looks sounds lgtm try retry right ready"
@@ -42,19 +42,6 @@ def _summary_key(session: Session) -> str:
     return f"summary:{session.key}:{session.summarised_since}"
 
 
-def summary_text(fields: dict[str, Any]) -> str:
-    return "\n".join(f"{label}: {fields[name]}" for label, name in _LABELS.items() if fields.get(name))
-
-
-def summary_fields(text: str) -> dict[str, str]:
-    """The reverse of `summary_text`. Text without its labels is notes, and says nothing of other fields."""
-    before, *parts = re.split(rf"(?m)^({'|'.join(_LABELS)}): ", text)
-    if before.strip():
-        return {"notes": text}
-    given = {_LABELS[label]: value.strip() for label, value in zip(parts[::2], parts[1::2], strict=True)}
-    return dict.fromkeys(SUMMARY_FIELDS, "") | given
-
-
 @dataclass
 class _Turn:
     prompt: str = ""
@@ -75,8 +62,8 @@ def _turns(memories: list[Memory]) -> list[_Turn]:
             turns.append(_Turn(memory.content))
         elif memory.type == "assistant":
             turns[-1].reply = read_prose(memory.content[:20_000])
-        elif memory.files_modified or "command" in memory.details:
-            looked = not memory.files_modified and Command.parse(memory.details["command"]).only_looks
+        elif memory.files_modified or isinstance(memory.details, CommandRun):
+            looked = not memory.files_modified and Command.parse(memory.details_as(CommandRun).command).only_looks
             turns[-1].worked |= not looked
             turns[-1].edited |= bool(memory.files_modified)
     return turns
@@ -117,21 +104,15 @@ def _open_work(turns: list[_Turn]) -> list[str]:
     return []
 
 
-def _check_results(memories: list[Memory]) -> tuple[list[str], list[str]]:
+def _check_results(memories: list[Memory]) -> tuple[list[Check], list[Check]]:
     """The checks that pass and that fail as the session stands."""
-    latest: list[Memory] = []
-    for memory in memories:
-        line, outcome = memory.details.get("command", ""), memory.details.get("outcome")
-        is_verdict = outcome in ("passed", "failed") and not was_mistyped(memory.details.get("error", ""))
-        if is_verdict and Command.parse(line).is_check:
-            latest = [*(run for run in latest[-20:] if not settles(line, run.details["command"])), memory]
-    passing, failing = [], []
-    for run in latest:
-        shown = f"`{one_line(run.details['command'], 120)}`"
-        if run.details["outcome"] == "passed":
-            passing.append(shown)
-        else:
-            failing.append(f"{shown}: {run.details['error']}" if run.details.get("error") else shown)
+    latest: list[CommandRun] = []
+    for run in (memory.details for memory in memories if isinstance(memory.details, CommandRun)):
+        has_verdict = run.outcome in ("passed", "failed") and not was_mistyped(run.error or "")
+        if has_verdict and Command.parse(run.command).is_check:
+            latest = [*(earlier for earlier in latest[-20:] if not settles(run.command, earlier.command)), run]
+    passing = [Check(one_line(run.command, 120)) for run in latest if run.outcome == "passed"]
+    failing = [Check(one_line(run.command, 120), run.error or "") for run in latest if run.outcome == "failed"]
     return passing[-3:], failing[-3:]
 
 
@@ -152,7 +133,7 @@ class Summariser:
         with self._store.transaction():
             self._store.checkpoints.drop_automatic(session.id)
             existing = self._store.memories.with_gid(gid)
-            users_own = existing and existing.details.get("edited") and not even_if_edited
+            users_own = existing and existing.details_as(Summary).edited and not even_if_edited
             if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
                 self._store.sessions.restart_summary(session.id)
                 return
@@ -203,36 +184,36 @@ class Summariser:
         looked_at = self._store.file_links.of_session(scope, modified=False, limit=50)
         researched = _distinct([m.title for m in recent if m.type in ("research", "delegation")], 4)
 
-        fields: dict[str, Any] = {
-            "request": asks[0] if asks else None,
-            "investigated": "; ".join([f"Read {some_of(looked_at, 6)}"] * bool(looked_at) + researched),
-            "learned": "\n".join(_distinct(learned, 5)),
-            "completed": "\n".join(dict.fromkeys(outcomes)),
-            "next_steps": "\n".join(next_steps + [f"Still failing: {line}" for line in failing]),
-            "last_request": asks[-1] if len(set(asks)) > 1 else None,
-            "passing": passing,
-            "failing": failing,
-        }
-        fields = {name: value for name, value in fields.items() if value}
-        title = asks[0] if asks else f"Changed {some_of(changed, 3)}" if changed else (failing + passing)[0]
+        if looked_at:
+            researched.insert(0, f"Read {some_of(looked_at, 6)}")
+        summary = Summary(
+            request=asks[0] if asks else "",
+            investigated="; ".join(researched),
+            learned="\n".join(_distinct(learned, 5)),
+            completed="\n".join(dict.fromkeys(outcomes)),
+            open_work="\n".join(next_steps),
+            last_request=asks[-1] if len(set(asks)) > 1 else "",
+            passing=tuple(passing),
+            failing=tuple(failing),
+        )
+        title = asks[0] if asks else f"Changed {some_of(changed, 3)}" if changed else str((failing + passing)[0])
         draft = Draft(
-            kind="summary",
             type="summary",
             title=one_line(title, 120),
-            content=summary_text(fields) or title,
+            content=summary_text(summary) or title,
             project_id=session.project_id,
             origin="assistant",
             session_id=session.id,
             branch=session.branch,
             files_modified=changed,
-            details=fields,
+            details=summary,
             created_at=recent[-1].created_at,
             as_of=recent[-1].created_at,
         )
         progress = Progress(
             task=asks[-1] if asks else title,
-            progress=fields.get("completed"),
-            next_steps=fields.get("next_steps"),
+            progress=summary.completed or None,
+            next_steps=summary.next_steps or None,
             open_questions="\n".join(_distinct(asked_back, 3)) or None,
             relevant_files=(changed + looked_at)[:10],
         )

@@ -1,18 +1,17 @@
 """Folding near-repeats into one entry that holds all of their text. Knowledge is never touched."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, field, replace
 
 from totalrecall.language.words import content_words
+from totalrecall.memory.kinds import Observation
 from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
 from totalrecall.memory.writer import MAX_LABELS, Writer
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock, local_day
 
 _SEPARATOR = "\n---\n"
-_PREFIX = re.compile(r"^\[consolidated x\d+\] ")
 _ALIKE = 0.6  # the share of their words that two texts have in common
 _PAGE = 2000
 _OPEN_GROUPS = 50  # compared with each new observation
@@ -26,8 +25,12 @@ class Consolidated:
     removed: int
 
 
+def _prefix(folded: Sized) -> str:
+    return f"[consolidated x{len(folded) + 1}] "
+
+
 def _title(memory: Memory) -> str:
-    return _PREFIX.sub("", memory.title)
+    return memory.title.removeprefix(_prefix(memory.details_as(Observation).folded))
 
 
 def _words(text: str) -> set[str]:
@@ -37,7 +40,9 @@ def _words(text: str) -> set[str]:
 def _text_beside(memory: Memory, heir: Memory) -> str:
     """Its text, under whatever of its day and title the heir does not share."""
     day, title = local_day(memory.created_at), _title(memory)
-    heading = [day.isoformat()] * (day != local_day(heir.created_at)) + [title] * (title != _title(heir))
+    heading = [day.isoformat()] if day != local_day(heir.created_at) else []
+    if title != _title(heir):
+        heading.append(title)
     return "\n".join(filter(None, [" ".join(heading), memory.full_text]))
 
 
@@ -116,9 +121,9 @@ class Consolidation:
         *older, heir = members
         texts = [_text_beside(member, heir) for member in older] + [heir.content]
         distinct = dict.fromkeys(part for text in texts for part in text.split(_SEPARATOR))
-        folded = [gid for m in members for gid in m.details.get("folded", [])] + [m.gid for m in older]
+        folded = [gid for m in members for gid in m.details_as(Observation).folded] + [m.gid for m in older]
         concepts = list(dict.fromkeys(concept for m in members for concept in m.concepts))
-        title = f"[consolidated x{len(folded) + 1}] {_title(heir)}"
+        title, details = _prefix(folded) + _title(heir), heir.details_as(Observation)
         with self._store.transaction():
             current = self._store.memories.get_many(m.id for m in members)
             unchanged = [(m.content_hash, m.state) for m in current] == [(m.content_hash, m.state) for m in members]
@@ -127,9 +132,9 @@ class Consolidation:
             draft = replace(
                 heir,
                 title=title if len(title) <= MAX_TITLE else heir.title,
-                content=_SEPARATOR.join(text for text in distinct if text and text != heir.details.get("narrative")),
+                content=_SEPARATOR.join(text for text in distinct if text and text != details.narrative),
                 concepts=concepts,
-                details=heir.details | {"folded": folded},
+                details=replace(details, folded=tuple(folded)),
             )
             self._writer.rewrite(heir, draft)
             self._store.tombstones.add(m.gid for m in older)  # or an import would store them again

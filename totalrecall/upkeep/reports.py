@@ -1,12 +1,14 @@
 """Figures and reports over a span of the user's local days."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
-from totalrecall.memory.records import OBSERVATIONS, Memory, Scope
+from totalrecall.memory.kinds import Summary
+from totalrecall.memory.records import OBSERVATIONS, Scope
 from totalrecall.recall.entries import gist
 from totalrecall.store import Store
 from totalrecall.story.open_work import still_open
@@ -94,8 +96,8 @@ class Report:
         return not (self.overview.observations or self.overview.summaries or self.overview.prompts)
 
 
-def _lines(summaries: list[Memory], field: str) -> list[str]:
-    return [one_line(line, 400) for m in summaries for line in m.details.get(field, "").split("\n") if line.strip()]
+def _lines(texts: Iterable[str]) -> list[str]:
+    return [one_line(line, 400) for text in texts for line in text.split("\n") if line.strip()]
 
 
 def _distinct(lines: list[str]) -> list[str]:
@@ -157,11 +159,12 @@ class Reports:
         scope, described = self._span(project_id, period, start, end, fields)
         memories = self._store.memories
         summaries = memories.summaries(scope, _SUMMARIES_READ)
+        told = [memory.details_as(Summary) for memory in summaries]
         knowledge = memories.newest(replace(scope, kinds=("knowledge",), history=True), _SUMMARIES_READ)
         # A summary repeats the knowledge of its session, also what has been replaced since.
         stated = {one_line(entry.content, 400) for entry in knowledge}
         learned = [gist(entry, 400) for entry in knowledge if entry.state == "current"]
-        learned += [line for line in _lines(summaries, "learned") if line not in stated]
+        learned += [line for line in _lines(summary.learned for summary in told) if line not in stated]
         project = self._store.projects.get(project_id) if project_id is not None else None
         return Report(
             project=project.name if project else None,
@@ -171,8 +174,10 @@ class Reports:
             type_distribution=self.types(scope),
             session_stats=self.sessions(scope),
             top_learnings=_distinct(learned),
-            completed_tasks=_distinct(_lines(summaries, "completed") + _lines(summaries, "notes")),
-            next_steps=_distinct([one_line(step, 400) for _, step in still_open(summaries)]),
+            completed_tasks=_distinct(
+                _lines([summary.completed for summary in told] + [summary.notes for summary in told])
+            ),
+            next_steps=_distinct(_lines(rest.next_steps for _, rest in still_open(summaries))),
             file_hotspots=[
                 FileCount(*row) for row in self._analytics.hotspots(replace(scope, kinds=OBSERVATIONS), _HOTSPOTS)
             ],

@@ -1,6 +1,7 @@
 """Deleting by age, for those who ask for it. Knowledge is exempt."""
 
-from totalrecall.memory.records import Kind, Scope
+from totalrecall.memory.kinds import Kind
+from totalrecall.memory.records import Scope
 from totalrecall.settings import Settings
 from totalrecall.store import Store
 from totalrecall.times import DAY, Clock

@@ -9,7 +9,8 @@ from typing import Any
 from totalrecall.exchange.legacy.rows import ObservationRow, PromptRow, Row, SummaryRow
 from totalrecall.exchange.portable import portable_checkpoint, portable_memory, portable_project, portable_session
 from totalrecall.language.text import one_line, printable
-from totalrecall.memory.records import GLOBAL_PROJECT, OBSERVATIONS, Kind, Memory, Scope, Session
+from totalrecall.memory.kinds import Kind, Observation
+from totalrecall.memory.records import GLOBAL_PROJECT, OBSERVATIONS, Memory, Scope, Session
 from totalrecall.recall.pages import body
 from totalrecall.store import Store
 from totalrecall.times import to_datetime, to_iso
@@ -103,7 +104,7 @@ class Export:
             ours = {name: value for name, value in ours.items() if name not in ("type", "title") or name not in row}
             if row["_type"] in CONTENT_KEYS:
                 del ours["content"]
-            folded = store.memories.folded_into(memory.id) if "folded" in memory.details else []
+            folded = store.memories.folded_into(memory.id) if memory.details_as(Observation).folded else []
             yield row | {"memory": ours} | ({"folded_ids": folded} if folded else {})
         if not scope.type:
             for session in self._sessions():
@@ -147,7 +148,7 @@ class Export:
             for place, memory in enumerate(self._current(kinds)):
                 row = _row(memory)
                 del row["_type"]
-                yield ",\n"[not place :] + _line(row)
+                yield (",\n" if place else "\n") + _line(row)
             yield "]"
         yield "}\n"
 
@@ -157,10 +158,12 @@ class Export:
             for place, memory in enumerate(self._current(kinds)):
                 text = printable(body(memory))
                 fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-                title = _as_text(f"{memory.type}: {memory.title}") + " (global)" * (memory.project_id == GLOBAL_PROJECT)
-                yield (
-                    f"\n## {heading}\n" * (not place) + f"\n### {memory.id}. {title}\n\n{fence}text\n{text}\n{fence}\n"
-                )
+                title = _as_text(f"{memory.type}: {memory.title}")
+                if memory.project_id == GLOBAL_PROJECT:
+                    title += " (global)"
+                if place == 0:
+                    yield f"\n## {heading}\n"
+                yield f"\n### {memory.id}. {title}\n\n{fence}text\n{text}\n{fence}\n"
 
 
 def _as_text(text: str) -> str:

@@ -74,7 +74,8 @@ class ImportReport:
     def refuse(self, problem: BadRecord) -> None:
         self.errors += 1
         self.total += 1
-        self.error_details += [problem] * (self.errors <= _MOST_DETAILS)
+        if self.errors <= _MOST_DETAILS:
+            self.error_details.append(problem)
 
     def describe(self) -> str:
         verb = "Would import" if self.dry_run else "Imported"

@@ -21,7 +21,7 @@ from totalrecall.store.hub import SESSION_KEY, Agreed, HubShare
 
 # The kinds of an entry without a body. What was removed may come again; what was forgotten never does.
 REMOVED, FORGOTTEN = "removed", "forgotten"
-LOCAL_DETAILS = ("platforms",)
+_LOCAL_DETAILS = ("platforms",)
 _EDITS_KEPT = 200
 _ANY_PROJECT = "shared"
 
@@ -61,7 +61,7 @@ class Version:
     @cached_property
     def text(self) -> str:
         m = self.memory
-        details = {name: value for name, value in m.details.items() if name not in LOCAL_DETAILS}
+        details = {name: value for name, value in m.details.items() if name not in _LOCAL_DETAILS}
         versions = sorted((version.version, version.content) for version in m.versions)
         return digest(m.type, m.title, m.content, m.concepts, m.files_read, m.files_modified, details, versions)
 

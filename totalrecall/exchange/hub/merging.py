@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from totalrecall.errors import InvalidInput
 from totalrecall.exchange.hub.entries import (
     FORGOTTEN,
-    LOCAL_DETAILS,
     REMOVED,
     Entry,
     SessionBody,
@@ -18,6 +17,7 @@ from totalrecall.exchange.hub.entries import (
 )
 from totalrecall.exchange.portable import PortableMemory, PortableReceiver
 from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.kinds import Context, Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.store import Store, versions
@@ -190,8 +190,9 @@ class Merge:
         draft = self._parts.receiver.draft_of(given)
         if draft.kind != memory.kind:
             raise InvalidInput("kind", "cannot change.")
-        local = {name: memory.details[name] for name in LOCAL_DETAILS if name in memory.details}
-        self._parts.writer.overwrite(memory, replace(draft, details=draft.details | local))
+        if isinstance(draft.details, Context) and (used_here := memory.details_as(Context).platforms):
+            draft = replace(draft, details=replace(draft.details, platforms=used_here))
+        self._parts.writer.overwrite(memory, draft)
         for version in given.versions:
             self._parts.writer.keep_version(memory.id, versions.Version(**version.model_dump()))
         for path, digest in given.digests.items():
@@ -200,7 +201,9 @@ class Merge:
 
     def _keep_losing_text(self, memory: Memory, ours: Version, given: PortableMemory) -> None:
         """As a version of a context, and otherwise as a superseded memory that is forgotten with the winner."""
-        is_worked_out = memory.kind == "summary" and memory.origin == "assistant" and not memory.details.get("edited")
+        is_worked_out = (
+            memory.kind == "summary" and memory.origin == "assistant" and not memory.details_as(Summary).edited
+        )
         if (
             is_worked_out
             or memory.full_text + memory.title == self._parts.receiver.draft_of(given).full_text + given.title
@@ -208,7 +211,10 @@ class Merge:
             return
         self._outcome.conflicts += 1
         if memory.kind == "context":
-            number, reason = f"{memory.details['version']}+{ours.text[:6]}", "Lost to an edit on another machine"
+            number, reason = (
+                f"{memory.details_as(Context).version}+{ours.text[:6]}",
+                "Lost to an edit on another machine",
+            )
             self._parts.writer.keep_version(
                 memory.id, versions.Version(number, memory.updated_at, reason, None, memory.content)
             )

@@ -132,7 +132,7 @@ class Postgres:
         return not head or bool(self._rows(sql, project, head, mark))
 
     def entries(self, project: int, after: int, until: int, limit: int, *, knowledge_only: bool) -> list[Entry]:
-        wanted = f"AND kind IN ('knowledge', '{REMOVED}', '{FORGOTTEN}')" * knowledge_only
+        wanted = f"AND kind IN ('knowledge', '{REMOVED}', '{FORGOTTEN}')" if knowledge_only else ""
         sql = f"SELECT key, seq, kind, edits, body FROM totalrecall_entries WHERE project = %s {wanted}"
         rows = self._rows(f"{sql} AND seq > %s AND seq <= %s ORDER BY seq LIMIT %s", project, after, until, limit)
         return [Entry(*row) for row in rows]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import count
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
@@ -249,7 +249,7 @@ class Hub:
 
     def _add_to(self, hub: "Postgres", project: Project, known: list["HubProject"], name: str | None) -> "HubProject":
         taken, gid = {other.name.casefold() for other in known}, self._store.projects.gid_of(project.id)
-        names = (name or project.name + f"-{number}" * (number > 1) for number in count(1))
+        names = chain([name or project.name], (f"{project.name}-{number}" for number in count(2)))
         if project.id != GLOBAL_PROJECT and any(other.gid == gid for other in known):
             gid = os.urandom(16).hex()
         return hub.add_project(

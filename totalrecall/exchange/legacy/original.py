@@ -17,19 +17,10 @@ from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.wrappers import human_text, without_wrappers
 from totalrecall.errors import AmbiguousProject
 from totalrecall.exchange.portable import Count, SessionKey, Time
-from totalrecall.memory.records import (
-    KNOWLEDGE_TYPES,
-    MAX_CONTENT,
-    MAX_TITLE,
-    SUMMARY_FIELDS,
-    Draft,
-    Progress,
-    Project,
-    Scope,
-    Session,
-)
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Kind, Message, Prompt, Summary, details_from
+from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_CONTENT, MAX_TITLE, Draft, Progress, Project, Scope, Session
 from totalrecall.memory.redaction import redact, redact_captured, redact_values
-from totalrecall.memory.saving import KNOWLEDGE_FIELDS, summary_parts
+from totalrecall.memory.summary_text import summary_draft
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
@@ -232,7 +223,7 @@ class OriginalRows:
         if not text or session.editor:  # with an editor, it came in through hooks or a transcript already
             return False
         draft = Draft(
-            kind="prompt" if by_user else "message",
+            details=Prompt() if by_user else Message(),
             type="prompt" if by_user else row.role,
             title="",
             content=text,
@@ -262,10 +253,10 @@ class OriginalRows:
             given, result = (_partial_json(part) for part in from_tool.groups(""))
             for use in tool_uses(Call(_TOOLS[row.type], mapping(given), result)):
                 note = describe(use, clean, "")
-                content, details = clean(note.content), details | note.details | {"narrative": note.narrative}
+                content, details = clean(note.content), details | note.details.as_dict()
+        kind: Kind = "knowledge" if row.type in KNOWLEDGE_TYPES else "observation"
         by_hook = from_tool or row.type == "file-read"
         draft = Draft(
-            kind="knowledge" if row.type in KNOWLEDGE_TYPES else "observation",
             type=row.type,
             title=redact(row.title)[:MAX_TITLE],
             content=content,
@@ -275,7 +266,7 @@ class OriginalRows:
             concepts=row.concepts,
             files_read=list(map(clean, row.files_read)),
             files_modified=list(map(clean, row.files_modified)),
-            details={name: value for name, value in details.items() if value},
+            details=details_from(kind, {name: value for name, value in details.items() if value}),
             created_at=row.created_at_epoch,
         )
         key = f"original:{row.project}:{row.created_at_epoch}:{draft.type}:{draft.title}:{draft.content}"
@@ -298,15 +289,8 @@ class OriginalRows:
             scope = Scope(session_id=session_id, kinds=("prompt",))
             for prompt in self._store.memories.oldest(scope, 1) if session_id else []:
                 fields["request"] = prompt.content[:300]
-        draft = Draft(
-            kind="summary",
-            type="summary",
-            project_id=self._project(row.project).id,
-            origin="import",
-            session_id=session_id,
-            created_at=row.created_at_epoch,
-            **summary_parts(fields),
-        )
+        draft = summary_draft(Summary().with_fields(fields), self._project(row.project).id, "import")
+        draft = replace(draft, session_id=session_id, created_at=row.created_at_epoch)
         return self._writer.record(f"original:{row.project}:{row.created_at_epoch}:{row.session_id}", draft) is not None
 
     def _checkpoint(self, row: _Checkpoint) -> bool:

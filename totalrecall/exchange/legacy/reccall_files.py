@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from totalrecall.contexts.model import Context
 from totalrecall.errors import InvalidInput, RecallError, StoreUnavailable, invalid_fields
 from totalrecall.files import read_json_object, write_atomically
+from totalrecall.memory import kinds
 from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Scope
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import Writer, check_text
@@ -122,14 +123,13 @@ class ReccallMigration:
         # Their embedding only counts characters. Ours is made anew.
         details["ml"] = context.ml and context.ml.model_dump(mode="json", exclude={"embedding"})
         draft = Draft(
-            kind="context",
             type=context.type,
             title=context.name,
             content=context.content,
             project_id=GLOBAL_PROJECT if context.source == "global" else self._projects.ensure(self._project).id,
             origin="import",
             concepts=context.tags,
-            details={name: value for name, value in details.items() if value},
+            details=kinds.Context.from_dict({name: value for name, value in details.items() if value}),
             created_at=parse_moment("createdAt", context.created_at),
         )
         memory_id = self._writer.insert(context.id, draft)

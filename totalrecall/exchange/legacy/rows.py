@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from totalrecall.memory.records import SUMMARY_FIELDS, Checkpoint, Memory, Session
-from totalrecall.memory.saving import KNOWLEDGE_FIELDS
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, CommandRun, Described
+from totalrecall.memory.records import Checkpoint, Memory, Session
 from totalrecall.times import to_datetime, to_iso
 
 
@@ -50,20 +50,20 @@ class ObservationRow(Row):
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
-        details = memory.details
-        facts = details.get("facts") or details.get("command")
+        details = memory.details_as(Described)
+        facts = details.facts or memory.details_as(CommandRun).command or None
         if memory.kind == "knowledge":
-            metadata = {"severity": "soft"} if memory.type == "constraint" else {}
-            metadata |= {name: details[name] for name in KNOWLEDGE_FIELDS if name in details}
+            metadata: dict[str, object] = {"severity": "soft"} if memory.type == "constraint" else {}
+            metadata |= {name: value for name in KNOWLEDGE_FIELDS if (value := getattr(details, name))}
             facts = json.dumps({"knowledgeType": memory.type} | metadata, ensure_ascii=False)
         return cls.of_record(
             memory,
             memory_session_id=memory.session or "",
             type=memory.type,
             title=memory.title,
-            subtitle=details.get("subtitle"),
+            subtitle=details.subtitle or None,
             text=memory.content,
-            narrative=details.get("narrative"),
+            narrative=details.narrative or None,
             facts=facts,
             concepts=_joined(memory.concepts),
             files_read=_joined(memory.files_read),
@@ -73,7 +73,7 @@ class ObservationRow(Row):
             is_stale=int(memory.stale),
             content_hash=memory.content_hash,
             discovery_tokens=memory.tokens,
-            auto_category=details.get("category", "general"),
+            auto_category=details.category or "general",
         )
 
 
@@ -89,7 +89,7 @@ class SummaryRow(Row):
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
-        fields = {name: memory.details.get(name) for name in SUMMARY_FIELDS}
+        fields = {name: getattr(memory.details, name) or None for name in SUMMARY_FIELDS}
         return cls.of_record(memory, session_id=memory.session or "", discovery_tokens=memory.tokens, **fields)
 
 

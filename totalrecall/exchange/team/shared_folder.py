@@ -43,9 +43,8 @@ class SharedFolder:
             for path in sorted(self._inside(kind).rglob("*.[mM][dD]")):
                 name = path.relative_to(self._root).as_posix()
                 # A file written by hand has no id, and gets the same one on every machine.
-                gid = (
-                    "ctx_" * (kind == "contexts") + hashlib.sha256(os.fsencode(f"{repository}/{name}")).hexdigest()[:24]
-                )
+                digest = hashlib.sha256(os.fsencode(f"{repository}/{name}")).hexdigest()[:24]
+                gid = f"ctx_{digest}" if kind == "contexts" else digest
                 try:
                     if self._inside(name).stat().st_size > 2 * MAX_CONTENT:
                         raise InvalidInput("content", "is over the limit of 100 KB.")

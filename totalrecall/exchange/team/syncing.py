@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from totalrecall.contexts.shared_form import TEXT_FIELDS, SharedEntry
+from totalrecall.contexts.shared_form import DETAIL_FIELDS, SharedEntry
 from totalrecall.errors import InvalidInput
 from totalrecall.exchange.team.shared_folder import SharedFile, SharedFolder
 from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.kinds import Context, Knowledge
 from totalrecall.memory.records import Draft, Memory
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
@@ -62,14 +63,14 @@ class Exchange:
         """Make our copy theirs."""
         fields, now = entry.fields, self._clock()
         blank = Draft(
-            kind="context" if entry.is_context else "knowledge",
             type="",
             title="",
             content="",
             project_id=self._repository.project_id,
             origin="import",
-            details={"source": "remote", "version": "1.0.0"} if entry.is_context else {},
+            details=Context(source="remote", version="1.0.0") if entry.is_context else Knowledge(),
         )
+        details = (memory or blank).details
         draft = replace(
             memory or blank,
             type=fields["type"],
@@ -80,7 +81,7 @@ class Exchange:
             concepts=fields.get("tags", []),
             files_read=fields.get("files", []),
             files_modified=[],
-            details=(memory or blank).details | {name: fields.get(name) for name in (*TEXT_FIELDS, "alternatives")},
+            details=details.from_dict(details.as_dict() | {name: fields.get(name) for name in DETAIL_FIELDS}),
         )
         with self._store.transaction():
             if memory:

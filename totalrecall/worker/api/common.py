@@ -7,7 +7,8 @@ from flask_openapi3.blueprint import APIBlueprint
 from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, BeforeValidator, Field, RootModel, model_validator
 
-from totalrecall.memory.records import MAX_ID, Kind, Saved, Scope
+from totalrecall.memory.kinds import Kind
+from totalrecall.memory.records import MAX_ID, Saved, Scope
 from totalrecall.sdk.results import jsonable
 from totalrecall.times import parse_period
 from totalrecall.upkeep.report_json import CamelCase

@@ -7,8 +7,8 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from totalrecall.exchange.legacy.rows import ObservationRow, PromptRow, Row, SummaryRow
-from totalrecall.memory.records import MAX_TITLE, OBSERVATIONS, SUMMARY_FIELDS, Kind, KnowledgeType, Memory, Scope
-from totalrecall.memory.saving import KNOWLEDGE_FIELDS
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Kind
+from totalrecall.memory.records import MAX_TITLE, OBSERVATIONS, KnowledgeType, Memory, Scope
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import Created, Filtered, Id, OptionalText, blueprint, respond
 from totalrecall.worker.state import core

@@ -8,6 +8,7 @@ from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
 from totalrecall.language.text import one_line
+from totalrecall.memory.kinds import Knowledge
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.sdk.results import Entry
 from totalrecall.search.ranking import Hit
@@ -46,7 +47,7 @@ def listed(memory: Memory) -> Entry:
     """For a list, where long text would only be cut. Knowledge stays whole, as it is edited from there."""
     if memory.kind == "knowledge":
         return Entry.of(memory)
-    return Entry.of(replace(memory, content=one_line(memory.content, _EXCERPT), details={}))
+    return replace(Entry.of(memory), content=one_line(memory.content, _EXCERPT), details={})
 
 
 def inbox(project_id: int | None) -> dict[str, list[Any]]:
@@ -141,7 +142,7 @@ def knowledge(query: KnowledgePage) -> Response:
         entries = core().store.memories.in_history(replace(scope, kinds=()), _KNOWLEDGE_PAGE, query.offset)
     else:
         entries = core().reading.page(scope, _KNOWLEDGE_PAGE, offset=query.offset).data
-    entries.sort(key=lambda entry: not entry.details.get("pinned"))
+    entries.sort(key=lambda entry: not entry.details_as(Knowledge).pinned)
     following = query.offset + _KNOWLEDGE_PAGE if len(entries) == _KNOWLEDGE_PAGE else None
     return respond({"entries": list(map(listed, entries)), "next": following} | inbox(scope.project_id))
 

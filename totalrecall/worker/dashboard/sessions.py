@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from totalrecall.editors import EDITORS
 from totalrecall.language.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line
-from totalrecall.memory.records import Kind, Memory, Scope, Session
+from totalrecall.memory.kinds import Kind, Summary
+from totalrecall.memory.records import Memory, Scope, Session
 from totalrecall.sdk.results import Entry
 from totalrecall.store.injections import Injection
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, respond
@@ -40,12 +41,12 @@ def _summary_of(session: Session) -> Memory | None:
 
 def _described(session: Session) -> dict[str, Any]:
     summary = _summary_of(session)
-    details = summary.details if summary else {}
+    details = summary.details_as(Summary) if summary else Summary()
     return vars(session) | {
         "editor": _EDITORS.get(session.editor or "", session.editor),
         "title": summary.title if summary else one_line(core().reading.first_prompt(session), 120),
-        "outcome": one_line(details.get("completed", ""), 240),
-        "is_failing": bool(details.get("failing")),
+        "outcome": one_line(details.completed, 240),
+        "is_failing": bool(details.failing),
     }
 
 
