@@ -10,7 +10,7 @@ from totalrecall import times
 from totalrecall.capture.envelope import Envelope
 from totalrecall.capture.history import History
 from totalrecall.capture.pausing import Pause
-from totalrecall.capture.pipeline import Pipeline
+from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.spool import Spool
 from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
@@ -34,12 +34,13 @@ from totalrecall.search.reading import Reading
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.store.database import OwnWriterBusy
-from totalrecall.story.summaries import Summariser
+from totalrecall.story.deriving import Deriver
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidation
 from totalrecall.upkeep.decay import Decay
 from totalrecall.upkeep.health import Health
+from totalrecall.upkeep.rebuilding import Rebuilding
 from totalrecall.upkeep.reports import Reports
 from totalrecall.upkeep.retention import Retention
 
@@ -80,27 +81,28 @@ class Core:
         self.projects = ProjectDirectory(store)
         self.writer = Writer(store, clock)
         self.save = Saver(store, self.writer, self.projects, clock)
-        self.summariser = Summariser(store, self.writer)
-        self.pipeline = Pipeline(store, self.writer, self.projects)
-        self.spool = Spool(home, store, self.pipeline, self.summariser, config)
-        self.forgetting = Forgetting(home, store, self.summariser)
+        self.deriver = Deriver(store, self.writer)
+        self.recorder = Recorder(store, self.writer, self.projects)
+        self.spool = Spool(home, store, self.recorder, self.deriver, config)
+        self.forgetting = Forgetting(home, store, self.writer, self.deriver)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
         self.freshness = freshness = Freshness(store, self.projects)
         self.search = Search(store, self.indexer, freshness, clock)
-        self.reading = Reading(store, self.search, freshness, clock)
+        self.reading = Reading(store, self.writer, self.search, freshness, clock)
         self.briefing = Briefing(store, freshness, clock)
         reminders = Reminders(store, self.search, freshness, clock)
         self.moments = Moments(store, self.projects, self.briefing, reminders, config)
-        self.reviewing = Reviewing(store, self.summariser, clock)
+        self.reviewing = Reviewing(store, self.writer, self.projects, self.deriver)
         self.health = Health(home, store, config, self.indexer, clock)
         self.backups = Backups(home, clock)
-        self.retention = Retention(store, clock)
+        self.retention = Retention(store, self.writer, clock)
         self.pause = Pause(home)
-        self.editing = Editing(store, self.writer, self.summariser, clock)
-        self.history = History(store, self.pipeline, self.summariser, self.pause, config, clock)
+        self.editing = Editing(store, self.writer, self.deriver)
+        self.history = History(store, self.recorder, self.deriver, self.pause, config, clock)
         self.decay = Decay(store, self.projects, clock)
         self.consolidation = Consolidation(store, self.writer, clock)
+        self.rebuilding = Rebuilding(store, self.deriver)
         self.reports = Reports(store, clock)
         self.forgetting.forget_what_came_back()
 
@@ -109,13 +111,13 @@ class Core:
         """Imported late, as its models take longer to load than a whole briefing takes to build."""
         from totalrecall.contexts.library import Library
 
-        return Library(self.store, self.writer, self.projects, self.search, self.indexer, self.forgetting, self.clock)
+        return Library(self.store, self.writer, self.projects, self.search, self.indexer, self.forgetting)
 
     @cached_property
     def team(self) -> "Team":
         from totalrecall.exchange.team.repositories import Team
 
-        return Team(self.home, self.store, self.writer, self.projects, self.forgetting, self.clock)
+        return Team(self.home, self.store, self.writer, self.projects, self.forgetting)
 
     @cached_property
     def hub(self) -> "Hub":
@@ -124,7 +126,7 @@ class Core:
         from totalrecall.exchange.portable import PortableReceiver
 
         receiver = PortableReceiver(self.store, self.writer, self.projects)
-        parts = Parts(self.store, self.writer, receiver, self.forgetting, self.summariser)
+        parts = Parts(self.store, self.writer, receiver, self.forgetting, self.deriver)
         return Hub(self.home, parts, self.projects, self.config, self.clock)
 
     @contextmanager

@@ -33,7 +33,7 @@ def tally(results, size, corpus, folder, groups):
             # Later prompts must find only the commits.
             for memory in core.store.memories.newest(Scope(session_id=core.store.sessions.with_key(session.id).id), 9):
                 with core.store.transaction():
-                    core.store.memories.delete(memory)
+                    core.writer.delete(memory)
 
 
 def run(folder, options):

@@ -21,6 +21,7 @@ from totalrecall.home import Home
 from totalrecall.language.text import one_line, sentences
 from totalrecall.memory.kinds import Knowledge, Summary, details_from
 from totalrecall.memory.records import Draft, Scope
+from totalrecall.store.memory_changes import MemoryChanges
 
 PROJECT, PLANTED = "bench", "sqlite-utils"
 _PER_DAY, _PER_SESSION, _KNOWLEDGE_EVERY, _BATCH = 1000, 80, 500, 2000
@@ -105,7 +106,9 @@ def build(material, home, size):
                         store.sessions.touch(session.id, ending, "main")
                     index = place if draft.kind in ("prompt", "message") else None
                     placed = replace(draft, project_id=project.id, session_id=session.id, message_index=index, as_of=at)
-                    store.vectors.put(store.memories.add(placed, gid, gid, at), material.model, [vector.tobytes()])
+                    store.vectors.put(
+                        MemoryChanges(store).add(placed, gid, gid, at), material.model, [vector.tobytes()]
+                    )
         store.integrity.optimise()
         store.db.erase_log()
 

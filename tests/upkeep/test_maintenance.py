@@ -43,7 +43,7 @@ def test_a_finished_sessions_repeats_fold_and_its_summary_holds(core, session):
     session.end()
     before = core.next_briefing("shop")
     assert vars(core.consolidation.run(Scope())) == {"merged": 2, "removed": 3}
-    core.summariser.refresh(1)
+    core.deriver.summarise(1)
     assert core.next_briefing("shop") == before
 
 

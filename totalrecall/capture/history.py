@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from totalrecall.capture.pausing import Pause
-from totalrecall.capture.pipeline import Occurrences, Pipeline
+from totalrecall.capture.recorder import Occurrences, Recorder
 from totalrecall.capture.spool import describe_failure
 from totalrecall.editors import EDITORS
 from totalrecall.editors.events import Event, FileRead, FileWritten
@@ -21,14 +21,14 @@ from totalrecall.editors.kit.jsonl import JsonLines
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput, StoreUnavailable
 from totalrecall.language.text import well_formed
+from totalrecall.memory.checks import check_text
 from totalrecall.memory.records import Scope
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.saving import MAX_SESSION_KEY
-from totalrecall.memory.writer import check_text
 from totalrecall.projects.checkout import Checkout
 from totalrecall.settings import Config
 from totalrecall.store import Store
-from totalrecall.story.summaries import Summariser
+from totalrecall.story.deriving import Deriver
 from totalrecall.times import DAY, HOUR, Clock
 
 _RECORDS_TO_RECOGNISE = 50
@@ -90,11 +90,11 @@ def _checkout_at(folder: str) -> Checkout:
 
 class History:
     def __init__(
-        self, store: Store, pipeline: Pipeline, summariser: Summariser, pause: Pause, config: Config, clock: Clock
+        self, store: Store, recorder: Recorder, deriver: Deriver, pause: Pause, config: Config, clock: Clock
     ) -> None:
         self._store = store
-        self._pipeline = pipeline
-        self._summariser = summariser
+        self._recorder = recorder
+        self._deriver = deriver
         self._pause = pause
         self._config = config
         self._clock = clock
@@ -201,23 +201,24 @@ class History:
         for event in events:
             event = replace(event, session=run.session) if run.session else event  # noqa: PLW2901
             checkout = run.checkout_at(event.folder)
-            if self._was_paused(event, reader, run) or self._pipeline.is_excluded(event, checkout, run.excluded):
+            if self._was_paused(event, reader, run) or self._recorder.is_excluded(event, checkout, run.excluded):
                 run.report.excluded += 1
                 run.excluded_folders.add(checkout.root)
             elif event.at > covered_until(event.session):
                 try:
-                    session_id = self._pipeline.ingest(
-                        event, checkout, run.project or ("" if event.folder else _UNPLACED), seen
-                    )
+                    project = run.project or ("" if event.folder else _UNPLACED)
+                    recorded = self._recorder.record(event, checkout, project, seen)
+                    if recorded and recorded.record:
+                        self._deriver.follow(recorded.record)
                 except StoreUnavailable:
                     raise
                 except Exception as error:
                     log.warning("%s: an event was skipped: %s", reader.path, describe_failure(error))
                     run.report.bad_lines += 1
                     continue
-                if session_id:
-                    touched.add(session_id)
-                    run.sessions.add(session_id)
+                if recorded:
+                    touched.add(recorded.session_id)
+                    run.sessions.add(recorded.session_id)
                     run.report.events += 1
                     run.report.sessions = len(run.sessions)
             yield
@@ -245,7 +246,7 @@ class History:
 
     def _close(self, session_id: int, *, is_over: bool) -> None:
         self._store.sessions.put_in_order(session_id)
-        self._summariser.refresh(session_id)
+        self._deriver.summarise_own(session_id)
         session = self._store.sessions.get(session_id)
         if is_over and session and session.completed_at is None:
             self._store.sessions.complete(session, session.last_event_at)

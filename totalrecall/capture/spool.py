@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from totalrecall.capture.envelope import Envelope, redact_unparsed
-from totalrecall.capture.pipeline import Pipeline
+from totalrecall.capture.recorder import Recorder
 from totalrecall.editors.events import Replied, SessionEnded
 from totalrecall.errors import InvalidInput, StoreUnavailable, explain_os_error
 from totalrecall.files import write_atomically
@@ -17,7 +17,7 @@ from totalrecall.home import Home
 from totalrecall.memory.redaction import redact
 from totalrecall.settings import Config
 from totalrecall.store import Store
-from totalrecall.story.summaries import Summariser
+from totalrecall.story.deriving import Deriver
 from totalrecall.times import MINUTE, SECOND
 
 _BATCH_SECONDS = 0.1  # other writers wait about this long at most
@@ -40,12 +40,12 @@ def describe_failure(error: Exception) -> str:
 
 
 class Spool:
-    def __init__(self, home: Home, store: Store, pipeline: Pipeline, summariser: Summariser, config: Config) -> None:
+    def __init__(self, home: Home, store: Store, recorder: Recorder, deriver: Deriver, config: Config) -> None:
         self._config = config
         self._home = home
         self._store = store
-        self._pipeline = pipeline
-        self._summariser = summariser
+        self._recorder = recorder
+        self._deriver = deriver
         self._lock = FileLock(home.spool_lock)
 
     def drain(self, seconds: float) -> int:
@@ -83,7 +83,7 @@ class Spool:
         if not waiting:
             return 0
         stored: list[str] = []
-        sessions: set[int | None] = set()
+        sessions: set[int] = set()
         handled = 0
         with self._store.transaction():
             deadline = time.monotonic() + _BATCH_SECONDS
@@ -99,13 +99,13 @@ class Spool:
                 handled += 1
                 if time.monotonic() > deadline:
                     break
-            for session_id in filter(None, sessions):
+            for session_id in sessions:
                 self._summarise(session_id)
             self._store.drained.replace(stored)
         self._forget_drained()
         return handled
 
-    def _ingest(self, record: bytes) -> list[int | None]:
+    def _ingest(self, record: bytes) -> list[int]:
         envelope = Envelope.open(record)
         if envelope.probe:
             self._store.state.set(f"probe.{envelope.editor}.{envelope.event_name}", envelope.probe)
@@ -113,9 +113,13 @@ class Spool:
         for event in envelope.events():
             checkout = envelope.checkout(event)
             self._store.sessions.note_capture(event.editor, event.at)
-            if self._pipeline.is_excluded(event, checkout, self._config.settings.excluded):
+            if self._recorder.is_excluded(event, checkout, self._config.settings.excluded):
                 continue
-            sessions.append(self._pipeline.ingest(event, checkout, envelope.project))
+            with self._store.transaction():
+                if recorded := self._recorder.record(event, checkout, envelope.project):
+                    sessions.append(recorded.session_id)
+                    if recorded.record:
+                        self._deriver.follow(recorded.record)
             if envelope.transcript:
                 wait = _AFTER_A_TURN if isinstance(event.action, Replied | SessionEnded) else _AFTER_SILENCE
                 self._store.transcripts.expect(envelope.transcript, event.session, event.at + wait)
@@ -123,7 +127,7 @@ class Spool:
 
     def _summarise(self, session_id: int) -> None:
         try:
-            self._summariser.refresh(session_id)
+            self._deriver.summarise_own(session_id)
         except StoreUnavailable:
             raise
         except Exception as error:  # the events are worth keeping without it

@@ -24,16 +24,17 @@ from totalrecall.contexts.shared_form import sync_status
 from totalrecall.errors import InvalidInput, NotFound
 from totalrecall.language.text import keep_ends, well_formed
 from totalrecall.memory import kinds
+from totalrecall.memory.checks import check_text
 from totalrecall.memory.forgetting import Forgetting, Forgotten
 from totalrecall.memory.records import GLOBAL_PROJECT, MAX_CONTENT, Draft, Memory, Scope
 from totalrecall.memory.redaction import redact, redact_values
-from totalrecall.memory.writer import Writer, check_text
+from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.search.engine import Search
 from totalrecall.search.indexer import Indexer
 from totalrecall.store import Store
 from totalrecall.store.sharing import Share
-from totalrecall.times import Clock, to_datetime
+from totalrecall.times import to_datetime
 
 _ALL = 100_000
 _RANKED = 5
@@ -56,7 +57,6 @@ class Library:
         search: Search,
         indexer: Indexer,
         forgetting: Forgetting,
-        clock: Clock,
     ) -> None:
         self._store = store
         self._writer = writer
@@ -64,7 +64,6 @@ class Library:
         self._search = search
         self._indexer = indexer
         self._forgetting = forgetting
-        self._clock = clock
 
     def create(
         self,
@@ -143,9 +142,9 @@ class Library:
     def use(self, project: str | None, identifier: Identifier, platform: str) -> Context:
         with self._store.transaction():
             memory = self.find(project, identifier)
-            platforms = list(dict.fromkeys([*memory.details_as(kinds.Context).platforms, redact(platform)]))
-            self._store.memories.count_use([memory.id], self._clock())
-            self._store.memories.set_platforms(memory.id, platforms)
+            platforms = [*memory.details_as(kinds.Context).platforms, platform]
+            self._writer.count_use([memory.id])
+            self._writer.set_platforms(memory.id, platforms)
         return self.get(None, memory.gid)
 
     def listing(self, project: str | None, filters: Filters, *, whole: bool = False) -> list[Context]:

@@ -172,8 +172,8 @@ class PortableReceiver:
         memories = self._store.memories
         memory_id = self._writer.insert(given.gid, self.draft_of(given))
         if given.state != "current":
-            memories.set_state(memories.require(memory_id), given.state, given.updated_at)
-        memories.set_past(memory_id, given.updated_at, given.use_count, given.last_used_at)
+            self._writer.set_state(memories.require(memory_id), given.state, at=given.updated_at)
+        self._writer.set_past(memory_id, given.updated_at, given.use_count, given.last_used_at)
         for version in given.versions:
             self._writer.keep_version(memory_id, Version(**version.model_dump()))
         for path, digest in given.digests.items():
@@ -204,9 +204,8 @@ class PortableReceiver:
         ids = {other: memories.id_of(other) for other in filter(None, [replaced_by, *sources, *conflicts])}
         if not ids or (memory_id := memories.id_of(gid)) is None:
             return True
-        if replaced_by and (successor := ids[replaced_by]):
-            memories.set_successor(memory_id, successor)
-        memories.add_sources(memory_id, filter(None, map(ids.get, sources)))
+        successor = ids[replaced_by] if replaced_by else None
+        self._writer.link(memory_id, sources=filter(None, map(ids.get, sources)), successor=successor)
         for other, is_dismissed in conflicts.items():
             if older := ids[other]:
                 self._store.conflicts.flag(older, memory_id)

@@ -4,15 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.checks import check_number, check_text, choose, knowledge_fields, labels, project_paths, prose
+from totalrecall.memory.collaborators import Rederiver
 from totalrecall.memory.digests import record_digests
 from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Summary
 from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory
-from totalrecall.memory.saving import check_number, choose, knowledge_fields, labels, project_paths, prose
 from totalrecall.memory.summary_text import fields_as_edited, summary_draft, summary_title
-from totalrecall.memory.writer import Writer, check_text
+from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
-from totalrecall.story.summaries import Summariser
-from totalrecall.times import Clock
 
 _COMMON = ("title", "content", "type", "concepts", "files")
 _FILE_LISTS = ("files_read", "files_modified")
@@ -27,11 +26,10 @@ _EDITABLE = {
 
 
 class Editing:
-    def __init__(self, store: Store, writer: Writer, summariser: Summariser, clock: Clock) -> None:
+    def __init__(self, store: Store, writer: Writer, deriver: Rederiver) -> None:
         self._store = store
         self._writer = writer
-        self._summariser = summariser
-        self._clock = clock
+        self._deriver = deriver
 
     def update(self, memory_id: int, changes: dict[str, Any]) -> Memory:
         """A field that is None stays as it is; an empty one is cleared."""
@@ -49,12 +47,12 @@ class Editing:
             )
             self._writer.rewrite(memory, edited)
             if not memory.confirmed:
-                self._store.memories.confirm(memory, self._clock())
+                self._writer.confirm(memory)
             if memory.kind != "summary":
                 if edited.content != memory.content or edited.files != memory.files:
                     record_digests(self._store, memory.id, edited.files, root)
                 if memory.session_id:
-                    self._summariser.refresh(memory.session_id)
+                    self._deriver.rederive(memory.session_id)
             updated = self._require(memory_id)
             self._store.checkpoints.refresh_snapshots(updated)  # the old text may be what had to go
             return updated

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from totalrecall.home import Home
 from totalrecall.language.text import sentences, some_of
+from totalrecall.memory.collaborators import Rederiver
 from totalrecall.memory.kinds import Observation, Summary
 from totalrecall.memory.records import Memory, Scope
+from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
-from totalrecall.story.summaries import Summariser
 
 _MOST_OFFERED = 20
 # A person's name, a long number or an email address.
@@ -38,10 +39,11 @@ class Forgotten:
 
 
 class Forgetting:
-    def __init__(self, home: Home, store: Store, summariser: Summariser) -> None:
+    def __init__(self, home: Home, store: Store, writer: Writer, deriver: Rederiver) -> None:
         self._home = home
         self._store = store
-        self._summariser = summariser
+        self._writer = writer
+        self._deriver = deriver
 
     def forget(self, memory_id: int, *, with_sources: bool = False) -> Forgotten:
         with self._store.transaction():
@@ -110,8 +112,10 @@ class Forgetting:
 
     def _delete(self, memories: list[Memory]) -> None:
         for memory in memories:
-            self._store.memories.delete(memory)
+            self._store.derivations.mark_spent(self._store.memories.sources(memory.id))
+        for memory in memories:
+            self._writer.delete(memory)
             self._store.sharing.forget_their_side(memory.gid)
         for session_id in {memory.session_id for memory in memories if memory.session_id}:
             self._store.state.set(f"forgotten_in.{session_id}", True)  # a summary from the hub may still quote it
-            self._summariser.refresh(session_id, even_if_edited=True)
+            self._deriver.rederive(session_id, even_if_edited=True)

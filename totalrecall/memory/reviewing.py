@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.checks import check_number
+from totalrecall.memory.collaborators import Projects, Rederiver
 from totalrecall.memory.digests import record_digests
 from totalrecall.memory.records import Memory, Scope
-from totalrecall.memory.saving import check_number
-from totalrecall.projects.directory import ProjectDirectory
+from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
-from totalrecall.story.summaries import Summariser
-from totalrecall.times import Clock
 
 Verdict = Literal["confirm", "wrong", "keep", "keep-both", "restore"]
 
@@ -27,10 +26,11 @@ class Question:
 
 
 class Reviewing:
-    def __init__(self, store: Store, summariser: Summariser, clock: Clock) -> None:
+    def __init__(self, store: Store, writer: Writer, projects: Projects, deriver: Rederiver) -> None:
         self._store = store
-        self._summariser = summariser
-        self._clock = clock
+        self._deriver = deriver
+        self._writer = writer
+        self._projects = projects
 
     def questions(self, project_id: int | None) -> list[Question]:
         memories = self._store.memories
@@ -46,7 +46,7 @@ class Reviewing:
         check_number("id", memory_id)
         if verdict not in get_args(Verdict):
             raise InvalidInput("verdict", f"must be one of {', '.join(get_args(Verdict))}.")
-        memories, now = self._store.memories, self._clock()
+        memories, writer = self._store.memories, self._writer
         with self._store.transaction():
             memory = memories.require(memory_id)
             pairs = self._store.conflicts.involving(memory.id)
@@ -56,23 +56,21 @@ class Reviewing:
             if verdict == "wrong":
                 changed += memories.get_many(memories.derived_from([memory.id]))
                 for entry in changed:
-                    memories.set_state(entry, "wrong", now)
+                    writer.set_state(entry, "wrong")
             elif verdict == "restore":
-                memories.set_state(memory, "current", now)
+                writer.set_state(memory, "current")
             elif verdict == "keep-both":
                 for pair in pairs:
                     self._store.conflicts.dismiss(*pair)
-                    memories.set_state(memories.require(pair[1]), "current", now)  # as a change, it reaches the hub
+                    writer.set_state(memories.require(pair[1]), "current")  # as a change, it reaches the hub
             else:
-                memories.confirm(memory, now)
+                writer.confirm(memory)
                 if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are
-                    record_digests(
-                        self._store, memory.id, memory.files, ProjectDirectory(self._store).folder_of(project)
-                    )
+                    record_digests(self._store, memory.id, memory.files, self._projects.folder_of(project))
             if verdict == "keep":
                 changed += memories.get_many({other for pair in pairs for other in pair} - {memory.id})
                 for loser in changed[1:]:
-                    memories.set_state(loser, "superseded", now, memory.id)
+                    writer.set_state(loser, "superseded", memory.id)
             for session_id in {entry.session_id for entry in changed if entry.session_id and entry.kind != "summary"}:
-                self._summariser.refresh(session_id)
+                self._deriver.rederive(session_id)
             return memories.require(memory.id)

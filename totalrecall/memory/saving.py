@@ -1,15 +1,22 @@
 """Explicit saves: what a person, a script or an assistant's tool call asks to keep."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import InvalidInput, NotFound
+from totalrecall.memory.checks import (
+    Labels,
+    check_number,
+    check_text,
+    choose,
+    knowledge_fields,
+    labels,
+    project_paths,
+    prose,
+)
+from totalrecall.memory.collaborators import Projects
 from totalrecall.memory.digests import record_digests
 from totalrecall.memory.kinds import (
-    KNOWLEDGE_CHOICES,
-    KNOWLEDGE_FIELDS,
-    KNOWLEDGE_LISTS,
     Knowledge,
     Message,
     Observation,
@@ -19,7 +26,6 @@ from totalrecall.memory.kinds import (
 from totalrecall.memory.records import (
     GLOBAL_PROJECT,
     KNOWLEDGE_TYPES,
-    MAX_ID,
     Draft,
     Origin,
     Progress,
@@ -30,75 +36,17 @@ from totalrecall.memory.records import (
 )
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.summary_text import summary_draft
-from totalrecall.memory.writer import Writer, check_labels, check_text
-from totalrecall.projects.checkout import relative_path
-from totalrecall.projects.directory import ProjectDirectory
+from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 from totalrecall.times import Clock, Moment, parse_moment
 
 MAX_SESSION_KEY = 200
 
-Labels = Sequence[str] | None
-
-_CHOICES = KNOWLEDGE_CHOICES | {
-    "knowledge_type": KNOWLEDGE_TYPES,
-    "scope": ("project", "global"),
-    "role": ("user", "assistant", "system"),
-}
-
-
-def choose(field: str, value: object) -> str:
-    choice = str(value).strip().lower()
-    if choice not in _CHOICES[field]:
-        raise InvalidInput(field, f"must be one of {', '.join(_CHOICES[field])}.")
-    return choice
-
-
-def check_number(field: str, value: object, low: int = 0, high: int = MAX_ID) -> None:
-    if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
-        bounds = f"of at least {low}" if high == MAX_ID else f"from {low} to {high}"
-        raise InvalidInput(field, f"must be a whole number {bounds}.")
-
-
-def labels(field: str, given: Labels) -> list[str]:
-    """A string is a list with commas between its items."""
-    items = given.split(",") if isinstance(given, str) else list(given) if isinstance(given, tuple | set) else given
-    check_labels(field, items or [])
-    return [item.strip() for item in items or []]
-
-
-def prose(**fields: str | None) -> dict[str, Any]:
-    """The fields that were given, each checked to be text within the limit."""
-    given = {name: text for name, text in fields.items() if text is not None}
-    for name, text in given.items():
-        check_text(name, text)
-    return given
-
-
-def knowledge_fields(metadata: dict[str, Any]) -> dict[str, Any]:
-    """Those that were given, checked. An empty one stays empty."""
-    if unknown := set(metadata) - set(KNOWLEDGE_FIELDS):
-        raise InvalidInput(min(unknown), f"is not one of {', '.join(KNOWLEDGE_FIELDS)}.")
-    return {name: _knowledge_field(name, value) for name, value in metadata.items() if value is not None}
-
-
-def _knowledge_field(name: str, value: Any) -> str | tuple[str, ...]:
-    if name in KNOWLEDGE_LISTS:
-        return tuple(labels(name, value))
-    if name in KNOWLEDGE_CHOICES:
-        return choose(name, value) if value else ""
-    check_text(name, value)
-    return str(value)
-
-
-def project_paths(field: str, given: Labels, root: str | None) -> list[str]:
-    return [relative_path(path, root) for path in labels(field, given)]
-
 
 class Saver:
     """`project` is a name or a folder, and `session` is an editor's session id."""
 
-    def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory, clock: Clock) -> None:
+    def __init__(self, store: Store, writer: Writer, projects: Projects, clock: Clock) -> None:
         self._store = store
         self._writer = writer
         self._projects = projects
@@ -186,7 +134,7 @@ class Saver:
             raise InvalidInput("supersedes", f"#{old.id} belongs to the project {old.project}.")
         if old.replaced_by not in (None, saved.id):
             raise InvalidInput("supersedes", f"#{old.id} has been replaced by #{old.replaced_by}. Supersede that one.")
-        self._store.memories.set_state(old, "superseded", self._clock(), saved.id)
+        self._writer.set_state(old, "superseded", saved.id)
         return replace(saved, conflicts=self._writer.conflicts_of(saved.id))
 
     def summary(
@@ -259,7 +207,7 @@ class Saver:
 
     def checkpoint(self, session_id: int, progress: Progress, created_at: Moment | None = None) -> int:
         session = self.session_with_id(session_id)
-        root = self._projects.require(session.project).root
+        root = self._projects.ensure(session.project).root
         progress = replace(progress, relevant_files=project_paths("relevant_files", progress.relevant_files, root))
         scope, at = Scope(project_id=session.project_id), self.time_of(created_at)
         with self._store.transaction():

@@ -1,4 +1,4 @@
-"""The one way in: whatever is stored has been validated, redacted, deduplicated and indexed here."""
+"""The one way to change a memory. Whatever is stored has been validated, redacted, deduplicated and indexed here."""
 
 import getpass
 import hashlib
@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
-from totalrecall.errors import InvalidInput
 from totalrecall.language.text import keep_ends, one_line, printable, well_formed
+from totalrecall.memory.checks import check_labels, check_text
 from totalrecall.memory.contradictions import contradicts
 from totalrecall.memory.kinds import Context, Described, Details
 from totalrecall.memory.labels import categorise
@@ -23,15 +23,15 @@ from totalrecall.memory.records import (
     Saved,
     Scope,
     SnapshotItem,
+    State,
 )
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.store import Store
+from totalrecall.store.memory_changes import MemoryChanges
 from totalrecall.store.versions import Version
 from totalrecall.times import SECOND, Clock
 
 MAX_TYPE = 100
-MAX_LABELS = 1000
-MAX_LABEL = 4096
 SNAPSHOT_SIZE = 10
 KNOWLEDGE_COMPARED = 500  # the newest entries, with each new one
 _MOST_CONFLICTS = 3
@@ -48,28 +48,11 @@ def gid_for(key: str) -> str:
     return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
 
 
-def check_text(field: str, text: object, limit: int = MAX_CONTENT, *, required: bool = False) -> None:
-    if not isinstance(text, str):
-        raise InvalidInput(field, f"must be text, not {type(text).__name__}.")
-    if limit == MAX_CONTENT and (len(text) > limit or len(text.encode(errors="replace")) > limit):
-        raise InvalidInput(field, f"is over the limit of 100 KB ({limit:,} bytes). Shorten or split it.")
-    if len(text) > limit:
-        raise InvalidInput(field, f"is over the limit of {limit:,} characters. Shorten it.")
-    if required and not text.strip():
-        raise InvalidInput(field, "must not be empty.")
-
-
-def check_labels(field: str, labels: object) -> None:
-    if not isinstance(labels, list) or len(labels) > MAX_LABELS:
-        raise InvalidInput(field, f"must be a list of at most {MAX_LABELS} strings.")
-    for label in labels:
-        check_text(field, label, MAX_LABEL)
-
-
 class Writer:
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
         self._clock = clock
+        self._table = MemoryChanges(store)
 
     def save(self, draft: Draft) -> Saved:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
@@ -77,7 +60,7 @@ class Writer:
         with self._store.transaction():
             if original := self._original_of(draft, content_hash):
                 if draft.confirmed and not original.confirmed:
-                    self._store.memories.confirm(original, self._clock())
+                    self.confirm(original)
                 if draft.kind == "knowledge":  # its severity or confidence may be new
                     self.rewrite(original, replace(original, details=_merged(original.details, draft.details)))
                 return Saved(original.id, created=False)
@@ -100,7 +83,7 @@ class Writer:
         draft, content_hash = self._prepare(draft)
         with self._store.db.joined():
             memory_id = self._add(draft, gid, content_hash)
-            self._store.memories.add_sources(memory_id, sources)
+            self._table.add_sources(memory_id, sources)
             return memory_id
 
     def keep_version(self, memory_id: int, version: Version) -> None:
@@ -128,16 +111,54 @@ class Writer:
         self._overwrite(memory, *self._prepare(draft))
 
     def _overwrite(self, memory: Memory, draft: Draft, content_hash: str) -> None:
-        if draft.project_id != memory.project_id or (content_hash, draft.details, draft.as_of) != (
-            memory.content_hash,
-            memory.details,
-            memory.as_of,
-        ):
+        new = (draft.project_id, content_hash, draft.details, draft.as_of or memory.as_of)
+        if new != (memory.project_id, memory.content_hash, memory.details, memory.as_of):
             with self._store.transaction():
-                self._store.memories.rewrite(memory, draft, content_hash, self._clock())
+                self._table.rewrite(memory, draft, content_hash, self._clock())
                 if draft.kind == "knowledge" and content_hash != memory.content_hash:
                     self._store.conflicts.clear(memory.id)
                     self._flag_conflicts(memory.id, draft)
+
+    def set_state(self, memory: Memory, state: State, replaced_by: int | None = None, *, at: int | None = None) -> None:
+        """`at` is given for a change that was made elsewhere."""
+        with self._store.db.joined():
+            self._table.set_state(memory, state, self._clock() if at is None else at, replaced_by)
+
+    def confirm(self, memory: Memory, *, at: int | None = None) -> None:
+        with self._store.db.joined():
+            self._table.confirm(memory, self._clock() if at is None else at)
+
+    def delete(self, memory: Memory) -> None:
+        with self._store.db.joined():
+            self._table.delete(memory)
+
+    def fold(self, memory: Memory, heir: Memory) -> None:
+        """Delete a memory whose text `heir` has taken in. Its id leads there from now on."""
+        self._table.hand_over(memory, heir)
+        self._table.delete(memory)
+
+    def link(self, memory_id: int, *, sources: Iterable[int] = (), successor: int | None = None) -> None:
+        self._table.add_sources(memory_id, sources)
+        if successor:
+            self._table.set_successor(memory_id, successor)
+
+    def count_use(self, ids: Iterable[int]) -> None:
+        self._table.count_use(ids, self._clock())
+
+    def set_platforms(self, context_id: int, platforms: list[str]) -> None:
+        self._table.set_platforms(context_id, _clean_labels(platforms))
+
+    def set_past(self, memory_id: int, updated_at: int, use_count: int, last_used_at: int | None) -> None:
+        """For one that lived elsewhere before."""
+        self._table.set_past(memory_id, updated_at, use_count, last_used_at)
+
+    def reserve_id(self, memory_id: int) -> None:
+        """Have the next memory take this id, unless that has been given out."""
+        self._table.skip_to(memory_id)
+
+    def redirect(self, old_ids: list[int], heir_id: int) -> None:
+        """For ids that were folded into a memory elsewhere."""
+        self._table.add_folded(old_ids, heir_id)
 
     def checkpoint(self, session_id: int, progress: Progress, scope: Scope, at: int, *, automatic: bool = False) -> int:
         """Store a checkpoint, with a snapshot of the last observations in `scope`."""
@@ -158,7 +179,7 @@ class Writer:
         )
 
     def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
-        memory_id = self._store.memories.add(draft, gid, content_hash, self._time_of(draft))
+        memory_id = self._table.add(draft, gid, content_hash, self._time_of(draft))
         self._flag_conflicts(memory_id, draft)
         return memory_id
 

@@ -8,10 +8,10 @@ from pathlib import Path, PurePath
 
 from totalrecall import hook
 from totalrecall.language.text import well_formed
+from totalrecall.memory.paths import real_path
 
 _PROJECT_MARKERS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".svn", ".jj")
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.I)
-_AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 _ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.*)")
 
 
@@ -29,11 +29,11 @@ class Checkout:
     @classmethod
     def seen(cls, folder: str, root: str, git_dir: str, head: str) -> "Checkout":
         """From what `hook.find_repository` found, perhaps some time ago."""
-        home = _real(os.path.expanduser("~"))
+        home = real_path(os.path.expanduser("~"))
         # A repository of dotfiles at home does not make one project of everything below it.
-        if root and (_real(root) != home or _real(folder) == home):
-            return cls(_real(root), _real(git_dir), well_formed(head))
-        start = Path(_real(folder))
+        if root and (real_path(root) != home or real_path(folder) == home):
+            return cls(real_path(root), real_path(git_dir), well_formed(head))
+        start = Path(real_path(folder))
         around = takewhile(lambda parent: str(parent) != home, [start, *start.parents])
         marked = (p for p in around if any(os.path.exists(p / marker) for marker in _PROJECT_MARKERS))
         return cls(str(next(marked, start)))
@@ -64,7 +64,7 @@ class Checkout:
         if address := _ADDRESS.fullmatch(url):
             url = f"{address[1] or address[2]}/{address[3].strip('/')}".lower()
         else:
-            url = _real(os.path.join(self.main_folder, url.removeprefix("file://")))
+            url = real_path(os.path.join(self.main_folder, url.removeprefix("file://")))
         return url.removesuffix(".git").rstrip("/\\")
 
     def fingerprint(self) -> str | None:
@@ -74,26 +74,3 @@ class Checkout:
         except OSError:
             return None
         return f"{status.st_ino}-{status.st_mtime_ns}" if status else None
-
-
-def _real(path: str) -> str:
-    return well_formed(os.path.realpath(path))
-
-
-def relative_path(path: str, root: str | None, folder: str | None = None) -> str:
-    """Relative to `root` where it lies inside, with forward slashes. A relative path starts at `folder`."""
-    if not root or not path.strip() or "\0" in path:
-        return path
-    if not os.path.isabs(root):  # from a transcript that was written on another system
-        return _AGENT_WORKTREE.sub("", path.replace("\\", "/").removeprefix(f"{root}/"))
-    full, inside = os.path.normpath(os.path.join(folder or root, well_formed(path))), os.path.join(root, "")
-    resolved = full if full.startswith(inside) else _real(full)
-    if os.path.normcase(resolved + os.sep).startswith(os.path.normcase(inside)):
-        return _AGENT_WORKTREE.sub("", resolved[len(inside) :].replace(os.sep, "/")) or "."
-    return full.replace(os.sep, "/")
-
-
-def files_named_in(text: str, root: str) -> list[str]:
-    """The paths in a sentence that exist in the checkout."""
-    words = (word.rstrip(".") for word in re.findall(r"[\w.-]+[./][\w./-]*", text))
-    return [relative_path(word, root) for word in words if root and os.path.exists(os.path.join(root, word))]

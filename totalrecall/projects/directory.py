@@ -6,9 +6,9 @@ from pathlib import PurePath
 
 from totalrecall.errors import AmbiguousProject, InvalidInput, NotFound
 from totalrecall.language.text import printable
+from totalrecall.memory.checks import check_text
 from totalrecall.memory.records import GLOBAL_PROJECT, UNKNOWN_PROJECT, Project, Session
 from totalrecall.memory.redaction import redact
-from totalrecall.memory.writer import check_text
 from totalrecall.projects.checkout import Checkout
 from totalrecall.store import Store
 from totalrecall.store.projects import AliasKind

@@ -17,9 +17,10 @@ from totalrecall.editors.events import (
 )
 from totalrecall.errors import StoreUnavailable
 from totalrecall.language.text import well_formed
+from totalrecall.memory.paths import relative_path
 from totalrecall.memory.records import MAX_QUERY, UNKNOWN_PROJECT
 from totalrecall.memory.redaction import redact_captured
-from totalrecall.projects.checkout import Checkout, relative_path
+from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Briefing, Reader

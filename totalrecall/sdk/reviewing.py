@@ -1,7 +1,7 @@
 """The SDK's methods for what assistants are told, and for the user's verdicts on it."""
 
+from totalrecall.memory.checks import check_number
 from totalrecall.memory.reviewing import Verdict
-from totalrecall.memory.saving import check_number
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Entry, Injection, ReviewItem
 

@@ -1,7 +1,7 @@
 """The SDK's methods for search and embeddings."""
 
+from totalrecall.memory.checks import check_number
 from totalrecall.memory.records import Scope
-from totalrecall.memory.saving import check_number
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Matches, Observation, SearchResult, Summary
 from totalrecall.search.engine import MIN_COSINE

@@ -3,8 +3,8 @@
 from os import PathLike
 from pathlib import Path
 
+from totalrecall.memory.checks import Labels, check_number, labels
 from totalrecall.memory.records import Progress
-from totalrecall.memory.saving import Labels, check_number, labels
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Checkpoint, Message, Session
 from totalrecall.times import Moment

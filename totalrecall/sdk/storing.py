@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.checks import Labels, check_number
 from totalrecall.memory.forgetting import Forgotten
-from totalrecall.memory.saving import Labels, check_number
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import REPEAT, Entry, KnowledgeId
 from totalrecall.times import Moment

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import printable
+from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.kinds import Kind
 from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
-from totalrecall.memory.saving import check_number
-from totalrecall.memory.writer import MAX_TYPE, check_text
+from totalrecall.memory.writer import MAX_TYPE
 from totalrecall.projects.freshness import Freshness
 from totalrecall.search import ranking
 from totalrecall.search.gathering import Gatherer

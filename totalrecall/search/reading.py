@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.kinds import Kind
 from totalrecall.memory.records import OBSERVATIONS, Memory, Scope, Session
 from totalrecall.memory.redaction import redact
-from totalrecall.memory.saving import check_number
-from totalrecall.memory.writer import check_text
+from totalrecall.memory.writer import Writer
 from totalrecall.projects.freshness import Freshness
 from totalrecall.search.engine import Search
 from totalrecall.search.ranking import Hit
@@ -52,9 +52,10 @@ def _position(cursor: str) -> Position:
 
 
 class Reading:
-    def __init__(self, store: Store, search: Search, freshness: Freshness, clock: Clock) -> None:
+    def __init__(self, store: Store, writer: Writer, search: Search, freshness: Freshness, clock: Clock) -> None:
         self._freshness = freshness
         self._store = store
+        self._writer = writer
         self._search = search
         self._clock = clock
 
@@ -64,7 +65,7 @@ class Reading:
             check_number("ids", memory_id, low=-1)  # a store method's answer for a repeat
         ids = [self._store.memories.heir_of(memory_id) for memory_id in ids]
         with suppress(StoreUnavailable):  # a count is not worth failing a read for
-            self._store.memories.count_use(ids, self._clock())
+            self._writer.count_use(ids)
         return self._freshness.checked(self._store.memories.get_many(ids))
 
     def open_one(self, memory_id: int) -> Memory:

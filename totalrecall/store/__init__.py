@@ -9,6 +9,7 @@ from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
 from totalrecall.store.deliveries import Deliveries
+from totalrecall.store.derivations import Derivations
 from totalrecall.store.file_links import FileLinks
 from totalrecall.store.github_links import GithubLinks
 from totalrecall.store.hub import HubLedger
@@ -40,7 +41,8 @@ class Store:
         self.sessions = Sessions(db, self.changes)
         self.keywords = Keywords(db)
         self.vectors = Vectors(db, self.state)
-        self.memories = Memories(db, self.changes, self.keywords, self.vectors)
+        self.memories = Memories(db, self.keywords)
+        self.derivations = Derivations(db)
         self.file_links = FileLinks(db)
         self.conflicts = Conflicts(db)
         self.integrity = Integrity(db)

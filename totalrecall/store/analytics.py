@@ -40,6 +40,12 @@ class Analytics:
         )
         self._db.run("UPDATE tallied SET until = max(until, (SELECT coalesce(max(id), 0) FROM memories))")
 
+    def tally_again(self) -> None:
+        with self._db.transaction():
+            self._db.run("DELETE FROM tallies")
+            self._db.run("UPDATE tallied SET until = 0")
+            self.tally()
+
     def count(self, scope: Scope) -> int:
         return self._total("count", scope)
 

@@ -13,10 +13,13 @@ class Checkpoints:
         self._db = db
 
     def add(self, session_id: int, text: Progress, snapshot: list[SnapshotItem], at: int, automatic: bool) -> int:
+        """A session has one automatic checkpoint, which keeps its id when it is replaced."""
+        sql = "DELETE FROM checkpoints WHERE session_id = ? AND automatic RETURNING id"
+        replaced = self._db.value(sql, session_id) if automatic else None
         checkpoint_id: int = self._db.value(
-            "INSERT INTO checkpoints (session_id, automatic, created_at, task, progress, next_steps,"
-            " open_questions, relevant_files) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            *(session_id, automatic, at, text.task, text.progress, text.next_steps, text.open_questions),
+            "INSERT INTO checkpoints (id, session_id, automatic, created_at, task, progress, next_steps,"
+            " open_questions, relevant_files) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            *(replaced, session_id, automatic, at, text.task, text.progress, text.next_steps, text.open_questions),
             json.dumps(text.relevant_files, ensure_ascii=False),
         )
         self._db.run_each(

@@ -1,4 +1,4 @@
-"""The `memories` table. Every change here also reaches the indexes and the change log."""
+"""Reading the `memories` table."""
 
 import json
 from collections.abc import Iterable
@@ -6,26 +6,22 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import NotFound
-from totalrecall.language.text import estimate_tokens
-from totalrecall.language.words import announces_change
 from totalrecall.memory.kinds import Kind, details_from
-from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Memory, Scope, State
-from totalrecall.store.analytics import TALLIED_EVERY, Analytics
+from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Memory, Scope
+from totalrecall.store.analytics import Analytics
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, within
 from totalrecall.store.keywords import Keywords
-from totalrecall.store.ledgers import Changes
-from totalrecall.store.vectors import Vectors
 
 Position = tuple[int, int]  # created_at and id: a memory's place in time
 Outline = tuple[int, int, int, int, int, str, str, str]  # what a search filters by; see _OUTLINES
 
-_PLACING = (
+PLACING = (
     *("project_id", "session_id", "kind", "origin", "confirmed"),
     *("branch", "prompt_number", "message_index"),
 )
 _COLUMNS = (
-    *_PLACING,
+    *PLACING,
     *("id", "gid", "type", "state", "replaced_by", "created_at", "updated_at", "as_of", "use_count", "last_used_at"),
     *("stale", "tokens", "content_hash", "title", "content", "details"),
 )
@@ -34,7 +30,7 @@ _OUTLINES = (
     "SELECT id, project_id, coalesce(session_id, 0), created_at, tokens, state, kind, type"
     " FROM memories INDEXED BY memories_for_search"
 )
-_LISTS = ("concepts", "files_read", "files_modified")
+LISTS = ("concepts", "files_read", "files_modified")
 _SELECT = f"""
 SELECT {", ".join(f"m.{column}" for column in _COLUMNS)},
        (SELECT name FROM projects WHERE id = m.project_id), (SELECT key FROM sessions WHERE id = m.session_id)
@@ -44,7 +40,7 @@ FROM memories m"""
 def _from_row(row: tuple[Any, ...]) -> Memory:
     fields = dict(zip(_FIELDS, row, strict=True))
     details = json.loads(fields["details"])
-    for name in _LISTS:
+    for name in LISTS:
         fields[name] = details.pop(name, [])
     fields["details"] = details_from(fields.pop("kind"), details)
     fields |= {"confirmed": bool(fields["confirmed"]), "stale": bool(fields["stale"])}
@@ -53,25 +49,10 @@ def _from_row(row: tuple[Any, ...]) -> Memory:
     return memory
 
 
-def _text_columns(draft: Draft, content_hash: str) -> dict[str, Any]:
-    lists = {name: getattr(draft, name) for name in _LISTS if getattr(draft, name)}
-    return {
-        "type": draft.type,
-        "title": draft.title,
-        "content": draft.content,
-        "details": json.dumps(draft.details.as_dict() | lists, ensure_ascii=False),
-        "content_hash": content_hash,
-        "announces_change": draft.origin != "tool" and announces_change(f"{draft.title}\n{draft.content}"),
-        "tokens": estimate_tokens(draft.title + draft.full_text),
-    }
-
-
 class Memories:
-    def __init__(self, db: Database, changes: Changes, keywords: Keywords, vectors: Vectors) -> None:
+    def __init__(self, db: Database, keywords: Keywords) -> None:
         self._db = db
-        self._changes = changes
         self._keywords = keywords
-        self._vectors = vectors
 
     def get(self, memory_id: int) -> Memory | None:
         return next(iter(self.get_many([memory_id])), None)
@@ -91,9 +72,6 @@ class Memories:
 
     def folded_into(self, memory_id: int) -> list[int]:
         return self._db.column("SELECT id FROM folded WHERE heir_id = ?", memory_id)
-
-    def add_folded(self, ids: list[int], heir_id: int) -> None:
-        self._db.run_each("INSERT OR IGNORE INTO folded VALUES (?, ?)", [(old, heir_id) for old in ids])
 
     def heir_of(self, memory_id: int) -> int:
         """The id that holds this one's text now."""
@@ -251,80 +229,6 @@ class Memories:
         sql = f"SELECT DISTINCT memory_id FROM memory_sources WHERE source_id IN {LISTED}"
         return self._db.column(sql, listed(ids))
 
-    def add(self, draft: Draft, gid: str, content_hash: str, at: int) -> int:
-        columns = {name: getattr(draft, name) for name in _PLACING} | _text_columns(draft, content_hash)
-        columns |= {"gid": gid, "created_at": at, "updated_at": at, "as_of": draft.as_of or at}
-        memory_id = self._db.insert(
-            f"INSERT INTO memories ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", *columns.values()
-        )
-        self._db.run("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
-        self._db.run("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
-        self._index(memory_id, draft, at)
-        self._changes.add(draft.kind, "created", memory_id, gid)
-        if memory_id % TALLIED_EVERY == 0:
-            Analytics(self._db).tally()
-        return memory_id
-
-    def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
-        placing = {"project_id": draft.project_id, "branch": draft.branch, "as_of": draft.as_of or memory.as_of}
-        self._update(memory, at, _text_columns(draft, content_hash) | placing)
-        self._unindex(memory.id)
-        self._db.run(
-            f"DELETE FROM memory_files WHERE memory_id = ? AND path NOT IN {LISTED}",
-            *(memory.id, listed(draft.files)),
-        )
-        self._index(memory.id, draft, memory.created_at)
-
-    def set_state(self, memory: Memory, state: State, at: int, replaced_by: int | None = None) -> None:
-        self._update(memory, at, {"state": state, "replaced_by": replaced_by})
-
-    def set_successor(self, memory_id: int, successor: int) -> None:
-        self._db.run("UPDATE memories SET replaced_by = ? WHERE id = ?", successor, memory_id)
-
-    def confirm(self, memory: Memory, at: int) -> None:
-        self._update(memory, at, {"confirmed": True})
-
-    def set_platforms(self, memory_id: int, platforms: list[str]) -> None:
-        """They are not indexed, and a change to them is no edit."""
-        sql = "UPDATE memories SET details = json_set(details, '$.platforms', json(?)) WHERE id = ?"
-        self._db.run(sql, listed(platforms), memory_id)
-
-    def set_past(self, memory_id: int, updated_at: int, use_count: int, last_used_at: int | None) -> None:
-        """For one that lived elsewhere before."""
-        sql = "UPDATE memories SET updated_at = ?, use_count = ?, last_used_at = ? WHERE id = ?"
-        self._db.run(sql, updated_at, use_count, last_used_at, memory_id)
-
-    def skip_to(self, memory_id: int) -> None:
-        """Have the next memory take this id, unless that has been given out."""
-        self._db.run(
-            "INSERT INTO sqlite_sequence SELECT 'memories', 0"
-            " WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'memories')"
-        )
-        self._db.run("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'memories'", memory_id - 1)
-
-    def add_sources(self, memory_id: int, sources: Iterable[int]) -> None:
-        rows = [(memory_id, source) for source in sources]
-        if rows:
-            self._db.run_each("INSERT OR IGNORE INTO memory_sources VALUES (?, ?)", rows)
-
-    def count_use(self, ids: Iterable[int], at: int) -> None:
-        sql = f"UPDATE memories SET use_count = use_count + 1, last_used_at = ? WHERE id IN {LISTED}"
-        self._db.run(sql, at, listed(ids))
-
-    def hand_over(self, old: Memory, heir: Memory) -> None:
-        """Point at `heir` whatever points at `old`, which is about to be folded into it."""
-        self._db.run("UPDATE OR IGNORE memory_sources SET source_id = ? WHERE source_id = ?", heir.id, old.id)
-        self._db.run("UPDATE folded SET heir_id = ? WHERE heir_id = ?", heir.id, old.id)
-        self._db.run("INSERT INTO folded VALUES (?, ?)", old.id, heir.id)
-        for table in ("checkpoint_items", "github_links"):
-            self._db.run(f"UPDATE {table} SET memory_id = ? WHERE memory_id = ?", heir.id, old.id)
-        self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
-
-    def delete(self, memory: Memory) -> None:
-        self._unindex(memory.id)
-        self._db.run("DELETE FROM memories WHERE id = ?", memory.id)
-        self._changes.add(memory.kind, "deleted", memory.id, memory.gid)
-
     def rebuild_keyword_index(self) -> None:
         with self._db.transaction():
             self._keywords.empty()
@@ -333,25 +237,6 @@ class Memories:
                 for memory in batch:
                     self._keywords.add(memory.id, memory)
                 last = batch[-1].id
-
-    def _update(self, memory: Memory, at: int, columns: dict[str, Any]) -> None:
-        assignments = ", ".join(f"{name} = ?" for name in columns)
-        sql = f"UPDATE memories SET {assignments}, updated_at = ? WHERE id = ?"
-        self._db.run(sql, *columns.values(), at, memory.id)
-        self._changes.add(memory.kind, "updated", memory.id, memory.gid)
-
-    def _index(self, memory_id: int, draft: Draft, created_at: int) -> None:
-        self._db.run_each(
-            "INSERT INTO memory_files (memory_id, path, modified) VALUES (?1, ?2, ?3)"
-            " ON CONFLICT DO UPDATE SET modified = ?3",
-            [(memory_id, path, path in draft.files_modified) for path in draft.files],
-        )
-        self._keywords.add(memory_id, draft)
-        self._vectors.enqueue(memory_id, created_at)
-
-    def _unindex(self, memory_id: int) -> None:
-        self._keywords.remove(memory_id)
-        self._vectors.remove(memory_id)
 
     def _select(self, rest: str, *values: object) -> list[Memory]:
         return [_from_row(row) for row in self._db.rows(f"{_SELECT} {rest}", *values)]

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from totalrecall.language.commands import Command, settles, was_mistyped
 from totalrecall.language.text import keep_ends, one_line
-from totalrecall.memory.digests import record_digests
 from totalrecall.memory.kinds import CommandRun, Fix
 from totalrecall.memory.records import Draft, Memory, Scope
-from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
+from totalrecall.store.memories import Position
+from totalrecall.story.derived import Derived, Record
 
 _LOOKED_BACK = 200  # observations
 _MOSTLY_ENOUGH = 12
@@ -84,25 +84,23 @@ def _step_text(step: Memory) -> str:
     return f"{step.title}\n{keep_ends(changed, _DIFF_BYTES)}".strip()
 
 
-def _going_back(store: Store, scope: Scope) -> Iterator[Memory]:
+def _going_back(store: Store, scope: Scope, start: Position) -> Iterator[Memory]:
     """The last pass is seldom far back, so the rest is read only if it is needed."""
-    yield from store.memories.newest(scope, _MOSTLY_ENOUGH)
-    yield from store.memories.newest(scope, _LOOKED_BACK - _MOSTLY_ENOUGH, offset=_MOSTLY_ENOUGH)
+    yield from store.memories.newest(scope, _MOSTLY_ENOUGH, before=start)
+    yield from store.memories.newest(scope, _LOOKED_BACK - _MOSTLY_ENOUGH, before=start, offset=_MOSTLY_ENOUGH)
 
 
-def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None:
-    """After a passing command is stored: a fix for each error that it failed with since it last passed."""
-    line = passed.details_as(CommandRun).command
+def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
+    """For a passing command, a fix for each error that it failed with since it last passed."""
+    passed, line = record.draft, record.draft.details_as(CommandRun).command
     failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
     if not failed or Command.parse(line).only_looks or not any(settles(line, other) for other in set(failed)):
-        return
-    scope = Scope(session_id=passed.session_id, kinds=("observation",), until=(passed.created_at or 0) + 1)
+        return []
+    scope = Scope(session_id=passed.session_id, kinds=("observation",))
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
     flaky = set()
-    earlier = _going_back(store, scope)
-    the_pass = next(earlier)
-    for memory in earlier:
+    for memory in _going_back(store, scope, (passed.created_at or 0, record.id)):
         run = memory.details_as(CommandRun)
         if run.outcome == "passed" and settles(run.command, line):
             break
@@ -111,20 +109,18 @@ def record_fixes(store: Store, writer: Writer, passed: Draft, root: str) -> None
             if (mark := signature(error, memory.content)) and not was_mistyped(error):
                 steps = since_then[::-1]
                 if _fixes_itself(line, run.command):
-                    steps.append(the_pass)
+                    steps.append(store.memories.require(record.id))
                 if not steps:
                     flaky.add(mark)
                 failures[mark] = memory, steps
         elif _changes_something(memory):
             since_then.append(memory)
-    for mark, (failure, steps) in list(failures.items())[-_ERRORS_PER_PASS:]:
-        if mark not in flaky:
-            _record(store, writer, passed, mark, failure, steps[-_STEPS:], root)
+    latest = list(failures.items())[-_ERRORS_PER_PASS:]
+    return [_fix(record, mark, failure, steps[-_STEPS:]) for mark, (failure, steps) in latest if mark not in flaky]
 
 
-def _record(
-    store: Store, writer: Writer, passed: Draft, mark: str, failure: Memory, steps: list[Memory], root: str
-) -> None:
+def _fix(record: Record, mark: str, failure: Memory, steps: list[Memory]) -> Derived:
+    passed = record.draft
     run = failure.details_as(CommandRun)
     error, command = run.error, one_line(run.command, 200)
     files = list(dict.fromkeys(path for step in steps for path in step.files_modified))
@@ -142,5 +138,5 @@ def _record(
         prompt_number=passed.prompt_number,
         created_at=passed.created_at,
     )
-    if fix_id := writer.record(f"fix:{failure.gid}", draft, [failure.id, *(step.id for step in steps)]):
-        record_digests(store, fix_id, files, root, written_by=passed.created_at)
+    quoted = [failure.id, *(step.id for step in steps)]
+    return Derived(f"fix:{failure.gid}", draft, list(dict.fromkeys([*quoted, record.id])), quoted)

@@ -10,11 +10,12 @@ from totalrecall.language.commands import Command, settles, was_mistyped
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.text import one_line, some_of
 from totalrecall.language.words import content_words
-from totalrecall.memory.kinds import Check, CommandRun, Summary
+from totalrecall.memory.kinds import Check, CommandRun, Fix, Summary
 from totalrecall.memory.records import OBSERVATIONS, Draft, Memory, Progress, Scope, Session
 from totalrecall.memory.summary_text import summary_text
-from totalrecall.memory.writer import SNAPSHOT_SIZE, Writer, gid_for
+from totalrecall.memory.writer import SNAPSHOT_SIZE
 from totalrecall.store import Store
+from totalrecall.story.derived import Derived
 
 _RECENT_MEMORIES = 400  # bounds the work that one event of a very long session causes
 _SENTENCE = 300
@@ -38,7 +39,7 @@ _OPEN_HEADING = re.compile(r"(?i)\b(?:next steps?|remaining|to-?do|follow-ups?|s
 _CHATTER = re.compile(r"(?i)^(?:let me|let's|(?:now )?i'll|i will|would you like|feel free|you're .{0,12}right)\b")
 
 
-def _summary_key(session: Session) -> str:
+def summary_key(session: Session) -> str:
     return f"summary:{session.key}:{session.summarised_since}"
 
 
@@ -120,101 +121,74 @@ def _distinct(lines: list[str], most: int) -> list[str]:
     return list(dict.fromkeys(one_line(line, _SENTENCE) for line in lines))[-most:]
 
 
-class Summariser:
-    def __init__(self, store: Store, writer: Writer) -> None:
-        self._store = store
-        self._writer = writer
+@dataclass(frozen=True)
+class Composed:
+    summary: Derived
+    progress: Progress  # the checkpoint's text
+    snapshot: list[Memory]
 
-    def refresh(self, session_id: int, *, even_if_edited: bool = False) -> None:
-        session = self._store.sessions.get(session_id)
-        if session is None or session.editor is None:  # the SDK's sessions are summarised by their owner
-            return
-        gid = gid_for(_summary_key(session))
-        with self._store.transaction():
-            self._store.checkpoints.drop_automatic(session.id)
-            existing = self._store.memories.with_gid(gid)
-            users_own = existing and existing.details_as(Summary).edited and not even_if_edited
-            if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
-                self._store.sessions.restart_summary(session.id)
-                return
-            if users_own:
-                return
-            composed = self._compose(session)
-            if composed is None:
-                if existing:
-                    self._store.memories.delete(existing)
-                return
-            draft, progress, latest = composed
-            if existing:
-                self._writer.rewrite(existing, draft)
-            else:
-                self._writer.record(_summary_key(session), draft)
-            self._writer.checkpoint_of(session.id, progress, latest, session.last_event_at, automatic=True)
 
-    def refresh_checkpoint(self, session_id: int) -> None:
-        """For a session whose summary was written on another machine."""
-        session = self._store.sessions.get(session_id)
-        if session and session.editor and (composed := self._compose(session)):
-            with self._store.transaction():
-                self._store.sessions.put_in_order(session.id)
-                self._store.checkpoints.drop_automatic(session.id)
-                self._writer.checkpoint_of(session.id, *composed[1:], session.last_event_at, automatic=True)
+def compose(store: Store, session: Session) -> Composed | None:
+    """None for a session in which nothing happened."""
+    scope = Scope(session_id=session.id, since=session.summarised_since)
+    recent = [m for m in store.memories.newest(scope, _RECENT_MEMORIES)[::-1] if m.kind != "summary"]
+    turns = _turns(recent)
+    opening = _turns(store.memories.oldest(scope, 20)) if session.size > _RECENT_MEMORIES else []
+    asks = [turn.prompt for turn in opening + turns if says_something(turn.prompt, 1)]
+    asks = [one_line(ask, _SENTENCE) for ask in [a for a in asks if says_something(a, 2)] or asks]
 
-    def _compose(self, session: Session) -> tuple[Draft, Progress, list[Memory]] | None:
-        scope = Scope(session_id=session.id, since=session.summarised_since)
-        recent = [m for m in self._store.memories.newest(scope, _RECENT_MEMORIES)[::-1] if m.kind != "summary"]
-        turns = _turns(recent)
-        opening = _turns(self._store.memories.oldest(scope, 20)) if session.size > _RECENT_MEMORIES else []
-        asks = [turn.prompt for turn in opening + turns if says_something(turn.prompt, 1)]
-        asks = [one_line(ask, _SENTENCE) for ask in [a for a in asks if says_something(a, 2)] or asks]
+    answered = [(turn, outcome) for turn in turns if (outcome := _outcome(turn.reply))]
+    telling = [pair for pair in answered if pair[0].worked or pair is answered[-1]]
+    outcomes = [outcome for _, outcome in telling][-3:]
+    changed = store.file_links.of_session(scope, modified=True, limit=50)
+    passing, failing = _check_results(recent)
+    if not (changed or passing or failing or (asks and any(turn.reply or turn.worked for turn in turns))):
+        return None
 
-        answered = [(turn, outcome) for turn in turns if (outcome := _outcome(turn.reply))]
-        telling = [pair for pair in answered if pair[0].worked or pair is answered[-1]]
-        outcomes = [outcome for _, outcome in telling][-3:]
-        changed = self._store.file_links.of_session(scope, modified=True, limit=50)
-        passing, failing = _check_results(recent)
-        if not (changed or passing or failing or (asks and any(turn.reply or turn.worked for turn in turns))):
-            return None
+    replies = [sentence.text for turn in turns for sentence in turn.reply]
+    learned = [m.content for m in recent if m.kind == "knowledge"]
+    learned += [text for text in replies if _LEARNED.search(text) and not text.endswith(("?", ":"))]
+    next_steps = _distinct(_open_work(turns)[:5], 5)
+    asked_back = [s.text for s in turns[-1].reply[-3:] if s.text.endswith("?") and says_something(s.text, 2)]
+    looked_at = store.file_links.of_session(scope, modified=False, limit=50)
+    researched = _distinct([m.title for m in recent if m.type in ("research", "delegation")], 4)
 
-        replies = [sentence.text for turn in turns for sentence in turn.reply]
-        learned = [m.content for m in recent if m.kind == "knowledge"]
-        learned += [text for text in replies if _LEARNED.search(text) and not text.endswith(("?", ":"))]
-        next_steps = _distinct(_open_work(turns)[:5], 5)
-        asked_back = [s.text for s in turns[-1].reply[-3:] if s.text.endswith("?") and says_something(s.text, 2)]
-        looked_at = self._store.file_links.of_session(scope, modified=False, limit=50)
-        researched = _distinct([m.title for m in recent if m.type in ("research", "delegation")], 4)
-
-        if looked_at:
-            researched.insert(0, f"Read {some_of(looked_at, 6)}")
-        summary = Summary(
-            request=asks[0] if asks else "",
-            investigated="; ".join(researched),
-            learned="\n".join(_distinct(learned, 5)),
-            completed="\n".join(dict.fromkeys(outcomes)),
-            open_work="\n".join(next_steps),
-            last_request=asks[-1] if len(set(asks)) > 1 else "",
-            passing=tuple(passing),
-            failing=tuple(failing),
-        )
-        title = asks[0] if asks else f"Changed {some_of(changed, 3)}" if changed else str((failing + passing)[0])
-        draft = Draft(
-            type="summary",
-            title=one_line(title, 120),
-            content=summary_text(summary) or title,
-            project_id=session.project_id,
-            origin="assistant",
-            session_id=session.id,
-            branch=session.branch,
-            files_modified=changed,
-            details=summary,
-            created_at=recent[-1].created_at,
-            as_of=recent[-1].created_at,
-        )
-        progress = Progress(
-            task=asks[-1] if asks else title,
-            progress=summary.completed or None,
-            next_steps=summary.next_steps or None,
-            open_questions="\n".join(_distinct(asked_back, 3)) or None,
-            relevant_files=(changed + looked_at)[:10],
-        )
-        return draft, progress, [m for m in reversed(recent) if m.kind in OBSERVATIONS][:SNAPSHOT_SIZE]
+    if looked_at:
+        researched.insert(0, f"Read {some_of(looked_at, 6)}")
+    summary = Summary(
+        request=asks[0] if asks else "",
+        investigated="; ".join(researched),
+        learned="\n".join(_distinct(learned, 5)),
+        completed="\n".join(dict.fromkeys(outcomes)),
+        open_work="\n".join(next_steps),
+        last_request=asks[-1] if len(set(asks)) > 1 else "",
+        passing=tuple(passing),
+        failing=tuple(failing),
+    )
+    title = asks[0] if asks else f"Changed {some_of(changed, 3)}" if changed else str((failing + passing)[0])
+    draft = Draft(
+        type="summary",
+        title=one_line(title, 120),
+        content=summary_text(summary) or title,
+        project_id=session.project_id,
+        origin="assistant",
+        session_id=session.id,
+        branch=session.branch,
+        files_modified=changed,
+        details=summary,
+        created_at=recent[-1].created_at,
+        as_of=recent[-1].created_at,
+    )
+    progress = Progress(
+        task=asks[-1] if asks else title,
+        progress=summary.completed or None,
+        next_steps=summary.next_steps or None,
+        open_questions="\n".join(_distinct(asked_back, 3)) or None,
+        relevant_files=(changed + looked_at)[:10],
+    )
+    sources = [m.id for m in recent if m.kind != "knowledge" and not isinstance(m.details, Fix)]
+    return Composed(
+        Derived(summary_key(session), draft, sources, quoted=[]),
+        progress,
+        [m for m in reversed(recent) if m.kind in OBSERVATIONS][:SNAPSHOT_SIZE],
+    )

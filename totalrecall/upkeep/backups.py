@@ -21,7 +21,7 @@ from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store, snapshots
 from totalrecall.store.database import Database
-from totalrecall.story.summaries import Summariser
+from totalrecall.story.deriving import Deriver
 from totalrecall.times import Clock, to_datetime
 
 _SUFFIX = ".db.gz"
@@ -132,7 +132,8 @@ class Backups:
         """Before the copy goes live, so that what was forgotten is not back even for a moment."""
         with suppress(FileNotFoundError):
             shutil.copyfile(self._home.tombstones, staged.tombstones)
-        Forgetting(staged, incoming, Summariser(incoming, Writer(incoming, self._clock))).forget_what_came_back()
+        writer = Writer(incoming, self._clock)
+        Forgetting(staged, incoming, writer, Deriver(incoming, writer)).forget_what_came_back()
         incoming.changes.add("store", "restored", 0, "")
 
     def _write(self, db: Database, folder: Path, prefix: str) -> Backup:

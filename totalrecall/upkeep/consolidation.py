@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, field, replace
 
 from totalrecall.language.words import content_words
+from totalrecall.memory.checks import MAX_LABELS
 from totalrecall.memory.kinds import Observation
 from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
-from totalrecall.memory.writer import MAX_LABELS, Writer
+from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock, local_day
 
@@ -139,7 +140,6 @@ class Consolidation:
             self._writer.rewrite(heir, draft)
             self._store.tombstones.add(m.gid for m in older)  # or an import would store them again
             for memory in older:
-                self._store.memories.hand_over(memory, heir)
-                self._store.memories.delete(memory)
+                self._writer.fold(memory, heir)
         self._store.db.let_others_write()
         return True

@@ -2,6 +2,7 @@
 
 from totalrecall.memory.kinds import Kind
 from totalrecall.memory.records import Scope
+from totalrecall.memory.writer import Writer
 from totalrecall.settings import Settings
 from totalrecall.store import Store
 from totalrecall.times import DAY, Clock
@@ -28,8 +29,9 @@ def one_age(days: int) -> dict[str, int]:
 
 
 class Retention:
-    def __init__(self, store: Store, clock: Clock) -> None:
+    def __init__(self, store: Store, writer: Writer, clock: Clock) -> None:
         self._store = store
+        self._writer = writer
         self._clock = clock
 
     def preview(self, ages: dict[str, int], as_of: int | None = None) -> dict[str, int]:
@@ -43,7 +45,7 @@ class Retention:
                 with self._store.transaction():
                     self._store.tombstones.add(memory.gid for memory in batch)  # or an import would store them again
                     for memory in batch:
-                        self._store.memories.delete(memory)
+                        self._writer.delete(memory)
                         if memory.kind == "summary" and memory.session_id:
                             self._store.checkpoints.drop_automatic(memory.session_id)
                 self._store.db.let_others_write()

@@ -29,6 +29,7 @@ _LONGEST_PAUSE_SECONDS = 30
 _EMBED_BATCH = 16
 _WARM_SECONDS = 2
 _CLOCK_SECONDS = 10
+_OUTDATED_SECONDS = 30  # a restored backup can bring old sessions at any time
 
 
 def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Thread]:
@@ -36,6 +37,7 @@ def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Th
         "capture": _Capturing(worker).step,
         "embedding": _Embedding(worker).step,
         "transcripts": partial(_fill_in, worker),
+        "upgrading": partial(_rebuild_outdated, worker),
         "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _SPOOL_SECONDS / 20,
         "children": worker.children.step,
         "clock": partial(_follow_clock, scheduler),
@@ -99,6 +101,12 @@ def _fill_in(worker: Worker) -> float:
         return _TRANSCRIPT_SECONDS
     started = time.monotonic()
     return 10 * (time.monotonic() - started) if worker.core.history.fill_in() else _TRANSCRIPT_SECONDS
+
+
+def _rebuild_outdated(worker: Worker) -> float:
+    """At half pace, which leaves capture and recall their turn."""
+    started = time.monotonic()
+    return time.monotonic() - started if worker.core.rebuilding.next_outdated() else _OUTDATED_SECONDS
 
 
 class Pace:

@@ -135,7 +135,7 @@ def test_any_text_round_trips(api, memory, core, title, content):
     if saved:
         lines = api.get("/api/export?format=jsonl").data
         with core.store.transaction():
-            core.store.memories.delete(saved)
+            core.writer.delete(saved)
         assert api.post("/api/import", data=lines).json["errors"] == 0
         back = core.store.memories.with_gid(saved.gid)
         assert (back.title, back.content) == (saved.title, saved.content)

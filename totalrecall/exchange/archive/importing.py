@@ -118,6 +118,7 @@ class Importer:
         """A rehearsal writes all the same, so its `store` is a copy."""
         writer, projects = Writer(store, clock), ProjectDirectory(store)
         self._store = store
+        self._writer = writer
         self._is_rehearsal = is_rehearsal
         self._receiver = PortableReceiver(store, writer, projects)
         self._original = OriginalRows(store, writer, projects)
@@ -241,12 +242,10 @@ class Importer:
         if self._store.memories.is_known(given.gid):
             return False
         if self._keeps_ids and parts.id < _HIGHEST_KEPT_ID:  # so that a #41 in someone's notes still leads there
-            self._store.memories.skip_to(parts.id)
+            self._writer.reserve_id(parts.id)
         memory_id = self._receiver.take_memory(given)
         if memory_id == parts.id and self._keeps_ids:
-            self._store.memories.add_folded(
-                [old for old in parts.folded_ids if not self._store.memories.get(old)], memory_id
-            )
+            self._writer.redirect([old for old in parts.folded_ids if not self._store.memories.get(old)], memory_id)
         if not self._receiver.link(*(links := (given.gid, given.replaced_by, given.sources, given.conflicts))):
             self._unlinked.append(links)
         return True

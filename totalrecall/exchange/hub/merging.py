@@ -22,7 +22,7 @@ from totalrecall.memory.records import Memory, Scope
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.store import Store, versions
 from totalrecall.store.hub import Agreed, HubShare
-from totalrecall.story.summaries import Summariser
+from totalrecall.story.deriving import Deriver
 
 _BEHIND = "behind"  # in place of an edit's id, so that whatever is here counts as new to the hub
 
@@ -35,7 +35,7 @@ class Parts:
     writer: Writer
     receiver: PortableReceiver
     forgetting: Forgetting
-    summariser: Summariser
+    deriver: Deriver
 
 
 @dataclass
@@ -52,6 +52,7 @@ class Merge:
     def __init__(self, parts: Parts, share: HubShare, outcome: Outcome) -> None:
         self._parts = parts
         self._store = store = parts.store
+        self._writer = parts.writer
         self._share = share
         self._outcome = outcome
         self._project_gid = store.projects.gid_of(share.project_id)
@@ -80,14 +81,14 @@ class Merge:
         for waiting in hub.unlinked(self._share):
             if self._parts.receiver.link(waiting.key, *json.loads(waiting.links or "")):
                 hub.agree(self._share, [replace(waiting, links=None)])
-        self._store.in_batches(map(self._parts.summariser.refresh_checkpoint, self._summarised_elsewhere), "hub")
+        self._store.in_batches(map(self._parts.deriver.refresh_checkpoint, self._summarised_elsewhere), "hub")
 
     def _summarise(self) -> None:
         with self._store.changes.coming_from("derived"):
             while self._to_summarise:
                 session_id = self._to_summarise.pop()
                 has_forgotten = bool(self._store.state.get(f"forgotten_in.{session_id}"))
-                self._parts.summariser.refresh(session_id, even_if_edited=has_forgotten)
+                self._parts.deriver.summarise(session_id, even_if_edited=has_forgotten)
 
     def _take(self, entry: Entry, base: Agreed | None, is_pending: bool) -> Agreed:
         agreed = Agreed(entry.key, entry.seq, entry.edits, "", "")
@@ -138,11 +139,11 @@ class Merge:
         with self._store.changes.coming_from("derived"):
             if heir and heir.replaced_by == memory.id:
                 newer = max(memory, heir, key=lambda one: (one.created_at, one.gid))
-                memories.set_state(newer, "current", newer.updated_at)
+                self._writer.set_state(newer, "current", at=newer.updated_at)
             twins.sort(key=lambda twin: (not twin.confirmed, twin.gid))
             for twin in twins[1:]:
-                memories.set_state(twin, "superseded", twin.updated_at, twins[0].id)
-                memories.add_sources(twin.id, [twins[0].id])  # so that it is forgotten with the one that stands
+                self._writer.set_state(twin, "superseded", twins[0].id, at=twin.updated_at)
+                self._writer.link(twin.id, sources=[twins[0].id])  # so that it is forgotten with the one that stands
 
     def _take_session(self, body: SessionBody) -> None:
         known = self._store.sessions.with_key(body.session.key)
@@ -160,13 +161,13 @@ class Merge:
         elif entry.kind == FORGOTTEN:
             self._store.tombstones.mark_for_good([entry.key])
         elif memory and memory.project_id == self._share.project_id and not is_pending:
-            self._store.memories.delete(memory)
+            self._writer.delete(memory)
             self._store.checkpoints.drop_automatic(memory.session_id or 0)
             self._outcome.erased += 1
 
     def _merge(self, memory: Memory, theirs: Version, entry: Entry, base: Agreed | None, is_pending: bool) -> bool:
         """Returns whether their standing was taken."""
-        ours, given, memories = version_of(self._store, self._share, memory), theirs.memory, self._store.memories
+        ours, given = version_of(self._store, self._share, memory), theirs.memory
         # A restored backup or a copied folder holds edits that the hub has had since, and built on.
         is_ahead = is_pending and ours.edit not in entry.edits.split()
         has_own_text = is_ahead and ours.text != theirs.text and ours.text != (base and base.text)
@@ -180,10 +181,10 @@ class Merge:
             self._keep_losing_text(memory, ours, given)
         if not keeps_standing:
             if (given.state, given.replaced_by) != (ours.memory.state, ours.memory.replaced_by):
-                memories.set_state(memory, given.state, given.updated_at)
+                self._writer.set_state(memory, given.state, at=given.updated_at)
             if given.confirmed and not memory.confirmed:
-                memories.confirm(memory, given.updated_at)
-        memories.set_past(memory.id, given.updated_at, memory.use_count, memory.last_used_at)
+                self._writer.confirm(memory, at=given.updated_at)
+        self._writer.set_past(memory.id, given.updated_at, memory.use_count, memory.last_used_at)
         return not keeps_standing
 
     def _take_text(self, memory: Memory, given: PortableMemory) -> None:
@@ -192,9 +193,9 @@ class Merge:
             raise InvalidInput("kind", "cannot change.")
         if isinstance(draft.details, Context) and (used_here := memory.details_as(Context).platforms):
             draft = replace(draft, details=replace(draft.details, platforms=used_here))
-        self._parts.writer.overwrite(memory, draft)
+        self._writer.overwrite(memory, draft)
         for version in given.versions:
-            self._parts.writer.keep_version(memory.id, versions.Version(**version.model_dump()))
+            self._writer.keep_version(memory.id, versions.Version(**version.model_dump()))
         for path, digest in given.digests.items():
             self._store.file_links.set_digest(memory.id, path, digest)
         self._store.checkpoints.refresh_snapshots(self._store.memories.require(memory.id))
@@ -215,12 +216,12 @@ class Merge:
                 f"{memory.details_as(Context).version}+{ours.text[:6]}",
                 "Lost to an edit on another machine",
             )
-            self._parts.writer.keep_version(
+            self._writer.keep_version(
                 memory.id, versions.Version(number, memory.updated_at, reason, None, memory.content)
             )
         elif not self._store.memories.is_known(gid := gid_for(f"lost:{memory.gid}:{ours.text}")):
             with self._store.changes.coming_from("derived"):
-                loser = self._parts.writer.insert(gid, replace(memory, message_index=None), [memory.id])
-                self._store.memories.set_state(
-                    self._store.memories.require(loser), "superseded", memory.updated_at, memory.id
+                loser = self._writer.insert(gid, replace(memory, message_index=None), [memory.id])
+                self._writer.set_state(
+                    self._store.memories.require(loser), "superseded", memory.id, at=memory.updated_at
                 )

@@ -274,7 +274,7 @@ class OriginalRows:
         if (memory_id := self._writer.record(key, draft)) is None:
             return False
         used = row.last_accessed_epoch
-        self._store.memories.set_past(memory_id, row.created_at_epoch, int(bool(used)), used)
+        self._writer.set_past(memory_id, row.created_at_epoch, int(bool(used)), used)
         self._store.file_links.mark_stale([memory_id], row.is_stale)
         return True
 

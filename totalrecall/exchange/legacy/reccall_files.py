@@ -16,9 +16,10 @@ from totalrecall.contexts.model import Context
 from totalrecall.errors import InvalidInput, RecallError, StoreUnavailable, invalid_fields
 from totalrecall.files import read_json_object, write_atomically
 from totalrecall.memory import kinds
+from totalrecall.memory.checks import check_text
 from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Scope
 from totalrecall.memory.redaction import redact
-from totalrecall.memory.writer import Writer, check_text
+from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.store.versions import Version
@@ -134,9 +135,7 @@ class ReccallMigration:
         )
         memory_id = self._writer.insert(context.id, draft)
         last_used = parse_moment("lastUsedAt", context.last_used_at) if context.last_used_at else None
-        self._store.memories.set_past(
-            memory_id, parse_moment("updatedAt", context.updated_at), context.usage_count, last_used
-        )
+        self._writer.set_past(memory_id, parse_moment("updatedAt", context.updated_at), context.usage_count, last_used)
         for old in context.version_history:
             check_text("versionHistory", old.content)
             at = parse_moment("versionHistory", old.created_at)

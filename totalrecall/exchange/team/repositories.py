@@ -19,7 +19,6 @@ from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.store.sharing import Repository, Share
-from totalrecall.times import Clock
 
 _TRIES = 3  # someone else may push in between
 
@@ -43,14 +42,13 @@ def check_location(location: str, *, is_folder: bool) -> None:
 
 class Team:
     def __init__(
-        self, home: Home, store: Store, writer: Writer, projects: ProjectDirectory, forgetting: Forgetting, clock: Clock
+        self, home: Home, store: Store, writer: Writer, projects: ProjectDirectory, forgetting: Forgetting
     ) -> None:
         self._home = home
         self._store = store
         self._writer = writer
         self._projects = projects
         self._forgetting = forgetting
-        self._clock = clock
 
     def repositories(self, project: str) -> list[Repository]:
         project_id = self._projects.id_of(project)
@@ -87,7 +85,7 @@ class Team:
             self._store.sharing.put_repository(replace(repository, enabled=on))
             incoming = [share.gid for share in self._store.sharing.shares(repository.name) if share.incoming]
             for memory in [] if on else self._store.memories.with_gids(incoming):
-                self._store.memories.set_state(memory, "held", self._clock(), memory.replaced_by)
+                self._writer.set_state(memory, "held", memory.replaced_by)
 
     def remove(self, repository: Repository) -> None:
         with self._store.transaction():
@@ -156,7 +154,7 @@ class Team:
             raise RecallError("The project's folder was not found. Run this inside it.")
 
     def _exchange(self, repository: Repository) -> Exchange:
-        return Exchange(self._store, self._writer, self._forgetting, repository, self._clock)
+        return Exchange(self._store, self._writer, self._forgetting, repository)
 
     def _share_of(self, memory: Memory) -> Share:
         if share := self._store.sharing.share_of(memory.gid):

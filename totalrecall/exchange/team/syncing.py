@@ -11,7 +11,6 @@ from totalrecall.memory.records import Draft, Memory
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 from totalrecall.store.sharing import Repository, Share
-from totalrecall.times import Clock
 
 
 @dataclass
@@ -25,15 +24,12 @@ class SyncReport:
 
 
 class Exchange:
-    def __init__(
-        self, store: Store, writer: Writer, forgetting: Forgetting, repository: Repository, clock: Clock
-    ) -> None:
+    def __init__(self, store: Store, writer: Writer, forgetting: Forgetting, repository: Repository) -> None:
         self.report = SyncReport(repository.name)
         self._store = store
         self._writer = writer
         self._forgetting = forgetting
         self._repository = repository
-        self._clock = clock
         self._once_sent: dict[str, Share | None] = {}
         self._successors: dict[str, str] = {}
 
@@ -61,7 +57,7 @@ class Exchange:
 
     def take(self, entry: SharedEntry, share: Share, memory: Memory | None) -> None:
         """Make our copy theirs."""
-        fields, now = entry.fields, self._clock()
+        fields = entry.fields
         blank = Draft(
             type="",
             title="",
@@ -89,7 +85,7 @@ class Exchange:
                     memory, draft, changes=f"From {self._repository.name}", author=self._repository.name
                 )
             stored = self._store.memories.require(memory.id if memory else self._writer.insert(entry.gid, draft))
-            self._store.memories.set_state(stored, "superseded" if "superseded_by" in fields else "current", now)
+            self._writer.set_state(stored, "superseded" if "superseded_by" in fields else "current")
             self._store.sharing.put_share(replace(share, agreed=entry.hash, theirs=None))
         if "superseded_by" in fields:
             self._successors[entry.gid] = fields["superseded_by"]
@@ -101,7 +97,7 @@ class Exchange:
         for gid, successor_gid in self._successors.items():
             if (old := memories.with_gid(gid)) and (new := memories.with_gid(successor_gid)):
                 with self._store.transaction():
-                    memories.set_state(old, "superseded", self._clock(), new.id)
+                    self._writer.set_state(old, "superseded", new.id)
 
     def _share_successors(self) -> None:
         for share in self._store.sharing.shares(self._repository.name):
@@ -155,9 +151,7 @@ class Exchange:
         """As it was when it was hidden, with any edit that has not been sent."""
         is_retired = memory.replaced_by or theirs.fields.get("superseded_by") == "nothing"
         with self._store.transaction():
-            self._store.memories.set_state(
-                memory, "superseded" if is_retired else "current", self._clock(), memory.replaced_by
-            )
+            self._writer.set_state(memory, "superseded" if is_retired else "current", memory.replaced_by)
         self.report.received += 1
         return self._store.memories.require(memory.id)
 
@@ -168,5 +162,5 @@ class Exchange:
             self._store.sharing.remove_share(memory.gid)
         elif memory.state != "held":
             with self._store.transaction():
-                self._store.memories.set_state(memory, "held", self._clock(), memory.replaced_by)
+                self._writer.set_state(memory, "held", memory.replaced_by)
         self.report.received += for_good or memory.state != "held"

@@ -1,24 +1,23 @@
-"""From an event to memories. Hooks and transcripts share this one path."""
+"""From an event to the record of it. Hooks and transcripts share this one path."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
 from totalrecall.capture.observations import describe
 from totalrecall.editors.events import Action, Event, Prompted, Replied, SessionEnded, ToolUse
-from totalrecall.language.words import claim
-from totalrecall.memory.digests import follow_own_edits, record_digests
-from totalrecall.memory.kinds import CommandRun, Knowledge, Message, Prompt
-from totalrecall.memory.records import MAX_CONTENT, Draft, Scope, Session
+from totalrecall.memory.digests import follow_own_edits
+from totalrecall.memory.kinds import Message, Prompt
+from totalrecall.memory.paths import relative_path
+from totalrecall.memory.records import MAX_CONTENT, Draft, Session
 from totalrecall.memory.redaction import PRIVATE, redact, redact_captured
-from totalrecall.memory.writer import KNOWLEDGE_COMPARED, Writer, gid_for
-from totalrecall.projects.checkout import Checkout, files_named_in, relative_path
+from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.projects.exclusions import excluded_place, is_inside, touches_excluded_file
 from totalrecall.store import Store
-from totalrecall.story.fixes import record_fixes
-from totalrecall.story.statements import notice
+from totalrecall.story.derived import Record
 
 _UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
 
@@ -26,7 +25,13 @@ _UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session st
 Occurrences = Counter[str]  # of each event without an id, so far in one transcript
 
 
-class Pipeline:
+@dataclass(frozen=True)
+class Recorded:
+    session_id: int  # whose summary is now due
+    record: Record | None  # None for an event that leaves none, such as a session's start
+
+
+class Recorder:
     def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory) -> None:
         self._store = store
         self._writer = writer
@@ -44,10 +49,10 @@ class Pipeline:
             self._store.state.set(mark, place)
         return bool(place) or touches_excluded_file(event, patterns)
 
-    def ingest(
+    def record(
         self, event: Event, checkout: Checkout, project: str = "", replay: Occurrences | None = None
-    ) -> int | None:
-        """Store an event, and return the id of its session, whose summary is now due.
+    ) -> Recorded | None:
+        """Store an event.
 
         `project` overrides the checkout's own, for a session that is new. With `replay`, the event is from a
         transcript, and one that is known already gives None.
@@ -58,12 +63,12 @@ class Pipeline:
         key = self._key_from_call(event, action)
         if replay is not None and key and self._is_repeat(key, event.line):
             return None
-        with self._store.transaction() if replay is None else self._store.db.joined():
+        with self._store.db.joined():
             session, checkout = self._place(event, checkout, project)
             branch = checkout.branch if event.branch in ("", "HEAD") else event.branch
             if branch and branch != session.branch:
                 session = replace(session, branch=redact(branch))
-            draft = None
+            draft = record = None
             if isinstance(action, Prompted | Replied):
                 draft = self._speech(event, action, session)
             elif isinstance(action, ToolUse):
@@ -77,11 +82,12 @@ class Pipeline:
                 if memory_id is None and replay is not None:
                     return None
                 if memory_id:
-                    self._follow_up(key, draft, memory_id, session, checkout.root, is_live=replay is None)
+                    record = Record(memory_id, draft, key, checkout.root)
+                    self._keep_account(record, session, is_live=replay is None)
             self._store.sessions.touch(session.id, event.at, session.branch)
             if isinstance(action, SessionEnded):
                 self._store.sessions.complete(session, event.at)
-            return session.id
+            return Recorded(session.id, record)
 
     def _is_repeat(self, key: str, line: str) -> bool:
         if len(line) >= _UNIQUE_ID_LENGTH:
@@ -115,41 +121,15 @@ class Pipeline:
             created_at=event.at,
         )
 
-    def _follow_up(self, key: str, draft: Draft, memory_id: int, session: Session, root: str, *, is_live: bool) -> None:
-        at = draft.created_at or 0
+    def _keep_account(self, record: Record, session: Session, *, is_live: bool) -> None:
+        draft, at = record.draft, record.draft.created_at or 0
         if draft.kind == "prompt":
             self._store.sessions.count_prompt(session.id)
-        if draft.kind != "observation":
-            self._record_statements(key, draft, memory_id, root)
         elif draft.type == "file-write":
-            follow_own_edits(self._store, session.id, root, draft.files_modified, 0, at)
-        elif draft.type == "command":
-            if is_live:  # a formatter or a script may have changed any of them
-                paths = self._store.file_links.paths_of_session(session.id)
-                follow_own_edits(self._store, session.id, root, paths, session.last_event_at, at)
-            if draft.details_as(CommandRun).outcome == "passed":
-                record_fixes(self._store, self._writer, draft, root)
-
-    def _record_statements(self, key: str, said: Draft, source: int, root: str) -> None:
-        scope = Scope(project_id=said.project_id, with_global=True, kinds=("knowledge",), history=True)
-        for statement in notice(said.content, by_user=said.origin == "user"):
-            words = claim(statement.text)
-            # History counts: repeating what was dismissed or replaced must not bring it back.
-            known = self._store.memories.newest(scope, KNOWLEDGE_COMPARED)
-            if any(words in (claim(entry.title), claim(entry.content[:1000])) for entry in known):
-                continue
-            draft = replace(
-                said,
-                details=Knowledge(),
-                type=statement.type,
-                title=statement.text,
-                content=statement.text,
-                message_index=None,
-                confirmed=False,
-                files_read=files_named_in(statement.text, root),
-            )
-            if noticed := self._writer.record(f"{key}:said:{statement.text}", draft, [source]):
-                record_digests(self._store, noticed, draft.files, root, written_by=said.created_at)
+            follow_own_edits(self._store, session.id, record.root, draft.files_modified, 0, at)
+        elif draft.type == "command" and is_live:  # a formatter or a script may have changed any of them
+            paths = self._store.file_links.paths_of_session(session.id)
+            follow_own_edits(self._store, session.id, record.root, paths, session.last_event_at, at)
 
     @staticmethod
     def _key_from_call(event: Event, action: Action) -> str:

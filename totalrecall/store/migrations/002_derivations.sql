@@ -1,0 +1,58 @@
+-- The memories that this machine derived from records. One without a row here is never made again.
+CREATE TABLE derivations (
+    memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    version INTEGER NOT NULL,  -- of the code that made it
+    content_hash TEXT NOT NULL,  -- as it was made, so that anyone else's change shows
+    sources TEXT NOT NULL  -- a JSON list of ids, which outlast their records so that a loss shows
+);
+
+-- Records from which nothing new is derived: what they gave was forgotten, or was known already.
+CREATE TABLE spent_sources (memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE);
+
+-- The version that last went through the whole session. Null if it was recorded elsewhere.
+ALTER TABLE sessions ADD COLUMN derived_with INTEGER;
+CREATE INDEX sessions_by_version ON sessions (derived_with, last_event_at);
+
+-- The rest works out, from the change log, what schema 1 derived here.
+
+-- An imported session is ours if it came from a transcript, whose name holds the start of its id.
+UPDATE sessions SET derived_with = 1 WHERE editor IS NOT NULL AND id IN (
+    SELECT subject_id FROM changes WHERE subject = 'session' AND action = 'created' AND (
+        source = '' OR source = 'import' AND EXISTS (SELECT 1 FROM transcripts WHERE instr(path, substr(gid, 1, 8)))
+    )
+);
+
+-- A record that retention deleted belonged to one of the sessions that were being written when it was stored.
+CREATE TEMP TABLE expired (seq INTEGER PRIMARY KEY);
+INSERT INTO expired
+SELECT seq FROM changes WHERE action = 'created' AND subject IN ('observation', 'prompt', 'message')
+AND gid IN (SELECT gid FROM tombstones WHERE NOT for_good) AND subject_id NOT IN (SELECT id FROM folded);
+
+UPDATE sessions SET derived_with = NULL WHERE EXISTS (SELECT 1 FROM expired) AND id IN (
+    SELECT session_id FROM (
+        SELECT iif(c.subject = 'session', c.subject_id, m.session_id) AS session_id, min(seq) AS first, max(seq) AS last
+        FROM changes c LEFT JOIN memories m ON m.gid = c.gid
+        WHERE c.action = 'created' OR c.subject = 'summary' GROUP BY 1
+    ) WHERE EXISTS (SELECT 1 FROM expired WHERE seq BETWEEN first AND last)
+);
+DROP TABLE expired;
+
+INSERT INTO derivations
+SELECT m.id, 1, m.content_hash, iif(
+    m.kind = 'summary',
+    (SELECT json_group_array(id) FROM memories WHERE session_id = s.id AND kind IN ('prompt', 'message', 'observation')
+        AND type != 'fix'),
+    (SELECT json_group_array(source_id) FROM memory_sources WHERE memory_id = m.id)
+)
+FROM sessions s JOIN memories m ON m.session_id = s.id
+WHERE s.derived_with = 1 AND m.id NOT IN (SELECT subject_id FROM changes WHERE source = 'hub' AND subject != 'session')
+AND (
+    m.kind = 'summary' AND m.origin = 'assistant'
+    OR m.kind = 'knowledge' AND NOT m.confirmed
+    OR m.type = 'fix' AND m.origin = 'tool'
+    AND m.id NOT IN (SELECT subject_id FROM changes WHERE subject = 'observation' AND action = 'updated')
+);
+
+-- Schema 1 kept no note of who had said a rule that was then forgotten, so it may have been anyone.
+INSERT INTO spent_sources SELECT id FROM memories WHERE kind IN ('prompt', 'message')
+AND EXISTS (SELECT 1 FROM changes WHERE subject = 'knowledge' AND action = 'deleted');

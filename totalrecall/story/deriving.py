@@ -1,0 +1,149 @@
+"""The second step after recording: storing what follows from a session's records, and keeping it in line with them."""
+
+from dataclasses import replace
+
+from totalrecall.memory.digests import record_digests
+from totalrecall.memory.kinds import CommandRun, Fix, Observation, Summary
+from totalrecall.memory.records import Memory, Scope, Session
+from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.store import Store
+from totalrecall.story import rules, summaries
+from totalrecall.story.derived import VERSION, Derived, Record
+from totalrecall.story.fixes import fixes_shown_by
+
+
+class Deriver:
+    def __init__(self, store: Store, writer: Writer) -> None:
+        self._store = store
+        self._ledger = store.derivations
+        self._writer = writer
+
+    def follow(self, record: Record) -> None:
+        """Store the rules or fixes that one new record gives."""
+        for derived in self._derived_from(record):
+            self._add(derived, record)
+
+    def summarise_own(self, session_id: int) -> None:
+        """For a session that has just been recorded here."""
+        with self._store.transaction():
+            self._ledger.claim_session(session_id, VERSION)
+            self.summarise(session_id)
+
+    def summarise(self, session_id: int, *, even_if_edited: bool = False) -> None:
+        if not (session := self._recorded_session(session_id)):
+            return
+        gid = gid_for(summaries.summary_key(session))
+        with self._store.transaction():
+            existing = self._store.memories.with_gid(gid)
+            if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
+                self._store.sessions.restart_summary(session.id)
+            elif even_if_edited or not (existing and existing.details_as(Summary).edited):
+                if composed := summaries.compose(self._store, session):
+                    self._put(composed.summary, existing)
+                    self._checkpoint(session, composed)
+                    return
+                if existing:
+                    self._writer.delete(existing)
+            self._store.checkpoints.drop_automatic(session.id)
+
+    def refresh_checkpoint(self, session_id: int) -> None:
+        """For a session whose summary was written on another machine."""
+        session = self._recorded_session(session_id)
+        if session and (composed := summaries.compose(self._store, session)):
+            with self._store.transaction():
+                self._store.sessions.put_in_order(session.id)
+                self._checkpoint(session, composed)
+
+    def rederive(self, session_id: int, *, even_if_edited: bool = False) -> None:
+        """After a record has been edited, judged or forgotten."""
+        with self._store.transaction():
+            if (session := self._recorded_session(session_id)) and self._ledger.is_own_session(session_id):
+                self._revise_rules_and_fixes(session)
+            self.summarise(session_id, even_if_edited=even_if_edited)
+
+    def rebuild(self, session_id: int) -> None:
+        """Make a session's derivations again, except those that could not be made whole or have been judged."""
+        with self._store.transaction():
+            if session := self._recorded_session(session_id):
+                self._revise_rules_and_fixes(session)
+                gid = gid_for(summaries.summary_key(session))
+                is_replaceable = self._store.memories.id_of(gid) in self._ledger.replaceable(session.id)
+                if is_replaceable or not self._store.memories.is_known(gid):
+                    self.summarise(session.id)
+            self._ledger.finish_session(session_id, VERSION)
+
+    def _recorded_session(self, session_id: int) -> Session | None:
+        """A session of the SDK's has no editor, and is summarised by its owner."""
+        session = self._store.sessions.get(session_id)
+        return session if session and session.editor else None
+
+    def _derived_from(self, record: Record) -> list[Derived]:
+        if record.draft.kind in ("prompt", "message"):
+            return rules.rules_in(record)
+        if record.draft.details_as(CommandRun).outcome == "passed":
+            return fixes_shown_by(self._store, record)
+        return []
+
+    def _revise_rules_and_fixes(self, session: Session) -> None:
+        memories = self._store.memories.oldest(Scope(session_id=session.id, history=True), -1)
+        replaceable = self._ledger.replaceable(session.id)
+        records = [Record(m.id, m, m.gid, session.root or "") for m in memories if m.state == "current"]
+        knowledge = [memory for memory in memories if memory.kind == "knowledge"]
+        self._revise_rules([r for r in records if r.draft.kind in ("prompt", "message")], knowledge, replaceable)
+        # Consolidation merges the runs of a command, and with them the order in which it failed and passed.
+        if not any(memory.details_as(Observation).folded for memory in memories):
+            fixes = {memory.gid: memory for memory in memories if isinstance(memory.details, Fix)}
+            self._revise_fixes([r for r in records if r.draft.kind == "observation"], fixes, replaceable)
+
+    def _revise_rules(self, said: list[Record], knowledge: list[Memory], replaceable: set[int]) -> None:
+        """A rule is known by its source and its words, as the key that gave its global id is not stored."""
+        stored = {(source, m.content): m for m in knowledge for source in self._store.memories.sources(m.id)}
+        wanted = {(record.id, rule.draft.content): (rule, record) for record in said for rule in rules.rules_in(record)}
+        # A rule that the user reworded must not come back in its old words.
+        judged = {place[0] for place, m in stored.items() if m.id not in replaceable and place not in wanted}
+        closed = judged | {source for source, _ in wanted if self._ledger.any_spent([source])}
+        for place, memory in stored.items():
+            if place not in wanted and memory.id in replaceable:
+                self._writer.delete(memory)
+        for place, (rule, record) in wanted.items():
+            if place not in stored and record.id not in closed:
+                self._add(rule, record)
+            elif place in stored and stored[place].id in replaceable:
+                # The files that it names were looked for when it was said, and may have gone since.
+                self._put(replace(rule, draft=replace(rule.draft, files_read=stored[place].files_read)), stored[place])
+
+    def _revise_fixes(self, observed: list[Record], stored: dict[str, Memory], replaceable: set[int]) -> None:
+        wanted: dict[str, tuple[Derived, Record]] = {}
+        for record in observed:
+            for fix in self._derived_from(record):
+                wanted.setdefault(gid_for(fix.key), (fix, record))
+        for gid, memory in stored.items():
+            if gid not in wanted and memory.id in replaceable:
+                self._writer.delete(memory)
+        for gid, (fix, record) in wanted.items():
+            if gid not in stored:
+                if not self._ledger.any_spent(fix.sources):
+                    self._add(fix, record)
+            elif stored[gid].id in replaceable:
+                self._put(fix, stored[gid])
+
+    def _add(self, derived: Derived, record: Record) -> None:
+        if derived.draft.kind == "knowledge" and rules.is_known(self._store, derived.draft):
+            self._ledger.mark_spent(derived.sources)  # or forgetting what it repeats would make way for it
+        elif memory_id := self._put(derived, None):
+            record_digests(self._store, memory_id, derived.draft.files, record.root, written_by=record.draft.created_at)
+
+    def _put(self, derived: Derived, existing: Memory | None) -> int | None:
+        """None if it was forgotten, or is stored already."""
+        if existing:
+            self._writer.rewrite(existing, derived.draft)
+        memory_id = existing.id if existing else self._writer.record(derived.key, derived.draft)
+        if memory_id:
+            self._writer.link(memory_id, sources=derived.quoted)
+            self._ledger.note(memory_id, VERSION, derived.sources)
+        return memory_id
+
+    def _checkpoint(self, session: Session, composed: summaries.Composed) -> None:
+        self._writer.checkpoint_of(
+            session.id, composed.progress, composed.snapshot, session.last_event_at, automatic=True
+        )
