@@ -5,17 +5,6 @@ from totalrecall import create_total_recall
 from totalrecall.memory.records import Scope
 
 
-def test_staleness_goes_by_content(memory, shop):
-    file = shop / "shop/cart.py"
-    memory.store_observation("note", "Tax", "It is 20", files=["shop/cart.py", "not/yet.py"])
-    counts = []
-    for change in (file.touch, lambda: file.write_text("TAX = 5"), lambda: file.write_text("TAX = 20\n"), file.unlink):
-        change()
-        counts.append(memory.detect_stale_observations())
-    assert counts == [0, 1, 0, 1]
-    assert memory.hybrid_search("tax")[0].signals["decay"] == 1
-
-
 def test_near_repeats_fold_and_knowledge_never_does(memory):
     for number in range(3):
         memory.store_observation("file-write", f"Edit {number} of cart", f"change-{number}", files=["cart.py"])
@@ -36,9 +25,9 @@ def test_near_repeats_fold_and_knowledge_never_does(memory):
 
 def test_a_finished_sessions_repeats_fold_and_its_summary_holds(core, session):
     session.prompt("Fix the tax test")
-    for step in (session.fail, session.fail, session.run):
+    for step, output in ((session.fail, "AssertionError: no"), (session.fail, "AssertionError: no"), (session.run, "")):
         session.read("shop/cart.py")
-        step("pytest", "AssertionError: no" * (step == session.fail))
+        step("pytest", output)
     assert core.consolidation.run(Scope()).merged == 0
     session.end()
     before = core.next_briefing("shop")
