@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.support import EXAMPLES, Clock, cli, cli_json, eventually, files_holding, make_repository, postgres
+from tests.support import EXAMPLES, Clock, cli, cli_json, eventually, files_holding, make_repository
 from tests.support.postgres import PASSWORD, sql
 from tests.support.sessions import Session
 from totalrecall.contexts.model import Fields
@@ -72,18 +72,6 @@ class Machine:
 
     def briefing(self):
         return self.core.next_briefing(str(self.clone))
-
-
-@pytest.fixture(scope="module")
-def server(require):
-    require(postgres.programs(), "PostgreSQL is not installed")
-    with postgres.running() as server:
-        yield server
-
-
-@pytest.fixture
-def url(server):
-    return server.new_database()
 
 
 @pytest.fixture
