@@ -4,51 +4,72 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from install import CHECKOUT, create_environment, is_worth_keeping, program
 
 ENVIRONMENT = CHECKOUT / ".venv"
-PROCESSES = str(min((os.cpu_count() or 1) + 1, 6))  # one more than the cores, as many tests mostly wait
+PROCESSES = str(min((os.cpu_count() or 1) + 2, 8))  # more than the cores, as many tests mostly wait
+NPM = shutil.which("npm")
+
+
+def heading(command: tuple[str | Path, ...]) -> str:
+    return " ".join(["\n$", Path(command[0]).name, *map(str, command[1:])])
 
 
 def run(*command: str | Path) -> bool:
-    print(f"\n$ {Path(command[0]).name}", *command[1:], flush=True)
+    print(heading(command), flush=True)
     return subprocess.run(command, cwd=CHECKOUT).returncode == 0
 
 
-def install_tools() -> bool:
+def run_aside(*command: str | Path) -> tuple[bool, str]:
+    """Whether it passed, and its output, kept for later as another command is printing."""
+    done = subprocess.run(command, cwd=CHECKOUT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return done.returncode == 0, f"{heading(command)}\n{done.stdout.decode(errors='replace').rstrip()}"
+
+
+def install_python_tools() -> bool:
     """uv is several times as quick as pip here, and the tests of `uv tool install` use its cache again."""
+    if not is_worth_keeping(ENVIRONMENT):
+        create_environment(ENVIRONMENT)
     python, uv = program(ENVIRONMENT, "python"), program(ENVIRONMENT, "uv")
     options = ("--quiet", "--compile-bytecode", "--python", python, "--cache-dir", CHECKOUT / ".cache" / "uv")
     has_uv = uv.exists() or run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv")
     return has_uv and run(uv, "pip", "install", *options, "-e", ".[dev]")
 
 
-def check_dashboard() -> bool:
-    """Also installs the editor client that the end-to-end tests drive."""
-    if npm := shutil.which("npm"):
-        install = ("install", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts")
-        return run(npm, *install) and run(npm, "run", "--silent", "check")
-    print("\nnpm was not found, so the dashboard is not linted and no editor client is installed.")
-    return not os.environ.get("TOTALRECALL_TEST_EVERYTHING")
+def run_npm(*arguments: str) -> tuple[bool, str]:
+    if NPM:
+        return run_aside(NPM, *arguments)
+    return not os.environ.get(
+        "TOTALRECALL_TEST_EVERYTHING"
+    ), f"\nnpm was not found, so `npm {arguments[0]}` is left out."
 
 
 def main() -> int:
-    if not is_worth_keeping(ENVIRONMENT):
-        create_environment(ENVIRONMENT)
     ruff = program(ENVIRONMENT, "ruff")
-    if not install_tools():
-        return 1
-    passed = {
-        "ruff": run(ruff, "check"),
-        "format": run(ruff, "format", "--check"),
-        "mypy": run(program(ENVIRONMENT, "mypy")),
-        "imports": run(program(ENVIRONMENT, "lint-imports")),
-        "dashboard": check_dashboard(),
-        "tests": run(program(ENVIRONMENT, "pytest"), "-q", "-n", PROCESSES, "--dist", "worksteal", *sys.argv[1:]),
-    }
-    failed = [name for name, ok in passed.items() if not ok]
+    with ThreadPoolExecutor(1) as aside:
+        # This also installs the editor clients that the end-to-end tests drive.
+        options = ("--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error")
+        checks = {"npm install": aside.submit(run_npm, "install", *options)}
+        if not install_python_tools():
+            return 1
+        checks["npm install"].result()
+        checks |= {
+            "ruff": aside.submit(run_aside, ruff, "check"),
+            "format": aside.submit(run_aside, ruff, "format", "--check"),
+            "mypy": aside.submit(run_aside, program(ENVIRONMENT, "mypy")),
+            "imports": aside.submit(run_aside, program(ENVIRONMENT, "lint-imports")),
+            "dashboard": aside.submit(run_npm, "run", "--silent", "check"),
+        }
+        tests_passed = run(program(ENVIRONMENT, "pytest"), "-q", "-n", PROCESSES, "--dist", "worksteal", *sys.argv[1:])
+    failed = [] if tests_passed else ["tests"]
+    for name, check in checks.items():
+        passed, output = check.result()
+        print(output)
+        if not passed:
+            failed.append(name)
     print(f"\nFailed: {', '.join(failed)}" if failed else "\nAll checks passed.")
     return 1 if failed else 0
 

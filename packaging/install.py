@@ -76,7 +76,7 @@ def install_package(environment: Path, *, with_hub: bool) -> None:
             else:
                 shutil.copyfile(CHECKOUT / name, Path(copy, name))
         pip = [str(program(environment, "python")), "-m", "pip", "--disable-pip-version-check"]
-        if subprocess.run([*pip, "install", "--quiet", copy + "[hub]" * with_hub]).returncode:
+        if subprocess.run([*pip, "install", "--quiet", f"{copy}[hub]" if with_hub else copy]).returncode:
             sys.exit(
                 "pip could not install Total Recall; its reason is above. No memory or setting was changed.\n"
                 "If it found no version of a package for this Python, run this script with an older one."
