@@ -22,7 +22,9 @@ function argumentsOf(operation) {
   const body = specification.components.schemas[reference?.split("/").pop()] ?? {};
   return [
     ...(operation.parameters ?? []).map((/** @type {any} */ p) => argument(p.name, p.required, p.schema)),
-    ...Object.entries(body.properties ?? {}).map(([name, schema]) => argument(name, body.required?.includes(name), schema)),
+    ...Object.entries(body.properties ?? {}).map(([name, schema]) =>
+      argument(name, body.required?.includes(name), schema),
+    ),
   ];
 }
 

@@ -11,9 +11,12 @@
  */
 export function el(tag, attributes, ...children) {
   const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes || null } : attributes)) {
+  for (const [name, value] of Object.entries(
+    typeof attributes === "string" ? { class: attributes || null } : attributes,
+  )) {
     if (typeof value === "function") node.addEventListener(name, /** @type {EventListener} */ (value));
-    else if (name === "style") Object.assign(node.style, value); // the policy forbids the attribute
+    else if (name === "style")
+      Object.assign(node.style, value); // the policy forbids the attribute
     else if (value === true) node.setAttribute(name, "");
     else if (value !== false && value !== null && value !== undefined) node.setAttribute(name, String(value));
   }

@@ -23,8 +23,14 @@ function showAlone(content) {
 
 function showSignedOut() {
   const command = el("pre", "", "totalrecall open");
-  showAlone(notice("Open the dashboard from your terminal", "This command signs the browser in:", command,
-    el("p", "quiet", "So does Open dashboard in the tray. Your memory is private, even from other programs here.")));
+  showAlone(
+    notice(
+      "Open the dashboard from your terminal",
+      "This command signs the browser in:",
+      command,
+      el("p", "quiet", "So does Open dashboard in the tray. Your memory is private, even from other programs here."),
+    ),
+  );
 }
 
 /**

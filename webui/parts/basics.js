@@ -31,7 +31,9 @@ export function facts(named) {
 
 /** @param {Record<string, Child>} named */
 function pairs(named) {
-  const given = Object.entries(named).filter(([, value]) => (Array.isArray(value) ? value.length : value || value === 0));
+  const given = Object.entries(named).filter(([, value]) =>
+    Array.isArray(value) ? value.length : value || value === 0,
+  );
   return given.map(([name, value]) => el("div", "", el("dt", "", name), el("dd", "", value)));
 }
 
@@ -40,7 +42,13 @@ function pairs(named) {
  * @param {string} [otherwise] what is said when there are none
  */
 export function list(rows, otherwise) {
-  return rows.length ? el("ul", "list", rows.map((row) => el("li", "", row))) : el("p", "none", otherwise);
+  return rows.length
+    ? el(
+        "ul",
+        "list",
+        rows.map((row) => el("li", "", row)),
+      )
+    : el("p", "none", otherwise);
 }
 
 /**
@@ -99,7 +107,8 @@ export function iconButton(name, label, click) {
  */
 export function tabs(name, choices, chosen, cleared = {}) {
   const links = Object.entries(choices).map(([value, label]) =>
-    el("a", { href: linkHere({ ...cleared, [name]: value }), "aria-current": value === chosen && "page" }, label));
+    el("a", { href: linkHere({ ...cleared, [name]: value }), "aria-current": value === chosen && "page" }, label),
+  );
   return el("nav", { class: "tabs", "aria-label": `Choose a ${name}` }, links);
 }
 
@@ -113,7 +122,11 @@ export function notice(heading, text, ...more) {
 }
 
 export function loading() {
-  return el("div", { class: "page loading", role: "status", "aria-label": "Loading" }, [1, 2, 3].map(() => el("div", "")));
+  return el(
+    "div",
+    { class: "page loading", role: "status", "aria-label": "Loading" },
+    [1, 2, 3].map(() => el("div", "")),
+  );
 }
 
 /** @param {unknown} error */
@@ -124,5 +137,9 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
  * @param {() => unknown} retry
  */
 export function failure(error, retry) {
-  return el("div", { class: "page", role: "alert" }, notice("This could not be shown", messageOf(error), button("Try again", retry)));
+  return el(
+    "div",
+    { class: "page", role: "alert" },
+    notice("This could not be shown", messageOf(error), button("Try again", retry)),
+  );
 }

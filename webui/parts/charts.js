@@ -74,18 +74,39 @@ function axisStep(most) {
 export function activityChart(timeline, { start, days }) {
   const width = days <= MOST_COLUMNS ? 1 : 7 * Math.ceil(days / 7 / MOST_COLUMNS);
   const spans = Array.from({ length: Math.ceil(days / width) }, (_, place) => {
-    const [from, to] = [place * width, Math.min((place + 1) * width, days) - 1].map((later) => isoDay(noon(start, later)));
+    const [from, to] = [place * width, Math.min((place + 1) * width, days) - 1].map((later) =>
+      isoDay(noon(start, later)),
+    );
     const within = timeline.filter(({ day }) => from <= day && day <= to);
     return { from, to, total: within.reduce((sum, day) => sum + day.count, 0) };
   });
   const step = axisStep(Math.max(1, ...spans.map(({ total }) => total)));
   const every = Math.ceil(spans.length / 5);
-  return el("figure", "columns",
+  return el(
+    "figure",
+    "columns",
     el("figcaption", "", `Observations per ${width === 1 ? "day" : width === 7 ? "week" : `${width} days`}`),
-    el("div", "y-axis", [4, 3, 2, 1, 0].map((line) => el("span", "", number(line * step)))),
-    marks("plot", spans.map((span) => mark(span, {}, el("i", { style: { height: percent(span.total / step / 4) } })))),
-    el("div", "x-axis", spans.map(({ from }, place) =>
-      el("span", "", place % every === Math.floor((every - 1) / 2) && (days > 366 ? from.slice(0, 7) : shortDay(noon(from)))))));
+    el(
+      "div",
+      "y-axis",
+      [4, 3, 2, 1, 0].map((line) => el("span", "", number(line * step))),
+    ),
+    marks(
+      "plot",
+      spans.map((span) => mark(span, {}, el("i", { style: { height: percent(span.total / step / 4) } }))),
+    ),
+    el(
+      "div",
+      "x-axis",
+      spans.map(({ from }, place) =>
+        el(
+          "span",
+          "",
+          place % every === Math.floor((every - 1) / 2) && (days > 366 ? from.slice(0, 7) : shortDay(noon(from))),
+        ),
+      ),
+    ),
+  );
 }
 
 /**
@@ -96,11 +117,19 @@ export function activityChart(timeline, { start, days }) {
 export function barChart(rows, unit, otherwise) {
   if (!rows.length) return el("p", "none", otherwise);
   const most = Math.max(...rows.map((row) => row.count));
-  return el("div", "bars", rows.map(({ label, count: value, href }) =>
-    el(href ? "a" : "div", { href, "data-tip": `${label}: ${count(value, unit)}` },
-      el("span", "clipped", label),
-      el("span", "", el("i", { style: { width: percent(value / most) } })),
-      el("span", "quiet", number(value)))));
+  return el(
+    "div",
+    "bars",
+    rows.map(({ label, count: value, href }) =>
+      el(
+        href ? "a" : "div",
+        { href, "data-tip": `${label}: ${count(value, unit)}` },
+        el("span", "clipped", label),
+        el("span", "", el("i", { style: { width: percent(value / most) } })),
+        el("span", "quiet", number(value)),
+      ),
+    ),
+  );
 }
 
 /**
@@ -110,7 +139,10 @@ export function barChart(rows, unit, otherwise) {
 export function heatmap(active) {
   const totals = new Map(active.map((day) => [day.date, day.count]));
   const sorted = [...totals.values()].sort((a, b) => a - b);
-  const bounds = Array.from({ length: SHADES }, (_, shade) => sorted[Math.ceil(((shade + 1) * sorted.length) / SHADES) - 1]);
+  const bounds = Array.from(
+    { length: SHADES },
+    (_, shade) => sorted[Math.ceil(((shade + 1) * sorted.length) / SHADES) - 1],
+  );
   const length = 7 * (WEEKS - 1) + ((new Date().getDay() + 6) % 7) + 1;
   const days = Array.from({ length }, (_, place) => daysAgo(length - 1 - place));
   const cells = days.map((day, place) => {
@@ -119,14 +151,25 @@ export function heatmap(active) {
     const style = { gridArea: `${2 + (place % 7)} / ${2 + Math.floor(place / 7)}` };
     return mark({ from: day, to: day, total }, { "data-shade": shade, style });
   });
-  const months = days.map((day, place) => place % 7 === 0 && Number(day.slice(8)) <= 7 && place < length - 14 &&
-    el("small", { style: { gridArea: `1 / ${2 + place / 7} / 2 / span 3` } }, MONTH.format(noon(day))));
-  const weekdays = [0, 2, 4].map((place) => el("small", { style: { gridArea: `${2 + place} / 1` } }, WEEKDAY.format(noon(days[place]))));
+  const months = days.map(
+    (day, place) =>
+      place % 7 === 0 &&
+      Number(day.slice(8)) <= 7 &&
+      place < length - 14 &&
+      el("small", { style: { gridArea: `1 / ${2 + place / 7} / 2 / span 3` } }, MONTH.format(noon(day))),
+  );
+  const weekdays = [0, 2, 4].map((place) =>
+    el("small", { style: { gridArea: `${2 + place} / 1` } }, WEEKDAY.format(noon(days[place]))),
+  );
   const key = [0, ...bounds].map((bound, shade) =>
-    el("span", { "data-shade": shade, "data-tip": bound ? `Up to ${count(bound, "observation")}` : "None" }));
+    el("span", { "data-shade": shade, "data-tip": bound ? `Up to ${count(bound, "observation")}` : "None" }),
+  );
   return [
-    el("div", { class: "heatmap-window", tabindex: 0, role: "group", "aria-label": "Days of the last year" },
-      marks("heatmap", months, weekdays, cells)),
+    el(
+      "div",
+      { class: "heatmap-window", tabindex: 0, role: "group", "aria-label": "Days of the last year" },
+      marks("heatmap", months, weekdays, cells),
+    ),
     el("div", "heatmap-key quiet", "Less", key, "More"),
   ];
 }

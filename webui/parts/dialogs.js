@@ -78,8 +78,21 @@ function control({ name, label, value = "", rows, choices, required }) {
 export function ask({ title, text, fields = [], verb = "Save", isDangerous }, submit) {
   const problem = el("p", { class: "problem", role: "alert" });
   const confirm = el("button", `button ${isDangerous ? "danger" : "primary"}`, verb);
-  const actions = el("div", "actions", button("Cancel", () => dialog.close()), confirm);
-  const form = el("form", "", el("h2", "", title), text && el("p", "quiet", text), fields.map(control), problem, actions);
+  const actions = el(
+    "div",
+    "actions",
+    button("Cancel", () => dialog.close()),
+    confirm,
+  );
+  const form = el(
+    "form",
+    "",
+    el("h2", "", title),
+    text && el("p", "quiet", text),
+    fields.map(control),
+    problem,
+    actions,
+  );
   const dialog = openDialog("form", title, form);
   let isTypedIn = false;
   form.addEventListener("input", () => (isTypedIn = true));
@@ -106,4 +119,8 @@ export function ask({ title, text, fields = [], verb = "Save", isDangerous }, su
 }
 
 /** @param {string} text items with commas between them */
-export const commaList = (text) => text.split(",").map((item) => item.trim()).filter(Boolean);
+export const commaList = (text) =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);

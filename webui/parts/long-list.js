@@ -26,10 +26,17 @@ export function longList(label, onScroll, signal) {
     const first = Math.max(0, Math.floor(node.scrollTop / height) - SPARE_ROWS);
     const inSight = rows.slice(first, Math.ceil((node.scrollTop + node.clientHeight) / height) + SPARE_ROWS);
     const before = drawn;
-    drawn = new Map(inSight.map((row) => {
-      const known = before.get(row.key);
-      return [row.key, known && known.row.version === row.version ? known : { row, item: el("div", { role: "listitem" }, row.draw()) }];
-    }));
+    drawn = new Map(
+      inSight.map((row) => {
+        const known = before.get(row.key);
+        return [
+          row.key,
+          known && known.row.version === row.version
+            ? known
+            : { row, item: el("div", { role: "listitem" }, row.draw()) },
+        ];
+      }),
+    );
     for (const [key, { item }] of before) if (drawn.get(key)?.item !== item) item.remove();
     // Rows that stay are not moved in the document, which would take the focus from them.
     [...drawn.values()].forEach(({ item }, place) => {
@@ -66,5 +73,9 @@ export function longList(label, onScroll, signal) {
   const sizes = new ResizeObserver(() => requestAnimationFrame(draw));
   sizes.observe(node);
   signal.addEventListener("abort", () => sizes.disconnect());
-  return { node, show, isNearEnd: () => (node.scrollTop + node.clientHeight) / rowHeight() > rows.length - LOAD_AHEAD_ROWS };
+  return {
+    node,
+    show,
+    isNearEnd: () => (node.scrollTop + node.clientHeight) / rowHeight() > rows.length - LOAD_AHEAD_ROWS,
+  };
 }

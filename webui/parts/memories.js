@@ -44,7 +44,13 @@ export const titleOf = ({ kind, title }) => (kind === "message" ? unmarked(title
 
 /** @param {Memory} memory */
 export function memoryLine(memory) {
-  return el("span", "memory-line", typeBadge(memory), el("a", { href: linkToMemory(memory.id) }, titleOf(memory)), standing(memory));
+  return el(
+    "span",
+    "memory-line",
+    typeBadge(memory),
+    el("a", { href: linkToMemory(memory.id) }, titleOf(memory)),
+    standing(memory),
+  );
 }
 
 /**
@@ -60,18 +66,26 @@ export function verdictButton(label, { id }, verdict) {
     keep: `#${id} stands, and replaces the other.`,
     "keep-both": "Both stand.",
   };
-  return button(label, act(() => send("POST", `/api/memories/${id}/review`, { verdict }), done[verdict]));
+  return button(
+    label,
+    act(() => send("POST", `/api/memories/${id}/review`, { verdict }), done[verdict]),
+  );
 }
 
 /** @param {Memory} memory */
 export function wrongButton(memory) {
-  return memory.state === "current" ? verdictButton("This is wrong", memory, "wrong") : verdictButton("Restore", memory, "restore");
+  return memory.state === "current"
+    ? verdictButton("This is wrong", memory, "wrong")
+    : verdictButton("Restore", memory, "restore");
 }
 
 /** @param {Memory} memory */
 export function pinButton({ id, details }) {
   const done = details.pinned ? "Unpinned." : "Pinned. It comes first in every briefing.";
-  return button(details.pinned ? "Unpin" : "Pin", act(() => send("PATCH", `/api/memories/${id}`, { pinned: !details.pinned }), done));
+  return button(
+    details.pinned ? "Unpin" : "Pin",
+    act(() => send("PATCH", `/api/memories/${id}`, { pinned: !details.pinned }), done),
+  );
 }
 
 /**
@@ -80,7 +94,12 @@ export function pinButton({ id, details }) {
  */
 function knowledgeFields(memory) {
   return [
-    { name: "type", label: "Type", value: memory?.type, choices: Object.fromEntries(KNOWLEDGE_TYPES.map((t) => [t, t])) },
+    {
+      name: "type",
+      label: "Type",
+      value: memory?.type,
+      choices: Object.fromEntries(KNOWLEDGE_TYPES.map((t) => [t, t])),
+    },
     { name: "title", label: "Title", value: memory?.title, required: true },
     { name: "content", label: "What to remember", value: memory?.content, rows: 4, required: true },
     { name: "reason", label: "Why (optional)", value: memory?.details.reason },
@@ -95,7 +114,10 @@ function knowledgeFields(memory) {
 export async function addKnowledge(project, replaced) {
   /** @type {string[]} */
   const names = await get("/api/projects").catch(() => []);
-  const choices = { ...Object.fromEntries(names.map((name) => [name, projectLabel(name)])), [GLOBAL_PROJECT]: "All projects" };
+  const choices = {
+    ...Object.fromEntries(names.map((name) => [name, projectLabel(name)])),
+    [GLOBAL_PROJECT]: "All projects",
+  };
   const place = { name: "project", label: "Applies to", value: project, choices };
   const question = {
     title: replaced ? `Supersede #${replaced.id}` : "Add knowledge",
@@ -104,7 +126,10 @@ export async function addKnowledge(project, replaced) {
   };
   ask(question, async ({ type, files, ...values }) => {
     const fields = { project, ...values, knowledge_type: type, files: commaList(files), supersedes: replaced?.id };
-    const saved = await send("POST", "/api/knowledge", { ...fields, scope: fields.project === GLOBAL_PROJECT ? "global" : "project" });
+    const saved = await send("POST", "/api/knowledge", {
+      ...fields,
+      scope: fields.project === GLOBAL_PROJECT ? "global" : "project",
+    });
     if (replaced) location.hash = linkToMemory(saved.id);
     const doubt = saved.conflicts.length ? " It seems to contradict another entry: see the inbox." : "";
     return `${saved.duplicate ? "Already saved" : "Saved"} as #${saved.id}.${doubt}`;
@@ -115,7 +140,8 @@ export async function addKnowledge(project, replaced) {
 export function edit(memory) {
   const content = { name: "content", label: "Content", value: memory.content, rows: 10 };
   const titled = [{ name: "title", label: "Title", value: memory.title, required: true }, content];
-  const fields = memory.kind === "knowledge" ? knowledgeFields(memory) : memory.kind === "observation" ? titled : [content];
+  const fields =
+    memory.kind === "knowledge" ? knowledgeFields(memory) : memory.kind === "observation" ? titled : [content];
   ask({ title: `Edit #${memory.id}`, fields }, async (values) => {
     const changed = fields.filter(({ name, value = "" }) => values[name] !== value);
     const changes = changed.map(({ name }) => [name, name === "files" ? commaList(values.files) : values[name]]);

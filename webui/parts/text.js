@@ -46,9 +46,13 @@ export function diff(lines) {
   if (!lines.some(({ sign }) => sign !== " ")) return el("p", "none", "The two are the same.");
   const isNumbered = lines.some((line) => line.old || line.new);
   const rows = lines.map((line) =>
-    el("div", LINE_LOOKS[line.sign] ?? "",
+    el(
+      "div",
+      LINE_LOOKS[line.sign] ?? "",
       isNumbered && [el("span", "number", line.old), el("span", "number", line.new)],
       el("span", "sign", line.sign === "@" ? "⋯" : line.sign),
-      el("span", "", marked(line.text))));
+      el("span", "", marked(line.text)),
+    ),
+  );
   return el("div", "diff", rows);
 }

@@ -22,8 +22,12 @@ const links = (ids) => ids.map((id) => [el("a", { href: linkToMemory(id) }, `#${
 /** @param {{memory: import("../parts/memories.js").Memory, quotes: number, context: string | null}} shown */
 function actions({ memory, quotes, context }) {
   const isCurrentKnowledge = memory.kind === "knowledge" && memory.state === "current";
-  return el("div", "actions",
-    context ? el("a", { class: "button", href: linkTo(`contexts/${context}`) }, "Open context") : button("Edit", () => edit(memory)),
+  return el(
+    "div",
+    "actions",
+    context
+      ? el("a", { class: "button", href: linkTo(`contexts/${context}`) }, "Open context")
+      : button("Edit", () => edit(memory)),
     isCurrentKnowledge && [
       !memory.confirmed && verdictButton("Confirm", memory, "confirm"),
       pinButton(memory),
@@ -31,7 +35,8 @@ function actions({ memory, quotes, context }) {
     ],
     el("a", { class: "button", href: linkTo("compare", { old: memory.id }) }, "Compare"),
     wrongButton(memory),
-    button("Forget", () => forget(memory.id, quotes), "danger"));
+    button("Forget", () => forget(memory.id, quotes), "danger"),
+  );
 }
 
 /** @param {any} shown */
@@ -51,7 +56,9 @@ function content(shown) {
       Subtitle: memory.details.subtitle,
       Narrative: memory.details.narrative,
       Facts: memory.details.facts,
-      Files: files.map((path) => el("div", "", el("code", "", path), memory.drift[path] && ` (${memory.drift[path]} since)`)),
+      Files: files.map((path) =>
+        el("div", "", el("code", "", path), memory.drift[path] && ` (${memory.drift[path]} since)`),
+      ),
       Concepts: memory.concepts.join(", "),
       GitHub: outsideLinks(shown.github),
       Project: projectLabel(memory.project),
@@ -61,7 +68,8 @@ function content(shown) {
       "Said in": links(shown.sources),
       Replaces: links(shown.predecessors),
       "Replaced by": links(memory.replaced_by ? [memory.replaced_by] : []),
-      Session: shown.session_id && el("a", { href: linkTo(`sessions/${shown.session_id}`) }, `Session ${shown.session_id}`),
+      Session:
+        shown.session_id && el("a", { href: linkTo(`sessions/${shown.session_id}`) }, `Session ${shown.session_id}`),
       Opened: memory.use_count > 0 && count(memory.use_count, "time"),
     }),
     actions(shown),
@@ -76,7 +84,12 @@ export function showMemory(id) {
   if (!id) return;
 
   const body = el("div", "panel-body", loading());
-  const dialog = openDialog("panel", `Memory ${id}`, iconButton("close", "Close", () => dialog.close()), body);
+  const dialog = openDialog(
+    "panel",
+    `Memory ${id}`,
+    iconButton("close", "Close", () => dialog.close()),
+    body,
+  );
   const closing = new AbortController();
   open = { dialog, closing };
   dialog.addEventListener("close", () => location.replace(linkHere({})), { signal: closing.signal });

@@ -34,11 +34,19 @@ export function mountShell() {
     drawer.addEventListener("close", () => dock.append(sidebar.node));
   });
   menu.classList.add("menu");
-  sidebar.node.addEventListener("click", ({ target }) => target instanceof Element && target.closest("a") && drawer?.close());
+  sidebar.node.addEventListener(
+    "click",
+    ({ target }) => target instanceof Element && target.closest("a") && drawer?.close(),
+  );
 
   const shortcut = el("kbd", "", /Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K");
-  const search = el("button", { class: "search-button", title: "Search", click: openSpotlight },
-    icon("search"), el("span", "", "Search"), shortcut);
+  const search = el(
+    "button",
+    { class: "search-button", title: "Search", click: openSpotlight },
+    icon("search"),
+    el("span", "", "Search"),
+    shortcut,
+  );
   addEventListener("keydown", (event) => {
     if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "k") return;
     event.preventDefault();
@@ -46,8 +54,11 @@ export function mountShell() {
   });
 
   const skip = el("button", { class: "button skip", click: () => main.focus() }, "Skip to content");
-  const banner = el("p", { class: "away", role: "alert", hidden: true },
-    "The worker does not answer, so this may be out of date. Start it from the tray, or run: totalrecall worker start");
+  const banner = el(
+    "p",
+    { class: "away", role: "alert", hidden: true },
+    "The worker does not answer, so this may be out of date. Start it from the tray, or run: totalrecall worker start",
+  );
   const bar = el("div", "top", menu, heading, connectionState(banner), search, themeButton());
   fill(document.body, skip, dock, el("header", "", bar, banner), main);
 

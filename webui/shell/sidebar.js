@@ -25,11 +25,14 @@ function linkWithDates(dates) {
 /** @param {Project} project */
 function rename({ name, display_name: value }) {
   const fields = [{ name: "displayName", label: "Shown as", value: value ?? name, required: true }];
-  ask({ title: `Rename ${name}`, text: "Only its label changes. Commands still know it by its name.", fields }, async (body) => {
-    await send("PUT", `/api/project-aliases/${encodeURIComponent(name)}`, body);
-    location.reload(); // every view shows the label
-    return "Renamed.";
-  });
+  ask(
+    { title: `Rename ${name}`, text: "Only its label changes. Commands still know it by its name.", fields },
+    async (body) => {
+      await send("PUT", `/api/project-aliases/${encodeURIComponent(name)}`, body);
+      location.reload(); // every view shows the label
+      return "Renamed.";
+    },
+  );
 }
 
 /** @param {any} data */
@@ -40,8 +43,14 @@ function viewLinks(data) {
     health: data?.paused ? badge("paused", "warn") : data?.problems > 0 && badge(data.problems, "bad"),
   };
   return MENU.map(({ name, title }) =>
-    el("a", { href: linkTo(name), "aria-current": name === currentRoute().view && "page" },
-      icon(name), el("span", "clipped", title), marks[name]));
+    el(
+      "a",
+      { href: linkTo(name), "aria-current": name === currentRoute().view && "page" },
+      icon(name),
+      el("span", "clipped", title),
+      marks[name],
+    ),
+  );
 }
 
 /** @param {Project[]} projects */
@@ -50,11 +59,24 @@ function projectLinks(projects) {
   const all = { name: "", display_name: "All projects", size: projects.reduce((sum, { size }) => sum + size, 0) };
   return [all, ...projects].map((project) => {
     const isChosen = project.name === (query.project ?? "");
-    const href = linkTo(view, { project: project.name, from: query.from, to: query.to, type: query.type, tab: query.tab });
-    return el("div", "project",
-      el("a", { href, "aria-current": isChosen && "true", title: project.name || null },
-        el("span", "clipped", project.display_name ?? project.name), el("span", "quiet", compact(project.size))),
-      isChosen && project.name && iconButton("edit", "Rename the project", () => rename(project)));
+    const href = linkTo(view, {
+      project: project.name,
+      from: query.from,
+      to: query.to,
+      type: query.type,
+      tab: query.tab,
+    });
+    return el(
+      "div",
+      "project",
+      el(
+        "a",
+        { href, "aria-current": isChosen && "true", title: project.name || null },
+        el("span", "clipped", project.display_name ?? project.name),
+        el("span", "quiet", compact(project.size)),
+      ),
+      isChosen && project.name && iconButton("edit", "Rename the project", () => rename(project)),
+    );
   });
 }
 
@@ -63,8 +85,16 @@ function typeLinks(types) {
   const { type: chosen, from, to } = currentRoute().query;
   if (!types.length) return el("p", "quiet", "None yet");
   return types.map(({ type, count }) =>
-    el("a", { href: linkTo("feed", { from, to, type: type === chosen ? null : type }), "aria-current": type === chosen && "true" },
-      el("span", "clipped", typeName(type)), el("span", "quiet", compact(count))));
+    el(
+      "a",
+      {
+        href: linkTo("feed", { from, to, type: type === chosen ? null : type }),
+        "aria-current": type === chosen && "true",
+      },
+      el("span", "clipped", typeName(type)),
+      el("span", "quiet", compact(count)),
+    ),
+  );
 }
 
 function dateLinks() {
@@ -72,15 +102,24 @@ function dateLinks() {
   const usual = { analytics: daysAgo(29), report: daysAgo(query.period === "monthly" ? 29 : 6) }[view];
   const { from = usual ?? "", to } = query;
   const widest = usual ? { Year: daysAgo(364) } : { All: "" };
-  return Object.entries({ Today: daysAgo(0), "7 days": daysAgo(6), "30 days": daysAgo(29), ...widest }).map(([label, start]) =>
-    el("a", { href: linkWithDates({ from: start, to: null }), "aria-current": !to && from === start && "true" }, label));
+  return Object.entries({ Today: daysAgo(0), "7 days": daysAgo(6), "30 days": daysAgo(29), ...widest }).map(
+    ([label, start]) =>
+      el(
+        "a",
+        { href: linkWithDates({ from: start, to: null }), "aria-current": !to && from === start && "true" },
+        label,
+      ),
+  );
 }
 
 /** @param {"from" | "to"} name */
 function dateInput(name) {
   const input = el("input", { type: "date", min: "1970-01-02", max: "2999-12-31" });
   // While a year is being typed, it passes through dates that are not valid.
-  input.addEventListener("change", () => input.validity.valid && (location.hash = linkWithDates({ [name]: input.value })));
+  input.addEventListener(
+    "change",
+    () => input.validity.valid && (location.hash = linkWithDates({ [name]: input.value })),
+  );
   return input;
 }
 
@@ -88,12 +127,22 @@ export function mountSidebar() {
   const views = el("nav", { class: "links", "aria-label": "Views" });
   const [projects, types, dates, totals] = ["links projects", "chips", "chips", ""].map((look) => el("div", look));
   const inputs = { from: dateInput("from"), to: dateInput("to") };
-  const node = el("aside", { class: "sidebar", "aria-label": "Sidebar" },
-    el("p", "brand", el("img", { src: "/static/icon.svg", alt: "", width: 20, height: 20 }), "Total Recall"), views,
-    el("h2", "", "Projects"), projects,
-    el("h2", "", "Types"), types,
-    el("h2", "", "Dates"), dates, el("label", "date", "From", inputs.from), el("label", "date", "To", inputs.to),
-    el("h2", "", "Figures"), totals);
+  const node = el(
+    "aside",
+    { class: "sidebar", "aria-label": "Sidebar" },
+    el("p", "brand", el("img", { src: "/static/icon.svg", alt: "", width: 20, height: 20 }), "Total Recall"),
+    views,
+    el("h2", "", "Projects"),
+    projects,
+    el("h2", "", "Types"),
+    types,
+    el("h2", "", "Dates"),
+    dates,
+    el("label", "date", "From", inputs.from),
+    el("label", "date", "To", inputs.to),
+    el("h2", "", "Figures"),
+    totals,
+  );
   /** @type {any} */
   let data;
   let drawn = "";
@@ -112,13 +161,16 @@ export function mountSidebar() {
     redraw(projects, projectLinks(data.projects));
     if (isFirst) projects.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     redraw(types, typeLinks(data.types));
-    redraw(totals, facts({
-      Sessions: number(data.overview.sessions),
-      Observations: number(data.overview.observations),
-      Knowledge: number(data.overview.knowledge_count),
-      "Tokens captured": `≈ ${compact(data.tokens.captured)}`,
-      "Tokens injected": `≈ ${compact(data.tokens.injected)}`,
-    }));
+    redraw(
+      totals,
+      facts({
+        Sessions: number(data.overview.sessions),
+        Observations: number(data.overview.observations),
+        Knowledge: number(data.overview.knowledge_count),
+        "Tokens captured": `≈ ${compact(data.tokens.captured)}`,
+        "Tokens injected": `≈ ${compact(data.tokens.injected)}`,
+      }),
+    );
   }
 
   async function refresh() {

@@ -17,22 +17,45 @@ const HINT = "Search by keyword and by meaning: a decision, an error, a file.";
  * @param {() => void} click
  */
 function option(hit, click) {
-  return el("div", { role: "option", id: `hit-${hit.id}`, click },
-    el("div", "hit-head", typeBadge(hit), el("span", "", marked(hit.title)), badge(hit.source, hit.source === "hybrid" ? "accent" : "")),
+  return el(
+    "div",
+    { role: "option", id: `hit-${hit.id}`, click },
+    el(
+      "div",
+      "hit-head",
+      typeBadge(hit),
+      el("span", "", marked(hit.title)),
+      badge(hit.source, hit.source === "hybrid" ? "accent" : ""),
+    ),
     hit.snippet.join("") && el("div", "quiet snippet", marked(hit.snippet)),
-    el("small", "quiet", dotted(projectLabel(hit.project), ago(hit.created_at), `#${hit.id}`)));
+    el("small", "quiet", dotted(projectLabel(hit.project), ago(hit.created_at), `#${hit.id}`)),
+  );
 }
 
 export function openSpotlight() {
   if (document.querySelector("dialog.spotlight")) return;
   const { project } = currentRoute().query;
   const input = el("input", {
-    role: "combobox", "aria-label": "Search memories", "aria-controls": "hits", "aria-expanded": "false",
-    placeholder: `Search ${projectLabel(project ?? "every project")}`, autocomplete: "off", maxlength: 10_000,
+    role: "combobox",
+    "aria-label": "Search memories",
+    "aria-controls": "hits",
+    "aria-expanded": "false",
+    placeholder: `Search ${projectLabel(project ?? "every project")}`,
+    autocomplete: "off",
+    maxlength: 10_000,
   });
   const results = el("div", { id: "hits", role: "listbox", "aria-label": "Results", hidden: true });
   const status = el("p", { class: "none", role: "status" }, HINT);
-  const keys = el("p", "keys quiet", el("kbd", "", "↑ ↓"), "move", el("kbd", "", "Enter"), "open", el("kbd", "", "Esc"), "close");
+  const keys = el(
+    "p",
+    "keys quiet",
+    el("kbd", "", "↑ ↓"),
+    "move",
+    el("kbd", "", "Enter"),
+    "open",
+    el("kbd", "", "Esc"),
+    "close",
+  );
   const dialog = openDialog("spotlight", "Search", el("div", "query", icon("search"), input), results, status, keys);
   let chosen = 0;
   let typing = 0;
@@ -51,15 +74,22 @@ export function openSpotlight() {
     const query = input.value;
     let said = query.trim() ? "Nothing matches. Try other words." : HINT;
     /** @type {any[]} */
-    const hits = !query.trim() ? [] : await send("POST", "/ui/search", { query, project }).catch((error) => {
-      said = messageOf(error);
-      return [];
-    });
+    const hits = !query.trim()
+      ? []
+      : await send("POST", "/ui/search", { query, project }).catch((error) => {
+          said = messageOf(error);
+          return [];
+        });
     if (query !== input.value) return; // a later search is under way
-    fill(results, hits.map((hit) => option(hit, () => {
-      dialog.close();
-      location.hash = linkToMemory(hit.id);
-    })));
+    fill(
+      results,
+      hits.map((hit) =>
+        option(hit, () => {
+          dialog.close();
+          location.hash = linkToMemory(hit.id);
+        }),
+      ),
+    );
     fill(status, !hits.length && said);
     results.hidden = !hits.length;
     input.ariaExpanded = String(hits.length > 0);

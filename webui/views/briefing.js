@@ -13,10 +13,14 @@ import { get } from "../worker.js";
  */
 function verbatim(text, memories) {
   const ids = new Set(memories.map(({ id }) => `#${id}`));
-  return el("pre", "briefing", text.split(/(^## .*|#\d+)/m).map((part) => {
-    if (ids.has(part)) return el("a", { href: linkToMemory(Number(part.slice(1))) }, part);
-    return part.startsWith("## ") ? el("strong", "", part) : part;
-  }));
+  return el(
+    "pre",
+    "briefing",
+    text.split(/(^## .*|#\d+)/m).map((part) => {
+      if (ids.has(part)) return el("a", { href: linkToMemory(Number(part.slice(1))) }, part);
+      return part.startsWith("## ") ? el("strong", "", part) : part;
+    }),
+  );
 }
 
 /** @type {import("./index.js").View} */
@@ -29,7 +33,10 @@ export const briefing = {
       const settings = el("a", { class: "button", href: linkTo("health") }, "Settings");
       return page(notice("Briefings are turned off", "The next session will be told nothing at its start.", settings));
     }
-    if (!text) return page(notice("The next session will be told nothing", "A briefing appears after a project's first session."));
+    if (!text)
+      return page(
+        notice("The next session will be told nothing", "A briefing appears after a project's first session."),
+      );
     return page(
       figures({
         Project: projectLabel(project),
@@ -37,8 +44,19 @@ export const briefing = {
         Bytes: number(bytes),
         Memories: number(memories.length),
       }),
-      card("What the next session will be told", el("a", { href: linkTo("sessions", { project }) }, "Past sessions"), verbatim(text, memories)),
-      card("Where it comes from", null, list(
-        memories.map((/** @type {any} */ memory) => row(memoryLine(memory), null, wrongButton(memory))), "It holds only a warning.")));
+      card(
+        "What the next session will be told",
+        el("a", { href: linkTo("sessions", { project }) }, "Past sessions"),
+        verbatim(text, memories),
+      ),
+      card(
+        "Where it comes from",
+        null,
+        list(
+          memories.map((/** @type {any} */ memory) => row(memoryLine(memory), null, wrongButton(memory))),
+          "It holds only a warning.",
+        ),
+      ),
+    );
   },
 };

@@ -19,14 +19,29 @@ const placeOf = (memory) => dotted(projectLabel(memory.project), when(memory.cre
  * @param {Memory | null} memory
  */
 function side(heading, name, memory) {
-  if (memory) return card(heading, el("a", { href: linkHere({ [name]: null }) }, "Change"), list([row(memoryLine(memory), placeOf(memory))]));
-  const input = el("input", { type: "number", min: 1, required: true, placeholder: "Id", "aria-label": `${heading}: a memory's id` });
+  if (memory)
+    return card(
+      heading,
+      el("a", { href: linkHere({ [name]: null }) }, "Change"),
+      list([row(memoryLine(memory), placeOf(memory))]),
+    );
+  const input = el("input", {
+    type: "number",
+    min: 1,
+    required: true,
+    placeholder: "Id",
+    "aria-label": `${heading}: a memory's id`,
+  });
   /** @param {Event} event */
   function submit(event) {
     event.preventDefault();
     location.hash = linkHere({ [name]: input.value });
   }
-  return card(heading, null, el("form", { class: "actions inset", submit }, input, el("button", "button", "Use this id")));
+  return card(
+    heading,
+    null,
+    el("form", { class: "actions inset", submit }, input, el("button", "button", "Use this id")),
+  );
 }
 
 /** @type {import("./index.js").View} */
@@ -34,13 +49,22 @@ export const compare = {
   title: "Compare",
   load: ({ query }) => get("/ui/compare", { project: query.project, old: query.old, new: query.new }),
   render({ old, new: changed, diff: lines, candidates }) {
-    const rows = candidates.map((/** @type {Memory} */ memory) => row(memoryLine(memory), placeOf(memory),
-      el("a", { class: "button", href: linkHere({ [old ? "new" : "old"]: memory.id }) }, "Choose")));
+    const rows = candidates.map((/** @type {Memory} */ memory) =>
+      row(
+        memoryLine(memory),
+        placeOf(memory),
+        el("a", { class: "button", href: linkHere({ [old ? "new" : "old"]: memory.id }) }, "Choose"),
+      ),
+    );
     return page(
       el("div", "two", side("Before", "old", old), side("After", "new", changed)),
       lines
         ? card("Difference", el("a", { href: linkHere({ old: changed.id, new: old.id }) }, "Swap"), diff(lines))
-        : card(old || changed ? "Others of its type" : "Latest summaries", el("span", "quiet", "Any memory's panel has Compare"),
-            list(rows, "There is nothing to offer yet. Give an id above.")));
+        : card(
+            old || changed ? "Others of its type" : "Latest summaries",
+            el("span", "quiet", "Any memory's panel has Compare"),
+            list(rows, "There is nothing to offer yet. Give an id above."),
+          ),
+    );
   },
 };

@@ -14,7 +14,12 @@ const SYNC_TONES = { synced: "good", pending: "warn", conflict: "bad" };
 
 /** @param {any} context */
 function badges({ pinned, type, source, syncStatus }) {
-  return [pinned && badge("pinned", "accent"), badge(type), badge(source), syncStatus !== "local" && badge(syncStatus, SYNC_TONES[syncStatus])];
+  return [
+    pinned && badge("pinned", "accent"),
+    badge(type),
+    badge(source),
+    syncStatus !== "local" && badge(syncStatus, SYNC_TONES[syncStatus]),
+  ];
 }
 
 /**
@@ -31,13 +36,19 @@ function fieldsOf(context) {
 }
 
 /** @param {any} context */
-const saved = ({ version, secretsRemoved }) => `Saved as version ${version}.${secretsRemoved ? " A secret was removed from it." : ""}`;
+const saved = ({ version, secretsRemoved }) =>
+  `Saved as version ${version}.${secretsRemoved ? " A secret was removed from it." : ""}`;
 
 /** @param {string | undefined} project */
 function create(project) {
   const text = project ? `It belongs to ${project}.` : "It is global. For a local one, choose a project first.";
   ask({ title: "New context", text, fields: fieldsOf() }, async ({ tags, ...values }) => {
-    const { context } = await send("POST", ROUTE, { ...values, tags: commaList(tags), project, source: project ? "local" : "global" });
+    const { context } = await send("POST", ROUTE, {
+      ...values,
+      tags: commaList(tags),
+      project,
+      source: project ? "local" : "global",
+    });
     location.hash = linkTo(`contexts/${context.id}`);
     return saved(context);
   });
@@ -66,29 +77,60 @@ function remove({ id, name }) {
 
 /** @param {any} context */
 function versionRows({ id, version: current, versionHistory }) {
-  return versionHistory.map((/** @type {any} */ { version, changes, author, createdAt }, /** @type {number} */ place) =>
-    row(`${version} → ${versionHistory[place + 1]?.version ?? current}: ${changes}`, dotted(author, when(createdAt)),
-      el("a", { class: "button", href: linkHere({ old: version, new: versionHistory[place + 1]?.version ?? current }) }, "Diff"),
-      button(`Back to ${version}`, act(() => send("POST", `${ROUTE}/${id}/rollback`, { version }), `The content of ${version} is back.`)))).reverse();
+  return versionHistory
+    .map((/** @type {any} */ { version, changes, author, createdAt }, /** @type {number} */ place) =>
+      row(
+        `${version} → ${versionHistory[place + 1]?.version ?? current}: ${changes}`,
+        dotted(author, when(createdAt)),
+        el(
+          "a",
+          { class: "button", href: linkHere({ old: version, new: versionHistory[place + 1]?.version ?? current }) },
+          "Diff",
+        ),
+        button(
+          `Back to ${version}`,
+          act(() => send("POST", `${ROUTE}/${id}/rollback`, { version }), `The content of ${version} is back.`),
+        ),
+      ),
+    )
+    .reverse();
 }
 
 /** @type {import("./index.js").View} */
 export const contexts = {
   title: "Contexts",
   load: ({ query: { project } }) => Promise.all([get(ROUTE, { project }), get(`${ROUTE}/stats`, { project })]),
-  render: ([{ contexts }, { stats }], { query }) => page(
-    figures({
-      Contexts: number(stats.totalContexts),
-      Uses: number(stats.totalUses),
-      Synced: number(stats.bySyncStatus.synced ?? 0),
-      "Pending or in conflict": number((stats.bySyncStatus.pending ?? 0) + (stats.bySyncStatus.conflict ?? 0)),
-    }),
-    card("Library", button("New context", () => create(query.project), "primary"), list(
-      contexts.map((/** @type {any} */ context) => row(
-        el("span", "memory-line", el("a", { href: linkTo(`contexts/${context.id}`) }, context.name), badges(context)),
-        [el("div", "clipped", context.description), el("small", "", dotted(context.project, `version ${context.version}`, context.tags.join(", ")))],
-        el("span", "quiet", count(context.usageCount, "use")))),
-      "A context is a named page of Markdown, such as a checklist, that assistants can call up."))),
+  render: ([{ contexts }, { stats }], { query }) =>
+    page(
+      figures({
+        Contexts: number(stats.totalContexts),
+        Uses: number(stats.totalUses),
+        Synced: number(stats.bySyncStatus.synced ?? 0),
+        "Pending or in conflict": number((stats.bySyncStatus.pending ?? 0) + (stats.bySyncStatus.conflict ?? 0)),
+      }),
+      card(
+        "Library",
+        button("New context", () => create(query.project), "primary"),
+        list(
+          contexts.map((/** @type {any} */ context) =>
+            row(
+              el(
+                "span",
+                "memory-line",
+                el("a", { href: linkTo(`contexts/${context.id}`) }, context.name),
+                badges(context),
+              ),
+              [
+                el("div", "clipped", context.description),
+                el("small", "", dotted(context.project, `version ${context.version}`, context.tags.join(", "))),
+              ],
+              el("span", "quiet", count(context.usageCount, "use")),
+            ),
+          ),
+          "A context is a named page of Markdown, such as a checklist, that assistants can call up.",
+        ),
+      ),
+    ),
 };
 
 /** @type {import("./index.js").View} */
@@ -98,31 +140,55 @@ export const context = {
   render({ context, markdown: pieces, diff: lines }, { query }) {
     const pin = () => send("PUT", `${ROUTE}/${context.id}`, { pinned: !context.pinned });
     return page(
-      el("div", "toolbar",
-        el("div", "intro",
+      el(
+        "div",
+        "toolbar",
+        el(
+          "div",
+          "intro",
           el("a", { href: linkTo("contexts") }, "← Contexts"),
           el("h2", "memory-line", context.name, badges(context)),
-          el("p", "quiet", context.description)),
-        el("div", "actions",
+          el("p", "quiet", context.description),
+        ),
+        el(
+          "div",
+          "actions",
           button("Edit", () => edit(context), "primary"),
-          button(context.pinned ? "Unpin" : "Pin", act(pin, context.pinned ? "Unpinned." : "Pinned. It joins every briefing.")),
-          button("Delete", () => remove(context), "danger"))),
+          button(
+            context.pinned ? "Unpin" : "Pin",
+            act(pin, context.pinned ? "Unpinned." : "Pinned. It joins every briefing."),
+          ),
+          button("Delete", () => remove(context), "danger"),
+        ),
+      ),
       lines
-        ? card(`From ${query.old} to ${query.new ?? context.version}`, el("a", { href: linkHere({ old: null, new: null }) }, "Show the content"), diff(lines))
+        ? card(
+            `From ${query.old} to ${query.new ?? context.version}`,
+            el("a", { href: linkHere({ old: null, new: null }) }, "Show the content"),
+            diff(lines),
+          )
         : card(`Version ${context.version}`, null, markdown(pieces)),
-      el("div", "two",
+      el(
+        "div",
+        "two",
         card("Versions", null, list(versionRows(context), "It has not been changed yet.")),
-        card("Usage and sync", null, facts({
-          Uses: number(context.usageCount),
-          "Last used": ago(context.lastUsedAt),
-          Platforms: context.platforms.join(", "),
-          Project: context.project ?? "All projects",
-          Tags: context.tags.join(", "),
-          Category: context.category,
-          Topics: context.ml?.topics.join(", "),
-          Sync: context.syncStatus === "local" ? "Not shared" : context.syncStatus,
-          Repository: context.repository,
-          Id: el("code", "", context.id),
-        }))));
+        card(
+          "Usage and sync",
+          null,
+          facts({
+            Uses: number(context.usageCount),
+            "Last used": ago(context.lastUsedAt),
+            Platforms: context.platforms.join(", "),
+            Project: context.project ?? "All projects",
+            Tags: context.tags.join(", "),
+            Category: context.category,
+            Topics: context.ml?.topics.join(", "),
+            Sync: context.syncStatus === "local" ? "Not shared" : context.syncStatus,
+            Repository: context.repository,
+            Id: el("code", "", context.id),
+          }),
+        ),
+      ),
+    );
   },
 };

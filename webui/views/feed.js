@@ -46,7 +46,11 @@ function cells(item, ...title) {
 /** @param {Item} item */
 function itemRow(item) {
   const failed = item.type === "command" && item.title.startsWith("Failed:");
-  return el("a", { class: `feed-row ${failed ? "failed" : ""}`, href: linkToMemory(item.id) }, cells(item, titleOf(item)));
+  return el(
+    "a",
+    { class: `feed-row ${failed ? "failed" : ""}`, href: linkToMemory(item.id) },
+    cells(item, titleOf(item)),
+  );
 }
 
 /**
@@ -55,9 +59,19 @@ function itemRow(item) {
  * @param {() => void} click
  */
 function runRow(run, isOpen, click) {
-  const names = run.slice(0, 8).map(({ title }) => title.replace(/^Read (.*\/)?/, "")).join(", ");
-  return el("button", { class: "feed-row", "aria-expanded": String(isOpen), click },
-    cells(run[0], `${isOpen ? "▾" : "▸"} Read ${count(run.length, "file")}`, !isOpen && el("span", "quiet", ` ${names}`)));
+  const names = run
+    .slice(0, 8)
+    .map(({ title }) => title.replace(/^Read (.*\/)?/, ""))
+    .join(", ");
+  return el(
+    "button",
+    { class: "feed-row", "aria-expanded": String(isOpen), click },
+    cells(
+      run[0],
+      `${isOpen ? "▾" : "▸"} Read ${count(run.length, "file")}`,
+      !isOpen && el("span", "quiet", ` ${names}`),
+    ),
+  );
 }
 
 /**
@@ -81,7 +95,11 @@ function rowsOf(items, unfolded, toggle) {
     const { id } = items[end - 1];
     const isOpen = unfolded.has(id);
     if (run.length > 1) {
-      rows.push({ key: `run-${id}`, version: `${run.length} ${isOpen}`, draw: () => runRow(run, isOpen, () => toggle(id)) });
+      rows.push({
+        key: `run-${id}`,
+        version: `${run.length} ${isOpen}`,
+        draw: () => runRow(run, isOpen, () => toggle(id)),
+      });
       if (!isOpen) continue;
     }
     for (const item of run) rows.push({ key: String(item.id), version: item, draw: () => itemRow(item) });
@@ -93,7 +111,10 @@ function rowsOf(items, unfolded, toggle) {
 function filterBar({ type, from, to }) {
   const days = from === to ? from : [from && `from ${from}`, to && `to ${to}`].filter(Boolean).join(" ");
   const clear = el("a", { href: linkHere({ type: null, from: null, to: null }) }, "Clear filters");
-  return (type || days) && el("p", "filter-bar", `Showing ${[type && typeName(type), days].filter(Boolean).join(", ")}`, clear);
+  return (
+    (type || days) &&
+    el("p", "filter-bar", `Showing ${[type && typeName(type), days].filter(Boolean).join(", ")}`, clear)
+  );
 }
 
 /** @param {boolean} isFiltered */
@@ -167,7 +188,9 @@ function liveFeed({ project, type, from, to }, signal) {
     if (isLoading || !changes.size || cursor === undefined) return;
     const [newest, oldest] = [items[0], items[items.length - 1]];
     // What is older than the loaded part comes with a later page.
-    const added = /** @type {Item[]} */ ([...changes.values()].filter((item) => item && (!cursor || !oldest || newestFirst(item, oldest) <= 0)));
+    const added = /** @type {Item[]} */ (
+      [...changes.values()].filter((item) => item && (!cursor || !oldest || newestFirst(item, oldest) <= 0))
+    );
     const isReading = list.node.scrollTop > 0 || Boolean(document.querySelector("dialog"));
     if (isReading) unseen += added.filter((item) => newest && newestFirst(item, newest) < 0).length;
     items = [...added, ...items.filter(({ id }) => !changes.has(id))].sort(newestFirst);
@@ -177,7 +200,10 @@ function liveFeed({ project, type, from, to }, signal) {
 
   /** @param {Item & {state?: string}} memory */
   function belongs(memory) {
-    const isWanted = memory.state === "current" && memory.project === (project ?? memory.project) && memory.type === (type ?? memory.type);
+    const isWanted =
+      memory.state === "current" &&
+      memory.project === (project ?? memory.project) &&
+      memory.type === (type ?? memory.type);
     return isWanted && dayOf(memory) >= (from ?? "") && dayOf(memory) <= (to ?? "9");
   }
 
@@ -192,4 +218,8 @@ function liveFeed({ project, type, from, to }, signal) {
 }
 
 /** @type {import("./index.js").View} */
-export const feed = { title: "Feed", load: async () => null, render: (_, { query }, signal) => liveFeed(query, signal) };
+export const feed = {
+  title: "Feed",
+  load: async () => null,
+  render: (_, { query }, signal) => liveFeed(query, signal),
+};

@@ -39,19 +39,31 @@ function settingRow(key, value) {
   const set = (value) => send("PUT", "/ui/settings", { key, value });
   const fields = [{ name: "value", label, value: String(value), required: true }];
   const change = () => ask({ title: "Change a setting", fields }, ({ value }) => set(value).then(() => "Saved."));
-  return row(label, el("code", "", key), typeof value === "boolean" ? toggle(label, value, set) : [number(value), button("Change", change)]);
+  return row(
+    label,
+    el("code", "", key),
+    typeof value === "boolean" ? toggle(label, value, set) : [number(value), button("Change", change)],
+  );
 }
 
 /** @param {any} job */
 function jobRow({ name, last_success: at, error }) {
-  return row(name[0].toUpperCase() + name.slice(1), error, el("span", "quiet", ago(at)), error ? badge("failed", "bad") : badge("ok", "good"));
+  return row(
+    name[0].toUpperCase() + name.slice(1),
+    error,
+    el("span", "quiet", ago(at)),
+    error ? badge("failed", "bad") : badge("ok", "good"),
+  );
 }
 
 /** @param {any} plugin */
 function pluginRow({ name, description, enabled, state, error }) {
   /** @param {boolean} isOn */
   async function set(isOn) {
-    const { success, plugin } = await send("POST", `/api/plugins/${encodeURIComponent(name)}/${isOn ? "enable" : "disable"}`);
+    const { success, plugin } = await send(
+      "POST",
+      `/api/plugins/${encodeURIComponent(name)}/${isOn ? "enable" : "disable"}`,
+    );
     if (!success) throw new Error(`${name} could not start. ${plugin.error}`);
   }
   const detail = [description, error && el("div", "problem", error)];
@@ -69,35 +81,77 @@ export const health = {
   isPolled: true,
   load: () => get("/ui/health"),
   render({ status, editors, jobs, backups, settings, plugins, hub, model, version }) {
-    const pause = act(() => send("PUT", "/ui/pause", { paused: !status.paused }), status.paused ? "Capture is on again." : "Capture is paused.");
-    const doubt = status.paused ? "paused" : !editors.some((/** @type {any} */ editor) => editor.connected) && "no editor is connected";
-    const state = status.problems.length ? badge("needs attention", "bad") : doubt ? badge(doubt, "warn") : badge("all is well", "good");
+    const pause = act(
+      () => send("PUT", "/ui/pause", { paused: !status.paused }),
+      status.paused ? "Capture is on again." : "Capture is paused.",
+    );
+    const doubt = status.paused
+      ? "paused"
+      : !editors.some((/** @type {any} */ editor) => editor.connected) && "no editor is connected";
+    const state = status.problems.length
+      ? badge("needs attention", "bad")
+      : doubt
+        ? badge(doubt, "warn")
+        : badge("all is well", "good");
     const backUp = act(() => send("POST", "/api/backup/create", {}), "A backup was made, and checked.");
     return page(
-      card(["Capture ", state], button(status.paused ? "Resume capture" : "Pause capture", pause, status.paused ? "primary" : ""),
-        list(status.problems, status.paused ? "Nothing is recorded until you resume." : `Last capture: ${ago(status.last_capture)}.`)),
+      card(
+        ["Capture ", state],
+        button(status.paused ? "Resume capture" : "Pause capture", pause, status.paused ? "primary" : ""),
+        list(
+          status.problems,
+          status.paused ? "Nothing is recorded until you resume." : `Last capture: ${ago(status.last_capture)}.`,
+        ),
+      ),
       figures({
         Memories: number(status.memories),
         "In the spool": number(status.spooled),
         "Set aside": number(status.set_aside),
         "To be embedded": number(status.unembedded),
       }),
-      el("div", "two",
-        el("div", "stack",
+      el(
+        "div",
+        "two",
+        el(
+          "div",
+          "stack",
           card("Editors", null, editorList(editors)),
           card("Settings", null, list(Object.keys(SETTINGS).map((key) => settingRow(key, settings[key])))),
-          card("This installation", null, facts({
-            Search: status.semantic ? `By keyword and meaning, with ${model}` : `By keyword only. ${status.model_problem ?? "The model is loading."}`,
-            Data: el("code", "", status.data_dir),
-            Hub: hubLine(hub),
-            Version: version,
-            API: el("a", { href: "/api/docs" }, "Every route"),
-          }))),
-        el("div", "stack",
-          card("Backups", button("Back up now", backUp), list(
-            backups.map((/** @type {any} */ { name, created_at: at, size }) => row(when(at), name, el("span", "quiet", count(size, "entry", "entries")))),
-            "There is none yet.")),
+          card(
+            "This installation",
+            null,
+            facts({
+              Search: status.semantic
+                ? `By keyword and meaning, with ${model}`
+                : `By keyword only. ${status.model_problem ?? "The model is loading."}`,
+              Data: el("code", "", status.data_dir),
+              Hub: hubLine(hub),
+              Version: version,
+              API: el("a", { href: "/api/docs" }, "Every route"),
+            }),
+          ),
+        ),
+        el(
+          "div",
+          "stack",
+          card(
+            "Backups",
+            button("Back up now", backUp),
+            list(
+              backups.map((/** @type {any} */ { name, created_at: at, size }) =>
+                row(when(at), name, el("span", "quiet", count(size, "entry", "entries"))),
+              ),
+              "There is none yet.",
+            ),
+          ),
           card("Plugins", null, list(plugins.map(pluginRow))),
-          card("Jobs", null, list(jobs.map(jobRow), "None has run yet. The first run a few seconds after the worker starts.")))));
+          card(
+            "Jobs",
+            null,
+            list(jobs.map(jobRow), "None has run yet. The first run a few seconds after the worker starts."),
+          ),
+        ),
+      ),
+    );
   },
 };

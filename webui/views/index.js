@@ -33,7 +33,11 @@ const missing = {
   render: () => page(notice("There is no such page", "Choose a view from the menu.")),
 };
 
-export const MENU = Object.entries(IN_MENU).map(([name, { title }]) => ({ name: /** @type {keyof typeof IN_MENU} */ (name), title }));
+export const MENU = Object.entries(IN_MENU).map(([name, { title }]) => ({
+  name: /** @type {keyof typeof IN_MENU} */ (name),
+  title,
+}));
 
 /** @param {Route} route */
-export const viewAt = ({ view, part }) => (view !== "sessions" || /^\d*$/.test(part) ? VIEWS.get(part ? `${view}/` : view) : null) ?? missing;
+export const viewAt = ({ view, part }) =>
+  (view !== "sessions" || /^\d*$/.test(part) ? VIEWS.get(part ? `${view}/` : view) : null) ?? missing;

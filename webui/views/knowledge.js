@@ -14,50 +14,102 @@ import { get } from "../worker.js";
  * @param {...import("../dom.js").Child} actions
  */
 function entry(memory, ...actions) {
-  const changed = Object.entries(memory.drift).map(([path, how]) => `${path} ${how === "missing" ? "is missing" : "has changed"}`);
-  return row(memoryLine(memory), [
-    memory.content !== memory.title && el("div", "excerpt", memory.content),
-    el("small", "", dotted(projectLabel(memory.project), ago(memory.created_at), `#${memory.id}`, ...changed)),
-  ], ...actions);
+  const changed = Object.entries(memory.drift).map(
+    ([path, how]) => `${path} ${how === "missing" ? "is missing" : "has changed"}`,
+  );
+  return row(
+    memoryLine(memory),
+    [
+      memory.content !== memory.title && el("div", "excerpt", memory.content),
+      el("small", "", dotted(projectLabel(memory.project), ago(memory.created_at), `#${memory.id}`, ...changed)),
+    ],
+    ...actions,
+  );
 }
 
 /** @param {{memory: Memory, older: Memory}} conflict */
 function conflictRow({ memory, older }) {
-  const difference = el("a", { class: "button", href: linkTo("compare", { old: older.id, new: memory.id }) }, "Compare");
-  return el("div", "conflict",
+  const difference = el(
+    "a",
+    { class: "button", href: linkTo("compare", { old: older.id, new: memory.id }) },
+    "Compare",
+  );
+  return el(
+    "div",
+    "conflict",
     entry(older, verdictButton("Keep the older", older, "keep")),
     entry(memory, verdictButton("Keep the newer", memory, "keep")),
-    el("div", "actions", difference, verdictButton("Both hold", memory, "keep-both")));
+    el("div", "actions", difference, verdictButton("Both hold", memory, "keep-both")),
+  );
 }
 
 /** @param {{unconfirmed: Memory[], conflicts: any[], changed: Memory[]}} waiting */
 function inbox({ unconfirmed, conflicts, changed }) {
   const cards = [
-    unconfirmed.length > 0 && card("Noticed in your sessions", el("span", "quiet", "Is this a standing rule?"), list(
-      unconfirmed.map((memory) => entry(memory, verdictButton("Confirm", memory, "confirm"), verdictButton("Dismiss", memory, "wrong"))))),
-    conflicts.length > 0 && card("Conflicts", el("span", "quiet", "These seem to contradict each other"), list(conflicts.map(conflictRow))),
-    changed.length > 0 && card("Files have changed", el("span", "quiet", "Do these still hold?"), list(
-      changed.map((memory) => entry(memory, verdictButton("Still true", memory, "confirm"), button("Edit", () => edit(memory)), wrongButton(memory))))),
+    unconfirmed.length > 0 &&
+      card(
+        "Noticed in your sessions",
+        el("span", "quiet", "Is this a standing rule?"),
+        list(
+          unconfirmed.map((memory) =>
+            entry(memory, verdictButton("Confirm", memory, "confirm"), verdictButton("Dismiss", memory, "wrong")),
+          ),
+        ),
+      ),
+    conflicts.length > 0 &&
+      card("Conflicts", el("span", "quiet", "These seem to contradict each other"), list(conflicts.map(conflictRow))),
+    changed.length > 0 &&
+      card(
+        "Files have changed",
+        el("span", "quiet", "Do these still hold?"),
+        list(
+          changed.map((memory) =>
+            entry(
+              memory,
+              verdictButton("Still true", memory, "confirm"),
+              button("Edit", () => edit(memory)),
+              wrongButton(memory),
+            ),
+          ),
+        ),
+      ),
   ].filter(Boolean);
-  return cards.length ? cards : notice("Nothing needs you", "Noticed rules, conflicts and entries whose files have changed wait here.");
+  return cards.length
+    ? cards
+    : notice("Nothing needs you", "Noticed rules, conflicts and entries whose files have changed wait here.");
 }
 
 /** @type {import("./index.js").View} */
 export const knowledge = {
   title: "Knowledge",
   isPolled: true,
-  load: ({ query }) => get("/ui/knowledge", { project: query.project, retired: query.tab === "history", offset: query.offset }),
+  load: ({ query }) =>
+    get("/ui/knowledge", { project: query.project, retired: query.tab === "history", offset: query.offset }),
   render({ entries, next, ...waiting }, { query: { project, tab = "current" } }) {
     const open = waiting.unconfirmed.length + waiting.conflicts.length + waiting.changed.length;
-    const choices = { current: "Current", inbox: ["Inbox ", open > 0 && badge(number(open), "accent")], history: "History" };
+    const choices = {
+      current: "Current",
+      inbox: ["Inbox ", open > 0 && badge(number(open), "accent")],
+      history: "History",
+    };
     const rows = entries.map((/** @type {Memory} */ memory) =>
-      entry(memory, tab === "history" ? wrongButton(memory) : [pinButton(memory), button("Edit", () => edit(memory))]));
-    const none = tab === "history"
-      ? "What is superseded or marked wrong is kept here."
-      : "No knowledge yet. Add a rule or a decision, and every later session starts with it.";
+      entry(memory, tab === "history" ? wrongButton(memory) : [pinButton(memory), button("Edit", () => edit(memory))]),
+    );
+    const none =
+      tab === "history"
+        ? "What is superseded or marked wrong is kept here."
+        : "No knowledge yet. Add a rule or a decision, and every later session starts with it.";
     return page(
-      el("div", "toolbar", tabs("tab", choices, tab, { offset: null }), button("Add knowledge", () => addKnowledge(project), "primary")),
+      el(
+        "div",
+        "toolbar",
+        tabs("tab", choices, tab, { offset: null }),
+        button("Add knowledge", () => addKnowledge(project), "primary"),
+      ),
       tab === "inbox" ? inbox(waiting) : el("div", "card", list(rows, none)),
-      tab !== "inbox" && next && el("div", "actions", el("a", { class: "button", href: linkHere({ offset: next }) }, "Older")));
+      tab !== "inbox" &&
+        next &&
+        el("div", "actions", el("a", { class: "button", href: linkHere({ offset: next }) }, "Older")),
+    );
   },
 };

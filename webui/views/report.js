@@ -30,18 +30,30 @@ export const report = {
     const shifted = (later) => linkHere({ from: isoDay(noon(start, later)), to: isoDay(noon(end, later)) });
     const isEmpty = !report.overview.observations && !report.overview.summaries && !report.overview.prompts;
     return page(
-      el("div", "toolbar",
-        tabs("period", { weekly: "Weekly", monthly: "Monthly" }, query.period ?? (days === 7 ? "weekly" : ""), { from: null, to: null }),
-        el("div", "actions",
+      el(
+        "div",
+        "toolbar",
+        tabs("period", { weekly: "Weekly", monthly: "Monthly" }, query.period ?? (days === 7 ? "weekly" : ""), {
+          from: null,
+          to: null,
+        }),
+        el(
+          "div",
+          "actions",
           el("a", { class: "button", href: shifted(-days) }, "← Earlier"),
-          end < isoDay(Date.now()) && el("a", { class: "button", href: shifted(days) }, "Later →"))),
+          end < isoDay(Date.now()) && el("a", { class: "button", href: shifted(days) }, "Later →"),
+        ),
+      ),
       el("div", "intro", el("h2", "", `Report, ${start} to ${end}`)),
-      isEmpty ? notice("Nothing happened in these days", "No session was recorded.") : [
-        reportFigures(report),
-        el("div", "two", card("Activity", null, activityChart(report.timeline, report.period)), hotspots(report)),
-        section("Work done", report.completedTasks.map(unmarked)),
-        section("Learnings", report.topLearnings),
-        section("Next steps", report.nextSteps),
-      ]);
+      isEmpty
+        ? notice("Nothing happened in these days", "No session was recorded.")
+        : [
+            reportFigures(report),
+            el("div", "two", card("Activity", null, activityChart(report.timeline, report.period)), hotspots(report)),
+            section("Work done", report.completedTasks.map(unmarked)),
+            section("Learnings", report.topLearnings),
+            section("Next steps", report.nextSteps),
+          ],
+    );
   },
 };

@@ -22,24 +22,39 @@ function sessionRow(session) {
   const size = `${count(session.prompts, "prompt")}, ${count(session.size, "memory", "memories")}`;
   return row(
     el("span", "memory-line", title, activeBadge(session), session.is_failing && badge("left failing", "bad")),
-    [el("div", "clipped", unmarked(session.outcome)), el("small", "", dotted(projectLabel(session.project), session.branch, session.editor, size, lengthOf(session)))],
-    el("span", "quiet", ago(session.last_event_at)));
+    [
+      el("div", "clipped", unmarked(session.outcome)),
+      el("small", "", dotted(projectLabel(session.project), session.branch, session.editor, size, lengthOf(session))),
+    ],
+    el("span", "quiet", ago(session.last_event_at)),
+  );
 }
 
 /** @type {import("./index.js").View} */
 export const sessions = {
   title: "Sessions",
   load: ({ query: { project, from, to, before } }) => get("/ui/sessions", { project, from, to, before }),
-  render: ({ stats, prompts, sessions, next }, { query }) => page(
-    figures({
-      Sessions: number(stats.total),
-      Ended: number(stats.completed),
-      "Mean length": stats.completed ? duration(stats.avg_duration_minutes) : "–",
-      Prompts: number(prompts),
-    }),
-    card(query.before ? "Earlier sessions" : "Latest sessions", null,
-      list(sessions.map(sessionRow), "No sessions here yet. Start one in your editor, or run: totalrecall import-history")),
-    el("div", "actions",
-      query.before && el("a", { class: "button", href: linkHere({ before: null }) }, "Latest"),
-      next && el("a", { class: "button", href: linkHere({ before: next }) }, "Earlier"))),
+  render: ({ stats, prompts, sessions, next }, { query }) =>
+    page(
+      figures({
+        Sessions: number(stats.total),
+        Ended: number(stats.completed),
+        "Mean length": stats.completed ? duration(stats.avg_duration_minutes) : "–",
+        Prompts: number(prompts),
+      }),
+      card(
+        query.before ? "Earlier sessions" : "Latest sessions",
+        null,
+        list(
+          sessions.map(sessionRow),
+          "No sessions here yet. Start one in your editor, or run: totalrecall import-history",
+        ),
+      ),
+      el(
+        "div",
+        "actions",
+        query.before && el("a", { class: "button", href: linkHere({ before: null }) }, "Latest"),
+        next && el("a", { class: "button", href: linkHere({ before: next }) }, "Earlier"),
+      ),
+    ),
 };

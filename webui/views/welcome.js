@@ -27,19 +27,30 @@ export const welcome = {
   render({ status, editors }) {
     const isWorking = status.last_capture !== null;
     const banner = isWorking
-      ? notice("It works", "The first event has arrived. From now on, each session starts where the last one stopped.",
-          el("a", { class: "button primary", href: linkTo("feed") }, "Open the feed"))
-      : notice("Waiting for the first event", status.paused
-          ? "Capture is paused. End the pause under Health and settings."
-          : "Start a new session in a connected editor. This page turns green when it arrives.");
+      ? notice(
+          "It works",
+          "The first event has arrived. From now on, each session starts where the last one stopped.",
+          el("a", { class: "button primary", href: linkTo("feed") }, "Open the feed"),
+        )
+      : notice(
+          "Waiting for the first event",
+          status.paused
+            ? "Capture is paused. End the pause under Health and settings."
+            : "Start a new session in a connected editor. This page turns green when it arrives.",
+        );
     banner.classList.add(isWorking ? "working" : "waiting");
     return page(
       el("div", { role: "status" }, banner),
       card("Editors", null, editorList(editors)),
-      card("In the meantime", null, list([
-        row("Start with the history that you already have", el("code", "", "totalrecall import-history")),
-        row("Look around an invented project", el("code", "", "totalrecall demo")),
-        row("Try every part, if nothing arrives", el("code", "", "totalrecall doctor")),
-      ])));
+      card(
+        "In the meantime",
+        null,
+        list([
+          row("Start with the history that you already have", el("code", "", "totalrecall import-history")),
+          row("Look around an invented project", el("code", "", "totalrecall demo")),
+          row("Try every part, if nothing arrives", el("code", "", "totalrecall doctor")),
+        ]),
+      ),
+    );
   },
 };
