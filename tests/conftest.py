@@ -9,8 +9,10 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.support import EXAMPLES, MODELS, Clock, fetch_model, make_repository, scratch_environment
+from tests.support.forking import serving_worker
+from tests.support.hook_copies import REAL_HOOK, copy_of_hook
 from tests.support.sessions import Session
-from totalrecall import create_total_recall
+from totalrecall import create_total_recall, hook
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.service.control import WorkerControl
@@ -45,7 +47,7 @@ def require():
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    environment = scratch_environment(tmp_path) | {"TOTALRECALL_TEST_PATIENT": "1"}
+    environment = scratch_environment(tmp_path)
     for name in list(os.environ):
         monkeypatch.delenv(name)
     for name, value in environment.items():
@@ -56,6 +58,29 @@ def home(tmp_path, monkeypatch):
     yield home
     if home.root.is_dir():
         WorkerControl(home).stop()
+
+
+@pytest.fixture(scope="session")
+def patient_hook_file(tmp_path_factory):
+    return copy_of_hook(tmp_path_factory.mktemp("hook"), ASK_SECONDS=4.5, BRIEF_SECONDS=14)
+
+
+@pytest.fixture(autouse=True)
+def patient_hook(patient_hook_file, monkeypatch):
+    """What a test registers with an editor waits longer than the real hook, so that a busy machine fails no test."""
+    monkeypatch.setattr(hook, "__file__", patient_hook_file)
+
+
+@pytest.fixture
+def real_hook(patient_hook, monkeypatch):
+    """The shipped file after all, for a test that needs no answer in time."""
+    monkeypatch.setattr(hook, "__file__", REAL_HOOK)
+
+
+@pytest.fixture
+def hook_that_soon_stops_asking(patient_hook, tmp_path, monkeypatch):
+    """For a worker that will never answer: the real deadline for asking it, and a long one for the stand-in."""
+    monkeypatch.setattr(hook, "__file__", copy_of_hook(tmp_path / "hook", BRIEF_SECONDS=14))
 
 
 @pytest.fixture
@@ -118,6 +143,12 @@ def session(new_session):
 @pytest.fixture
 def worker(home):
     """A real worker process."""
+    return serving_worker(home)
+
+
+@pytest.fixture
+def spawned_worker(home):
+    """One that was started as the product starts it, for a test of its command line or its memory."""
     control = WorkerControl(home)
     control.start()
     return control

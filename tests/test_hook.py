@@ -9,7 +9,7 @@ import time
 import pytest
 from filelock import FileLock
 
-from tests.support import cli, cli_json, eventually
+from tests.support import CHECKOUT, cli_json, cli_process, eventually
 from tests.support.sessions import CLAUDE, Session, context_of, run_hook
 from totalrecall import hook
 from totalrecall.capture.spool import events_in
@@ -23,7 +23,7 @@ def session(home, shop):
     return Session.through_hooks(home, shop)
 
 
-def test_capturing_imports_nothing_slow(home):
+def test_capturing_imports_nothing_slow(home, real_hook):
     command = [sys.executable, "-X", "importtime", "-I", "-S", hook.__file__, home.root, "claude-code", "E", "record"]
     report = subprocess.run(command, input="{}", capture_output=True, text=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
@@ -34,13 +34,26 @@ def test_capturing_imports_nothing_slow(home):
 
 
 @pytest.mark.parametrize("payload", [b"", b"{", b"[]", b"\xff\x00", b'{"cwd": "\\u0000", "session_id": 5}'])
-def test_bad_input_exits_0_and_prints_nothing(home, no_worker, payload):
+def test_bad_input_exits_0_and_prints_nothing(home, real_hook, no_worker, payload):
     assert [run_hook(home, event, payload) for event in ("UserPromptSubmit", "SessionStart")] == ["", ""]
 
 
-def test_with_the_worker_stopped_reads_are_never_denied(session, no_worker, home):
+def test_with_the_worker_stopped_reads_are_never_denied(session, real_hook, no_worker, home):
     assert {session.read("src/app.py") for _ in range(50)} == {""}
     assert len(events_in(home.spool)) == 50
+
+
+def test_the_shipped_file_briefs_and_answers_within_its_own_deadlines(real_hook, home, shop, memory, no_worker):
+    """Asked until it does, as a busy machine may miss a deadline."""
+
+    def fresh():
+        return Session.through_hooks(home, shop)
+
+    memory.store_knowledge("decision", "Queue", "The queue is SQS", files=["shop/cart.py"])
+    assert "The queue is SQS" in eventually(lambda: fresh().start())
+    assert str(CHECKOUT / "totalrecall" / "hook.py") in CLAUDE.registered_hooks()["SessionStart"]
+    WorkerControl(home).start()
+    assert "The queue is SQS" in eventually(lambda: fresh().read("shop/cart.py"))
 
 
 def test_a_session_start_with_no_worker_briefs_and_starts_one(session, home, shop, memory):
@@ -59,7 +72,7 @@ def test_while_stopped_a_turns_end_empties_the_spool_and_starts_nothing(session,
     assert not WorkerControl(home).is_alive
 
 
-def test_a_listener_that_never_answers_costs_nothing(session, home, no_worker, memory):
+def test_a_listener_that_never_answers_costs_nothing(session, hook_that_soon_stops_asking, home, no_worker, memory):
     memory.store_knowledge("decision", "Queue", "The queue is SQS")
     with socket.create_server(("127.0.0.1", 0)) as mute, FileLock(home.worker_lock):
         home.worker_address.write_text(f"127.0.0.1 {mute.getsockname()[1]} 0")
@@ -76,7 +89,7 @@ def test_the_stand_in_gives_up_the_spool_before_it_gives_up_the_briefing(
     session.read("shop/cart.py")
     payload = json.dumps({"session_id": "next", "cwd": str(session.folder)}).encode()
     hook.spool(str(home.root), record := hook.envelope(CLAUDE.name, "SessionStart", payload))
-    answer = cli(
+    answer = cli_process(
         home.root, time.monotonic() + seconds_left, input=record.decode(), module="totalrecall.service.standby"
     )
     assert "The queue is SQS" in context_of(answer)
@@ -93,7 +106,7 @@ def test_the_token_is_not_sent_to_a_dead_workers_port(session, home, no_worker):
             stranger.accept()
 
 
-def test_the_command_survives_odd_paths_and_the_packages_deletion(tmp_path, monkeypatch):
+def test_the_command_survives_odd_paths_and_the_packages_deletion(real_hook, tmp_path, monkeypatch):
     odd = tmp_path / 'it\'s a "folder" $HOME `x`'
     (odd / "totalrecall").mkdir(parents=True)
     monkeypatch.setattr(hook, "__file__", shutil.copy(hook.__file__, odd / "totalrecall"))

@@ -17,9 +17,8 @@ import sys
 import time
 
 MAX_INPUT = 32 * 1024 * 1024
-PATIENCE = 5 if "TOTALRECALL_TEST_PATIENT" in os.environ else 1  # so that no test depends on the machine's speed
-ASK_SECONDS = 0.9 * PATIENCE
-BRIEF_SECONDS = 2.8 * PATIENCE
+ASK_SECONDS = 0.9
+BRIEF_SECONDS = 2.8
 WORTH_ASKING = (b'"file_path"', b"FAIL", b" failed", b"error TS", b"error[", b"ERR!")
 NO_WINDOW = 0x08000000  # CREATE_NO_WINDOW, which `subprocess` defines on Windows alone
 

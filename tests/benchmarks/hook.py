@@ -33,7 +33,7 @@ def compare(label, command, payloads, budget, allowance=lambda payload: 0):
         runs.append([*(milliseconds(subprocess.run, line, **options) for line in (BARE, command)), allowance(fields)])
     bare, ours, allowed = (statistics.median(times) for times in zip(*runs, strict=True))
     ratio = (ours - allowed) / bare
-    less = f" - {allowed:.1f} ms in the worker" * bool(allowed)
+    less = f" - {allowed:.1f} ms in the worker" if allowed else ""
     print(f"{label:34} {ours:.1f} ms{less} = {ratio:.2f} x bare, of {bare:.1f} ms {verdict(ratio, budget)}")
 
 

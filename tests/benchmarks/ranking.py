@@ -20,7 +20,7 @@ def figures(answers):
         f"{mean(r <= 1 for r in ranks):.3f} {mean(r <= 5 for r in ranks):.3f} {mean((r <= 10) / r for r in ranks):.3f}"
     )
     newer = [rank_of(labels, q.relevant) < rank_of(labels, q.obsolete) for q, labels in answers if q.obsolete]
-    return text + f" {sum(newer)}/{len(newer)}" * bool(newer)
+    return f"{text} {sum(newer)}/{len(newer)}" if newer else text
 
 
 def show(name, answers):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support import cli, cli_json, eventually
+from tests.support import cli, cli_json, cli_process, eventually
 
 
 def test_save_search_show_and_brief(shop):
@@ -22,7 +22,7 @@ def test_save_search_show_and_brief(shop):
 
 def test_stored_text_cannot_drive_the_terminal(memory, shop):
     saved = memory.store_observation("note", "evil \x1b]0;title\x07\x1b[2J", "evil \x9b2J [bold]\r")
-    for output in (cli("show", saved), cli("search", "evil", cwd=shop), cli("context", cwd=shop)):
+    for output in (cli_process("show", saved), cli("search", "evil", cwd=shop), cli("context", cwd=shop)):
         assert "evil" in output
         assert not set(output) & set("\x1b\x07\x9b\r")
 
@@ -80,7 +80,7 @@ def test_the_shell_completes_commands(monkeypatch):
         "COMP_CWORD": "1",
     }.items():
         monkeypatch.setenv(name, value)
-    assert cli() == "plain,report\n"
+    assert cli_process() == "plain,report\n"
 
 
 def test_a_search_beside_a_worker_does_not_load_the_model(model, worker, memory, shop):
@@ -95,7 +95,7 @@ def test_a_search_beside_a_worker_does_not_load_the_model(model, worker, memory,
 def test_backfill_embeds_or_says_why_not(memory, home, model_folder):
     for number in range(3):
         memory.store_observation("note", f"Note {number}", "text")
-    assert "could not be downloaded" in cli("emb", "backfill", status=1)
+    assert "could not be downloaded" in cli_process("emb", "backfill", status=1)
     home.models.rename(home.root / "failed")
     home.models.symlink_to(model_folder)
     assert cli("emb", "backfill", 2) == "Embedded 2; 1 waiting.\n"

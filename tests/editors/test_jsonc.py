@@ -24,7 +24,8 @@ def written(value, draw):
     else:
         members, brackets = [written(item, draw) for item in value], "[]"
     body = ",".join(f"{draw(GAPS)}{member}{draw(GAPS)}" for member in members)
-    return brackets[0] + body + "," * (bool(members) and draw(st.booleans())) + draw(GAPS) + brackets[1]
+    last_comma = "," if members and draw(st.booleans()) else ""
+    return brackets[0] + body + last_comma + draw(GAPS) + brackets[1]
 
 
 @given(OBJECTS, OBJECTS, st.data())

@@ -3,10 +3,11 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
-from tests.support import CHECKOUT, scratch_environment
+from tests.support import CHECKOUT, cli, scratch_environment, unshare
 
 TOTALRECALL = [sys.executable, "-P", "-m", "totalrecall"]
 
@@ -30,7 +31,9 @@ class RealClient:
     def drive(self, project, *steps, install=True):
         script = self._folder / "script.json"
         environment = {name: value for name, value in os.environ.items() if name.startswith(("TOTALRECALL", "HF_"))}
-        steps = [*[self.command("install", CLIENTS[self._name][0])] * install, *steps, self.command("worker", "stop")]
+        if install:
+            self._install()
+        steps = [*steps, self.command("worker", "stop")]
         script.write_text(json.dumps({"env": environment, "steps": steps}))
         options = {
             "client": self._name,
@@ -43,6 +46,11 @@ class RealClient:
         command += [part for name, value in options.items() for part in (f"--{name}", value)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=400)
         assert done.returncode == 0, done.stdout + done.stderr
+
+    def _install(self):
+        self.home.mkdir(exist_ok=True)
+        with patch.dict(os.environ, HOME=str(self.home), CLAUDE_CONFIG_DIR=str(self.home / ".claude")):
+            cli("install", CLIENTS[self._name][0])
 
     def requests(self, name, lane="main"):
         """Each request that the model got in a session, as text."""
@@ -61,7 +69,7 @@ def client(require, tmp_path):
         require(binaries, f"the {name} client is not installed (npm install, on Linux)")
         return RealClient(name, binaries[0], tmp_path)
 
-    isolate = ["unshare", "--net", *["--map-root-user"] * bool(os.geteuid()), "true"]
+    isolate = [*unshare("--net"), "true"]
     require(shutil.which("unshare") and not subprocess.run(isolate).returncode, "network namespaces are not available")
     return named
 

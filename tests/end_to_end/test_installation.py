@@ -10,7 +10,7 @@ import httpx
 import pytest
 import uv
 
-from tests.support import CHECKOUT, DOWNLOAD_VARIABLES, git, make_repository
+from tests.support import CHECKOUT, DOWNLOAD_VARIABLES, eventually, git, make_repository
 from tests.support.sessions import CLAUDE, Session
 from totalrecall.service.control import WorkerControl
 
@@ -41,7 +41,8 @@ def run(*command):
 def assert_remembers(home, shop):
     assert str(Path.home()) in CLAUDE.registered_hooks()["SessionStart"]
     Session.through_hooks(home, shop).prompt("Decision: money is integer cents.")
-    assert "money is integer cents" in Session.through_hooks(home, shop).start()
+    # The installed hook has the real deadlines, which a busy machine may miss.
+    eventually(lambda: "money is integer cents" in Session.through_hooks(home, shop).start())
     assert httpx.get(f"{WorkerControl(home).address().url}/static/main.js", trust_env=False).status_code == 200
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
-from tests.support import cli, eventually
+from tests.support import cli, cli_process, eventually
 from tests.support.desktop import PROGRAMS, Desktop
 from totalrecall.hook import is_locked
 from totalrecall.service.control import WorkerControl
@@ -42,7 +42,7 @@ def test_a_day_with_the_tray(desktop, opened, home, memory, panel):
     desktop.start_panel(panel)
     tray = desktop.spawn(sys.executable, "-m", "totalrecall", "tray")
     desktop.find_icon("running")
-    assert "already running" in cli("tray")
+    assert "already running" in cli_process("tray")
 
     eventually(lambda: desktop.dunstctl("count", "displayed").strip() == "1")
     desktop.dunstctl("action")
@@ -74,7 +74,7 @@ def test_a_day_with_the_tray(desktop, opened, home, memory, panel):
 
 def test_setup_starts_it_it_outlives_the_panel_and_uninstall_ends_it(desktop, home):
     desktop.start_panel("status-notifier")
-    assert "Started the tray icon" in cli("setup")
+    assert "Started the tray icon" in cli_process("setup")
     desktop.find_icon("running")
     desktop.panel.terminate()
     desktop.panel.wait()
@@ -90,6 +90,6 @@ def test_setup_starts_it_it_outlives_the_panel_and_uninstall_ends_it(desktop, ho
 def test_with_no_tray_it_says_so_in_one_line_and_runs_the_worker(request, home, has_display):
     if has_display:
         request.getfixturevalue("desktop")
-    [line] = cli("tray").splitlines()
+    [line] = cli_process("tray").splitlines()
     assert "no tray" in line
     assert WorkerControl(home).address().url in line

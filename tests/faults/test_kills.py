@@ -1,26 +1,25 @@
 """SIGKILL, at any moment, loses nothing and doubles nothing."""
 
 import json
-import os
 import random
 import shutil
 import signal
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
+from pathlib import Path
 
 import pytest
 
-from tests.support import CHECKOUT, DATA, cli, cli_json, eventually
+from tests.support import DATA, cli, cli_json, eventually
 from tests.support.faults import EFFORT, contents, query
+from tests.support.forking import fork_module, fork_worker
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
 from totalrecall.capture.spool import events_in
 from totalrecall.core import Core
-from totalrecall.service.control import WorkerControl, spawn_detached
+from totalrecall.service.control import WorkerControl
 from totalrecall.store import schema
 
 HOOKS, KILLS = 16, 50
@@ -46,7 +45,7 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
         running = [editors.submit(editor, number) for number in range(HOOKS)]
         try:
             for kill in range(KILLS):
-                worker = spawn_detached(["totalrecall.worker"], home)
+                worker = fork_worker(home)
                 if dies_at_work := kill % 5:  # the rest die on their way up
                     eventually(control.address)
                 before = stored()
@@ -55,7 +54,8 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
                     eventually(lambda before=before: stored() > before)
                 time.sleep(chance.uniform(0, 0.4))
                 worker.kill()
-                assert worker.wait() == -signal.SIGKILL
+                worker.join()
+                assert worker.exitcode == -signal.SIGKILL
         finally:
             done.set()
             turn.wait(120)
@@ -69,8 +69,10 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
 
 
 def run_until(step, *arguments):
-    command = [sys.executable, "-m", "tests.support.dying", str(step), *map(str, arguments)]
-    return subprocess.run(command, env=os.environ | {"PYTHONPATH": str(CHECKOUT)}, capture_output=True, text=True)
+    """Returns the command's exit status, and what it printed."""
+    process = fork_module("tests.support.dying", step, *arguments, output=(output := Path("output.txt")))
+    process.join()
+    return process.exitcode, output.read_text()
 
 
 @pytest.fixture
@@ -79,9 +81,9 @@ def killed(home, tmp_path):
 
     def deaths(*arguments):
         shutil.copytree(home.root, start := tmp_path / "start")
-        whole = run_until(0, *arguments)
-        assert whole.returncode == 0, whole.stderr
-        steps, chance = whole.stdout.split()[-1], random.Random(1)
+        status, printed = run_until(0, *arguments)
+        assert status == 0, printed
+        steps, chance = printed.split()[-1], random.Random(1)
         # Before and after what makes a change last, and anywhere at all.
         edges = sorted({n + after for n, kind in enumerate(steps, 1) if kind in "cf" for after in (0, 1)})
         chosen = set()
@@ -91,7 +93,7 @@ def killed(home, tmp_path):
         for step in sorted(chosen):
             shutil.rmtree(home.root)
             shutil.copytree(start, home.root)
-            outcomes.add(run_until(step, *arguments).returncode)
+            outcomes.add(run_until(step, *arguments)[0])
             yield
         assert outcomes - {0} == {-signal.SIGKILL}  # batches go by time, so the last steps may not come
 

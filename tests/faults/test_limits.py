@@ -48,7 +48,8 @@ def totalrecall(*arguments, **options):
 
 
 @pytest.fixture
-def post(worker):
+def post(spawned_worker):
+    worker = spawned_worker
     address = worker.address()
     resource.prlimit(address.pid, resource.RLIMIT_DATA, (CAP, CAP))
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import CHECKOUT, cli, cli_json, eventually
+from tests.support import CHECKOUT, cli, cli_json, cli_process, eventually, unshare
 from tests.support.faults import contents, query
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
@@ -56,7 +56,7 @@ def on_a_small_disk(test):
             home.root.mkdir()
             subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m,mode=700", "tmpfs", home.root], check=True)
             return test(**fixtures)
-        apart = ["unshare", "--mount", *["--map-root-user"] * bool(os.geteuid())]
+        apart = unshare("--mount")
         works = shutil.which("unshare") and not subprocess.run([*apart, "true"]).returncode
         fixtures["request"].getfixturevalue("require")(works, "no mount namespaces")
         inner = [sys.executable, "-m", "pytest", "-q", "--small-disk", f"--basetemp={Path.cwd() / 'in'}", node.nodeid]
@@ -157,7 +157,7 @@ def test_a_port_held_by_a_program_that_never_answers(home, shop, new_session, mo
         assert_recovers(home, new_session, "said beside a mute neighbour")
 
 
-def test_a_worker_that_is_frozen(home, shop, new_session):
+def test_a_worker_that_is_frozen(hook_that_soon_stops_asking, home, shop, new_session):
     control = prepare(home, shop, running=True)
     os.kill(control.address().pid, signal.SIGSTOP)
     assert new_session().prompt("said while it was frozen") == ""
@@ -211,4 +211,4 @@ def test_a_clock_that_jumps(home, shop, new_session, set_clock):
     set_clock(-3650)
     work("scheduler")
     assert len(contents(home)) == 10
-    assert cli_json("status")["problems"] == []
+    assert json.loads(cli_process("status", "--json"))["problems"] == []

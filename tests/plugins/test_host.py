@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import CHECKOUT, DATA, cli, cli_json, eventually, files_holding
+from tests.support import CHECKOUT, DATA, cli, cli_json, cli_process, eventually, files_holding
 
 RECORDER = """'Notes each call.'
 from totalrecall.plugins import hookimpl
@@ -138,7 +138,8 @@ def test_plugins_are_found_through_entry_points_and_settings(home, tmp_path, mon
     (tmp_path / "site/notes_plugin.py").write_text(RECORDER)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     cli("config", "set", "plugins", f'[{{"name": "mine", "path": "{tmp_path}/site/notes_plugin.py"}}]')
-    assert "starts with the worker" in cli("plugins", "enable", "notes")
+    assert "starts with the worker" in cli_process("plugins", "enable", "notes")
     cli("worker", "start")
+    monkeypatch.syspath_prepend(tmp_path / "site")
     eventually(lambda: (plugin("notes")["state"], plugin("mine")["state"]) == ("active", "active"))
     assert plugin("notes")["version"] == "3.0"

@@ -1,5 +1,6 @@
 """Helpers that tests and benchmarks share."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -7,10 +8,16 @@ import sys
 import time
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from totalrecall.cli import main
+from totalrecall.cli.reccall import reccall as reccall_command
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 DATA = CHECKOUT / "tests" / "data"
 MODELS = CHECKOUT / ".cache" / "models"
 EXAMPLES = int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100"))
+_PROGRAMS = {main.cli: "totalrecall", reccall_command: "reccall"}
 
 # All that is inherited: no editor's variables, no XDG folders, no API keys.
 _KEPT = ("PATH", "LANG", "SYSTEMROOT", "PYTEST_CURRENT_TEST", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -29,6 +36,9 @@ def scratch_environment(folder):
         "TOTALRECALL_DATA_DIR": str(folder / "data"),
         "TOTALRECALL_WORKER_PORT": "0",
         "HF_HUB_OFFLINE": "1",
+        # The product sets these before it imports the model's runtime, which a test's process may import sooner.
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "ORT_DISABLE_TELEMETRY": "1",
         "OPENBLAS_NUM_THREADS": "1",  # so that a memory cap means the same on any number of cores
         "GIT_CONFIG_NOSYSTEM": "1",
         "BROWSER": "true",
@@ -73,28 +83,47 @@ def make_repository(folder, files=None, remote=None):
     return folder
 
 
-def cli(*arguments, cwd=None, input="", status=0, module="totalrecall"):
-    """The real command, in a process of its own."""
+def cli(*arguments, cwd=None, input="", status=0, command=main.cli):
+    """Runs a command in this process. Returns what it printed, and after a failure also its complaint."""
+    with contextlib.chdir(cwd or Path.cwd()):
+        done = CliRunner().invoke(
+            command, list(map(str, arguments)), input, catch_exceptions=False, prog_name=_PROGRAMS[command]
+        )
+    return _printed(done.stdout, done.stderr, done.exit_code, status)
+
+
+def cli_process(*arguments, cwd=None, input="", status=0, module="totalrecall"):
+    """The same in a process of its own, for a test that is about processes."""
     command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     done = subprocess.run(command, cwd=cwd, input=input, capture_output=True, encoding="utf-8", timeout=120)
-    assert "Traceback" not in done.stderr, done.stderr
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr * bool(status)
+    return _printed(done.stdout, done.stderr, done.returncode, status)
+
+
+def _printed(output, errors, status, expected_status):
+    assert "Traceback" not in errors, errors
+    assert status == expected_status, output + errors
+    return output + errors if status else output
 
 
 def reccall(*arguments, **options):
-    return cli(*arguments, module="totalrecall.cli.reccall", **options)
+    return cli(*arguments, command=reccall_command, **options)
 
 
 def cli_json(*arguments, **options):
     return json.loads(cli(*arguments, "--json", **options))
 
 
+def unshare(namespace):
+    """The start of a command line that runs the rest in a namespace of its own."""
+    return ["unshare", namespace, "--map-root-user"] if os.geteuid() else ["unshare", namespace]
+
+
 def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.01
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.2)  # looking costs time too
     return result
 
 

@@ -4,7 +4,6 @@ A step is an SQL statement, a stretch of work inside one, or a change to a file.
 the last line printed has a letter for each step: `s` for SQL, `c` for a commit, and `f` for a file.
 """
 
-import atexit
 import os
 import signal
 import sys
@@ -31,7 +30,9 @@ def watch(connection):
 
 apsw.connection_hooks.append(watch)
 sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove", "shutil.copyfile") and step("f"))
-atexit.register(lambda: print("\n" + "".join(steps)))
 if extra := os.environ.get("EXTRA_MIGRATION"):
     schema.MIGRATIONS.append(Path(extra))
-main()
+try:
+    main()
+finally:
+    print("\n" + "".join(steps), flush=True)

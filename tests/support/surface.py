@@ -39,7 +39,8 @@ def _arguments(place, value):
     yield place
     for position, given in enumerate(inspect.signature(value).parameters.values() if inspect.isfunction(value) else []):
         if given.name != "self":
-            yield f"{place} {given.name}" + f" at {position}" * (given.kind is given.POSITIONAL_OR_KEYWORD)
+            at = f" at {position}" if given.kind is given.POSITIONAL_OR_KEYWORD else ""
+            yield f"{place} {given.name}{at}"
 
 
 def _commands(path, command):

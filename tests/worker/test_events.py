@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from tests.support import cli
+from tests.support import cli_process
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def listening(worker, **headers):
 
 def test_other_processes_writes_arrive_and_a_reconnection_misses_nothing(worker, memory):
     with listening(worker) as events:
-        cli("add-observation", "First", "line one\n\nevent: forged")
+        cli_process("add-observation", "First", "line one\n\nevent: forged")
         last_id, name, data = next(events)
     assert (name, data["content"]) == ("observation-created", "line one\n\nevent: forged")
     memory.store_prompt("s", 1, "Hello")

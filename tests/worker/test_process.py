@@ -10,10 +10,15 @@ import psutil
 import pytest
 import simple_websocket
 
-from tests.support import cli, cli_json, eventually
+from tests.support import cli, cli_json, cli_process, eventually
 from tests.support.sessions import Session
 from totalrecall.service import logs
 from totalrecall.service.control import WorkerControl
+
+
+@pytest.fixture
+def worker(spawned_worker):
+    return spawned_worker
 
 
 def connect(worker, after=""):
@@ -34,7 +39,7 @@ def workers_of(home):
 
 def test_start_status_restart_and_stop(home):
     assert "not running" in cli("worker:status", status=1)
-    cli("worker:start")
+    cli_process("worker:start")
     first, token = cli_json("status"), home.worker_token.read_text()
     assert (first["running"], first["spooled"], first["memories"], first["unembedded"]) == (True, 0, 0, 0)
     assert cli("open", "--print") == f"{first['url']}/#token={token}\n"
@@ -49,7 +54,7 @@ def test_many_starts_at_once_give_one_worker(home):
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(lambda _: WorkerControl(home).start(), range(4)))) == 1
     eventually(lambda: len(workers_of(home)) == 1)
-    assert "already running" in cli("worker", "run", status=1)
+    assert "already running" in cli_process("worker", "run", status=1)
 
 
 def test_a_port_held_by_another_program_is_passed_over(home, monkeypatch):
@@ -61,7 +66,7 @@ def test_a_port_held_by_another_program_is_passed_over(home, monkeypatch):
 def test_a_host_that_is_not_loopback_is_refused(monkeypatch):
     monkeypatch.setenv("TOTALRECALL_WORKER_HOST", "0.0.0.0")
     assert "loopback" in cli("worker", "start", status=1)
-    assert "loopback" in cli("worker", "run", status=1)
+    assert "loopback" in cli_process("worker", "run", status=1)
 
 
 def test_the_feed_carries_other_processes_writes_and_resumes_after_a_restart(worker, memory, home):
