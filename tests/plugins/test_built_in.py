@@ -82,12 +82,12 @@ def test_the_longest_summary_fits_both_services(service, core, shop):
     text = "&<😀`" * 5000
     summary = summarised(core, shop, dict.fromkeys(("request", "completed", "notes"), text))
     for plugin, target in ((Slack(core), ""), (GitHub(core), "acme/shop#1")):
-        plugin.courier.enqueue("s", target)
-        plugin.courier.send_next()
+        plugin.outbox.enqueue("s", target)
+        plugin.outbox.send_next()
     assert (len(service.posts), "body" in service.comments[1]) == (1, True)
     core.forgetting.forget(summary)
-    plugin.courier.enqueue("s", "acme/shop#2")
-    plugin.courier.send_next()
+    plugin.outbox.enqueue("s", "acme/shop#2")
+    plugin.outbox.send_next()
     assert len(service.comments) == 1
 
 
@@ -116,14 +116,14 @@ def test_each_refusal_is_waited_out_or_given_up(service, core, clock, shop, plug
         (*answer[:2], {name: spelled.get(value, value) for more in answer[2:] for name, value in more.items()})
     )
     summarised(core, shop, {"request": "Add refunds"})
-    courier = plugin(core).courier
-    courier.enqueue("s", "acme/shop#1")
+    outbox = plugin(core).outbox
+    outbox.enqueue("s", "acme/shop#1")
     with pytest.raises(TryLater if seconds else RecallError):
-        courier.send_next()
+        outbox.send_next()
     clock.advance(seconds=(seconds or 9999) - 1.5)
-    assert not courier.is_due()
+    assert not outbox.is_due()
     clock.advance(seconds=2)
-    assert courier.is_due() == bool(seconds)
+    assert outbox.is_due() == bool(seconds)
 
 
 def test_github_records_links_and_keeps_one_comment_per_session_and_issue(service, home, worker, session):
@@ -153,7 +153,7 @@ def test_commenting_is_a_switch_of_its_own(service, core, session):
     github = GitHub(core)
     github.on_message(core.reading.conversation(session.id)[0])
     github.on_summary(core.reading.recent(None, ("summary",), 1)[0])
-    assert (len(core.store.github_links.find()), github.courier.is_due()) == (1, False)
+    assert (len(core.store.github_links.find()), github.outbox.is_due()) == (1, False)
 
 
 def test_a_comment_holds_captured_text_only_as_code(core, shop):
@@ -192,4 +192,4 @@ def test_no_comment_comes_from_another_project(service, core, new_session, tmp_p
     github = GitHub(core)
     github.on_message(core.reading.conversation(session.id)[0])
     github.on_summary(core.reading.recent(None, ("summary",), 1)[0])
-    assert (len(core.store.github_links.find()), github.courier.is_due()) == (1, False)
+    assert (len(core.store.github_links.find()), github.outbox.is_due()) == (1, False)

@@ -7,23 +7,22 @@ from typing import TYPE_CHECKING
 import click
 
 from totalrecall.cli.common import (
-    MEMORY_ID,
     confirm,
     json_option,
     open_core,
     print_json,
     print_table,
-    project_id,
     project_option,
     say,
     yes_option,
 )
+from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.memory.records import Memory
-
-_COUNT = click.IntRange(1, 1000)
+    from totalrecall.operations.reading import ListMemories, Timeline
+    from totalrecall.operations.sessions import ListSessions, Resume
 
 
 def _print_lines(core: Core, memories: list[Memory]) -> None:
@@ -32,34 +31,37 @@ def _print_lines(core: Core, memories: list[Memory]) -> None:
     say("\n".join(listing_line(memory, core.clock()) for memory in memories) or "Nothing is remembered here yet.")
 
 
-@click.command()
-@click.argument("limit", type=_COUNT, default=10)
+@operation_command(
+    "reading:ListMemories",
+    only=("limit",),
+    positional=("limit",),
+    defaults={"limit": 10},
+    fixed={"kinds": ("observation", "knowledge")},
+)
 @project_option
 @json_option
-def observations(limit: int, project: str | None, as_json: bool) -> None:
+def observations(core: Core, listing: ListMemories, as_json: bool) -> None:
     """List the latest observations and knowledge."""
-    from totalrecall.memory.records import OBSERVATIONS
     from totalrecall.sdk.results import Observation
 
-    core = open_core()
-    found = core.reading.recent(project_id(core, project), OBSERVATIONS, limit)
+    found = listing.run(core).data
     if as_json:
         print_json(list(map(Observation.of, found)))
     else:
         _print_lines(core, found)
 
 
-@click.command()
-@click.argument("limit", type=_COUNT, default=5)
+@operation_command(
+    "reading:ListMemories", only=("limit",), positional=("limit",), defaults={"limit": 5}, fixed={"kinds": ("summary",)}
+)
 @project_option
 @json_option
-def summaries(limit: int, project: str | None, as_json: bool) -> None:
+def summaries(core: Core, listing: ListMemories, as_json: bool) -> None:
     """Print the latest session summaries."""
     from totalrecall.sdk.results import Summary
     from totalrecall.times import describe_day
 
-    core = open_core()
-    found = core.reading.recent(project_id(core, project), ("summary",), limit)
+    found = listing.run(core).data
     if as_json:
         print_json(list(map(Summary.of, found)))
     else:
@@ -67,35 +69,32 @@ def summaries(limit: int, project: str | None, as_json: bool) -> None:
         say("\n\n".join(pages) or "There are no summaries here yet.")
 
 
-@click.command()
-@click.argument("id", type=MEMORY_ID)
-@click.option("--before", type=click.IntRange(0, 50), default=5, show_default=True)
-@click.option("--after", type=click.IntRange(0, 50), default=5, show_default=True)
+@operation_command(
+    "reading:Timeline",
+    positional=("anchor",),
+    spelled={"anchor": "id", "depth_before": "before", "depth_after": "after"},
+)
 @json_option
-def timeline(id: int, before: int, after: int, as_json: bool) -> None:
+def timeline(core: Core, around: Timeline, as_json: bool) -> None:
     """List what happened around a memory."""
     from totalrecall.sdk.results import Observation
 
-    core = open_core()
-    found = core.reading.timeline(id, before, after)
+    found = around.run(core)
     if as_json:
         print_json(list(map(Observation.of, found)))
     else:
         _print_lines(core, found)
 
 
-@click.command()
-@click.argument("limit", type=_COUNT, default=20)
+@operation_command("sessions:ListSessions", positional=("limit",), defaults={"limit": 20})
 @project_option
 @json_option
-def sessions(limit: int, project: str | None, as_json: bool) -> None:
+def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
     """List the latest sessions."""
     from totalrecall.language.text import one_line
     from totalrecall.sdk.results import Session
 
-    core = open_core()
-    recent = core.store.sessions.recent(project_id(core, project), limit)
-    found = [Session.of(session, core.reading.first_prompt(session)) for session in recent]
+    found = [Session.of(session, core.reading.first_prompt(session)) for session in listing.run(core)]
     if as_json:
         print_json(found)
     elif found:
@@ -107,20 +106,15 @@ def sessions(limit: int, project: str | None, as_json: bool) -> None:
         say("There are no sessions here yet.")
 
 
-@click.command()
-@click.argument("session_id", type=MEMORY_ID, required=False)
+@operation_command("sessions:Resume", positional=("session_id",))
 @project_option
 @json_option
-def resume(session_id: int | None, project: str | None, as_json: bool) -> None:
+def resume(core: Core, resuming: Resume, as_json: bool) -> None:
     """Print where the last session, or a given one, stopped."""
     from totalrecall.recall.pages import checkpoint_page
     from totalrecall.sdk.results import Checkpoint
 
-    core = open_core()
-    if session_id is None:
-        checkpoint = core.store.checkpoints.latest_of_project(project_id(core, project))
-    else:
-        checkpoint = core.store.checkpoints.latest_of_session(core.save.session_with_id(session_id).id)
+    checkpoint = resuming.run(core)
     if as_json:
         print_json(Checkpoint.of(checkpoint) if checkpoint else None)
     else:
@@ -140,7 +134,9 @@ def projects(ctx: click.Context, as_json: bool) -> None:
 @json_option
 def list_projects(as_json: bool) -> None:
     """List projects."""
-    known = open_core().store.projects.all()
+    from totalrecall.operations import upkeep
+
+    known = upkeep.list_projects(open_core())
     if as_json:
         print_json(
             [{"name": p.name, "display_name": p.display_name, "folder": p.root, "memories": p.size} for p in known]

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,11 +22,6 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 project_option = click.option("--project", metavar="NAME", help="A name or a folder. Default: this repository.")
 all_projects_option = click.option("--all-projects", is_flag=True, help="Every project.")
-
-
-def dates_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    command = click.option("--to", "end", metavar="DATE", help="The last local day, as 2026-03-14.")(command)
-    return click.option("--from", "start", metavar="DATE", help="The first local day.")(command)
 
 
 def open_core(*, catch_up: bool = True) -> Core:
@@ -57,11 +52,15 @@ def project_reference(core: Core, given: str | None) -> str:
     return core.projects.settle(given or current_project(), os.getcwd())
 
 
-def project_id(core: Core, given: str | None, every: bool = False) -> int | None:
+def project_to_read(core: Core, given: str | None, every: bool = False) -> str | None:
     reference = None if every else project_reference(core, given)
     if given and reference and not core.projects.find(reference):
         warn(f"No project is called {given!r}. `totalrecall projects` lists them.")
-    return core.projects.id_of(reference)
+    return reference
+
+
+def project_id(core: Core, given: str | None, every: bool = False) -> int | None:
+    return core.projects.id_of(project_to_read(core, given, every))
 
 
 @contextmanager

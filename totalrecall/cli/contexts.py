@@ -113,7 +113,8 @@ def _print_contexts(contexts: list[Context], as_json: bool) -> None:
         print_json([context.as_json() for context in contexts])
     elif contexts:
         rows = [
-            [c.name + " (pinned)" * c.pinned, c.id, c.type, c.source, c.version, ", ".join(c.tags)] for c in contexts
+            [f"{c.name} (pinned)" if c.pinned else c.name, c.id, c.type, c.source, c.version, ", ".join(c.tags)]
+            for c in contexts
         ]
         print_table(["Name", "Id", "Type", "Source", "Version", "Tags"], rows)
     else:
@@ -275,12 +276,14 @@ def rollback(identifier: str, version: str, project: str | None, as_json: bool) 
     _report(library.roll_back(where, identifier, version), "Rolled back", as_json)
 
 
-def _draw(
+def _from_session(
     session: str | None, template: str | None, project: str | None, as_json: bool, fields: dict[str, Any]
 ) -> None:
+    from totalrecall.operations.sessions import ListSessions
+
     core = open_core()
     where = project_reference(core, project)
-    latest = [s.key for s in core.store.sessions.recent(core.projects.id_of(where), 50) if s.size]
+    latest = [s.key for s in ListSessions(project=where).run(core) if s.size]
     if session is None and not latest:
         raise click.ClickException("No session has been captured in this project yet.")
     core.indexer.start()
@@ -298,7 +301,7 @@ def _draw(
 @_common
 def from_session(session: str | None, project: str | None, as_json: bool, **fields: Any) -> None:
     """Create a dynamic context from a session; by default the last."""
-    _draw(session, None, project, as_json, fields)
+    _from_session(session, None, project, as_json, fields)
 
 
 @click.command()
@@ -309,7 +312,7 @@ def from_session(session: str | None, project: str | None, as_json: bool, **fiel
 @_common
 def enhance(template: str, session: str | None, project: str | None, as_json: bool, **fields: Any) -> None:
     """Create a hybrid of a static template and a session."""
-    _draw(session, template, project, as_json, fields)
+    _from_session(session, template, project, as_json, fields)
 
 
 COMMANDS = [create, list_contexts, search, get, stats, delete, update, history, diff, rollback, from_session, enhance]

@@ -28,8 +28,10 @@ def hub() -> None:
 @click.argument("url")
 def add(url: str) -> None:
     """Use this database, as postgresql://USER:PASSWORD@HOST/NAME. A URL of - is read from standard input."""
+    from totalrecall.operations.exchanging import projects_on_hub
+
     core = open_core()
-    before = len(core.store.hub.shares())
+    before = projects_on_hub(core)
     projects = core.hub.add(text_argument(url).strip())
     status = core.hub.status()
     say(f"The hub is {status.hub}. " + (f"It holds {some_of(projects, 10)}." if projects else "It is empty."))
@@ -80,7 +82,7 @@ def now(as_json: bool) -> None:
         print_json(outcomes)
         return
     for outcome in outcomes:
-        erased = f", erased {outcome.erased:,}" * bool(outcome.erased)
+        erased = f", erased {outcome.erased:,}" if outcome.erased else ""
         say(f"{outcome.project}: sent {outcome.sent:,}, received {outcome.received:,}{erased}.")
         if outcome.conflicts:
             say(f"{count(outcome.conflicts, 'edit')} lost to another machine's. The text is kept in history.")
@@ -104,7 +106,8 @@ def status(as_json: bool) -> None:
         say(f"Last sync:  {f'{current.last_sync.astimezone():%Y-%m-%d %H:%M:%S}' if current.last_sync else 'never'}")
         for shared in current.projects:
             waiting = f"{shared.pending:,} to send" if shared.pending else "nothing to send"
-            say(f"Shared:     {shared.project}{' (knowledge only)' * shared.knowledge_only}, {waiting}")
+            what = f"{shared.project} (knowledge only)" if shared.knowledge_only else shared.project
+            say(f"Shared:     {what}, {waiting}")
         if current.error:
             say(f"Problem:    {current.error}", colour="yellow")
 

@@ -50,7 +50,7 @@ _ALIASES = {
 }
 
 
-class Reporting(click.Group):
+class ExplainsErrors(click.Group):
     """Turns a user's error into a message."""
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -64,7 +64,7 @@ class Reporting(click.Group):
             raise click.ClickException(explain_os_error(error, "A file")) from error
 
 
-class Root(Reporting):
+class Root(ExplainsErrors):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0].startswith("worker:"):
             args = [*args[0].split(":", 1), *args[1:]]

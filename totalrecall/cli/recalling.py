@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,6 @@ from totalrecall.cli import contexts
 from totalrecall.cli.common import (
     MEMORY_ID,
     all_projects_option,
-    dates_options,
     json_option,
     open_core,
     print_json,
@@ -22,25 +22,26 @@ from totalrecall.cli.common import (
     say,
     worker_control,
 )
+from totalrecall.cli.operations import operation_command
 from totalrecall.errors import WorkerUnavailable
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
+    from totalrecall.operations.searching import Search
 
 
-def _find(core: Core, request: dict[str, Any]) -> list[dict[str, Any]]:
+def _find(core: Core, search: Search) -> list[dict[str, Any]]:
     """Through the worker if there is one, as it has the model loaded."""
-    from totalrecall.memory.records import Scope
+    from totalrecall.operations.declaring import arguments_of
     from totalrecall.sdk.results import SearchResult, jsonable
-    from totalrecall.times import parse_period
 
-    since, until = parse_period(request["from"], request["to"], ("--from", "--to"))
+    search.scope(core)  # so that an error about a date names the option, and not the worker's field
+    request = {argument.spelled: getattr(search, argument.name) for argument in arguments_of(type(search))}
     with suppress(WorkerUnavailable):
-        return list(worker_control().call("POST", "/api/memories/search", request, seconds=10))
+        found = worker_control().call("POST", "/api/memories/search", request | {"project": search.project}, seconds=10)
+        return list(found)
     core.prepare_to_search()
-    filters = {"type": request["type"], "history": request["history"], "since": since, "until": until}
-    scope = Scope(project_id=core.projects.id_of(request["project"]), with_global=True, **filters)
-    return [jsonable(SearchResult.of(hit)) for hit in core.search.find(request["query"], scope, request["limit"])]
+    return [jsonable(SearchResult.of(hit)) for hit in search.run(core)]
 
 
 def _print_results(core: Core, results: list[dict[str, Any]], query: str, project: str | None) -> None:
@@ -49,11 +50,14 @@ def _print_results(core: Core, results: list[dict[str, Any]], query: str, projec
 
     for result in results:
         facts = [result["type"], describe_day(result["created_at_epoch"], core.clock())]
-        facts += [result["project"]] * (project is None) + [result["state"]] * (result["state"] != "current")
+        if project is None:
+            facts.append(result["project"])
+        if result["state"] != "current":
+            facts.append(result["state"])
         facts += [f"{path} {how}" for path, how in result["drift"].items()][:2]
         title, line = headline(result["kind"], result["title"], result["content"], query)
         say(f"#{result['id']} {title}", bold=True)
-        say(f"    {', '.join(facts)}" + f": {line}" * bool(line))
+        say(f"    {', '.join(facts)}" + (f": {line}" if line else ""))
     if not results:
         where = f" in {core.projects.name_of(project)}. Try --all-projects" if project else ""
         say(f"Nothing found{where}.")
@@ -66,36 +70,36 @@ def _queries() -> Iterator[str]:
             yield query
 
 
-@click.command()
-@click.argument("query", nargs=-1)
+def _configured_limit() -> int:
+    """the search.limit setting"""
+    from totalrecall.home import Home
+    from totalrecall.settings import Config
+
+    return Config(Home.locate().config).settings.search_limit
+
+
+@operation_command("searching:Search", without=("mode",), fixed={"query": ""}, defaults={"limit": _configured_limit})
+@click.argument("words", metavar="[QUERY]...", nargs=-1)
 @project_option
 @all_projects_option
-@click.option("--type", help="Only this type, such as decision or command.")
-@dates_options
-@click.option("--limit", type=click.IntRange(1, 100), help="Default: the search.limit setting.")
-@click.option("--history", is_flag=True, help="Also what was superseded or marked wrong.")
 @click.option("-i", "--interactive", is_flag=True, help="Ask for one query after another.")
 @json_option
-def search(query: tuple[str, ...], interactive: bool, as_json: bool, **filters: Any) -> None:
+def search(core: Core, filters: Search, words: tuple[str, ...], interactive: bool, as_json: bool) -> None:
     """Search by keyword and meaning."""
-    if not query and not interactive:
+    from dataclasses import replace
+
+    if not words and not interactive:
         raise click.UsageError("Give something to search for, or use --interactive.")
-    core = open_core()
-    project = None if filters["all_projects"] else project_reference(core, filters["project"])
-    request = {"project": project, "type": filters["type"], "history": filters["history"]}
-    request |= {"from": filters["start"], "to": filters["end"]}
-    request["limit"] = filters["limit"] or core.config.settings.search_limit
-    for text in chain([" ".join(query)] if query else [], _queries() if interactive else []):
-        results = _find(core, request | {"query": text})
+    for query in chain([" ".join(words)] if words else [], _queries() if interactive else []):
+        results = _find(core, replace(filters, query=query))
         if as_json:
             print_json(results)
         else:
-            _print_results(core, results, text, project)
+            _print_results(core, results, query, filters.project)
 
 
-semantic_search = click.Command(
-    "semantic-search", params=search.params, callback=search.callback, help="The same as search."
-)
+semantic_search = copy(search)
+semantic_search.name, semantic_search.help = "semantic-search", "The same as search."
 
 
 @click.group(invoke_without_command=True, commands=contexts.COMMANDS)

@@ -7,20 +7,21 @@ from typing import TYPE_CHECKING
 import click
 
 from totalrecall.cli.common import (
-    MEMORY_ID,
     all_projects_option,
     has_terminal,
     json_option,
     open_core,
     print_json,
-    project_id,
     project_option,
+    project_to_read,
     say,
 )
+from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.memory.reviewing import Question, Verdict
+    from totalrecall.operations.reviewing import Judge, ListInjections
 
 _TRIGGERS = {
     "start": "the session started",
@@ -32,20 +33,21 @@ _TRIGGERS = {
 }
 
 
-@click.command()
-@click.argument("limit", type=click.IntRange(1, 1000), default=10)
-@click.option("--session", type=MEMORY_ID, help="Only this session, by its id in `totalrecall sessions`.")
+@operation_command("reviewing:ListInjections", positional=("limit",), spelled={"session_id": "session"})
 @project_option
 @json_option
-def why(limit: int, session: int | None, project: str | None, as_json: bool) -> None:
+def why(core: Core, listing: ListInjections, as_json: bool) -> None:
     """Show what assistants were last told, and why."""
+    from dataclasses import replace
+
     from totalrecall.language.text import one_line
+    from totalrecall.operations.reading import find_memory
     from totalrecall.recall.pages import heading, standing
     from totalrecall.sdk.results import Injection
 
-    core = open_core()
-    logged = core.store.injections.latest(None if session else project_id(core, project), session, limit)
-    injections = list(map(Injection.of, logged))
+    if listing.session_id:  # whichever project it is in
+        listing = replace(listing, project=None)
+    injections = list(map(Injection.of, listing.run(core)))
     if as_json:
         print_json(injections)
         return
@@ -53,27 +55,27 @@ def why(limit: int, session: int | None, project: str | None, as_json: bool) -> 
         when = f"{told.created_at.astimezone():%Y-%m-%d %H:%M}"
         say(f"{when}, session {told.session_id}: {_TRIGGERS[told.trigger]} (about {told.tokens} tokens)", bold=True)
         for item in told.memories:
-            memory = core.store.memories.get(item.id)
+            memory = find_memory(core, item.id)
             notes = [f"score {item.score:.2f}"] if item.score is not None else []
             notes += standing(memory) if memory else ["no longer stored"]
-            say(
-                f"  {one_line(heading(memory), 100) if memory else f'#{item.id}'}"
-                + f" ({', '.join(notes)})" * bool(notes)
-            )
+            line = one_line(heading(memory), 100) if memory else f"#{item.id}"
+            say(f"  {line} ({', '.join(notes)})" if notes else f"  {line}")
     say("If one is wrong: totalrecall review wrong ID" if injections else "Nothing has been injected here yet.")
 
 
 def _describe(core: Core, question: Question) -> str:
-    from totalrecall.recall.entries import knowledge_line
+    from totalrecall.operations.reviewing import describe_entries
 
-    lines = [knowledge_line(core.store, entry, core.clock()) for entry in (question.memory, question.older) if entry]
+    lines = describe_entries(core, question)
     return "\n".join(["These seem to contradict each other:" if question.older else "Noticed:", *lines])
 
 
 def _ask(core: Core, question: Question) -> None:
+    from totalrecall.operations.reviewing import Judge, is_open
+
+    if not is_open(core, question):
+        return
     newer, older = question.memory, question.older
-    if any(core.store.memories.require(entry.id).state != "current" for entry in (newer, older) if entry):
-        return  # settled by an earlier answer
     answers: dict[str, tuple[int, Verdict]] = {"confirm": (newer.id, "confirm"), "dismiss": (newer.id, "wrong")}
     if older:
         answers = {
@@ -85,7 +87,8 @@ def _ask(core: Core, question: Question) -> None:
     choice = click.Choice([*answers, "skip"], case_sensitive=False)
     answer = click.prompt("Which holds?" if older else "Does it hold?", type=choice, default="skip")
     if answer in answers:
-        core.reviewing.judge(*answers[answer])
+        memory_id, verdict = answers[answer]
+        Judge(id=memory_id, verdict=verdict).run(core)
 
 
 @click.group(invoke_without_command=True)
@@ -98,12 +101,13 @@ def review(ctx: click.Context, project: str | None, all_projects: bool, as_json:
 
     On a terminal it asks about each; elsewhere it lists them.
     """
+    from totalrecall.operations.reviewing import ListQuestions
     from totalrecall.sdk.results import ReviewItem
 
     if ctx.invoked_subcommand:
         return
     core = open_core()
-    questions = core.reviewing.questions(project_id(core, project, all_projects))
+    questions = ListQuestions(project=project_to_read(core, project, all_projects)).run(core)
     if as_json:
         print_json(list(map(ReviewItem.of, questions)))
     elif not questions:
@@ -117,10 +121,12 @@ def review(ctx: click.Context, project: str | None, all_projects: bool, as_json:
 
 
 def _add_verdict(name: str, verdict: Verdict, summary: str, done: str) -> None:
-    @review.command(name, help=summary)
-    @click.argument("id", type=MEMORY_ID)
-    def command(id: int) -> None:
-        say(f"#{open_core().reviewing.judge(id, verdict).id} {done}.")
+    @operation_command("reviewing:Judge", name, positional=("id",), fixed={"verdict": verdict})
+    def command(core: Core, judge: Judge) -> None:
+        say(f"#{judge.run(core).id} {done}.")
+
+    command.help = summary
+    review.add_command(command)
 
 
 _add_verdict("confirm", "confirm", "A noticed rule or decision does hold.", "is confirmed")

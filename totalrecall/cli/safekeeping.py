@@ -37,7 +37,9 @@ def doctor(fix: bool, as_json: bool) -> None:
         checks.append(check)
         if not as_json:
             mark, colour = _MARKS[check.outcome]
-            say(f"{mark}  {check.name}: {check.detail}" + f"\n      {check.remedy}" * bool(check.remedy), colour=colour)
+            say(f"{mark}  {check.name}: {check.detail}", colour=colour)
+            if check.remedy:
+                say(f"      {check.remedy}", colour=colour)
     if as_json:
         print_json(checks)
     raise click.exceptions.Exit(int(any(check.outcome == "failed" for check in checks)))

@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     from totalrecall.memory.records import Memory
 
 
-def _here() -> tuple[Core, str]:
+def _core_and_project() -> tuple[Core, str]:
     core = open_core()
     return core, project_reference(core, None)
 
 
 def _entry(core: Core, project: str, identifier: str) -> Memory:
-    number = identifier.removeprefix("#")
-    is_id = number.isascii() and number.isdecimal() and len(number) < 18
-    return core.store.memories.require(int(number)) if is_id else core.contexts.find(project, identifier)
+    from totalrecall.operations.exchanging import shareable_entry
+
+    return shareable_entry(core, project, identifier)
 
 
 @click.group(commands=hub.COMMANDS)
@@ -37,7 +37,7 @@ def repo(ctx: click.Context, as_json: bool) -> None:
     """Exchange shared entries with this project's repositories."""
     if ctx.invoked_subcommand:
         return
-    core, project = _here()
+    core, project = _core_and_project()
     repositories = core.team.repositories(project) or [core.team.named(project, None)]
     reports = [core.team.sync(repository, project) for repository in repositories]
     if as_json:
@@ -60,18 +60,19 @@ def repo(ctx: click.Context, as_json: bool) -> None:
 @click.option("--enable", "trusted", is_flag=True, help="Also take in what it holds.")
 def add(location: str, is_folder: bool, name: str | None, trusted: bool) -> None:
     """Set up a git repository, or a folder, for this project."""
-    core, project = _here()
+    core, project = _core_and_project()
     repository = core.team.add(project, location, name, is_folder=is_folder)
     if trusted:
         core.team.turn(repository, on=True)
-    say(f"Added {repository.name}." + " Nothing is taken from it until: totalrecall sync repo enable" * (not trusted))
+    warning = "" if trusted else " Nothing is taken from it until: totalrecall sync repo enable"
+    say(f"Added {repository.name}.{warning}")
 
 
 @repo.command()
 @click.argument("name", required=False)
 def enable(name: str | None) -> None:
     """Let what a repository holds be recalled and injected."""
-    core, project = _here()
+    core, project = _core_and_project()
     core.team.turn(core.team.named(project, name), on=True)
     say("It is on. Take its entries in with: totalrecall sync repo")
 
@@ -80,7 +81,7 @@ def enable(name: str | None) -> None:
 @click.argument("name", required=False)
 def disable(name: str | None) -> None:
     """Hide what came from a repository."""
-    core, project = _here()
+    core, project = _core_and_project()
     core.team.turn(core.team.named(project, name), on=False)
     say("It is off, and what came from it is hidden.")
 
@@ -89,7 +90,7 @@ def disable(name: str | None) -> None:
 @click.argument("name", required=False)
 def remove(name: str | None) -> None:
     """Stop sharing with a repository. Its files stay."""
-    core, project = _here()
+    core, project = _core_and_project()
     core.team.remove(core.team.named(project, name))
     say("It is removed, and what came from it is hidden.")
 
@@ -99,10 +100,10 @@ def remove(name: str | None) -> None:
 @click.option("--to", "name", help="The repository, if there are several.")
 def share(entries: tuple[str, ...], name: str | None) -> None:
     """Share knowledge by its id, or contexts by name."""
-    core, project = _here()
-    with core.store.transaction():
-        for identifier in entries:
-            core.team.share(core.team.named(project, name), _entry(core, project, identifier))
+    from totalrecall.operations.exchanging import share_with_team
+
+    core, project = _core_and_project()
+    share_with_team(core, project, name, entries)
     say("Pending. Send with: totalrecall sync repo")
 
 
@@ -110,7 +111,7 @@ def share(entries: tuple[str, ...], name: str | None) -> None:
 @click.argument("entry", metavar="ID_OR_NAME")
 def unshare(entry: str) -> None:
     """Keep an entry, but take its file out at the next sync."""
-    core, project = _here()
+    core, project = _core_and_project()
     core.team.unshare(_entry(core, project, entry))
     say("Its file goes at the next sync. Git's history will still hold it.")
 
@@ -119,7 +120,7 @@ def unshare(entry: str) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """List what is shared, with both sides of each conflict."""
-    core, project = _here()
+    core, project = _core_and_project()
     repositories = core.team.repositories(project)
     if as_json:
         print_json([shared for repository in repositories for shared in core.team.status(repository)])
@@ -138,9 +139,9 @@ def status(as_json: bool) -> None:
 @click.argument("side", type=click.Choice(["ours", "theirs"], case_sensitive=False))
 def resolve(entry: str, side: str) -> None:
     """Settle a conflict."""
-    core, project = _here()
+    core, project = _core_and_project()
     core.team.resolve(_entry(core, project, entry), keep_ours=side == "ours")
-    say("Resolved." + " Send it with: totalrecall sync repo" * (side == "ours"))
+    say("Resolved. Send it with: totalrecall sync repo" if side == "ours" else "Resolved.")
 
 
 COMMANDS = [sync]

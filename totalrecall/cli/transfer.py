@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import click
 
 from totalrecall.cli.common import (
-    dates_options,
     json_option,
     open_core,
     print_json,
@@ -21,13 +20,13 @@ from totalrecall.cli.common import (
     worker_control,
     yes_option,
 )
+from totalrecall.cli.operations import operation_command
 from totalrecall.language.text import count, some_of
 
 if TYPE_CHECKING:
     from totalrecall.capture.history import HistoryReport
     from totalrecall.core import Core
-
-_FORMATS = ("jsonl", "json", "md", "markdown")
+    from totalrecall.operations.exchanging import Export
 
 
 def read_history(core: Core, files: list[Path], project: str = "", exclude: tuple[str, ...] = ()) -> HistoryReport:
@@ -50,7 +49,8 @@ def describe_history(report: HistoryReport) -> str:
         (len(report.first_bad_lines), f"The first in each file: {some_of(report.first_bad_lines, 3)}"),
         (len(report.not_transcripts), f"Not a transcript of a known editor: {some_of(report.not_transcripts, 3)}"),
     ):
-        lines += [text] * bool(number)
+        if number:
+            lines.append(text)
     return "\n".join(lines)
 
 
@@ -103,32 +103,21 @@ def import_file(file: Path, dry_run: bool, as_json: bool) -> None:
     raise click.exceptions.Exit(int(bool(report.errors)))
 
 
-@click.command()
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(_FORMATS, case_sensitive=False),
-    help="Default: by the file's ending, or jsonl.",
-)
-@click.option("--project", metavar="NAME", help="A name or a folder. Default: every project.")
-@click.option("--type", "type_", metavar="TYPE", help="Only memories of this type.")
-@dates_options
+@operation_command("exchanging:Export", only=("format", "type", "start", "end"), defaults={"format": None})
+@click.option("--project", "named", metavar="NAME", help="A name or a folder. Default: every project.")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
-def export(
-    form: str | None, project: str | None, type_: str | None, start: str | None, end: str | None, output: Path | None
-) -> None:
-    """Write memories as JSONL, which carries everything, or as JSON or Markdown."""
-    from totalrecall.exchange.archive.exporting import Export
-    from totalrecall.files import replacing
-    from totalrecall.memory.records import Scope
-    from totalrecall.times import parse_period
+def export(core: Core, wanted: Export, named: str | None, output: Path | None) -> None:
+    """Write memories as JSONL, which carries everything, or as JSON or Markdown.
 
-    core = open_core()
-    ending = output.suffix[1:].lower() if output else ""
-    form = form or (ending if ending in _FORMATS else "jsonl")
-    since, until = parse_period(start, end, ("from", "to"))
-    owner = core.projects.require(project_reference(core, project)).id if project else None
-    pieces = Export(core.store, Scope(project_id=owner, type=type_, since=since, until=until), core.clock()).text(form)
+    Without --format, the file's ending decides, and otherwise it is JSONL.
+    """
+    from dataclasses import replace
+
+    from totalrecall.files import replacing
+    from totalrecall.operations.exchanging import format_for
+
+    project = project_reference(core, named) if named else None
+    pieces = replace(wanted, project=project, format=wanted.format or format_for(output)).run(core)
     if output is None:
         sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
         return

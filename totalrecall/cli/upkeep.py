@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from totalrecall.cli.common import (
     all_projects_option,
-    dates_options,
     json_option,
     open_core,
     print_json,
@@ -18,7 +18,12 @@ from totalrecall.cli.common import (
     say,
     worker_control,
 )
+from totalrecall.cli.operations import operation_command
 from totalrecall.language.text import count
+
+if TYPE_CHECKING:
+    from totalrecall.core import Core
+    from totalrecall.operations.upkeep import Consolidate, MakeReport
 
 _BACKFILL_STEP = 50
 
@@ -44,30 +49,18 @@ def stats(project: str | None, all_projects: bool, as_json: bool) -> None:
     say(f"Tokens:        about {tokens.captured:,} captured and {tokens.injected:,} injected (estimates)")
 
 
-@click.command()
-@click.option("--period", type=click.Choice(["weekly", "monthly"], case_sensitive=False), default="weekly")
-@dates_options
+@operation_command("upkeep:MakeReport")
 @click.option("--format", type=click.Choice(["text", "md", "markdown", "json"], case_sensitive=False), default="text")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file.")
 @project_option
 @all_projects_option
 @json_option
-def report(
-    period: str,
-    start: str | None,
-    end: str | None,
-    format: str,
-    output: Path | None,
-    project: str | None,
-    all_projects: bool,
-    as_json: bool,
-) -> None:
+def report(core: Core, make: MakeReport, format: str, output: Path | None, as_json: bool) -> None:
     """Report on the last week, the last month or any dates."""
     from totalrecall.upkeep.report_formats import as_markdown, as_text
     from totalrecall.upkeep.report_json import ReportJson
 
-    core = open_core()
-    made = core.reports.report(project_id(core, project, all_projects), period, start, end, ("--from", "--to"))
+    made = make.run(core)
     if as_json or format == "json":
         text = ReportJson.model_validate(made).model_dump_json(by_alias=True, indent=2, ensure_ascii=True)
     else:
@@ -99,23 +92,25 @@ def embedding_stats(as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Until none is waiting.")
 def backfill(number: int, everything: bool) -> None:
     """Embed NUMBER waiting memories now."""
+    from totalrecall.operations.searching import Backfill, waiting_to_be_embedded
+
     core, control = open_core(), worker_control()
     in_worker = control.address() is not None and control.call("GET", "/api/status")["semantic"]
     if not in_worker and not (core.indexer.start() or core.indexer.start(download=True)):
         raise click.ClickException(str(core.indexer.problem))
-    waiting = core.store.vectors.backlog()
+    waiting = waiting_to_be_embedded(core)
     wanted, done = waiting if everything else min(number, waiting), 0
     with progress_bar("Embedding", wanted) as advance:
         while (step := min(_BACKFILL_STEP, wanted - done)) > 0:
             if in_worker:
                 embedded = control.call("POST", "/api/embeddings/backfill", {"batchSize": step})["generated"]
             else:
-                embedded = core.indexer.embed_waiting(step)
+                embedded = Backfill(batch_size=step).run(core)
             if not embedded:
                 break
             done += embedded
             advance(embedded)
-    say(f"Embedded {done:,}; {core.store.vectors.backlog():,} waiting.")
+    say(f"Embedded {done:,}; {waiting_to_be_embedded(core):,} waiting.")
 
 
 @click.group()
@@ -150,23 +145,20 @@ def detect_stale(project: str | None, as_json: bool) -> None:
         say(f"{count(stale, 'memory is', 'memories are')} stale.")
 
 
-@decay.command()
-@click.option("--dry-run", is_flag=True, help="Count, and change nothing.")
+@operation_command("upkeep:Consolidate")
 @project_option
 @json_option
-def consolidate(dry_run: bool, project: str | None, as_json: bool) -> None:
+def consolidate(core: Core, folding: Consolidate, as_json: bool) -> None:
     """Fold near-repeats into one entry that keeps their text."""
-    from totalrecall.memory.records import Scope
-
-    core = open_core()
-    scope = Scope(project_id=project_id(core, project), kinds=("observation",))
-    with progress_bar("Consolidating", core.store.memories.count(scope)) as advance:
-        result = core.consolidation.run(scope, dry_run=dry_run, on_read=advance)
+    with progress_bar("Consolidating", folding.total(core)) as advance:
+        result = folding.run(core, advance)
     if as_json:
         print_json(result)
     else:
-        verb = "Would fold" if dry_run else "Folded"
+        verb = "Would fold" if folding.dry_run else "Folded"
         say(f"{verb} {count(result.merged + result.removed, 'observation')} into {result.merged:,}.")
 
+
+decay.add_command(consolidate)
 
 COMMANDS = [stats, report, embeddings, decay]

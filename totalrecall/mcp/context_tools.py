@@ -7,7 +7,7 @@ from pydantic import Field
 
 from totalrecall.contexts.model import Context, ConversationMessage, Fields, Filters
 from totalrecall.language.text import one_line
-from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, head_of, size_of
+from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, Tool, head_of, size_of
 from totalrecall.memory.records import MAX_QUERY
 
 
@@ -108,3 +108,6 @@ class Delete(ProjectTool):
 
     def run(self, call: Call) -> str:
         return call.core.contexts.delete(call.project(self.project), self.id).describe()
+
+
+TOOLS: list[type[Tool]] = [Create, Get, Search, List, Delete, FromConversation]

@@ -129,10 +129,10 @@ async def _serve(server: Server[Any]) -> None:
 
 
 def serve(home: Home, editor: str | None, folder: str | None) -> None:
-    is_placed = folder and os.path.isdir(folder)
+    folder_exists = folder and os.path.isdir(folder)
     caller = Caller(
-        folder=folder if folder and is_placed else os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
-        editor=None if is_placed else editor,
+        folder=folder if folder and folder_exists else os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
+        editor=None if folder_exists else editor,
         project=os.environ.get("TOTALRECALL_PROJECT"),
         session=os.environ.get("CLAUDE_CODE_SESSION_ID"),
     )

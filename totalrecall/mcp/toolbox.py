@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
 from totalrecall.core import Core
-from totalrecall.memory.records import MAX_ID
+from totalrecall.operations.models import Request
+from totalrecall.operations.sessions import last_folder_of, live_session
 from totalrecall.projects.checkout import Checkout
-from totalrecall.times import MINUTE
 
 MAX_REPLY = 7800  # Cline cuts a reply at 8,000 characters
-_SESSION_IS_LIVE = 15 * MINUTE
-
-Id = Annotated[int, Field(ge=0, le=MAX_ID)]
 
 
 class Caller(BaseModel):
@@ -35,23 +32,15 @@ class Call:
         folder = self.caller.folder
         if self.caller.editor and not Checkout.at(folder).git_dir:
             self.core.catch_up()
-            latest = self.core.store.sessions.latest_in(self.caller.editor)
-            folder = (latest and latest.root) or folder
+            folder = last_folder_of(self.core, self.caller.editor) or folder
         return self.core.projects.settle(named or self.caller.project or folder, folder)
 
-    def project_id(self, named: str | None) -> int | None:
-        return self.core.projects.id_of(self.project(named))
-
     def session(self, project: str) -> str | None:
-        """The session that is calling. The one named at the server's start has ended after a /clear."""
-        recent = self.core.store.sessions.recent(self.core.projects.id_of(project), 20)
-        going = [session for session in recent if session.editor and session.completed_at is None]
-        named = [session for session in going if session.key == self.caller.session]
-        live = [session for session in going if session.last_event_at > self.core.clock() - _SESSION_IS_LIVE]
-        return next((session.key for session in named + live), None)
+        """The session that is calling."""
+        return live_session(self.core, project, self.caller.session)
 
 
-class Tool(BaseModel):
+class Tool(Request):
     """Its fields are the tool's arguments, and its docstring is what the model reads."""
 
     name: ClassVar[str]
@@ -75,12 +64,14 @@ def head_of(text: str, size: int) -> str:
     return text.encode("utf-16-le")[: 2 * size].decode("utf-16-le", "ignore")
 
 
-def fit(heading: str, lines: list[str], footer: Callable[[int], str]) -> str:
-    """As many whole lines as a reply holds. `footer` is told how many were left out."""
+def fit(heading: str, lines: list[str], if_cut: Callable[[int], str], footer: str = "") -> str:
+    """As many whole lines as a reply holds. `if_cut` is told how many were left out."""
     room = MAX_REPLY - size_of(heading) - 400
     kept = []
     for line in lines:
         if (room := room - size_of(line) - 1) < 0:
             break
         kept.append(line)
-    return "\n".join([heading, *kept, footer(len(lines) - len(kept))]).strip()
+    if left_out := len(lines) - len(kept):
+        footer = f"{if_cut(left_out)} {footer}"
+    return "\n".join([heading, *kept, footer]).strip()

@@ -11,27 +11,7 @@ from totalrecall.mcp import reading_tools as reading
 from totalrecall.mcp import writing_tools as writing
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
 
-_ALL: tuple[type[Tool], ...] = (
-    reading.Search,
-    reading.SemanticSearch,
-    reading.GetObservations,
-    reading.Timeline,
-    reading.GetContext,
-    reading.ResumeSession,
-    reading.GenerateReport,
-    reading.EmbeddingStats,
-    writing.StoreKnowledge,
-    writing.SaveMemory,
-    writing.UpdateMemory,
-    writing.ForgetMemory,
-    contexts.Create,
-    contexts.Get,
-    contexts.Search,
-    contexts.List,
-    contexts.Delete,
-    contexts.FromConversation,
-)
-TOOLS = {tool.name: tool for tool in _ALL}
+TOOLS: dict[str, type[Tool]] = {tool.name: tool for module in (reading, writing, contexts) for tool in module.TOOLS}
 
 
 def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:

@@ -76,7 +76,7 @@ def retry_after(response: httpx.Response, now: int) -> int:
     return 0
 
 
-class Courier:
+class Outbox:
     def __init__(self, core: Core, plugin: str, send: Callable[[Delivery, Memory], int | None]) -> None:
         """`send` returns the service's id for what it made. It raises TryLater, or RecallError to give up."""
         self._store = core.store

@@ -14,7 +14,7 @@ from totalrecall.memory.kinds import CommandRun
 from totalrecall.memory.records import Memory
 from totalrecall.memory.writer import gid_for
 from totalrecall.plugins import hookimpl
-from totalrecall.plugins.deliveries import Courier, TryLater, request, retry_after, sections
+from totalrecall.plugins.deliveries import Outbox, TryLater, request, retry_after, sections
 from totalrecall.plugins.references import references
 from totalrecall.sdk.results import Message, Observation, Session, Summary
 from totalrecall.store.deliveries import Delivery
@@ -45,7 +45,7 @@ class GitHub:
         parts = urlsplit(self._api)
         self._host = parts.netloc.rpartition("@")[2].lower().removeprefix("api.")
         self._site = f"{parts.scheme}://{self._host}"
-        self.courier = Courier(core, "github", self._comment)
+        self.outbox = Outbox(core, "github", self._comment)
 
     @hookimpl
     def init(self) -> None:
@@ -102,7 +102,7 @@ class GitHub:
 
     def _queue_comments(self, key: str) -> None:
         for target in self._targets(key):
-            self.courier.enqueue(key, target, again=True)
+            self.outbox.enqueue(key, target, again=True)
 
     def _targets(self, key: str) -> list[str]:
         """Only in the project's own repository: a session's summary is not for a stranger's issue."""
@@ -160,6 +160,6 @@ class GitHub:
         if status == 429 or (status == 403 and (hold or "rate limit" in said.lower())):
             return TryLater(reason, hold or MINUTE)
         if status == 401 or status >= 500:
-            return TryLater(reason + " Check github.token." * (status == 401), hold)
+            return TryLater(f"{reason} Check github.token." if status == 401 else reason, hold)
         advice = "That comment is given up. Check that the issue exists, and that the token may write to it."
         return (NotFound if status == 404 else RecallError)(f"{reason} {advice}")

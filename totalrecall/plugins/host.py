@@ -21,7 +21,7 @@ from totalrecall.memory.records import OBSERVATIONS
 from totalrecall.memory.redaction import REDACTED, redact
 from totalrecall.plugins import Hooks
 from totalrecall.plugins.catalogue import BUILT_IN, ENTRY_POINTS, Catalogue, enabled_plugins
-from totalrecall.plugins.deliveries import Courier, summary_of
+from totalrecall.plugins.deliveries import Outbox, summary_of
 from totalrecall.plugins.github import GitHub
 from totalrecall.plugins.slack import Slack
 from totalrecall.sdk import TotalRecall
@@ -57,7 +57,7 @@ class Host:
         self._record.cursor = min(self._record.cursor, latest)
         self._manager = pluggy.PluginManager("totalrecall")
         self._manager.add_hookspecs(Hooks)
-        self._courier: Courier | None = None
+        self._outbox: Outbox | None = None
         self._summary_told = (0, "")
         log_to(core.home.logs / f"plugin-{name}.log", settings.log_level, self._without_secrets)
         self._hangs = (core.home.logs / f"plugin-{name}.hang.log").open("w")
@@ -80,10 +80,11 @@ class Host:
                 self._record.cursor = change.seq
             if changes:
                 self._save()
-            if self._courier and self._courier.is_due() and not ending.is_set():
-                self._attempt("sending", self._courier.send_next, _DELIVERY_SECONDS)
+            if self._outbox and self._outbox.is_due() and not ending.is_set():
+                self._attempt("sending", self._outbox.send_next, _DELIVERY_SECONDS)
                 self._save()
-            ending.wait(_POLL_SECONDS * (len(changes) < _BATCH))
+            if len(changes) < _BATCH:
+                ending.wait(_POLL_SECONDS)
         if is_started:
             self._attempt("destroy", self._manager.hook.destroy)
             self._save()
@@ -92,7 +93,7 @@ class Host:
         source = Catalogue(self._core).named(self._name).source
         if source == BUILT_IN:
             plugin: Any = {"slack": Slack, "github": GitHub}[self._name](self._core)
-            self._courier = plugin.courier
+            self._outbox = plugin.outbox
         elif os.path.isabs(source):
             spec = importlib.util.spec_from_file_location(f"totalrecall_plugin_{self._name.replace('.', '_')}", source)
             if not (spec and spec.loader and os.path.isfile(source)):
@@ -145,7 +146,7 @@ class Host:
             self._record.error, self._record.failed_at = one_line(self._without_secrets(cause), 400), self._core.clock()
             return False
         else:
-            if step in ("init", "sending") and self._courier:
+            if step in ("init", "sending") and self._outbox:
                 self._record.error = None
             return True
         finally:

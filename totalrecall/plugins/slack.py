@@ -10,7 +10,7 @@ from totalrecall.errors import RecallError
 from totalrecall.language.text import printable
 from totalrecall.memory.records import Memory
 from totalrecall.plugins import hookimpl
-from totalrecall.plugins.deliveries import Courier, TryLater, request, retry_after, sections
+from totalrecall.plugins.deliveries import Outbox, TryLater, request, retry_after, sections
 from totalrecall.sdk.results import Session, Summary
 from totalrecall.store.deliveries import Delivery
 from totalrecall.times import MINUTE
@@ -18,7 +18,7 @@ from totalrecall.times import MINUTE
 _HEADER, _SECTION = 150, 3000  # Slack's limits
 
 
-def _inert(text: str, limit: int) -> str:
+def _escaped(text: str, limit: int) -> str:
     """With these three escaped, nothing is a mention or a link. The limit counts them, in UTF-16 units."""
     escaped = html.escape(printable(text), quote=False).encode("utf-16-le")
     if len(escaped) <= 2 * limit:
@@ -28,11 +28,11 @@ def _inert(text: str, limit: int) -> str:
 
 def message(summary: Memory) -> dict[str, object]:
     def block(kind: str, text: str, limit: int) -> dict[str, object]:
-        return {"type": kind, "text": {"type": "plain_text", "text": _inert(text, limit), "emoji": False}}
+        return {"type": kind, "text": {"type": "plain_text", "text": _escaped(text, limit), "emoji": False}}
 
-    place = summary.project + f" ({summary.branch})" * bool(summary.branch)
+    place = f"{summary.project} ({summary.branch})" if summary.branch else summary.project
     return {
-        "text": _inert(f"{place}: {summary.title}", _SECTION),  # for notifications
+        "text": _escaped(f"{place}: {summary.title}", _SECTION),  # for notifications
         "mrkdwn": False,
         "unfurl_links": False,
         "unfurl_media": False,
@@ -46,7 +46,7 @@ def message(summary: Memory) -> dict[str, object]:
 class Slack:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self.courier = Courier(core, "slack", self._post)
+        self.outbox = Outbox(core, "slack", self._post)
 
     @hookimpl
     def init(self) -> None:
@@ -59,7 +59,7 @@ class Slack:
     @hookimpl
     def on_session_end(self, session: Session, summary: Summary | None) -> None:
         if summary and self._is_chosen(session.project):
-            self.courier.enqueue(session.content_session_id)
+            self.outbox.enqueue(session.content_session_id)
 
     @hookimpl
     def on_summary(self, summary: Summary) -> None:
@@ -67,7 +67,7 @@ class Slack:
         session = self._core.store.sessions.with_key(summary.session or "")
         is_just_over = session and session.completed_at and self._core.clock() - session.completed_at < MINUTE
         if session and is_just_over and self._is_chosen(session.project):
-            self.courier.enqueue(session.key)
+            self.outbox.enqueue(session.key)
 
     def _is_chosen(self, project: str) -> bool:
         for reference in self._core.config.settings.slack_projects:
@@ -87,5 +87,5 @@ class Slack:
         if response.status_code == 400:
             raise RecallError(f"{reason} That summary is not sent again.")
         # The rest of 4xx says that the webhook or its channel is gone, which a new address mends.
-        advice = " Check slack.webhookUrl." * (response.status_code < 429)
+        advice = " Check slack.webhookUrl." if response.status_code < 429 else ""
         raise TryLater(reason + advice, retry_after(response, self._core.clock()))

@@ -38,7 +38,10 @@ class Connected:
     def _reference(self, project: str | None) -> str:
         return self._core.projects.settle(project, self._folder) if project else self._project
 
-    def _project_id(self, project: str | None = None) -> int | None:
-        """For reading, once what the hooks have recorded is in."""
+    def _to_read(self, project: str | None = None) -> str:
+        """The project, once what the hooks have recorded is in."""
         self._core.catch_up()
-        return self._core.projects.id_of(self._reference(project))
+        return self._reference(project)
+
+    def _project_id(self) -> int | None:
+        return self._core.projects.id_of(self._to_read())

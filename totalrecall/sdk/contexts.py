@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
@@ -20,8 +20,9 @@ from totalrecall.contexts.model import (
 )
 from totalrecall.core import Core
 from totalrecall.errors import InvalidInput, invalid_fields
-from totalrecall.exchange.legacy.reccall_files import Migration, ReccallMigration
+from totalrecall.exchange.legacy.reccall_files import Migration
 from totalrecall.memory.forgetting import Forgotten
+from totalrecall.operations.exchanging import MigrateReccall
 
 __all__ = [
     "CodeRef",
@@ -68,7 +69,7 @@ class Contexts:
         self, name: str, messages: Messages | None = None, *, session: str | int | None = None, **fields: Any
     ) -> Context:
         """A dynamic context, from messages or from a captured session."""
-        return self._draw(name, None, messages, session, fields)
+        return self._from_conversation(name, None, messages, session, fields)
 
     def enhance_context(
         self,
@@ -80,7 +81,7 @@ class Contexts:
         **fields: Any,
     ) -> Context:
         """A hybrid of a static template and a conversation. The template stays as it is."""
-        return self._draw(name, template_name, messages, session, fields)
+        return self._from_conversation(name, template_name, messages, session, fields)
 
     def get(self, identifier: str) -> Context:
         """Counts as a use."""
@@ -126,10 +127,12 @@ class Contexts:
         self, *, source: str = "local", dry_run: bool = False, path: str | PathLike[str] | None = None
     ) -> Migration:
         """From `path`, by default `~/.reccall.json`."""
-        migration = ReccallMigration(self._core.store, self._core.writer, self._core.projects, self._project)
-        return migration.run(Path(path or Path.home() / ".reccall.json"), None, source, dry_run=dry_run)
+        migrate = MigrateReccall(
+            project=self._project, source=cast(Literal["local", "global"], source), dry_run=dry_run
+        )
+        return migrate.run(self._core, Path(path or Path.home() / ".reccall.json"))
 
-    def _draw(
+    def _from_conversation(
         self,
         name: str,
         template: str | None,

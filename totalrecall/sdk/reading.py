@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from totalrecall.memory.records import OBSERVATIONS, Scope
+from totalrecall.memory.records import OBSERVATIONS
+from totalrecall.operations.reading import ListMemories, Open, Timeline
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Context, Observation, Prompt, SearchResult, SmartContext, Summary
 from totalrecall.search.reading import Page
@@ -40,20 +41,25 @@ class Reading(Connected):
 
     def get_observations_by_ids(self, ids: Iterable[int]) -> list[Observation]:
         """Memories of any kind, in the order asked for. Unknown ids are left out."""
-        return list(map(Observation.of, self._core.reading.open(list(ids))))
+        return list(map(Observation.of, Open(ids=list(ids)).run(self._core)))
 
     def get_timeline(self, anchor_id: int, depth_before: int = 5, depth_after: int = 5) -> list[Observation]:
         """The anchor among the observations around it, oldest first."""
-        return list(map(Observation.of, self._core.reading.timeline(anchor_id, depth_before, depth_after)))
+        timeline = Timeline(anchor=anchor_id, depth_before=depth_before, depth_after=depth_after)
+        return list(map(Observation.of, timeline.run(self._core)))
 
     def list_observations(
         self, *, limit: int = 50, cursor: str | None = None, project: str | None = None
     ) -> Page[Observation]:
-        page = self._core.reading.page(Scope(project_id=self._project_id(project), kinds=OBSERVATIONS), limit, cursor)
+        page = ListMemories(project=self._to_read(project), kinds=OBSERVATIONS, limit=limit, cursor=cursor).run(
+            self._core
+        )
         return Page(list(map(Observation.of, page.data)), page.next_cursor, page.has_more)
 
     def list_summaries(
         self, *, limit: int = 20, cursor: str | None = None, project: str | None = None
     ) -> Page[Summary]:
-        page = self._core.reading.page(Scope(project_id=self._project_id(project), kinds=("summary",)), limit, cursor)
+        page = ListMemories(project=self._to_read(project), kinds=("summary",), limit=limit, cursor=cursor).run(
+            self._core
+        )
         return Page(list(map(Summary.of, page.data)), page.next_cursor, page.has_more)

@@ -9,8 +9,8 @@ from totalrecall.memory import records
 from totalrecall.memory.kinds import SUMMARY_FIELDS, Kind
 from totalrecall.memory.records import Drift, Memory, Origin, State
 from totalrecall.memory.reviewing import Question
+from totalrecall.operations.reviewing import LoggedInjection
 from totalrecall.search.ranking import Hit, Mode
-from totalrecall.store import injections
 from totalrecall.times import to_datetime, to_iso
 
 REPEAT = -1
@@ -239,7 +239,7 @@ class Injection:
     memories: list[InjectedMemory]
 
     @classmethod
-    def of(cls, logged: injections.Injection) -> Self:
+    def of(cls, logged: LoggedInjection) -> Self:
         return cls(
             session_id=logged.session_id,
             session=logged.session,

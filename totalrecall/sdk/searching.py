@@ -1,13 +1,11 @@
 """The SDK's methods for search and embeddings."""
 
-from totalrecall.memory.checks import check_number
-from totalrecall.memory.records import Scope
+from totalrecall.operations.searching import Backfill, KeywordSearch, Search
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Matches, Observation, SearchResult, Summary
 from totalrecall.search.engine import MIN_COSINE
 from totalrecall.search.indexer import EmbeddingStats
-from totalrecall.search.ranking import Mode
-from totalrecall.times import Moment, parse_period
+from totalrecall.times import Moment
 
 
 class Searching(Connected):
@@ -26,9 +24,15 @@ class Searching(Connected):
         limit: int = 50,
     ) -> Matches:
         """As `search`, filtered. `date_end` takes in the whole of the day or instant that it names."""
-        since, until = parse_period(date_start, date_end, ("date_start", "date_end"))
-        scope = Scope(project_id=self._project_id(project), with_global=True, type=type, since=since, until=until)
-        observations, summaries = self._core.search.by_table(query, scope, limit)
+        observations, summaries = KeywordSearch(
+            project=self._to_read(project),
+            query=query,
+            type=type,
+            start=date_start,
+            end=date_end,
+            date_names=("date_start", "date_end"),
+            limit=limit,
+        ).run(self._core)
         return Matches(list(map(Observation.of, observations)), list(map(Summary.of, summaries)))
 
     def hybrid_search(
@@ -42,14 +46,14 @@ class Searching(Connected):
         history: bool = False,
     ) -> list[SearchResult]:
         """Every kind of memory, by keyword and, where the model is on disk, by meaning."""
-        project_id = self._project_id(project)
-        scope = Scope(project_id=None if all_projects else project_id, with_global=True, type=type, history=history)
-        return self._find(query, scope, limit, "hybrid", MIN_COSINE)
+        reference = self._to_read(project)
+        return self._find(
+            Search(project=None if all_projects else reference, query=query, limit=limit, type=type, history=history)
+        )
 
     def semantic_search(self, query: str, limit: int = 10, threshold: float = MIN_COSINE) -> list[SearchResult]:
         """By meaning alone, down to a cosine of `threshold`. Empty without the model."""
-        scope = Scope(project_id=self._project_id(), with_global=True)
-        return self._find(query, scope, limit, "vector", threshold)
+        return self._find(Search(project=self._to_read(), query=query, limit=limit, mode="vector", threshold=threshold))
 
     def initialize_embeddings(self) -> bool:
         """Load the model, downloading it if need be. False if search has to do without."""
@@ -57,12 +61,11 @@ class Searching(Connected):
 
     def backfill_embeddings(self, batch_size: int = 50) -> int:
         """Embed up to `batch_size` waiting memories, newest first, and return how many."""
-        check_number("batch_size", batch_size, 1)
-        return self._core.indexer.embed_waiting(batch_size)
+        return Backfill(batch_size=batch_size).run(self._core)
 
     def get_embedding_stats(self) -> EmbeddingStats:
         return self._core.indexer.stats()
 
-    def _find(self, query: str, scope: Scope, limit: int, mode: Mode, min_cosine: float) -> list[SearchResult]:
+    def _find(self, search: Search) -> list[SearchResult]:
         self._core.prepare_to_search()
-        return [SearchResult.of(hit) for hit in self._core.search.find(query, scope, limit, mode, min_cosine)]
+        return list(map(SearchResult.of, search.run(self._core)))

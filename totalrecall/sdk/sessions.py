@@ -3,8 +3,10 @@
 from os import PathLike
 from pathlib import Path
 
+from totalrecall.errors import NotFound
 from totalrecall.memory.checks import Labels, check_number, labels
 from totalrecall.memory.records import Progress
+from totalrecall.operations.sessions import Resume
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Checkpoint, Message, Session
 from totalrecall.times import Moment
@@ -43,11 +45,14 @@ class Sessions(Connected):
     def get_checkpoint(self, session_id: int) -> Checkpoint | None:
         check_number("session_id", session_id)
         self._core.catch_up()
-        checkpoint = self._core.store.checkpoints.latest_of_session(session_id)
+        try:
+            checkpoint = Resume(session_id=session_id).run(self._core)
+        except NotFound:
+            return None
         return Checkpoint.of(checkpoint) if checkpoint else None
 
     def get_latest_project_checkpoint(self) -> Checkpoint | None:
-        checkpoint = self._core.store.checkpoints.latest_of_project(self._project_id())
+        checkpoint = Resume(project=self._to_read()).run(self._core)
         return Checkpoint.of(checkpoint) if checkpoint else None
 
     def get_conversation_messages(self, content_session_id: str) -> list[Message]:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from totalrecall.errors import InvalidInput
-from totalrecall.memory.checks import Labels, check_number
+from totalrecall.memory.checks import Labels
 from totalrecall.memory.forgetting import Forgotten
+from totalrecall.operations.declaring import refuse_unknown
+from totalrecall.operations.writing import Edit, Forget, KnowledgeFields, SaveKnowledge, SaveObservation, SaveSummary
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import REPEAT, Entry, KnowledgeId
 from totalrecall.times import Moment
@@ -29,8 +31,8 @@ class Storing(Connected):
         created_at: Moment | None = None,
     ) -> int:
         """Returns its id, or -1 if the very same was stored moments ago."""
-        saved = self._core.save.observation(
-            self._project,
+        saved = SaveObservation(
+            project=self._project,
             type=type,
             title=title,
             content=content,
@@ -43,7 +45,7 @@ class Storing(Connected):
             files_modified=files_modified,
             session=content_session_id,
             created_at=created_at,
-        )
+        ).run(self._core)
         return saved.id if saved.created else REPEAT
 
     def store_knowledge(
@@ -68,31 +70,33 @@ class Storing(Connected):
     ) -> KnowledgeId:
         """Store a constraint, decision, heuristic or rejected idea. Returns its id, or -1 if it is known.
 
-        `metadata` is another way to give the five arguments that follow it. The result's `conflicts` are the
+        `metadata` is another way to give the arguments between it and `concepts`. The result's `conflicts` are the
         entries that this one seems to contradict; `supersedes` retires one.
         """
         if not isinstance(metadata or {}, Mapping):
             raise InvalidInput("metadata", "must be a dictionary.")
-        named = {
+        named: dict[str, Any] = {
             "reason": reason,
             "alternatives": alternatives,
             "severity": severity,
             "context": context,
             "confidence": confidence,
         }
-        saved = self._core.save.knowledge(
-            self._reference(project),
+        fields = {**(metadata or {}), **{name: value for name, value in named.items() if value}}
+        refuse_unknown(fields, KnowledgeFields)
+        saved = SaveKnowledge(
+            project=self._reference(project),
             knowledge_type=knowledge_type,
             title=title,
             content=content,
-            metadata={**(metadata or {}), **{name: value for name, value in named.items() if value}},
             concepts=concepts,
             files=files,
             supersedes=supersedes,
             scope=scope,
             session=content_session_id,
             created_at=created_at,
-        )
+            **fields,
+        ).run(self._core)
         return KnowledgeId.of(saved)
 
     def store_summary(
@@ -109,15 +113,18 @@ class Storing(Connected):
         created_at: Moment | None = None,
     ) -> int:
         """`content` is free text, kept in `notes`."""
-        fields = {
-            "request": request,
-            "investigated": investigated,
-            "learned": learned,
-            "completed": completed,
-            "next_steps": next_steps,
-            "notes": f"{content}\n{notes}" if content and notes else content or notes,
-        }
-        return self._core.save.summary(self._project, fields, session=content_session_id, created_at=created_at).id
+        saved = SaveSummary(
+            project=self._project,
+            request=request,
+            investigated=investigated,
+            learned=learned,
+            completed=completed,
+            next_steps=next_steps,
+            notes=f"{content}\n{notes}" if content and notes else content or notes,
+            session=content_session_id,
+            created_at=created_at,
+        ).run(self._core)
+        return saved.id
 
     def store_prompt(
         self, content_session_id: str, prompt_number: int, text: str, *, created_at: Moment | None = None
@@ -152,13 +159,14 @@ class Storing(Connected):
         type: str | None = None,
         concepts: Labels = None,
         files: Labels = None,
-        **details: str | Labels,
+        **details: str | Labels | bool,
     ) -> Entry:
-        """Change the fields given. `details` are those that the memory's own store method takes."""
-        changes = {"title": title, "content": content, "type": type, "concepts": concepts, "files": files}
-        return Entry.of(self._core.editing.update(id, changes | details))
+        """Change the fields given. `details` are those that the memory's own store method takes, and `pinned`."""
+        refuse_unknown(details, Edit)
+        others: dict[str, Any] = details
+        edit = Edit(id=id, title=title, content=content, type=type, concepts=concepts, files=files, **others)
+        return Entry.of(edit.run(self._core))
 
     def forget(self, id: int, *, with_sources: bool = False) -> Forgotten:
         """Erase a memory and all that was made from it; `with_sources`, also the messages it came from."""
-        check_number("id", id)
-        return self._core.forgetting.forget(id, with_sources=with_sources)
+        return Forget(id=id, with_sources=with_sources).run(self._core)

@@ -1,6 +1,8 @@
 """The SDK's methods for maintenance and reports."""
 
-from totalrecall.memory.records import Scope
+from typing import cast
+
+from totalrecall.operations.upkeep import Consolidate, MakeReport, Period
 from totalrecall.sdk.base import Connected
 from totalrecall.times import Moment
 from totalrecall.upkeep.consolidation import Consolidated
@@ -15,7 +17,7 @@ class Upkeep(Connected):
 
     def consolidate_observations(self, dry_run: bool = False) -> Consolidated:
         """Fold near-repeats into one entry that keeps all of their text."""
-        return self._core.consolidation.run(Scope(project_id=self._project_id()), dry_run=dry_run)
+        return Consolidate(project=self._to_read(), dry_run=dry_run).run(self._core)
 
     def get_decay_stats(self) -> DecayStats:
         return self._core.decay.stats(self._project_id())
@@ -24,4 +26,10 @@ class Upkeep(Connected):
         self, period: str = "weekly", *, start_date: Moment | None = None, end_date: Moment | None = None
     ) -> Report:
         """The last 7 local days, the last 30 (`monthly`), or the days from one date to another."""
-        return self._core.reports.report(self._project_id(), period, start_date, end_date, ("start_date", "end_date"))
+        return MakeReport(
+            project=self._to_read(),
+            period=cast(Period, period),
+            start=start_date,
+            end=end_date,
+            date_names=("start_date", "end_date"),
+        ).run(self._core)

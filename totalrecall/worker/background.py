@@ -14,6 +14,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.schedulers.base import BaseScheduler
 
 from totalrecall.capture.spool import events_in
+from totalrecall.operations.searching import retry_failed_embeddings
 from totalrecall.service.schedule import jobs_of
 from totalrecall.worker.state import Worker
 
@@ -36,8 +37,8 @@ def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Th
     steps = {
         "capture": _Capturing(worker).step,
         "embedding": _Embedding(worker).step,
-        "transcripts": partial(_fill_in, worker),
         "upgrading": partial(_rebuild_outdated, worker),
+        "transcripts": partial(_read_transcripts, worker),
         "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _SPOOL_SECONDS / 20,
         "children": worker.children.step,
         "clock": partial(_follow_clock, scheduler),
@@ -95,7 +96,7 @@ def _repeat(worker: Worker, name: str, step: Callable[[], float]) -> None:
             rest = min(max(2 * rest, 1), _LONGEST_PAUSE_SECONDS)
 
 
-def _fill_in(worker: Worker) -> float:
+def _read_transcripts(worker: Worker) -> float:
     """A long transcript is read less often, so that this takes a small share of one core."""
     if events_in(worker.core.home.spool):  # hooks go first, as they know more
         return _TRANSCRIPT_SECONDS
@@ -159,5 +160,5 @@ class _Embedding:
             self._next_download = time.monotonic() + _MODEL_DOWNLOAD_SECONDS
             indexer.start(download=True)
         if indexer.is_ready:
-            self._core.store.vectors.forgive_failures()
+            retry_failed_embeddings(self._core)
         return 0 if indexer.is_ready else _MODEL_LOOK_SECONDS

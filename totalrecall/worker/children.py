@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 
 from totalrecall.core import Core
+from totalrecall.operations.changes import latest_change
 from totalrecall.plugins.catalogue import Catalogue, Plugin, enabled_plugins
 from totalrecall.service.control import spawn_detached, wait_until
 from totalrecall.upkeep.plugin_records import PluginRecord, drop_plugin_record, plugin_records
@@ -75,9 +76,9 @@ class Children:
         if child.process and (status := child.process.poll()) is not None:
             child.process.communicate()
             child.process, child.crashes = None, child.crashes + 1
-            is_hopeless = name != _HUB and self._note_crash(name, status)
+            cannot_start = name != _HUB and self._note_crash(name, status)
             child.start_at = (
-                float("inf") if is_hopeless else time.monotonic() + min(2**child.crashes, _LONGEST_PAUSE_SECONDS)
+                float("inf") if cannot_start else time.monotonic() + min(2**child.crashes, _LONGEST_PAUSE_SECONDS)
             )
         if child.process is None and time.monotonic() >= child.start_at:
             home = self._core.home
@@ -91,7 +92,7 @@ class Children:
     def _note_crash(self, name: str, status: int) -> bool:
         """Returns whether it could not even start, and so would fail in the same way again."""
         home = self._core.home
-        record = plugin_records(home).get(name) or PluginRecord(name, self._core.store.changes.latest())
+        record = plugin_records(home).get(name) or PluginRecord(name, latest_change(self._core))
         if record.state == "error" and not record.running and not status:
             return True
         step, record.running = record.running or "It", ""

@@ -12,9 +12,11 @@ from typing import Any
 
 from werkzeug.exceptions import TooManyRequests
 
+from totalrecall.core import Core
+from totalrecall.memory.records import Session
+from totalrecall.operations.changes import Change, changes_after, latest_change
 from totalrecall.sdk.results import Entry, jsonable
 from totalrecall.service.control import wait_until
-from totalrecall.store import Store
 
 MAX_LISTENERS = 50
 _POLL_SECONDS = 0.2
@@ -22,15 +24,15 @@ _BATCH = 100
 
 
 @dataclass(frozen=True)
-class Notice:
+class FeedEvent:
     seq: int  # pass the last one seen as `after` to resume
     event: str
     data: dict[str, Any]
 
 
 class Feed:
-    def __init__(self, store: Store, stopping: threading.Event) -> None:
-        self._store = store
+    def __init__(self, core: Core, stopping: threading.Event) -> None:
+        self._core = core
         self._stopping = stopping
         self._listeners: set[object] = set()
 
@@ -38,19 +40,19 @@ class Feed:
         if len(self._listeners) >= MAX_LISTENERS:
             raise TooManyRequests(f"The feed serves {MAX_LISTENERS} listeners at most. Close one first.")
 
-    def follow(self, after: int | None) -> Generator[list[Notice], None, None]:
+    def follow(self, after: int | None) -> Generator[list[FeedEvent], None, None]:
         """`connected`, then changes as they come. An empty batch lets the caller look at its connection."""
-        latest = self._store.changes.latest()
+        latest = latest_change(self._core)
         seq = latest if after is None else min(after, latest)
         with self._listening():
-            yield [Notice(seq, "connected", {"seq": seq})]
+            yield [FeedEvent(seq, "connected", {"seq": seq})]
             while not self._stopping.is_set():
-                changes = self._store.changes.after(seq, _BATCH)
+                changes = changes_after(self._core, seq, _BATCH)
                 seq = changes[-1].seq if changes else seq
                 yield [
-                    Notice(change.seq, _event_name(change.subject, change.action), data)
+                    FeedEvent(change.seq, _event_name(change.subject, change.action), data)
                     for change in changes
-                    if (data := self._describe(change.subject, change.action, change.subject_id))
+                    if (data := _describe(change))
                 ]
                 if len(changes) < _BATCH:
                     self._stopping.wait(_POLL_SECONDS)
@@ -66,17 +68,14 @@ class Feed:
         finally:
             self._listeners.discard(listener)
 
-    def _describe(self, subject: str, action: str, subject_id: int) -> dict[str, Any] | None:
-        """None for what has been deleted since."""
-        if action in ("deleted", "restored"):
-            return {"id": subject_id}
-        if subject == "checkpoint":
-            return None
-        if subject == "session":
-            session = self._store.sessions.get(subject_id)
-            return {"id": session.id, "project": session.project, "session": session.key} if session else None
-        memory = self._store.memories.get(subject_id)
-        return jsonable(Entry.of(memory)) if memory else None
+
+def _describe(change: Change) -> dict[str, Any] | None:
+    """None for what has been deleted since."""
+    if change.action in ("deleted", "restored"):
+        return {"id": change.subject_id}
+    if isinstance(current := change.current, Session):
+        return {"id": current.id, "project": current.project, "session": current.key}
+    return jsonable(Entry.of(current)) if current else None
 
 
 def _event_name(subject: str, action: str) -> str:

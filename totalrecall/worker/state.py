@@ -27,7 +27,7 @@ class Worker:
         self.started = time.monotonic()
         self.stopping = threading.Event()
         self.tickets = Tickets(core.clock)
-        self.feed = Feed(core.store, self.stopping)
+        self.feed = Feed(core, self.stopping)
         self.children = Children(core)
         self.errors: deque[tuple[int, str]] = deque(maxlen=1000)
 

@@ -58,8 +58,8 @@ def websocket(ws: Server) -> None:
     try:
         with closing(worker().feed.follow(_resume_point())) as batches, suppress(ConnectionClosed, OSError):
             for batch in batches:
-                for notice in batch:
-                    ws.send(json.dumps(jsonable(notice)))
+                for event in batch:
+                    ws.send(json.dumps(jsonable(event)))
                 while ws.receive(timeout=0) is not None:  # raises once the client has gone
                     pass
     finally:

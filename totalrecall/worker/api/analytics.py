@@ -6,11 +6,13 @@ from typing import Any, Literal
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.memory.records import OBSERVATIONS, Scope
+from totalrecall.memory.records import Scope
+from totalrecall.operations.models import takes
+from totalrecall.operations.upkeep import MakeReport, commonest_concepts, observations_in_last_days
 from totalrecall.upkeep.report_formats import as_markdown, as_text
 from totalrecall.upkeep.report_json import CamelCase, Counts, ReportJson, ReportOverview, SessionFigures
 from totalrecall.upkeep.reports import ActiveDay, DayCount, TypeCount
-from totalrecall.worker.api.common import ByProject, Dated, InProject, blueprint, respond, returns
+from totalrecall.worker.api.common import ByProject, InProject, blueprint, caught_up, respond, returns
 from totalrecall.worker.state import core
 
 api = blueprint("analytics")
@@ -54,8 +56,8 @@ class ConceptCount(BaseModel):
     count: int
 
 
-class ReportRequest(Dated):
-    period: Literal["weekly", "monthly"] = "weekly"
+@takes(MakeReport)
+class ReportRequest(InProject):
     format: Literal["json", "markdown", "md", "text"] = "json"
 
 
@@ -75,8 +77,7 @@ def project_stats(path: ByProject) -> Response:
 @api.get("/api/analytics/overview", responses={200: Overview})
 def overview(query: InProject) -> Response:
     """Totals, with today and the last seven days."""
-    scopes = (replace(core().reports.last_days(query.project_id, days), kinds=OBSERVATIONS) for days in (1, 7))
-    today, week = map(core().store.analytics.count, scopes)
+    today, week = (observations_in_last_days(core(), query.project_id, days) for days in (1, 7))
     return respond(Overview(**_figures(query.project_id), observations_today=today, observations_this_week=week))
 
 
@@ -108,14 +109,14 @@ def heatmap(query: Months) -> Response:
 @api.get("/api/concepts", responses=returns(list[ConceptCount], "ConceptCounts"))
 def concepts(query: Top) -> Response:
     """The commonest concepts."""
-    counted = core().store.analytics.concepts(query.project_id, query.limit)
+    counted = commonest_concepts(core(), query.project_id, query.limit)
     return respond([ConceptCount(concept=concept, count=count) for concept, count in counted])
 
 
 @api.get("/api/report", responses={200: ReportJson})
 def report(query: ReportRequest) -> Response:
     """The last 7 or 30 days, or any dates. Markdown and text are sent as such."""
-    made = core().reports.report(query.project_id, query.period, query.start, query.end)
+    made = query.build(MakeReport).run(caught_up())
     if query.format == "json":
         return respond(ReportJson.model_validate(made))
     if query.format == "text":

@@ -7,10 +7,11 @@ from flask_openapi3.blueprint import APIBlueprint
 from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, BeforeValidator, Field, RootModel, model_validator
 
-from totalrecall.memory.kinds import Kind
+from totalrecall.core import Core
 from totalrecall.memory.records import MAX_ID, Saved, Scope
+from totalrecall.operations import filters
+from totalrecall.operations.models import Request, takes
 from totalrecall.sdk.results import jsonable
-from totalrecall.times import parse_period
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.state import core
 
@@ -40,41 +41,36 @@ class Created(BaseModel):
         return cls(id=saved.id, duplicate=not saved.created, **more)
 
 
-class ByProject(BaseModel):
+class ByProject(Request):
     project: str
 
     @property
     def project_id(self) -> int | None:
-        core().catch_up()
-        return core().projects.id_of(self.project)
+        return caught_up().projects.id_of(self.project)
 
 
 class ById(BaseModel):
     id: Id
 
 
-class InProject(BaseModel):
+class InProject(Request):
     project: OptionalText = Field(None, description="A name, or a folder's path. Every project if left out.")
 
     @property
     def project_id(self) -> int | None:
-        core().catch_up()
-        return core().projects.id_of(self.project)
+        return caught_up().projects.id_of(self.project)
 
 
-class Dated(InProject):
-    start: OptionalText = Field(None, alias="from", description="The first local day, as 2026-03-14, or a time.")
-    end: OptionalText = Field(None, alias="to", description="The last local day, or a time.")
+@takes(filters.Filters)
+class Filtered(InProject):
+    def scope(self) -> Scope:
+        return self.build(filters.Filters).scope(caught_up())
 
 
-class Filtered(Dated):
-    type: OptionalText
-    history: bool = Field(False, description="Also what was superseded or marked wrong.")
-
-    def scope(self, *, kinds: tuple[Kind, ...] = (), with_global: bool = False) -> Scope:
-        since, until = parse_period(self.start, self.end, ("from", "to"))
-        filters: dict[str, Any] = {"type": self.type, "history": self.history, "since": since, "until": until}
-        return Scope(project_id=self.project_id, kinds=kinds, with_global=with_global, **filters)
+def caught_up() -> Core:
+    """For reading a project, once what the hooks have recorded is in."""
+    core().catch_up()
+    return core()
 
 
 def blueprint(name: str) -> APIBlueprint:

@@ -109,7 +109,7 @@ def _created(context: Context) -> Response:
     return response
 
 
-def _draw(body: Conversation, template: str | None) -> Response:
+def _from_conversation(body: Conversation, template: str | None) -> Response:
     core().catch_up()
     project, fields = body.project or _NO_PROJECT, Fields.model_validate(body.model_dump())
     return _created(core().contexts.from_conversation(project, fields, body.messages, body.session, template))
@@ -130,13 +130,13 @@ def create_context(body: NewContext) -> Response:
 @api.post(f"{_ROOT}/from-conversation", responses={201: One})
 def create_from_conversation(body: Conversation) -> Response:
     """Create a dynamic context."""
-    return _draw(body, None)
+    return _from_conversation(body, None)
 
 
 @api.post(f"{_ROOT}/enhance", responses={201: One})
 def enhance(body: Enhancing) -> Response:
     """Create a hybrid of a static template and a conversation."""
-    return _draw(body, body.template_name)
+    return _from_conversation(body, body.template_name)
 
 
 @api.get(f"{_ROOT}/search", responses={200: Results})

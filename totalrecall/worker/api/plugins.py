@@ -5,9 +5,11 @@ from dataclasses import asdict
 from flask import Response
 from pydantic import BaseModel, Field
 
+from totalrecall.operations.github_links import FindLinks, linked_repositories
+from totalrecall.operations.models import Request, takes
 from totalrecall.plugins.catalogue import Catalogue, Plugin
 from totalrecall.times import to_datetime, to_iso
-from totalrecall.worker.api.common import Id, OptionalText, blueprint, respond
+from totalrecall.worker.api.common import blueprint, respond
 from totalrecall.worker.state import core, worker
 
 api = blueprint("plugins")
@@ -27,13 +29,9 @@ class Switched(BaseModel):
     plugin: Plugin
 
 
-class LinkQuery(BaseModel):
-    observation_id: Id | None = None
-    repo: OptionalText
-    issue: Id | None = None
-    pr: Id | None = None
-    query: OptionalText
-    limit: int = Field(20, ge=1, le=200)
+@takes(FindLinks)
+class LinkQuery(Request):
+    pass
 
 
 class LinkRow(BaseModel):
@@ -94,12 +92,6 @@ def disable_plugin(path: ByName) -> Response:
 @api.get("/api/github/links", responses={200: LinkList})
 def github_links(query: LinkQuery) -> Response:
     """References to issues and pull requests, newest first."""
-    filters = {
-        "memory_id": query.observation_id,
-        "repo": query.repo,
-        "issue_number": query.issue,
-        "pr_number": query.pr,
-    }
     rows = [
         LinkRow(
             **{name: value for name, value in asdict(link).items() if name != "created_at"},
@@ -109,7 +101,7 @@ def github_links(query: LinkQuery) -> Response:
             session_id=link.session,
             created_at_epoch=link.created_at,
         )
-        for link_id, link in core().store.github_links.find(query.limit, query.query, **filters).items()
+        for link_id, link in query.build(FindLinks).run(core()).items()
     ]
     return respond(LinkList(links=rows, total=len(rows)))
 
@@ -117,6 +109,6 @@ def github_links(query: LinkQuery) -> Response:
 @api.get("/api/github/repos", responses={200: RepoList})
 def github_repos() -> Response:
     """The repositories that were referred to."""
-    found = core().store.github_links.repositories()
+    found = linked_repositories(core())
     rows = [RepoRow(repo=repo, count=count, last_event_at=to_iso(to_datetime(at))) for repo, count, at in found]
     return respond(RepoList(repos=rows))

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 
 from totalrecall.exchange.legacy.rows import ObservationRow, SummaryRow
 from totalrecall.memory.records import OBSERVATIONS
+from totalrecall.operations import upkeep
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import ByProject, blueprint, respond, returns
 from totalrecall.worker.state import core
@@ -31,14 +32,14 @@ class ProjectContext(BaseModel):
 @api.get("/api/projects", responses=returns(list[str], "ProjectNames"))
 def list_projects() -> Response:
     """The projects' names."""
-    return respond([project.name for project in core().store.projects.all()])
+    return respond([project.name for project in upkeep.list_projects(core())])
 
 
 @api.get("/api/project-aliases", responses=returns(dict[str, str], "DisplayNames"))
 def display_names() -> Response:
     """The names that projects are shown under, where one was set."""
     return respond(
-        {project.name: project.display_name for project in core().store.projects.all() if project.display_name}
+        {project.name: project.display_name for project in upkeep.list_projects(core()) if project.display_name}
     )
 
 

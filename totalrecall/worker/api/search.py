@@ -5,19 +5,26 @@ from pydantic import BaseModel, Field
 
 from totalrecall.exchange.legacy.rows import ObservationRow, Row, SummaryRow
 from totalrecall.memory.records import MAX_QUERY
-from totalrecall.worker.api.common import Filtered, Id, OptionalBody, blueprint, respond
+from totalrecall.operations import reading, searching
+from totalrecall.operations.models import Request, takes
+from totalrecall.worker.api.common import InProject, OptionalBody, blueprint, caught_up, respond
 from totalrecall.worker.state import core
 
 api = blueprint("search")
 
 
-class KeywordQuery(Filtered):
-    q: str = Field(min_length=1, max_length=MAX_QUERY)
-    limit: int = Field(20, ge=1, le=100)
+class NonEmptyQuery(InProject):
+    q: str = Field(min_length=1, max_length=MAX_QUERY)  # the original refuses an empty one
 
 
-class HybridQuery(KeywordQuery):
-    limit: int = Field(10, ge=1, le=100)
+@takes(searching.KeywordSearch, spelled={"query": "q"})
+class KeywordQuery(NonEmptyQuery):
+    pass
+
+
+@takes(searching.Search, without=("mode",), spelled={"query": "q"}, defaults={"limit": 10})
+class HybridQuery(NonEmptyQuery):
+    pass
 
 
 class Matches(BaseModel):
@@ -45,10 +52,9 @@ class HybridResults(BaseModel):
     count: int
 
 
-class Around(BaseModel):
-    anchor: Id
-    depth_before: int = Field(5, ge=0, le=50)
-    depth_after: int = Field(5, ge=0, le=50)
+@takes(reading.Timeline)
+class Around(Request):
+    pass
 
 
 class Timeline(BaseModel):
@@ -65,8 +71,9 @@ class EmbeddingStats(BaseModel):
     available: bool
 
 
-class Backfill(OptionalBody):
-    batch_size: int = Field(50, ge=1, le=500)
+@takes(searching.Backfill)
+class Backfill(OptionalBody, Request):
+    pass
 
 
 class Backfilled(BaseModel):
@@ -77,7 +84,7 @@ class Backfilled(BaseModel):
 @api.get("/api/search", responses={200: Matches})
 def keyword_search(query: KeywordQuery) -> Response:
     """Observations and summaries, by keyword."""
-    observations, summaries = core().search.by_table(query.q, query.scope(with_global=True), query.limit)
+    observations, summaries = query.build(searching.KeywordSearch).run(caught_up())
     return respond(
         Matches(observations=list(map(ObservationRow.of, observations)), summaries=list(map(SummaryRow.of, summaries)))
     )
@@ -95,7 +102,7 @@ def hybrid_search(query: HybridQuery) -> Response:
             source=hit.source,
             signals=hit.signals | {"projectMatch": hit.signals["project"]},
         )
-        for hit in core().search.find(query.q, query.scope(with_global=True), query.limit)
+        for hit in query.build(searching.Search).run(caught_up())
     ]
     return respond(HybridResults(results=rows, count=len(rows)))
 
@@ -103,7 +110,7 @@ def hybrid_search(query: HybridQuery) -> Response:
 @api.get("/api/timeline", responses={200: Timeline})
 def timeline(query: Around) -> Response:
     """A memory among the observations around it, oldest first."""
-    memories = core().reading.timeline(query.anchor, query.depth_before, query.depth_after)
+    memories = query.build(reading.Timeline).run(core())
     rows = [TimelineRow.of_record(m, type="observation", title=m.title, content=m.content) for m in memories]
     return respond(Timeline(timeline=rows))
 
@@ -120,4 +127,4 @@ def embedding_stats() -> Response:
 def backfill(body: Backfill) -> Response:
     """Embed waiting memories now. The worker also does this by itself."""
     ready = core().indexer.is_ready
-    return respond(Backfilled(success=ready, generated=core().indexer.embed_waiting(body.batch_size) if ready else 0))
+    return respond(Backfilled(success=ready, generated=body.build(searching.Backfill).run(core()) if ready else 0))

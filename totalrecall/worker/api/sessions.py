@@ -6,10 +6,9 @@ from pydantic import BaseModel
 from totalrecall.errors import NotFound
 from totalrecall.exchange.legacy.rows import CheckpointRow, MessageRow, SessionRow
 from totalrecall.memory.records import Checkpoint, Session
-from totalrecall.worker.api.common import ById, ByProject, InProject, blueprint, respond, returns
+from totalrecall.operations.sessions import ListSessions, Resume
+from totalrecall.worker.api.common import ById, ByProject, InProject, blueprint, caught_up, respond, returns
 from totalrecall.worker.state import core
-
-_LISTED = 50
 
 api = blueprint("sessions")
 
@@ -43,19 +42,19 @@ def _checkpoint(checkpoint: Checkpoint | None) -> Response:
 @api.get("/api/sessions", responses=returns(list[SessionRow], "Sessions"))
 def list_sessions(query: InProject) -> Response:
     """The 50 sessions that were active last."""
-    return respond(list(map(_row, core().store.sessions.recent(query.project_id, _LISTED))))
+    return respond(list(map(_row, query.build(ListSessions).run(caught_up()))))
 
 
 @api.get("/api/sessions/<id>/checkpoint", responses={200: CheckpointRow})
 def session_checkpoint(path: ById) -> Response:
     """A session's latest checkpoint."""
-    return _checkpoint(core().store.checkpoints.latest_of_session(path.id))
+    return _checkpoint(Resume(session_id=path.id).run(core()))
 
 
 @api.get("/api/checkpoint", responses={200: CheckpointRow})
 def project_checkpoint(query: ByProject) -> Response:
     """A project's latest checkpoint."""
-    return _checkpoint(core().store.checkpoints.latest_of_project(query.project_id))
+    return _checkpoint(query.build(Resume).run(caught_up()))
 
 
 @api.get("/api/sessions/<id>/messages", responses={200: SessionMessages})

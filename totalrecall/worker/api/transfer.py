@@ -2,17 +2,17 @@
 
 import io
 from dataclasses import replace
-from typing import Literal
 
 from flask import Response, request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from totalrecall.editors.kit.payloads import decoded, mapping
 from totalrecall.errors import InvalidInput
-from totalrecall.exchange.archive.exporting import Export
 from totalrecall.exchange.archive.importing import BadRecord
+from totalrecall.operations.exchanging import Export
+from totalrecall.operations.models import takes
 from totalrecall.upkeep.report_json import CamelCase
-from totalrecall.worker.api.common import Filtered, blueprint, respond
+from totalrecall.worker.api.common import InProject, blueprint, caught_up, respond
 from totalrecall.worker.state import core
 
 api = blueprint("export")
@@ -20,9 +20,9 @@ api = blueprint("export")
 _TYPES = {"json": "application/json", "jsonl": "application/x-ndjson"}
 
 
-class Exporting(Filtered):
-    format: Literal["json", "jsonl", "markdown", "md"] = "json"
-    days: int | None = Field(None, ge=1, le=365, description="With no dates, 30; but JSONL then has everything.")
+@takes(Export, defaults={"format": "json"})
+class Exporting(InProject):
+    pass
 
 
 class Importing(BaseModel):
@@ -42,15 +42,11 @@ class Imported(CamelCase):
 
 @api.get("/api/export")
 def export(query: Exporting) -> Response:
-    """Memories as JSON, as Markdown, or as JSONL, which carries everything."""
-    if query.project:
-        core().projects.require(query.project)
-    scope = query.scope()
-    days = query.days or (None if query.start or query.end or query.format == "jsonl" else 30)
-    if days:
-        scope = replace(scope, since=max(scope.since or 0, core().reports.last_days(None, days).since or 0))
-    pieces = Export(core().store, scope, core().clock()).text(query.format, days)
-    return Response(pieces, mimetype=_TYPES.get(query.format, "text/markdown"))
+    """Memories as JSON or Markdown, by default of the last 30 days, or as JSONL, by default all of them."""
+    export = query.build(Export)
+    if not (export.days or export.start or export.end or export.format == "jsonl"):
+        export = replace(export, days=30)
+    return Response(export.run(caught_up()), mimetype=_TYPES.get(export.format, "text/markdown"))
 
 
 @api.post("/api/import", responses={200: Imported})

@@ -3,7 +3,7 @@
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.store.notices import Notice
+from totalrecall.operations.upkeep import Notice, job_records, mark_notice_shown, waiting_notices
 from totalrecall.times import to_datetime, to_iso
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.report_json import CamelCase
@@ -138,15 +138,15 @@ def clean_up(body: Cleanup) -> Response:
 @api.get("/api/jobs", responses=returns(list[jobs.JobRecord], "JobRecords"))
 def list_jobs() -> Response:
     """When each job last ran, and how it went."""
-    return respond(jobs.records(core().store))
+    return respond(job_records(core()))
 
 
 @api.get("/api/notices", responses=returns(list[Notice], "Notices"), doc_ui=False)
 def list_notices() -> Response:
-    return respond(core().store.notices.waiting())
+    return respond(waiting_notices(core()))
 
 
 @api.delete("/api/notices/<id>", doc_ui=False)
 def notice_was_shown(path: ById) -> Response:
-    core().store.notices.shown(path.id)
+    mark_notice_shown(core(), path.id)
     return respond(Done())

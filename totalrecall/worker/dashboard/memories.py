@@ -1,19 +1,24 @@
 """What the feed, search, knowledge, context and comparison views show. Looking is not using, so nothing counts."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
+from totalrecall.errors import NotFound
 from totalrecall.language.text import one_line
 from totalrecall.memory.kinds import Knowledge
 from totalrecall.memory.records import Memory, Scope
+from totalrecall.operations import dashboard
+from totalrecall.operations.github_links import addresses_by_label
+from totalrecall.operations.searching import Search
 from totalrecall.sdk.results import Entry
 from totalrecall.search.ranking import Hit
 from totalrecall.search.snippets import headline, highlighted
-from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, respond
+from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, caught_up, respond
 from totalrecall.worker.api.contexts import Between, Identified
 from totalrecall.worker.api.memories import SearchRequest
 from totalrecall.worker.dashboard import pieces
@@ -43,7 +48,7 @@ class Pair(InProject):
     new: Id | None = None
 
 
-def listed(memory: Memory) -> Entry:
+def list_entry(memory: Memory) -> Entry:
     """For a list, where long text would only be cut. Knowledge stays whole, as it is edited from there."""
     if memory.kind == "knowledge":
         return Entry.of(memory)
@@ -62,20 +67,9 @@ def inbox(project_id: int | None) -> dict[str, list[Any]]:
     }
 
 
-def github_links(**of: Any) -> dict[str, str]:
-    """Addresses by their label."""
-    links = (link for link in core().store.github_links.find(**of).values() if link.issue_number or link.pr_number)
-    return {f"{link.repo}#{link.pr_number or link.issue_number}": link.url or "" for link in links}
-
-
 def _brief(memory: Memory) -> dict[str, object]:
     fields = {name: getattr(memory, name) for name in ("id", "kind", "type", "title", "project", "session")}
     return fields | {"created_at_epoch": memory.created_at}
-
-
-def _whole(memory_id: int) -> Memory:
-    memories = core().store.memories
-    return core().freshness.checked([memories.require(memories.heir_of(memory_id))])[0]
 
 
 def _body(memory: Memory) -> dict[str, object]:
@@ -98,19 +92,17 @@ def feed(query: FeedPage) -> Response:
 
 @api.post("/search")
 def search(body: SearchRequest) -> Response:
-    number = re.fullmatch(r"#?([0-9]{1,15})", body.query.strip())
-    memories = core().store.memories
-    hits = (
-        [Hit(memory, 1, "keyword", {}) for memory in memories.get_many([memories.heir_of(int(number[1]))])]
-        if number
-        else []
-    )
-    hits += core().search.find(body.query, body.scope(with_global=True), body.limit)
+    search, hits = body.build(Search), []
+    if number := re.fullmatch(r"#?([0-9]{1,15})", search.query.strip()):
+        with suppress(NotFound):
+            hits.append(Hit(dashboard.look_at(core(), int(number[1])), 1, "keyword", {}))
+    hits += search.run(caught_up())
     found = []
     for hit in {hit.memory.id: hit for hit in hits}.values():
         memory = hit.memory
         title, snippet = (
-            highlighted(line, body.query) for line in headline(memory.kind, memory.title, memory.content, body.query)
+            highlighted(line, search.query)
+            for line in headline(memory.kind, memory.title, memory.content, search.query)
         )
         found.append(
             _brief(memory) | {"title": title, "snippet": snippet, "source": hit.source, "created_at": memory.created_at}
@@ -120,17 +112,18 @@ def search(body: SearchRequest) -> Response:
 
 @api.get("/memories/<id>")
 def one_memory(path: ById) -> Response:
-    store, memory = core().store, _whole(path.id)
+    memory = dashboard.look_at(core(), path.id)
+    lineage = dashboard.lineage_of(core(), memory)
     return respond(
         {
             "memory": Entry.of(memory),
             "body": _body(memory),
             "session_id": memory.session_id,
             "context": memory.gid if memory.kind == "context" else None,
-            "sources": store.memories.sources(memory.id)[:_OFFERED],
+            "sources": lineage.sources[:_OFFERED],
             "quotes": len(core().forgetting.sources_of(memory)),
-            "predecessors": store.memories.predecessors(memory.id),
-            "github": github_links(memory_id=memory.id),
+            "predecessors": lineage.predecessors,
+            "github": addresses_by_label(core(), memory_id=memory.id),
         }
     )
 
@@ -139,35 +132,37 @@ def one_memory(path: ById) -> Response:
 def knowledge(query: KnowledgePage) -> Response:
     scope = Scope(project_id=query.project_id, with_global=True, kinds=("knowledge",))
     if query.retired:
-        entries = core().store.memories.in_history(replace(scope, kinds=()), _KNOWLEDGE_PAGE, query.offset)
+        entries = dashboard.retired(core(), scope, _KNOWLEDGE_PAGE, query.offset)
     else:
         entries = core().reading.page(scope, _KNOWLEDGE_PAGE, offset=query.offset).data
     entries.sort(key=lambda entry: not entry.details_as(Knowledge).pinned)
     following = query.offset + _KNOWLEDGE_PAGE if len(entries) == _KNOWLEDGE_PAGE else None
-    return respond({"entries": list(map(listed, entries)), "next": following} | inbox(scope.project_id))
+    return respond({"entries": list(map(list_entry, entries)), "next": following} | inbox(scope.project_id))
 
 
 @api.get("/compare")
 def compare(query: Pair) -> Response:
-    old, new = (None if memory_id is None else _whole(memory_id) for memory_id in (query.old, query.new))
+    old, new = (
+        None if memory_id is None else dashboard.look_at(core(), memory_id) for memory_id in (query.old, query.new)
+    )
     chosen = old or new
     scope = Scope(
         project_id=chosen.project_id if chosen else query.project_id, type=chosen.type if chosen else "summary"
     )
-    others = [] if old and new else core().store.memories.newest(scope, _OFFERED)
+    others = [] if old and new else dashboard.newest(core(), scope, _OFFERED)
     return respond(
         {
-            "old": old and listed(old),
-            "new": new and listed(new),
+            "old": old and list_entry(old),
+            "new": new and list_entry(new),
             "diff": pieces.diff(_compared(old), _compared(new)) if old and new else None,
-            "candidates": [listed(other) for other in others if not chosen or other.id != chosen.id],
+            "candidates": [list_entry(other) for other in others if not chosen or other.id != chosen.id],
         }
     )
 
 
 def _compared(memory: Memory) -> str:
     has_own_title = memory.title.removesuffix("...") not in memory.content
-    return f"{memory.title}\n" * has_own_title + memory.full_text
+    return f"{memory.title}\n{memory.full_text}" if has_own_title else memory.full_text
 
 
 @api.get("/contexts/<id>")

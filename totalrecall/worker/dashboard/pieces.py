@@ -62,7 +62,9 @@ def diff(old: str, new: str) -> list[DiffLine]:
     matcher = difflib.SequenceMatcher(None, before[:_LINES_COMPARED], after[:_LINES_COMPARED])
     lines = []
     for group in matcher.get_grouped_opcodes(_CONTEXT_LINES):
-        lines += [DiffLine("@", [])] * bool(group[0][1] or group[0][3])
+        _, first_old, _, first_new, _ = group[0]
+        if first_old or first_new:
+            lines.append(DiffLine("@", []))
         for change, old_start, old_end, new_start, new_end in group:
             removed, added = before[old_start:old_end], after[new_start:new_end]
             if change == "equal":
@@ -71,10 +73,9 @@ def diff(old: str, new: str) -> list[DiffLine]:
             marked = [_by_words(*pair) for pair in zip_longest(removed, added, fillvalue="")]
             lines += (DiffLine("-", marked[n][0], old=old_start + n + 1) for n in range(len(removed)))
             lines += (DiffLine("+", marked[n][1], new=new_start + n + 1) for n in range(len(added)))
-    is_cut = before[_LINES_COMPARED:] != after[_LINES_COMPARED:]
-    return (
-        lines + [DiffLine("@", [f"They also differ after line {_LINES_COMPARED:,}, which is not compared."])] * is_cut
-    )
+    if before[_LINES_COMPARED:] != after[_LINES_COMPARED:]:
+        lines.append(DiffLine("@", [f"They also differ after line {_LINES_COMPARED:,}, which is not compared."]))
+    return lines
 
 
 def stored_diff(text: str) -> list[DiffLine] | None:

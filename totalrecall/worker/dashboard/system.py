@@ -1,7 +1,6 @@
 """What the sidebar and the health view show, and the switches there."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Literal, get_args
 
 from flask import Response
@@ -11,9 +10,9 @@ from pydantic import BaseModel
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.errors import InvalidInput, RecallError
-from totalrecall.memory.records import OBSERVATIONS, Project
+from totalrecall.operations import dashboard
+from totalrecall.operations.upkeep import job_records, list_projects
 from totalrecall.plugins.catalogue import Catalogue
-from totalrecall.upkeep import jobs
 from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import Filtered, respond
@@ -47,12 +46,8 @@ class Pausing(BaseModel):
     paused: bool
 
 
-def _last_worked_on(project: Project) -> int:
-    return max((session.last_event_at for session in core().store.sessions.recent(project.id, 1)), default=0)
-
-
 def _editor(editor: Editor) -> dict[str, object] | None:
-    last_capture, is_connected = core().store.sessions.last_capture(editor.name), editor.is_connected()
+    last_capture, is_connected = dashboard.last_capture_from(core(), editor.name), editor.is_connected()
     if not (last_capture or is_connected or editor.is_present()):
         return None
     steps = [] if last_capture else editor.steps_for_user()
@@ -72,17 +67,17 @@ def access() -> Response:
     """Open to all, so that a page without the token meets no error."""
     if not is_signed_in():
         return respond({"signed_in": False})
-    labels = [(project.name, project.display_name) for project in core().store.projects.all() if project.display_name]
-    return respond({"signed_in": True, "is_empty": not core().store.memories.total(), "labels": labels})
+    labels = [(project.name, project.display_name) for project in list_projects(core()) if project.display_name]
+    return respond({"signed_in": True, "is_empty": dashboard.is_empty(core()), "labels": labels})
 
 
 @api.get("/sidebar")
 def sidebar(query: Filtered) -> Response:
-    scope, store, status = query.scope(), core().store, core().health.status()
-    types = store.analytics.by_type(replace(scope, kinds=(*OBSERVATIONS, "prompt", "message", "summary")))
+    scope, status = query.scope(), core().health.status()
+    types = dashboard.count_by_type(core(), scope)
     return respond(
         {
-            "projects": sorted(store.projects.all(), key=_last_worked_on, reverse=True),
+            "projects": dashboard.projects_by_last_work(core()),
             "types": [{"type": name, "count": count} for name, count in types[:_TYPES]],
             "overview": core().reports.overview(scope),
             "tokens": core().reports.tokens(scope),
@@ -95,21 +90,17 @@ def sidebar(query: Filtered) -> Response:
 
 @api.get("/health")
 def health() -> Response:
-    store, settings = core().store, core().config.settings.by_key()
+    settings = core().config.settings.by_key()
     backups = core().backups.all()[:_BACKUPS]
     return respond(
         {
             "status": core().health.status(),
             "editors": list(filter(None, map(_editor, EDITORS))),
-            "jobs": jobs.records(core().store),
+            "jobs": job_records(core()),
             "backups": [{"name": one.path.name, "created_at": one.created_at, "size": one.size} for one in backups],
             "settings": {key: settings[key] for key in get_args(Switchable)},
             "plugins": Catalogue(core()).all(is_running=True),
-            "hub": {
-                "shared": len(store.hub.shares()),
-                "last_sync": store.state.get("hub.last_sync"),
-                "error": store.state.get("hub.failure"),
-            },
+            "hub": dashboard.hub_state(core()),
             "model": core().embedder.name,
             "version": __version__,
         }

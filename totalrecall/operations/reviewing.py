@@ -1,0 +1,58 @@
+"""What assistants were told, what is in doubt, and the user's verdicts."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from totalrecall.core import Core
+from totalrecall.memory.checks import check_number
+from totalrecall.memory.records import Memory
+from totalrecall.memory.reviewing import Question, Verdict
+from totalrecall.operations.declaring import About, MemoryId, an_id
+from totalrecall.operations.filters import InProject
+from totalrecall.recall.entries import knowledge_line
+from totalrecall.store import injections
+
+LoggedInjection = injections.Injection
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListInjections(InProject):
+    """Newest first."""
+
+    limit: Annotated[int, About(low=1, high=1000)] = 10
+    session_id: Annotated[int | None, an_id("Only this session, by its id in the list of sessions.")] = None
+
+    def run(self, core: Core) -> list[LoggedInjection]:
+        check_number("limit", self.limit, 1)
+        return core.store.injections.latest(self.project_id(core), self.session_id, self.limit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListQuestions(InProject):
+    """Unconfirmed knowledge, and pairs that seem to contradict each other."""
+
+    def run(self, core: Core) -> list[Question]:
+        return core.reviewing.questions(self.project_id(core))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    id: MemoryId
+    verdict: Annotated[Verdict, About()]
+
+    def run(self, core: Core) -> Memory:
+        return core.reviewing.judge(self.id, self.verdict)
+
+
+def is_open(core: Core, question: Question) -> bool:
+    """The answer to another may have settled it."""
+    return all(core.store.memories.require(entry.id).state == "current" for entry in _entries(question))
+
+
+def describe_entries(core: Core, question: Question) -> list[str]:
+    """As a briefing would put them."""
+    return [knowledge_line(core.store, entry, core.clock()) for entry in _entries(question)]
+
+
+def _entries(question: Question) -> list[Memory]:
+    return [entry for entry in (question.memory, question.older) if entry]

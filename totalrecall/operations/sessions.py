@@ -1,0 +1,54 @@
+"""Finding sessions, and resuming one."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from totalrecall.core import Core
+from totalrecall.memory.records import Checkpoint, Session
+from totalrecall.operations.declaring import About, an_id
+from totalrecall.operations.filters import InProject
+from totalrecall.times import MINUTE
+
+_STILL_LIVE = 15 * MINUTE
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListSessions(InProject):
+    """Those that were active last."""
+
+    limit: Annotated[int, About(low=1, high=1000)] = 50
+
+    def run(self, core: Core) -> list[Session]:
+        return core.store.sessions.recent(self.project_id(core), self.limit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resume(InProject):
+    """The latest checkpoint of one session, or else of the project."""
+
+    session_id: Annotated[int | None, an_id()] = None
+    asking_session: str | None = None  # the editor's own id
+
+    def run(self, core: Core) -> Checkpoint | None:
+        checkpoints = core.store.checkpoints
+        if self.session_id is not None:
+            return checkpoints.latest_of_session(core.save.session_with_id(self.session_id).id)
+        project_id = self.project_id(core)
+        # The asker's own checkpoint would only say that it has asked to resume.
+        asker = core.store.sessions.with_key(self.asking_session) if self.asking_session else None
+        of_another = checkpoints.latest_of_project(project_id, outside_session=asker.id) if asker else None
+        return of_another or checkpoints.latest_of_project(project_id)
+
+
+def live_session(core: Core, project: str, expected: str | None) -> str | None:
+    """The editor's id for the session that is going on. The one `expected` has ended after a /clear."""
+    recent = ListSessions(project=project, limit=20).run(core)
+    going = [session for session in recent if session.editor and session.completed_at is None]
+    named = [session for session in going if session.key == expected]
+    live = [session for session in going if session.last_event_at > core.clock() - _STILL_LIVE]
+    return next((session.key for session in named + live), None)
+
+
+def last_folder_of(core: Core, editor: str) -> str | None:
+    latest = core.store.sessions.latest_in(editor)
+    return latest.root if latest else None

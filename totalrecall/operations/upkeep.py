@@ -1,0 +1,64 @@
+"""Reports, figures and maintenance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+from totalrecall.core import Core
+from totalrecall.memory.records import OBSERVATIONS, Project, Scope
+from totalrecall.operations.declaring import About
+from totalrecall.operations.filters import Dated, InProject
+from totalrecall.store import notices
+from totalrecall.upkeep import jobs
+from totalrecall.upkeep.consolidation import Consolidated
+from totalrecall.upkeep.reports import Report
+
+Notice = notices.Notice
+Period = Literal["weekly", "monthly"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MakeReport(Dated):
+    period: Annotated[Period, About()] = "weekly"
+
+    def run(self, core: Core) -> Report:
+        return core.reports.report(self.project_id(core), self.period, self.start, self.end, self.date_names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consolidate(InProject):
+    dry_run: Annotated[bool, About("Count, and change nothing.")] = False
+
+    def run(self, core: Core, on_read: Callable[[int], None] = lambda _: None) -> Consolidated:
+        return core.consolidation.run(self._scope(core), dry_run=self.dry_run, on_read=on_read)
+
+    def total(self, core: Core) -> int:
+        """How many memories it will read."""
+        return core.store.memories.count(self._scope(core))
+
+    def _scope(self, core: Core) -> Scope:
+        return Scope(project_id=self.project_id(core), kinds=("observation",))
+
+
+def list_projects(core: Core) -> list[Project]:
+    return core.store.projects.all()
+
+
+def observations_in_last_days(core: Core, project_id: int | None, days: int) -> int:
+    return core.store.analytics.count(replace(core.reports.last_days(project_id, days), kinds=OBSERVATIONS))
+
+
+def commonest_concepts(core: Core, project_id: int | None, limit: int) -> list[tuple[str, int]]:
+    return core.store.analytics.concepts(project_id, limit)
+
+
+def job_records(core: Core) -> list[jobs.JobRecord]:
+    return jobs.records(core.store)
+
+
+def waiting_notices(core: Core) -> list[Notice]:
+    return core.store.notices.waiting()
+
+
+def mark_notice_shown(core: Core, notice_id: int) -> None:
+    core.store.notices.shown(notice_id)
