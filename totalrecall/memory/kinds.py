@@ -2,8 +2,10 @@
 
 `as_dict` and `details_from` give and take the released form, which the database, exports, the hub and the API
 all use. Its digests are compared between releases, so what goes in must come out the same.
+Release 0.1.0 takes a field that it does not know from the hub only if it is text or a boolean.
 """
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -22,6 +24,7 @@ _STORED_CHECK = re.compile(r"`(.*?)`(?:: (.+))?", re.DOTALL)
 @dataclass(frozen=True, kw_only=True)
 class Details:
     kind: ClassVar[Kind]
+    form: ClassVar[str] = ""  # tells the classes of one kind apart, and is the type of such a memory
 
     # What has no field here, such as a later release's addition. It is passed on as it came.
     unknown: tuple[tuple[str, Any], ...] = ()
@@ -35,6 +38,8 @@ class Details:
 
     def as_dict(self) -> dict[str, Any]:
         stored = dict(self.unknown)
+        if self.form:
+            stored["form"] = self.form
         for name, default in self.defaults().items():
             if (value := getattr(self, name)) != default:
                 stored[name] = list(value) if isinstance(value, tuple) else value
@@ -47,7 +52,7 @@ class Details:
             typed = tuple(value) if isinstance(value, list) else value
             if name in defaults and value is not None and typed != defaults[name]:
                 known[name] = typed
-            elif value is not None:
+            elif value is not None and (name, value) != ("form", cls.form or None):
                 unknown.append((name, value))
         details = object.__new__(cls)  # a frozen dataclass's own __init__ takes longer than reading the row
         vars(details).update(known, unknown=tuple(unknown))
@@ -66,12 +71,22 @@ class Details:
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt(Details):
+    """What the person at the keyboard wrote."""
+
     kind = "prompt"
+
+    # An answer to a question with choices, the reason for refusing a tool, or a prompt typed during a turn.
+    occasion: Literal["", "answer", "refusal", "queued"] = ""
+    about: str = field(default="", metadata=_SEARCHED)  # the question, or what was refused
 
 
 @dataclass(frozen=True, kw_only=True)
 class Message(Details):
+    """What anyone else wrote. The assistant's last message in a turn is its reply."""
+
     kind = "message"
+
+    sender: str = ""  # for another agent or a hook, whose messages have the type `system`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +116,70 @@ class CommandRun(Observation):
 @dataclass(frozen=True, kw_only=True)
 class Fix(Observation):
     signature: str = ""  # the same for every occurrence of the error
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commit(Observation):
+    """Its title is the subject, its content the whole message, and its `files_read` what it committed."""
+
+    form = "commit"
+
+    hash: str = field(default="", metadata=_SEARCHED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PullRequest(Observation):
+    form = "pull-request"
+
+    number: str = ""
+    url: str = field(default="", metadata=_SEARCHED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Observation):
+    """Its title is its first heading. One that the user hands over as a prompt is approved."""
+
+    form = "plan"
+
+    status: Literal["proposed", "approved", "rejected"] = "proposed"
+
+
+@dataclass(frozen=True)
+class Todo:
+    text: str  # empty where an editor reports only a new state
+    state: Literal["pending", "in_progress", "completed", "cancelled"]
+    id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TodoList(Observation):
+    form = "todos"
+
+    items: tuple[Todo, ...] = ()
+    is_update: bool = False  # of the items with these ids; otherwise it replaces the list
+
+    def as_dict(self) -> dict[str, Any]:
+        return super().as_dict() | {"items": json.dumps(list(map(vars, self.items)), ensure_ascii=False)}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        return super().from_dict({**stored, "items": [Todo(**item) for item in json.loads(stored.get("items", "[]"))]})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compaction(Observation):
+    """The summary that the assistant wrote for itself when its context was full."""
+
+    form = "compaction"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionTitle(Observation):
+    """The editor's own name for the session."""
+
+    form = "title"
+
+    is_users: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,6 +230,7 @@ class Summary(Details):
     last_request: str = ""
     passing: tuple[Check, ...] = ()
     failing: tuple[Check, ...] = ()
+    scripted: bool = False  # a script ran its session
     edited: bool = False  # by the user, after which its session no longer rewrites it
 
     @property
@@ -215,9 +295,12 @@ class Context(Details):
 
 
 _BY_KIND = {details.kind: details for details in (Observation, Knowledge, Prompt, Message, Summary, Context)}
+_BY_FORM = {details.form: details for details in (Commit, PullRequest, Plan, TodoList, Compaction, SessionTitle)}
 
 
 def details_from(kind: Kind, stored: Mapping[str, Any]) -> Details:
+    if kind == "observation" and stored.get("form") in _BY_FORM:
+        return _BY_FORM[stored["form"]].from_dict(stored)
     if kind == "observation" and "command" in stored:
         return CommandRun.from_dict(stored)
     if kind == "observation" and "signature" in stored:

@@ -50,6 +50,7 @@ class Session:
     summarised_since: int
     prompts: int
     size: int
+    is_scripted: bool  # run by a script or an SDK, with nobody at the keyboard
 
 
 @dataclass(frozen=True, kw_only=True)

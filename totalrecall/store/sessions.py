@@ -7,7 +7,7 @@ from totalrecall.store.ledgers import Changes
 
 _SELECT = """
 SELECT s.id, s.key, s.project_id, p.name, s.editor, s.root, s.branch, s.started_at, s.last_event_at,
-       s.completed_at, s.summarised_since, s.prompts, s.size
+       s.completed_at, s.summarised_since, s.prompts, s.size, s.is_scripted
 FROM sessions s JOIN projects p ON p.id = s.project_id"""
 
 
@@ -109,6 +109,9 @@ class Sessions:
 
     def restart_summary(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET summarised_since = last_event_at + 1 WHERE id = ?", session_id)
+
+    def mark_scripted(self, session_id: int) -> None:
+        self._db.run("UPDATE sessions SET is_scripted = 1 WHERE id = ?", session_id)
 
     def count_prompt(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)

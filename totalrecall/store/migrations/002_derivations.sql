@@ -13,6 +13,8 @@ CREATE TABLE spent_sources (memory_id INTEGER PRIMARY KEY REFERENCES memories ON
 ALTER TABLE sessions ADD COLUMN derived_with INTEGER;
 CREATE INDEX sessions_by_version ON sessions (derived_with, last_event_at);
 
+ALTER TABLE sessions ADD COLUMN is_scripted INTEGER NOT NULL DEFAULT 0;
+
 -- The rest works out, from the change log, what schema 1 derived here.
 
 -- An imported session is ours if it came from a transcript, whose name holds the start of its id.
