@@ -21,7 +21,7 @@ _HIDDEN = "(hidden)"
 T = TypeVar("T")
 
 
-def _switch(text: str) -> bool:
+def _on_or_off(text: str) -> bool:
     if text.lower() in ("true", "on", "yes", "1"):
         return True
     if text.lower() in ("false", "off", "no", "0"):
@@ -114,21 +114,21 @@ def shown(key: str, value: Any) -> Any:
 class Settings:
     worker_host: str = _setting("worker.host", "127.0.0.1", _loopback, "TOTALRECALL_WORKER_HOST")
     worker_port: int = _setting("worker.port", 3001, _between(0, 65535), "TOTALRECALL_WORKER_PORT")
-    require_token: bool = _setting("worker.requireToken", True, _switch)
+    require_token: bool = _setting("worker.requireToken", True, _on_or_off)
     log_level: str = _setting("log.level", "INFO", _log_level, "TOTALRECALL_LOG_LEVEL")
     context_tokens: int = _setting("context.tokens", 2000, _between(1, 100_000), "TOTALRECALL_CONTEXT_TOKENS")
     search_limit: int = _setting("search.limit", 20, _between(1, 100))
-    embeddings: bool = _setting("embeddings.enabled", True, _switch)
+    embeddings: bool = _setting("embeddings.enabled", True, _on_or_off)
     model: str = _setting("embeddings.model", DEFAULT_MODEL, _model_name, "TOTALRECALL_EMBEDDING_MODEL")
     excluded: tuple[str, ...] = _setting("capture.exclude", (), _folders)
-    recall_at_start: bool = _setting("recall.briefing", True, _switch)
-    recall_at_prompt: bool = _setting("recall.prompts", True, _switch)
-    recall_at_file: bool = _setting("recall.files", True, _switch)
-    recall_at_failure: bool = _setting("recall.failures", True, _switch)
-    backups: bool = _setting("backup.enabled", True, _switch)
+    recall_at_start: bool = _setting("recall.briefing", True, _on_or_off)
+    recall_at_prompt: bool = _setting("recall.prompts", True, _on_or_off)
+    recall_at_file: bool = _setting("recall.files", True, _on_or_off)
+    recall_at_failure: bool = _setting("recall.failures", True, _on_or_off)
+    backups: bool = _setting("backup.enabled", True, _on_or_off)
     backup_hours: int = _setting("backup.intervalHours", 24, _between(1, 8760))
     backups_kept: int = _setting("backup.maxKeep", 7, _between(1, 1000))
-    retention: bool = _setting("retention.autoCleanupEnabled", False, _switch)
+    retention: bool = _setting("retention.autoCleanupEnabled", False, _on_or_off)
     retention_hours: int = _setting("retention.autoCleanupIntervalHours", 24, _between(1, 8760))
     observation_days: int = _setting("retention.observations.maxAgeDays", 90, _between(0, 36_500))
     summary_days: int = _setting("retention.summaries.maxAgeDays", 365, _between(0, 36_500))
@@ -139,7 +139,7 @@ class Settings:
     github_token: str = _setting("github.token", "", _matching("[!-~]+", "a token, with no spaces"), secret=True)
     github_repo: str = _setting("github.repo", "", _matching(r"[\w.-]+/[\w.-]+", "written as owner/name"))
     github_url: str = _setting("github.baseUrl", "https://api.github.com", _web_address)
-    github_comments: bool = _setting("github.comments", False, _switch)
+    github_comments: bool = _setting("github.comments", False, _on_or_off)
     hub_url: str = _setting("hub.url", "", str, secret=True)
     hub_seconds: int = _setting("hub.intervalSeconds", 30, _between(1, 86_400))
 

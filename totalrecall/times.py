@@ -42,16 +42,17 @@ def parse_moment(field: str, value: Moment, *, end: bool = False) -> int:
 
     With `end`, the result is an exclusive bound that takes in the whole of the day or instant given.
     """
+    past_the_end = 1 if end else 0
     try:
         if isinstance(value, str):
             text = value.strip().upper().replace("/", "-")
             value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         if isinstance(value, datetime):
-            at = round(value.timestamp() * SECOND) + end
+            at = round(value.timestamp() * SECOND) + past_the_end
         elif isinstance(value, date):
-            at = day_start(value + timedelta(days=end))
+            at = day_start(value + timedelta(days=past_the_end))
         else:
-            at = int(value) + end
+            at = int(value) + past_the_end
     except (ValueError, TypeError, OverflowError, OSError):
         raise InvalidInput(field, "write a date as 2026-03-14, or a time as 2026-03-14T09:30:00Z.") from None
     if not -DAY <= at < YEAR_3000:

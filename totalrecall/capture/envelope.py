@@ -54,7 +54,7 @@ class Envelope:
     def sender(self) -> tuple[Editor, str]:
         """The editor and its name for the event. Some editors run another's hooks, with payloads of their own."""
         host = editor_named(self.editor)
-        other = next((e for e in EDITORS if host.hooks_run_in_other_editors and e.sent(self._parsed)), None)
+        other = next((e for e in EDITORS if host.hooks_run_in_other_editors and e.is_sender_of(self._parsed)), None)
         if other is None:
             return host, self.event_name
         return other, string(self._parsed, "hook_event_name", "hookEventName") or self.event_name

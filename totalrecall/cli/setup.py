@@ -178,7 +178,7 @@ def install(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
     if not editors:
         raise click.ClickException("No editor was found. Name one, as in: totalrecall install --claude-code")
     if not dry_run:
-        worker_control().end_retirement()
+        worker_control().allow_start_after_install()
     if not _rewire(editors, connect=True, dry_run=dry_run, rules=rules):
         raise click.exceptions.Exit(1)
 
@@ -204,7 +204,7 @@ def uninstall(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
         for item in installed_items(home, ask_cron=home.in_crontab.exists()):
             item.uninstall()
         quit_tray(home)
-        worker_control().retire()
+        worker_control().stop_until_reinstalled()
         say(f"The worker is stopped. Your memories are still in {home.root}")
     if not succeeded:
         raise click.exceptions.Exit(1)

@@ -22,7 +22,7 @@ from totalrecall.home import Home
 from totalrecall.hook import read
 
 
-def _each(reader: tools.Reader, field: str, *lists: str) -> tools.Reader:
+def _for_each_item(reader: tools.Reader, field: str, *lists: str) -> tools.Reader:
     """For a tool that takes a list where others take one."""
 
     def read_all(call: Call) -> list[ToolUse]:
@@ -44,13 +44,13 @@ def _mcp(call: Call) -> list[ToolUse]:
     return tools.asked(server, tool, call.given.get("arguments"), call.result)
 
 
-_command = _each(tools.command_without_status, "command", "commands")
+_command = _for_each_item(tools.command_without_status, "command", "commands")
 _TOOLS: dict[str, tools.Reader] = {
     **dict.fromkeys(("execute_command", "run_commands"), _command),
-    **dict.fromkeys(("read_file", "read_files"), _each(tools.read, "path", "files", "file_paths")),
+    **dict.fromkeys(("read_file", "read_files"), _for_each_item(tools.read, "path", "files", "file_paths")),
     **dict.fromkeys(("write_to_file", "replace_in_file", "editor"), tools.edit),
-    **dict.fromkeys(("search_files", "search_codebase"), _each(tools.search, "query", "queries")),
-    **dict.fromkeys(("web_fetch", "fetch_web_content"), _each(tools.fetch, "url", "requests")),
+    **dict.fromkeys(("search_files", "search_codebase"), _for_each_item(tools.search, "query", "queries")),
+    **dict.fromkeys(("web_fetch", "fetch_web_content"), _for_each_item(tools.fetch, "url", "requests")),
     "apply_patch": tools.patch,
     "use_mcp_tool": _mcp,
 }
@@ -94,9 +94,7 @@ class Cline(Editor):
         # The original program's entry is in the older file, which Cline copies over once.
         changes += plan_json(self._old_mcp_file, lambda settings: set_entry(settings, "mcpServers", SERVER, None))
         for event in self.roles:
-            opening = (
-                "#!/bin/sh\n" * (sys.platform != "win32") + f"# {MARK}\n" + "$input | " * (sys.platform == "win32")
-            )
+            opening = f"# {MARK}\n$input | " if sys.platform == "win32" else f"#!/bin/sh\n# {MARK}\n"
             script = f"{opening}{self.hook_command(home, event)}\n" if home else None
             changes += plan_own_file(self._script(event), script, executable=True)
         return changes + plan_rules_file(self.hooks_file.with_name("Rules") / "totalrecall.md", wanted=bool(home))
@@ -129,7 +127,7 @@ class Cline(Editor):
         return [Event(self.name, session, at, folder, action) for action in _actions(event_name, details)]
 
     def _script(self, event: str) -> Path:
-        return self.hooks_file / (event + ".ps1" * (sys.platform == "win32"))
+        return self.hooks_file / (f"{event}.ps1" if sys.platform == "win32" else event)
 
 
 def _actions(event_name: str, details: Json) -> list[Action]:

@@ -132,7 +132,7 @@ class _Transcript(TranscriptReader):
 
     def take(self, record: Json) -> Iterator[Event]:
         payload, line = mapping(record.get("payload")) or record, record.get("type")
-        kind = string(payload, "type") or "message" * ("role" in payload)
+        kind = string(payload, "type") or ("message" if "role" in payload else "")
         if line == "session_meta" or "instructions" in record:
             self._header(payload)
         elif line == "turn_context" or kind == "task_started":
@@ -173,7 +173,7 @@ class _Transcript(TranscriptReader):
     def _item(self, record: Json, item: Json) -> Iterator[Event]:
         text = string(item, "message") or text_of(item.get("content"))
         if item.get("type") in ("UserMessage", "user_message"):
-            yield from self._hear(record, text, from_event=True)
+            yield from self._take_prompt(record, text, from_event=True)
         elif item.get("type") in ("AgentMessage", "agent_message"):
             yield from self._answer(record, text)
         elif uses := _finished(item):
@@ -191,9 +191,9 @@ class _Transcript(TranscriptReader):
             if not self.folder and (named := re.search(r"<cwd>([^<]+)</cwd>", text)):
                 self.move_to(None, named[1])
             if not _MACHINE_WRITTEN.match(_typed(text)):
-                yield from self._hear(record, text, from_event=False)
+                yield from self._take_prompt(record, text, from_event=False)
 
-    def _hear(self, record: Json, text: str, *, from_event: bool) -> Iterator[Event]:
+    def _take_prompt(self, record: Json, text: str, *, from_event: bool) -> Iterator[Event]:
         if self.agent or not prompted(text := _typed(text)):
             return
         yield from self.end_turn()
@@ -219,7 +219,7 @@ class _Transcript(TranscriptReader):
         return [_per_file(self.event(use, call_id)) for use in uses]
 
 
-def _recorded(transcript: str, call_id: str) -> list[ToolUse]:
+def _command_in_transcript(transcript: str, call_id: str) -> list[ToolUse]:
     """A command as the transcript has it. Only there is its exit code."""
     with suppress(OSError, ValueError):
         if call_id and os.path.isfile(transcript):
@@ -283,7 +283,7 @@ class Codex(Editor):
         actions: list[Action] = session_actions(event_name, payload | {"prompt": _typed(string(payload, "prompt"))})
         if event_name == "PostToolUse":
             call, name = string(payload, "tool_use_id"), string(payload, "tool_name")
-            recorded = _recorded(string(payload, "transcript_path"), call) if name == "Bash" else []
+            recorded = _command_in_transcript(string(payload, "transcript_path"), call) if name == "Bash" else []
             made = Call(name, mapping(payload.get("tool_input")), payload.get("tool_response"))
             actions += recorded or tools.uses_of(made, _TOOLS)
         folder, agent = well_formed(string(payload, "cwd")), string(payload, "agent_id")
@@ -324,7 +324,7 @@ class Codex(Editor):
             config["mcp_servers"][SERVER] = entry
         else:  # at the end, where it can take no other table's keys or comments
             added = f"[mcp_servers.{SERVER}]\n{tomlkit.dumps(fields)}"
-            return text + "\n" * (bool(text) + (text[-1:] not in "\n")) + added
+            return text.removesuffix("\n") + "\n\n" + added if text else added
         return tomlkit.dumps(config)
 
 

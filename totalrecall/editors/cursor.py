@@ -60,7 +60,7 @@ def _uses(call: Call) -> list[ToolUse]:
     return tools.uses_of(call, _TOOLS, _command)
 
 
-def _identified(event: Event) -> Event:
+def _with_identity(event: Event) -> Event:
     """A transcript has neither ids nor results, so an event is known by what was asked for."""
     match event.action:
         case events.FileRead(path) | events.FileWritten(path):
@@ -100,7 +100,7 @@ class _Transcript(TranscriptReader):
         return "type" not in record and "role" in record and isinstance(record.get("message"), dict)
 
     def read(self, records: Iterable[Json]) -> Iterator[Event]:
-        return map(_identified, super().read(records))
+        return map(_with_identity, super().read(records))
 
     def take(self, record: Json) -> Iterator[Event]:
         content = mapping(record.get("message")).get("content")
@@ -186,7 +186,7 @@ class Cursor(Editor):
     def steps_for_user(self) -> list[str]:
         return ["It can lose the briefing. For a rule that asks for it: totalrecall install --cursor --rules"]
 
-    def sent(self, payload: Json) -> bool:
+    def is_sender_of(self, payload: Json) -> bool:
         return "cursor_version" in payload
 
     def answer(self, event_name: str, text: str) -> str:
@@ -201,7 +201,7 @@ class Cursor(Editor):
         if not folder:  # a user's hooks run in ~/.cursor, which is no project
             folder = _Transcript(self.name, Path(string(payload, "transcript_path")), at).find_folder([])
         actions = _actions(event_name, payload)
-        return [_identified(Event(self.name, session, at, folder or str(Path.home()), action)) for action in actions]
+        return [_with_identity(Event(self.name, session, at, folder or str(Path.home()), action)) for action in actions]
 
 
 def _actions(event_name: str, payload: Json) -> list[Action]:

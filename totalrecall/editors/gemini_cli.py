@@ -66,7 +66,7 @@ def _prompt_actions(prompt: str) -> list[Action]:
     return prompted(prompt.partition("--- Content from referenced files ---")[0])
 
 
-def _identified(event: Event) -> Event:
+def _with_identity(event: Event) -> Event:
     """The hook gives all that was said in a turn, and the transcript gives it in pieces. Both end alike."""
     if isinstance(event.action, Replied):
         return replace(event, identity=event.action.text.strip().rpartition("\n")[2].strip())
@@ -87,7 +87,7 @@ class _Transcript(TranscriptReader):
         return is_message or "projectHash" in record or {"history", "lastUpdated"} <= record.keys()
 
     def read(self, records: Iterable[Json]) -> Iterator[Event]:
-        return map(_identified, super().read(records))
+        return map(_with_identity, super().read(records))
 
     def take(self, record: Json) -> Iterator[Event]:
         if "projectHash" in record:
@@ -182,4 +182,4 @@ class GeminiCli(Editor):
             name, given = string(payload, "tool_name"), payload.get("tool_input")
             actions += _uses(name, given, response.get("llmContent"), response.get("error"))
         folder = well_formed(string(payload, "cwd"))
-        return [_identified(Event(self.name, session, at, folder, action)) for action in actions]
+        return [_with_identity(Event(self.name, session, at, folder, action)) for action in actions]

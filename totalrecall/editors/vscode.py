@@ -79,7 +79,7 @@ class VsCode(Editor):
     def steps_for_user(self) -> list[str]:
         return ["VS Code asks whether you trust the totalrecall MCP server when it first starts it."]
 
-    def sent(self, payload: Json) -> bool:
+    def is_sender_of(self, payload: Json) -> bool:
         """Claude Code's own payloads have no time, and name a transcript in its own folder."""
         is_claudes = "prompt_id" in payload or "projects" in Path(string(payload, "transcript_path")).parts
         return "hookEventName" in payload or ("timestamp" in payload and not is_claudes)

@@ -56,7 +56,10 @@ class Windsurf(Editor):
     def plan(self, home: Home | None) -> list[FileChange]:
         hooks, server = self.hook_entries(home, show_output=False), mcp_entry(home, "--editor", self.name)
         changes = plan_json(self.hooks_file, lambda settings: set_our_hooks(settings, hooks))
-        for file in [self.mcp_file] + [self._new_folder / "mcp_config.json"] * self._new_folder.is_dir():
+        mcp_files = [self.mcp_file]
+        if self._new_folder.is_dir():
+            mcp_files.append(self._new_folder / "mcp_config.json")
+        for file in mcp_files:
             changes += plan_json(file, lambda settings: set_entry(settings, "mcpServers", SERVER, server))
         return changes + plan_rules_section(self.folder / "memories" / "global_rules.md", wanted=bool(home))
 

@@ -36,15 +36,15 @@ class Address:
         return f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"
 
 
-def spawn_detached(arguments: list[str], home: Home, *, tied: bool = False) -> "subprocess.Popen[bytes]":
-    """Run a module of this installation with no window. It outlives its parent, unless it is `tied` to it."""
+def spawn_detached(arguments: list[str], home: Home, *, ends_with_parent: bool = False) -> "subprocess.Popen[bytes]":
+    """Run a module of this installation with no window. By default it outlives its parent."""
     # The variables of whichever session happened to start it mean nothing to a shared process.
     environment = {name: value for name, value in os.environ.items() if name != "TOTALRECALL_PROJECT"}
     environment |= {"TOTALRECALL_DATA_DIR": str(home.root), "TOTALRECALL_MODEL_DIR": str(home.models)}
     environment["OPENBLAS_NUM_THREADS"] = "1"  # or numpy reserves a thread and a buffer for every core
     return subprocess.Popen(
         [sys.executable, "-P", "-m", *arguments],
-        stdin=subprocess.PIPE if tied else subprocess.DEVNULL,
+        stdin=subprocess.PIPE if ends_with_parent else subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=home.root,
@@ -55,7 +55,7 @@ def spawn_detached(arguments: list[str], home: Home, *, tied: bool = False) -> "
 
 
 def when_parent_ends(action: Callable[[], object]) -> None:
-    """For a tied child, whose standard input closes however its parent ends."""
+    """For a child spawned with `ends_with_parent`: its standard input closes however the parent ends."""
     threading.Thread(target=lambda: (os.read(0, 1), action()), daemon=True).start()
 
 
@@ -147,20 +147,21 @@ class WorkerControl:
         wait_until(lambda: not self.is_starting, STOP_SECONDS)
         return True
 
-    def retire(self) -> None:
+    def stop_until_reinstalled(self) -> None:
         """Stop it until the next install. An editor that is still open would otherwise start it again."""
         if self._home.root.is_dir():
             self._home.stopped.write_text(_UNINSTALLED)
             self.stop()
 
-    def end_retirement(self) -> None:
+    def allow_start_after_install(self) -> None:
         if hook.read(str(self._home.stopped)) == _UNINSTALLED:
             self._home.stopped.unlink()
 
     def dashboard_link(self, address: Address, page: str = "") -> str:
         """The token rides in the fragment, which browsers never send."""
-        joint = "&" if "?" in page else "?" * bool(page)
-        return f"{address.url}/#{page}{joint}token={self.token()}"
+        if page:
+            page += "&" if "?" in page else "?"
+        return f"{address.url}/#{page}token={self.token()}"
 
     def call(self, method: str, path: str, body: object = None, *, seconds: float = CALL_SECONDS) -> Any:
         import httpx

@@ -103,18 +103,18 @@ class _Doctor:
             return "failed", " ".join(problems), f"Correct {self._home.config}, or use `totalrecall config set`."
         return "ok", "All are valid.", ""
 
-    def _exposed(self) -> list[Path]:
+    def _paths_with_wrong_permissions(self) -> list[Path]:
         home = self._home
-        paths = [home.root, home.spool, home.database, home.worker_token] * (sys.platform != "win32")
+        paths = [] if sys.platform == "win32" else [home.root, home.spool, home.database, home.worker_token]
         return [path for path in paths if path.exists() and path.stat().st_mode & 0o677 != 0o600]
 
     def _permissions(self) -> Finding:
-        if exposed := self._exposed():
+        if exposed := self._paths_with_wrong_permissions():
             return "failed", f"Not private and writable: {', '.join(map(str, exposed))}", _FIX
         return "ok", "Only you can read the data folder.", ""
 
     def _make_private(self) -> None:
-        for path in self._exposed():
+        for path in self._paths_with_wrong_permissions():
             path.chmod(0o700 if path.is_dir() else 0o600)
 
     def _database(self) -> Finding:
@@ -213,12 +213,9 @@ class _Doctor:
         core, settings = self._core, self._core.config.settings
         newest = next(iter(core.backups.all()), None)
         if newest is None:
-            needed = settings.backups and self._store.memories.total()
-            return (
-                "warning" if needed else "ok",
-                "There is none yet.",
-                "Run `totalrecall backup create`." * bool(needed),
-            )
+            if settings.backups and self._store.memories.total():
+                return "warning", "There is none yet.", "Run `totalrecall backup create`."
+            return "ok", "There is none yet.", ""
         try:
             core.backups.verify(newest.path)
         except RecallError:

@@ -202,7 +202,7 @@ def tray_item(home: Home) -> LoginItem:
 def items_to_install(home: Home) -> list[LoginItem]:
     if not isinstance(tray := tray_item(home), XdgAutostart):
         return [tray]  # which starts the worker
-    items: list[LoginItem] = [tray] * has_desktop()
+    items: list[LoginItem] = [tray] if has_desktop() else []
     if SystemdUnit.is_available():
         items.append(SystemdUnit(home))
     elif shutil.which("crontab"):
@@ -215,5 +215,7 @@ def items_to_install(home: Home) -> list[LoginItem]:
 def installed_items(home: Home, *, ask_cron: bool = True) -> list[LoginItem]:
     items = [tray_item(home)]
     if isinstance(items[0], XdgAutostart):
-        items += [SystemdUnit(home), *[CrontabLine(home)] * ask_cron]
+        items.append(SystemdUnit(home))
+        if ask_cron:
+            items.append(CrontabLine(home))
     return [item for item in items if item.is_installed()]

@@ -13,7 +13,7 @@ from totalrecall.upkeep.weekly import post_weekly_report
 _LEFT_UNFOLDED = 7 * DAY
 _FOLDED_UNTIL = "job.consolidation.until"
 _EXPIRED_AS_OF = "job.retention.as_of"
-_LONGEST_STRIDE = 7 * DAY
+_MOST_CATCH_UP = 7 * DAY
 
 
 def jobs_of(core: Core) -> Jobs:
@@ -47,8 +47,8 @@ def _watch_capture(core: Core) -> None:
 def _expire(core: Core) -> None:
     """A clock that jumps years ahead must not empty the store, so lost time is made up a week at a run."""
     settings, now = core.config.checked(), core.clock()
-    stride = settings.retention_hours * HOUR + _LONGEST_STRIDE
-    as_of = min(now, (core.store.state.get(_EXPIRED_AS_OF) or now) + stride)
+    longest_advance = settings.retention_hours * HOUR + _MOST_CATCH_UP
+    as_of = min(now, (core.store.state.get(_EXPIRED_AS_OF) or now) + longest_advance)
     core.retention.apply(ages_in(settings), as_of)
     core.store.state.set(_EXPIRED_AS_OF, as_of)
 

@@ -87,7 +87,7 @@ class Children:
                 if name == _HUB
                 else ["totalrecall.plugins", str(home.root), name]
             )
-            child.process = spawn_detached(module, home, tied=True)
+            child.process = spawn_detached(module, home, ends_with_parent=True)
 
     def _note_crash(self, name: str, status: int) -> bool:
         """Returns whether it could not even start, and so would fail in the same way again."""

@@ -13,7 +13,9 @@ from jeepney.io.threading import DBusRouter, open_dbus_connection
 from totalrecall_tray.panel import Action
 
 _CALL_SECONDS = 5
-_NOTIFICATIONS = DBusAddress("/org/freedesktop/Notifications", *["org.freedesktop.Notifications"] * 2)
+_NOTIFICATIONS = DBusAddress(
+    "/org/freedesktop/Notifications", "org.freedesktop.Notifications", "org.freedesktop.Notifications"
+)
 
 log = logging.getLogger("totalrecall.tray")
 

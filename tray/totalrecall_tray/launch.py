@@ -38,7 +38,7 @@ def launch(home: Home, say: Callable[[str], None], *, at_login: bool = False) ->
 def _run(home: Home, say: Callable[[str], None], at_login: bool) -> None:
     control = WorkerControl(home)
     start_worker = not (at_login and control.stopped_by_user)
-    panel = find_panel(_PANEL_WAIT_AT_LOGIN * at_login)
+    panel = find_panel(_PANEL_WAIT_AT_LOGIN if at_login else 0)
     if panel is None:
         where = f"runs without an icon, at {control.start().url}" if start_worker else "stays stopped"
         say(f"There is no display or no tray here, so the worker {where}")

@@ -20,7 +20,7 @@ class PystrayPanel:
 
     def run(self, view: View, on_ready: Action) -> None:
         def ready(_: pystray.Icon) -> None:
-            self._appear()
+            self._show_icon()
             on_ready()
 
         self._view = view
@@ -42,7 +42,7 @@ class PystrayPanel:
     def stop(self) -> None:
         self._icon.stop()
 
-    def _appear(self) -> None:
+    def _show_icon(self) -> None:
         self._icon.visible = True
 
     def _items(self) -> Iterator[pystray.MenuItem]:
@@ -51,7 +51,7 @@ class PystrayPanel:
             yield (
                 pystray.MenuItem(
                     item.label.replace("&", "&&"),
-                    partial(self._chosen, view, position),
+                    partial(self._on_item_chosen, view, position),
                     checked=None if item.checked is None else lambda _, on=item.checked: on,
                     default=position == 0,
                     enabled=item.enabled,
@@ -61,5 +61,5 @@ class PystrayPanel:
             )
 
     @staticmethod
-    def _chosen(view: View, position: int, *_: object) -> None:
+    def _on_item_chosen(view: View, position: int, *_: object) -> None:
         view.activate(position)

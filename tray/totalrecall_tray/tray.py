@@ -65,20 +65,20 @@ class Tray:
 
     def view(self) -> View:
         state, status = self._describe()
-        running, later = self._control.address() is not None, self._later
+        running, queued = self._control.address() is not None, self._queued
         menu = (
             Item("Open dashboard", self.open_dashboard),
             Item(status),
             *(Item(one_line(problem, 70)) for problem in self._status.get("problems", [])[:1]),
             Item(),
-            Item("Start", None if running else later(self._start)),
-            Item("Stop", later(self._stop) if running else None),
+            Item("Start", None if running else queued(self._start)),
+            Item("Stop", queued(self._stop) if running else None),
             Item("Pause capture", self._toggle_pause, self._pause.is_on),
             Item(),
             Item("Weekly report", partial(self.open_dashboard, "/report")),
-            Item("Back up now", later(self._back_up)),
-            Item("Start at login", later(self._toggle_login), self._at_login),
-            Item("Open logs", later(lambda: self._open(self._home.logs.as_uri()))),
+            Item("Back up now", queued(self._back_up)),
+            Item("Start at login", queued(self._toggle_login), self._at_login),
+            Item("Open logs", queued(lambda: self._open(self._home.logs.as_uri()))),
             Item(),
             Item("Quit", self.quit),
         )
@@ -120,7 +120,7 @@ class Tray:
                     self._panel.show(shown := view)
             except (RecallError, OSError) as error:
                 log.error("%s", error)
-                self._tell("That did not work", str(error))
+                self._notify("That did not work", str(error))
             except Exception:  # the icon must outlive a fault in one of its actions
                 log.exception("The tray failed")
         try:
@@ -136,22 +136,23 @@ class Tray:
         state: State = "paused" if self._pause.is_on else "running" if self._status else "stopped"
         if not self._status:
             return state, "Stopped" if self._control.stopped_by_user else "Starting"
-        figures = f"{count(self._status['today'], 'memory', 'memories')} today, {_last(self._status['last_capture'])}"
+        last = _describe_last_capture(self._status["last_capture"])
+        figures = f"{count(self._status['today'], 'memory', 'memories')} today, {last}"
         return "attention" if self._status["problems"] else state, f"{state.capitalize()}: {figures}"
 
     def _show_notices(self) -> None:
         for notice in self._control.call("GET", "/api/notices", seconds=3):
-            if self._tell(notice["title"], notice["body"], notice["page"]):
+            if self._notify(notice["title"], notice["body"], notice["page"]):
                 self._control.call("DELETE", f"/api/notices/{notice['id']}", seconds=3)
 
-    def _tell(self, title: str, body: str, page: str = "") -> bool:
+    def _notify(self, title: str, body: str, page: str = "") -> bool:
         return self._panel.notify(title, one_line(body, 250), partial(self.open_dashboard, page))
 
     def _say_it_gave_up(self) -> None:
         reason = hook.read(str(self._home.worker_failure)) or "Choose Open logs to see why."
-        self._tell("The worker keeps failing", f"Events are kept until it runs again. {reason}")
+        self._notify("The worker keeps failing", f"Events are kept until it runs again. {reason}")
 
-    def _later(self, action: Action) -> Action:
+    def _queued(self, action: Action) -> Action:
         return partial(self._work.put, action)
 
     def _open(self, link: str) -> None:
@@ -182,10 +183,10 @@ class Tray:
 
             with Core(self._home) as core:
                 name = core.back_up()[0].path.name
-        self._tell("Backed up", name)
+        self._notify("Backed up", name)
 
 
-def _last(capture: str | None) -> str:
+def _describe_last_capture(capture: str | None) -> str:
     if capture is None:
         return "nothing captured yet"
     at = datetime.fromisoformat(capture).astimezone()

@@ -33,8 +33,8 @@ class X11Panel(PystrayPanel):
         self._icon._window.change_attributes(event_mask=events)
         self._icon._message_handlers |= {
             X.ButtonPress: lambda _: None,
-            X.ButtonRelease: self._released,
-            X.ClientMessage: self._woken,
+            X.ButtonRelease: self._on_button_release,
+            X.ClientMessage: self._run_queued_actions,
         }
         # pystray asks to be docked at every change of the picture, and trayer can then shrink the icon to a line.
         dock = self._icon._dock_window
@@ -49,8 +49,8 @@ class X11Panel(PystrayPanel):
     def notify(self, title: str, body: str, on_click: Action) -> bool:
         return self._notifier.notify(title, body, on_click)
 
-    def _appear(self) -> None:
-        self._on_event_thread(super()._appear)
+    def _show_icon(self) -> None:
+        self._on_event_thread(super()._show_icon)
 
     def _on_event_thread(self, action: Action) -> None:
         """Through a second connection. With two threads on one, Xlib can leave a request unsent, and pystray hangs."""
@@ -60,14 +60,14 @@ class X11Panel(PystrayPanel):
         window.send_event(ClientMessage(window=window, client_type=wake, data=(32, [0] * 5)))
         self._waker.sync()
 
-    def _woken(self, _: ClientMessage) -> None:
+    def _run_queued_actions(self, _: ClientMessage) -> None:
         while not self._actions.empty():
             try:
                 self._actions.get()()
             except Exception:  # pystray would end its loop
                 log.exception("The icon could not be updated")
 
-    def _released(self, event: ButtonRelease) -> None:
+    def _on_button_release(self, event: ButtonRelease) -> None:
         # On release, as until then the pointer is grabbed and the menu could not have it.
         if event.detail == _LEFT:
             self._view.activate(0)

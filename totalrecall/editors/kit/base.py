@@ -70,7 +70,7 @@ class Editor(ABC):
         """What the hook prints to put `text` before the model."""
         return json.dumps({"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}})
 
-    def sent(self, payload: Json) -> bool:
+    def is_sender_of(self, payload: Json) -> bool:
         """Whether a payload is this editor's own, for one that also runs another editor's hooks."""
         return False
 

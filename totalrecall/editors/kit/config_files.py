@@ -80,7 +80,8 @@ def plan_text(path: Path, edit: Callable[[str], str]) -> list[FileChange]:
     newline = "\r\n" if before.count("\r\n") == before.count("\n") > 0 else "\n"
     newline = "\r" if "\r" in before and "\n" not in before else newline
     after = edit(before.removeprefix(_BOM).replace(newline, "\n")).replace("\n", newline)
-    after = _BOM * before.startswith(_BOM) + after
+    if before.startswith(_BOM):
+        after = _BOM + after
     return [] if after == before else [FileChange(path, before, after)]
 
 

@@ -30,7 +30,8 @@ def rewritten(text: str, wanted: dict[str, Any]) -> str:
     """`text`, changed only where its value differs from `wanted`."""
     wanted = _DECODER.decode(json.dumps(wanted))
     if not plain(text).strip():
-        text += "\n" * bool(text.rpartition("\n")[2].strip()) + "{}\n"
+        ends_in_comment = bool(text.rpartition("\n")[2].strip())
+        text += "\n{}\n" if ends_in_comment else "{}\n"
     for _ in range(_MOST_STEPS):
         if (document := _Document(text)).value == wanted:
             return text
@@ -84,14 +85,14 @@ class _Document:
     def _members(self, start: int) -> tuple[list[_Member], int]:
         """Those of the object or list that opens here, and where it closes."""
         members: list[_Member] = []
-        at = self._skip(start + 1)
+        at = self._next_value_at(start + 1)
         while self._plain[at] not in "}]":
             key, value_start = len(members), at
             if self._plain[start] == "{":
                 key, key_end = _DECODER.raw_decode(self._plain, at)
-                value_start = self._skip(key_end)
+                value_start = self._next_value_at(key_end)
             members.append(_Member(key, at, value_start, _DECODER.raw_decode(self._plain, value_start)[1]))
-            at = self._skip(members[-1].end)
+            at = self._next_value_at(members[-1].end)
         return members, at
 
     def _append(self, start: int, members: list[_Member], close: int, key: str, value: object) -> str:
@@ -99,15 +100,17 @@ class _Document:
         last = members[-1].end if members else start + 1
         at = len(text[:close].rstrip())  # after any comment on the last member
         trailing_comma = bool(members and _COMMA.match(self._bare, last))
-        comma = "," * bool(members and not trailing_comma)
+        comma = "," if members and not trailing_comma else ""
         if members and "\n" not in text[start:close]:
             added = f" {key}{self._dump(value, None)}"
         else:
             starts_its_line = members and not text[: members[-1].start].rpartition("\n")[2].strip()
             margin = self._margin(members[-1].start) if starts_its_line else outer + self._indent
             added = f"{self._newline}{margin}{key}{self._dump(value, margin)}"
+        if trailing_comma:
+            added += ","
         closing = self._newline + outer if not members and "\n" not in text[at:close] else ""
-        return text[:last] + comma + text[last:at] + added + "," * trailing_comma + closing + text[at:]
+        return text[:last] + comma + text[last:at] + added + closing + text[at:]
 
     def _remove(self, start: int, members: list[_Member], close: int, member: _Member) -> str:
         before, after = self._text[: member.start], self._text[member.end :]
@@ -122,7 +125,7 @@ class _Document:
         ends_its_line = not after.partition("\n")[0].strip()
         return (before.rstrip() if ends_its_line else before.rstrip(" \t")) + after
 
-    def _skip(self, at: int) -> int:
+    def _next_value_at(self, at: int) -> int:
         gap = _GAP.match(self._plain, at)
         return gap.end() if gap else at
 

@@ -16,7 +16,7 @@ _SECTION = re.compile(rf"\n?{_START}.*?{_END}(?:\r?\n)?", re.DOTALL)
 
 
 def plan_rules_file(path: Path, front_matter: str = "", *, wanted: bool) -> list[FileChange]:
-    head = f"---\n{front_matter}\n---\n" * bool(front_matter)
+    head = f"---\n{front_matter}\n---\n" if front_matter else ""
     return plan_own_file(path, f"{head}<!-- {MARK} -->\n{_RULES}" if wanted else None)
 
 
@@ -28,6 +28,8 @@ def plan_rules_section(path: Path, *, wanted: bool) -> list[FileChange]:
         if wanted and ours in text:
             return text
         text = _SECTION.sub("", text)
-        return text + "\n" * bool(text) + ours if wanted else text
+        if not wanted:
+            return text
+        return f"{text}\n{ours}" if text else ours
 
     return plan_text(path, edit)
