@@ -1,17 +1,28 @@
 """Splitting what people and assistants write into sentences, leaving out what they only pasted."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Literal
 
 from totalrecall.language.text import sentences
 
-_FENCE = re.compile(r"\s*(```|~~~)")
-_BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
-_HEADING = re.compile(r"#{1,6}\s+(.+)|\*\*([^*]{1,60}?):?\*\*:?")
-_NOT_PROSE = re.compile(r"\s*(?:[>|$<{}\[]|//|/\*|[-=*_]{3,}\s*$)| {4}|\t")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_MAY_OPEN_A_BLOCK = re.compile(r"^(?:[ \t>#+_=|:-]|\*(?!\*\w)|```|~~~|\d+[.)])|\r", re.MULTILINE)
+# What people mean as an item though Markdown does not: "•", or a "3." straight after a paragraph.
+_LOOSE_BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+")
+_CHECKBOX = re.compile(r"\[[ xX]\]\s+")
+_BOLD_HEADING = re.compile(r"\*\*([^*]{1,60}?):?\*\*:?")
+# Quotations, and shell sessions, markup, JSON and stack traces that were pasted without a fence.
+_PASTED = re.compile(r"\s*(?:[>|$<{}\[]|//|/\*|```|={3,}\s*$)| {4}|\t")
 _DECORATION = re.compile("\\*\\*|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,300}\)")
 _LONGEST_LINE = 4000
+
+_Role = Literal["heading", "item", "text"]
 
 
 @dataclass(frozen=True)
@@ -22,21 +33,70 @@ class Sentence:
 
 
 def read_prose(text: str) -> list[Sentence]:
+    return list(_read(text))
+
+
+@lru_cache(maxsize=256)  # a session's replies are read again whenever its summary is made
+def _read(text: str) -> tuple[Sentence, ...]:
     found: list[Sentence] = []
-    heading, lead_in, fence = "", "", ""
-    for raw in text.splitlines():
-        if (mark := _FENCE.match(raw)) and fence in ("", mark[1]):
-            fence = "" if fence or raw.count(mark[1]) > 1 else mark[1]
+    heading, lead_in = "", ""
+    for role, written in _lines(text):
+        if not written.strip() or len(written) > _LONGEST_LINE:
             continue
-        bullet = _BULLET.match(raw)
-        if fence or not raw.strip() or len(raw) > _LONGEST_LINE or (not bullet and _NOT_PROSE.match(raw)):
+        line = _DECORATION.sub("", written)
+        if role == "heading":
+            heading, lead_in = line, ""
             continue
-        if title := _HEADING.fullmatch(raw.strip()):
-            heading, lead_in = _DECORATION.sub("", title[1] or title[2]), ""
-            continue
-        line = _LINK.sub(r"\1", _DECORATION.sub("", raw[bullet.end() if bullet else 0 :])).strip()
-        under = (lead_in if bullet else "") or heading
-        found += [Sentence(sentence, under, bool(bullet)) for sentence in sentences(line)]
-        if not bullet:
+        line = _LINK.sub(r"\1", line).strip()
+        if role == "item":
+            found += [Sentence(sentence, lead_in or heading, listed=True) for sentence in sentences(line)]
+        else:
+            found += [Sentence(sentence, heading, listed=False) for sentence in sentences(line)]
             lead_in = found[-1].text if line.endswith(":") else ""
-    return found
+    return tuple(found)
+
+
+def _lines(text: str) -> Iterator[tuple[_Role, str]]:
+    for role, block in _blocks(text):
+        first, *rest = block.splitlines() or [""]
+        if role == "text":
+            rest.insert(0, first)
+        else:
+            yield role, _without_checkbox(first)
+        for line in rest:
+            if bullet := _LOOSE_BULLET.match(line):
+                yield "item", _without_checkbox(line[bullet.end() :])
+            elif bold := _BOLD_HEADING.fullmatch(line.strip()):
+                yield "heading", bold[1]
+            elif not _PASTED.match(line):
+                yield "text", line
+
+
+def _without_checkbox(item: str) -> str:
+    box = _CHECKBOX.match(item)
+    return item[box.end() :] if box else item
+
+
+def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
+    """Headings and paragraphs, with their inline markup as written."""
+    if not _MAY_OPEN_A_BLOCK.search(text):  # most messages, which are spared the parser and its import
+        yield "text", text
+        return
+    tokens = _parser().parse(text)
+    for number, token in enumerate(tokens):
+        if token.type == "heading_open":
+            yield "heading", tokens[number + 1].content
+        elif token.type == "paragraph_open":
+            starts_item = number > 0 and tokens[number - 1].type == "list_item_open"
+            yield "item" if starts_item else "text", tokens[number + 1].content
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # In chat, the line after a quotation or a tag is the writer's own, and "---" underlines no heading.
+    unwanted = ["blockquote", "html_block", "lheading", "reference", "inline", "text_join"]
+    parser = MarkdownIt("commonmark").enable("table").disable(unwanted)
+    parser.parse("-")  # it compiles its rules at first use, which threads must not share
+    return parser

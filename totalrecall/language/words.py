@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+import snowballstemmer
+
 # Scripts written without spaces, and Korean, whose particles attach to the word.
 UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
@@ -23,7 +25,6 @@ _BEFORE_UNIT = re.compile(r"(?<=\d)(?=(?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
 _REASON = re.compile(r"(?i)(?<=\w)(?:,? because|, (?:since|as)| so that| now that) ")
 _NUMBER_NAMES = "two three four five six seven eight nine ten"
 _NUMBERS = {name: str(number) for number, name in enumerate(_NUMBER_NAMES.split(), 2)}
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could
@@ -91,15 +92,16 @@ def indexable(text: str) -> str:
 
 
 def claim(text: str) -> list[str]:
-    """Roughly stemmed words that carry meaning, in order, with every negation as `not`."""
+    """The stems of the words that carry meaning, in order, with every negation as `not`."""
     text = _BEFORE_UNIT.sub(" ", _NEGATION.sub(" not ", indexable(text)))
     words = (_ASCII_WORD if text.isascii() else WORD).findall(text.casefold())
     return [_stem(word) for word in words if word == "not" or word not in STOP_WORDS]
 
 
-@lru_cache(4096)
+@lru_cache(16_384)
 def _stem(word: str) -> str:
-    return _NUMBERS.get(word) or _SUFFIX.sub("", word)
+    # A stemmer holds state, so threads cannot share one. Making one costs little.
+    return _NUMBERS.get(word) or str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 def content_words(text: str) -> set[str]:
