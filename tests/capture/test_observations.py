@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import files_holding
-from totalrecall.language.commands import Command, error_line
+from totalrecall.language.commands import Command
+from totalrecall.language.output import error_line
 from totalrecall.memory.records import Scope
 
 

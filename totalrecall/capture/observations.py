@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from totalrecall.editors.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.editors.kit.wrappers import without_wrappers
-from totalrecall.language import commands
+from totalrecall.language.commands import Command, output_files
+from totalrecall.language.output import error_line, judge_by_output, reports_failure, telling_lines, variable_names
 from totalrecall.language.text import count, keep_ends, one_line, some_of
 from totalrecall.memory.kinds import CommandRun, Observation, Outcome
 from totalrecall.memory.labels import concepts_of
@@ -24,8 +25,7 @@ _SECRET_FILE = re.compile(
 )
 _SOURCE_FILE = re.compile(r"(?<![\w./\\:@-])((?:[A-Za-z]:)?[\w./\\-]{1,200}\.[a-z]{1,4})(?:\", line |[:(])\d")
 _FILE_OPERAND = re.compile(r"[\w./-]*[\w-]\.[a-z]{1,4}(?=$|::)")
-_WRITTEN_BY_SHELL = re.compile(r"(?:(?<![\d&=>-])>>?|\btee(?: -a)?) *([\w./-]{1,200}\.\w{1,5})(?![\w/(])")
-_QUOTED = re.compile(r"'[^']*+'|\"[^\"]*+\"")
+_PLAIN_FILE = re.compile(r"[\w./-]{1,200}\.\w{1,5}")
 
 Relative = Callable[[str], str]
 
@@ -87,7 +87,7 @@ def _file_write(use: FileWritten, path: str) -> Note:
     added, removed = (f"\n{use.diff}".count(f"\n{sign}") for sign in "+-")
     diff = redact_captured(use.diff, _DIFF_BYTES)
     if _SECRET_FILE.search(path):
-        diff = commands.variable_names(diff)
+        diff = variable_names(diff)
     changes = [f"{count(n, 'line')} {what}" for n, what in ((added, "added"), (removed, "removed")) if n]
     narrative = f"{verb} {path}: {', '.join(changes)}." if changes else f"{verb} {path}."
     title = one_line(f"{verb} {path}", _TITLE)
@@ -95,34 +95,30 @@ def _file_write(use: FileWritten, path: str) -> Note:
 
 
 def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Relative) -> Note:
-    command = commands.Command.parse(line)
-    passed = ran.passed if ran.has_status else commands.judge_by_output(command, output)
+    command = Command.parse(line)
+    passed = ran.passed if ran.has_status else judge_by_output(command, output)
     outcome_unknown = passed is None and not ran.has_status
-    if passed and command.is_check and commands.reports_failure(output):
+    if passed and command.is_check and reports_failure(output):
         passed = False
     failed = passed is False
     if command.program == "totalrecall":
         output = ""  # memory must not feed on itself
     elif command.shows_files and not failed:
-        output = commands.variable_names(output) if REDACTED in output else ""
-    telling = commands.telling_lines(output, failed=failed)
-    error = commands.error_line(output) if failed else None
+        output = variable_names(output) if REDACTED in output else ""
+    telling = telling_lines(output, failed=failed)
+    error = error_line(output) if failed else None
 
     def in_project(paths: list[str]) -> list[str]:
         inside = (path for path in map(relative, paths[:_FILES]) if not re.match(r"/|\w:", path))
         return [path for path in inside if not re.search("site-packages|node_modules", path)]
 
-    unquoted = _QUOTED.sub("", line.partition("\n")[0])
+    redirected_to = [path for path in output_files(line) if _PLAIN_FILE.fullmatch(path)]
     operands = [found[0] for word in command.operands if (found := _FILE_OPERAND.match(word))]
     edits_in_place = command.program == "sed" and not command.only_looks
-    written = (
-        in_project(_WRITTEN_BY_SHELL.findall(unquoted) + (operands[-1:] if edits_in_place else []))
-        if passed or outcome_unknown
-        else []
-    )
+    written = in_project(redirected_to + (operands[-1:] if edits_in_place else [])) if passed or outcome_unknown else []
     written = [path for path in written if not path.endswith((".log", ".out", ".tmp"))]
     if any(_SECRET_FILE.search(path) for path in operands + written):
-        telling = commands.variable_names(output) if not failed else telling
+        telling = variable_names(output) if not failed else telling
     named = _SOURCE_FILE.findall(telling) if failed else []
     named = in_project(named + operands if command.is_check or command.shows_files else named)
 

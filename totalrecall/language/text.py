@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 CHARACTERS_PER_TOKEN = 4
+GAP = "\n[... shortened ...]\n"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\))")
@@ -40,9 +41,8 @@ def keep_ends(text: str, limit: int) -> str:
     data = text.encode()
     if len(data) <= limit:
         return text
-    gap = "\n[... shortened ...]\n"
-    half = (limit - len(gap)) // 2
-    return data[:half].decode(errors="ignore") + gap + data[-half:].decode(errors="ignore")
+    half = (limit - len(GAP)) // 2
+    return data[:half].decode(errors="ignore") + GAP + data[-half:].decode(errors="ignore")
 
 
 def sentences(line: str) -> list[str]:

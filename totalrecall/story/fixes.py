@@ -4,7 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from totalrecall.language.commands import Command, settles, was_mistyped
+from totalrecall.language.commands import Command, settles, variables_set
+from totalrecall.language.output import was_mistyped
 from totalrecall.language.text import keep_ends, one_line
 from totalrecall.memory.kinds import CommandRun, Fix
 from totalrecall.memory.records import Draft, Memory, Scope
@@ -37,7 +38,6 @@ _INCIDENTAL = [
         (r"(?<=:)(?:3[3-9]|[45]\d|6[0-5])\d{3}\b", "<port>"),
     )
 ]
-_VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z_0-9]*=\S*")
 _ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b|not equal|^(?:--- )?FAIL")
 _TEST_NAME = re.compile(r"\b(?:test_\w+(?![\w/]|\.\w)|Test[A-Z]\w+(?=[ /(]))|(?<=● ).+")
 _SAYS_LITTLE = re.compile(
@@ -66,15 +66,14 @@ def _changes_something(memory: Memory) -> bool:
 
 def _acts(step: Command) -> bool:
     keeps_books = step.program == "git" and step.operands[:1] in (["add"], ["commit"], ["fetch"], ["push"])
-    is_an_experiment = bool({"-c", "-e"}.intersection(step.arguments[:1]))
-    return not (step.only_looks or keeps_books or is_an_experiment) and (step.builds or not step.is_check)
+    return not (step.only_looks or keeps_books or step.runs_inline_code) and (step.builds or not step.is_check)
 
 
 def _fixes_itself(passed: str, failed: str) -> bool:
     """As `pip install x && pytest` and `DB_HOST=db pytest` may."""
     before = Command.steps(failed)
     added = [step for step in Command.steps(passed) if step not in before and step != Command.parse(passed)]
-    return any(map(_acts, added)) or bool(set(_VARIABLE.findall(passed)) - set(_VARIABLE.findall(failed)))
+    return any(map(_acts, added)) or bool(variables_set(passed) - variables_set(failed))
 
 
 def _step_text(step: Memory) -> str:

@@ -6,7 +6,8 @@ Both are worked out afresh from the session's memories, so what is forgotten dro
 import re
 from dataclasses import dataclass, field
 
-from totalrecall.language.commands import Command, settles, was_mistyped
+from totalrecall.language.commands import Command, settles
+from totalrecall.language.output import was_mistyped
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.text import one_line, some_of
 from totalrecall.language.words import content_words

@@ -1,0 +1,61 @@
+import pytest
+
+from totalrecall.language.commands import Command, output_files, settles, variables_set
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'grep -E "ruff|pytest|mypy" Makefile',
+        "echo 'done; pytest'",
+        "git commit -m 'Round totals\n\npytest passes'",
+        "git commit -m \"$(cat <<'EOF'\nRound totals\n\npytest passes\nEOF\n)\"",
+        "cat > run.sh <<EOF\npytest\nEOF",
+        "git add \\\n  cart_test.go",
+        "python -c 'import shop.test.cart'",
+        "tools=(pytest ruff)",
+        "ls # && pytest",
+    ],
+)
+def test_naming_a_check_does_not_run_it(line):
+    assert not Command.parse(line).is_check
+    assert not settles(line, "pytest")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "cat > a.py <<EOF\nx = 1\nEOF\npytest -q",
+        "cat > a.py <<EOF && pytest -q\nx = 1\nEOF",
+        "cd api && \\\n  pytest \\\n  -q",
+        "NAME='a b' sudo -u ci env X=1 timeout -s KILL 60 uv run --with rich python -X dev -m pytest -q",
+        "report=$(pytest -q 2>&1)",
+        "for n in 1 2; do pytest -q; done",
+        '& "C:\\My Shop\\Scripts\\pytest.exe" -q',
+    ],
+)
+def test_a_check_is_found_wherever_it_runs(line):
+    assert Command.parse(line) == Command("pytest", ("-q",))
+    assert settles(line, "pytest tests/test_cart.py")
+
+
+@pytest.mark.parametrize("line", ["env", "timeout", "uv run", "python -m", "sudo -u"])
+def test_a_wrapper_with_nothing_to_run_is_the_program(line):
+    assert Command.parse(line).program == line.split()[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("echo 'a > b.txt' >> c.txt 2> d.txt", ["c.txt"]),
+        ("cat <<EOF | sudo tee -a a.conf\nx > y.txt\nEOF\nls > 'my list.txt'", ["a.conf", "my list.txt"]),
+        ("cd /srv\nls > a.txt\ncd $HOME\nls > b.txt", ["/srv/a.txt", "$HOME/b.txt"]),
+    ],
+)
+def test_the_files_that_output_goes_to_are_found(line, files):
+    assert output_files(line) == files
+
+
+def test_variables_are_found_where_they_are_set_and_not_where_they_are_mentioned():
+    line = "export A=1; B='x y' make C=3 --flag=4; echo 'try D=5'"
+    assert variables_set(line) == {"A=1", "B=x y", "C=3"}

@@ -1,0 +1,146 @@
+"""A shell line as the steps that it runs, in order. Any text can be read: a line that was cut, or PowerShell."""
+
+import re
+from collections import deque
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from totalrecall.language import shell_tokens as tokens
+
+ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+
+_DEEPEST = 20  # brackets; the line is read no further
+_KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"}
+_RUNS_NOTHING = {"for", "select", "case", "function"}
+
+
+@dataclass(frozen=True)
+class Redirection:
+    operator: str  # as written, such as `>`, `2>>` or `<`
+    target: str
+
+    @property
+    def writes(self) -> bool:
+        """Whether standard output goes to the file."""
+        return self.operator in (">", ">>", ">|", "1>", "1>>", "&>", "&>>")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One program with its words, unquoted. Variables and substitutions stay as written, but for `$(cat <<EOF)`."""
+
+    program: str  # empty if the step only assigns or redirects
+    arguments: tuple[str, ...] = ()
+    assignments: tuple[tuple[str, str], ...] = ()
+    redirections: tuple[Redirection, ...] = ()
+    here_document: str | None = None
+    substitutions: tuple["Step", ...] = ()  # what `$(...)` runs in its words
+    subshell: int = 0  # the same for all steps in one pair of brackets, where a `cd` ends; 0 outside any
+
+
+@lru_cache(maxsize=512)
+def read_steps(line: str) -> tuple[Step, ...]:
+    return tuple(draft.finish() for draft in _Parser(line).read(depth=0, subshell=0))
+
+
+@dataclass
+class _Draft:
+    """A step that is being read. Its here-document comes after later steps of the same line."""
+
+    subshell: int
+    words: list[str] = field(default_factory=list)
+    assignments: list[tuple[str, str]] = field(default_factory=list)
+    redirections: list[Redirection] = field(default_factory=list)
+    here_document: str | None = None
+    substitutions: list["_Draft"] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)  # of the word being read
+    starts_bare: bool = False
+    operator: str = ""  # a redirection that waits for its target
+
+    def add(self, piece: str, *, bare: bool = False) -> None:
+        if not self.pieces:
+            self.starts_bare = bare
+        self.pieces.append(piece)
+
+    def end_word(self) -> None:
+        if not self.pieces:
+            return
+        word = "".join(self.pieces)
+        if self.operator:
+            self.redirections.append(Redirection(self.operator, word))
+            self.operator = ""
+        elif self.words or not self.starts_bare:
+            self.words.append(word)
+        elif ASSIGNMENT.match(self.pieces[0]):
+            name, _, value = word.partition("=")
+            self.assignments.append((name.removesuffix("+"), value))
+        elif word not in _KEYWORDS:
+            self.words.append(word)
+        self.pieces.clear()
+
+    @property
+    def is_a_step(self) -> bool:
+        if self.words:
+            return self.words[0] not in _RUNS_NOTHING and not self.words[0].startswith("((")
+        return bool(self.assignments or self.redirections)
+
+    def finish(self) -> Step:
+        return Step(
+            self.words[0] if self.words else "",
+            tuple(self.words[1:]),
+            tuple(self.assignments),
+            tuple(self.redirections),
+            self.here_document,
+            tuple(map(_Draft.finish, self.substitutions)),
+            self.subshell,
+        )
+
+
+class _Parser:
+    def __init__(self, line: str) -> None:
+        self._line = line
+        self._tokens = tokens.tokens_of(line)
+        self._awaiting_body: deque[_Draft] = deque()
+        self._closed_at = 0
+
+    def read(self, depth: int, subshell: int) -> list[_Draft]:
+        """Up to the closing bracket, or the end of the line."""
+        if depth > _DEEPEST:
+            self._tokens = iter(())
+        drafts = [step := _Draft(subshell)]
+        while token := next(self._tokens, None):
+            position, kind, text = token
+            if kind is tokens.BARE or kind is tokens.QUOTED:
+                step.add(text, bare=kind is tokens.BARE)
+                continue
+            if kind is tokens.SUBSTITUTION:
+                self._substitute(step, position, text, depth)
+                continue
+            step.end_word()
+            if kind is tokens.SEPARATOR:
+                drafts.append(step := _Draft(subshell))
+            elif kind is tokens.REDIRECTION:
+                step.operator = text
+            elif kind is tokens.HERE_DOCUMENT:
+                self._awaiting_body.append(step)
+            elif kind is tokens.BODY:
+                self._awaiting_body.popleft().here_document = text
+            elif kind is tokens.LABEL:
+                drafts[-1] = step = _Draft(subshell)
+            elif kind is tokens.SUBSHELL:
+                drafts += self.read(depth + 1, subshell=position + 1)
+                drafts.append(step := _Draft(subshell))
+            elif kind is tokens.CLOSE:
+                break
+        step.end_word()
+        self._closed_at = token[0] + 1 if token else len(self._line)
+        return [draft for draft in drafts if draft.is_a_step]
+
+    def _substitute(self, step: _Draft, position: int, opening: str, depth: int) -> None:
+        inner = self.read(depth + 1, subshell=position + 1)
+        if opening == "$(" and len(inner) == 1 and inner[0].words == ["cat"] and inner[0].here_document is not None:
+            step.add(inner[0].here_document.rstrip("\n"))
+            return
+        step.add(self._line[position : self._closed_at])
+        if opening != "(":  # which opens an array, as in `tools=(ruff mypy)`
+            step.substitutions += inner
