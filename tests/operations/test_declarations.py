@@ -8,6 +8,9 @@ import sys
 import pytest
 
 from tests.support import CHECKOUT
+from totalrecall.cli.main import cli
+from totalrecall.contexts.model import Fields, Filters
+from totalrecall.mcp.tools import TOOLS
 from totalrecall.operations import reading, reviewing, searching, upkeep, writing
 from totalrecall.operations.declaring import arguments_of
 from totalrecall.sdk import TotalRecall
@@ -82,3 +85,26 @@ def test_help_loads_no_operation():
         "print({'totalrecall.operations', 'apsw', 'pydantic', 'flask', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "model", "left_out"),
+    [
+        ("create", Fields, set()),
+        ("update", Fields, {"repository"}),
+        ("list", Filters, set()),
+        ("search", Filters, set()),
+    ],
+)
+def test_the_commands_for_contexts_take_the_fields_of_their_model(command, model, left_out):
+    taken = {param.name for param in cli.commands["context"].commands[command].params}
+    assert model.model_fields.keys() - taken == left_out
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "left_out"),
+    [("create", Fields, {"pinned"}), ("list", Filters, set()), ("search", Filters, set())],
+)
+def test_the_tools_for_contexts_take_the_fields_of_their_model(name, model, left_out):
+    taken = TOOLS[f"rec_context_{name}"].model_json_schema()["properties"]
+    assert model.model_fields.keys() - taken.keys() == left_out
