@@ -6,16 +6,16 @@ Both are worked out afresh from the session's memories, so what is forgotten dro
 import re
 from dataclasses import dataclass, field
 
-from totalrecall.language.commands import Command, settles
-from totalrecall.language.output import was_mistyped
+from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.text import one_line, some_of
 from totalrecall.language.words import content_words
-from totalrecall.memory.kinds import Check, CommandRun, Fix, Summary
+from totalrecall.memory.kinds import CommandRun, Fix, Summary
 from totalrecall.memory.records import OBSERVATIONS, Draft, Memory, Progress, Scope, Session
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.memory.writer import SNAPSHOT_SIZE
 from totalrecall.store import Store
+from totalrecall.story.checks import check_results
 from totalrecall.story.derived import Derived
 
 _RECENT_MEMORIES = 400  # bounds the work that one event of a very long session causes
@@ -106,18 +106,6 @@ def _open_work(turns: list[_Turn]) -> list[str]:
     return []
 
 
-def _check_results(memories: list[Memory]) -> tuple[list[Check], list[Check]]:
-    """The checks that pass and that fail as the session stands."""
-    latest: list[CommandRun] = []
-    for run in (memory.details for memory in memories if isinstance(memory.details, CommandRun)):
-        has_verdict = run.outcome in ("passed", "failed") and not was_mistyped(run.error or "")
-        if has_verdict and Command.parse(run.command).is_check:
-            latest = [*(earlier for earlier in latest[-20:] if not settles(run.command, earlier.command)), run]
-    passing = [Check(one_line(run.command, 120)) for run in latest if run.outcome == "passed"]
-    failing = [Check(one_line(run.command, 120), run.error or "") for run in latest if run.outcome == "failed"]
-    return passing[-3:], failing[-3:]
-
-
 def _distinct(lines: list[str], most: int) -> list[str]:
     return list(dict.fromkeys(one_line(line, _SENTENCE) for line in lines))[-most:]
 
@@ -142,7 +130,8 @@ def compose(store: Store, session: Session) -> Composed | None:
     telling = [pair for pair in answered if pair[0].worked or pair is answered[-1]]
     outcomes = [outcome for _, outcome in telling][-3:]
     changed = store.file_links.of_session(scope, modified=True, limit=50)
-    passing, failing = _check_results(recent)
+    checks = check_results(recent)
+    passing, failing = ([run.check for run in runs] for runs in (checks.passing, checks.failing))
     if not (changed or passing or failing or (asks and any(turn.reply or turn.worked for turn in turns))):
         return None
 
