@@ -1,23 +1,28 @@
 """What a person would note down about a tool use."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
+from totalrecall.capture.commits import commits_made
+from totalrecall.capture.pull_requests import pull_requests_made
+from totalrecall.capture.shell_places import Relative, placed_steps
 from totalrecall.editors.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.language.commands import Command, output_files
 from totalrecall.language.output import error_line, judge_by_output, reports_failure, telling_lines, variable_names
-from totalrecall.language.text import count, keep_ends, one_line, some_of
-from totalrecall.memory.kinds import CommandRun, Observation, Outcome
+from totalrecall.language.text import count, keep_ends, one_line, printable, some_of
+from totalrecall.memory.kinds import CommandRun, Commit, Observation, Outcome, PullRequest
 from totalrecall.memory.labels import concepts_of
 from totalrecall.memory.redaction import REDACTED, redact_captured
 
 _TITLE = 160
 _DIFF_BYTES = 2000
 _ANSWER_BYTES = 2000
+_MESSAGE_BYTES = 16_000
 _OUTPUT_BYTES = 60_000  # read for telling lines, not stored
 _FILES = 20
+_COMMITTED_FILES = 100
 
 _SECRET_FILE = re.compile(
     r"(?:^|/)(?:\.env(?!\.(?:example|sample|template))[^/]*|[^/]*\.(?:env|pem|key|p12|tfvars)|id_(?:rsa|ed25519|ecdsa)"
@@ -26,8 +31,6 @@ _SECRET_FILE = re.compile(
 _SOURCE_FILE = re.compile(r"(?<![\w./\\:@-])((?:[A-Za-z]:)?[\w./\\-]{1,200}\.[a-z]{1,4})(?:\", line |[:(])\d")
 _FILE_OPERAND = re.compile(r"[\w./-]*[\w-]\.[a-z]{1,4}(?=$|::)")
 _PLAIN_FILE = re.compile(r"[\w./-]{1,200}\.\w{1,5}")
-
-Relative = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,7 @@ class Note:
 
 def describe(use: ToolUse, relative: Relative, root: str) -> Note:
     """`relative` turns the editor's paths into the project's; `root` is left out of the text."""
-
-    def clean(text: str, limit: int) -> str:
-        text = redact_captured(without_wrappers(text), limit).strip("\n")
-        return text.replace(f"{root}/", "") if len(root) > 1 else text
-
+    clean = partial(_clean, root=root)
     match use:
         case FileRead():
             path = relative(clean(use.path, 1000))
@@ -80,6 +79,33 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
                 Observation(narrative=narrative),
                 concepts=concepts_of(content, []),
             )
+
+
+def further_notes(use: ToolUse, relative: Relative, root: str) -> dict[str, Note]:
+    """The commits and pull requests that a command made, each by what its key adds to the command's."""
+    if not isinstance(use, CommandRan) or not re.search(r"\b(?:commit|gh|glab)\b", use.command):
+        return {}
+    steps, output = placed_steps(printable(use.command), relative), printable(keep_ends(use.output, 10 * _OUTPUT_BYTES))
+    passed = bool(use.passed) or not use.has_status
+    notes = {}
+    for number, commit in enumerate(commits_made(steps, output, relative, passed=passed)):
+        message = _clean(commit.message, _MESSAGE_BYTES, root)
+        files = [redact_captured(path, 1000) for path in commit.files[:_COMMITTED_FILES]]
+        subject, details = one_line(message.partition("\n")[0], _TITLE), Commit(hash=commit.hash)
+        notes[f"commit:{number}"] = Note(
+            details.form, subject, message, details, files, [], concepts_of(message, files)
+        )
+    for number, request in enumerate(pull_requests_made(steps, output)):
+        title = one_line(_clean(request.title, 1000, root), _TITLE) or f"Pull request #{request.number}"
+        body = _clean(request.body, _MESSAGE_BYTES, root)
+        address = PullRequest(number=request.number, url=redact_captured(request.url, 1000))
+        notes[f"pull-request:{number}"] = Note(address.form, title, body, address, concepts=concepts_of(body, []))
+    return notes
+
+
+def _clean(text: str, limit: int, root: str) -> str:
+    text = redact_captured(without_wrappers(text), limit).strip("\n")
+    return text.replace(f"{root}/", "") if len(root) > 1 else text
 
 
 def _file_write(use: FileWritten, path: str) -> Note:
