@@ -18,9 +18,8 @@ def test_the_recorded_session_gives_a_briefing_worth_reading(core):
         f"## Where you left off (today, #{summary})",
         "Asked: The discount test is failing. Fix it, and remember that we keep money in integer cents.",
         "Outcome: Fixed: total() now applies the discount as a percentage, in integer cents. The tests pass.",
-        "Changed: shop/cart.py, NOTES.md, shop/__init__.py",
+        "Changed: NOTES.md, shop/cart.py, shop/__init__.py",
         "Passing: `python3 -m unittest -q`",
-        "Last asked: Add a to-do for tax.",
         "## Earlier",
     ]
     assert lines[-2].endswith("What does total() do? -> It sums prices and applies a percentage discount.")

@@ -44,7 +44,7 @@ def decisions(core):
 
 
 def test_a_list_of_open_work_and_a_farewell_are_no_outcome(story):
-    assert "Next: send the refund confirmation email; reject refunds larger than the order total\n" in story
+    assert "Open: send the refund confirmation email; reject refunds larger than the order total\n" in story
     assert ("Still to do" in story, "tomorrow" in story) == (False, False)
 
 

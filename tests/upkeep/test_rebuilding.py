@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import DATA, EXAMPLES, Clock, eventually
+from tests.support import DATA, EXAMPLES, Clock, cli, eventually
 from tests.support.sessions import Session
 from totalrecall.core import Core
 from totalrecall.home import Home
@@ -201,7 +201,7 @@ def test_an_interrupted_rebuild_leaves_each_session_whole(core, worked, new_sess
     before = everything(core)
     better_release()
 
-    def interrupt(done, total):
+    def interrupt(steps):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -218,6 +218,15 @@ def test_the_newest_outdated_session_goes_first(core, worked, new_session, bette
     assert core.rebuilding.next_outdated()
     assert [m.content == "In the new words" for m in everything(core) if m.kind == "summary"] == [False, True]
     assert [core.rebuilding.next_outdated(), core.rebuilding.next_outdated()] == [True, False]
+
+
+def test_the_command_makes_lost_derivations_and_indexes_again(core, worked):
+    story = story_of(core)
+    for memory in derived(core):
+        core.writer.delete(memory)
+    core.store.db.run("DELETE FROM memory_words")
+    assert "1 session" in cli("rebuild")
+    assert (story_of(core), core.store.integrity.keyword_index_agrees()) == (story, True)
 
 
 @pytest.fixture

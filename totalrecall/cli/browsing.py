@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.memory.records import Memory
     from totalrecall.operations.reading import ListMemories, Timeline
-    from totalrecall.operations.sessions import ListSessions, Resume
+    from totalrecall.operations.sessions import ListSessions, ListTasks, Resume
 
 
 def _print_lines(core: Core, memories: list[Memory]) -> None:
@@ -77,13 +77,14 @@ def summaries(core: Core, listing: ListMemories, as_json: bool) -> None:
 @json_option
 def timeline(core: Core, around: Timeline, as_json: bool) -> None:
     """List what happened around a memory."""
+    from totalrecall.recall.pages import timeline_line
     from totalrecall.sdk.results import Observation
 
     found = around.run(core)
     if as_json:
         print_json(list(map(Observation.of, found)))
     else:
-        _print_lines(core, found)
+        say("\n".join(map(timeline_line, found)))
 
 
 @operation_command("sessions:ListSessions", positional=("limit",), defaults={"limit": 20})
@@ -104,6 +105,21 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
         print_table(["Id", "Started", "Status", "First prompt"], rows)
     else:
         say("There are no sessions here yet.")
+
+
+@operation_command("sessions:ListTasks", positional=("session",))
+@project_option
+@json_option
+def tasks(core: Core, listing: ListTasks, as_json: bool) -> None:
+    """List what the last session, or a given one, was asked and did."""
+    from totalrecall.recall.pages import task_page
+    from totalrecall.sdk.results import Task
+
+    found = listing.run(core)
+    if as_json:
+        print_json(list(map(Task.of, found)))
+    else:
+        say("\n\n".join(map(task_page, found)) or "There are no tasks here yet.")
 
 
 @operation_command("sessions:Resume", positional=("session_id",))
@@ -160,4 +176,4 @@ def merge(source: str, target: str, yes: bool) -> None:
     say(f"{merged.name} now holds {merged.size:,} memories.")
 
 
-COMMANDS = [observations, summaries, timeline, sessions, resume, projects]
+COMMANDS = [observations, summaries, timeline, sessions, tasks, resume, projects]

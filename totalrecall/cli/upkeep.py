@@ -23,7 +23,7 @@ from totalrecall.language.text import count
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.operations.upkeep import Consolidate, MakeReport
+    from totalrecall.operations.upkeep import Consolidate, MakeReport, Rebuild
 
 _BACKFILL_STEP = 50
 
@@ -161,4 +161,13 @@ def consolidate(core: Core, folding: Consolidate, as_json: bool) -> None:
 
 decay.add_command(consolidate)
 
-COMMANDS = [stats, report, embeddings, decay]
+
+@operation_command("upkeep:Rebuild")
+def rebuild(core: Core, rebuilding: Rebuild) -> None:
+    """Make summaries, tasks, fixes, noticed rules and the indexes again. It is safe to interrupt."""
+    with progress_bar("Rebuilding", rebuilding.total(core)) as advance:
+        sessions = rebuilding.run(core, advance)
+    say(f"Rebuilt {count(sessions, 'session')} and the indexes. Your verdicts and edits are kept.")
+
+
+COMMANDS = [stats, report, embeddings, decay, rebuild]

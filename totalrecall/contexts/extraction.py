@@ -10,11 +10,15 @@ from totalrecall.contexts.model import ConversationMessage, MLArtifacts
 from totalrecall.language.prose import read_prose
 from totalrecall.language.text import keep_ends
 from totalrecall.language.words import WORD, content_words, specific_words
+from totalrecall.memory.records import Quote
 from totalrecall.search.indexer import Indexer
 from totalrecall.search.matching import rarity
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
-from totalrecall.story.summaries import says_something
+from totalrecall.story import discussion
+from totalrecall.story.summaries import given_up_line
+from totalrecall.story.turns import Turn
+from totalrecall.story.wording import is_narration, says_something
 
 _SENTENCES = 5
 _WEIGHED = 200  # sentences, from the start and the end of a long conversation
@@ -38,21 +42,38 @@ Similarity = Callable[[str, str], float]
 
 def extract(messages: list[ConversationMessage], store: Store, indexer: Indexer) -> MLArtifacts:
     said = [message for message in messages if message.role != "system"]
-    sentences = list(
-        dict.fromkeys(_without_greeting(sentence.text) for message in said for sentence in read_prose(message.content))
-    )
+    talk = discussion.follow(_as_turns(said))
+    said = [message for place, message in enumerate(said) if place not in talk.undone]
+    dropped = {quote.text for quote in talk.given_up} | {quote.text for quote in talk.decisions}
+    written = (sentence.text for message in said for sentence in read_prose(message.content))
+    sentences = list(dict.fromkeys(_without_greeting(t) for t in written if t not in dropped and not is_narration(t)))
     sentences = [
         text for text in sentences if says_something(text, 2) and not _PLEASANTRY.match(text) and len(text) < 500
     ]
     if len(sentences) > _WEIGHED:
         sentences = sentences[: _WEIGHED // 4] + sentences[-3 * _WEIGHED // 4 :]
-    summary = _summarise(sentences, _by_meaning(sentences, indexer) or _by_words)
+    summary = [f"Decided: {quote.text}" for quote in talk.decisions]
+    summary += _summarise(sentences, _by_meaning(sentences, indexer) or _by_words)
+    summary += [f"Given up: {given_up_line(quote)}" for quote in talk.given_up]
     return MLArtifacts(
         summary="\n".join(summary),
         topics=_topics(sentences, store),
         code_refs=code_refs(said),
         original_messages=messages,
     )
+
+
+def _as_turns(said: list[ConversationMessage]) -> list[Turn]:
+    """A quotation's source is its message's place. No tool calls are given, so any turn may have done work."""
+    turns = [Turn()]
+    for place, message in enumerate(said):
+        if message.role == "user":
+            turns.append(Turn(Quote(message.content, place)))
+        else:
+            turns[-1].messages.append(Quote(message.content, place))
+    for turn in turns:
+        turn.did_work = True
+    return turns
 
 
 def _without_greeting(sentence: str) -> str:

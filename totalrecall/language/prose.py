@@ -56,6 +56,18 @@ def _read(text: str) -> tuple[Sentence, ...]:
     return tuple(found)
 
 
+def table_rows(text: str) -> list[list[str]]:
+    """The cells of each row, without the tables' headers."""
+    rows: list[list[str]] = []
+    tokens = _parser().parse(text) if "|-" in text or "| -" in text or "|:" in text else []
+    for number, token in enumerate(tokens):
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type == "td_open":
+            rows[-1].append(_LINK.sub(r"\1", _DECORATION.sub("", tokens[number + 1].content)).strip())
+    return [row for row in rows if row]
+
+
 def _lines(text: str) -> Iterator[tuple[_Role, str]]:
     for role, block in _blocks(text):
         first, *rest = block.splitlines() or [""]

@@ -8,7 +8,7 @@ from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, Tool, fit, hea
 from totalrecall.memory.records import UNKNOWN_PROJECT
 from totalrecall.operations import reading, searching
 from totalrecall.operations.models import takes
-from totalrecall.operations.sessions import Resume
+from totalrecall.operations.sessions import ListTasks, Resume
 from totalrecall.operations.upkeep import MakeReport, list_projects
 from totalrecall.recall import pages
 from totalrecall.upkeep.report_formats import as_markdown
@@ -101,7 +101,7 @@ class Timeline(Tool):
         width = MAX_REPLY // len(memories) - 15  # shorter lines, so that the anchor is never cut off
         lines = []
         for memory in memories:
-            line = f"- {one_line(pages.listing_line(memory, call.core.clock()), width)}"
+            line = f"- {one_line(pages.timeline_line(memory), width)}"
             lines.append(f"{line} <- here" if memory.id == timeline.anchor else line)
         return fit("Oldest first:", lines, lambda left: f"{left} later ones did not fit.", _OPEN)
 
@@ -127,6 +127,21 @@ class ResumeSession(ProjectTool):
         project = call.project(self.project)
         checkpoint = self.build(Resume, project=project, asking_session=call.session(project)).run(call.core)
         return f"{pages.checkpoint_page(checkpoint)}\n{_OPEN}" if checkpoint else "There is no checkpoint yet."
+
+
+@takes(ListTasks)
+class GetTasks(ProjectTool):
+    """List a session's tasks: what was asked, the outcome, commits, decisions, what was given up and what is open."""
+
+    name = "get_tasks"
+
+    def run(self, call: Call) -> str:
+        tasks = self.build(ListTasks, project=call.project(self.project)).run(call.core)
+        if not tasks:
+            return "There are no tasks yet."
+        heading = f"{count(len(tasks), 'task')} of session {tasks[0].session}:"
+        entries = [f"- {pages.task_page(task)}" for task in tasks]
+        return fit(heading, entries, lambda left: f"{left} later ones did not fit.", _OPEN)
 
 
 @takes(MakeReport, only=("period",))
@@ -169,6 +184,7 @@ TOOLS: list[type[Tool]] = [
     Timeline,
     GetContext,
     ResumeSession,
+    GetTasks,
     GenerateReport,
     EmbeddingStats,
 ]

@@ -228,6 +228,7 @@ class Summary(Details):
     open_work: str = ""
     notes: str = ""
     last_request: str = ""
+    delivered: str = ""  # commits and ticked to-dos, a line each, which close earlier sessions' open work
     passing: tuple[Check, ...] = ()
     failing: tuple[Check, ...] = ()
     scripted: bool = False  # a script ran its session

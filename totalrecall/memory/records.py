@@ -4,7 +4,7 @@ import builtins
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar, get_args
 
-from totalrecall.memory.kinds import Details, Kind
+from totalrecall.memory.kinds import Check, Details, Kind
 
 Origin = Literal["user", "assistant", "tool", "import"]
 State = Literal["current", "superseded", "wrong", "held"]  # held: its repository is off, or its file has gone
@@ -169,3 +169,42 @@ class Checkpoint(Progress):
     created_at: int
     automatic: bool
     snapshot: list[SnapshotItem]
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Somebody's own words, whole."""
+
+    text: str
+    source: int  # the record that they are from
+    why: str = ""  # for what was given up, the words that gave it up
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A commit or a pull request."""
+
+    name: str  # its hash or number, if that is known
+    title: str
+    source: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A request, with the turns that serve it."""
+
+    id: int = 0  # until it is stored
+    session: str = ""  # the editor's own id
+    opened_by: int  # its first record
+    started_at: int
+    ended_at: int
+    title: str
+    request: Quote | None
+    outcome: list[Quote]  # of its main work and, if that was not the end, of its last
+    files: list[str]
+    commits: list[Delivery]
+    pull_requests: list[Delivery]
+    decisions: list[Quote]
+    given_up: list[Quote]
+    open_work: list[Quote]
+    failing: list[Check]

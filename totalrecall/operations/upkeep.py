@@ -40,6 +40,17 @@ class Consolidate(InProject):
         return Scope(project_id=self.project_id(core), kinds=("observation",))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Rebuild:
+    def run(self, core: Core, on_step: Callable[[int], None] = lambda _: None) -> int:
+        """Returns the number of sessions."""
+        return core.rebuilding.everything(on_step)
+
+    def total(self, core: Core) -> int:
+        """How many steps it will take."""
+        return core.rebuilding.steps()
+
+
 def list_projects(core: Core) -> list[Project]:
     return core.store.projects.all()
 

@@ -4,12 +4,13 @@ import heapq
 from dataclasses import dataclass, replace
 from typing import Any
 
-from totalrecall.language.text import count, run_together, sentences, some_of
+from totalrecall.language.text import count
 from totalrecall.memory.kinds import Knowledge, Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import context_entry, knowledge_line, note_line, session_line
+from totalrecall.recall.left_off import deliveries, left_off_lines
 from totalrecall.search.retired import Retired
 from totalrecall.store import Store
 from totalrecall.story.open_work import still_open
@@ -21,7 +22,7 @@ _KNOWLEDGE, _PINNED, _EARLIER = "Standing knowledge", "Pinned contexts", "Earlie
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
 _SUMMARIES_READ = 30
-_EARLIER_SESSIONS = 5
+_EARLIER_SESSIONS, _SCRIPTED_SESSIONS = 5, 2
 _OPEN_FOR = 14 * DAY  # after which a step that nobody took up is no longer mentioned
 _NOTES = 5
 _PINNED_BYTES, _POINTER_BYTES = 3000, 200
@@ -52,6 +53,21 @@ def _says_something(memory: Memory) -> bool:
     return _did_work(memory) or bool(memory.details_as(Summary).completed)
 
 
+def _is_scripted(memory: Memory) -> bool:
+    return memory.details_as(Summary).scripted
+
+
+def _with_scripted_last(earlier: list[Memory], last: Memory | None) -> list[Memory]:
+    """What scripts ran takes no line from a person's work."""
+    peoples = [summary for summary in earlier if not _is_scripted(summary)][:_EARLIER_SESSIONS]
+    return (
+        peoples
+        + list(filter(_is_scripted, earlier))[
+            : _EARLIER_SESSIONS if last and _is_scripted(last) else _SCRIPTED_SESSIONS
+        ]
+    )
+
+
 class Briefing:
     def __init__(self, store: Store, freshness: Freshness, clock: Clock) -> None:
         self._store = store
@@ -71,7 +87,8 @@ class Briefing:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
         knowledge = self._knowledge(reader)
-        work = self._work_lines(last, knowledge) if last else []
+        current = Retired.of(self._store, reader.project_id).remove_from
+        work = left_off_lines(last, self._store.tasks.of_summary(last.id), knowledge, current) if last else []
         knowledge = [entry for entry in knowledge if entry.id not in reader.told]
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
         self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
@@ -85,8 +102,13 @@ class Briefing:
         earlier = [summary for summary in summaries if summary is not last and summary.id not in reader.told]
         lately = [summary for summary in summaries if summary.as_of > now - _OPEN_FOR]
         left_open = {memory.id: rest.open_work.splitlines() for memory, rest in still_open(lately)}
-        for summary in earlier[:_EARLIER_SESSIONS]:
-            block.add(_EARLIER, session_line(summary, now, reader.branch, left_open.get(summary.id, [])), summary.id)
+        for summary in _with_scripted_last(earlier, last):
+            delivered = deliveries(self._store.tasks.of_summary(summary.id))
+            block.add(
+                _EARLIER,
+                session_line(summary, now, reader.branch, left_open.get(summary.id, []), delivered),
+                summary.id,
+            )
         for note in notes:
             block.add(_EARLIER, note_line(note, now, reader.branch), note.id)
         return block
@@ -144,7 +166,11 @@ class Briefing:
     def _summaries(self, reader: Reader) -> list[Memory]:
         """This branch first. A session is told its own story only when compaction has taken it away."""
         own = None if reader.compacted else reader.session_id
-        recent = self._latest(Scope(project_id=reader.project_id, outside_session=own))
+        scope = Scope(project_id=reader.project_id, outside_session=own)
+        recent = self._latest(scope)
+        if any(map(_is_scripted, recent)):
+            peoples = self._store.memories.summaries(scope, _SUMMARIES_READ, with_scripted=False)
+            recent = peoples + list(filter(_is_scripted, recent))
         # An imported session can have a summary for each turn, of which the last covers the rest.
         newest = {summary.session_id: summary for summary in reversed(recent)}
         recent = [m for m in recent if m.origin != "import" or not m.session_id or newest[m.session_id] is m]
@@ -170,6 +196,7 @@ class Briefing:
         if not summaries:
             return None
         own = [m for m in summaries if reader.compacted and m.session_id == reader.session_id]
+        summaries = [summary for summary in summaries if not _is_scripted(summary)] or summaries
         first = summaries[0]
         lately = [m for m in summaries if m.branch == first.branch and m.as_of > first.as_of - 3 * DAY]
         return next(iter(own or filter(_did_work, lately)), first)
@@ -177,28 +204,8 @@ class Briefing:
     @staticmethod
     def _heading(summary: Memory, reader: Reader, now: int) -> str:
         facts = [quoted(summary.branch or "", 60), describe_day(summary.as_of, now), f"#{summary.id}"]
+        if _is_scripted(summary):
+            facts.append("run by a script")
         elsewhere = summary.branch and reader.branch and summary.branch != reader.branch
         title = "Work on another branch" if elsewhere else "Where you left off"
         return f"{title} ({', '.join(filter(None, facts))})"
-
-    @staticmethod
-    def _work_lines(memory: Memory, knowledge: list[Memory]) -> list[str]:
-        summary = memory.details_as(Summary)
-        told = [summary.completed, *(entry.content for entry in knowledge[:100])]
-
-        def untold(lines: str) -> str:
-            parts = (sentence for line in lines.split("\n") for sentence in sentences(line))
-            return run_together(part for part in parts if not any(part in text for text in told))
-
-        fields = [
-            ("Asked", summary.request, 300),
-            *(("Outcome", outcome, 400) for outcome in summary.completed.split("\n")[-3:]),
-            ("Changed", some_of(memory.files_modified, 8), 400),
-            *(("Still failing", str(check), 300) for check in summary.failing),
-            ("Passing", ", ".join(map(str, summary.passing)), 300),
-            ("Last asked", summary.last_request, 200),
-            ("Next", untold(summary.open_work), 500),
-            ("Learned", untold(summary.learned), 500),
-            ("Notes", summary.notes, 300),
-        ]
-        return [f"{label}: {quoted(text, limit)}" for label, text, limit in fields if text]

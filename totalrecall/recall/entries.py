@@ -1,6 +1,6 @@
 """How one memory reads when it is handed to an assistant."""
 
-from totalrecall.language.text import keep_ends, run_together, some_of
+from totalrecall.language.text import keep_ends, run_together, sentences, some_of
 from totalrecall.memory.kinds import Knowledge, Summary
 from totalrecall.memory.records import GLOBAL_PROJECT, Memory
 from totalrecall.recall.block import quoted
@@ -57,13 +57,18 @@ def context_entry(context: Memory, limit: int) -> str:
     return "\n  > ".join([f"- #{context.id} {quoted(context.title, 200)}:", *lines])
 
 
-def session_line(summary: Memory, now: int, branch: str | None, left_open: list[str]) -> str:
+def session_line(summary: Memory, now: int, branch: str | None, left_open: list[str], delivered: str) -> str:
     details = summary.details_as(Summary)
-    outcome = (details.completed or details.learned).split("\n")[0]
-    said = dict.fromkeys(quoted(text, limit) for text, limit in ((summary.title, 100), (outcome, 160)) if text)
-    files = f" ({quoted(some_of(summary.files_modified, 2), 120)})" if summary.files_modified else ""
-    steps = f" Left open: {quoted(run_together(left_open), 200)}" if left_open else ""
-    return f"- #{summary.id} {when_and_where(summary, now, branch)}: {' -> '.join(said)}{files}{steps}"
+    said = [quoted(summary.title, 120)]
+    # A commit's title says what was done. A request does not, so the outcome's first sentence follows it.
+    outcome = next(iter(sentences((details.completed or details.learned).split("\n")[0])), "")
+    if not delivered and 0 < len(outcome) <= 240 and outcome not in summary.title:
+        said.append(quoted(outcome, 240))
+    facts = quoted(delivered or some_of(summary.files_modified, 2), 120)
+    line = f"- #{summary.id} {when_and_where(summary, now, branch)}{', run by a script' if details.scripted else ''}:"
+    line += f" {' -> '.join(filter(None, said))}" + (f" ({facts})" if facts else "")
+    steps = [step for step in left_open if len(step) <= 200][:2]
+    return f"{line} Left open: {quoted(run_together(steps), 410)}" if steps else line
 
 
 def note_line(memory: Memory, now: int, branch: str | None) -> str:

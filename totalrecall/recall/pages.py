@@ -1,10 +1,11 @@
 """Memories and checkpoints as text for a person or a model to read."""
 
-from totalrecall.language.text import keep_ends, one_line
+from totalrecall.language.text import keep_ends, one_line, some_of
 from totalrecall.memory.kinds import KNOWLEDGE_FIELDS
-from totalrecall.memory.records import Checkpoint, Memory
+from totalrecall.memory.records import Checkpoint, Memory, Task
 from totalrecall.recall.entries import drift_note
 from totalrecall.search.snippets import headline
+from totalrecall.story.summaries import given_up_line
 from totalrecall.times import describe_day, to_datetime
 
 _DETAILS = ("subtitle", "narrative", "facts", *KNOWLEDGE_FIELDS)
@@ -27,7 +28,7 @@ def standing(memory: Memory) -> list[str]:
 
 
 def body(memory: Memory) -> str:
-    when = f"{to_datetime(memory.created_at).astimezone():%Y-%m-%d %H:%M}"
+    when = _minute(memory.created_at)
     place = [
         memory.project,
         when,
@@ -46,7 +47,7 @@ def body(memory: Memory) -> str:
 
 
 def checkpoint_page(checkpoint: Checkpoint) -> str:
-    when = f"{to_datetime(checkpoint.created_at).astimezone():%Y-%m-%d %H:%M}"
+    when = _minute(checkpoint.created_at)
     fields = {
         "Task": checkpoint.task,
         "Progress": checkpoint.progress,
@@ -62,6 +63,33 @@ def checkpoint_page(checkpoint: Checkpoint) -> str:
             *(f"- #{item.id} {one_line(item.title, 120)}" for item in reversed(checkpoint.snapshot)),
         ]
     return "\n".join(lines)
+
+
+def task_page(task: Task) -> str:
+    fields = [
+        ("Asked", [task.request] if task.request and task.request.text != task.title else []),
+        ("Outcome", task.outcome),
+        ("Decided", task.decisions),
+        ("Open", task.open_work),
+    ]
+    lines = [f"{label}: {quote.text} (#{quote.source})" for label, quotes in fields for quote in quotes]
+    lines += [f"Given up: {given_up_line(quote)} (#{quote.source})" for quote in task.given_up]
+    lines += [f"Still failing: {check}" for check in task.failing]
+    lines += [f"Commit {commit.name[:7]}: {commit.title} (#{commit.source})" for commit in task.commits]
+    lines += [f"Pull request {request.name}: {request.title} (#{request.source})" for request in task.pull_requests]
+    if task.files:
+        lines.append(f"Changed: {some_of(task.files, 8)}")
+    return "\n  ".join([f"{_minute(task.started_at)} {task.title}", *lines])
+
+
+def timeline_line(memory: Memory) -> str:
+    title, line = headline(memory.kind, memory.title, memory.content, "")
+    start = f"#{memory.id} {memory.type} ({', '.join([_minute(memory.created_at), *standing(memory)])}): {title}"
+    return f"{start} | {line}" if line else start
+
+
+def _minute(at: int) -> str:
+    return f"{to_datetime(at).astimezone():%Y-%m-%d %H:%M}"
 
 
 def listing_line(memory: Memory, now: int, query: str = "") -> str:

@@ -19,6 +19,7 @@ from totalrecall.sdk.results import (
     Session,
     SmartContext,
     Summary,
+    Task,
 )
 from totalrecall.sdk.reviewing import Reviewing
 from totalrecall.sdk.searching import Searching
@@ -55,6 +56,7 @@ __all__ = [
     "Session",
     "SmartContext",
     "Summary",
+    "Task",
     "TotalRecall",
 ]
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from totalrecall.language.text import CHARACTERS_PER_TOKEN
 from totalrecall.memory import records
-from totalrecall.memory.kinds import SUMMARY_FIELDS, Kind
+from totalrecall.memory.kinds import SUMMARY_FIELDS, Check, Kind
 from totalrecall.memory.records import Drift, Memory, Origin, State
 from totalrecall.memory.reviewing import Question
 from totalrecall.operations.reviewing import LoggedInjection
@@ -197,6 +197,32 @@ class Checkpoint(records.Progress):
         given: dict[str, Any] = vars(checkpoint) | {"created_at": to_datetime(checkpoint.created_at)}
         del given["automatic"]
         return cls(context_snapshot=given.pop("snapshot"), **given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A request, with the turns that served it. Each quotation has the id of its `source`."""
+
+    id: int
+    session: str
+    started_at: datetime
+    ended_at: datetime
+    title: str
+    request: records.Quote | None
+    outcome: list[records.Quote]
+    files: list[str]
+    commits: list[records.Delivery]
+    pull_requests: list[records.Delivery]
+    decisions: list[records.Quote]
+    given_up: list[records.Quote]
+    open_work: list[records.Quote]
+    failing: list[Check]
+
+    @classmethod
+    def of(cls, task: records.Task) -> Self:
+        times = {"started_at": to_datetime(task.started_at), "ended_at": to_datetime(task.ended_at)}
+        given: dict[str, Any] = {f.name: getattr(task, f.name) for f in fields(cls)} | times
+        return cls(**given)
 
 
 class KnowledgeId(int):

@@ -6,9 +6,9 @@ from pathlib import Path
 from totalrecall.errors import NotFound
 from totalrecall.memory.checks import Labels, check_number, labels
 from totalrecall.memory.records import Progress
-from totalrecall.operations.sessions import Resume
+from totalrecall.operations.sessions import ListTasks, Resume
 from totalrecall.sdk.base import Connected
-from totalrecall.sdk.results import Checkpoint, Message, Session
+from totalrecall.sdk.results import Checkpoint, Message, Session, Task
 from totalrecall.times import Moment
 
 
@@ -54,6 +54,11 @@ class Sessions(Connected):
     def get_latest_project_checkpoint(self) -> Checkpoint | None:
         checkpoint = Resume(project=self._to_read()).run(self._core)
         return Checkpoint.of(checkpoint) if checkpoint else None
+
+    def get_tasks(self, session: str | int | None = None) -> list[Task]:
+        """Those of one session, by default the project's latest."""
+        listing = ListTasks(project=self._to_read(), session=None if session is None else str(session))
+        return list(map(Task.of, listing.run(self._core)))
 
     def get_conversation_messages(self, content_session_id: str) -> list[Message]:
         self._core.catch_up()

@@ -82,12 +82,17 @@ class Reading:
         )
 
     def timeline(self, anchor_id: int, before: int, after: int) -> list[Memory]:
-        """The anchor among the observations of its project around it, oldest first."""
+        """The anchor among what was said and done around it in its session, oldest first.
+
+        For one that has no session, among the observations of its project.
+        """
         check_number("anchor", anchor_id)
         check_number("depth_before", before, 0, MAX_PAGE)
         check_number("depth_after", after, 0, MAX_PAGE)
         anchor = self._store.memories.require(self._store.memories.heir_of(anchor_id))
         scope, here = Scope(project_id=anchor.project_id, kinds=OBSERVATIONS), (anchor.created_at, anchor.id)
+        if anchor.session_id:
+            scope = Scope(session_id=anchor.session_id, kinds=(*OBSERVATIONS, "prompt", "message"))
         earlier = self._store.memories.newest(scope, before, before=here)
         return [*reversed(earlier), anchor, *self._store.memories.oldest(scope, after, after=here)]
 

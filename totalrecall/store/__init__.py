@@ -22,6 +22,7 @@ from totalrecall.store.notices import Notices
 from totalrecall.store.projects import Projects
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.sharing import Sharing
+from totalrecall.store.tasks import Tasks
 from totalrecall.store.transcripts import Transcripts
 from totalrecall.store.vectors import Vectors
 from totalrecall.store.versions import Versions
@@ -42,6 +43,7 @@ class Store:
         self.keywords = Keywords(db)
         self.vectors = Vectors(db, self.state)
         self.memories = Memories(db, self.keywords)
+        self.tasks = Tasks(db)
         self.derivations = Derivations(db)
         self.file_links = FileLinks(db)
         self.conflicts = Conflicts(db)

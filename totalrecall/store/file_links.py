@@ -16,17 +16,6 @@ class FileLinks:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def of_session(self, scope: Scope, *, modified: bool, limit: int) -> list[str]:
-        """The project's files that a session changed, or only looked at; those it came back to most come first."""
-        where, values = within(scope)
-        return self._db.column(
-            f"SELECT f.path {_JOIN}"
-            f" WHERE {where} AND m.kind = 'observation' AND f.path NOT GLOB '/*' AND f.path NOT GLOB '?:/*'"
-            " GROUP BY f.path"
-            " HAVING max(f.modified) = ? ORDER BY count(*) DESC, min(m.id) LIMIT ?",
-            *(*values, modified, limit),
-        )
-
     def paths_of_session(self, session_id: int) -> list[str]:
         sql = f"SELECT DISTINCT f.path {_JOIN} WHERE m.session_id = ? AND {_VOUCHES}"
         return self._db.column(sql, session_id)

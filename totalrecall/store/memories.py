@@ -133,9 +133,11 @@ class Memories:
             where, values = f"{where} AND (m.created_at, m.id) > (?, ?)", [*values, *after]
         return self._select(f"{where} ORDER BY m.created_at, m.id LIMIT ?", *values, limit)
 
-    def summaries(self, scope: Scope, limit: int) -> list[Memory]:
+    def summaries(self, scope: Scope, limit: int, *, with_scripted: bool = True) -> list[Memory]:
         """By their session's last activity, which is also what the scope's times are held against."""
         where, values = within(replace(scope, since=None))
+        if not with_scripted:
+            where += " AND m.details ->> 'scripted' IS NULL"
         rest = (
             f"INDEXED BY summaries_by_activity WHERE m.kind = 'summary' AND {where}{in_any_project(scope)}"
             " AND m.as_of >= ? ORDER BY m.as_of DESC, m.id DESC LIMIT ?"

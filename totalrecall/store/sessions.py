@@ -22,6 +22,9 @@ class Sessions:
     def with_key(self, key: str) -> Session | None:
         return next(iter(self._select("WHERE s.key = ?", key)), None)
 
+    def with_key_starting(self, prefix: str, limit: int) -> list[Session]:
+        return self._select("WHERE s.key >= ?1 AND s.key < ?1 || char(1114111) LIMIT ?2", prefix, limit)
+
     def recent(self, project_id: int | None, limit: int) -> list[Session]:
         where = "?1 IS NULL" if project_id is None else "s.project_id = ?1"
         return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
@@ -109,6 +112,12 @@ class Sessions:
 
     def restart_summary(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET summarised_since = last_event_at + 1 WHERE id = ?", session_id)
+
+    def has_a_persons(self, project_id: int) -> bool:
+        sql = (
+            "SELECT 1 FROM sessions WHERE project_id = ? AND editor IS NOT NULL AND NOT is_scripted AND prompts LIMIT 1"
+        )
+        return bool(self._db.value(sql, project_id))
 
     def mark_scripted(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET is_scripted = 1 WHERE id = ?", session_id)

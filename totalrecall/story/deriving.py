@@ -37,22 +37,27 @@ class Deriver:
             existing = self._store.memories.with_gid(gid)
             if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
                 self._store.sessions.restart_summary(session.id)
-            elif even_if_edited or not (existing and existing.details_as(Summary).edited):
-                if composed := summaries.compose(self._store, session):
-                    self._put(composed.summary, existing)
-                    self._checkpoint(session, composed)
-                    return
-                if existing:
-                    self._writer.delete(existing)
+                self._store.checkpoints.drop_automatic(session.id)
+                return
+            is_users_own = existing and existing.details_as(Summary).edited and not even_if_edited
+            composed = summaries.compose(self._store, session)
+            if existing and is_users_own:
+                self._store.tasks.replace(existing.id, session.id, composed.tasks if composed else [], VERSION)
+            elif composed and (summary_id := self._put(composed.summary, existing)):
+                self._put_beside(summary_id, session, composed)
+                return
+            elif existing:
+                self._writer.delete(existing)
             self._store.checkpoints.drop_automatic(session.id)
 
-    def refresh_checkpoint(self, session_id: int) -> None:
-        """For a session whose summary was written on another machine."""
+    def complete_foreign(self, session_id: int) -> None:
+        """Give a session whose summary was written elsewhere its tasks and its checkpoint, which do not travel."""
         session = self._recorded_session(session_id)
-        if session and (composed := summaries.compose(self._store, session)):
+        summary_id = self._store.memories.id_of(gid_for(summaries.summary_key(session))) if session else None
+        if session and summary_id and (composed := summaries.compose(self._store, session)):
             with self._store.transaction():
                 self._store.sessions.put_in_order(session.id)
-                self._checkpoint(session, composed)
+                self._put_beside(summary_id, session, composed)
 
     def rederive(self, session_id: int, *, even_if_edited: bool = False) -> None:
         """After a record has been edited, judged or forgotten."""
@@ -79,10 +84,16 @@ class Deriver:
 
     def _derived_from(self, record: Record) -> list[Derived]:
         if record.draft.kind in ("prompt", "message"):
-            return rules.rules_in(record)
+            return self._rules_in(record)
         if record.draft.details_as(CommandRun).outcome == "passed":
             return fixes_shown_by(self._store, record)
         return []
+
+    def _rules_in(self, said: Record) -> list[Derived]:
+        """A script's words are not the user's, except for someone who works in no other way."""
+        found, sessions = rules.rules_in(said), self._store.sessions
+        session = sessions.get(said.draft.session_id or 0) if found else None
+        return [] if session and session.is_scripted and sessions.has_a_persons(session.project_id) else found
 
     def _revise_rules_and_fixes(self, session: Session) -> None:
         memories = self._store.memories.oldest(Scope(session_id=session.id, history=True), -1)
@@ -98,7 +109,7 @@ class Deriver:
     def _revise_rules(self, said: list[Record], knowledge: list[Memory], replaceable: set[int]) -> None:
         """A rule is known by its source and its words, as the key that gave its global id is not stored."""
         stored = {(source, m.content): m for m in knowledge for source in self._store.memories.sources(m.id)}
-        wanted = {(record.id, rule.draft.content): (rule, record) for record in said for rule in rules.rules_in(record)}
+        wanted = {(record.id, rule.draft.content): (rule, record) for record in said for rule in self._rules_in(record)}
         # A rule that the user reworded must not come back in its old words.
         judged = {place[0] for place, m in stored.items() if m.id not in replaceable and place not in wanted}
         closed = judged | {source for source, _ in wanted if self._ledger.any_spent([source])}
@@ -143,7 +154,8 @@ class Deriver:
             self._ledger.note(memory_id, VERSION, derived.sources)
         return memory_id
 
-    def _checkpoint(self, session: Session, composed: summaries.Composed) -> None:
+    def _put_beside(self, summary_id: int, session: Session, composed: summaries.Composed) -> None:
+        self._store.tasks.replace(summary_id, session.id, composed.tasks, VERSION)
         self._writer.checkpoint_of(
             session.id, composed.progress, composed.snapshot, session.last_event_at, automatic=True
         )

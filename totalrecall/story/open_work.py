@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from totalrecall.language.words import content_words
 from totalrecall.memory.kinds import Check, Summary
-from totalrecall.memory.records import Memory
+from totalrecall.memory.records import Memory, Scope, Session, Task
+from totalrecall.store import Store
+from totalrecall.story.loose_ends import is_covered
 
-_OPEN_WORDS = content_words("still open next step todo remaining left need yet")
+_LATER_SESSIONS = 200
 
 
 def still_open(summaries: list[Memory]) -> Iterator[tuple[Memory, Summary]]:
@@ -21,13 +23,33 @@ def still_open(summaries: list[Memory]) -> Iterator[tuple[Memory, Summary]]:
         steps = [step for step in summary.open_work.split("\n") if step.strip() and not _is_taken_up(step, said_since)]
         failing = [check for check in summary.failing if all(check.command != run.command for run in checked_since)]
         yield memory, replace(summary, open_work="\n".join(steps), failing=tuple(failing))
-        said = [summary.completed, summary.next_steps]
+        said = [*summary.completed.splitlines(), *summary.next_steps.splitlines(), *summary.delivered.splitlines()]
         if memory.files_modified:  # to ask about a step is not to do it
-            said += [summary.request, summary.last_request]
-        said_since.append(content_words(" ".join(said)))
+            said = [f"{summary.request} {line}" for line in (*said, memory.title, summary.last_request)]
+        said_since += map(content_words, said)
         checked_since += summary.passing + summary.failing
 
 
+def without_work_done_since(store: Store, session: Session) -> list[Task]:
+    """A session's tasks as they stand today."""
+    scope = Scope(project_id=session.project_id, since=session.last_event_at + 1)
+    own = store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1)
+    rest = {
+        memory.id: summary for memory, summary in still_open(own + store.memories.summaries(scope, _LATER_SESSIONS))
+    }
+    tasks = store.tasks.of_session(session.id)
+    if not own or own[0].details_as(Summary).edited:
+        return tasks
+    steps, failing = rest[own[0].id].open_work.splitlines(), list(map(str, rest[own[0].id].failing))
+    return [
+        replace(
+            task,
+            open_work=[quote for quote in task.open_work if quote.text in steps],
+            failing=[check for check in task.failing if str(check) in failing],
+        )
+        for task in tasks
+    ]
+
+
 def _is_taken_up(step: str, said_since: list[set[str]]) -> bool:
-    words = content_words(step) - _OPEN_WORDS
-    return any(2 * len(words & said) > len(words) for said in said_since)
+    return any(is_covered(step, said) for said in said_since)

@@ -11,6 +11,8 @@ from totalrecall.story.statements import notice
 
 
 def rules_in(said: Record) -> list[Derived]:
+    if said.draft.type == "system":  # another agent's, or a hook's
+        return []
     return [
         Derived(
             f"{said.key}:said:{statement.text}",

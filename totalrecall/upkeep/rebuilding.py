@@ -13,27 +13,28 @@ log = logging.getLogger(__name__)
 
 
 class Rebuilding:
-    """Each session is one transaction, so it can be stopped at any point."""
+    """A session is rebuilt whole or not at all, so it can be stopped at any point."""
 
     def __init__(self, store: Store, deriver: Deriver) -> None:
         self._store = store
         self._deriver = deriver
 
-    def everything(self, on_progress: Callable[[int, int], object] = lambda done, total: None) -> int:
+    def steps(self) -> int:
+        return len(self._store.derivations.own_sessions()) + len(self._indexes())
+
+    def everything(self, on_step: Callable[[int], object] = id) -> int:
         """Returns the number of sessions. The oldest go first, so that a rule belongs to whoever said it first."""
-        store, sessions = self._store, self._store.derivations.own_sessions()
-        indexes = (store.memories.rebuild_keyword_index, store.analytics.tally_again, self._renew_vector_index)
-        total = len(sessions) + len(indexes)
+        sessions = self._store.derivations.own_sessions()
 
         def steps() -> Iterator[object]:
-            for done, session_id in enumerate(sessions, 1):
+            for session_id in sessions:
                 self._deriver.rebuild(session_id)
-                yield on_progress(done, total)
+                yield on_step(1)
 
-        store.in_batches(steps(), "derived")
-        for done, rebuild in enumerate(indexes, len(sessions) + 1):
+        self._store.in_batches(steps(), "derived")
+        for rebuild in self._indexes():
             rebuild()
-            on_progress(done, total)
+            on_step(1)
         return len(sessions)
 
     def next_outdated(self) -> bool:
@@ -50,6 +51,9 @@ class Rebuilding:
                 self._store.derivations.finish_session(session_id, VERSION)
         self._store.db.let_others_write()
         return True
+
+    def _indexes(self) -> list[Callable[[], None]]:
+        return [self._store.memories.rebuild_keyword_index, self._store.analytics.tally_again, self._renew_vector_index]
 
     def _renew_vector_index(self) -> None:
         """A vector follows from its text and its model alone, so only those that are missing are computed."""

@@ -35,6 +35,7 @@ from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store, original
 from totalrecall.store.github_links import Link
 from totalrecall.store.sharing import Repository, Share
+from totalrecall.story.deriving import Deriver
 from totalrecall.times import Clock
 
 _SQLITE = b"SQLite format 3\0"
@@ -123,6 +124,8 @@ class Importer:
         self._receiver = PortableReceiver(store, writer, projects)
         self._original = OriginalRows(store, writer, projects)
         self._keeps_ids = store.memories.total() == 0
+        self._deriver = Deriver(store, writer)
+        self._summarised: set[int] = set()
         self._unlinked: list[tuple[str, str | None, list[str], dict[str, bool]]] = []
         self._last_line = 0
         self._has_seen_end = False
@@ -173,6 +176,7 @@ class Importer:
             yield from steps
             for links in self._unlinked:
                 yield self._receiver.link(*links)
+            yield from map(self._deriver.complete_foreign, self._summarised)
             yield from self._original.finish()
 
         self._store.in_batches(then_links(), "import")
@@ -244,6 +248,8 @@ class Importer:
         if self._keeps_ids and parts.id < _HIGHEST_KEPT_ID:  # so that a #41 in someone's notes still leads there
             self._writer.reserve_id(parts.id)
         memory_id = self._receiver.take_memory(given)
+        if given.kind == "summary" and (session_id := self._store.memories.require(memory_id).session_id):
+            self._summarised.add(session_id)
         if memory_id == parts.id and self._keeps_ids:
             self._writer.redirect([old for old in parts.folded_ids if not self._store.memories.get(old)], memory_id)
         if not self._receiver.link(*(links := (given.gid, given.replaced_by, given.sources, given.conflicts))):

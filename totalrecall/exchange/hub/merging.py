@@ -81,7 +81,7 @@ class Merge:
         for waiting in hub.unlinked(self._share):
             if self._parts.receiver.link(waiting.key, *json.loads(waiting.links or "")):
                 hub.agree(self._share, [replace(waiting, links=None)])
-        self._store.in_batches(map(self._parts.deriver.refresh_checkpoint, self._summarised_elsewhere), "hub")
+        self._store.in_batches(map(self._parts.deriver.complete_foreign, self._summarised_elsewhere), "hub")
 
     def _summarise(self) -> None:
         with self._store.changes.coming_from("derived"):

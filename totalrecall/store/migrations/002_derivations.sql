@@ -15,6 +15,21 @@ CREATE INDEX sessions_by_version ON sessions (derived_with, last_event_at);
 
 ALTER TABLE sessions ADD COLUMN is_scripted INTEGER NOT NULL DEFAULT 0;
 
+-- A session's tasks are derived with its summary, and go with it. Each machine derives its own.
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    summary_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    session_id INTEGER NOT NULL REFERENCES sessions,
+    opened_by INTEGER NOT NULL,  -- its first record, by which it keeps its id
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    details TEXT NOT NULL,  -- JSON: its quotations, each with the id of its source
+    UNIQUE (summary_id, opened_by)
+);
+CREATE INDEX tasks_by_session ON tasks (session_id, started_at);
+
 -- The rest works out, from the change log, what schema 1 derived here.
 
 -- An imported session is ours if it came from a transcript, whose name holds the start of its id.

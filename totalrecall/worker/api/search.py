@@ -4,7 +4,7 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from totalrecall.exchange.legacy.rows import ObservationRow, Row, SummaryRow
-from totalrecall.memory.records import MAX_QUERY
+from totalrecall.memory.records import MAX_QUERY, Memory
 from totalrecall.operations import reading, searching
 from totalrecall.operations.models import Request, takes
 from totalrecall.worker.api.common import InProject, OptionalBody, blueprint, caught_up, respond
@@ -107,11 +107,15 @@ def hybrid_search(query: HybridQuery) -> Response:
     return respond(HybridResults(results=rows, count=len(rows)))
 
 
+def _table_of(memory: Memory) -> str:
+    return "observation" if memory.kind == "knowledge" else memory.kind
+
+
 @api.get("/api/timeline", responses={200: Timeline})
 def timeline(query: Around) -> Response:
-    """A memory among the observations around it, oldest first."""
+    """A memory among what was said and done around it, oldest first."""
     memories = query.build(reading.Timeline).run(core())
-    rows = [TimelineRow.of_record(m, type="observation", title=m.title, content=m.content) for m in memories]
+    rows = [TimelineRow.of_record(m, type=_table_of(m), title=m.title, content=m.content) for m in memories]
     return respond(Timeline(timeline=rows))
 
 

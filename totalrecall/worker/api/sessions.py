@@ -6,7 +6,9 @@ from pydantic import BaseModel
 from totalrecall.errors import NotFound
 from totalrecall.exchange.legacy.rows import CheckpointRow, MessageRow, SessionRow
 from totalrecall.memory.records import Checkpoint, Session
-from totalrecall.operations.sessions import ListSessions, Resume
+from totalrecall.operations.models import takes
+from totalrecall.operations.sessions import ListSessions, ListTasks, Resume
+from totalrecall.sdk.results import Task
 from totalrecall.worker.api.common import ById, ByProject, InProject, blueprint, caught_up, respond, returns
 from totalrecall.worker.state import core
 
@@ -15,6 +17,11 @@ api = blueprint("sessions")
 
 class ByEditorsId(BaseModel):
     contentSessionId: str
+
+
+@takes(ListTasks)
+class OfSession(InProject):
+    pass
 
 
 class Messages(BaseModel):
@@ -43,6 +50,12 @@ def _checkpoint(checkpoint: Checkpoint | None) -> Response:
 def list_sessions(query: InProject) -> Response:
     """The 50 sessions that were active last."""
     return respond(list(map(_row, query.build(ListSessions).run(caught_up()))))
+
+
+@api.get("/api/tasks", responses=returns(list[Task], "Tasks"))
+def list_tasks(query: OfSession) -> Response:
+    """The tasks of a session, by default the project's latest."""
+    return respond(list(map(Task.of, query.build(ListTasks).run(caught_up()))))
 
 
 @api.get("/api/sessions/<id>/checkpoint", responses={200: CheckpointRow})

@@ -1,0 +1,250 @@
+"""A session is a list of tasks, and a discussion is remembered by how it ended."""
+
+import pytest
+
+from tests.support import cli, cli_json
+from tests.support.sessions import Session, deliver
+from totalrecall import InvalidInput, NotFound
+
+
+@pytest.fixture
+def tasks(memory, session):
+    return lambda: memory.get_tasks(session.id)
+
+
+def texts(quotes):
+    return [quote.text for quote in quotes]
+
+
+def work(session, prompt, path, reply):
+    session.prompt(prompt)
+    session.edit(path)
+    session.reply(reply)
+
+
+def commit(session, subject):
+    session.run(f'git commit -am "{subject}"', f"[main 4be1c09] {subject}\n 1 file changed")
+
+
+@pytest.fixture
+def three_things(session):
+    work(session, "Add a CSV export of invoices", "shop/export.py", "Invoices can be exported as CSV.")
+    work(session, "yes", "shop/export.py", "The export has a header row now.")
+    work(session, "The login redirect drops the query string", "shop/login.py", "The redirect keeps its query string.")
+    work(session, "fix that too", "shop/logout.py", "Logging out keeps it as well.")
+    session.prompt("run the tests")
+    session.run("pytest", "9 passed")
+    work(session, "Update the README", "README.md", "The README describes the new export.")
+
+
+def test_a_session_that_did_three_things_shows_three(three_things, tasks, new_session):
+    assert [(task.request.text, task.files) for task in tasks()] == [
+        ("Add a CSV export of invoices", ["shop/export.py"]),
+        ("The login redirect drops the query string", ["shop/login.py", "shop/logout.py"]),
+        ("Update the README", ["README.md"]),
+    ]
+    assert new_session().start().count("\nAsked: ") == 3
+
+
+def test_every_adapter_lists_the_tasks(three_things, tasks, session, shop, api, tool):
+    titles = [task.title for task in tasks()]
+    assert [task["title"] for task in cli_json("tasks", session.id[:8], cwd=shop)] == titles
+    assert [task["title"] for task in api.get("/api/tasks", query_string={"session": session.id}).json] == titles
+    for page in (cli("tasks", cwd=shop), tool("get_tasks")):
+        assert [title for title in titles if title not in page] == []
+
+
+def test_a_session_that_is_unknown_or_ambiguous_is_named(memory, new_session):
+    for key in ("night-run-1", "night-run-2"):
+        (session := new_session()).id = key
+        session.prompt("Add a CSV export")
+    with pytest.raises(InvalidInput, match="night-run-1 or night-run-2"):
+        memory.get_tasks("night")
+    with pytest.raises(NotFound, match="totalrecall sessions"):
+        memory.get_tasks("day")
+
+
+def test_a_task_keeps_its_id_and_quotes_its_sources(three_things, tasks, core, session):
+    before = tasks()
+    session.edit("README.md")
+    core.rebuilding.everything()
+    assert [task.id for task in tasks()] == [task.id for task in before]
+    for quote in (quote for task in before for quote in (task.request, *task.outcome)):
+        assert quote.text in core.store.memories.require(quote.source).content
+
+
+def test_a_commit_names_its_task_and_the_session(session, tasks, memory, new_session):
+    work(session, "have a look at the review comments", "shop/tax.py", "Both comments are addressed.")
+    session.prompt("commit")
+    commit(session, "Round tax once for each invoice")
+    [task] = tasks()
+    assert (task.title, task.commits[0].name) == ("Round tax once for each invoice", "4be1c09")
+    assert memory.get_recent_summaries()[0].title == task.title
+    assert "Outcome: Both comments are addressed. (commit 4be1c09)" in new_session().start()
+
+
+def test_a_request_that_names_nothing_gives_way_to_the_outcome(session, tasks):
+    work(session, "fix tests", "shop/tax.py", "The voucher tests expected the old tax rate.")
+    assert tasks()[0].title == "The voucher tests expected the old tax rate."
+
+
+@pytest.fixture
+def pdf_chosen(session):
+    session.prompt("Add printable invoices")
+    session.reply("There are two formats that would do. Shall I go with PDF?")
+    work(session, "yes", "shop/invoice.py", "Invoices are rendered as PDF.")
+
+
+def test_a_yes_makes_a_decision(pdf_chosen, tasks):
+    assert texts(tasks()[0].decisions) == ["go with PDF"]
+
+
+def test_a_second_thought_replaces_it(pdf_chosen, session, tasks, new_session, memory):
+    work(session, "go with HTML after all", "shop/invoice.py", "Invoices are rendered as HTML.")
+    [task] = tasks()
+    assert texts(task.decisions) == ["go with HTML after all"]
+    assert [(quote.text, quote.why) for quote in task.given_up] == [("go with PDF", "go with HTML after all")]
+    drawn = memory.contexts.create_from_conversation("invoices", session=session.id).content
+    for told in (new_session().start(), drawn):
+        assert "Decided: go with HTML" in told
+        assert [line for line in told.splitlines() if "PDF" in line and "Given up" not in line] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "decided"),
+    [
+        (
+            "1. **Polling** every minute\n2. **Webhooks** from the bank\n\nWhich do you prefer?",
+            "2",
+            ["Webhooks from the bank"],
+        ),
+        ("Option A: polling\n\nOption B: webhooks\n\nWhich one?", "let's go with option B", ["webhooks"]),
+        ("Shall I use polling or webhooks?", "yes", []),
+        ("Shall I go with webhooks?", "yes, but not this week", []),
+        ("Want me to commit this?", "yes", []),
+    ],
+)
+def test_only_a_clear_choice_is_a_decision(session, tasks, question, answer, decided):
+    session.prompt("Sync payments from the bank")
+    session.reply(question)
+    session.prompt(answer)
+    assert texts(tasks()[0].decisions) == decided
+
+
+def test_what_was_reverted_is_given_up_and_no_outcome(session, tasks):
+    work(session, "Speed up the product page", "shop/page.py", "Prices are cached in Redis for a minute.")
+    work(session, "no, revert that, stale prices are worse", "shop/page.py", "The page reads prices directly again.")
+    [task] = tasks()
+    assert texts(task.outcome) == ["The page reads prices directly again."]
+    assert [(quote.text, quote.why) for quote in task.given_up] == [
+        ("Prices are cached in Redis for a minute.", "no, revert that, stale prices are worse")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "left"),
+    [
+        ("Refunds work.\n\n## Not done yet\n- Email the customer", ["Email the customer"]),
+        (
+            "Refunds work.\n\n| Point | State |\n|---|---|\n| Audit log | Deferred |\n| Tax | Fixed |",
+            ["Audit log; Deferred"],
+        ),
+        ("Refunds work. Let me know if you want more tests. Would you like me to document them?", []),
+        ("Refunds work.\n\n## Remaining callers\n- shop/admin.py is unaffected", []),
+    ],
+)
+def test_open_work_is_what_was_left_and_no_offer(session, tasks, reply, left):
+    work(session, "Add partial refunds", "shop/refunds.py", reply)
+    assert texts(tasks()[0].open_work) == left
+
+
+def test_what_the_user_puts_off_is_open(session, tasks):
+    work(session, "Add partial refunds", "shop/refunds.py", "Refunds work. Should vouchers be refundable too?")
+    session.prompt("let's leave that for later")
+    assert texts(tasks()[0].open_work) == [
+        """let's leave that for later (after "Should vouchers be refundable too?")"""
+    ]
+
+
+def test_later_work_closes_only_what_it_did(session, tasks, new_session):
+    left = "Next steps:\n- Email the customer a receipt\n- Refund gift vouchers\n- Archive old ledgers"
+    work(session, "Add partial refunds", "shop/refunds.py", f"Refunds work.\n\n{left}")
+    work(session, "Now email the customer a receipt", "shop/mail.py", "Customers get a receipt by email.")
+    later = new_session()
+    work(later, "go on", "shop/vouchers.py", "Done.")
+    commit(later, "Refund gift vouchers")
+    assert [quote.text for task in tasks() for quote in task.open_work] == ["Archive old ledgers"]
+
+
+def test_an_unticked_to_do_is_open_until_it_is_ticked(session, tasks):
+    def todos(*states):
+        names = ("Split the refund", "Email the customer")
+        session.tool(
+            "TodoWrite", {"todos": [{"content": n, "status": s} for n, s in zip(names, states, strict=True)]}, {}
+        )
+
+    session.prompt("Add partial refunds")
+    session.edit("shop/refunds.py")
+    todos("completed", "pending")
+    assert texts(tasks()[0].open_work) == ["Email the customer"]
+    todos("completed", "completed")
+    assert tasks()[0].open_work == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Two faults are fixed: 1. The tax is rounded once. 2. Refunds keep their sign.",
+        f"Fixed {'the long fault, ' * 25}at last.",
+    ],
+)
+def test_quotations_are_whole(session, tasks, reply):
+    work(session, "Mend the invoice faults", "shop/invoice.py", reply)
+    assert texts(tasks()[0].outcome) == [reply]
+
+
+def test_a_long_session_is_told_from_its_start(session, core, memory):
+    work(session, "Add a CSV export of invoices", "shop/export.py", "Invoices can be exported as CSV.")
+    session.prompt("Translate every template into Polish")
+    spooling = Session(lambda event, payload: deliver(core, event, payload) and "", session.folder)
+    spooling.id = session.id
+    for number in range(420):
+        spooling.edit(f"templates/{number}.html")
+    core.spool.drain(60)
+    [summary] = memory.get_recent_summaries()
+    assert ("exported as CSV" in summary.completed, len(summary.files_modified)) == (True, 421)
+
+
+def test_scripted_runs_never_displace_a_persons_work(session, new_session, core):
+    work(session, "Add partial refunds", "shop/refunds.py", "Refunds are split over instalments.")
+    for number in range(31):
+        (run := new_session()).start()
+        core.store.sessions.mark_scripted(core.store.sessions.with_key(run.id).id)
+        work(run, f"Bump package {number}. From now on, never pin versions.", "lock.txt", "The package is bumped.")
+    briefing = new_session().start()
+    assert ("Asked: Add partial refunds" in briefing, briefing.count("run by a script")) == (True, 2)
+    assert "constraint" not in briefing
+
+
+def test_someone_who_only_runs_scripts_is_still_briefed(session, new_session, core):
+    session.start()
+    core.store.sessions.mark_scripted(core.store.sessions.with_key(session.id).id)
+    work(session, "Add partial refunds", "shop/refunds.py", "Refunds are split over instalments.")
+    assert "run by a script)\nAsked: Add partial refunds" in new_session().start()
+
+
+def test_a_timeline_stays_in_its_session_and_has_the_reply(session, new_session, memory, tasks, shop):
+    session.prompt("Add partial refunds")
+    new_session().edit("shop/other.py")
+    session.edit("shop/refunds.py")
+    session.reply("Refunds are split over instalments.")
+    anchor = tasks()[0].request.source
+    assert [entry.type for entry in memory.get_timeline(anchor)] == ["prompt", "file-write", "assistant"]
+    assert f"{tasks()[0].started_at:%Y-%m-%d %H:%M}" in cli("timeline", anchor, cwd=shop)
+
+
+def test_tasks_come_with_an_export(three_things, tasks, session, tmp_path, monkeypatch):
+    cli("export", "-o", tmp_path / "all.jsonl")
+    monkeypatch.setenv("TOTALRECALL_DATA_DIR", str(tmp_path / "elsewhere"))
+    cli("import", tmp_path / "all.jsonl")
+    assert [task["title"] for task in cli_json("tasks", session.id)] == [task.title for task in tasks()]

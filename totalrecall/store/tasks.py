@@ -1,0 +1,66 @@
+"""The tasks of each session."""
+
+import json
+from typing import Any
+
+from totalrecall.memory.kinds import Check
+from totalrecall.memory.records import Delivery, Quote, Task
+from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed
+
+_COLUMNS = ("id", "session", "opened_by", "started_at", "ended_at", "title")
+_LISTS: dict[str, type[Any]] = {
+    **dict.fromkeys(("outcome", "decisions", "given_up", "open_work"), Quote),
+    **dict.fromkeys(("commits", "pull_requests"), Delivery),
+    "failing": Check,
+}
+_SELECT = """
+SELECT t.id, s.key, t.opened_by, t.started_at, t.ended_at, t.title, t.details
+FROM tasks t CROSS JOIN sessions s ON s.id = t.session_id CROSS JOIN memories m ON m.id = t.summary_id
+WHERE m.state = 'current' AND"""
+
+
+def _from_row(row: tuple[Any, ...]) -> Task:
+    details = json.loads(row[-1])
+    details |= {name: [item(**fields) for fields in details[name]] for name, item in _LISTS.items()}
+    details["request"] = details["request"] and Quote(**details["request"])
+    return Task(**dict(zip(_COLUMNS, row, strict=False)), **details)
+
+
+def _details(task: Task) -> str:
+    fields = {name: value for name, value in vars(task).items() if name not in _COLUMNS}
+    return json.dumps(fields, ensure_ascii=False, default=vars)
+
+
+class Tasks:
+    """Those of a summary that was marked wrong are not given out."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def replace(self, summary_id: int, session_id: int, tasks: list[Task], version: int) -> None:
+        sql = f"DELETE FROM tasks WHERE summary_id = ? AND opened_by NOT IN {LISTED}"
+        self._db.run(sql, summary_id, listed(task.opened_by for task in tasks))
+        self._db.run_each(
+            "INSERT INTO tasks VALUES ((SELECT id FROM tasks WHERE summary_id = ?1 AND opened_by = ?3),"
+            " ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE"
+            " SET started_at = ?4, ended_at = ?5, version = ?6, title = ?7, details = ?8",
+            [
+                (summary_id, session_id, t.opened_by, t.started_at, t.ended_at, version, t.title, _details(t))
+                for t in tasks
+            ],
+        )
+
+    def of_session(self, session_id: int) -> list[Task]:
+        return self._select("t.session_id = ? ORDER BY t.started_at, t.opened_by", session_id)
+
+    def of_summary(self, summary_id: int) -> list[Task]:
+        return self._select("t.summary_id = ? ORDER BY t.started_at, t.opened_by", summary_id)
+
+    def at(self, session_id: int, moment: int) -> Task | None:
+        """The one that a record of this time belongs to."""
+        rest = "t.session_id = ? AND t.started_at <= ? ORDER BY t.started_at DESC, t.opened_by DESC LIMIT 1"
+        return next(iter(self._select(rest, session_id, moment)), None)
+
+    def _select(self, rest: str, *values: int) -> list[Task]:
+        return list(map(_from_row, self._db.rows(f"{_SELECT} {rest}", *values)))

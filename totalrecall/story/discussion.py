@@ -1,0 +1,139 @@
+"""How a discussion ended: what was decided, and what was given up on the way."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from totalrecall.language.prose import read_prose
+from totalrecall.language.text import one_line
+from totalrecall.language.words import specific_words
+from totalrecall.memory.contradictions import sentences_contradict
+from totalrecall.memory.kinds import Plan
+from totalrecall.memory.records import Quote
+from totalrecall.story.outcomes import outcome_of
+from totalrecall.story.turns import Turn
+from totalrecall.story.wording import LONGEST_QUOTATION, is_assent
+
+_TYPED = 400  # characters; a longer prompt is mostly pasted
+_CHOOSING = r"(?:go (?:with|for)|use|switch(?: \S+)? to|stick (?:with|to)|stay with|settle on|pick|choose)"
+_PROPOSES = re.compile(
+    rf"(?i)\b(?:shall (?:i|we)|should (?:i|we)|(?:want|like) me to|ok(?:ay)? to) (?P<choice>{_CHOOSING} [^?]+)\?$"
+)
+_CHOOSES = re.compile(
+    rf"(?i)(?:^|[,;] |\b(?:no|ok|okay|yeah|yes|then|actually|and) )(?:(?:let'?s|we'll|we will) (?:just )?{_CHOOSING}"
+    r"|(?:just )?(?:go with|stick with|stay with)"
+    r"|(?:use|switch to|make it)(?=.* (?:instead|after all)\b)) (?P<choice>.+)"
+)
+_SECOND_THOUGHT = re.compile(r"(?i)\b(?:after all|instead|actually|second thought|changed? (?:my|of) (?:mind|plan))")
+_PICKS = re.compile(
+    r"(?i:(?:(?:ok|okay|yes|yeah|let'?s|do|go|with|for|i like|please)\W+)*(?:option )?)#?([1-9A-D]|(?<=option )[a-d])"
+    r"(?:[.),]|\s*$| (?:for now|please|is|then)\b)"
+)
+_ASKS_TO_REVERT = re.compile(
+    r"(?i)(?:^|[,;] |\b(?:no|nah|please|let'?s|can you|just|so|and) )(?:revert|undo|roll ?back|back out)\b(?! /)"
+)
+_HAS_GIVEN_UP = re.compile(
+    r"(?i)^(?:reverted|rolled back|backed out) \S+ \S|\bi(?:'ve| have)? (?:reverted|rolled back|backed out|abandoned)\b"
+    r"|\bi (?:first |initially )?tried\b.+\bbut\b"
+)
+_DECISIONS_HEADING = re.compile(r"(?i)(?:\w+ ){0,2}decisions?(?: made| captured| so far)?:?")
+
+
+@dataclass
+class Discussion:
+    decisions: list[Quote] = field(default_factory=list)
+    given_up: list[Quote] = field(default_factory=list)
+    undone: set[int] = field(default_factory=set)  # the replies that tell of work which no longer stands
+
+
+def follow(turns: list[Turn]) -> Discussion:
+    """A later turn can overturn a decision of any earlier one."""
+    discussion = Discussion()
+    for place, turn in enumerate(turns):
+        for decision in _decided_by_user(turn, turns[place - 1] if place else Turn()):
+            _decide(discussion, decision, turns[:place])
+        _note_reversal(discussion, turn, turns[:place])
+        discussion.given_up += _plans_turned_down(turn, turns[place + 1 : place + 2])
+        if turn.reply and turn.did_work:
+            listed = (s.text for s in turn.reply_prose if s.listed and _DECISIONS_HEADING.fullmatch(s.heading))
+            discussion.decisions += [_quote(text, turn.reply) for text in listed if not text.endswith((":", "?"))]
+    return discussion
+
+
+def _quote(text: str, said_in: Quote) -> Quote:
+    return Quote(one_line(text, LONGEST_QUOTATION), said_in.source)
+
+
+def _typed_sentences(turn: Turn) -> list[str]:
+    return [sentence.text for sentence in read_prose(turn.asked)] if len(turn.asked) <= _TYPED else []
+
+
+def _decided_by_user(turn: Turn, before: Turn) -> list[Quote]:
+    if turn.prompt is None:
+        return []
+    if turn.occasion.occasion == "answer":
+        return [_quote(f"{turn.occasion.about} {turn.asked}", turn.prompt)]
+    questions = [sentence.text for sentence in before.reply_prose[-4:] if sentence.text.endswith("?")]
+    if before.reply and questions and (picked := _PICKS.match(turn.asked)):
+        return [_quote(option, turn.prompt) for option in _option(before.reply.text, picked[1])]
+    if questions and is_assent(turn.asked) and (proposal := _PROPOSES.search(questions[-1])):
+        is_one_choice = " or " not in proposal["choice"] and specific_words(proposal["choice"])
+        return [_quote(proposal["choice"], turn.prompt)] if is_one_choice else []
+    choices = ((text, _CHOOSES.search(text)) for text in _typed_sentences(turn) if not text.endswith(("?", ":")))
+    return [_quote(text, turn.prompt) for text, found in choices if found and specific_words(found["choice"])]
+
+
+def _option(reply: str, label: str) -> list[str]:
+    """The line of a reply that offers the option with this number or letter."""
+    named = re.findall(rf"(?im)^[#*\s-]*option {label}\b[*:.)\s—–-]*(\S.*)", reply)
+    numbered = re.findall(rf"(?im)^[#*-]*\s?\**\(?{label}[.)]\**\s+(\S.*)", reply)
+    return [line.replace("**", "") for line in (named or numbered)[-1:]]
+
+
+def _decide(discussion: Discussion, decision: Quote, earlier: list[Turn]) -> None:
+    standing = discussion.decisions
+    replaced = [old for old in standing if sentences_contradict(old.text, decision.text)]
+    if not replaced and standing and _SECOND_THOUGHT.search(decision.text):
+        replaced = _thought_better_of(decision, standing, earlier)
+    for old in replaced:
+        standing.remove(old)
+        discussion.given_up.append(replace(old, why=decision.text))
+        dropped = specific_words(old.text) - specific_words(decision.text)
+        replies = (turn.reply for turn in earlier if turn.reply)
+        discussion.undone |= {reply.source for reply in replies if dropped & specific_words(reply.text[:400])}
+    standing.append(decision)
+
+
+def _thought_better_of(decision: Quote, standing: list[Quote], earlier: list[Turn]) -> list[Quote]:
+    """The decision that it names or was offered beside; or else the last one, if that has only just been made."""
+    words = specific_words(decision.text)
+    for place in reversed(range(len(earlier))):
+        for old in (old for old in standing if (prompt := earlier[place].prompt) and old.source == prompt.source):
+            offer = earlier[place - 1].reply if place else None
+            beside = specific_words(f"{old.text} {offer.text[-1500:] if offer else ''}")
+            if words & beside or (place >= len(earlier) - 3 and len(words) <= 3):
+                return [old]
+    return []
+
+
+def _note_reversal(discussion: Discussion, turn: Turn, earlier: list[Turn]) -> None:
+    was_asked = any(map(_ASKS_TO_REVERT.search, _typed_sentences(turn)))
+    tried = next((other for other in reversed(earlier) if other.did_work), None)
+    if was_asked and turn.did_work and tried and (outcome := outcome_of(tried)):
+        discussion.given_up.append(replace(outcome, why=one_line(turn.asked, _TYPED)))
+        discussion.undone.add(outcome.source)
+        return
+    for message in (message for message in turn.messages if _may_tell_of_giving_up(message.text)):
+        told = (sentence.text for sentence in read_prose(message.text) if not sentence.text.endswith(("?", ":")))
+        discussion.given_up += [_quote(text, message) for text in told if _HAS_GIVEN_UP.search(text)]
+
+
+def _may_tell_of_giving_up(message: str) -> bool:
+    """Far quicker than reading every remark as Markdown."""
+    return any(word in message for word in ("everted", "olled back", "acked out", "abandoned", " tried "))
+
+
+def _plans_turned_down(turn: Turn, following: list[Turn]) -> list[Quote]:
+    """A plan that is refused without a reason has mostly been taken to a fresh session."""
+    reasons = [later.asked for later in following if later.occasion.occasion == "refusal"]
+    refused = [plan for plan in turn.plans[-1:] if plan.details_as(Plan).status == "rejected"]
+    return [Quote(plan.title, plan.id, one_line(reason, _TYPED)) for plan in refused for reason in reasons]

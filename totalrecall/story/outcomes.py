@@ -1,0 +1,55 @@
+"""What came of a turn, and what was learned in it, in the assistant's own sentences."""
+
+import re
+
+from totalrecall.language.prose import Sentence, read_prose
+from totalrecall.language.text import one_line
+from totalrecall.memory.records import Quote
+from totalrecall.story.loose_ends import OPEN_HEADING, is_open
+from totalrecall.story.turns import Turn
+from totalrecall.story.wording import LONGEST_QUOTATION, is_narration, says_something
+
+_ENOUGH = 320  # characters
+_TOO_LITTLE = 45
+_POINTS_AHEAD = re.compile(r"(?i)(?:here(?:'s| is| are)|summary)\b.{0,60}:$")
+_NAMES_A_CAUSE = re.compile(
+    r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)(?! (?:clear|fixed|resolved|now)\b)"
+    r"|caused by|turn(?:s|ed) out|(?:fail\w*|broke|happen\w*|crash\w*) because|(?:found|discovered|learned) that)\b"
+    r"|^(?:gotcha|lesson):"
+)
+
+
+def outcome_of(turn: Turn) -> Quote | None:
+    """The opening of its reply, which is where assistants say how it went."""
+    said: list[Sentence] = []
+    for sentence in filter(_can_tell_an_outcome, turn.reply_prose):
+        if said and is_open(sentence):
+            continue
+        so_far = _joined(said)
+        # A list or a new section holds details, unless the opening leads into it or said little.
+        continues = said and (said[-1].text.endswith(":") or said[-1].listed) and sentence.listed
+        is_detail = (sentence.listed or sentence.heading) and len(so_far) > _TOO_LITTLE and not continues
+        if said and (is_detail or len(so_far) + len(sentence.text) > _ENOUGH):
+            break
+        said.append(sentence)
+    while len(said) > 1 and said[-1].text.endswith(":"):  # what it led into is not quoted
+        said.pop()
+    text = one_line(_joined(said).rstrip(":;"), LONGEST_QUOTATION)
+    return Quote(text, turn.reply.source) if turn.reply and says_something(text, 2) else None
+
+
+def causes_in(turn: Turn) -> list[str]:
+    """From its reply alone. What is said along the way is often a guess that the next step disproves."""
+    told = (sentence.text for sentence in read_prose(turn.reply.text)) if turn.reply else ()
+    return [text for text in told if _NAMES_A_CAUSE.search(text) and not text.endswith(("?", ":")) and len(text) > 30]
+
+
+def _can_tell_an_outcome(sentence: Sentence) -> bool:
+    text = sentence.text
+    if is_narration(text) or text.endswith("?") or _POINTS_AHEAD.match(text):
+        return False
+    return says_something(text, 1) and not (text.endswith(":") and OPEN_HEADING.fullmatch(text))
+
+
+def _joined(sentences: list[Sentence]) -> str:
+    return " ".join(s.text if s.text[-1] in ".!:;。" else f"{s.text};" for s in sentences)
