@@ -23,6 +23,7 @@ from totalrecall.memory.writer import Writer
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.projects.freshness import Freshness
+from totalrecall.projects.placing import Placing
 from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Briefing, Reader
 from totalrecall.recall.moments import Moments
@@ -82,7 +83,8 @@ class Core:
         self.writer = Writer(store, clock)
         self.save = Saver(store, self.writer, self.projects, clock)
         self.deriver = Deriver(store, self.writer)
-        self.recorder = Recorder(store, self.writer, self.projects)
+        self.placing = Placing(store, self.writer, self.projects, self.deriver.rebuild)
+        self.recorder = Recorder(store, self.writer, self.projects, self.placing)
         self.spool = Spool(home, store, self.recorder, self.deriver, config)
         self.forgetting = Forgetting(home, store, self.writer, self.deriver)
         self.embedder = Embedder(config.settings.model, home.models)

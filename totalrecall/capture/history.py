@@ -26,6 +26,7 @@ from totalrecall.memory.records import Scope
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.saving import MAX_SESSION_KEY
 from totalrecall.projects.checkout import Checkout
+from totalrecall.projects.clues import Trail
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.story.deriving import Deriver
@@ -116,6 +117,7 @@ class History:
                 except (InvalidInput, OSError) as error:
                     run.report.unreadable.append(str(error))
                 on_file(file)
+            self._recorder.placing.joining.join_all()
 
         thresholds = gc.get_threshold()
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
@@ -197,6 +199,7 @@ class History:
         self, events: Iterator[Event], reader: TranscriptReader, run: _Run, touched: set[int]
     ) -> Iterator[None]:
         seen: Occurrences = Counter()
+        trail = Trail()
         covered_until = lru_cache(4)(lambda key: self._store.state.get(f"adopted.{key}") or 0)
         for event in events:
             event = replace(event, session=run.session) if run.session else event  # noqa: PLW2901
@@ -205,6 +208,7 @@ class History:
                 run.report.excluded += 1
                 run.excluded_folders.add(checkout.root)
             elif event.at > covered_until(event.session):
+                trail.see(event, checkout.root, reader.remote, reader.commit)
                 try:
                     project = run.project or ("" if event.folder else _UNPLACED)
                     recorded = self._recorder.record(event, checkout, project, seen)
@@ -222,6 +226,8 @@ class History:
                     run.report.events += 1
                     run.report.sessions = len(run.sessions)
             yield
+        if not run.project:
+            self._recorder.placing.learn(trail)
 
     def _was_paused(self, event: Event, reader: TranscriptReader, run: _Run) -> bool:
         since = event.at

@@ -16,6 +16,7 @@ from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.projects.exclusions import excluded_place, is_inside, touches_excluded_file
+from totalrecall.projects.placing import Placing
 from totalrecall.store import Store
 from totalrecall.story.derived import Record
 
@@ -32,10 +33,11 @@ class Recorded:
 
 
 class Recorder:
-    def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory) -> None:
+    def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory, placing: Placing) -> None:
         self._store = store
         self._writer = writer
         self._projects = projects
+        self.placing = placing
 
     def is_excluded(self, event: Event, checkout: Checkout, patterns: tuple[str, ...]) -> bool:
         """A session that begins in an excluded folder stays excluded, wherever the assistant goes."""
@@ -99,8 +101,8 @@ class Recorder:
     def _place(self, event: Event, checkout: Checkout, project: str) -> tuple[Session, Checkout]:
         session = self._store.sessions.with_key(event.session)
         if session is None:
-            owner = self._projects.ensure(project) if project else self._projects.ensure_at(checkout)
-            session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, checkout.root)
+            owner, root = (self._projects.ensure(project), checkout.root) if project else self.placing.begin(checkout)
+            session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
         return session, self._projects.checkout_of(session, checkout)
 
     def _speech(self, event: Event, speech: Prompted | Replied, session: Session) -> Draft | None:

@@ -127,6 +127,7 @@ class Spool:
 
     def _summarise(self, session_id: int) -> None:
         try:
+            self._recorder.placing.follow_edits(session_id)
             self._deriver.summarise_own(session_id)
         except StoreUnavailable:
             raise

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import TYPE_CHECKING
 
 import click
@@ -149,16 +150,36 @@ def projects(ctx: click.Context, as_json: bool) -> None:
 @projects.command("list")
 @json_option
 def list_projects(as_json: bool) -> None:
-    """List projects."""
+    """List projects, and the merges that seem due."""
     from totalrecall.operations import upkeep
 
-    known = upkeep.list_projects(open_core())
+    core = open_core()
+    known = upkeep.list_projects(core)
+    merges = {
+        found.source.id: {
+            "into": found.target.name,
+            "reason": found.reason,
+            "command": shlex.join(["totalrecall", "projects", "merge", found.source.name, found.target.name]),
+        }
+        for found in upkeep.suggest_merges(core)
+    }
     if as_json:
         print_json(
-            [{"name": p.name, "display_name": p.display_name, "folder": p.root, "memories": p.size} for p in known]
+            [
+                {
+                    "name": p.name,
+                    "display_name": p.display_name,
+                    "folder": p.root,
+                    "memories": p.size,
+                    "suggested_merge": merges.get(p.id),
+                }
+                for p in known
+            ]
         )
     elif known:
         print_table(["Project", "Memories", "Folder"], [[p.name, p.size, p.root or ""] for p in known])
+        for name, merge in ((p.name, merges[p.id]) for p in known if p.id in merges):
+            say(f"\n{name} may be part of {merge['into']} ({merge['reason']}). If so, run:\n  {merge['command']}")
     else:
         say("No projects yet. One appears with the first editor session in it.")
 

@@ -165,6 +165,8 @@ class _Transcript(TranscriptReader):
             self._has_header = True
             self.session = well_formed(string(header, "id")) or self.session
             self.branch = well_formed(string(header.get("git"), "branch"))
+            self.remote = well_formed(string(header.get("git"), "repository_url"))
+            self.commit = string(header.get("git"), "commit_hash")
             self.move_to(header.get("timestamp"), string(header, "cwd"))
             if "subagent" in mapping(header.get("source")):
                 self.agent = self.session

@@ -8,6 +8,7 @@ from totalrecall.core import Core
 from totalrecall.memory.records import OBSERVATIONS, Project, Scope
 from totalrecall.operations.declaring import About
 from totalrecall.operations.filters import Dated, InProject
+from totalrecall.projects.kinship import Suggestion
 from totalrecall.store import notices
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.consolidation import Consolidated
@@ -53,6 +54,10 @@ class Rebuild:
 
 def list_projects(core: Core) -> list[Project]:
     return core.store.projects.all()
+
+
+def suggest_merges(core: Core) -> list[Suggestion]:
+    return core.placing.joining.suggestions()
 
 
 def observations_in_last_days(core: Core, project_id: int | None, days: int) -> int:

@@ -15,6 +15,17 @@ _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+
 _ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.*)")
 
 
+def is_marked(folder: str) -> bool:
+    """Whether a repository or a project begins here."""
+    return any(os.path.exists(os.path.join(folder, marker)) for marker in (".git", *_PROJECT_MARKERS))
+
+
+def remote_address(url: str) -> str | None:
+    """The same for every spelling, and free of credentials. None for a path."""
+    address = _ADDRESS.fullmatch(url)
+    return f"{address[1] or address[2]}/{address[3].strip('/')}".lower().removesuffix(".git") if address else None
+
+
 @dataclass(frozen=True)
 class Checkout:
     root: str  # of the worktree; outside git, the nearest folder with a project's marker file
@@ -52,7 +63,6 @@ class Checkout:
         return self.git_dir if git_dir.suffix == ".git" else self.root
 
     def remote(self) -> str | None:
-        """The same for every spelling of one address, and free of credentials."""
         try:
             config = Path(self.git_dir, "config").read_text("utf-8-sig", "replace") if self.git_dir else ""
         except OSError:
@@ -61,10 +71,7 @@ class Checkout:
         if not remotes:
             return None
         url = (remotes.get("origin") or next(iter(remotes.values()))).strip()
-        if address := _ADDRESS.fullmatch(url):
-            url = f"{address[1] or address[2]}/{address[3].strip('/')}".lower()
-        else:
-            url = real_path(os.path.join(self.main_folder, url.removeprefix("file://")))
+        url = remote_address(url) or real_path(os.path.join(self.main_folder, url.removeprefix("file://")))
         return url.removesuffix(".git").rstrip("/\\")
 
     def fingerprint(self) -> str | None:

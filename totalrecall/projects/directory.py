@@ -10,6 +10,7 @@ from totalrecall.memory.checks import check_text
 from totalrecall.memory.records import GLOBAL_PROJECT, UNKNOWN_PROJECT, Project, Session
 from totalrecall.memory.redaction import redact
 from totalrecall.projects.checkout import Checkout
+from totalrecall.projects.folders import is_common_ground, is_plain, takes_in_subfolders
 from totalrecall.store import Store
 from totalrecall.store.projects import AliasKind
 
@@ -95,6 +96,7 @@ class ProjectDirectory:
             return self.find(reference) or self._add(name, None)
 
     def ensure_at(self, checkout: Checkout) -> Project:
+        checkout = self.widened(checkout)
         aliases = _aliases_of(checkout)
         with self._store.transaction():
             project = self.recognise(checkout) or self._add(self._short_name(checkout), checkout.main_folder)
@@ -104,7 +106,7 @@ class ProjectDirectory:
                     continue
                 # A local repository has been given the remote of a project that is known already.
                 if owner and kind == "git" and not self._projects.aliases(owner.id, "remote"):
-                    self._absorb(owner, project)
+                    self.absorb(owner, project)
                 self._projects.add_alias(project.id, kind, value)
             if project.root != checkout.root and (not project.root or os.path.isdir(checkout.root)):
                 self._projects.set_root(project.id, checkout.root)
@@ -158,7 +160,7 @@ class ProjectDirectory:
             if self._store.hub.share_of(old.id) or self._store.hub.share_of(kept.id):
                 problem = "merging would change what the hub gets. Run `totalrecall sync hub unshare` on both first."
                 raise InvalidInput("project", problem)
-            self._absorb(old, kept)
+            self.absorb(old, kept)
             return self.require(kept.name)
 
     def set_display_name(self, reference: str, display_name: str) -> Project:
@@ -167,8 +169,54 @@ class ProjectDirectory:
         self._projects.set_display_name(project.id, _clean_name(display_name))
         return self.require(project.name)
 
-    def _absorb(self, source: Project, target: Project) -> None:
+    def is_shared(self, project_id: int) -> bool:
+        """With the hub or a team."""
+        with_team = any(repository.project_id == project_id for repository in self._store.sharing.repositories())
+        return with_team or bool(self._store.hub.share_of(project_id))
+
+    def widened(self, checkout: Checkout) -> Checkout:
+        """Outside git, a plain subfolder is part of the project above it."""
+        above = None if checkout.git_dir else self.plain_folder_above(checkout.root)
+        if above is None:
+            return checkout
+        own = self._owner("path", checkout.root)
+        return checkout if own and own.id != above[0].id else Checkout(above[1])
+
+    def plain_folder_above(self, folder: str) -> tuple[Project, str] | None:
+        """The outermost project that takes this folder in, and that project's folder."""
+        found = None
+        for parent in map(str, PurePath(folder).parents if is_plain(folder) else ()):
+            if not is_plain(parent):
+                break
+            if (owner := self._owner("path", parent)) and takes_in_subfolders(parent):
+                found = owner, parent
+        return found
+
+    def last_worked_below(self, session: Session) -> Session | None:
+        """For a session in a folder that has no memories of its own: the last one that went on to a repository."""
+        project = self._projects.get(session.project_id)
+        if not (project and session.root) or project.size > session.size or is_common_ground(session.root):
+            return None
+        moved = self._store.placements.last_moved_from(session.root)
+        return self._store.sessions.get(moved) if moved else None
+
+    def name_after_repository(self, project_id: int, name: str) -> None:
+        """For one that was named after a worktree. Its old name still leads to it."""
+        project, name = self._projects.get(project_id), _clean_name(name)[:MAX_NAME]
+        if project and name and PurePath(project.name).name.casefold() != name and not self._projects.named(name):
+            self._projects.add_alias(project.id, "name", project.name.casefold())
+            if self._projects.with_alias("name", name) in ([], [project]):
+                self._projects.add_alias(project.id, "name", name)
+                self._projects.rename(project.id, name)
+
+    def absorb(self, source: Project, target: Project) -> None:
         self._projects.absorb(source, target)
+        # `code/shop` is `shop` again, now that it has no namesake.
+        short_name = PurePath(target.name).name
+        namesakes = [project.id for project in self._projects.with_alias("name", short_name.casefold())]
+        if namesakes == [target.id] and not self._projects.named(short_name):
+            self._projects.add_alias(target.id, "name", target.name.casefold())
+            self._projects.rename(target.id, short_name)
         self._store.vectors.invalidate()  # its partition key cannot be updated
         self._store.changes.add("store", "restored", 0, "")  # too much has moved to announce each
 
@@ -176,7 +224,7 @@ class ProjectDirectory:
         return next(iter(self._projects.with_alias(kind, value)), None)
 
     def recognise(self, checkout: Checkout) -> Project | None:
-        aliases = _aliases_of(checkout)
+        aliases = _aliases_of(self.widened(checkout))
         for kind, value in aliases.items():
             owner = self._owner(kind, value)
             if owner and not self._is_stranger(aliases, kind, owner):
@@ -198,7 +246,9 @@ class ProjectDirectory:
 
     @staticmethod
     def _short_name(checkout: Checkout) -> str:
-        return _clean_name(PurePath(checkout.main_folder).name.removesuffix(".git"))[:MAX_NAME] or "root"
+        folder = PurePath(checkout.main_folder)
+        name = f"{folder.parent.name}-{folder.name}".lstrip("-") if folder.name.isdigit() else folder.name
+        return _clean_name(name.removesuffix(".git"))[:MAX_NAME] or "root"
 
     def _add(self, short_name: str, folder: str | None) -> Project:
         namesakes = self._projects.with_alias("name", short_name.casefold())

@@ -90,8 +90,9 @@ class Moments:
     def _reader(self, event: Event, checkout: Checkout, named: str) -> Reader:
         session = self._store.sessions.with_key(event.session)
         if session:
-            project = self._store.projects.get(session.project_id)
-            checkout = self._projects.checkout_of(session, checkout)
+            about = self._projects.last_worked_below(session) or session
+            project = self._store.projects.get(about.project_id)
+            checkout = self._projects.checkout_of(about, checkout)
         else:  # capture is paused, or behind
             project = self._projects.find(named) if named else self._projects.recognise(checkout)
         compacted = isinstance(event.action, SessionStarted) and event.action.compacted

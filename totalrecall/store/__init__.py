@@ -19,6 +19,7 @@ from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes, Drained, Source, State, Tombstones
 from totalrecall.store.memories import Memories
 from totalrecall.store.notices import Notices
+from totalrecall.store.placements import Placements
 from totalrecall.store.projects import Projects
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.sharing import Sharing
@@ -39,6 +40,7 @@ class Store:
         self.tombstones = Tombstones(db, home.tombstones)
         self.drained = Drained(db)
         self.projects = Projects(db)
+        self.placements = Placements(db)
         self.sessions = Sessions(db, self.changes)
         self.keywords = Keywords(db)
         self.vectors = Vectors(db, self.state)

@@ -68,5 +68,13 @@ class Projects:
         self._db.run("DELETE FROM projects WHERE id = ?", source.id)
         self._db.run("UPDATE projects SET root = coalesce(root, ?) WHERE id = ?", source.root, target.id)
 
+    def remove_if_unused(self, project_id: int) -> None:
+        self._db.run(
+            "DELETE FROM projects WHERE id = ?1 AND display_name IS NULL"
+            " AND NOT EXISTS (SELECT 1 FROM sessions WHERE project_id = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM memories WHERE project_id = ?1)",
+            project_id,
+        )
+
     def _select(self, rest: str, *values: object) -> list[Project]:
         return [Project(*row) for row in self._db.rows(f"{_SELECT} {rest}", *values)]

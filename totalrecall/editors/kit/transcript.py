@@ -28,6 +28,8 @@ class TranscriptReader(ABC):
         self.session = well_formed(path.stem if len(path.stem) > 15 else f"{editor}:{path.parent.name}:{path.stem}")
         self.folder = ""
         self.branch = ""
+        self.remote = ""  # with the commit, where the editor notes them as it starts
+        self.commit = ""
         self.agent = ""
         self.turn = ""
         self.at = at

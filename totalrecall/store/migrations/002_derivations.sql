@@ -73,3 +73,15 @@ AND (
 -- Schema 1 kept no note of who had said a rule that was then forgotten, so it may have been anyone.
 INSERT INTO spent_sources SELECT id FROM memories WHERE kind IN ('prompt', 'message')
 AND EXISTS (SELECT 1 FROM changes WHERE subject = 'knowledge' AND action = 'deleted');
+
+-- Where the editor was opened, for a session that was moved to the repository below in which it worked.
+ALTER TABLE sessions ADD COLUMN opened_in TEXT;
+CREATE INDEX sessions_by_opening ON sessions (opened_in) WHERE opened_in IS NOT NULL;
+
+-- What a transcript shows of the repository in its session's folder. kind is remote, branch (a digest) or commit.
+CREATE TABLE session_clues (
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (session_id, kind, value)
+) WITHOUT ROWID;
