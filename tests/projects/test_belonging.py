@@ -15,6 +15,7 @@ from totalrecall.projects.joining import Joining
 from totalrecall.store.sharing import Repository
 
 SHOP = "git@code.example:acme/shop.git"
+BLOG = "git@code.example:acme/blog.git"
 
 
 def names(core):
@@ -147,12 +148,15 @@ def test_a_folder_that_is_gone_joins_its_repository(core, known_shop, transcript
     assert (names(core), files(core)) == (["shop"], {"cart.py"})
 
 
-def test_codex_notes_the_remote_itself(core, known_shop, tmp_path):
+def test_codex_notes_the_remote_itself(core, known_shop, transcript, tmp_path):
     header = {"id": "c", "cwd": "/gone/trees/a1", "git": {"repository_url": SHOP}}
     lines = [("session_meta", header), ("event_msg", {"type": "user_message", "message": "Round the tax"})]
+    push = {"name": "exec_command", "arguments": json.dumps({"cmd": "git push", "workdir": "/gone/blog"})}
+    lines.append(("response_item", {"type": "function_call", "call_id": "1", **push}))
+    lines.append(("response_item", {"type": "function_call_output", "call_id": "1", "output": f"To {BLOG}"}))
     (path := tmp_path / "c.jsonl").write_text("\n".join(json.dumps({"type": t, "payload": p}) for t, p in lines))
-    assert core.history.read([path]).events
-    assert names(core) == ["shop"]
+    core.history.read([path, transcript("/gone/blog", pushed(BLOG))])
+    assert names(core) == ["blog", "shop"]
 
 
 def test_history_waits_for_the_repository_to_be_opened(core, shop, transcript, new_session):
@@ -210,7 +214,7 @@ def test_neighbours_and_namesakes_that_are_gone_stay_apart(core, transcript):
 
 @pytest.mark.parametrize("folder", ["/absent", "/gone/job/checkout"])
 def test_a_folder_that_held_two_repositories_gives_up_only_the_right_session(core, known_shop, transcript, folder):
-    core.history.read([transcript(folder, pushed()), transcript(folder, pushed("git@code.example:acme/blog"))])
+    core.history.read([transcript(folder, pushed()), transcript(folder, pushed(BLOG))])
     assert sorted(session.project for session in core.store.sessions.recent(None, 9)) == [
         Path(folder).name,
         "shop",
@@ -230,7 +234,7 @@ def test_a_store_that_was_split_is_mended_when_its_transcripts_are_read_again(co
     found.append(transcript(api.parent, edited(api / "a.py")))
     with monkeypatch.context() as before:
         before.setattr(core.placing, "learn", id)
-        before.setattr(Joining, "join_all", id)
+        before.setattr(Joining, "join_all", lambda _: None)
         core.history.read(found)
     assert names(core) == ["lima", "oslo", "work"]
     core.store.db.run("DELETE FROM transcripts")

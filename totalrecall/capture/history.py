@@ -199,7 +199,7 @@ class History:
         self, events: Iterator[Event], reader: TranscriptReader, run: _Run, touched: set[int]
     ) -> Iterator[None]:
         seen: Occurrences = Counter()
-        trail = Trail()
+        trail = Trail(reader)
         covered_until = lru_cache(4)(lambda key: self._store.state.get(f"adopted.{key}") or 0)
         for event in events:
             event = replace(event, session=run.session) if run.session else event  # noqa: PLW2901
@@ -208,7 +208,7 @@ class History:
                 run.report.excluded += 1
                 run.excluded_folders.add(checkout.root)
             elif event.at > covered_until(event.session):
-                trail.see(event, checkout.root, reader.remote, reader.commit)
+                trail.see(event, checkout.root)
                 try:
                     project = run.project or ("" if event.folder else _UNPLACED)
                     recorded = self._recorder.record(event, checkout, project, seen)

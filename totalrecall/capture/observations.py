@@ -49,7 +49,7 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
     clean = partial(_clean, root=root)
     match use:
         case FileRead():
-            path = relative(clean(use.path, 1000))
+            path = relative(redact_captured(use.path, 1000))
             title = one_line(f"Read {path}", _TITLE)
             return Note(
                 "file-read", title, "", Observation(narrative=f"Read {path}."), [path], concepts=concepts_of("", [path])

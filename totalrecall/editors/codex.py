@@ -118,6 +118,8 @@ def _change(path: str, change: Json) -> FileWritten:
 class _Transcript(TranscriptReader):
     """Most things are written twice, as an event and as the model saw them. Either may be missing."""
 
+    knows_where_commands_ran = False
+
     def __init__(self, editor: str, path: Path, at: int) -> None:
         super().__init__(editor, path, at)
         self._has_header = False

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from totalrecall.editors.events import CommandRan, Event
+from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.language.shell import Step, read_steps
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import gid_for
@@ -33,19 +34,20 @@ _EVERYDAY_WORDS = re.compile(
 class Trail:
     """Gathers clues from a transcript's events, by session and folder."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: TranscriptReader) -> None:
+        self._reader = reader
         self._clues: dict[tuple[str, str], set[Clue]] = {}
         self._branches: set[tuple[str, str, str]] = set()
         self._pull_requests: set[tuple[str, str, str]] = set()
 
-    def see(self, event: Event, root: str, remote: str = "", commit: str = "") -> None:
-        """`remote` and `commit` are the editor's own note of the folder in which it started."""
+    def see(self, event: Event, root: str) -> None:
         place = (event.session, root)
-        if place not in self._clues:
-            self._clues[place] = {*_remotes([remote]), *_commits(commit)}
+        if not self._clues:  # the editor's own note is of the folder in which it started
+            self._clues[place] = {*_remotes([self._reader.remote]), *_commits(self._reader.commit)}
+        self._clues.setdefault(place, set())
         self._branches.add((*place, event.branch))
         ran = event.action
-        if isinstance(ran, CommandRan) and _MAY_TELL.search(ran.command):
+        if isinstance(ran, CommandRan) and self._reader.knows_where_commands_ran and _MAY_TELL.search(ran.command):
             steps = read_steps(ran.command)
             if not any(_looks_elsewhere(step, event.folder) for step in steps):
                 self._clues[place].update(clue for step in steps for clue in _shown_by(step, ran.output))

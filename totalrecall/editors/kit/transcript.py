@@ -20,6 +20,7 @@ class TranscriptReader(ABC):
     """Reads one file. `at` dates the records that come before the first one with a time."""
 
     has_times = True
+    knows_where_commands_ran = True  # False if a call may name a folder of its own
 
     def __init__(self, editor: str, path: Path, at: int) -> None:
         self.editor = editor
