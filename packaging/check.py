@@ -63,7 +63,8 @@ def main() -> int:
             "imports": aside.submit(run_aside, program(ENVIRONMENT, "lint-imports")),
             "dashboard": aside.submit(run_npm, "run", "--silent", "check"),
         }
-        tests_passed = run(program(ENVIRONMENT, "pytest"), "-q", "-n", PROCESSES, "--dist", "worksteal", *sys.argv[1:])
+        in_parallel = ("-n", PROCESSES, "--maxschedchunk", "1")  # handed out one by one, as a few take far the longest
+        tests_passed = run(program(ENVIRONMENT, "pytest"), "-q", *in_parallel, *sys.argv[1:])
     failed = [] if tests_passed else ["tests"]
     for name, check in checks.items():
         passed, output = check.result()

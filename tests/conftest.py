@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import time
 
 import pytest
@@ -9,7 +10,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.support import EXAMPLES, MODELS, Clock, fetch_model, make_repository, scratch_environment
-from tests.support.forking import serving_worker
+from tests.support.forking import SubprocessThatForksWorkers
 from tests.support.hook_copies import REAL_HOOK, copy_of_hook
 from tests.support.sessions import Session
 from totalrecall import create_total_recall, hook
@@ -140,15 +141,20 @@ def session(new_session):
     return new_session()
 
 
+@pytest.fixture(autouse=True)
+def forked_workers(monkeypatch):
+    monkeypatch.setattr("totalrecall.service.control.subprocess", SubprocessThatForksWorkers())
+
+
+@pytest.fixture
+def fresh_interpreters(forked_workers, monkeypatch):
+    """Each worker starts from nothing after all, for a test of its command line, libraries or memory."""
+    monkeypatch.setattr("totalrecall.service.control.subprocess", subprocess)
+
+
 @pytest.fixture
 def worker(home):
     """A real worker process."""
-    return serving_worker(home)
-
-
-@pytest.fixture
-def spawned_worker(home):
-    """One that was started as the product starts it, for a test of its command line or its memory."""
     control = WorkerControl(home)
     control.start()
     return control
@@ -182,6 +188,12 @@ def api(app):
     client = app.test_client()
     client.environ_base["HTTP_X_WORKER_TOKEN"] = "test-token"
     return client
+
+
+def pytest_collection_modifyitems(items):
+    """The folders with the longest tests go first, or one core would end the run alone."""
+    first = ("end_to_end", "faults", "worker", "plugins")
+    items.sort(key=lambda item: first.index(folder) if (folder := item.path.parent.name) in first else len(first))
 
 
 def pytest_addoption(parser):

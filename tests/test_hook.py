@@ -129,7 +129,7 @@ def test_a_damaged_database_is_reported_in_the_briefing_and_events_wait(session,
     assert len(events_in(home.spool)) == 1
 
 
-def test_on_windows_children_get_no_console(home, monkeypatch):
+def test_on_windows_children_get_no_console(fresh_interpreters, home, monkeypatch):
     home.create()
     spawned = []
     with monkeypatch.context() as windows:

@@ -14,7 +14,7 @@ import pytest
 
 from tests.support import DATA, cli, cli_json, eventually
 from tests.support.faults import EFFORT, contents, query
-from tests.support.forking import fork_module, fork_worker
+from tests.support.forking import Forked
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
 from totalrecall.capture.spool import events_in
@@ -45,7 +45,7 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
         running = [editors.submit(editor, number) for number in range(HOOKS)]
         try:
             for kill in range(KILLS):
-                worker = fork_worker(home)
+                worker = Forked("totalrecall.worker", cwd=home.root)
                 if dies_at_work := kill % 5:  # the rest die on their way up
                     eventually(control.address)
                 before = stored()
@@ -54,8 +54,7 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
                     eventually(lambda before=before: stored() > before)
                 time.sleep(chance.uniform(0, 0.4))
                 worker.kill()
-                worker.join()
-                assert worker.exitcode == -signal.SIGKILL
+                assert worker.wait() == -signal.SIGKILL
         finally:
             done.set()
             turn.wait(120)
@@ -70,9 +69,8 @@ def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop
 
 def run_until(step, *arguments):
     """Returns the command's exit status, and what it printed."""
-    process = fork_module("tests.support.dying", step, *arguments, output=(output := Path("output.txt")))
-    process.join()
-    return process.exitcode, output.read_text()
+    process = Forked("tests.support.dying", step, *arguments, output=(output := Path("output.txt")))
+    return process.wait(), output.read_text()
 
 
 @pytest.fixture

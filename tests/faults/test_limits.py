@@ -5,7 +5,9 @@ import json
 import resource
 import subprocess
 import sys
+import tempfile
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -48,8 +50,7 @@ def totalrecall(*arguments, **options):
 
 
 @pytest.fixture
-def post(spawned_worker):
-    worker = spawned_worker
+def post(fresh_interpreters, worker):
     address = worker.address()
     resource.prlimit(address.pid, resource.RLIMIT_DATA, (CAP, CAP))
 
@@ -65,6 +66,13 @@ def post(spawned_worker):
 
     yield send
     assert worker.address() == address
+
+
+@pytest.fixture
+def sparse_folder():
+    """For files with a huge hole. On a disk, reading one would fill as much of the page cache with zeros."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
 
 
 def test_the_cap_bites():
@@ -116,25 +124,25 @@ def test_hook_input(post, home, shop, size):
     assert cli_json("status")["problems"] == []
 
 
-def test_transcript_lines(home, shop, tmp_path):
+def test_transcript_lines(home, shop, sparse_folder):
     def line(number, text):
         message = {"role": "user", "content": text}
         fields = {"type": "user", "uuid": str(number), "sessionId": "s", "timestamp": "2026-01-01T10:00:00Z"}
         return json.dumps(fields | {"cwd": str(shop), "message": message}).encode()
 
-    with (file := tmp_path / "s.jsonl").open("wb") as transcript:
+    with (file := sparse_folder / "s.jsonl").open("wb") as transcript:
         transcript.write(line(1, "the first") + b"\n")
         transcript.writelines(stream(line(2, "just under ")[:-3], MAX_INPUT - 1000, b'"}}\n'))
         transcript.write(line(3, "far over ")[:-3])
-        transcript.seek(FAR, 1)  # a hole takes no room on the disk
+        transcript.seek(FAR, 1)  # a hole takes no room
         transcript.write(b'"}}\n' + line(4, "the last"))
     status, output = totalrecall("import-history", file)
     assert (status, "1 line" in output) == (0, True), output
     assert [text[:10] for text in contents(home)] == ["just under", "the first", "the last"]
 
 
-def test_a_file_to_import(tmp_path):
-    with (file := tmp_path / "export.jsonl").open("wb") as export:
+def test_a_file_to_import(sparse_folder):
+    with (file := sparse_folder / "export.jsonl").open("wb") as export:
         export.write(b'{"content": "')
         export.truncate(FAR)
     status, output = totalrecall("import", file)

@@ -55,6 +55,7 @@ def on_a_small_disk(test):
         if node.config.getoption("small_disk"):
             home.root.mkdir()
             subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m,mode=700", "tmpfs", home.root], check=True)
+            fixtures["request"].getfixturevalue("fresh_interpreters")  # quicker, in a run of one test
             return test(**fixtures)
         apart = unshare("--mount")
         works = shutil.which("unshare") and not subprocess.run([*apart, "true"]).returncode
@@ -107,8 +108,9 @@ def test_a_database_that_another_program_has_locked(home, shop, new_session, run
         other.execute("BEGIN IMMEDIATE")
         new_session().prompt("said while it was locked")
         assert DECISION in eventually(lambda: "Close that program" in (told := new_session().start()) and told)
-        assert DECISION in cli("search", "queue", cwd=shop)
-        assert "Close that program" in cli("status")
+        # A process loses its locks on a file when it closes any descriptor of it, so these run in another.
+        assert DECISION in cli_process("search", "queue", cwd=shop)
+        assert "Close that program" in cli_process("status")
     assert_recovers(home, new_session, "said while it was locked")
 
 
@@ -168,7 +170,7 @@ def test_a_worker_that_is_frozen(hook_that_soon_stops_asking, home, shop, new_se
 
 
 @pytest.fixture
-def set_clock(tmp_path, monkeypatch, require):
+def set_clock(fresh_interpreters, tmp_path, monkeypatch, require):
     """Moves the wall clock of every process that the test starts, also while it runs."""
     library = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or "", "faketime", "libfaketime.so.1")
     require(library.exists(), "libfaketime is not installed")

@@ -131,7 +131,7 @@ def test_one_that_cannot_start_says_why(home, worker, source, cause):
     assert "No plugin is called" in cli("plugins", "enable", "nothing", status=1)
 
 
-def test_plugins_are_found_through_entry_points_and_settings(home, tmp_path, monkeypatch):
+def test_plugins_are_found_through_entry_points_and_settings(fresh_interpreters, home, tmp_path, monkeypatch):
     (info := tmp_path / "site/notes-3.0.dist-info").mkdir(parents=True)
     (info / "METADATA").write_text("Name: notes\nVersion: 3.0\n")
     (info / "entry_points.txt").write_text("[totalrecall.plugins]\nnotes = notes_plugin\n")

@@ -93,7 +93,8 @@ def test_without_the_model_no_vector_is_made_up_and_they_follow_later(memory, no
     assert memory.get_embedding_stats().percentage == 100
 
 
-def test_a_failing_embedder_is_retried_only_a_few_times_a_day(model, core, clock, monkeypatch):
+def test_a_failing_embedder_is_retried_only_a_few_times_a_day(model, core, clock, monkeypatch, caplog):
+    caplog.set_level("ERROR", "totalrecall.search")  # or pytest formats and keeps 30,000 warnings
     calls = []
     monkeypatch.setattr(Embedder, "embed", lambda *_, **__: calls.append(1) or 1 / 0)
     with core.store.transaction():

@@ -6,12 +6,10 @@ Importing is most of what a worker or a command costs. A test of how a process s
 import multiprocessing
 import os
 import runpy
+import subprocess
 import sys
 import time
 from pathlib import Path
-
-from tests.support import eventually
-from totalrecall.service.control import WorkerControl
 
 _IMPORTED = (
     *("totalrecall.cli.main", "totalrecall.worker.service", "totalrecall.worker.app", "totalrecall.worker.background"),
@@ -21,12 +19,35 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(list(_IMPORTED))
 
 
-def fork_module(module, *arguments, cwd=None, output=os.devnull):
-    """As `python -m MODULE ARGUMENT...` in this test's environment. Returns a `multiprocessing.Process`."""
-    details = (module, list(map(str, arguments)), dict(os.environ), cwd or Path.cwd(), output)
-    process = _FORKS.Process(target=_become, args=details, daemon=True)
-    process.start()
-    return process
+class Forked:
+    """`python -m MODULE ARGUMENT...`, with the methods of a `Popen` that tests and the product call."""
+
+    def __init__(self, module, *arguments, cwd=None, env=None, output=os.devnull):
+        details = (module, list(map(str, arguments)), dict(env or os.environ), cwd or Path.cwd(), output)
+        self._process = _FORKS.Process(target=_become, args=details, daemon=True)
+        self._process.start()
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self):
+        self._process.join()
+        return self.poll()
+
+    def kill(self):
+        self._process.kill()
+
+
+class SubprocessThatForksWorkers:
+    """Stands in for the `subprocess` module, where the product starts its worker."""
+
+    def __getattr__(self, name):
+        return getattr(subprocess, name)
+
+    def Popen(self, command, **options):
+        if command[-2:] == ["-m", "totalrecall.worker"]:
+            return Forked("totalrecall.worker", cwd=options["cwd"], env=options["env"])
+        return subprocess.Popen(command, **options)
 
 
 def _become(module, arguments, environment, cwd, output):
@@ -40,18 +61,3 @@ def _become(module, arguments, environment, cwd, output):
             os.dup2(file.fileno(), stream)
     sys.argv = [module, *arguments]
     runpy.run_module(module, run_name="__main__")
-
-
-def fork_worker(home):
-    """Returns at once."""
-    home.create()
-    home.stopped.unlink(missing_ok=True)
-    return fork_module("totalrecall.worker", cwd=home.root)
-
-
-def serving_worker(home):
-    """Returns its control, once it serves."""
-    process, control = fork_worker(home), WorkerControl(home)
-    eventually(lambda: control.address() or not process.is_alive())
-    assert control.address(), f"the worker did not start; see {home.logs}"
-    return control

@@ -67,7 +67,7 @@ def serving():
     services = Services()
     server = make_server("127.0.0.1", 0, services.app)
     services.url = f"http://127.0.0.1:{server.server_port}"
-    threading.Thread(target=server.serve_forever).start()
+    threading.Thread(target=server.serve_forever, args=[0.02]).start()  # or stopping takes half a second
     try:
         yield services
     finally:

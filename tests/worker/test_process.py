@@ -15,10 +15,7 @@ from tests.support.sessions import Session
 from totalrecall.service import logs
 from totalrecall.service.control import WorkerControl
 
-
-@pytest.fixture
-def worker(spawned_worker):
-    return spawned_worker
+pytestmark = pytest.mark.usefixtures("fresh_interpreters")
 
 
 def connect(worker, after=""):
