@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,8 +11,9 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
+from totalrecall.capture.keys import Replay
 from totalrecall.capture.pausing import Pause
-from totalrecall.capture.recorder import Occurrences, Recorder
+from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.spool import describe_failure
 from totalrecall.editors import EDITORS
 from totalrecall.editors.events import Event, FileRead, FileWritten
@@ -198,8 +198,8 @@ class History:
     def _store_events(
         self, events: Iterator[Event], reader: TranscriptReader, run: _Run, touched: set[int]
     ) -> Iterator[None]:
-        seen: Occurrences = Counter()
         trail = Trail(reader)
+        replay, revised = Replay(), set()
         covered_until = lru_cache(4)(lambda key: self._store.state.get(f"adopted.{key}") or 0)
         for event in events:
             event = replace(event, session=run.session) if run.session else event  # noqa: PLW2901
@@ -211,9 +211,9 @@ class History:
                 trail.see(event, checkout.root)
                 try:
                     project = run.project or ("" if event.folder else _UNPLACED)
-                    recorded = self._recorder.record(event, checkout, project, seen)
-                    if recorded and recorded.record:
-                        self._deriver.follow(recorded.record)
+                    recorded = self._recorder.record(event, checkout, project, replay)
+                    for record in recorded.records if recorded else ():
+                        self._deriver.follow(record)
                 except StoreUnavailable:
                     raise
                 except Exception as error:
@@ -222,12 +222,18 @@ class History:
                     continue
                 if recorded:
                     touched.add(recorded.session_id)
+                    if recorded.has_revised:
+                        revised.add(recorded.session_id)
                     run.sessions.add(recorded.session_id)
-                    run.report.events += 1
+                    run.report.events += len(recorded.records)
                     run.report.sessions = len(run.sessions)
             yield
         if not run.project:
             self._recorder.placing.learn(trail)
+        for session_id in revised:
+            self._store.sessions.put_in_order(session_id)
+            self._deriver.summarise_own(session_id)
+            self._deriver.rederive(session_id)
 
     def _was_paused(self, event: Event, reader: TranscriptReader, run: _Run) -> bool:
         since = event.at

@@ -1,17 +1,17 @@
 """From an event to the record of it. Hooks and transcripts share this one path."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from itertools import count
 
-from totalrecall.capture.observations import describe
-from totalrecall.editors.events import Action, Event, Prompted, Replied, SessionEnded, ToolUse
+from totalrecall.capture.drafts import draft_of, further_drafts
+from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, spoken
+from totalrecall.capture.revising import corrected, rewind
+from totalrecall.editors import events
+from totalrecall.editors.events import Event
 from totalrecall.memory.digests import follow_own_edits
-from totalrecall.memory.kinds import Message, Prompt
-from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import MAX_CONTENT, Draft, Session
-from totalrecall.memory.redaction import PRIVATE, redact, redact_captured
+from totalrecall.memory.kinds import Prompt, PullRequest
+from totalrecall.memory.records import Draft, Scope, Session
+from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
@@ -20,16 +20,15 @@ from totalrecall.projects.placing import Placing
 from totalrecall.store import Store
 from totalrecall.story.derived import Record
 
-_UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
-
-
-Occurrences = Counter[str]  # of each event without an id, so far in one transcript
+# When these come again, they may correct their record or add one beside it.
+_WORTH_A_SECOND_LOOK = events.Prompted | events.Replied | events.Planned | events.CommandRan
 
 
 @dataclass(frozen=True)
 class Recorded:
     session_id: int  # whose summary is now due
-    record: Record | None  # None for an event that leaves none, such as a session's start
+    records: list[Record] = field(default_factory=list)  # none for an event such as a session's start
+    has_revised: bool = False  # earlier records, so that what was derived from them is out of date
 
 
 class Recorder:
@@ -52,51 +51,89 @@ class Recorder:
         return bool(place) or touches_excluded_file(event, patterns)
 
     def record(
-        self, event: Event, checkout: Checkout, project: str = "", replay: Occurrences | None = None
+        self, event: Event, checkout: Checkout, project: str = "", replay: Replay | None = None
     ) -> Recorded | None:
         """Store an event.
 
         `project` overrides the checkout's own, for a session that is new. With `replay`, the event is from a
-        transcript, and one that is known already gives None.
+        transcript, and one that adds nothing gives None.
         """
-        action = event.action
-        if isinstance(action, Prompted | Replied):
-            action = type(action)(redact_captured(action.text, MAX_CONTENT).strip())
-        key = self._key_from_call(event, action)
-        if replay is not None and key and self._is_repeat(key, event.line):
+        if event.agent and isinstance(event.action, events.Writing):  # a subagent's plans are not the session's
             return None
         with self._store.db.joined():
+            if isinstance(event.action, events.RanByScript | events.Rewound):
+                return self._revise_session(event, replay or Replay())
+            key = key_from_ids(event)
+            if replay and key and self._is_repeat(key, event.line):
+                replay.trail.append((event.at, key))
+                return self._look_again(event, key, checkout)
             session, checkout = self._place(event, checkout, project)
             branch = checkout.branch if event.branch in ("", "HEAD") else event.branch
             if branch and branch != session.branch:
                 session = replace(session, branch=redact(branch))
-            draft = record = None
-            if isinstance(action, Prompted | Replied):
-                draft = self._speech(event, action, session)
-            elif isinstance(action, ToolUse):
-                draft = _observation(event, action, session, checkout.root)
-            if draft:
-                is_known_new = replay is not None and bool(key)
+            records = []
+            if (draft := draft_of(event, session, checkout.root)) and not self._is_linked_already(event, session):
+                is_known_new = bool(replay and key)
                 key = key or self._key_from_content(event, draft, replay)
-                memory_id = (
-                    self._writer.insert(gid_for(key), draft) if is_known_new else self._writer.record(key, draft)
-                )
-                if memory_id is None and replay is not None:
-                    return None
-                if memory_id:
-                    record = Record(memory_id, draft, key, checkout.root)
-                    self._keep_account(record, session, is_live=replay is None)
+                if replay:
+                    replay.trail.append((event.at, key))
+                if is_known_new or not self._writer.has_seen(key):
+                    records = self._add(event, key, self._in_its_turn(draft, session), checkout.root)
+                    self._keep_account(records[0], session, is_live=replay is None)
+                elif replay:
+                    return self._look_again(event, key, checkout)
+                elif again := self._look_again(event, key, checkout):
+                    return again
+            elif replay:
+                return None
             self._store.sessions.touch(session.id, event.at, session.branch)
-            if isinstance(action, SessionEnded):
+            if isinstance(event.action, events.SessionEnded):
                 self._store.sessions.complete(session, event.at)
-            return Recorded(session.id, record)
+            return Recorded(session.id, records)
+
+    def _add(self, event: Event, key: str, draft: Draft, root: str) -> list[Record]:
+        main = Record(self._writer.insert(gid_for(key), draft), draft, key, root)
+        return [main, *self._add_beside(event, main)]
+
+    def _add_beside(self, event: Event, main: Record) -> list[Record]:
+        """They are forgotten with the main record."""
+        records = []
+        for suffix, draft in further_drafts(event, main.draft, main.root).items():
+            if memory_id := self._writer.record(key := f"{main.key}:{suffix}", draft, [main.id]):
+                records.append(Record(memory_id, draft, key, main.root))
+        return records
+
+    def _look_again(self, event: Event, key: str, checkout: Checkout) -> Recorded | None:
+        stored = self._store.memories.with_gid(gid_for(key)) if isinstance(event.action, _WORTH_A_SECOND_LOOK) else None
+        if not (stored and stored.state == "current" and stored.session == event.session):
+            return None
+        session, checkout = self._place(event, checkout, "")
+        if correction := corrected(stored, event):
+            self._writer.rewrite(stored, correction)
+        records = self._add_beside(event, Record(stored.id, correction or stored, key, checkout.root))
+        return Recorded(session.id, records, has_revised=bool(correction)) if records or correction else None
+
+    def _revise_session(self, event: Event, replay: Replay) -> Recorded | None:
+        if not (session := self._store.sessions.with_key(event.session)):
+            return None
+        if isinstance(event.action, events.Rewound):
+            has_revised = rewind(self._store, self._writer, session, event.action.since, replay)
+        elif has_revised := not session.is_scripted:
+            self._store.sessions.mark_scripted(session.id)
+        return Recorded(session.id, has_revised=True) if has_revised else None
 
     def _is_repeat(self, key: str, line: str) -> bool:
-        if len(line) >= _UNIQUE_ID_LENGTH:
+        if len(line) >= UNIQUE_ID_LENGTH:
             if self._writer.has_seen(f"line:{line}"):
                 return True
             self._store.tombstones.add([gid_for(f"line:{line}")])
         return self._writer.has_seen(key)
+
+    def _is_linked_already(self, event: Event, session: Session) -> bool:
+        if not isinstance(link := event.action, events.PullRequestLinked):
+            return False
+        known = self._store.memories.oldest(Scope(session_id=session.id, type=PullRequest.form, history=True), -1)
+        return any(memory.details_as(PullRequest).number == link.number for memory in known)
 
     def _place(self, event: Event, checkout: Checkout, project: str) -> tuple[Session, Checkout]:
         session = self._store.sessions.with_key(event.session)
@@ -105,27 +142,18 @@ class Recorder:
             session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
         return session, self._projects.checkout_of(session, checkout)
 
-    def _speech(self, event: Event, speech: Prompted | Replied, session: Session) -> Draft | None:
-        by_user = isinstance(speech, Prompted)
-        if not speech.text.replace(PRIVATE, "").strip():
-            return None
-        return Draft(
-            details=Prompt() if by_user else Message(),
-            type="prompt" if by_user else "assistant",
-            title="",
-            content=speech.text,
-            project_id=session.project_id,
-            origin="user" if by_user else "assistant",
-            session_id=session.id,
-            branch=session.branch,
-            prompt_number=session.prompts + by_user,
-            message_index=self._store.sessions.next_message_index(session.id),
-            created_at=event.at,
-        )
+    def _in_its_turn(self, draft: Draft, session: Session) -> Draft:
+        sessions, number = self._store.sessions, session.prompts
+        if _opens_a_turn(draft):
+            number += 1
+        elif (at := draft.created_at or 0) < session.last_event_at:  # filled in later
+            number = sessions.prompt_number_at(session.id, at)
+        index = None if draft.kind == "observation" else sessions.next_message_index(session.id)
+        return replace(draft, prompt_number=number, message_index=index)
 
     def _keep_account(self, record: Record, session: Session, *, is_live: bool) -> None:
         draft, at = record.draft, record.draft.created_at or 0
-        if draft.kind == "prompt":
+        if _opens_a_turn(draft):
             self._store.sessions.count_prompt(session.id)
         elif draft.type == "file-write":
             follow_own_edits(self._store, session.id, record.root, draft.files_modified, 0, at)
@@ -133,40 +161,15 @@ class Recorder:
             paths = self._store.file_links.paths_of_session(session.id)
             follow_own_edits(self._store, session.id, record.root, paths, session.last_event_at, at)
 
-    @staticmethod
-    def _key_from_call(event: Event, action: Action) -> str:
-        """An event seen twice has one key; the same thing done twice has two."""
-        if not event.call:
-            return ""
-        # Without the session where that is safe, as a fork repeats its parent's calls.
-        scope = "" if len(event.call) >= _UNIQUE_ID_LENGTH else event.session
-        # One turn can hold several prompts and replies, so the turn's id alone is not enough.
-        said = f"{type(action).__name__}:{action.text}" if isinstance(action, Prompted | Replied) else ""
-        return f"{scope}:{event.call}:{said}"
-
-    def _key_from_content(self, event: Event, draft: Draft, replay: Occurrences | None) -> str:
-        content = redact(event.identity) or f"{draft.title}:{draft.content}"
+    def _key_from_content(self, event: Event, draft: Draft, replay: Replay | None) -> str:
+        whole = spoken(event.action.whole) if isinstance(event.action, events.Prompted) else ""
+        content = redact(event.identity) or f"{draft.title}:{whole or draft.content}"
         same = gid_for(f"{event.session}:{draft.kind}:{content}")
-        if replay is not None:
-            replay[same] += 1
-            return f"{same}:{replay[same]}"
+        if replay:
+            replay.occurrences[same] += 1
+            return f"{same}:{replay.occurrences[same]}"
         return next(key for occurrence in count(1) if not self._writer.has_seen(key := f"{same}:{occurrence}"))
 
 
-def _observation(event: Event, use: ToolUse, session: Session, root: str) -> Draft:
-    note = describe(use, partial(relative_path, root=root, folder=event.folder), root)
-    return Draft(
-        type=note.type,
-        title=note.title,
-        content=note.content,
-        project_id=session.project_id,
-        origin="tool",
-        session_id=session.id,
-        branch=session.branch,
-        concepts=note.concepts,
-        files_read=note.files_read,
-        files_modified=note.files_modified,
-        details=note.details,
-        prompt_number=session.prompts,
-        created_at=event.at,
-    )
+def _opens_a_turn(draft: Draft) -> bool:
+    return isinstance(draft.details, Prompt) and not draft.details.occasion

@@ -118,8 +118,8 @@ class Spool:
             with self._store.transaction():
                 if recorded := self._recorder.record(event, checkout, envelope.project):
                     sessions.append(recorded.session_id)
-                    if recorded.record:
-                        self._deriver.follow(recorded.record)
+                    for new in recorded.records:
+                        self._deriver.follow(new)
             if envelope.transcript:
                 wait = _AFTER_A_TURN if isinstance(event.action, Replied | SessionEnded) else _AFTER_SILENCE
                 self._store.transcripts.expect(envelope.transcript, event.session, event.at + wait)

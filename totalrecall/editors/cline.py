@@ -25,7 +25,7 @@ from totalrecall.hook import read
 def _for_each_item(reader: tools.Reader, field: str, *lists: str) -> tools.Reader:
     """For a tool that takes a list where others take one."""
 
-    def read_all(call: Call) -> list[ToolUse]:
+    def read_all(call: Call) -> list[Action]:
         asked = [item for name in lists for item in items(decoded(call.given.get(name)))] or [call.given]
         answers = items(decoded(call.result))
         if len(answers) != len(asked):

@@ -219,7 +219,7 @@ class _Transcript(TranscriptReader):
         self.move_to(record.get("timestamp") or record.get("created_at"))
         self.say(text)
 
-    def _uses(self, uses: list[ToolUse], call_id: str) -> list[Event]:
+    def _uses(self, uses: Iterable[Action], call_id: str) -> list[Event]:
         return [_per_file(self.event(use, call_id)) for use in uses]
 
 

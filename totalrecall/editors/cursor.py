@@ -53,10 +53,10 @@ _TOOLS: dict[str, tools.Reader] = {
 }
 
 
-def _uses(call: Call) -> list[ToolUse]:
+def _uses(call: Call) -> list[Action]:
     if call.name.upper().startswith("MCP:"):
         is_kept = call.error is None and not _OUR_TOOLS.match(call.name)
-        return tools.asked("an MCP server", call.name[4:], call.given, call.result) if is_kept else []
+        return [*tools.asked("an MCP server", call.name[4:], call.given, call.result)] if is_kept else []
     return tools.uses_of(call, _TOOLS, _command)
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from totalrecall.memory.kinds import Occasion, PlanStatus, Todo
+
 
 @dataclass(frozen=True)
 class SessionStarted:
@@ -24,13 +26,68 @@ class Compacting:
 
 
 @dataclass(frozen=True)
+class RanByScript:
+    """Nobody was at the keyboard in this session."""
+
+
+@dataclass(frozen=True)
+class Rewound:
+    """The user undid all that the transcript has given from this time on."""
+
+    since: int
+
+
+@dataclass(frozen=True)
 class Prompted:
     text: str
+    occasion: Occasion = ""
+    about: str = ""  # the question that it answers, or the call that it refuses
+    whole: str = ""  # the prompt with what others put into it, if they did. Its key comes from this.
+
+
+@dataclass(frozen=True)
+class Relayed:
+    """Another agent's words, which arrive as a prompt."""
+
+    text: str
+    sender: str
+    whole: str = ""
 
 
 @dataclass(frozen=True)
 class Replied:
+    """Anything that the assistant says. The last of a turn is its reply."""
+
     text: str
+
+
+@dataclass(frozen=True)
+class Planned:
+    text: str
+    status: PlanStatus
+
+
+@dataclass(frozen=True)
+class TodosChanged:
+    items: tuple[Todo, ...]
+    is_update: bool = False
+
+
+@dataclass(frozen=True)
+class Compacted:
+    text: str
+
+
+@dataclass(frozen=True)
+class Titled:
+    text: str
+    is_users: bool = False
+
+
+@dataclass(frozen=True)
+class PullRequestLinked:
+    number: str
+    url: str
 
 
 @dataclass(frozen=True)
@@ -70,7 +127,10 @@ class Delegated:
 
 
 ToolUse = FileRead | FileWritten | CommandRan | Researched | Delegated
-Action = SessionStarted | SessionEnded | SubagentStarted | Compacting | Prompted | Replied | ToolUse
+Speech = Prompted | Relayed | Replied
+Writing = Planned | TodosChanged | Compacted | Titled | PullRequestLinked
+Notice = SessionStarted | SessionEnded | SubagentStarted | Compacting | RanByScript | Rewound
+Action = Notice | Speech | Writing | ToolUse
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ _TOOLS: dict[str, tools.Reader] = {
 }
 
 
-def _uses(name: str, given: object, output: object, error: object) -> list[ToolUse]:
+def _uses(name: str, given: object, output: object, error: object) -> list[Action]:
     result = None if output is None else _WRAPPER.sub("", text_of(output))
     return tools.uses_of(Call(name, mapping(given), result, str(error) if error else None), _TOOLS, _command)
 

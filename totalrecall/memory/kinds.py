@@ -14,6 +14,9 @@ from typing import Any, ClassVar, Literal, Self
 
 Kind = Literal["observation", "knowledge", "prompt", "message", "summary", "context"]
 Outcome = Literal["passed", "failed", "ran", "unfinished", ""]  # ran: the editor did not say how it ended
+Occasion = Literal["", "answer", "refusal", "queued"]
+PlanStatus = Literal["proposed", "approved", "rejected"]
+TodoState = Literal["pending", "in_progress", "completed", "cancelled"]
 
 SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
 
@@ -76,7 +79,7 @@ class Prompt(Details):
     kind = "prompt"
 
     # An answer to a question with choices, the reason for refusing a tool, or a prompt typed during a turn.
-    occasion: Literal["", "answer", "refusal", "queued"] = ""
+    occasion: Occasion = ""
     about: str = field(default="", metadata=_SEARCHED)  # the question, or what was refused
 
 
@@ -141,13 +144,13 @@ class Plan(Observation):
 
     form = "plan"
 
-    status: Literal["proposed", "approved", "rejected"] = "proposed"
+    status: PlanStatus = "proposed"
 
 
 @dataclass(frozen=True)
 class Todo:
     text: str  # empty where an editor reports only a new state
-    state: Literal["pending", "in_progress", "completed", "cancelled"]
+    state: TodoState
     id: str = ""
 
 

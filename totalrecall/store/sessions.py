@@ -125,6 +125,13 @@ class Sessions:
     def count_prompt(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
 
+    def prompt_number_at(self, session_id: int, at: int) -> int:
+        sql = (
+            "SELECT prompt_number FROM memories INDEXED BY memories_by_session"
+            " WHERE session_id = ? AND created_at <= ? AND kind = 'prompt' ORDER BY created_at DESC LIMIT 1"
+        )
+        return int(self._db.value(sql, session_id, at) or 0)
+
     def next_message_index(self, session_id: int) -> int:
         sql = "SELECT max(message_index) + 1 FROM memories WHERE session_id = ? AND message_index IS NOT NULL"
         return int(self._db.value(sql, session_id) or 0)

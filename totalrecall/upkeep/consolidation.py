@@ -103,7 +103,7 @@ class Consolidation:
         }
         groups: dict[object, list[_Group]] = defaultdict(list)
         for memory in page:
-            if memory.session_id in working or memory.type == "fix":
+            if memory.session_id in working or memory.type == "fix" or memory.details.form:
                 continue
             text = f"{local_day(memory.created_at)} {memory.title}\n{memory.full_text}{_SEPARATOR}"
             words = _words(text) if memory.origin != "tool" else set()

@@ -1,10 +1,10 @@
 """Readers for the kinds of tool that every editor has. Each editor maps its own tools' names to them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from totalrecall.editors.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
+from totalrecall.editors.events import Action, CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.editors.kit.payloads import Json, diff_of, items, mapping, readable, string, text_of
 
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
@@ -22,13 +22,13 @@ class Call:
     error: str | None = None
 
 
-Reader = Callable[[Call], list[ToolUse]]
+Reader = Callable[[Call], Sequence[Action]]
 
 
-def uses_of(call: Call, readers: Mapping[str, Reader], shell: Reader | None = None) -> list[ToolUse]:
+def uses_of(call: Call, readers: Mapping[str, Reader], shell: Reader | None = None) -> list[Action]:
     """Nothing for bookkeeping, for our own tools, and for calls that did nothing. Only a command fails usefully."""
     reader = readers.get(call.name.lower()) or (mcp if call.name.lower().startswith(("mcp_", "mcp:")) else None)
-    return reader(call) if reader and (call.error is None or reader is shell) else []
+    return list(reader(call)) if reader and (call.error is None or reader is shell) else []
 
 
 def read(call: Call) -> list[ToolUse]:

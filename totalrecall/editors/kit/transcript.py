@@ -59,7 +59,6 @@ class TranscriptReader(ABC):
         return Event(self.editor, self.session, self.at, self.folder, action, call, self.agent, self.branch)
 
     def say(self, text: str) -> None:
-        """Only the text that ends a turn is a reply. What comes before a tool call is commentary."""
         if (text := without_wrappers(text)).strip() and not self.agent:
             self.reply = self.event(Replied(text), self.turn)
 

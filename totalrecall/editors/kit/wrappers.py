@@ -2,7 +2,7 @@
 
 import re
 
-from totalrecall.editors.events import Action, Prompted, Replied
+from totalrecall.editors.events import Action, Prompted, Relayed, Replied
 
 _TAGS = (
     "totalrecall|system-reminder|hook_context|ide_[a-z_]{1,30}|local-command-[a-z]{1,20}"
@@ -16,7 +16,13 @@ _MACHINE_WRITTEN = re.compile(
     r"Warmup$|Caveat: |\[Request interrupted|This session is being continued from|Recalled from earlier sessions"
     r"|/[\w:-]+$|/(?:compact|clear|model|resume|config)\b|\[Image #?\d*\]$|Continue from where you left off\.$"
     r"|(?:# |Contents of \S*)(?:AGENTS|CLAUDE|GEMINI)\.md|System: Please continue"
+    r"|Operation stopped by hook|\w+ hook (?:feedback|blocking error)\b[^\n]{0,200}:"
 )
+_RELAYED = re.compile(r"^<((?:teammate|cross-session)-message)\b([^<>]{0,500})>(.*?)</\1>", re.DOTALL | re.MULTILINE)
+_SENDER = re.compile(r'\b(?:from|teammate_id)="([^"]{1,100})"')
+_LEADING_BLOCK = re.compile(r"<([A-Za-z][\w-]{0,60})(?: [^<>]{0,300})?>(.*?)</\1>\s*", re.DOTALL)
+_NAMES_ITS_PURPOSE = re.compile(r"(?i)system|instruction|notification|[_-]context")
+_BRIEFS_THE_ASSISTANT = re.compile(r"(?i)\b(?:you|your|the user)\b")
 # Tags that hold what the user typed, among what the editor adds.
 _TYPED = re.compile(r"<(user_query|task|user_input|user_message|feedback)(?: [^<>]{0,100})?>(.*)</\1>", re.DOTALL)
 
@@ -42,7 +48,20 @@ def without_wrappers(text: str) -> str:
 def human_text(prompt: str) -> str:
     """Empty if no person wrote any of it."""
     text = without_wrappers(prompt).strip()
+    if text.startswith("<") or "-message>" in text:
+        text = _without_instructions(_RELAYED.sub("", text).strip())
     return "" if _MACHINE_WRITTEN.match(text) else text
+
+
+def _without_instructions(text: str) -> str:
+    """Launchers put theirs first, in tags of their own naming. Markup or a log that the user pasted stays."""
+    while block := _LEADING_BLOCK.match(text):
+        is_coined = "_" in block[1] or "-" in block[1]
+        is_instruction = _NAMES_ITS_PURPOSE.search(block[1]) or (is_coined and _BRIEFS_THE_ASSISTANT.search(block[2]))
+        if not is_instruction or (block.end() == len(text) and not is_coined):
+            break
+        text = text[block.end() :]
+    return text
 
 
 def unwrapped(prompt: str) -> str:
@@ -53,7 +72,13 @@ def unwrapped(prompt: str) -> str:
 
 
 def prompted(prompt: str) -> list[Action]:
-    return [Prompted(text)] if (text := human_text(prompt)) else []
+    """What the user wrote, and what other agents did."""
+    text, whole = human_text(prompt), without_wrappers(prompt).strip()
+    actions: list[Action] = [Prompted(text, whole="" if whole == text else whole)] if text else []
+    for _, attributes, words in _RELAYED.findall(prompt):
+        sender = _SENDER.search(attributes)
+        actions.append(Relayed(words.strip(), sender[1] if sender else "agent", "" if actions else whole))
+    return actions
 
 
 def replied(reply: str) -> list[Action]:

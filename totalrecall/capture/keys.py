@@ -1,0 +1,41 @@
+"""An event seen twice has one key; the same thing done twice has two. Keys must stay as release 0.1.0 made them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from totalrecall.editors.events import Compacted, Event, Prompted, PullRequestLinked, Relayed, Replied, Titled
+from totalrecall.memory.records import MAX_CONTENT
+from totalrecall.memory.redaction import redact_captured
+
+UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session starts again
+
+
+@dataclass
+class Replay:
+    """What one transcript has given so far."""
+
+    occurrences: Counter[str] = field(default_factory=Counter)  # of each event without an id
+    trail: list[tuple[int, str]] = field(default_factory=list)  # each event's time and key, for a rewind to go back on
+
+
+def spoken(text: str) -> str:
+    return redact_captured(text, MAX_CONTENT).strip()
+
+
+def key_from_ids(event: Event) -> str:
+    """Empty for an event that only its content and its place tell from others."""
+    # Without the session where that is safe, as a fork repeats its parent's calls.
+    call = f"{'' if len(event.call) >= UNIQUE_ID_LENGTH else event.session}:{event.call}"
+    match event.action:
+        case Compacted(text) | Titled(text) | PullRequestLinked(text):
+            return f"{event.session}:{type(event.action).__name__}:{' '.join(spoken(text).split())}"
+        case _ if not event.call:
+            return ""
+        # One turn can hold several prompts and replies, so the turn's id alone is not enough.
+        case Prompted(whole=whole) | Relayed(whole=whole) if whole:
+            return f"{call}:Prompted:{spoken(whole)}"
+        case Prompted(text, about=about):
+            return f"{call}:Prompted:{spoken(about)}{spoken(text)}"
+        case Replied(text) | Relayed(text):
+            return f"{call}:{type(event.action).__name__}:{spoken(text)}"
+    return f"{call}:"
