@@ -62,7 +62,7 @@ def test_a_malformed_event_is_set_aside_redacted_and_blocks_no_other(core, shop,
 
 def test_events_that_keep_failing_are_kept_reported_and_replayed(core, session, new_session, home, monkeypatch):
     with monkeypatch.context() as broken:
-        broken.setattr("totalrecall.capture.recorder.describe", lambda *_: 1 / 0)
+        broken.setattr("totalrecall.capture.drafts.describe", lambda *_: 1 / 0)
         for number in range(20):
             session.run(f"make {number}", "PAY_TOKEN=made-up-55aa66bb")
         assert "could not process 20 events" in new_session().start()

@@ -5,7 +5,7 @@ from functools import partial
 
 from totalrecall.capture.keys import spoken
 from totalrecall.capture.notes import note_of, notes_in_prompt
-from totalrecall.capture.observations import Note, describe
+from totalrecall.capture.observations import Note, describe, further_notes
 from totalrecall.editors.events import Event, Prompted, Relayed, Speech, ToolUse, Writing
 from totalrecall.language.text import one_line
 from totalrecall.memory.kinds import Message, Prompt
@@ -40,6 +40,8 @@ def draft_of(event: Event, session: Session, root: str) -> Draft | None:
 def further_drafts(event: Event, main: Draft, root: str) -> dict[str, Draft]:
     """What the same event leaves beside its main record, by the suffix of their keys."""
     notes = notes_in_prompt(main.content) if main.kind == "prompt" else {}
+    if isinstance(event.action, ToolUse):
+        notes = further_notes(event.action, partial(relative_path, root=root, folder=event.folder), root)
     return {suffix: _noted(note, main) for suffix, note in notes.items()}
 
 

@@ -16,8 +16,8 @@ _STATES: dict[str, TodoState] = {
 _NUMBERED_ANSWER = re.compile(r"^\d+\. ", re.MULTILINE)
 _SUMMARY_OPENS = re.compile(r"^Summary:\s|<summary>", re.MULTILINE)
 _SUMMARY_ENDS = re.compile(
-    r"</summary>\s*\Z|^(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from"
-    r"|Recent messages are preserved)",
+    r"</summary>\s*\Z|^(?:If you need specific details from before compaction"
+    r"|(?:Please c|C)ontinue the conversation from|Recent messages are preserved)",
     re.MULTILINE,
 )
 _PREAMBLE = re.compile(r"\A(?:This session is being continued from|Another language model started to solve).*\n")

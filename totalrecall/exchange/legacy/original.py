@@ -12,6 +12,7 @@ from pydantic_core import from_json
 
 from totalrecall.capture.observations import describe
 from totalrecall.editors.claude_code import tool_uses
+from totalrecall.editors.events import ToolUse
 from totalrecall.editors.kit.payloads import decoded, items, mapping, readable
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.wrappers import human_text, without_wrappers
@@ -251,7 +252,8 @@ class OriginalRows:
             details |= {"facts": "", "alternatives": list(map(str, items(facts.get("alternatives"))))}
         elif from_tool and row.type in _TOOLS:
             given, result = (_partial_json(part) for part in from_tool.groups(""))
-            for use in tool_uses(Call(_TOOLS[row.type], mapping(given), result)):
+            uses = tool_uses(Call(_TOOLS[row.type], mapping(given), result))
+            for use in (use for use in uses if isinstance(use, ToolUse)):
                 note = describe(use, clean, "")
                 content, details = clean(note.content), details | note.details.as_dict()
         kind: Kind = "knowledge" if row.type in KNOWLEDGE_TYPES else "observation"
