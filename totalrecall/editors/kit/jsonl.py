@@ -17,8 +17,8 @@ def numbered_records(file: BinaryIO) -> Iterator[tuple[int, Json | str]]:
     while line := file.readline(MAX_INPUT):
         number += 1
         if len(line) == MAX_INPUT:
-            while len(line) == MAX_INPUT and not line.endswith(b"\n"):
-                line = file.readline(MAX_INPUT)
+            while line and not line.endswith(b"\n"):
+                line = file.readline(1 << 16)  # the rest is thrown away, and small pieces need no fresh memory
             yield number, "is over the limit of 32 MB"
         elif line.startswith(b"{") or line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
             yield number, _parse(line)
