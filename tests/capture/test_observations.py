@@ -1,12 +1,8 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support import files_holding
-from totalrecall.language.commands import Command
-from totalrecall.language.output import error_line
 from totalrecall.memory.records import Scope
 
 
@@ -86,27 +82,3 @@ def test_a_huge_prompt_keeps_its_head_and_tail(session, stored):
     [prompt] = stored("prompt")
     assert (prompt.content[:5], prompt.content[-4:]) == ("first", "last")
     assert len(prompt.content.encode()) <= 100 * 1024
-
-
-@pytest.mark.parametrize(
-    ("line", "program", "is_check"),
-    [
-        ("cd api && FOO=1 uv run pytest -x 2>&1 | tail -5", "pytest", True),
-        ("/usr/bin/python3 -B -W error -m unittest -q", "unittest", True),
-        ("npm run test:unit", "npm", True),
-        ("npm install test-helpers", "npm", False),
-        ("cargo test --all", "cargo", True),
-        ("ls tests", "ls", False),
-        ("./scripts/check.sh", "check.sh", True),
-    ],
-)
-def test_the_working_part_of_a_command_is_found(line, program, is_check):
-    command = Command.parse(line)
-    assert (command.program, command.is_check) == (program, is_check)
-
-
-@given(st.text("ab &|;<>'\"=-/\n(2", max_size=40))
-def test_any_command_line_and_output_can_be_read(text):
-    command = Command.parse(text)
-    assert command.covers(command)
-    assert "\n" not in error_line(text)

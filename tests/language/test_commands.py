@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from totalrecall.language.commands import Command, output_files, settles, variables_set
+from totalrecall.language.output import error_line
 
 
 @pytest.mark.parametrize(
@@ -59,3 +62,27 @@ def test_the_files_that_output_goes_to_are_found(line, files):
 def test_variables_are_found_where_they_are_set_and_not_where_they_are_mentioned():
     line = "export A=1; B='x y' make C=3 --flag=4; echo 'try D=5'"
     assert variables_set(line) == {"A=1", "B=x y", "C=3"}
+
+
+@pytest.mark.parametrize(
+    ("line", "program", "is_check"),
+    [
+        ("cd api && FOO=1 uv run pytest -x 2>&1 | tail -5", "pytest", True),
+        ("/usr/bin/python3 -B -W error -m unittest -q", "unittest", True),
+        ("npm run test:unit", "npm", True),
+        ("npm install test-helpers", "npm", False),
+        ("cargo test --all", "cargo", True),
+        ("ls tests", "ls", False),
+        ("./scripts/check.sh", "check.sh", True),
+    ],
+)
+def test_the_working_part_of_a_command_is_found(line, program, is_check):
+    command = Command.parse(line)
+    assert (command.program, command.is_check) == (program, is_check)
+
+
+@given(st.text("ab &|;<>'\"=-/\n(2", max_size=40))
+def test_any_command_line_and_output_can_be_read(text):
+    command = Command.parse(text)
+    assert command.covers(command)
+    assert "\n" not in error_line(text)
