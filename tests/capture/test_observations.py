@@ -50,6 +50,13 @@ def test_a_pipe_does_not_hide_a_failing_test_run(session, stored):
     assert [m.details.outcome for m in stored()] == ["failed", "passed"]
 
 
+def test_a_commit_is_a_record_beside_its_command(session, stored, core):
+    session.run("git add cart.py && git commit -m 'Round totals'", "[main 1a2b3c4] Round totals")
+    command, commit = stored()
+    assert (command.type, commit.type, commit.files_read) == ("command", "commit", ["cart.py"])
+    assert core.store.memories.sources(commit.id) == [command.id]
+
+
 def test_other_tools_json_is_made_readable(session, stored):
     session.tool("mcp__tracker__get", {"id": 7}, [{"type": "text", "text": json.dumps({"issue": {"state": "open"}})}])
     assert [(m.title, m.content) for m in stored()] == [("Asked tracker (get) id: 7", "state: open")]

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from totalrecall.language.commands import Command, output_files, settles, variables_set
-from totalrecall.language.output import error_line
+from totalrecall.language.commands import Command, settles, variables_set
+from totalrecall.language.error_lines import error_line
 
 
 @pytest.mark.parametrize(
@@ -45,18 +45,6 @@ def test_a_check_is_found_wherever_it_runs(line):
 @pytest.mark.parametrize("line", ["env", "timeout", "uv run", "python -m", "sudo -u"])
 def test_a_wrapper_with_nothing_to_run_is_the_program(line):
     assert Command.parse(line).program == line.split()[0]
-
-
-@pytest.mark.parametrize(
-    ("line", "files"),
-    [
-        ("echo 'a > b.txt' >> c.txt 2> d.txt", ["c.txt"]),
-        ("cat <<EOF | sudo tee -a a.conf\nx > y.txt\nEOF\nls > 'my list.txt'", ["a.conf", "my list.txt"]),
-        ("cd /srv\nls > a.txt\ncd $HOME\nls > b.txt", ["/srv/a.txt", "$HOME/b.txt"]),
-    ],
-)
-def test_the_files_that_output_goes_to_are_found(line, files):
-    assert output_files(line) == files
 
 
 def test_variables_are_found_where_they_are_set_and_not_where_they_are_mentioned():

@@ -1,5 +1,8 @@
 import pytest
 
+from totalrecall.language.error_lines import error_line
+from totalrecall.story.fixes import signature
+
 
 def test_a_pass_with_nothing_done_in_between_is_a_flake(session, new_session):
     session.fail("pytest", "TimeoutError: the broker is slow")
@@ -59,3 +62,62 @@ def test_looking_around_fixes_nothing_but_the_passing_command_may(session, new_s
     for command in commands:
         session.run(command)
     assert (commands[-1] in new_session().fail("pytest", "ConnectionResetError: reset by peer")) == is_fix
+
+
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [
+        ("bash: line 1: pnpm: command not found", "zsh: command not found: pnpm"),
+        ("/bin/sh: 1: pnpm: not found", "(eval):1: command not found: pnpm"),
+        ("[web] Error: no lockfile here\n[web] ERROR task failed", "@shop/web:build: Error: no lockfile here"),
+        ("2031-03-04T10:11:12.5Z Error: no lockfile here", "[10:15:00] Error: no lockfile here"),
+    ],
+)
+def test_one_error_is_known_under_different_prefixes(session, new_session, first, again):
+    session.fail("pnpm install", first)
+    session.run("corepack enable")
+    session.run("pnpm install")
+    assert "corepack enable" in new_session().fail("pnpm build", again)
+    assert new_session().fail("yarn build", "zsh: command not found: yarn") == ""
+
+
+def test_a_program_that_was_not_found_is_mended_by_what_launches_it(session, new_session):
+    session.fail("pytest -q", "bash: pytest: command not found")
+    session.edit("unrelated.py")
+    session.run("uv run pytest -q")
+    told = new_session().fail("pytest tests", "zsh: command not found: pytest")
+    assert "uv run pytest -q" in told
+    assert "unrelated.py" not in told
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "error: Item 3 failed",
+        "exit status 2",
+        "=== RUN   TestTotal/cannot_be_negative",
+        "[lint] ERROR task failed",
+        'error: script "test" exited with code 1',
+        "make: *** [Makefile:4: test] Error 1",
+        "PreToolUse:Bash hook error: use the staging database",
+        "husky - pre-commit script failed (code 1)",
+    ],
+)
+def test_a_line_that_could_be_any_error_keys_no_fix(session, new_session, output):
+    session.fail("make test", output)
+    session.edit("a.py")
+    session.run("make test")
+    assert new_session().fail("make test", output) == ""
+
+
+def test_an_error_that_was_stored_as_an_announcement_is_keyed_on_its_cause():
+    cause = "cart.go:9:2: field tax is unused (unused)"
+    report = f"$ mise run lint\n[lint] ERROR task failed\n{cause}\n1 issues:"
+    assert signature("[lint] ERROR task failed", report) == signature(cause, report) is not None
+
+
+def test_what_a_passing_test_printed_is_not_the_error():
+    printed = (
+        "error: card declined\n(pass) cart > refuses a bad card\nerror: no tax table\n(fail) cart > adds tax [2ms]"
+    )
+    assert error_line(printed) == "error: no tax table"

@@ -23,7 +23,7 @@ def test_one_summary_follows_the_session_without_an_end_event(session, summaries
     assert summary.id == first.id
     assert summary.details.as_dict() == {
         "request": "Add partial refunds",
-        "investigated": "Read shop/orders.py, tests/test_refunds.py",
+        "investigated": "Read shop/orders.py",
         "learned": "The root cause was integer division.",
         "completed": "refund() is written. The root cause was integer division.",
         "next_steps": "Round the last instalment up\n"
@@ -102,7 +102,7 @@ def test_tool_output_never_becomes_knowledge(session, core):
 def test_a_narrower_or_other_run_does_not_clear_a_failure(session, summaries, failed, passed):
     session.fail(failed, "error: no")
     session.run(passed)
-    assert summaries()[0].details.failing == (Check(failed, "error: no"),)
+    assert summaries()[0].details.failing == (Check(failed.rpartition("&& ")[2], "error: no"),)
 
 
 def test_open_work_outlasts_turns_that_do_not_touch_it(session, summaries):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from totalrecall.capture.shell_places import PlacedStep, Relative, is_in_project
+from totalrecall.capture.shell_places import PlacedStep, Relative, is_in_project, looks_like_file
 from totalrecall.capture.shell_text import text_of_file, text_of_word
 from totalrecall.language.options import Options
 
@@ -20,7 +20,6 @@ _END_OF_RECEIPT = re.compile(r"^ (?:\d+ files? changed|(?:create|delete) mode )"
 _WENT_ON_TO_PUSH = re.compile(r"failed to push|^ +[0-9a-f]+\.\.[0-9a-f]+ .* -> |\[new branch\]", re.MULTILINE)
 _REFUSED = re.compile(r"(?im)nothing (?:added )?to commit|no changes added|^(?:fatal|error)\b|\bFailed$|hook.* failed")
 _TEMPORARY = re.compile(r"(?i)(?:^|[/\\$])(?:te?mp|var/folders/)")
-_LOOKS_LIKE_A_FILE = re.compile(r"(?:\w\.\w+|(?:^|/)(?:[A-Z]\w+|\.\w+(?:ignore|rc)))$")
 _TRAILER = re.compile(r"(?i)[a-z]+(?:-[a-z]+)+: (?:\S+|.*<.*@.*>)")
 _FOOTER = re.compile(r"(?i)\W{0,8}(?:generated|made|created) (?:with|by) (?:\[.*|[\w .-]{1,30})|-{3,}|")
 
@@ -101,6 +100,6 @@ def _is_an_experiment(commit: PlacedStep, steps: list[PlacedStep], relative: Rel
 
 def _files_named(placed: PlacedStep, options: Options, relative: Relative) -> list[str]:
     """In another worktree, a file goes by the name that git was given."""
-    named = [(word, placed.locate(word)) for word in options.operands if _LOOKS_LIKE_A_FILE.search(word)]
+    named = [(word, placed.locate(word)) for word in options.operands if looks_like_file(word)]
     paths = [path if is_in_project(path := relative(place)) else word for word, place in named if place]
     return list(filter(is_in_project, paths))

@@ -6,11 +6,13 @@ from functools import partial
 
 from totalrecall.capture.commits import commits_made
 from totalrecall.capture.pull_requests import pull_requests_made
+from totalrecall.capture.shell_files import files_changed, files_shown, steps_before_failure
 from totalrecall.capture.shell_places import Relative, placed_steps
 from totalrecall.editors.events import CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
 from totalrecall.editors.kit.wrappers import without_wrappers
-from totalrecall.language.commands import Command, output_files
-from totalrecall.language.output import error_line, judge_by_output, reports_failure, telling_lines, variable_names
+from totalrecall.language.commands import Command
+from totalrecall.language.error_lines import error_line
+from totalrecall.language.output import judge_by_output, reports_failure, telling_lines, variable_names
 from totalrecall.language.text import count, keep_ends, one_line, printable, some_of
 from totalrecall.memory.kinds import CommandRun, Commit, Observation, Outcome, PullRequest
 from totalrecall.memory.labels import concepts_of
@@ -29,8 +31,8 @@ _SECRET_FILE = re.compile(
     r"|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|credentials(?:\.json)?|secrets?\.(?:ya?ml|json|toml))$"
 )
 _SOURCE_FILE = re.compile(r"(?<![\w./\\:@-])((?:[A-Za-z]:)?[\w./\\-]{1,200}\.[a-z]{1,4})(?:\", line |[:(])\d")
+_LIBRARY = re.compile(r"^/|^\w:|site-packages|node_modules")
 _FILE_OPERAND = re.compile(r"[\w./-]*[\w-]\.[a-z]{1,4}(?=$|::)")
-_PLAIN_FILE = re.compile(r"[\w./-]{1,200}\.\w{1,5}")
 
 
 @dataclass(frozen=True)
@@ -134,19 +136,15 @@ def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Re
     telling = telling_lines(output, failed=failed)
     error = error_line(output) if failed else None
 
-    def in_project(paths: list[str]) -> list[str]:
-        inside = (path for path in map(relative, paths[:_FILES]) if not re.match(r"/|\w:", path))
-        return [path for path in inside if not re.search("site-packages|node_modules", path)]
-
-    redirected_to = [path for path in output_files(line) if _PLAIN_FILE.fullmatch(path)]
+    # The stored line may have lost its middle, and has lost the root from its paths.
+    steps = placed_steps(redact_captured(ran.command, _OUTPUT_BYTES), relative)
+    done = steps if passed or outcome_unknown else steps_before_failure(steps, output)
+    written = files_changed(done, relative)[:_FILES]
+    shown = [path for path in files_shown(done, relative) if path not in written][:_FILES]
     operands = [found[0] for word in command.operands if (found := _FILE_OPERAND.match(word))]
-    edits_in_place = command.program == "sed" and not command.only_looks
-    written = in_project(redirected_to + (operands[-1:] if edits_in_place else [])) if passed or outcome_unknown else []
-    written = [path for path in written if not path.endswith((".log", ".out", ".tmp"))]
-    if any(_SECRET_FILE.search(path) for path in operands + written):
-        telling = variable_names(output) if not failed else telling
-    named = _SOURCE_FILE.findall(telling) if failed else []
-    named = in_project(named + operands if command.is_check or command.shows_files else named)
+    if not failed and any(_SECRET_FILE.search(path) for path in operands + written):
+        telling = variable_names(output)
+    blamed = [path for path in _SOURCE_FILE.findall(telling) if failed and not _LIBRARY.search(path)]
 
     outcomes: dict[bool | None, Outcome] = {
         True: "passed",
@@ -162,7 +160,7 @@ def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Re
         f"{outcome.capitalize()}: {short}",
         f"$ {line}\n{keep_ends(telling, _ANSWER_BYTES)}".strip(),
         CommandRun(narrative=narrative, command=line, outcome=outcome, error=error),
-        [path for path in named if path not in written],
+        shown,
         written,
-        concepts_of(telling, named + written, command.program),
+        concepts_of(telling, blamed + shown + written, command.program),
     )

@@ -13,6 +13,7 @@ Relative = Callable[[str], str]  # from a path as the editor gave it to the proj
 _LONGEST_PATH = 1000
 _START = "/$" * 20  # stands for the folder where the line began, and for those above it
 _ROOTED = re.compile(r"[/\\~$]|[A-Za-z]:")
+_FILE_NAME = re.compile(r"(?:\w\.\w+|(?:^|/)(?:[A-Z][a-z]+file|[A-Z]{4,}|\.env|\.\w+(?:ignore|rc)))$")
 _NOT_LITERAL = re.compile(r"[$`*?{}\n]|^~")
 
 
@@ -46,6 +47,11 @@ def placed_steps(line: str, relative: Relative) -> list[PlacedStep]:
         replace(step, folder=posixpath.relpath(step.folder, reported)) if step.folder.startswith("/$") else step
         for step in placed
     ]
+
+
+def looks_like_file(path: str) -> bool:
+    """Rather than a folder. The disk is not asked, as it has changed by the time that history is imported."""
+    return bool(_FILE_NAME.search(path))
 
 
 def is_in_project(relative_path: str) -> bool:

@@ -1,9 +1,9 @@
 """What a shell command is for: whether it checks, only looks or changes something, and which run covers which."""
 
-import posixpath
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from totalrecall.language.shell import ASSIGNMENT, Step, read_steps
 
@@ -18,9 +18,11 @@ _WRAPPERS = {
     "bunx": {"-p", "--package"},
     "uv run": {"--with", "--extra", "--group", "--python", "-p", "--project", "--directory", "--package"},
     **{f"{tool} run": set[str]() for tool in ("poetry", "pipenv", "pdm", "hatch")},
-    **{f"{tool} exec": set[str]() for tool in ("bundle", "pnpm", "npm")},
+    **{f"{tool} exec": set[str]() for tool in ("bundle", "pnpm", "npm", "yarn")},
+    **{name: {"--from", "--with", "--package"} for name in ("uvx", "pipx run", "pnpm dlx", "yarn dlx", "bun x")},
 }
-_LONGEST_PATH = 1000
+# These have words of their own up to a `--`.
+_WRAP_AFTER_DASHES = {"mise exec", "mise x", "doppler run", "op run", "infisical run", "dotenvx run", "aws-vault exec"}
 _PYTHON = re.compile(r"python[\d.]*")
 _SETS_THE_SCENE = {"cd", "export", "source", ".", "set", "pushd", "echo", "sleep", "clear", "true"}
 _SHOWS_FILES = {"cat", "head", "tail", "less", "more", "bat", "nl", "sed", "awk", "jq", "type", "strings"}
@@ -30,16 +32,27 @@ _LOOKS_AROUND = _SHOWS_FILES | _SEARCHES | {
     *("sort", "uniq", "cut", "tr", "printenv", "date", "whoami", "lsof", "pgrep", "printf", "totalrecall"),
 }  # fmt: skip
 _GIT_LOOKS_AROUND = {"status", "log", "diff", "show", "branch", "blame", "remote", "grep", "ls-files"}
-_CHECKERS = {
-    *("pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tsc"),
-    *("mypy", "pyright", "ruff", "flake8", "pylint", "eslint", "rubocop", "make", "mvn", "gradle", "gradlew"),
+PURPOSE_OF_TOOL = {
+    **dict.fromkeys(("pytest", "unittest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "bats"), "test"),
+    **dict.fromkeys(("ruff", "flake8", "pylint", "eslint", "oxlint", "biome", "rubocop", "shellcheck"), "lint"),
+    **dict.fromkeys(("tsc", "mypy", "pyright"), "types"),
 }
 _ASKS = {"ps", "ls", "list", "logs", "status", "show", "info", "inspect", "describe", "freeze", "version", "images"}
-_RUNS_TARGETS = {"make", "mvn", "gradle", "gradlew"}
+_RUNS_TARGETS = {"make", "mvn", "mvnw", "gradle", "gradlew", "tox", "nox"}  # which check when given none
+_RUNS_TASKS = _RUNS_TARGETS | {
+    *("npm", "pnpm", "yarn", "bun", "deno", "rake", "composer", "just", "mise", "task", "turbo", "nx", "lerna", "moon"),
+}  # fmt: skip
+_HAS_SUBCOMMANDS = {"cargo", "go", "dotnet", "mix", "swift", "bazel", "playwright", "next", "vite", "astro", "flutter"}
+_SAYS_WHERE = {"--filter", "-F", "--workspace", "--cwd", "--dir", "--prefix", "-C", "-p", "--projects"}
+_MANAGES = {"install", "i", "add", "remove", "uninstall", "update", "view", "use", "clean", "dev", "start", "tasks"}
 _ONLY_ASKS = {"--version", "--help", "-h", "--collect-only", "--co", "--list"}
-_SELECTS_SOME = re.compile(r"-[kmt](?:=|$)|--(?:lf|last-failed|grep|filter|deselect|ignore|testNamePattern)|-run")
-_CHECK_WORD = re.compile(r"(?:^|[/_:.-])(?:tests?|spec|build|lint|check|typecheck|clippy|vet|ci)(?:$|[/_:.-])")
-_RUNNERS = re.compile(r"npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mix|rake|just|swift|node|bash|sh|python[\d.]*")
+_SELECTS_SOME = re.compile(
+    r"-[kmt](?:=|$)|--(?:lf|last-failed|grep|filter|workspace=|deselect|ignore|test-?[nN]ame)|-run"
+)
+_CHECK_WORD = re.compile(
+    r"(?:^|[/_:.-])(?:tests?|spec|build|lint|check|typecheck|clippy|vet|ci|verify|e2e)(?:$|[/_:.-])"
+)
+_INTERPRETERS = re.compile(r"node|bash|sh|python[\d.]*")
 
 
 @dataclass(frozen=True)
@@ -75,17 +88,60 @@ class Command:
         """Whether it runs tests, a build or a linter."""
         if _ONLY_ASKS.intersection(self.arguments):
             return False
-        if _RUNNERS.fullmatch(self.program):
-            return any(_CHECK_WORD.search(word) for word in self._scripts if " " not in word)
-        return self.program in _CHECKERS or (not self.only_looks and bool(_CHECK_WORD.search(self.program)))
+        if self.program in ("ruff", "biome") and self.operands[:1] == ["format"]:
+            return "--check" in self.arguments
+        if self.program in _RUNS_TASKS | _HAS_SUBCOMMANDS:
+            if self.program == "npm" and self.operands[:1] == ["ci"]:  # which installs
+                return False
+            return any(map(_CHECK_WORD.search, self.tasks)) or (self.program in _RUNS_TARGETS and self._builds_all)
+        if _INTERPRETERS.fullmatch(self.program):
+            scripts = [] if self.runs_inline_code else [*self.arguments[:1], *self.operands[:2]]
+            return any(_CHECK_WORD.search(_program_name(word)) for word in scripts if " " not in word)
+        is_named_so = not self.only_looks and bool(_CHECK_WORD.search(self.program))
+        return self.program in PURPOSE_OF_TOOL or is_named_so
 
     @property
-    def _scripts(self) -> list[str]:
-        """The words that may name what a runner such as `npm` or `python` runs."""
-        if self.runs_inline_code:
+    def _builds_all(self) -> bool:
+        return self.program in ("tox", "nox") or set(self.tasks) <= {"all", "compile", "package", "assemble"}
+
+    @property
+    def runs_tasks(self) -> bool:
+        """Whether the project decides what it does, as for `make check` and `./scripts/test.sh`."""
+        if self.program == "bun" and self.arguments[:1] == ("test",):  # its own test runner
+            return False
+        return self.program in _RUNS_TASKS or self.program.endswith(".sh")
+
+    @cached_property
+    def _named(self) -> list[str]:
+        """The words that say what to run, and on what."""
+        words = zip(("", *self.arguments), self.arguments, strict=False)
+        named = [word for before, word in words if before not in _SAYS_WHERE and not word.startswith("-")]
+        return [word for word in named if word not in ("run", "run-many", "task") and not ASSIGNMENT.match(word)]
+
+    @cached_property
+    def tasks(self) -> list[str]:
+        """The tasks or the subcommand that a runner is given."""
+        if self.program not in _RUNS_TASKS | _HAS_SUBCOMMANDS or self.runs_inline_code:
             return []
-        first = [word for word in self.arguments if word != "run"][:1]
-        return first if self.program in ("npm", "node") else first + self.operands[:2]
+        if self.program in _HAS_SUBCOMMANDS:
+            return self.operands[:1]
+        if self.program in _RUNS_TARGETS:
+            return [word for word in self._named if not word.isdigit()]
+        names = list(takewhile(re.compile(r"[\w:-]+").fullmatch, self._named))
+        if _MANAGES.intersection(names[:1]):
+            return []
+        return names[:1] + [name for name in names[1:] if _CHECK_WORD.search(name)]
+
+    @cached_property
+    def runs_all(self) -> bool:
+        """Whether nothing narrows it to some files, packages or tests."""
+        is_selective = any(_SELECTS_SOME.match(word) or word in _SAYS_WHERE for word in self.arguments)
+        return not is_selective and set(self._named) <= {*self.tasks, "check", ".", "./..."}
+
+    @property
+    def edits_in_place(self) -> bool:
+        flags = (word for word in self.arguments if re.match(r"-[a-zE0]*i|--in-place", word))
+        return self.program in ("sed", "perl") and any(flags)
 
     @property
     def runs_inline_code(self) -> bool:
@@ -104,7 +160,7 @@ class Command:
             return not {"-X", "-d", "--data", "-o", "-O"}.intersection(self.arguments)
         if _ASKS.intersection(self.operands[:2]) or _ONLY_ASKS.intersection(self.arguments):
             return True
-        if self.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in self.arguments):
+        if self.edits_in_place:
             return False
         return self.program in _LOOKS_AROUND or self.program in _SETS_THE_SCENE
 
@@ -119,7 +175,7 @@ class Command:
             return False
         if not self.is_check:
             return self.arguments == other.arguments
-        mine, theirs = ([word for word in c.operands if word not in ("run", ".")] for c in (self, other))
+        mine, theirs = ([word for word in c.operands if word not in ("run", ".", "./...")] for c in (self, other))
         if {word for word in self.arguments if _SELECTS_SOME.match(word)} - set(other.arguments):
             return False
         if self.program in _RUNS_TARGETS and not mine:
@@ -143,20 +199,6 @@ def variables_set(line: str) -> set[str]:
     return {assignment for assignment in found if assignment.partition("=")[0].isupper()}
 
 
-def output_files(line: str) -> list[str]:
-    """Where a redirection or `tee` sends output. After `cd /elsewhere` or `cd $DIR`, a path begins with that."""
-    found, elsewhere = [], ""
-    for step in read_steps(line):
-        command = Command.of(step)
-        targets = [redirection.target for redirection in step.redirections if redirection.writes]
-        if command.program == "tee":
-            targets += command.operands
-        found += [posixpath.join(elsewhere, target) for target in targets]
-        if command.program == "cd" and command.operands and command.operands[0].startswith(("/", "~", "$")):
-            elsewhere = command.operands[0][:_LONGEST_PATH]
-    return found
-
-
 def _or_its_substitutions(step: Step) -> tuple[Step, ...]:
     """In `report=$(pytest)` the work is done inside the brackets."""
     return (step,) if step.program else step.substitutions
@@ -177,6 +219,8 @@ def _start_of_wrapped(words: tuple[str, ...], start: int) -> int | None:
         return None
     if name not in _WRAPPERS and at < len(words):
         name, at = f"{name} {words[at]}", at + 1
+    if name in _WRAP_AFTER_DASHES and "--" in words[at:]:
+        return words.index("--", at) + 1
     if name not in _WRAPPERS:
         return None
     while at < len(words) and (words[at].startswith("-") or ASSIGNMENT.match(words[at])):
@@ -185,5 +229,5 @@ def _start_of_wrapped(words: tuple[str, ...], start: int) -> int | None:
 
 
 def _contains(wide: str, narrow: str) -> bool:
-    wide = wide.removesuffix("...").rstrip("/")
+    wide, narrow = wide.removesuffix("...").rstrip("/").removeprefix("./"), narrow.removeprefix("./")
     return narrow == wide or narrow.startswith((f"{wide}/", f"{wide}::", f"{wide}."))

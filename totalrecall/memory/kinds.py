@@ -21,7 +21,7 @@ TodoState = Literal["pending", "in_progress", "completed", "cancelled"]
 SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
 
 _SEARCHED = {"searched": True}
-_STORED_CHECK = re.compile(r"`(.*?)`(?:: (.+))?", re.DOTALL)
+_STORED_CHECK = re.compile(r"`(?P<command>.*?)`(?: \((?P<excuse>said to be [a-z ]+)\))?(?:: (?P<error>.+))?", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,9 +215,11 @@ class Check:
 
     command: str
     error: str = ""
+    excuse: str = ""  # what the assistant said of a failure that is not its doing; it begins "said to be"
 
     def __str__(self) -> str:
-        return f"`{self.command}`: {self.error}" if self.error else f"`{self.command}`"
+        named = f"`{self.command}` ({self.excuse})" if self.excuse else f"`{self.command}`"
+        return f"{named}: {self.error}" if self.error else named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -281,7 +283,7 @@ class Summary(Details):
 def _checks(stored: list[str] | None) -> tuple[Check, ...]:
     """None at all, unless each can be read."""
     found = [match for text in stored or [] if (match := _STORED_CHECK.fullmatch(text))]
-    return tuple(Check(*match.groups("")) for match in found) if len(found) == len(stored or []) else ()
+    return tuple(Check(**match.groupdict("")) for match in found) if len(found) == len(stored or []) else ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 
 from totalrecall.language.commands import Command, settles, variables_set
-from totalrecall.language.output import was_mistyped
+from totalrecall.language.error_lines import identifying_error
+from totalrecall.language.output import did_not_run, was_mistyped, was_stopped
+from totalrecall.language.shell import read_steps
 from totalrecall.language.text import keep_ends, one_line
 from totalrecall.memory.kinds import CommandRun, Fix
 from totalrecall.memory.records import Draft, Memory, Scope
@@ -40,20 +42,18 @@ _INCIDENTAL = [
 ]
 _ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b|not equal|^(?:--- )?FAIL")
 _TEST_NAME = re.compile(r"\b(?:test_\w+(?![\w/]|\.\w)|Test[A-Z]\w+(?=[ /(]))|(?<=● ).+")
-_SAYS_LITTLE = re.compile(
-    r"(?i)(?:\W|\d|<\w+>|\b(?:fail\w*|errors?|exit\w*|code|status|tests?|passed|in|with|make)\b)*"
-)
 
 
 def signature(error: str, report: str) -> str | None:
     """The same for every occurrence of one error. `report` is the command and its telling lines."""
-    text = error
-    for pattern, replacement in _INCIDENTAL:
-        text = pattern.sub(replacement, text)
-    if _SAYS_LITTLE.fullmatch(text):
+    output = report.partition("\n")[2]
+    text = identifying_error(error, output)
+    if not text or was_stopped(output):
         return None
     # Two tests can fail on the same `assert False`.
-    test = _TEST_NAME.search(report.partition("\n")[2]) if _ASSERTION.search(error) else None
+    test = _TEST_NAME.search(output) if _ASSERTION.search(text) else None
+    for pattern, replacement in _INCIDENTAL:
+        text = pattern.sub(replacement, text)
     return hashlib.sha256(f"{text}\0{test[0] if test else ''}".encode()).hexdigest()[:24]
 
 
@@ -74,6 +74,12 @@ def _fixes_itself(passed: str, failed: str) -> bool:
     before = Command.steps(failed)
     added = [step for step in Command.steps(passed) if step not in before and step != Command.parse(passed)]
     return any(map(_acts, added)) or bool(variables_set(passed) - variables_set(failed))
+
+
+def _is_launched_anew(passed: str, failed: str) -> bool:
+    """As `uv run pytest` is after `pytest`."""
+    launchers = {Command.of(step): step.program for step in read_steps(failed)}
+    return any(launchers.get(Command.of(step), step.program) != step.program for step in read_steps(passed))
 
 
 def _step_text(step: Memory) -> str:
@@ -107,7 +113,9 @@ def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
             error = run.error or ""
             if (mark := signature(error, memory.content)) and not was_mistyped(error):
                 steps = since_then[::-1]
-                if _fixes_itself(line, run.command):
+                if did_not_run(error) and _is_launched_anew(line, run.command):
+                    steps = [store.memories.require(record.id)]
+                elif _fixes_itself(line, run.command):
                     steps.append(store.memories.require(record.id))
                 if not steps:
                     flaky.add(mark)
@@ -121,7 +129,8 @@ def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
 def _fix(record: Record, mark: str, failure: Memory, steps: list[Memory]) -> Derived:
     passed = record.draft
     run = failure.details_as(CommandRun)
-    error, command = run.error, one_line(run.command, 200)
+    error = identifying_error(run.error or "", failure.content.partition("\n")[2])
+    command = one_line(run.command, 200)
     files = list(dict.fromkeys(path for step in steps for path in step.files_modified))
     draft = Draft(
         type="fix",

@@ -1,0 +1,121 @@
+import pytest
+
+from totalrecall.memory.kinds import Check, Summary
+from totalrecall.memory.records import Scope
+from totalrecall.story.checks import check_results
+
+FAILED = "E   KeyError: 'tax'\nFAILED tests/test_cart.py::test_tax\n1 failed"
+
+
+@pytest.fixture
+def records(core):
+    return lambda: core.store.memories.oldest(Scope(kinds=("observation", "prompt", "message")), 100)
+
+
+@pytest.fixture
+def failing(records):
+    return lambda: [run.check for run in check_results(records()).failing]
+
+
+def test_a_failure_is_shown_bare_with_its_error_and_its_run(session, records):
+    session.run("cd api && uv run pytest -k 'tax or fee' 2>&1 | tail -5", FAILED)
+    [run] = check_results(records()).failing
+    assert (str(run.check), run.memory_id) == ("`uv run pytest -k 'tax or fee'`: KeyError: 'tax'", records()[0].id)
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_cleared"),
+    [
+        ("pytest tests/test_cart.py", "make check", True),
+        ("pytest tests/test_cart.py", "mise run test", True),
+        ("just test", "uv run pytest", True),
+        ("npx nx run-many -t test", "doppler run -- npx turbo run lint test", True),
+        ("task lint && task test", "task test", True),
+        ("pytest", "pytest tests/test_cart.py::test_tax", True),
+        ("pytest", "pytest tests/test_cart.py::test_fee", False),
+        ("pytest", "make lint", False),
+        ("pytest", "npx jest", False),
+        ("pytest", "npm run test:web", False),
+        ("pytest", "pnpm --filter web test", False),
+        ("pytest tests/e2e", "make test", False),
+        ("cd api && npm test", "cd web && npm test", False),
+        ("pytest", "git stash && pytest; git stash pop", False),
+    ],
+)
+def test_a_pass_clears_what_it_covers(session, failing, failed, passed, is_cleared):
+    session.fail(failed, FAILED)
+    session.run(passed)
+    assert len(failing()) == (0 if is_cleared else 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("pytest", "zsh: command not found: pytest"),
+        ("python -m pytest", "/usr/bin/python: No module named pytest"),
+        ("npm run tests", 'npm error Missing script: "tests"'),
+        ("pytest tests/test_crat.py", "ERROR: file or directory not found: tests/test_crat.py"),
+        ("pytest", "Command timed out after 2m 0s"),
+        ("timeout 5 pytest", "collected 9 items"),
+        ("pytest", "[Request interrupted by user for tool use]"),
+        ("pytest", "Permission to use Bash with command pytest has been denied."),
+        ("pytest | grep FAILED", ""),
+        ("pytest && git push", "9 passed\nfatal: no upstream branch"),
+        ("make install", "cp: cannot create regular file"),
+    ],
+)
+def test_only_a_check_that_ran_can_fail(session, failing, line, output):
+    session.fail(line, output)
+    assert failing() == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "excuses"),
+    [
+        ("Fixed the table. All tests pass now.", []),
+        ("The tests pass with no failures.", []),
+        ("The failure looked unrelated. It passed on retry.", []),
+        ("Let me make sure the tests pass.", [""]),
+        ("The tests should pass now.", [""]),
+        ("Lint passes.", [""]),
+        ("The tests pass on main.", [""]),
+        ("The unit tests pass. One failure remains, in the cart.", [""]),
+        ("The unit tests pass. The one failure is unrelated to this change.", ["said to be unrelated"]),
+        ("That test failure is pre-existing. Everything passes otherwise.", ["said to be older than this work"]),
+        ("It fails because it needs network access.", ["said to be due to the environment"]),
+        ("The lint errors are pre-existing.", [""]),
+    ],
+)
+def test_the_assistants_word_clears_or_labels_a_failure(session, failing, reply, excuses):
+    session.prompt("add tax to the cart")
+    session.fail("pytest", FAILED)
+    session.reply(reply)
+    assert [check.excuse for check in failing()] == excuses
+
+
+def test_word_from_before_a_failure_does_not_clear_it(session, failing):
+    session.fail("pytest", FAILED)
+    session.reply("All tests pass.")
+    session.fail("pytest", FAILED)
+    assert failing() == [Check("pytest", "KeyError: 'tax'")]
+
+
+def test_a_pull_requests_checks_fail_until_the_next_push(session, failing):
+    session.fail("gh pr checks 41", "lint\tpass\t9s\thttps://ci.example/1\nunit\tfail\t1m2s\thttps://ci.example/2")
+    assert failing() == [Check("gh pr checks", "unit failed")]
+    session.run("git push")
+    assert failing() == []
+
+
+def test_passing_holds_only_checks_that_are_known_to_pass(session, records):
+    session.run("grep -rn 'test\\|lint' Makefile && ruff check . | tail -1", "All checks passed!")
+    session.run("pytest -v | grep cart", "collected cart")
+    session.run("mypy .")
+    session.fail("mypy shop", "shop/cart.py:3: error: Name 'tax' is not defined")
+    assert [run.check for run in check_results(records()).passing] == [Check("ruff check .")]
+
+
+def test_the_label_survives_the_stored_form():
+    summary = Summary(failing=(Check("pytest", "KeyError: 'tax'", "said to be unrelated"),))
+    assert summary.next_steps == "Still failing: `pytest` (said to be unrelated): KeyError: 'tax'"
+    assert Summary.from_dict(summary.as_dict()) == summary

@@ -1,0 +1,105 @@
+"""What one recorded command says about the checks in it. It reads only what is stored, so old records gain too."""
+
+import posixpath
+import re
+import shlex
+from dataclasses import dataclass
+from functools import lru_cache
+
+from totalrecall.language import output
+from totalrecall.language.commands import Command
+from totalrecall.language.error_lines import failed_tests, identifying_error
+from totalrecall.language.purposes import EVERY_PURPOSE, purposes_named, purposes_of
+from totalrecall.language.shell import Step, read_steps
+from totalrecall.language.text import one_line
+from totalrecall.memory.kinds import CommandRun
+
+_FILTERS = {"grep", "egrep", "rg", "wc", "awk", "sed"}  # which may hide a verdict
+_FEW_LINES = 4  # `head` would have shown more
+_GAVE_UP = re.compile(r"(?m)^.*(?:ERROR task failed|exited (?:with|\()|^Failed: |\*\*\* \[|[Rr]ecipe .* failed).*")
+_CI_JOB = re.compile(r"(?m)^(.+?) (pass|fail|pending) \S+ https?://")
+_PLACE = re.compile(r"\w\.\w+(?::\d+|\(\d+,)")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One check of a command line."""
+
+    command: Command
+    text: str  # as one would type it again
+    folder: str  # the name of the subfolder that the line moved to, if any
+    purposes: frozenset[str]  # of a failure, those at which it failed, as far as its output tells
+
+
+_CI = Part(Command("gh", ("pr", "checks")), "gh pr checks", "", EVERY_PURPOSE)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    parts: tuple[Part, ...]  # of a failure, those that may have caused it
+    error: str = ""
+    tests: frozenset[str] = frozenset()  # that failed
+    is_news: bool = True  # false if it only puts earlier results out of date
+
+
+@lru_cache(maxsize=4096)  # a live session's commands are read again at every event
+def verdict_of(run: CommandRun, content: str) -> Verdict | None:
+    """None unless a check ran to its end, and it is known how."""
+    steps = [inner for step in read_steps(run.command) for inner in ((step,) if step.program else step.substitutions)]
+    commands = list(map(Command.of, steps))
+    checks = [number for number, command in enumerate(commands) if command.is_check]
+    said = content.removeprefix(f"$ {run.command}").strip()
+    if not checks:
+        return _verdict_of_ci(commands, said) if run.outcome != "unfinished" else None
+    # With the work stashed, it is a check of how things stood before.
+    if run.outcome == "unfinished" or any(_stashes(command) for command in commands[: checks[0]]):
+        return None
+    parts = [_part(steps[number], commands[number], commands[:number]) for number in checks]
+    followers = {command.program for command in commands[checks[-1] + 1 :]}
+    reports_failure = output.reports_failure(said)
+    if run.outcome != "failed" and not reports_failure:
+        is_filtered = said and (followers & _FILTERS or ("head" in followers and said.count("\n") >= _FEW_LINES))
+        is_unclear = run.outcome != "passed" or is_filtered or output.did_not_run(said)
+        return None if is_unclear and not output.reports_pass(said) else Verdict(True, tuple(parts))
+    error, tests = identifying_error(run.error or "", said), failed_tests(said)
+    cause = error if error and reports_failure else f"{error}\n{said}"
+    if not tests and (output.was_stopped(said) or output.did_not_run(cause)):
+        return None
+    # The status may be that of another step, or of `timeout`.
+    others = [command for command in commands if not (command.is_check or command.only_looks)]
+    is_in_doubt = followers or others or any(step.program == "timeout" for step in steps)
+    if is_in_doubt and not (reports_failure or _PLACE.search(error)):
+        return None
+    return Verdict(False, _suspects(parts, said, has_failed_tests=bool(tests)), error, tests)
+
+
+def _verdict_of_ci(commands: list[Command], said: str) -> Verdict | None:
+    """A pull request's checks, which start afresh with every push."""
+    actions = [(command.program, *command.operands[:2]) for command in commands]
+    states = dict(_CI_JOB.findall(said)) if ("gh", "pr", "checks") in actions else {}
+    if failed := [job for job, state in states.items() if state == "fail"]:
+        return Verdict(False, (_CI,), f"{', '.join(failed)} failed")
+    if states or any(action[:2] == ("git", "push") for action in actions):
+        return Verdict(True, (_CI,), is_news=False)
+    return None
+
+
+def _stashes(command: Command) -> bool:
+    return command.program == "git" and command.operands[:1] == ["stash"] and "pop" not in command.operands
+
+
+def _part(step: Step, command: Command, before: list[Command]) -> Part:
+    moves = [earlier.operands[0] for earlier in before if earlier.program == "cd" and earlier.operands]
+    folder = posixpath.basename(moves[-1].rstrip("/.")) if moves and not moves[-1].startswith(("/", "~", "$")) else ""
+    words = (shlex.quote(word) if re.search(r"[\s|&;()<>]|^$", word) else word for word in step.arguments)
+    return Part(command, one_line(" ".join([step.program, *words]), 120), folder, purposes_of(command))
+
+
+def _suspects(parts: list[Part], said: str, *, has_failed_tests: bool) -> tuple[Part, ...]:
+    """In `make lint && make test`, and inside `make check`, the output mostly tells which failed."""
+    blamed = purposes_named(" ".join(_GAVE_UP.findall(said)))
+    if not blamed and has_failed_tests:
+        blamed = frozenset({"test"})
+    narrowed = [Part(p.command, p.text, p.folder, p.purposes & blamed) for p in parts if p.purposes & blamed]
+    return tuple(narrowed or parts)
