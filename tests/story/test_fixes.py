@@ -54,6 +54,8 @@ def test_errors_whose_particulars_stand_on_other_lines(session, new_session, tem
     [
         (["docker ps", "pip list", "git stash list", "git add -A", "curl -s localhost/health", "pytest"], False),
         (["pip install -U urllib3 && pytest"], True),
+        (["gh run view 7", "mise tasks", "pytest"], False),
+        (["git stash && pytest; git stash pop"], False),
         (["DB_HOST=db pytest"], True),
     ],
 )

@@ -37,7 +37,10 @@ PURPOSE_OF_TOOL = {
     **dict.fromkeys(("ruff", "flake8", "pylint", "eslint", "oxlint", "biome", "rubocop", "shellcheck"), "lint"),
     **dict.fromkeys(("tsc", "mypy", "pyright"), "types"),
 }
-_ASKS = {"ps", "ls", "list", "logs", "status", "show", "info", "inspect", "describe", "freeze", "version", "images"}
+_ASKS = {
+    *("ps", "ls", "list", "logs", "status", "show", "info", "inspect", "describe", "freeze", "version", "images"),
+    *("view", "tasks"),
+}
 _RUNS_TARGETS = {"make", "mvn", "mvnw", "gradle", "gradlew", "tox", "nox"}  # which check when given none
 _RUNS_TASKS = _RUNS_TARGETS | {
     *("npm", "pnpm", "yarn", "bun", "deno", "rake", "composer", "just", "mise", "task", "turbo", "nx", "lerna", "moon"),
@@ -163,6 +166,11 @@ class Command:
         if self.edits_in_place:
             return False
         return self.program in _LOOKS_AROUND or self.program in _SETS_THE_SCENE
+
+    @property
+    def stashes(self) -> bool:
+        """Whether it puts the work aside, so that what follows tells how things stood before."""
+        return self.program == "git" and self.operands[:2] in (["stash"], ["stash", "push"])
 
     @property
     def shows_files(self) -> bool:

@@ -52,8 +52,7 @@ def verdict_of(run: CommandRun, content: str) -> Verdict | None:
     said = content.removeprefix(f"$ {run.command}").strip()
     if not checks:
         return _verdict_of_ci(commands, said) if run.outcome != "unfinished" else None
-    # With the work stashed, it is a check of how things stood before.
-    if run.outcome == "unfinished" or any(_stashes(command) for command in commands[: checks[0]]):
+    if run.outcome == "unfinished" or any(command.stashes for command in commands[: checks[0]]):
         return None
     parts = [_part(steps[number], commands[number], commands[:number]) for number in checks]
     followers = {command.program for command in commands[checks[-1] + 1 :]}
@@ -83,10 +82,6 @@ def _verdict_of_ci(commands: list[Command], said: str) -> Verdict | None:
     if states or any(action[:2] == ("git", "push") for action in actions):
         return Verdict(True, (_CI,), is_news=False)
     return None
-
-
-def _stashes(command: Command) -> bool:
-    return command.program == "git" and command.operands[:1] == ["stash"] and "pop" not in command.operands
 
 
 def _part(step: Step, command: Command, before: list[Command]) -> Part:

@@ -101,6 +101,8 @@ def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
     failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
     if not failed or Command.parse(line).only_looks or not any(settles(line, other) for other in set(failed)):
         return []
+    if any(step.stashes for step in Command.steps(line)):
+        return []
     scope = Scope(session_id=passed.session_id, kinds=("observation",))
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
