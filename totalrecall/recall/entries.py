@@ -1,6 +1,7 @@
 """How one memory reads when it is handed to an assistant."""
 
 from totalrecall.language.text import keep_ends, run_together, sentences, some_of
+from totalrecall.language.words import specific_words
 from totalrecall.memory.kinds import Knowledge, Summary
 from totalrecall.memory.records import GLOBAL_PROJECT, Memory
 from totalrecall.recall.block import quoted
@@ -61,8 +62,8 @@ def session_line(summary: Memory, now: int, branch: str | None, left_open: list[
     details = summary.details_as(Summary)
     said = [quoted(summary.title, 120)]
     # A commit's title says what was done. A request does not, so the outcome's first sentence follows it.
-    outcome = next(iter(sentences((details.completed or details.learned).split("\n")[0])), "")
-    if not delivered and 0 < len(outcome) <= 240 and outcome not in summary.title:
+    outcome = next(filter(specific_words, sentences((details.completed or details.learned).split("\n")[0])), "")
+    if not delivered and 0 < len(outcome) <= 240 and outcome.rstrip(".") not in summary.title:
         said.append(quoted(outcome, 240))
     facts = quoted(delivered or some_of(summary.files_modified, 2), 120)
     line = f"- #{summary.id} {when_and_where(summary, now, branch)}{', run by a script' if details.scripted else ''}:"

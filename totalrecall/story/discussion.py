@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from totalrecall.language.prose import read_prose
 from totalrecall.language.text import one_line
-from totalrecall.language.words import specific_words
+from totalrecall.language.words import content_words, specific_words
 from totalrecall.memory.contradictions import sentences_contradict
 from totalrecall.memory.kinds import Plan
 from totalrecall.memory.records import Quote
+from totalrecall.story.loose_ends import is_covered
 from totalrecall.story.outcomes import outcome_of
 from totalrecall.story.turns import Turn
 from totalrecall.story.wording import LONGEST_QUOTATION, is_assent
@@ -35,7 +36,7 @@ _HAS_GIVEN_UP = re.compile(
     r"(?i)^(?:reverted|rolled back|backed out) \S+ \S|\bi(?:'ve| have)? (?:reverted|rolled back|backed out|abandoned)\b"
     r"|\bi (?:first |initially )?tried\b.+\bbut\b"
 )
-_DECISIONS_HEADING = re.compile(r"(?i)(?:\w+ ){0,2}decisions?(?: made| captured| so far)?:?")
+_DECISIONS_HEADING = re.compile(r"(?i)(?:\w+ ){0,2}decisions(?: made| captured| so far)?:?")
 
 
 @dataclass
@@ -52,7 +53,7 @@ def follow(turns: list[Turn]) -> Discussion:
         for decision in _decided_by_user(turn, turns[place - 1] if place else Turn()):
             _decide(discussion, decision, turns[:place])
         _note_reversal(discussion, turn, turns[:place])
-        discussion.given_up += _plans_turned_down(turn, turns[place + 1 : place + 2])
+        discussion.given_up += _plans_turned_down(turn, turns[place + 1 :])
         if turn.reply and turn.did_work:
             listed = (s.text for s in turn.reply_prose if s.listed and _DECISIONS_HEADING.fullmatch(s.heading))
             discussion.decisions += [_quote(text, turn.reply) for text in listed if not text.endswith((":", "?"))]
@@ -71,7 +72,8 @@ def _decided_by_user(turn: Turn, before: Turn) -> list[Quote]:
     if turn.prompt is None:
         return []
     if turn.occasion.occasion == "answer":
-        return [_quote(f"{turn.occasion.about} {turn.asked}", turn.prompt)]
+        is_a_choice = "?" not in turn.asked and len(turn.asked) < _TYPED // 2
+        return [_quote(f"{turn.occasion.about} {turn.asked}", turn.prompt)] if is_a_choice else []
     questions = [sentence.text for sentence in before.reply_prose[-4:] if sentence.text.endswith("?")]
     if before.reply and questions and (picked := _PICKS.match(turn.asked)):
         return [_quote(option, turn.prompt) for option in _option(before.reply.text, picked[1])]
@@ -86,13 +88,13 @@ def _option(reply: str, label: str) -> list[str]:
     """The line of a reply that offers the option with this number or letter."""
     named = re.findall(rf"(?im)^[#*\s-]*option {label}\b[*:.)\s—–-]*(\S.*)", reply)
     numbered = re.findall(rf"(?im)^[#*-]*\s?\**\(?{label}[.)]\**\s+(\S.*)", reply)
-    return [line.replace("**", "") for line in (named or numbered)[-1:]]
+    return [line.replace("**", "") for line in (named or numbered)[-1:] if not line.rstrip("* ").endswith(("?", ":"))]
 
 
 def _decide(discussion: Discussion, decision: Quote, earlier: list[Turn]) -> None:
     standing = discussion.decisions
-    replaced = [old for old in standing if sentences_contradict(old.text, decision.text)]
-    if not replaced and standing and _SECOND_THOUGHT.search(decision.text):
+    replaced = [old for old in standing if "?" not in old.text and sentences_contradict(old.text, decision.text)]
+    if not replaced and standing and _SECOND_THOUGHT.search(decision.text.rpartition("?")[2]):
         replaced = _thought_better_of(decision, standing, earlier)
     for old in replaced:
         standing.remove(old)
@@ -133,7 +135,12 @@ def _may_tell_of_giving_up(message: str) -> bool:
 
 
 def _plans_turned_down(turn: Turn, following: list[Turn]) -> list[Quote]:
-    """A plan that is refused without a reason has mostly been taken to a fresh session."""
-    reasons = [later.asked for later in following if later.occasion.occasion == "refusal"]
-    refused = [plan for plan in turn.plans[-1:] if plan.details_as(Plan).status == "rejected"]
-    return [Quote(plan.title, plan.id, one_line(reason, _TYPED)) for plan in refused for reason in reasons]
+    """A plan that is refused is mostly revised, or with no reason given, taken to a fresh session."""
+    reason = following[0].asked if following and following[0].occasion.occasion == "refusal" else ""
+    if not reason or "?" in reason or not turn.plans or turn.plans[-1].details_as(Plan).status != "rejected":
+        return []
+    plan = turn.plans[-1]
+    revised = (content_words(later.title) for other in following for later in other.plans)
+    if any(is_covered(plan.title, words) for words in revised):
+        return []
+    return [Quote(plan.title, plan.id, one_line(reason, _TYPED))]

@@ -9,7 +9,8 @@ from totalrecall.story.wording import is_assent, says_something
 
 _READ = 1500  # characters of a prompt or reply
 _FOLLOWS_ON = re.compile(
-    r"(?i)\W*(?:(?:ye[sp]|yeah|no+|nope|nah|but|hm+|wait|why|actually|same|still|it|that|those|they|option|sorry)\b"
+    r"(?i)\W*(?:(?:ye[sp]|yeah|no+|nope|nah|but|hm+|wait|why|actually|same|still|it|that|those|they|option|sorry|again"
+    r"|\w+n't|(?:how|what) about|regarding)\b"
     r"|(?:can you |please )?\w+ (?:it|that|this|them|those|these)\b(?! \w{4}))"
 )
 _RETURNS_TO_IT = re.compile(r"(?i)\b(?:after all|instead|revert|undo)\b")

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose, table_rows
 from totalrecall.language.text import one_line
 from totalrecall.language.words import content_words, specific_words
-from totalrecall.memory.kinds import Commit, Plan, Todo, TodoList
+from totalrecall.memory.kinds import CommandRun, Commit, Plan, Todo, TodoList
 from totalrecall.memory.records import Quote
 from totalrecall.story.turns import Turn
 from totalrecall.story.wording import LONGEST_QUOTATION, is_assent, is_narration
@@ -25,7 +26,7 @@ _CALLED_OPEN = re.compile(
     r"|\b(?:is|are)(?: not|n't) (?:yet )?(?:done|written|implemented|wired up|covered|handled) yet\b"
     r"|\bi (?:have|did)(?:n't| not) (?:\S+ ){1,8}yet\b|\bremains? (?:open|to be done)\b"
     r"|\b(?:is|as|for) an? (?:\w+ )?follow-up\b(?! (?:commit|question|prompt|message))"
-    r"|\byou(?:'ll| will) (?:still )?need to\b"
+    r"|^(?:filed|logged|tracked) (?:it )?as\b|\byou(?:'ll| will) (?:still )?need to\b"
 )
 _OPEN_CELL = re.compile(r"(?i)(?:deferred|postponed|to-?do|not (?:done|started)|follow-up)(?:$| ?[—–:(-])")
 _PUTS_OFF = re.compile(
@@ -38,6 +39,8 @@ _IS_MEANT = re.compile(
 )
 _AWAITS_A_YES = re.compile(r"(?i)(?:want me to|shall i|should i) (?:go ahead|proceed|implement)\b(?:(?! or ).){12,}\?$")
 _ABOUT_BEING_OPEN = content_words("still open next step todo remaining left need yet later leave follow-up plan")
+_RUNS_CHECKS = re.compile(r"(?i)run\b.*\b(?:tests?|lint\w*|checks?|build)\b")
+_CHANGES_UNTIL_STALE = 8  # with so many more and no tick, a to-do list is no longer being kept
 _TYPED = 400
 
 
@@ -83,7 +86,15 @@ def to_dos(turns: list[Turn]) -> list[tuple[Quote, Todo]]:
 
 
 def _was_done_unticked(todo: Quote, turns: list[Turn]) -> bool:
-    """Assistants often finish their last item, and tell of that, without going back to the list."""
+    """Assistants often finish an item, or the whole list, without going back to tick it."""
+    records = [record for turn in turns for record in turn.records]
+    last_update = max(place for place, record in enumerate(records) if isinstance(record.details, TodoList))
+    since = records[last_update:]
+    if sum(bool(m.files_modified) or m.type in ("commit", "delegation") for m in since) > _CHANGES_UNTIL_STALE:
+        return True
+    runs = (m.details for m in since if isinstance(m.details, CommandRun) and m.details.outcome == "passed")
+    if _RUNS_CHECKS.match(todo.text) and any(Command.parse(run.command).is_check for run in runs):
+        return True
     start = next(place for place, turn in enumerate(turns) if any(r.id == todo.source for r in turn.records))
     return any(is_covered(todo.text, _reported_done(turn, asked_too=False)) for turn in turns[start:])
 
@@ -103,7 +114,7 @@ def _waiting_plans(turns: list[Turn]) -> list[Quote]:
 
 def _raised_in(turns: list[Turn], place: int) -> list[_Item]:
     turn, found = turns[place], []
-    if turn.prompt and len(turn.asked) <= _TYPED:
+    if turn.prompt and len(turn.asked) <= _TYPED and turn.occasion.occasion != "answer":
         for sentence in (s.text for s in read_prose(turn.asked) if not s.text.endswith("?")):
             if _PUTS_OFF.search(sentence) and _IS_MEANT.match(sentence):
                 text = (

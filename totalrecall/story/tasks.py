@@ -49,5 +49,5 @@ def _outcome(turns: list[Turn], undone: set[int]) -> list[Quote]:
     edited = [(turn, quote) for turn, quote in told if turn.edits]
     if not edited:
         return [quote for _, quote in told[-1:]]
-    main = max(reversed(edited), key=lambda pair: len(pair[0].edits))
+    main = max(edited, key=lambda pair: len(pair[0].edits))
     return list({quote.text: quote for _, quote in (main, edited[-1])}.values())

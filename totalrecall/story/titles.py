@@ -1,19 +1,26 @@
 """Naming a task and a session: by what git or the editor recorded, else by a plan, else by what was said."""
 
 import re
+from bisect import bisect
 from collections import Counter
 
 from totalrecall.language.prose import read_prose
 from totalrecall.language.text import one_line, sentences, some_of
 from totalrecall.language.words import specific_words
-from totalrecall.memory.kinds import Commit, PullRequest, SessionTitle
+from totalrecall.memory.kinds import Commit, Plan, PullRequest, SessionTitle, TodoList
 from totalrecall.memory.records import Memory, Quote, Task
+from totalrecall.story.outcomes import outcome_of
 from totalrecall.story.turns import Turn
 from totalrecall.story.wording import LONGEST_QUOTATION, is_assent, says_something
 
 LONGEST_TITLE = 120
 _WHOLE_REQUEST = 300
+_SHORT_TASK = 3  # turns
 _PLAN_LABEL = re.compile(r"(?i)^(?:implementation )?plan: +")
+_MERGE = re.compile(r"(?i)merge\b")
+_WILL_DO = re.compile(
+    r"(?:Now )?(?:I'll|I will|[Ll]et me) (?:help you |now )?(?!start|first|begin|read|look|check|explore)(.+)"
+)
 _ADDRESS = re.compile(r"\S+://\S+")
 
 
@@ -38,19 +45,49 @@ def request_of(turns: list[Turn]) -> Quote | None:
 
 def task_title(turns: list[Turn], request: Quote | None, outcome: list[Quote], files: list[str]) -> str:
     records = [record for turn in turns for record in turn.records]
-    written = [
-        *(m.title for m in records if isinstance(m.details, PullRequest) and m.content.strip()),
-        *(_PLAN_LABEL.sub("", plan.title) for turn in turns for plan in turn.plans[-1:]),
-        *(m.title for m in records if isinstance(m.details, Commit)),
-    ]
-    if named := next(filter(specific_words, written), None):
-        return one_line(named, LONGEST_TITLE)
+    for written in (
+        [m.title for m in records if isinstance(m.details, PullRequest) and m.content.strip()],
+        [_PLAN_LABEL.sub("", plan.title) for turn in turns for plan in turn.plans][:1],
+        _main_commits(records),
+    ):
+        if named := _most_telling(written, turns):
+            return one_line(named, LONGEST_TITLE)
     asked = request.text if request else ""
-    if len(asked) <= LONGEST_TITLE and len(_subject(asked)) >= (2 if outcome and files else 1):
+    # Work is worth a better name than "fix tests", and a long talk may have moved far from its first words.
+    if (
+        len(asked) <= LONGEST_TITLE
+        and len(turns) <= _SHORT_TASK
+        and len(_subject(asked)) >= (2 if outcome and files else 1)
+    ):
         return asked
-    said = [*sentences(asked), *(part for quote in outcome for part in sentences(quote.text))]
+    to_dos = [todo.text for m in records if isinstance(m.details, TodoList) for todo in m.details.items[:2]]
+    results = [quote for quote in map(outcome_of, turns) if quote][:3]
+    said = [
+        *sentences(asked),
+        *_restated(turns),
+        *to_dos[:2],
+        *(part for quote in results + outcome for part in _clauses(quote.text)[:2]),
+    ]
     fallback = asked or (f"Changed {some_of(files, 3)}" if files else "")
     return one_line(_most_telling(said, turns) or fallback, LONGEST_TITLE)
+
+
+def _main_commits(records: list[Memory]) -> list[str]:
+    """The subjects of those that hold a fair share of the task's edits, as a last mending of the format does not."""
+    edits, since_last = Counter[str](), 0
+    for record in records:
+        since_last += bool(record.files_modified)
+        if isinstance(record.details, Commit) and not _MERGE.match(record.title):
+            edits[record.title], since_last = since_last, 0
+    most = max([since_last, *edits.values()])
+    return [subject for subject, count in edits.items() if 2 * count >= most]
+
+
+def _restated(turns: list[Turn]) -> list[str]:
+    """Assistants begin by saying what they will do, which names the work where the request only points to it."""
+    opening = [message.text for turn in turns[:2] for message in turn.messages[:3]]
+    said = (_WILL_DO.match(sentence) for text in opening for sentence in sentences(text.partition("\n")[0]))
+    return [found[1].rstrip(".:") for found in said if found]
 
 
 def session_title(records: list[Memory], tasks: list[Task]) -> str:
@@ -60,13 +97,47 @@ def session_title(records: list[Memory], tasks: list[Task]) -> str:
         is_users, title = max(reversed(titled), key=lambda entry: entry[0])
         if is_users:
             return one_line(title, LONGEST_TITLE)
-    by_weight = sorted(tasks, key=lambda task: -(len(task.files) + 2 * len(task.commits + task.pull_requests)))
+    by_weight = _main_first(records, tasks)
     chosen: list[str] = []
-    for name in ([title] if titled else []) + [task.title for task in by_weight if task.title]:
-        is_news = len(specific_words(name) - specific_words(" ".join(chosen))) > 1
+    names = [title] if titled else []
+    names += [task.title for task in by_weight]
+    own = set(names)
+    names += [commit.title for task in by_weight for commit in task.commits if not _MERGE.match(commit.title)]
+    if not any(task.commits or task.pull_requests for task in tasks):
+        names += [
+            clause.rstrip(".")
+            for task in by_weight[:1]
+            for quote in task.outcome
+            for clause in _clauses(quote.text)[:3]
+        ]
+    for name in filter(None, names):
+        is_news = len(specific_words(name) - specific_words(" ".join(chosen))) > (1 if name in own else 2)
         if not chosen or (is_news and len("; ".join([*chosen, name])) <= LONGEST_TITLE):
-            chosen.append(name)
-    return one_line("; ".join(chosen), LONGEST_TITLE)
+            chosen.append(name.rstrip(".") if chosen else name)
+    return one_line("; ".join(chosen).replace(".; ", "; "), LONGEST_TITLE)
+
+
+def _main_first(records: list[Memory], tasks: list[Task]) -> list[Task]:
+    """By their edits and messages. What a session was opened for counts double, and so does what was planned."""
+    starts = [task.started_at for task in tasks]
+    sizes, planned = Counter[int](), set()
+    for record in records:
+        place = max(bisect(starts, record.created_at) - 1, 0)
+        sizes[place] += bool(record.files_modified or record.type == "assistant")
+        if isinstance(record.details, Plan):
+            planned.add(place)
+    worked = [place for place, task in enumerate(tasks) if task.files or task.commits or place in planned]
+
+    def weight(place: int) -> int:
+        is_delivered = tasks[place].commits or tasks[place].pull_requests
+        return sizes[place] * (2 if place in worked[:1] else 1) * (2 if is_delivered or place in planned else 1)
+
+    # Questions name a session only if it did nothing else.
+    return [tasks[place] for place in sorted(worked or range(len(tasks)), key=weight, reverse=True)]
+
+
+def _clauses(outcome: str) -> list[str]:
+    return [clause for sentence in sentences(outcome) for clause in sentence.split("; ")]
 
 
 def _subject(text: str) -> set[str]:
@@ -75,12 +146,15 @@ def _subject(text: str) -> set[str]:
 
 def _most_telling(candidates: list[str], turns: list[Turn]) -> str:
     """The sentence with most of the words that the task keeps coming back to. An earlier one wins a near tie."""
+    if len(candidates) < 2:
+        return next(filter(_subject, candidates), "")
     texts = [text for turn in turns for text in (turn.asked, *(message.text for message in turn.messages))]
     uses = Counter(word for text in texts for word in specific_words(text[:2000]))
 
     def worth(place: int) -> float:
         words = _subject(candidates[place][:LONGEST_TITLE])
-        return float(sum(sorted((uses[word] ** 0.5 for word in words), reverse=True)[:5]) * 0.9**place)
+        whole = 1 if len(candidates[place]) <= LONGEST_TITLE else 0.85
+        return float(sum(sorted((uses[word] ** 0.5 for word in words), reverse=True)[:5]) * 0.95**place * whole)
 
     best = max(range(len(candidates)), key=worth, default=None)
     return candidates[best].rstrip(";:") if best is not None and worth(best) else ""
