@@ -19,6 +19,7 @@ def test_the_recorded_session_gives_a_briefing_worth_reading(core):
         "Asked: The discount test is failing. Fix it, and remember that we keep money in integer cents.",
         "Outcome: Fixed: total() now applies the discount as a percentage, in integer cents. The tests pass.",
         "Changed: NOTES.md, shop/cart.py, shop/__init__.py",
+        "Open: Apply tax in total()",
         "Passing: `python3 -m unittest -q`",
         "## Earlier",
     ]

@@ -50,7 +50,9 @@ def compose(store: Store, session: Session) -> Composed | None:
         return None
     looked_at = _only_looked_at(records, changed)
     summary = _summary(session, memories, turns, tasks, looked_at, passing)
-    title = session_title(records, tasks) or one_line(str(next(iter([*failing.values(), *passing]))), LONGEST_TITLE)
+    title = session_title(records, tasks, turns) or one_line(
+        str(next(iter([*failing.values(), *passing]))), LONGEST_TITLE
+    )
     draft = Draft(
         details=summary,
         type="summary",

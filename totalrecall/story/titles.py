@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections import Counter
+from functools import lru_cache
 
 from totalrecall.language.prose import read_prose
 from totalrecall.language.text import one_line, sentences, some_of
@@ -19,7 +20,8 @@ _SHORT_TASK = 3  # turns
 _PLAN_LABEL = re.compile(r"(?i)^(?:implementation )?plan: +")
 _MERGE = re.compile(r"(?i)merge\b")
 _WILL_DO = re.compile(
-    r"(?:Now )?(?:I'll|I will|[Ll]et me) (?:help you |now )?(?!start|first|begin|read|look|check|explore)(.+)"
+    r"(?:Now )?(?:I'll|I will|[Ll]et me) (?:help you |now )?"
+    r"(?!start|first|begin|read|look|check|explore|search|find|investigate|trace)(.+)"
 )
 _ADDRESS = re.compile(r"\S+://\S+")
 
@@ -90,31 +92,30 @@ def _restated(turns: list[Turn]) -> list[str]:
     return [found[1].rstrip(".:") for found in said if found]
 
 
-def session_title(records: list[Memory], tasks: list[Task]) -> str:
-    """The titles of its main tasks, as many as fit, after the editor's own if it has one."""
+def session_title(records: list[Memory], tasks: list[Task], turns: list[Turn]) -> str:
+    """The editor's own, or else that of its main task; then whatever else fits and adds the most."""
     titled = [(m.details.is_users, m.title) for m in records if isinstance(m.details, SessionTitle)]
-    if titled:
-        is_users, title = max(reversed(titled), key=lambda entry: entry[0])
-        if is_users:
-            return one_line(title, LONGEST_TITLE)
-    by_weight = _main_first(records, tasks)
-    chosen: list[str] = []
-    names = [title] if titled else []
-    names += [task.title for task in by_weight]
-    own = set(names)
-    names += [commit.title for task in by_weight for commit in task.commits if not _MERGE.match(commit.title)]
-    if not any(task.commits or task.pull_requests for task in tasks):
-        names += [
-            clause.rstrip(".")
-            for task in by_weight[:1]
-            for quote in task.outcome
-            for clause in _clauses(quote.text)[:3]
-        ]
-    for name in filter(None, names):
-        is_news = len(specific_words(name) - specific_words(" ".join(chosen))) > (1 if name in own else 2)
-        if not chosen or (is_news and len("; ".join([*chosen, name])) <= LONGEST_TITLE):
-            chosen.append(name.rstrip(".") if chosen else name)
-    return one_line("; ".join(chosen).replace(".; ", "; "), LONGEST_TITLE)
+    is_users, editors = max(reversed(titled), key=lambda entry: entry[0], default=(False, ""))
+    if is_users:
+        return one_line(editors, LONGEST_TITLE)
+    main, uses = _main_first(records, tasks), _uses(turns)
+    written = {_PLAN_LABEL.sub("", m.title) for m in records if isinstance(m.details, Plan | Commit | PullRequest)}
+    names = [task.title for task in main if task.title]
+    title = editors or next((name for name in names[:3] if name in written), "") or next(iter(names), "")
+    others = [*names, *(name for name in sorted(written) if not _MERGE.match(name)), *_named_by_branch(records)]
+    while fitting := [name for name in others if len(f"{title}; {name}") <= LONGEST_TITLE]:
+        news = {name: _subject(name) - _subject(title) for name in fitting}
+        best = max(fitting, key=lambda name: _weight(news[name], uses) if len(news[name]) > 1 else 0)
+        if len(news[best]) < 2 or not _weight(news[best], uses):
+            break
+        title = f"{title.rstrip('.')}; {best}" if title else best
+    return one_line(title, LONGEST_TITLE)
+
+
+def _named_by_branch(records: list[Memory]) -> list[str]:
+    """People name a branch for its work, as in `fix/refund-rounding`."""
+    branches = Counter(record.branch for record in records if record.branch and record.files_modified)
+    return [f"branch {branch.rpartition('/')[2]}" for branch, _ in branches.most_common(1)]
 
 
 def _main_first(records: list[Memory], tasks: list[Task]) -> list[Task]:
@@ -144,17 +145,32 @@ def _subject(text: str) -> set[str]:
     return specific_words(_ADDRESS.sub("", text))
 
 
+def _uses(turns: list[Turn]) -> Counter[str]:
+    """In how many prompts and messages each word stands."""
+    return Counter(
+        word for turn in turns for said in (turn.prompt, *turn.messages) if said for word in _words_in(said.text)
+    )
+
+
+@lru_cache(maxsize=2048)  # a live session is told again at every event
+def _words_in(text: str) -> set[str]:
+    return specific_words(text[:2000])
+
+
+def _weight(words: set[str], uses: Counter[str]) -> float:
+    return float(sum(sorted((uses[word] ** 0.5 for word in words), reverse=True)[:5]))
+
+
 def _most_telling(candidates: list[str], turns: list[Turn]) -> str:
     """The sentence with most of the words that the task keeps coming back to. An earlier one wins a near tie."""
     if len(candidates) < 2:
         return next(filter(_subject, candidates), "")
-    texts = [text for turn in turns for text in (turn.asked, *(message.text for message in turn.messages))]
-    uses = Counter(word for text in texts for word in specific_words(text[:2000]))
+    uses = _uses(turns)
 
     def worth(place: int) -> float:
         words = _subject(candidates[place][:LONGEST_TITLE])
         whole = 1 if len(candidates[place]) <= LONGEST_TITLE else 0.85
-        return float(sum(sorted((uses[word] ** 0.5 for word in words), reverse=True)[:5]) * 0.95**place * whole)
+        return _weight(words, uses) * 0.95**place * whole
 
     best = max(range(len(candidates)), key=worth, default=None)
     return candidates[best].rstrip(";:") if best is not None and worth(best) else ""
