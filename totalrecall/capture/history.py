@@ -15,8 +15,9 @@ from totalrecall.capture.keys import Replay
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.spool import describe_failure
+from totalrecall.capture.withholding import Withholding
 from totalrecall.editors import EDITORS
-from totalrecall.editors.events import Event, FileRead, FileWritten
+from totalrecall.editors.events import Event, FileRead, FileWritten, Rewound
 from totalrecall.editors.kit.jsonl import JsonLines
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput, StoreUnavailable
@@ -29,6 +30,7 @@ from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.clues import Trail
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.story.derived import VERSION
 from totalrecall.story.deriving import Deriver
 from totalrecall.times import DAY, HOUR, Clock
 
@@ -63,6 +65,7 @@ class _Run:
     project: str = ""
     session: str = ""
     is_live: bool = False
+    is_unasked: bool = False  # so it takes only what was taken before
     report: HistoryReport = field(default_factory=HistoryReport)
     sessions: set[int] = field(default_factory=set)
     excluded_folders: set[str] = field(default_factory=set)
@@ -99,6 +102,7 @@ class History:
         self._pause = pause
         self._config = config
         self._clock = clock
+        self._tried: set[str] = set()
 
     def read(
         self,
@@ -153,6 +157,21 @@ class History:
                 self._store.in_batches(self._read_file(Path(path).resolve(), run), "")
         return True
 
+    def read_next_outdated(self) -> bool:
+        """Add what an earlier release dropped from the newest transcript that it read. False if there is none."""
+        waiting = (row for row in self._store.transcripts.outdated() if row[0] not in self._tried)
+        path, session = next(waiting, ("", ""))
+        if not path:
+            return False
+        self._tried.add(path)
+        if not os.path.isfile(path):
+            self._store.transcripts.mark_current(path)
+        else:
+            run = replace(self._new_run(session=session, is_live=bool(session)), is_unasked=True)
+            with suppress(InvalidInput, OSError):
+                self._store.in_batches(self._read_file(Path(path), run), "import")
+        return True
+
     def _new_run(
         self, exclude: tuple[str, ...] = (), *, project: str = "", session: str = "", is_live: bool = False
     ) -> _Run:
@@ -166,8 +185,12 @@ class History:
         head = list(islice(records, 1))
         status = path.stat()
         version, modified = f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime_ns // 1_000_000
-        if not run.session and self._store.transcripts.version_read(name) == version:
+        is_unchanged = self._store.transcripts.version_read(name) == version
+        is_outdated = self._store.transcripts.is_outdated(name)
+        if not run.session and is_unchanged and not is_outdated:
             report.unchanged += 1
+            return
+        if run.is_unasked and not (is_unchanged or run.session):  # what it has gained may have been left out on purpose
             return
         while head and not (make := _reader_for(head[-1])) and len(head) < _RECORDS_TO_RECOGNISE:
             if not (more := list(islice(records, 1))):
@@ -179,9 +202,12 @@ class History:
             return
         reader, excluded_before = make(path, modified), report.excluded
         touched: set[int] = set()
-        yield from self._store_events(
-            self._placed(reader, reader.read(chain(head, records)), run), reader, run, touched
+        events = self._placed(reader, reader.read(chain(head, records)), run)
+        withholding = Withholding(
+            self._store, is_outdated=is_outdated, unchanged_since=modified if is_unchanged else None
         )
+        replay = Replay(reader.has_times, is_outdated)
+        yield from self._store_events(self._permitted(events, reader, run, withholding), reader, run, replay, touched)
         if (session := self._store.sessions.with_key(run.session or reader.session)) and session.id not in touched:
             # An earlier run may have been stopped before the summary.
             touched |= {session.id} if not run.is_live and not self._store.transcripts.version_read(name) else set()
@@ -190,50 +216,61 @@ class History:
             yield
         if report.excluded == excluded_before and (run.is_live or not run.session):
             self._store.transcripts.mark_read(name, version)
+        self._store.transcripts.mark_current(name)
         report.files += 1
         report.bad_lines += lines.skipped
         if lines.skipped:
             report.first_bad_lines.append(f"{name}:{lines.first_skipped}")
 
-    def _store_events(
-        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, touched: set[int]
-    ) -> Iterator[None]:
-        trail = Trail(reader)
-        replay, revised = Replay(), set()
-        covered_until = lru_cache(4)(lambda key: self._store.state.get(f"adopted.{key}") or 0)
-        for event in events:
-            event = replace(event, session=run.session) if run.session else event  # noqa: PLW2901
+    def _permitted(
+        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, withholding: Withholding
+    ) -> Iterator[Event]:
+        for read in events:
+            event = replace(read, session=run.session) if run.session else read
             checkout = run.checkout_at(event.folder)
             if self._was_paused(event, reader, run) or self._recorder.is_excluded(event, checkout, run.excluded):
                 run.report.excluded += 1
                 run.excluded_folders.add(checkout.root)
-            elif event.at > covered_until(event.session):
-                trail.see(event, checkout.root)
-                try:
-                    project = run.project or ("" if event.folder else _UNPLACED)
-                    recorded = self._recorder.record(event, checkout, project, replay)
-                    for record in recorded.records if recorded else ():
-                        self._deriver.follow(record)
-                except StoreUnavailable:
-                    raise
-                except Exception as error:
-                    log.warning("%s: an event was skipped: %s", reader.path, describe_failure(error))
-                    run.report.bad_lines += 1
-                    continue
-                if recorded:
-                    touched.add(recorded.session_id)
-                    if recorded.has_revised:
-                        revised.add(recorded.session_id)
-                    run.sessions.add(recorded.session_id)
-                    run.report.events += len(recorded.records)
-                    run.report.sessions = len(run.sessions)
+                withholding.note_gap()
+            elif not withholding.applies_to(event):
+                yield event
+
+    def _store_events(
+        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, replay: Replay, touched: set[int]
+    ) -> Iterator[None]:
+        trail, revised = Trail(reader), set()
+        for event in events:
+            checkout = run.checkout_at(event.folder)
+            trail.see(event, checkout.root)
+            try:
+                project = run.project or ("" if event.folder else _UNPLACED)
+                recorded = self._recorder.record(event, checkout, project, replay)
+                for record in recorded.records if recorded else ():
+                    self._deriver.follow(record)
+            except StoreUnavailable:
+                raise
+            except Exception as error:
+                log.warning("%s: an event was skipped: %s", reader.path, describe_failure(error))
+                run.report.bad_lines += 1
+                continue
+            if recorded:
+                touched.add(recorded.session_id)
+                if isinstance(event.action, Rewound):  # at once, or its rules would hide the next prompt's
+                    self._derive_again(recorded.session_id)
+                elif recorded.has_revised:
+                    revised.add(recorded.session_id)
+                run.sessions.add(recorded.session_id)
+                run.report.events += len(recorded.records)
+                run.report.sessions = len(run.sessions)
             yield
         if not run.project:
             self._recorder.placing.learn(trail)
         for session_id in revised:
-            self._store.sessions.put_in_order(session_id)
-            self._deriver.summarise_own(session_id)
-            self._deriver.rederive(session_id)
+            self._derive_again(session_id)
+
+    def _derive_again(self, session_id: int) -> None:
+        self._store.derivations.claim_session(session_id, VERSION)
+        self._deriver.rederive(session_id)
 
     def _was_paused(self, event: Event, reader: TranscriptReader, run: _Run) -> bool:
         since = event.at

@@ -14,6 +14,8 @@ UNIQUE_ID_LENGTH = 16  # a shorter call id is a counter, which every session sta
 class Replay:
     """What one transcript has given so far."""
 
+    has_times: bool = True
+    is_upgrade: bool = False  # an earlier release has read it
     occurrences: Counter[str] = field(default_factory=Counter)  # of each event without an id
     trail: list[tuple[int, str]] = field(default_factory=list)  # each event's time and key, for a rewind to go back on
 

@@ -55,8 +55,7 @@ def _todo_list(change: TodosChanged) -> Note:
         for todo in change.items[:_TODOS]
     )
     lines = [_BOXES[todo.state].format(todo.text or f"To-do {todo.id}") for todo in todos]
-    done = sum(todo.state == "completed" for todo in todos)
-    title = f"To-do list: {done} of {count(len(todos), 'item')} done"
+    title = f"To-do list of {count(len(todos), 'item')}"
     if change.is_update:
         title = "; ".join(f"To-do {todo.id}: {todo.text or todo.state.replace('_', ' ')}" for todo in todos) or title
     return _note(TodoList(items=todos, is_update=change.is_update), title, "\n".join(lines))

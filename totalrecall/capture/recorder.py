@@ -5,11 +5,11 @@ from itertools import count
 
 from totalrecall.capture.drafts import draft_of, further_drafts
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, spoken
-from totalrecall.capture.revising import corrected, rewind
+from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
 from totalrecall.memory.digests import follow_own_edits
-from totalrecall.memory.kinds import Prompt, PullRequest
+from totalrecall.memory.kinds import Prompt, PullRequest, TodoList
 from totalrecall.memory.records import Draft, Scope, Session
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import Writer, gid_for
@@ -66,7 +66,7 @@ class Recorder:
             key = key_from_ids(event)
             if replay and key and self._is_repeat(key, event.line):
                 replay.trail.append((event.at, key))
-                return self._look_again(event, key, checkout)
+                return self._look_again(event, key, checkout, replay)
             session, checkout = self._place(event, checkout, project)
             branch = checkout.branch if event.branch in ("", "HEAD") else event.branch
             if branch and branch != session.branch:
@@ -77,23 +77,19 @@ class Recorder:
                 key = key or self._key_from_content(event, draft, replay)
                 if replay:
                     replay.trail.append((event.at, key))
-                if is_known_new or not self._writer.has_seen(key):
-                    records = self._add(event, key, self._in_its_turn(draft, session), checkout.root)
+                if not is_known_new and self._writer.has_seen(key):
+                    if (again := self._look_again(event, key, checkout, replay or Replay())) or replay:
+                        return again
+                elif draft := self._completed(draft, session, replay):
+                    records = [Record(self._writer.insert(gid_for(key), draft), draft, key, checkout.root)]
+                    records += self._add_beside(event, records[0])
                     self._keep_account(records[0], session, is_live=replay is None)
-                elif replay:
-                    return self._look_again(event, key, checkout)
-                elif again := self._look_again(event, key, checkout):
-                    return again
-            elif replay:
+            if replay and not records:
                 return None
             self._store.sessions.touch(session.id, event.at, session.branch)
             if isinstance(event.action, events.SessionEnded):
                 self._store.sessions.complete(session, event.at)
             return Recorded(session.id, records)
-
-    def _add(self, event: Event, key: str, draft: Draft, root: str) -> list[Record]:
-        main = Record(self._writer.insert(gid_for(key), draft), draft, key, root)
-        return [main, *self._add_beside(event, main)]
 
     def _add_beside(self, event: Event, main: Record) -> list[Record]:
         """They are forgotten with the main record."""
@@ -103,13 +99,14 @@ class Recorder:
                 records.append(Record(memory_id, draft, key, main.root))
         return records
 
-    def _look_again(self, event: Event, key: str, checkout: Checkout) -> Recorded | None:
+    def _look_again(self, event: Event, key: str, checkout: Checkout, replay: Replay) -> Recorded | None:
         stored = self._store.memories.with_gid(gid_for(key)) if isinstance(event.action, _WORTH_A_SECOND_LOOK) else None
         if not (stored and stored.state == "current" and stored.session == event.session):
             return None
         session, checkout = self._place(event, checkout, "")
         if correction := corrected(stored, event):
             self._writer.rewrite(stored, correction)
+            reconsider_after(self._store, stored, replay)
         records = self._add_beside(event, Record(stored.id, correction or stored, key, checkout.root))
         return Recorded(session.id, records, has_revised=bool(correction)) if records or correction else None
 
@@ -141,6 +138,16 @@ class Recorder:
             owner, root = (self._projects.ensure(project), checkout.root) if project else self.placing.begin(checkout)
             session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
         return session, self._projects.checkout_of(session, checkout)
+
+    def _completed(self, draft: Draft, session: Session, replay: Replay | None) -> Draft | None:
+        """With what only the session's other records tell."""
+        if isinstance(todos := draft.details, TodoList):
+            scope = Scope(session_id=session.id, type=todos.form, until=(draft.created_at or 0) + 1)
+            known = {t.text for last in self._store.memories.newest(scope, 1) for t in last.details_as(TodoList).items}
+            draft = replace(draft, details=replace(todos, only_ticks={t.text for t in todos.items} <= known | {""}))
+        is_untimed = replay and not replay.has_times and (draft.kind == "message" or draft.details.form)
+        placed = in_its_place(self._store, draft, replay) if replay and is_untimed else draft
+        return placed and self._in_its_turn(placed, session)
 
     def _in_its_turn(self, draft: Draft, session: Session) -> Draft:
         sessions, number = self._store.sessions, session.prompts

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from totalrecall.capture.keys import Replay, spoken
 from totalrecall.editors.events import Event, Planned, Prompted, Replied
-from totalrecall.memory.kinds import Fix, Plan, SessionTitle
+from totalrecall.memory.kinds import Fix, Plan, Prompt, SessionTitle
 from totalrecall.memory.records import Draft, Memory, Scope, Session
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.store import Store
+
+_FOLLOWING = 10  # enough to look past what was derived from a record
 
 
 def corrected(stored: Memory, event: Event) -> Draft | None:
@@ -17,8 +19,10 @@ def corrected(stored: Memory, event: Event) -> Draft | None:
             return replace(stored, details=replace(plan, status=status)) if plan.status == "proposed" else None
         case Prompted(text, whole=whole) if whole and stored.content == spoken(whole):
             return replace(stored, title="", content=spoken(text))
+        case Prompted(occasion="queued") if stored.details == Prompt():  # which a hook cannot tell
+            return replace(stored, details=Prompt(occasion="queued"))
         # A hook that gives all of a turn's text at once: the earlier pieces are now messages of their own.
-        case Replied(text) if event.identity and stored.content.endswith(f"\n{spoken(text)}"):
+        case Replied(text) if event.identity and stored.content[1:].endswith(spoken(text)):
             return replace(stored, title="", content=spoken(text))
     return None
 
@@ -33,17 +37,33 @@ def rewind(store: Store, writer: Writer, session: Session, since: int, replay: R
         return False
     store.tombstones.add([gid_for(mark)])
     # Hooks have their own times for the same events, and saw others between them, such as a subagent's.
-    times = [memory.created_at for memory in store.memories.with_gids(undone) if memory.session_id == session.id]
-    if not times:
+    stored = [memory for memory in store.memories.with_gids(undone) if memory.session_id == session.id]
+    if not (times := [memory.created_at for memory in stored]):
         return False
     kept = {gid_for(key) for _, key in replay.trail}
     for memory in store.memories.oldest(Scope(session_id=session.id, since=min(times), until=max(times) + 1), -1):
         if _belongs_to_its_turn(memory) and memory.gid not in kept:
             writer.set_state(memory, "superseded")
-    if not store.state.get(f"forgotten_in.{session.id}"):
-        # The next prompt is often the same one amended, whose rules were passed over as known.
-        store.derivations.unmark_spent(session.id, max(times))
+    reconsider_after(store, min(stored, key=lambda memory: memory.id), replay)
     return True
+
+
+def reconsider_after(store: Store, revised: Memory, replay: Replay) -> None:
+    """Later records may repeat a rule of this one's, and were passed over for that: a resent prompt often does."""
+    if revised.session_id and not (replay.is_upgrade or store.state.get(f"forgotten_in.{revised.session_id}")):
+        store.derivations.unmark_spent(revised.session_id, revised.id)
+
+
+def in_its_place(store: Store, draft: Draft, replay: Replay) -> Draft | None:
+    """For a transcript without times: right after the record before it. None if there is no room there."""
+    earlier = (store.memories.with_gid(gid_for(key)) for _, key in reversed(replay.trail))
+    if not (previous := next(filter(None, earlier), None)):
+        return draft
+    position, scope = (previous.created_at, previous.id), Scope(session_id=previous.session_id)
+    following = [m for m in store.memories.oldest(scope, _FOLLOWING, after=position) if _belongs_to_its_turn(m)]
+    if not following:
+        return draft
+    return replace(draft, created_at=previous.created_at) if following[0].created_at > previous.created_at else None
 
 
 def _belongs_to_its_turn(memory: Memory) -> bool:

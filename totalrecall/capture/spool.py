@@ -9,8 +9,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from totalrecall.capture.envelope import Envelope, redact_unparsed
+from totalrecall.capture.pausing import Pause
 from totalrecall.capture.recorder import Recorder
-from totalrecall.editors.events import Replied, SessionEnded
+from totalrecall.capture.withholding import has_lost_something
+from totalrecall.editors.events import Compacted, Event, Replied, SessionEnded
 from totalrecall.errors import InvalidInput, StoreUnavailable, explain_os_error
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
@@ -115,6 +117,8 @@ class Spool:
             self._store.sessions.note_capture(event.editor, event.at)
             if self._recorder.is_excluded(event, checkout, self._config.settings.excluded):
                 continue
+            if isinstance(event.action, Compacted) and self._may_have_gaps(event):
+                continue  # the transcript shows whether the summary tells of them
             with self._store.transaction():
                 if recorded := self._recorder.record(event, checkout, envelope.project):
                     sessions.append(recorded.session_id)
@@ -124,6 +128,12 @@ class Spool:
                 wait = _AFTER_A_TURN if isinstance(event.action, Replied | SessionEnded) else _AFTER_SILENCE
                 self._store.transcripts.expect(envelope.transcript, event.session, event.at + wait)
         return sessions
+
+    def _may_have_gaps(self, event: Event) -> bool:
+        session = self._store.sessions.with_key(event.session)
+        if session is None or self._config.settings.excluded or has_lost_something(self._store, session):
+            return True
+        return any(end >= session.started_at for _, end in Pause(self._home).intervals())
 
     def _summarise(self, session_id: int) -> None:
         try:

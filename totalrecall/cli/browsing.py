@@ -101,7 +101,13 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
         print_json(found)
     elif found:
         rows = [
-            [s.id, f"{s.started_at.astimezone():%Y-%m-%d %H:%M}", s.status, one_line(s.user_prompt, 70)] for s in found
+            [
+                s.id,
+                f"{s.started_at.astimezone():%Y-%m-%d %H:%M}",
+                f"{s.status}, scripted" if s.is_scripted else s.status,
+                one_line(s.user_prompt, 70),
+            ]
+            for s in found
         ]
         print_table(["Id", "Started", "Status", "First prompt"], rows)
     else:

@@ -319,6 +319,7 @@ class ClaudeCode(Editor):
     program = "claude"
     reader = _Transcript
     hooks_run_in_other_editors = True
+    optional_events = ("PostCompact",)
     # Stop must never answer: that would restart the model.
     roles: ClassVar = {
         "SessionStart": "brief",
@@ -327,6 +328,7 @@ class ClaudeCode(Editor):
         "PostToolUse": "ask-tool",
         "PostToolUseFailure": "ask",
         "PreCompact": "record",
+        "PostCompact": "record",
         "Stop": "settle",
         "SessionEnd": "settle",
     }

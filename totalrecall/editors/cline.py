@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +10,11 @@ from typing import ClassVar
 
 from totalrecall.editors import events
 from totalrecall.editors.events import Action, Event, ToolUse
-from totalrecall.editors.kit import tools
+from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import MARK, FileChange, plan_json, plan_own_file, set_entry
 from totalrecall.editors.kit.hook_lists import is_our_hook
-from totalrecall.editors.kit.payloads import Json, decoded, first_folder, items, mapping, session_of, string
+from totalrecall.editors.kit.payloads import Json, decoded, first_folder, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.rules import plan_rules_file
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.wrappers import prompted, replied, unwrapped
@@ -44,6 +45,11 @@ def _mcp(call: Call) -> list[ToolUse]:
     return tools.asked(server, tool, call.given.get("arguments"), call.result)
 
 
+def _answer(call: Call) -> list[Action]:
+    answer, question = re.sub(r"</?answer>", "", text_of(call.result)).strip(), string(call.given, "question")
+    return [events.Prompted(answer, "answer", question)] if answer and question else []
+
+
 _command = _for_each_item(tools.command_without_status, "command", "commands")
 _TOOLS: dict[str, tools.Reader] = {
     **dict.fromkeys(("execute_command", "run_commands"), _command),
@@ -51,6 +57,8 @@ _TOOLS: dict[str, tools.Reader] = {
     **dict.fromkeys(("write_to_file", "replace_in_file", "editor"), tools.edit),
     **dict.fromkeys(("search_files", "search_codebase"), _for_each_item(tools.search, "query", "queries")),
     **dict.fromkeys(("web_fetch", "fetch_web_content"), _for_each_item(tools.fetch, "url", "requests")),
+    **dict.fromkeys(("ask_followup_question", "ask_question"), _answer),
+    "plan_mode_respond": dialogue.proposal,
     "apply_patch": tools.patch,
     "use_mcp_tool": _mcp,
 }
@@ -141,5 +149,5 @@ def _actions(event_name: str, details: Json) -> list[Action]:
         case "PostToolUse":
             error = string(details, "result") if details.get("success") is False else None
             call = Call(string(details, "toolName"), mapping(details.get("parameters")), details.get("result"), error)
-            return [*tools.uses_of(call, _TOOLS, _command)]
+            return [*tools.uses_of(call, _TOOLS, _command), *dialogue.checklist(string(call.given, "task_progress"))]
     return []

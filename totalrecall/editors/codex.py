@@ -11,8 +11,18 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from totalrecall.editors.claude_code import session_actions
-from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, ToolUse
-from totalrecall.editors.kit import tools
+from totalrecall.editors.events import (
+    Action,
+    CommandRan,
+    Event,
+    FileWritten,
+    Planned,
+    Prompted,
+    RanByScript,
+    Rewound,
+    ToolUse,
+)
+from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_text, text_in
 from totalrecall.editors.kit.hook_lists import set_our_hooks
@@ -74,6 +84,8 @@ def _patch(call: Call) -> list[ToolUse]:
 _TOOLS: dict[str, tools.Reader] = {
     **dict.fromkeys(("bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command"), _command),
     "apply_patch": _patch,
+    "update_plan": dialogue.todo_list,
+    "request_user_input": dialogue.answers,
 }
 
 
@@ -126,6 +138,10 @@ class _Transcript(TranscriptReader):
         self._has_items = False
         self._prompt: tuple[str, bool] | None = None  # not given out yet; True if it came from an event
         self._calls: dict[str, Call] = {}
+        self._is_scripted = False
+        self._said = ""
+        self._turns: list[tuple[str, int]] = []  # each one's id and time
+        self._proposed: list[Event] = []
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -141,15 +157,20 @@ class _Transcript(TranscriptReader):
             self.turn = string(payload, "turn_id") or self.turn
             self.move_to(None, string(payload, "cwd"))
         elif kind == "task_complete":
-            yield from self.finish()
+            yield from self._give_all()
+        elif kind == "thread_rolled_back":
+            yield from self._roll_back(payload.get("num_turns"))
+        elif line == "compacted":
+            yield from self._give_all()
+            self.move_to(record.get("timestamp"))
+            yield from map(self.event, dialogue.compacted(string(payload, "message")))  # often it is encrypted
         elif line == "event_msg":
             self._has_items |= string(payload.get("item"), "type") == "UserMessage"
             yield from self._item(record, mapping(payload.get("item")) or payload)
         elif kind == "message" and not self._has_items:
             yield from self._message(record, payload)
         elif kind in ("function_call", "custom_tool_call", "local_shell_call", "tool_call"):
-            yield from self._give_prompt()
-            self.reply = None
+            yield from self._give_all()
             name = string(payload, "name") or string(payload.get("function"), "name") or "shell"
             given = decoded(payload.get("arguments") or payload.get("action") or payload.get("input"))
             if name.lower() in _TOOLS:
@@ -160,7 +181,16 @@ class _Transcript(TranscriptReader):
             yield from self._uses(tools.uses_of(answered, _TOOLS), string(payload, "call_id"))
 
     def finish(self) -> Iterable[Event]:
+        return [*self._give_all(), *([self.event(RanByScript())] if self._is_scripted else [])]
+
+    def _give_all(self) -> list[Event]:
         return [*self._give_prompt(), *self.end_turn()]
+
+    def _roll_back(self, turns: object) -> Iterator[Event]:
+        yield from self._give_all()
+        if isinstance(turns, int) and turns > 0 and (undone := self._turns[-turns:]):
+            del self._turns[-turns:]
+            yield self.event(Rewound(undone[0][1]))
 
     def _header(self, header: Json) -> None:
         if not self._has_header:  # a fork goes on with its parent's
@@ -170,6 +200,7 @@ class _Transcript(TranscriptReader):
             self.remote = well_formed(string(header.get("git"), "repository_url"))
             self.commit = string(header.get("git"), "commit_hash")
             self.move_to(header.get("timestamp"), string(header, "cwd"))
+            self._is_scripted = header.get("source") == "exec"
             if "subagent" in mapping(header.get("source")):
                 self.agent = self.session
                 self.session = well_formed(string(header, "parent_thread_id", "session_id")) or self.session
@@ -180,9 +211,13 @@ class _Transcript(TranscriptReader):
             yield from self._take_prompt(record, text, from_event=True)
         elif item.get("type") in ("AgentMessage", "agent_message"):
             yield from self._answer(record, text)
+        elif item.get("type") == "Plan" and (plan := string(item, "text")):
+            yield from self._give_all()
+            self.move_to(record.get("timestamp"))
+            self._proposed = [self.event(Planned(plan, "approved"), string(item, "id"))]
+            yield self.event(Planned(plan, "proposed"), string(item, "id"))
         elif uses := _finished(item):
-            yield from self._give_prompt()
-            self.reply = None
+            yield from self._give_all()
             self.move_to(record.get("timestamp"))
             self._calls.pop(call_id := string(item, "call_id", "id"), None)
             yield from self._uses(uses, call_id)
@@ -209,10 +244,22 @@ class _Transcript(TranscriptReader):
 
     def _give_prompt(self) -> list[Event]:
         waiting, self._prompt = self._prompt, None
-        return [self.event(action, self.turn) for action in prompted(waiting[0])] if waiting else []
+        if not waiting:
+            return []
+        actions, approved = prompted(waiting[0]), self._proposed if waiting[0].startswith("Implement the plan") else []
+        self._said, self._proposed = "", []
+        if self.turn and self._turns and self._turns[-1][0] == self.turn:
+            actions = [replace(a, occasion="queued") if isinstance(a, Prompted) else a for a in actions]
+        else:
+            self._turns.append((self.turn, self.at))
+        return [*approved, *(self.event(action, self.turn) for action in actions)]
 
     def _answer(self, record: Json, text: str) -> Iterator[Event]:
         yield from self._give_prompt()
+        if text == self._said:
+            return
+        self._said = text
+        yield from self.end_turn()
         for call_id, call in self._calls.items():  # their results were not kept
             yield from self._uses(tools.uses_of(call, _TOOLS), call_id)
         self._calls.clear()

@@ -13,7 +13,7 @@ from totalrecall import times
 from totalrecall.editors import events
 from totalrecall.editors.claude_code import blocks, said
 from totalrecall.editors.events import Action, CommandRan, Event, ToolUse
-from totalrecall.editors.kit import tools
+from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
@@ -46,6 +46,8 @@ _TOOLS: dict[str, tools.Reader] = {
     **dict.fromkeys(("write", "edit", "strreplace", "edit_file", "search_replace"), tools.edit),
     **dict.fromkeys(("grep", "rg", "semanticsearch", "codebase_search"), tools.search),
     **dict.fromkeys(("task", "agent"), tools.delegate),
+    **dict.fromkeys(("todowrite", "todo_write"), dialogue.todo_list),
+    **dict.fromkeys(("createplan", "create_plan"), dialogue.proposal),
     "applypatch": tools.patch,
     "glob": tools.find_files,
     "webfetch": tools.fetch,
@@ -111,15 +113,14 @@ class _Transcript(TranscriptReader):
             for call in blocks(content, "tool_use", "tool_call"):
                 given = call.get("input")
                 self._calls.append(Call(string(call, "name"), mapping(given) or {"input": given}))
-            self.reply = None if self._calls else self.reply
-            self.say("" if self._calls else text)
-        elif record.get("role") == "user" and not results and not self.agent:
+            self.say(text)
             yield from self.end_turn()
+        elif record.get("role") == "user" and not results and not self.agent:
             yield from map(self.event, prompted(unwrapped(text)))
 
     def finish(self) -> Iterable[Event]:
         # A call at the end of a fresh file may still be running, and its hook will know more.
-        return [*(self._end_calls([]) if self.at < times.now() - times.HOUR else []), *self.end_turn()]
+        return self._end_calls([]) if self.at < times.now() - times.HOUR else []
 
     def find_folder(self, known: Iterable[str]) -> str:
         slug = next((folder.parent.name for folder in self.path.parents if folder.name == "agent-transcripts"), "")

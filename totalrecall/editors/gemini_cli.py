@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors.claude_code import session_actions
-from totalrecall.editors.events import Action, CommandRan, Event, Replied, ToolUse
-from totalrecall.editors.kit import tools
+from totalrecall.editors.events import Action, CommandRan, Event, Replied, Rewound, ToolUse
+from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
@@ -24,6 +24,7 @@ from totalrecall.language.text import well_formed
 
 _WRAPPER = re.compile(r"\n?</?untrusted_context>\n?")
 _TRAILER = re.compile(r"(?:\n|\\n)(?:Error: \(none\)|Exit Code|Signal|Background PIDs|Process Group PGID)(?::|$)", re.M)
+_SNAPSHOT = re.compile(r"(?:\A|</scratchpad>)\s*<state_snapshot>(.*)</state_snapshot>\s*\Z", re.DOTALL)
 _EXIT_CODE = re.compile(r"(?:\n|\\n)Exit Code: (-?\d+)")
 
 
@@ -51,6 +52,8 @@ _TOOLS: dict[str, tools.Reader] = {
     "replace": _write,
     "grep_search": tools.search,
     "search_file_content": tools.search,
+    "write_todos": dialogue.todo_list,
+    "ask_user": dialogue.answers,
     "glob": tools.find_files,
     "web_fetch": tools.fetch,
     "google_web_search": tools.search_web,
@@ -64,6 +67,11 @@ def _uses(name: str, given: object, output: object, error: object) -> list[Actio
 
 def _prompt_actions(prompt: str) -> list[Action]:
     return prompted(prompt.partition("--- Content from referenced files ---")[0])
+
+
+def _text(message: Json) -> str:
+    content = message.get("displayContent") or message.get("content") or message.get("parts")
+    return text_of([part for part in items(content) or [content] if not mapping(part).get("thought")])
 
 
 def _with_identity(event: Event) -> Event:
@@ -80,6 +88,9 @@ class _Transcript(TranscriptReader):
         super().__init__(editor, path, at)
         self._done: set[int] = set()  # a record is written again whenever it changes
         self._folder_hash = ""
+        self._prompt_times: dict[str, int] = {}
+        self._speaking = ""  # the id of the record whose text has not been given out
+        self._follows_summary = False
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -94,21 +105,40 @@ class _Transcript(TranscriptReader):
             self.session = well_formed(string(record, "sessionId")) or self.session
             self._folder_hash = string(record, "projectHash")
             self.agent = self.session if record.get("kind") == "subagent" else ""
+        if since := self._prompt_times.pop(string(record, "$rewindTo"), None):
+            yield from self.end_turn()
+            yield self.event(Rewound(since))
         whole = mapping(record.get("$set")) or record
         for message in map(mapping, items(whole.get("messages") or whole.get("history")) or [record]):
-            role, moment = string(message, "type", "role"), message.get("timestamp") or message.get("ts")
-            text = text_of(message.get("displayContent") or message.get("content") or message.get("parts"))
-            if role == "user" and not self.agent and (said := _prompt_actions(text)) and self._is_new(message, "said"):
-                yield from self.end_turn()
-                self.move_to(moment)
-                yield self.event(said[0])
+            role = string(message, "type", "role")
+            if role == "user" and not self.agent:
+                yield from self._user(message, _text(message))
             elif role in ("gemini", "model"):
-                self.move_to(moment)
-                if calls := items(message.get("toolCalls")):
-                    self.reply = None
-                    yield from (event for call in calls for event in self._call(mapping(call)))
-                elif text and self._is_new(message, text):
-                    self.say(text)
+                yield from self._model(message, _text(message))
+
+    def _user(self, message: Json, text: str) -> Iterator[Event]:
+        snapshot = _SNAPSHOT.search(text)
+        actions = dialogue.compacted(snapshot[1]) if snapshot else _prompt_actions(text)
+        if actions and self._is_new(message, "said"):
+            yield from self.end_turn()
+            self.move_to(message.get("timestamp") or message.get("ts"))
+            self._follows_summary = bool(snapshot)
+            if "id" in message:
+                self._prompt_times[string(message, "id")] = self.at
+            yield from map(self.event, actions)
+
+    def _model(self, message: Json, text: str) -> Iterator[Event]:
+        self.move_to(message.get("timestamp") or message.get("ts"))
+        is_newer_version = self.reply and "id" in message and message["id"] == self._speaking
+        if text and (is_newer_version or self._is_new(message, "said")):
+            if not is_newer_version:
+                yield from self.end_turn()
+            if not (self._follows_summary and text.startswith("Got it.")):  # the editor's words, in the model's name
+                self.say(text)
+            self._speaking, self._follows_summary = string(message, "id"), False
+        for call in items(message.get("toolCalls")):
+            yield from self.end_turn()
+            yield from self._call(mapping(call))
 
     def find_folder(self, known: Iterable[str]) -> str:
         roots = (read(str(folder / ".project_root")) for folder in self.path.parents[:3])

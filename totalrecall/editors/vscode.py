@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from totalrecall.editors.claude_code import session_actions
 from totalrecall.editors.events import Event, ToolUse
-from totalrecall.editors.kit import tools
+from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
@@ -31,6 +31,7 @@ _TOOLS: dict[str, tools.Reader] = {
     "apply_patch": tools.patch,
     "file_search": tools.find_files,
     "fetch_webpage": tools.fetch,
+    "manage_todo_list": dialogue.todo_list,
     "runsubagent": tools.delegate,
 }
 

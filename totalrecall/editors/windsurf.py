@@ -82,7 +82,9 @@ def _actions(event_name: str, info: Json) -> list[Action]:
         case "pre_user_prompt":
             return prompted(string(info, "user_prompt"))
         case "post_cascade_response":
-            return replied(_STEP.sub("", string(info, "response").rpartition("### Planner Response")[2]))
+            first, *rest = string(info, "response").split("### Planner Response")
+            pieces = [_STEP.sub("", piece) for piece in rest or [first]]
+            return [action for piece in [*filter(str.strip, pieces)] or [""] for action in replied(piece)]
         case "post_read_code":
             return [*tools.read(Call("", info))]
         case "post_write_code":

@@ -56,6 +56,8 @@ class PortableSession(BaseModel):
     completed_at: Time | None = None
     summarised_since: Time = 0
     prompts: Count = 0
+    # Left out when false, so that the digests which release 0.1.0 agreed on still hold.
+    is_scripted: bool = Field(default=False, exclude_if=lambda is_scripted: not is_scripted)
 
 
 class PortableCheckpoint(BaseModel):
@@ -148,6 +150,8 @@ class PortableReceiver:
         sessions.touch(session.id, given.started_at)
         sessions.touch(session.id, given.last_event_at, given.branch and redact(given.branch))
         sessions.catch_up_with(session.id, given.summarised_since, given.prompts, given.editor)
+        if given.is_scripted:
+            sessions.mark_scripted(session.id)
         if (
             given.completed_at is not None
             and session.completed_at is None

@@ -39,6 +39,11 @@ class Details:
         texts = [value for value in values if value and isinstance(value, str)]
         return texts + [item for value in values if isinstance(value, tuple) for item in value if item]
 
+    @property
+    def is_searched(self) -> bool:
+        """False for bookkeeping, which only repeats what other memories say."""
+        return True
+
     def as_dict(self) -> dict[str, Any]:
         stored = dict(self.unknown)
         if self.form:
@@ -160,6 +165,11 @@ class TodoList(Observation):
 
     items: tuple[Todo, ...] = ()
     is_update: bool = False  # of the items with these ids; otherwise it replaces the list
+    only_ticks: bool = False  # it has no item that the list before it lacked
+
+    @property
+    def is_searched(self) -> bool:
+        return not self.only_ticks
 
     def as_dict(self) -> dict[str, Any]:
         return super().as_dict() | {"items": json.dumps(list(map(vars, self.items)), ensure_ascii=False)}
@@ -183,6 +193,10 @@ class SessionTitle(Observation):
     form = "title"
 
     is_users: bool = False
+
+    @property
+    def is_searched(self) -> bool:
+        return self.is_users
 
 
 @dataclass(frozen=True, kw_only=True)

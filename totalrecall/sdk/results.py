@@ -168,6 +168,7 @@ class Session:
     user_prompt: str  # its first
     started_at: datetime
     completed_at: datetime | None
+    is_scripted: bool = False  # a script ran it, with nobody at the keyboard
 
     @classmethod
     def of(cls, session: records.Session, first_prompt: str) -> Self:
@@ -181,6 +182,7 @@ class Session:
             user_prompt=first_prompt,
             started_at=to_datetime(session.started_at),
             completed_at=None if session.completed_at is None else to_datetime(session.completed_at),
+            is_scripted=bool(session.is_scripted),
         )
 
 

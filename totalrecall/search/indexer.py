@@ -92,7 +92,7 @@ class Indexer:
 
     def _embed(self, memory: Memory) -> list[bytes] | None:
         try:
-            return [self._embedder.embed(passage) for passage in passages(memory)]
+            return [self._embedder.embed(passage) for passage in passages(memory) if memory.details.is_searched]
         except Exception as error:
             log.warning("Memory #%d could not be embedded: %s", memory.id, type(error).__name__)
             return None

@@ -147,7 +147,7 @@ class _Doctor:
         hooks = editor.registered_hooks()
         if obstacles := editor.obstacles():
             return "failed", "The editor will not run them.", " ".join(obstacles)
-        if missing := [event for event in editor.roles if event not in hooks]:
+        if missing := [event for event in editor.roles if event not in hooks and event not in editor.optional_events]:
             return "failed", f"Not registered: {', '.join(missing)}.", _FIX
         if self._core.pause.is_on:
             return "warning", "Capture is paused, so they were not tried.", "Run `totalrecall unpause`."

@@ -43,9 +43,9 @@ class Derivations:
         sql = f"INSERT OR IGNORE INTO spent_sources SELECT id FROM memories WHERE id IN {LISTED}"
         self._db.run(sql, listed(record_ids))
 
-    def unmark_spent(self, session_id: int, after: int) -> None:
-        later = "SELECT id FROM memories WHERE session_id = ? AND created_at > ?"
-        self._db.run(f"DELETE FROM spent_sources WHERE memory_id IN ({later})", session_id, after)
+    def unmark_spent(self, session_id: int, after_id: int) -> None:
+        later = "SELECT id FROM memories WHERE session_id = ? AND id > ?"
+        self._db.run(f"DELETE FROM spent_sources WHERE memory_id IN ({later})", session_id, after_id)
 
     def any_spent(self, record_ids: Iterable[int]) -> bool:
         return bool(self._db.value(f"SELECT 1 FROM spent_sources WHERE memory_id IN {LISTED}", listed(record_ids)))

@@ -65,6 +65,8 @@ class Keywords:
         title = "" if draft.kind in ("prompt", "message") else draft.title
         named_type = [draft.type] if draft.kind == "knowledge" else []  # as in "the queue decision"
         columns = (title, draft.full_text, " ".join(draft.files + draft.concepts + named_type))
+        if not draft.details.is_searched:
+            columns = ("", "", "")
         if self._held_back is None:
             self._db.run(_INSERT, memory_id, *map(indexable, columns))
         else:

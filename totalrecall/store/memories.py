@@ -175,7 +175,10 @@ class Memories:
     def retired(self, project_id: int, limit: int) -> list[Memory]:
         return self._select(
             "INDEXED BY memories_retired WHERE m.state != 'current' AND m.project_id IN (?, ?)"
-            " AND m.state != 'held' AND m.kind != 'prompt' ORDER BY m.updated_at DESC LIMIT ?",
+            " AND m.state != 'held' AND m.kind != 'prompt'"
+            # A turn that was rewound was not found to be wrong, and may well be done again.
+            " AND NOT (m.state = 'superseded' AND m.replaced_by IS NULL AND (m.kind = 'message' OR m.origin = 'tool'))"
+            " ORDER BY m.updated_at DESC LIMIT ?",
             *(project_id, GLOBAL_PROJECT, limit),
         )
 

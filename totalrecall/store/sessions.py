@@ -120,7 +120,10 @@ class Sessions:
         return bool(self._db.value(sql, project_id))
 
     def mark_scripted(self, session_id: int) -> None:
-        self._db.run("UPDATE sessions SET is_scripted = 1 WHERE id = ?", session_id)
+        sql = "UPDATE sessions SET is_scripted = 1 WHERE id = ? AND NOT is_scripted RETURNING key"
+        with self._db.transaction():
+            if key := self._db.value(sql, session_id):
+                self._changes.add("session", "updated", session_id, key)
 
     def count_prompt(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)

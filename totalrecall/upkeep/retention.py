@@ -46,6 +46,8 @@ class Retention:
                     self._store.tombstones.add(memory.gid for memory in batch)  # or an import would store them again
                     for memory in batch:
                         self._writer.delete(memory)
+                        if memory.session_id:
+                            self._store.state.set(f"expired_in.{memory.session_id}", True)
                         if memory.kind == "summary" and memory.session_id:
                             self._store.checkpoints.drop_automatic(memory.session_id)
                 self._store.db.let_others_write()

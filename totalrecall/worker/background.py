@@ -107,7 +107,8 @@ def _read_transcripts(worker: Worker) -> float:
 def _rebuild_outdated(worker: Worker) -> float:
     """At half pace, which leaves capture and recall their turn."""
     started = time.monotonic()
-    return time.monotonic() - started if worker.core.rebuilding.next_outdated() else _OUTDATED_SECONDS
+    has_worked = [worker.core.history.read_next_outdated(), worker.core.rebuilding.next_outdated()]
+    return time.monotonic() - started if any(has_worked) else _OUTDATED_SECONDS
 
 
 class Pace:

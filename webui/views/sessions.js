@@ -20,11 +20,12 @@ export function activeBadge(session) {
 function sessionRow(session) {
   const title = el("a", { href: linkTo(`sessions/${session.id}`) }, session.title || `Session ${session.id}`);
   const size = `${count(session.prompts, "prompt")}, ${count(session.size, "memory", "memories")}`;
+  const editor = session.is_scripted ? `${session.editor}, scripted` : session.editor;
   return row(
     el("span", "memory-line", title, activeBadge(session), session.is_failing && badge("left failing", "bad")),
     [
       el("div", "clipped", unmarked(session.outcome)),
-      el("small", "", dotted(projectLabel(session.project), session.branch, session.editor, size, lengthOf(session))),
+      el("small", "", dotted(projectLabel(session.project), session.branch, editor, size, lengthOf(session))),
     ],
     el("span", "quiet", ago(session.last_event_at)),
   );

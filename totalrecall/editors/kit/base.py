@@ -27,6 +27,7 @@ class Editor(ABC):
     label: str
     program: str  # its command, which shows that it is installed
     roles: ClassVar[dict[str, str]]  # the events that we hook, each with its role in hook.py
+    optional_events: tuple[str, ...] = ()  # which older settings lack, and the transcript makes up for
     servers_key = "mcpServers"
     hooks_run_in_other_editors = False
     briefed_late = False  # it takes no text at a session's start, so its first answer is the briefing

@@ -2,7 +2,7 @@
 
 import re
 
-from totalrecall.editors.events import Action, Compacted, Prompted, TodosChanged
+from totalrecall.editors.events import Action, Compacted, Planned, Prompted, TodosChanged
 from totalrecall.editors.kit.payloads import Json, decoded, items, mapping, string, text_of
 from totalrecall.editors.kit.tools import Call
 from totalrecall.memory.kinds import Todo, TodoState
@@ -13,6 +13,7 @@ _STATES: dict[str, TodoState] = {
     "cancelled": "cancelled",
     "deleted": "cancelled",
 }
+_CHECKBOX = re.compile(r"^ *[-*] \[([ xX])\] +(\S.*)", re.MULTILINE)
 _NUMBERED_ANSWER = re.compile(r"^\d+\. ", re.MULTILINE)
 _SUMMARY_OPENS = re.compile(r"^Summary:\s|<summary>", re.MULTILINE)
 _SUMMARY_ENDS = re.compile(
@@ -29,11 +30,21 @@ def todo(item: Json) -> Todo:
     return Todo(text, state, str(item.get("id") or ""))
 
 
+def checklist(markdown: str) -> list[Action]:
+    todos = [Todo(text, "pending" if box == " " else "completed") for box, text in _CHECKBOX.findall(markdown)]
+    return [TodosChanged(tuple(todos))] if todos else []
+
+
 def todo_list(call: Call) -> list[Action]:
     listed = next((call.given[name] for name in ("todos", "plan", "todoList") if name in call.given), None)
     if not isinstance(listed := decoded(listed), list):
         return []
     return [TodosChanged(tuple(todo(mapping(item)) for item in listed), is_update=call.given.get("merge") is True)]
+
+
+def proposal(call: Call) -> list[Action]:
+    """For editors that do not say what became of a plan."""
+    return [Planned(text, "proposed")] if (text := string(call.given, "plan", "response")).strip() else []
 
 
 def answers(call: Call) -> list[Action]:

@@ -158,6 +158,7 @@ class SessionRow(BaseModel):
     started_at_epoch: int
     completed_at: str | None
     completed_at_epoch: int | None
+    is_scripted: bool
 
     @classmethod
     def of(cls, session: Session, first_prompt: str) -> Self:
@@ -172,4 +173,5 @@ class SessionRow(BaseModel):
             started_at_epoch=session.started_at,
             completed_at=None if session.completed_at is None else _iso(session.completed_at),
             completed_at_epoch=session.completed_at,
+            is_scripted=session.is_scripted,
         )

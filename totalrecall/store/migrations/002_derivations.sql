@@ -85,3 +85,7 @@ CREATE TABLE session_clues (
     value TEXT NOT NULL,
     PRIMARY KEY (session_id, kind, value)
 ) WITHOUT ROWID;
+
+-- Schema 1's release dropped much of each transcript, so they are read again.
+ALTER TABLE transcripts ADD COLUMN is_outdated INTEGER NOT NULL DEFAULT 0;
+UPDATE transcripts SET is_outdated = 1;
