@@ -1,5 +1,7 @@
 """A live session and the import of its transcript give the same records and the same summary."""
 
+import re
+
 import pytest
 
 from tests.end_to_end.test_across_editors import CODEX, GEMINI, PATCH, TEST, in_codex
@@ -60,10 +62,15 @@ SESSIONS = {
 }
 
 
+def without_context(memory):
+    """Codex's hook has the patch as the model wrote it, and its transcript has more unchanged lines around it."""
+    return re.sub(r"(?m)^ .*\n?", "", memory.content) if memory.type == "file-write" else memory.content
+
+
 def story_in(core):
     records = core.store.memories.oldest(Scope(kinds=("prompt", "message", "observation")), -1)
     [summary] = core.store.memories.oldest(Scope(kinds=("summary",)), -1)
-    return [(m.type, m.title, m.content, m.files, m.prompt_number) for m in records], summary.title, summary.details
+    return [(m.type, m.title, without_context(m), m.files, m.prompt_number) for m in records], summary.title, summary.details
 
 
 @pytest.mark.parametrize("name", SESSIONS)

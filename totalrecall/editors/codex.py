@@ -20,6 +20,7 @@ from totalrecall.editors.events import (
     Prompted,
     RanByScript,
     Rewound,
+    TodosChanged,
     ToolUse,
 )
 from totalrecall.editors.kit import dialogue, tools
@@ -38,6 +39,7 @@ _TAIL_BYTES = 2_000_000
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
 _MACHINE_WRITTEN = re.compile(r"\s*<([\w -]+)[^>]*>.*</\1>\s*$|Warning: ", re.DOTALL)
 _ATTACHMENT = re.compile(r"</?image\b[^>]*>")
+_PLAN_STEP = re.compile(r"""step["']?: *("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'),\s*["']?status["']?: *["'](\w+)""")
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
 # Codex waits for a server only if it is `required`, and then will not start without it.
 # Should ours be gone, this answers in its place, with no tools.
@@ -89,8 +91,23 @@ _TOOLS: dict[str, tools.Reader] = {
 }
 
 
-def _per_file(event: Event) -> Event:
-    """One patch changes many files under one id."""
+def _todos_in_script(script: str) -> list[Action]:
+    """Newer transcripts show `update_plan` only in the JavaScript that called it."""
+    actions: list[Action] = []
+    for arguments in script.split("tools.update_plan(")[1:]:
+        found = _PLAN_STEP.findall(arguments.partition("await tools.")[0])
+        steps = [
+            {"step": text_of(decoded(f"[{text}]")) if text[0] == '"' else text[1:-1], "status": status}
+            for text, status in found
+        ]
+        actions += dialogue.todo_list(Call("", {"plan": steps})) if steps else []
+    return actions
+
+
+def _with_own_id(event: Event) -> Event:
+    """One patch changes many files under one id, and a to-do list's id is known only to the hook."""
+    if isinstance(event.action, TodosChanged):
+        return replace(event, call="")
     if isinstance(event.action, FileWritten) and event.call:
         return replace(event, call=f"{event.call}:{os.path.normpath(os.path.join(event.folder, event.action.path))}")
     return event
@@ -173,7 +190,10 @@ class _Transcript(TranscriptReader):
             yield from self._give_all()
             name = string(payload, "name") or string(payload.get("function"), "name") or "shell"
             given = decoded(payload.get("arguments") or payload.get("action") or payload.get("input"))
-            if name.lower() in _TOOLS:
+            if name == "exec":
+                self.move_to(record.get("timestamp"))
+                yield from map(self.event, _todos_in_script(string(payload, "input")))
+            elif name.lower() in _TOOLS:
                 self._calls[string(payload, "call_id")] = Call(name, mapping(given) or {"input": given})
         elif kind.endswith(("_output", "_result")) and (call := self._calls.pop(string(payload, "call_id"), None)):
             self.move_to(record.get("timestamp"))
@@ -267,7 +287,7 @@ class _Transcript(TranscriptReader):
         self.say(text)
 
     def _uses(self, uses: Iterable[Action], call_id: str) -> list[Event]:
-        return [_per_file(self.event(use, call_id)) for use in uses]
+        return [_with_own_id(self.event(use, call_id)) for use in uses]
 
 
 def _command_in_transcript(transcript: str, call_id: str) -> list[ToolUse]:
@@ -338,7 +358,7 @@ class Codex(Editor):
             made = Call(name, mapping(payload.get("tool_input")), payload.get("tool_response"))
             actions += recorded or tools.uses_of(made, _TOOLS)
         folder, agent = well_formed(string(payload, "cwd")), string(payload, "agent_id")
-        return [_per_file(Event(self.name, session, at, folder, action, call, agent)) for action in actions]
+        return [_with_own_id(Event(self.name, session, at, folder, action, call, agent)) for action in actions]
 
     def _parse(self, text: str) -> Any:
         import tomlkit

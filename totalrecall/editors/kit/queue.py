@@ -19,7 +19,7 @@ class PromptQueue:
             case "remove":
                 delivered = [waiting for waiting in self._waiting if waiting == text or not text]
                 self._waiting = [waiting for waiting in self._waiting if waiting not in delivered]
-                return delivered
+                return delivered if string(operation, "reason") in ("", "absorbed_mid_turn") else []
         return []
 
     def note_prompt(self, text: str) -> None:
