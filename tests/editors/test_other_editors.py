@@ -199,7 +199,13 @@ def test_windsurf_and_a_server_that_was_started_elsewhere(core, shop, no_worker)
         "post_cascade_response": {"response": response},
     }.items():
         fire("windsurf", event, {"trajectory_id": "t", "execution_id": "e", "tool_info": info}, shop)
-    assert stored(core) == ["Raise the tax", "Edited shop/cart.py", "Ran: pytest", "The tax is 21 percent now."]
+    assert stored(core) == [
+        "Raise the tax",
+        "Edited shop/cart.py",
+        "Ran: pytest",
+        "Looking.",
+        "The tax is 21 percent now.",
+    ]
     assert "21 percent" in run_tool("get_context", {}, Call(core, Caller(folder="/", editor="windsurf")))
 
 

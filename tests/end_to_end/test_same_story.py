@@ -70,7 +70,11 @@ def without_context(memory):
 def story_in(core):
     records = core.store.memories.oldest(Scope(kinds=("prompt", "message", "observation")), -1)
     [summary] = core.store.memories.oldest(Scope(kinds=("summary",)), -1)
-    return [(m.type, m.title, without_context(m), m.files, m.prompt_number) for m in records], summary.title, summary.details
+    return (
+        [(m.type, m.title, without_context(m), m.files, m.prompt_number) for m in records],
+        summary.title,
+        summary.details,
+    )
 
 
 @pytest.mark.parametrize("name", SESSIONS)
