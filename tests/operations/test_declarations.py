@@ -92,7 +92,7 @@ def test_help_loads_no_operation():
     ("command", "model", "left_out"),
     [
         ("create", Fields, set()),
-        ("update", Fields, {"repository"}),
+        ("update", Fields, set()),
         ("list", Filters, set()),
         ("search", Filters, set()),
     ],
@@ -109,3 +109,11 @@ def test_the_commands_for_contexts_take_the_fields_of_their_model(command, model
 def test_the_tools_for_contexts_take_the_fields_of_their_model(name, model, left_out):
     taken = TOOLS[f"rec_context_{name}"].model_json_schema()["properties"]
     assert model.model_fields.keys() - taken.keys() == left_out
+
+
+def test_a_tool_edits_every_field_of_a_context(tool, memory):
+    texts = dict.fromkeys(("name", "content", "category", "description", "repository"), "new")
+    fields = texts | {"source": "global", "tags": ["new"], "pinned": True}
+    assert fields.keys() == Fields.model_fields.keys()
+    tool("rec_context_update", identifier=memory.contexts.create("old", "old").id, fields=fields)
+    assert memory.contexts.get("new").model_dump(include=set(fields)) == fields

@@ -142,6 +142,7 @@ def create(content: str | None, file: BinaryIO | None, project: str | None, as_j
 @click.option("--name", help="A new name.")
 @_content
 @_fields
+@click.option("--repository", help="The repository that it belongs to.")
 @click.option("-m", "--message", default="", help="Describes the new version.")
 @_common
 def update(

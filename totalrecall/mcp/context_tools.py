@@ -59,6 +59,21 @@ class FromConversation(_Creates):
         return call.core.contexts.from_conversation(project, self.fields(), self.messages, session).describe("Created")
 
 
+class Update(ProjectTool):
+    """Change a named context. A change of content keeps the old version."""
+
+    name = "rec_context_update"
+    effect = "adds"
+
+    identifier: str
+    fields: Fields
+    changes: str = Field("", description="Describes the new version.")
+
+    def run(self, call: Call) -> str:
+        updated = call.core.contexts.update(call.project(self.project), self.identifier, self.fields, self.changes)
+        return updated.describe("Updated")
+
+
 class Get(ProjectTool):
     """Read a named context, by its name or ctx_ id."""
 
@@ -110,4 +125,4 @@ class Delete(ProjectTool):
         return call.core.contexts.delete(call.project(self.project), self.id).describe()
 
 
-TOOLS: list[type[Tool]] = [Create, Get, Search, List, Delete, FromConversation]
+TOOLS: list[type[Tool]] = [Create, Update, Get, Search, List, Delete, FromConversation]

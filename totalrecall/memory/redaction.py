@@ -206,7 +206,7 @@ def _remove_blocks(text: str) -> str:
 def _keep_name(found: re.Match[str]) -> str:
     if _REFERENCE.match(found[2].strip(" \"'")):
         return found[0]
-    return found[1] + " " * found[2].startswith(" ") + REDACTED
+    return f"{found[1]} {REDACTED}" if found[2].startswith(" ") else found[1] + REDACTED
 
 
 @lru_cache(1024)

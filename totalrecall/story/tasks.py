@@ -25,8 +25,9 @@ def _task(turns: list[Turn], talk: discussion.Discussion, open_work: list[Quote]
     records = [record for turn in turns for record in turn.records]
     ids = {record.id for record in records}
     request, outcome, files = titles.request_of(turns), _outcome(turns, talk.undone), most_changed_first(turns)
-    # A pull request that was edited has two records.
-    pull_requests = {m.details.number: m for m in records if isinstance(m.details, PullRequest)}
+    # A pull request has a record for each edit, and one that changes only the body has no title of its own.
+    versions = sorted(records, key=lambda m: isinstance(m.details, PullRequest) and m.details.number not in m.title)
+    pull_requests = {m.details.number: m for m in versions if isinstance(m.details, PullRequest)}
     return Task(
         opened_by=records[0].id,
         started_at=records[0].created_at,

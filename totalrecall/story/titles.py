@@ -48,7 +48,7 @@ def request_of(turns: list[Turn]) -> Quote | None:
 def task_title(turns: list[Turn], request: Quote | None, outcome: list[Quote], files: list[str]) -> str:
     records = [record for turn in turns for record in turn.records]
     for written in (
-        [m.title for m in records if isinstance(m.details, PullRequest) and m.content.strip()],
+        [m.title for m in records if isinstance(m.details, PullRequest)],
         [_PLAN_LABEL.sub("", plan.title) for turn in turns for plan in turn.plans][:1],
         _main_commits(records),
     ):

@@ -16,7 +16,8 @@ def _escaped(text: str) -> str:
 
 
 def _first(lines: list[str]) -> list[str]:
-    return lines[:_LISTED] + [f"and {len(lines) - _LISTED} more, in the JSON report"] * (len(lines) > _LISTED)
+    rest = len(lines) - _LISTED
+    return [*lines[:_LISTED], f"and {rest} more, in the JSON report"] if rest > 0 else lines
 
 
 def _render(report: Report, title: str, heading: str, safe: Callable[[str], str]) -> str:
@@ -44,7 +45,7 @@ def _render(report: Report, title: str, heading: str, safe: Callable[[str], str]
         "Learnings": _first(report.top_learnings),
         "Next steps": _first(report.next_steps),
         "File hotspots": [f"{spot.file}: {count(spot.count, 'change')}" for spot in report.file_hotspots],
-        "Sessions": [ended] * bool(sessions.completed),
+        "Sessions": [ended] if sessions.completed else [],
         "Observations by day": [f"{day.day}: {day.count:,}" for day in report.timeline[-31:]],
         "Tokens (estimates)": [f"{tokens.captured:,} captured, {tokens.injected:,} injected"],
     }

@@ -36,8 +36,7 @@ def _announce(reports: Reports, first: date) -> tuple[str, str]:
     last = first + timedelta(days=6)
     overview = reports.report(None, start=first, end=last).overview
     figures = [count(overview.sessions, "session"), count(overview.observations, "observation")]
-    figures += [count(overview.knowledge_count, "piece of knowledge", "pieces of knowledge")] * bool(
-        overview.knowledge_count
-    )
+    if overview.knowledge_count:
+        figures.append(count(overview.knowledge_count, "piece of knowledge", "pieces of knowledge"))
     body = f"{first.day} {first:%b} to {last.day} {last:%b}: {', '.join(figures)}."
     return body, f"/report?from={first}&to={last}"
