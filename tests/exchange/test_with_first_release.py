@@ -172,3 +172,14 @@ def test_stores_of_the_release_that_are_upgraded(link, machine, first_release):
     for one in (author, reader):
         one.upgrade()
         assert_at_rest(link, author, reader)
+
+    # A rebuild sends the summaries that it improves, once, and only from the machine that made them.
+    memories = author.stored().keys()
+    for one in (reader, author):
+        one.run("rebuild")
+    assert link.sync(reader) == NOTHING
+    sent = send_everything(link, author)
+    assert sent <= sum(kind == "summary" for kind, *_ in author.stored().values())
+    assert link.sync(reader) == NOTHING | {"received": sent}
+    assert author.stored().keys() <= memories
+    assert_at_rest(link, author, reader)

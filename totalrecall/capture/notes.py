@@ -39,7 +39,7 @@ def note_of(writing: Writing) -> Note:
         case Titled():
             return _note(SessionTitle(is_users=writing.is_users), _clean(writing.text), "")
         case PullRequestLinked():
-            details = PullRequest(number=writing.number, url=_clean(writing.url, 1000))
+            details = PullRequest(number=writing.number, url=_clean(writing.url, 1000), is_untitled=True)
             return _note(details, f"Pull request {writing.number}", "")
 
 

@@ -100,7 +100,9 @@ def further_notes(use: ToolUse, relative: Relative, root: str) -> dict[str, Note
     for number, request in enumerate(pull_requests_made(steps, output)):
         title = one_line(_clean(request.title, 1000, root), _TITLE) or f"Pull request #{request.number}"
         body = _clean(request.body, _MESSAGE_BYTES, root)
-        address = PullRequest(number=request.number, url=redact_captured(request.url, 1000))
+        address = PullRequest(
+            number=request.number, url=redact_captured(request.url, 1000), is_untitled=not request.title.strip()
+        )
         notes[f"pull-request:{number}"] = Note(address.form, title, body, address, concepts=concepts_of(body, []))
     return notes
 

@@ -140,6 +140,7 @@ class PullRequest(Observation):
     form = "pull-request"
 
     number: str = ""
+    is_untitled: bool = False  # only linked, or edited without its title
     url: str = field(default="", metadata=_SEARCHED)
 
 

@@ -25,8 +25,8 @@ def _task(turns: list[Turn], talk: discussion.Discussion, open_work: list[Quote]
     records = [record for turn in turns for record in turn.records]
     ids = {record.id for record in records}
     request, outcome, files = titles.request_of(turns), _outcome(turns, talk.undone), most_changed_first(turns)
-    # A pull request has a record for each edit, and one that changes only the body has no title of its own.
-    versions = sorted(records, key=lambda m: isinstance(m.details, PullRequest) and m.details.number not in m.title)
+    # A pull request has a record for each edit. The last with a title stands for it.
+    versions = sorted(records, key=lambda m: not m.details_as(PullRequest).is_untitled)
     pull_requests = {m.details.number: m for m in versions if isinstance(m.details, PullRequest)}
     return Task(
         opened_by=records[0].id,

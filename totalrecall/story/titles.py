@@ -48,7 +48,7 @@ def request_of(turns: list[Turn]) -> Quote | None:
 def task_title(turns: list[Turn], request: Quote | None, outcome: list[Quote], files: list[str]) -> str:
     records = [record for turn in turns for record in turn.records]
     for written in (
-        [m.title for m in records if isinstance(m.details, PullRequest)],
+        [m.title for m in records if isinstance(m.details, PullRequest) and not m.details.is_untitled],
         [_PLAN_LABEL.sub("", plan.title) for turn in turns for plan in turn.plans][:1],
         _main_commits(records),
     ):
@@ -99,7 +99,7 @@ def session_title(records: list[Memory], tasks: list[Task], turns: list[Turn]) -
     if is_users:
         return one_line(editors, LONGEST_TITLE)
     main, uses = _main_first(records, tasks), _uses(turns)
-    written = {_PLAN_LABEL.sub("", m.title) for m in records if isinstance(m.details, Plan | Commit | PullRequest)}
+    written = {_PLAN_LABEL.sub("", m.title) for m in records if _is_written_for_it(m)}
     names = [task.title for task in main if task.title]
     title = editors or next((name for name in names[:3] if name in written), "") or next(iter(names), "")
     others = [*names, *(name for name in sorted(written) if not _MERGE.match(name)), *_named_by_branch(records)]
@@ -110,6 +110,10 @@ def session_title(records: list[Memory], tasks: list[Task], turns: list[Turn]) -
             break
         title = f"{title.rstrip('.')}; {best}" if title else best
     return one_line(title, LONGEST_TITLE)
+
+
+def _is_written_for_it(record: Memory) -> bool:
+    return isinstance(record.details, Plan | Commit | PullRequest) and not record.details_as(PullRequest).is_untitled
 
 
 def _named_by_branch(records: list[Memory]) -> list[str]:

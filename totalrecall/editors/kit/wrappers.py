@@ -47,6 +47,8 @@ def without_wrappers(text: str) -> str:
 
 def human_text(prompt: str) -> str:
     """Empty if no person wrote any of it."""
+    if prompt.startswith("<task-notification>"):  # what follows the block is the editor's too
+        return ""
     text = without_wrappers(prompt).strip()
     if text.startswith("<") or "-message>" in text:
         text = _without_instructions(_RELAYED.sub("", text).strip())
