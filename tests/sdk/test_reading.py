@@ -108,19 +108,19 @@ def test_an_edited_summary_is_not_overwritten(memory, session):
 )
 def test_a_transcript_is_imported_once_without_machine_text(memory, tmp_path, saved_as):
     (file := tmp_path / "t.jsonl").write_bytes(saved_as(TRANSCRIPT.read_bytes()))
-    assert [memory.import_conversation_transcript("s", file) for _ in range(2)] == [6, 0]
+    assert [memory.import_conversation_transcript("s", file) for _ in range(2)] == [8, 0]
     said = [message.content for message in memory.get_conversation_messages("s")]
-    assert said[2:] == ["Thanks. Anything left?", "Nothing is left.", "Add a to-do for tax.", "Added."]
+    assert said[4:] == ["Thanks. Anything left?", "Nothing is left.", "Add a to-do for tax.", "Added."]
     assert "shop/cart.py" in memory.get_recent_summaries()[0].files_modified
 
 
-def test_a_transcript_adds_nothing_to_what_hooks_captured(memory, core):
+def test_a_transcript_adds_only_its_remarks_to_what_hooks_captured(memory, core):
     for path in sorted((DATA / "hook-payloads/claude-code").iterdir())[:64]:
         deliver(core, json.loads(path.read_text())["hook_event_name"], path.read_bytes())
     core.spool.drain(30)
     before = core.store.memories.total()
-    memory.import_conversation_transcript(core.store.sessions.get(1).key, TRANSCRIPT)
-    assert core.store.memories.total() == before
+    assert memory.import_conversation_transcript(core.store.sessions.get(1).key, TRANSCRIPT) == 2
+    assert core.store.memories.total() == before + 2
 
 
 def test_a_transcript_is_redacted_and_a_wrong_file_named(memory, tmp_path, home):
