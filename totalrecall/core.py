@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from totalrecall import times
+from totalrecall.capture.editor_notes import NoteFollower
 from totalrecall.capture.envelope import Envelope
 from totalrecall.capture.history import History
 from totalrecall.capture.pausing import Pause
@@ -102,6 +103,7 @@ class Core:
         self.pause = Pause(home)
         self.editing = Editing(store, self.writer, self.deriver)
         self.history = History(store, self.recorder, self.deriver, self.pause, config, clock)
+        self.editor_notes = NoteFollower(store, self.writer, self.pause, config)
         self.decay = Decay(store, self.projects, clock)
         self.consolidation = Consolidation(store, self.writer, clock)
         self.rebuilding = Rebuilding(store, self.deriver)

@@ -11,7 +11,7 @@ from tests.support import CHECKOUT
 from totalrecall.cli.main import cli
 from totalrecall.contexts.model import Fields, Filters
 from totalrecall.mcp.tools import TOOLS
-from totalrecall.operations import reading, reviewing, searching, sessions, upkeep, writing
+from totalrecall.operations import asking, reading, reviewing, searching, sessions, upkeep, writing
 from totalrecall.operations.declaring import arguments_of
 from totalrecall.sdk import TotalRecall
 
@@ -34,6 +34,8 @@ SDK_METHODS = {
     "list_observations": (reading.ListMemories, {"only": ("limit", "cursor")}),
     "list_summaries": (reading.ListMemories, {"only": ("limit", "cursor"), "defaults": {"limit": 20}}),
     "get_tasks": (sessions.ListTasks, {}),
+    "blame": (asking.BlameFile, {}),
+    "how": (asking.ListRoutines, {}),
     "get_injections": (reviewing.ListInjections, {}),
     "review_memory": (reviewing.Judge, {}),
     "generate_report": (upkeep.MakeReport, {"spelled": {"start": "start_date", "end": "end_date"}}),

@@ -15,6 +15,8 @@ def test_the_recorded_session_gives_a_briefing_worth_reading(core):
     assert lines[2:-2] == [
         "## Standing knowledge",
         '- #2 constraint: "we keep money in integer cents." (the user in #1, today, unconfirmed)',
+        "## How things are run here",
+        "Test: `python3 -m unittest -q`.",
         f"## Where you left off (today, #{summary})",
         "Asked: The discount test is failing. Fix it, and remember that we keep money in integer cents.",
         "Outcome: Fixed: total() now applies the discount as a percentage, in integer cents. The tests pass.",

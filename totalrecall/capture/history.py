@@ -50,6 +50,7 @@ class HistoryReport:
     excluded: int = 0  # events, in an excluded folder or during a pause
     sessions: int = 0  # that gained something
     events: int = 0  # that were new
+    notes: int = 0  # of the editor's own, that were added, updated or removed
     bad_lines: int = 0
     first_bad_lines: list[str] = field(default_factory=list)  # of each file that has any
     not_transcripts: list[str] = field(default_factory=list)

@@ -13,6 +13,7 @@ from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.language.commands import Command
 from totalrecall.language.error_lines import error_line
 from totalrecall.language.output import judge_by_output, reports_failure, telling_lines, variable_names
+from totalrecall.language.shell import read_steps
 from totalrecall.language.text import count, keep_ends, one_line, printable, some_of
 from totalrecall.memory.kinds import CommandRun, Commit, Observation, Outcome, PullRequest
 from totalrecall.memory.labels import concepts_of
@@ -155,13 +156,16 @@ def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Re
     }
     outcome = outcomes[passed]
     short = one_line(line, _TITLE)
+    folder = "." if any(step.program in ("cd", "pushd") for step in read_steps(line)) else relative(".")
     narrative = f"{purpose.rstrip('.')}: `{short}` " if purpose else f"`{short}` "
     narrative += "did not finish." if outcome == "unfinished" else outcome + (f" with {error}" if error else ".")
     return Note(
         "command",
         f"{outcome.capitalize()}: {short}",
         f"$ {line}\n{keep_ends(telling, _ANSWER_BYTES)}".strip(),
-        CommandRun(narrative=narrative, command=line, outcome=outcome, error=error),
+        CommandRun(
+            narrative=narrative, command=line, outcome=outcome, error=error, folder="" if folder == "." else folder
+        ),
         shown,
         written,
         concepts_of(telling, blamed + shown + written, command.program),

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from totalrecall.cli import (
+    asking,
     browsing,
     config,
     desktop,
@@ -29,7 +30,7 @@ from totalrecall.version import __version__
 
 _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Set up": setup.COMMANDS,
-    "Recall": recalling.COMMANDS,
+    "Recall": [*recalling.COMMANDS, *asking.COMMANDS],
     "Browse": browsing.COMMANDS,
     "Save, correct and forget": [*saving.COMMANDS, *reviewing.COMMANDS],
     "Report and maintain": [*upkeep.COMMANDS, *safekeeping.COMMANDS],

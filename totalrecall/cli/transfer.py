@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,9 @@ def read_history(core: Core, files: list[Path], project: str = "", exclude: tupl
     sizes = {file: file.stat().st_size for file in files}
     try:
         with progress_bar("Reading transcripts", sum(sizes.values())) as advance:
-            return core.history.read(files, project, exclude, lambda file: advance(sizes[file]))
+            report = core.history.read(files, project, exclude, lambda file: advance(sizes[file]))
+        notes = core.editor_notes.follow(exclude)
+        return replace(report, notes=notes.changed, unreadable=report.unreadable + notes.unreadable)
     except KeyboardInterrupt:
         warn("Stopped. What was read is kept, and `totalrecall import-history` goes on from there.")
         raise click.exceptions.Exit(130) from None
@@ -43,6 +46,7 @@ def describe_history(report: HistoryReport) -> str:
     gained = f"{count(report.events, 'new event')} in {count(report.sessions, 'session')}"
     lines = [f"Read {count(report.files, 'transcript')}: {gained}."]
     for number, text in (
+        (report.notes, f"Claude Code's own notes: {report.notes:,} added, updated or removed."),
         (report.unchanged, f"Unchanged since the last import: {count(report.unchanged, 'file')}."),
         (report.excluded, f"Left out, as excluded or paused: {count(report.excluded, 'event')}."),
         (report.bad_lines, f"Skipped {count(report.bad_lines, 'line')} that could not be read."),

@@ -28,6 +28,7 @@ from totalrecall.memory.checks import check_text
 from totalrecall.memory.forgetting import Forgetting, Forgotten
 from totalrecall.memory.records import GLOBAL_PROJECT, MAX_CONTENT, Draft, Memory, Scope
 from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.memory.session_names import session_named
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.search.engine import Search
@@ -277,10 +278,7 @@ class Library:
             for message in messages:
                 check_text("messages", message.content)
             return messages, []
-        key, sessions = well_formed(str(session)), self._store.sessions
-        found = sessions.with_key(key) or (sessions.get(int(key)) if key.isdecimal() and len(key) < 18 else None)
-        if found is None:
-            raise NotFound(f"Session {key!r} was not found. `totalrecall sessions` lists them.")
+        found = session_named(self._store, str(session))
         said = [m for m in self._store.memories.conversation(found.id) if m.state == "current"][-MAX_MESSAGES:]
         rows = (
             {

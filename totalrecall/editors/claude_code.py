@@ -317,6 +317,7 @@ class ClaudeCode(Editor):
     name = "claude-code"
     label = "Claude Code"
     program = "claude"
+    reopens_with = (program, "--resume")
     reader = _Transcript
     hooks_run_in_other_editors = True
     optional_events = ("PostCompact",)
@@ -361,6 +362,9 @@ class ClaudeCode(Editor):
 
     def transcripts(self) -> Iterable[Path]:
         return self.folder.glob("projects/**/*.jsonl")
+
+    def notes_beside(self, transcripts: Path) -> Iterable[Path]:
+        return transcripts.glob("memory/*.md")
 
     def last_used(self) -> int | None:
         # A folder's time moves when a transcript is added to it, but also when an old one is cleared away.

@@ -306,6 +306,7 @@ class Codex(Editor):
     name = "codex"
     label = "Codex"
     program = "codex"
+    reopens_with = (program, "resume")
     reader = _Transcript
     roles: ClassVar = {
         "SessionStart": "brief",

@@ -165,6 +165,7 @@ class GeminiCli(Editor):
     name = "gemini-cli"
     label = "Gemini CLI"
     program = "gemini"
+    reopens_with = (program, "--resume")
     reader = _Transcript
     roles: ClassVar = {
         "SessionStart": "brief",

@@ -6,12 +6,15 @@ from pydantic import ValidationError
 
 from totalrecall.errors import NotFound, RecallError, invalid_fields
 from totalrecall.language.text import keep_ends, printable
+from totalrecall.mcp import asking_tools as asking
 from totalrecall.mcp import context_tools as contexts
 from totalrecall.mcp import reading_tools as reading
 from totalrecall.mcp import writing_tools as writing
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
 
-TOOLS: dict[str, type[Tool]] = {tool.name: tool for module in (reading, writing, contexts) for tool in module.TOOLS}
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool for module in (reading, asking, writing, contexts) for tool in module.TOOLS
+}
 
 
 def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:

@@ -119,6 +119,7 @@ class CommandRun(Observation):
     command: str = ""
     outcome: Outcome = ""
     error: str | None = None  # the line that best explains a failure
+    folder: str = ""  # where a line without a `cd` ran, unless that was the project's root
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,6 +199,20 @@ class SessionTitle(Observation):
     @property
     def is_searched(self) -> bool:
         return self.is_users
+
+
+@dataclass(frozen=True, kw_only=True)
+class EditorNote(Observation):
+    """A note that an editor keeps for itself in a file. Its subtitle is the note's description."""
+
+    form = "editor-note"
+
+    editor: str = ""
+
+
+def is_note_of(editor: str, details: Details) -> bool:
+    """Whether that editor reads it by itself."""
+    return isinstance(details, EditorNote) and details.editor == editor
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -316,7 +331,9 @@ class Context(Details):
 
 
 _BY_KIND = {details.kind: details for details in (Observation, Knowledge, Prompt, Message, Summary, Context)}
-_BY_FORM = {details.form: details for details in (Commit, PullRequest, Plan, TodoList, Compaction, SessionTitle)}
+_BY_FORM = {
+    details.form: details for details in (Commit, PullRequest, Plan, TodoList, Compaction, SessionTitle, EditorNote)
+}
 
 
 def details_from(kind: Kind, stored: Mapping[str, Any]) -> Details:

@@ -169,6 +169,7 @@ class Checkpoint(Progress):
     created_at: int
     automatic: bool
     snapshot: list[SnapshotItem]
+    reopen_command: str | None = None  # the editor's own; filled in when resuming, not stored
 
 
 @dataclass(frozen=True)

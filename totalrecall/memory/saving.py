@@ -35,6 +35,7 @@ from totalrecall.memory.records import (
     Session,
 )
 from totalrecall.memory.redaction import redact
+from totalrecall.memory.session_names import session_named
 from totalrecall.memory.summary_text import summary_draft
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
@@ -205,7 +206,7 @@ class Saver:
         with self._store.transaction():
             return self._open(self._projects.ensure(project), key, self.time_of(created_at))
 
-    def checkpoint(self, session_id: int, progress: Progress, created_at: Moment | None = None) -> int:
+    def checkpoint(self, session_id: int | str, progress: Progress, created_at: Moment | None = None) -> int:
         session = self.session_with_id(session_id)
         root = self._projects.ensure(session.project).root
         progress = replace(progress, relevant_files=project_paths("relevant_files", progress.relevant_files, root))
@@ -214,11 +215,14 @@ class Saver:
             self._store.changes.add("checkpoint", "created", session.id, session.key)
             return self._writer.checkpoint(session.id, progress, scope, at)
 
-    def complete_session(self, session_id: int) -> None:
+    def complete_session(self, session_id: int | str) -> None:
         session = self.session_with_id(session_id)
         self._store.sessions.complete(session, max(self._clock(), session.last_event_at))
 
-    def session_with_id(self, session_id: int) -> Session:
+    def session_with_id(self, session_id: int | str) -> Session:
+        """Our number for it, the editor's own id, or the start of that."""
+        if isinstance(session_id, str):
+            return session_named(self._store, session_id, number_first=True)
         check_number("session_id", session_id)
         if session := self._store.sessions.get(session_id):
             return session

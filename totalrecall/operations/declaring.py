@@ -13,6 +13,8 @@ from typing import Annotated, Any, Literal, TypedDict, Union, Unpack, get_args, 
 from totalrecall.errors import InvalidInput
 from totalrecall.memory.records import MAX_ID
 
+SESSION_HELP = "The session's number, or the editor's own id for it, or the start of that."
+
 
 @dataclass(frozen=True)
 class About:
@@ -23,13 +25,18 @@ class About:
     longest: int | None = None
     # Shown, and left for the core to check, which takes any case and an empty value. A `Literal` is strict.
     choices: tuple[str, ...] = ()
-    form: Literal["id", "path", "date"] | None = None
+    form: Literal["id", "path", "date", "session"] | None = None
     blank_is_unset: bool = False  # scripts often send `?type=` for no filter
     spelled: str | None = None  # outside Python, where the field's name would be a keyword
 
 
 def an_id(help: str = "") -> About:
     return About(help, low=0, high=MAX_ID, form="id")
+
+
+def a_session() -> About:
+    """For a field of `int | str`."""
+    return About(SESSION_HELP, form="session", blank_is_unset=True)
 
 
 MemoryId = Annotated[int, an_id()]
@@ -93,7 +100,7 @@ def arguments_of(operation: type[Any], **variation: Unpack[Variation]) -> list[A
 def _argument(name: str, annotation: Any, default: Any, variation: Variation) -> Argument:
     accepted, about = get_args(annotation)
     options = get_args(accepted) if get_origin(accepted) in (Union, UnionType) else (accepted,)
-    value_type = str if about.form == "date" else options[0]
+    value_type = str if about.form in ("date", "session") else options[0]
     is_list = get_origin(value_type) is Sequence
     return Argument(
         name=name,

@@ -45,12 +45,14 @@ def _field(argument: Argument) -> tuple[Any, Any]:
     if get_origin(annotation) is Annotated:  # the items of a list have limits of their own
         annotation = _limited(*get_args(annotation))
     annotation = _limited(list[annotation] if argument.is_list else annotation, about)  # type: ignore[valid-type]
+    if about.form == "session":
+        annotation |= int
     if about.choices:
         annotation = Annotated[annotation, WithJsonSchema({"type": "string", "enum": list(about.choices)})]
     if argument.may_be_none:
         annotation |= None
     if about.blank_is_unset:
-        annotation = Annotated[annotation, BeforeValidator(lambda value: value or None)]
+        annotation = Annotated[annotation, BeforeValidator(lambda value: None if value == "" else value)]
     return annotation, Field(... if argument.is_required else argument.default, description=about.help or None)
 
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from totalrecall.core import Core
+from totalrecall.errors import NotFound
 from totalrecall.memory.checks import check_number
-from totalrecall.memory.records import Memory
+from totalrecall.memory.records import MAX_ID, Memory
 from totalrecall.memory.reviewing import Question, Verdict
-from totalrecall.operations.declaring import About, MemoryId, an_id
+from totalrecall.memory.session_names import is_number
+from totalrecall.operations.declaring import About, MemoryId, a_session
 from totalrecall.operations.filters import InProject
 from totalrecall.recall.entries import knowledge_line
 from totalrecall.store import injections
@@ -20,11 +22,19 @@ class ListInjections(InProject):
     """Newest first."""
 
     limit: Annotated[int, About(low=1, high=1000)] = 10
-    session_id: Annotated[int | None, an_id("Only this session, by its id in the list of sessions.")] = None
+    session_id: Annotated[int | str | None, a_session()] = None
 
     def run(self, core: Core) -> list[LoggedInjection]:
         check_number("limit", self.limit, 1)
-        return core.store.injections.latest(self.project_id(core), self.session_id, self.limit)
+        return core.store.injections.latest(self.project_id(core), self._session(core), self.limit)
+
+    def _session(self, core: Core) -> int | None:
+        try:
+            return None if self.session_id is None else core.save.session_with_id(self.session_id).id
+        except NotFound:
+            if is_number(self.session_id or 0):
+                return MAX_ID  # a number that no session has was told nothing
+            raise
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,18 +1,17 @@
 """Finding sessions, and resuming one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from totalrecall.core import Core
-from totalrecall.errors import InvalidInput, NotFound
-from totalrecall.language.text import well_formed
+from totalrecall.editors import EDITORS
 from totalrecall.memory.records import Checkpoint, Scope, Session, Task
-from totalrecall.operations.declaring import About, an_id
+from totalrecall.memory.session_names import session_named
+from totalrecall.operations.declaring import SESSION_HELP, About, a_session
 from totalrecall.operations.filters import InProject
 from totalrecall.story.open_work import without_work_done_since
 from totalrecall.times import MINUTE
 
-SESSION_HELP = "The session's number, or the editor's own id for it, or the start of that."
 _STILL_LIVE = 15 * MINUTE
 
 
@@ -30,10 +29,17 @@ class ListSessions(InProject):
 class Resume(InProject):
     """The latest checkpoint of one session, or else of the project."""
 
-    session_id: Annotated[int | None, an_id()] = None
+    session_id: Annotated[int | str | None, a_session()] = None
     asking_session: str | None = None  # the editor's own id
 
     def run(self, core: Core) -> Checkpoint | None:
+        checkpoint = self._latest(core)
+        if not checkpoint or not (session := core.store.sessions.get(checkpoint.session_id)):
+            return checkpoint
+        commands = (editor.reopen_command(session.key) for editor in EDITORS if editor.name == session.editor)
+        return replace(checkpoint, reopen_command=next(commands, None))
+
+    def _latest(self, core: Core) -> Checkpoint | None:
         checkpoints = core.store.checkpoints
         if self.session_id is not None:
             return checkpoints.latest_of_session(core.save.session_with_id(self.session_id).id)
@@ -63,17 +69,7 @@ class ListTasks(InProject):
 
 
 def find_session(core: Core, reference: str | int) -> Session:
-    """By the editor's own id, by our number, or by the start of the editor's id."""
-    sessions, key = core.store.sessions, well_formed(str(reference)).strip()
-    found = sessions.with_key(key) or (sessions.get(int(key)) if key.isdecimal() and len(key) < 18 else None)
-    # A short number is one of ours that does not exist, however many of the editors' ids begin with it.
-    may_be_a_start = key and not (key.isdecimal() and len(key) < 6)
-    candidates = [found] if found else sessions.with_key_starting(key, 5) if may_be_a_start else []
-    if len(candidates) > 1:
-        raise InvalidInput("session", f"{key!r} could be {' or '.join(s.key for s in candidates)}. Give more of it.")
-    if not candidates:
-        raise NotFound(f"Session {key[:100]} was not found. `totalrecall sessions` lists them.")
-    return candidates[0]
+    return session_named(core.store, reference)
 
 
 def live_session(core: Core, project: str, expected: str | None) -> str | None:

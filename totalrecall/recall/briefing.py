@@ -8,6 +8,7 @@ from totalrecall.language.text import count
 from totalrecall.memory.kinds import Knowledge, Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
+from totalrecall.recall import how
 from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import context_entry, knowledge_line, note_line, session_line
 from totalrecall.recall.left_off import deliveries, left_off_lines
@@ -19,6 +20,7 @@ from totalrecall.times import DAY, HOUR, Clock, describe_day
 PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
 
 _KNOWLEDGE, _PINNED, _EARLIER = "Standing knowledge", "Pinned contexts", "Earlier"
+_HOW = "How things are run here"
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
 _SUMMARIES_READ = 30
@@ -39,6 +41,7 @@ class Reader:
     root: str | None = None
     branch: str | None = None
     session_id: int | None = None
+    editor: str = ""
     compacted: bool = False
     told: frozenset[int] = frozenset()  # the memories that it still has before it
 
@@ -82,7 +85,7 @@ class Briefing:
             last, summaries = None, []
         heading = self._heading(last, reader, now) if last else ""
         block = Block(reader.project, PREFACE, tokens)
-        block.order(WARNINGS, _KNOWLEDGE, _PINNED, heading, _EARLIER)
+        block.order(WARNINGS, _KNOWLEDGE, _PINNED, _HOW, heading, _EARLIER)
         for warning in warnings:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
@@ -94,6 +97,8 @@ class Briefing:
         self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
         for line in work:
             block.add(heading, line, last.id if last else None)
+        if not (knowledge_only or reader.told) and (commands := how.briefing_line(self._store, reader.project_id)):
+            block.add(_HOW, commands)
         for context in [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context"):
             if context.id in reader.told:
                 continue

@@ -102,6 +102,7 @@ class Moments:
             root=checkout.root,
             branch=checkout.branch or (session.branch if session else None),
             session_id=session.id if session else None,
+            editor=event.editor,
             compacted=compacted,
             told=self._store.injections.told(session.id, event.agent) if session and not compacted else frozenset(),
         )

@@ -62,6 +62,8 @@ def checkpoint_page(checkpoint: Checkpoint) -> str:
             "Last steps:",
             *(f"- #{item.id} {one_line(item.title, 120)}" for item in reversed(checkpoint.snapshot)),
         ]
+    if checkpoint.reopen_command:
+        lines.append(f"Reopen it with: {checkpoint.reopen_command}")
     return "\n".join(lines)
 
 

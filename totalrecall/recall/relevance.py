@@ -33,7 +33,11 @@ def _is_clear(hit: Hit, size: int) -> bool:
 
 
 def _has_something_to_say(memory: Memory) -> bool:
-    return memory.origin != "tool" or memory.type in ("fix", "delegation") or len(memory.content.splitlines()) > 1
+    return (
+        memory.origin != "tool"
+        or memory.type in ("fix", "delegation", "editor-note")
+        or len(memory.content.splitlines()) > 1
+    )
 
 
 def _words_of(memory: Memory) -> set[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from totalrecall.capture.observations import Note
 from totalrecall.language.words import content_words
-from totalrecall.memory.kinds import CommandRun, Summary
+from totalrecall.memory.kinds import CommandRun, Summary, is_note_of
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import relevance
@@ -40,6 +40,7 @@ class Reminders:
         scope = Scope(project_id=reader.project_id, with_global=True, outside_session=reader.session_id)
         project = self._store.projects.get(reader.project_id)
         hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
+        hits = [hit for hit in hits if not is_note_of(reader.editor, hit.memory.details)]
         retired = Retired.of(self._store, reader.project_id) if hits else None
         # A session's summary, prompt and reply tell one story, so one of them is enough.
         told = self._store.memories.get_many(reader.told) if hits else []

@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from totalrecall.memory.forgetting import Forgotten
+from totalrecall.sdk.answers import Blame, FileChange, Routine
+from totalrecall.sdk.asking import Asking
 from totalrecall.sdk.reading import Reading
 from totalrecall.sdk.results import (
     Checkpoint,
@@ -36,12 +38,14 @@ if TYPE_CHECKING:
     from totalrecall.sdk.contexts import Contexts
 
 __all__ = [
+    "Blame",
     "Checkpoint",
     "Consolidated",
     "Context",
     "DecayStats",
     "EmbeddingStats",
     "Entry",
+    "FileChange",
     "Forgotten",
     "Injection",
     "KnowledgeId",
@@ -52,6 +56,7 @@ __all__ = [
     "Prompt",
     "Report",
     "ReviewItem",
+    "Routine",
     "SearchResult",
     "Session",
     "SmartContext",
@@ -61,7 +66,7 @@ __all__ = [
 ]
 
 
-class TotalRecall(Storing, Searching, Reading, Sessions, Reviewing, Upkeep):
+class TotalRecall(Storing, Searching, Reading, Asking, Sessions, Reviewing, Upkeep):
     """One project's memory. `totalrecall.create_total_recall` opens it."""
 
     @property

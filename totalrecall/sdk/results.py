@@ -193,6 +193,7 @@ class Checkpoint(records.Progress):
     project: str
     created_at: datetime
     context_snapshot: list[records.SnapshotItem]
+    reopen_command: str | None = None  # the editor's own, if it has one
 
     @classmethod
     def of(cls, checkpoint: records.Checkpoint) -> Self:

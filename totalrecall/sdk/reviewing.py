@@ -15,7 +15,7 @@ class Reviewing(Connected):
         """`confirm`, `wrong`, `restore`, or for a conflict `keep` (this one) or `keep-both`."""
         return Entry.of(Judge(id=id, verdict=verdict).run(self._core))
 
-    def get_injections(self, limit: int = 10, *, session_id: int | None = None) -> list[Injection]:
+    def get_injections(self, limit: int = 10, *, session_id: int | str | None = None) -> list[Injection]:
         """What assistants were told, newest first."""
         listing = ListInjections(project=self._to_read(), session_id=session_id, limit=limit)
         return list(map(Injection.of, listing.run(self._core)))

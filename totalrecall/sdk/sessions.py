@@ -18,12 +18,12 @@ class Sessions(Connected):
         session = self._core.save.session(self._project, content_session_id, created_at)
         return Session.of(session, self._core.reading.first_prompt(session))
 
-    def complete_session(self, session_id: int) -> None:
+    def complete_session(self, session_id: int | str) -> None:
         self._core.save.complete_session(session_id)
 
     def create_checkpoint(
         self,
-        session_id: int,
+        session_id: int | str,
         task: str,
         *,
         progress: str | None = None,
@@ -42,8 +42,9 @@ class Sessions(Connected):
         )
         return self._core.save.checkpoint(session_id, text, created_at)
 
-    def get_checkpoint(self, session_id: int) -> Checkpoint | None:
-        check_number("session_id", session_id)
+    def get_checkpoint(self, session_id: int | str) -> Checkpoint | None:
+        if not isinstance(session_id, str):
+            check_number("session_id", session_id)
         self._core.catch_up()
         try:
             checkpoint = Resume(session_id=session_id).run(self._core)

@@ -11,6 +11,7 @@ from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.kinds import Kind
 from totalrecall.memory.records import OBSERVATIONS, Memory, Scope, Session
 from totalrecall.memory.redaction import redact
+from totalrecall.memory.session_names import session_starting
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.freshness import Freshness
 from totalrecall.search.engine import Search
@@ -106,6 +107,9 @@ class Reading:
     def conversation(self, session_key: str) -> list[Memory]:
         check_text("session", session_key)
         session = self._store.sessions.with_key(redact(session_key))
+        # Only an editor's ids are shortened: a script's "run-1" is not the start of its "run-10".
+        if not session and any(s.editor for s in self._store.sessions.with_key_starting(redact(session_key), 5)):
+            session = session_starting(self._store, redact(session_key))
         return self._store.memories.conversation(session.id) if session else []
 
     def select(self, project_id: int | None, query: str | None, limit: int, tokens: int, knowledge: bool) -> Selection:

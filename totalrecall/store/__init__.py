@@ -10,6 +10,7 @@ from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
 from totalrecall.store.deliveries import Deliveries
 from totalrecall.store.derivations import Derivations
+from totalrecall.store.editor_notes import EditorNotes
 from totalrecall.store.file_links import FileLinks
 from totalrecall.store.github_links import GithubLinks
 from totalrecall.store.hub import HubLedger
@@ -57,6 +58,7 @@ class Store:
         self.analytics = Analytics(db)
         self.checkpoints = Checkpoints(db)
         self.transcripts = Transcripts(db)
+        self.editor_notes = EditorNotes(db)
         self.github_links = GithubLinks(db)
         self.deliveries = Deliveries(db)
         self.hub = HubLedger(db)

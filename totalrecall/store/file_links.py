@@ -44,6 +44,16 @@ class FileLinks:
         sql = f"SELECT DISTINCT m.id {_JOIN} WHERE {where} AND +f.path IN {LISTED} ORDER BY m.created_at DESC LIMIT ?"
         return self._db.column(sql, *values, listed(places), limit)
 
+    def changing(self, path: str, project_id: int, until: int, limit: int) -> list[int]:
+        """The newest edits and commands that changed a file."""
+        return self._db.column(
+            "SELECT m.id FROM memory_files f INDEXED BY memory_files_by_path"
+            " CROSS JOIN memories m ON m.id = f.memory_id"
+            " WHERE f.path = ? AND f.modified AND m.project_id = ? AND m.created_at <= ? AND m.state = 'current'"
+            " AND m.type IN ('file-write', 'command') ORDER BY m.created_at DESC LIMIT ?",
+            *(path, project_id, until, limit),
+        )
+
     def with_digests(self, project_id: int) -> list[tuple[int, bool, str, str]]:
         """Each link that can go stale: the memory, whether it is marked so, the path and its digest."""
         sql = f"SELECT m.id, m.stale, f.path, f.digest {_JOIN} WHERE m.project_id = ? AND f.digest IS NOT NULL"

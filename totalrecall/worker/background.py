@@ -29,6 +29,7 @@ _MODEL_DOWNLOAD_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 30
 _EMBED_BATCH = 16
 _WARM_SECONDS = 2
+_NOTES_SECONDS = 30
 _CLOCK_SECONDS = 10
 _OUTDATED_SECONDS = 30  # a restored backup can bring old sessions at any time
 
@@ -39,6 +40,7 @@ def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Th
         "embedding": _Embedding(worker).step,
         "upgrading": partial(_rebuild_outdated, worker),
         "transcripts": partial(_read_transcripts, worker),
+        "notes": partial(_follow_notes, worker),
         "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _SPOOL_SECONDS / 20,
         "children": worker.children.step,
         "clock": partial(_follow_clock, scheduler),
@@ -102,6 +104,11 @@ def _read_transcripts(worker: Worker) -> float:
         return _TRANSCRIPT_SECONDS
     started = time.monotonic()
     return 10 * (time.monotonic() - started) if worker.core.history.fill_in() else _TRANSCRIPT_SECONDS
+
+
+def _follow_notes(worker: Worker) -> float:
+    worker.core.editor_notes.follow()
+    return _NOTES_SECONDS
 
 
 def _rebuild_outdated(worker: Worker) -> float:

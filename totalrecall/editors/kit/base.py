@@ -32,6 +32,7 @@ class Editor(ABC):
     hooks_run_in_other_editors = False
     briefed_late = False  # it takes no text at a session's start, so its first answer is the briefing
     reader: type[TranscriptReader] | None = None
+    reopens_with: tuple[str, ...] = ()  # the command that reopens a session, given its id
 
     @property
     @abstractmethod
@@ -77,6 +78,18 @@ class Editor(ABC):
 
     def transcripts(self) -> Iterable[Path]:
         return ()
+
+    def notes_beside(self, transcripts: Path) -> Iterable[Path]:
+        """The notes that it keeps for itself about the project whose transcripts are in this folder."""
+        return ()
+
+    def reopen_command(self, session: str) -> str | None:
+        """None for an id that we made up, or that could be taken for an option."""
+        is_its_own = session[:1].isalnum() and session.isprintable() and not session.startswith(f"{self.name}:")
+        # No quoting is safe in both of Windows's shells.
+        if not (self.reopens_with and is_its_own) or (sys.platform == "win32" and shlex.quote(session) != session):
+            return None
+        return shlex.join([*self.reopens_with, session])
 
     def last_used(self) -> int | None:
         """When the editor was last used, by its own files."""

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,9 +11,9 @@ from pathlib import Path
 
 from totalrecall.contexts.shared_form import SharedEntry
 from totalrecall.errors import InvalidInput, RecallError
-from totalrecall.hook import NO_WINDOW
 from totalrecall.memory.records import MAX_CONTENT
 from totalrecall.memory.redaction import redact
+from totalrecall.projects.git import GitMissing, GitTooSlow, run_git
 
 _DEFAULT_TYPES = {"contexts": "static", "knowledge": "decision"}
 _GIT_SECONDS = 120
@@ -89,23 +88,13 @@ class SharedFolder:
 
 def _git(folder: Path, *arguments: str, check: bool = True) -> "subprocess.CompletedProcess[str]":
     try:
-        done = subprocess.run(
-            ["git", "-c", "core.symlinks=false", "-c", "core.autocrlf=false", *arguments],
-            cwd=folder,
-            env={
-                name: value
-                for name, value in os.environ.items()
-                if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-            },
-            capture_output=True,
-            errors="replace",
-            timeout=_GIT_SECONDS,
-            creationflags=NO_WINDOW if sys.platform == "win32" else 0,
+        done = run_git(
+            folder, "-c", "core.symlinks=false", "-c", "core.autocrlf=false", *arguments, seconds=_GIT_SECONDS
         )
-    except FileNotFoundError:
-        raise RecallError("git is not installed, and sharing with a repository needs it.") from None
-    except subprocess.TimeoutExpired:
-        raise RecallError(f"git did not finish in {_GIT_SECONDS} seconds. Check the connection.") from None
+    except GitMissing as error:
+        raise RecallError(f"{error}, and sharing with a repository needs it.") from None
+    except GitTooSlow as error:
+        raise RecallError(f"{error}. Check the connection.") from None
     if check and done.returncode:
         raise RecallError(f"git failed, and nothing was sent: {redact(done.stderr.strip())}")
     return done

@@ -89,3 +89,6 @@ CREATE TABLE session_clues (
 -- Schema 1's release dropped much of each transcript, so they are read again.
 ALTER TABLE transcripts ADD COLUMN is_outdated INTEGER NOT NULL DEFAULT 0;
 UPDATE transcripts SET is_outdated = 1;
+
+-- The notes that editors keep beside their transcripts, as they were when last read.
+CREATE TABLE editor_notes (path TEXT PRIMARY KEY, version TEXT NOT NULL) WITHOUT ROWID;

@@ -2,6 +2,7 @@
 
 from totalrecall.worker.api import (
     analytics,
+    asking,
     contexts,
     memories,
     observations,
@@ -22,6 +23,7 @@ BLUEPRINTS = tuple(
         observations,
         search,
         sessions,
+        asking,
         reviewing,
         contexts,
         projects,

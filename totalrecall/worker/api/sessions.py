@@ -1,18 +1,27 @@
 """Routes for sessions, their checkpoints and their conversations."""
 
 from flask import Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from totalrecall.errors import NotFound
 from totalrecall.exchange.legacy.rows import CheckpointRow, MessageRow, SessionRow
 from totalrecall.memory.records import Checkpoint, Session
+from totalrecall.operations.declaring import SESSION_HELP
 from totalrecall.operations.models import takes
 from totalrecall.operations.sessions import ListSessions, ListTasks, Resume
 from totalrecall.sdk.results import Task
-from totalrecall.worker.api.common import ById, ByProject, InProject, blueprint, caught_up, respond, returns
+from totalrecall.worker.api.common import ByProject, InProject, blueprint, caught_up, respond, returns
 from totalrecall.worker.state import core
 
 api = blueprint("sessions")
+
+
+class BySession(BaseModel):
+    id: str = Field(description=SESSION_HELP)
+
+
+class ResumedCheckpoint(CheckpointRow):
+    reopen_command: str | None = Field(None, description="The editor's own command for reopening the session.")
 
 
 class ByEditorsId(BaseModel):
@@ -43,7 +52,7 @@ def _messages(session_key: str) -> list[MessageRow]:
 def _checkpoint(checkpoint: Checkpoint | None) -> Response:
     if checkpoint is None:
         raise NotFound("There is no checkpoint yet.")
-    return respond(CheckpointRow.of(checkpoint))
+    return respond(ResumedCheckpoint.of(checkpoint).model_copy(update={"reopen_command": checkpoint.reopen_command}))
 
 
 @api.get("/api/sessions", responses=returns(list[SessionRow], "Sessions"))
@@ -58,20 +67,20 @@ def list_tasks(query: OfSession) -> Response:
     return respond(list(map(Task.of, query.build(ListTasks).run(caught_up()))))
 
 
-@api.get("/api/sessions/<id>/checkpoint", responses={200: CheckpointRow})
-def session_checkpoint(path: ById) -> Response:
+@api.get("/api/sessions/<id>/checkpoint", responses={200: ResumedCheckpoint})
+def session_checkpoint(path: BySession) -> Response:
     """A session's latest checkpoint."""
     return _checkpoint(Resume(session_id=path.id).run(core()))
 
 
-@api.get("/api/checkpoint", responses={200: CheckpointRow})
+@api.get("/api/checkpoint", responses={200: ResumedCheckpoint})
 def project_checkpoint(query: ByProject) -> Response:
     """A project's latest checkpoint."""
     return _checkpoint(query.build(Resume).run(caught_up()))
 
 
 @api.get("/api/sessions/<id>/messages", responses={200: SessionMessages})
-def conversation(path: ById) -> Response:
+def conversation(path: BySession) -> Response:
     """A session with its prompts and replies."""
     session = core().save.session_with_id(path.id)
     return respond(SessionMessages(session=_row(session), messages=_messages(session.key)))

@@ -1,0 +1,103 @@
+"""Following the notes that an editor keeps beside its transcripts. They are only ever read."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+
+from totalrecall.capture.note_files import read_note
+from totalrecall.capture.pausing import Pause
+from totalrecall.editors import EDITORS
+from totalrecall.errors import InvalidInput
+from totalrecall.language.text import well_formed
+from totalrecall.memory.records import Draft, Session
+from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.projects.checkout import Checkout
+from totalrecall.projects.exclusions import is_inside
+from totalrecall.settings import Config
+from totalrecall.store import Store
+
+_SESSIONS_ASKED = 50
+
+
+@dataclass
+class NotesReport:
+    changed: int = 0  # added, updated or removed
+    unreadable: list[str] = field(default_factory=list)
+
+
+class NoteFollower:
+    def __init__(self, store: Store, writer: Writer, pause: Pause, config: Config) -> None:
+        self._store = store
+        self._writer = writer
+        self._pause = pause
+        self._config = config
+
+    def follow(self, exclude: tuple[str, ...] = ()) -> NotesReport:
+        """Those beside any transcript that was imported, or that a hook named."""
+        report, known = NotesReport(), self._store.editor_notes.versions()
+        for name in known:
+            if not os.path.lexists(name):
+                with self._store.changes.coming_from("import"):
+                    report.changed += self._put(name, None)
+                    self._store.editor_notes.mark_gone(name)
+        for path, editor, keys in self._notes():
+            try:
+                status, name = path.stat(), str(path)
+                version, at = f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime_ns // 1_000_000
+                if known.get(name) == version or any(start <= at <= end for start, end in self._pause.intervals()):
+                    continue
+                if project_id := self._project_of(path, editor, keys, self._config.checked().excluded + exclude):
+                    draft = read_note(path, editor, project_id, at)
+                    with self._store.changes.coming_from("import"):
+                        report.changed += self._put(name, draft)
+                        self._store.editor_notes.mark_read(name, version)
+            except (InvalidInput, OSError) as error:
+                report.unreadable.append(str(error))
+        return report
+
+    def _notes(self) -> Iterator[tuple[Path, str, list[str]]]:
+        """Each with its editor, and the sessions of the transcripts beside it."""
+        beside: dict[str, list[str]] = defaultdict(list)
+        for transcript, session in self._store.editor_notes.transcripts():
+            folder, name = os.path.split(transcript)
+            beside[folder].append(session or os.path.splitext(name)[0])
+        for folder, keys in beside.items():
+            for editor in EDITORS:
+                for path in sorted(editor.notes_beside(Path(os.path.realpath(folder)))):
+                    if os.path.isfile(path) and well_formed(str(path)) == str(path):
+                        yield path, editor.name, keys
+
+    def _project_of(self, note: Path, editor: str, keys: list[str], excluded: tuple[str, ...]) -> int | None:
+        """That of most of the sessions. None if any is excluded, as the note may be about that one."""
+        found = map(self._store.sessions.with_key, keys[-_SESSIONS_ASKED:])
+        sessions = [session for session in found if session and session.editor == editor]
+        if excluded and any(is_inside(place, excluded) for place in {str(note), *_folders_of(sessions)}):
+            return None
+        return next((id for id, _ in Counter(session.project_id for session in sessions).most_common(1)), None)
+
+    def _put(self, name: str, draft: Draft | None) -> bool:
+        """Whether that changed anything. A file that comes back is a new memory, unless the old one was forgotten."""
+        gids = (gid_for(f"note:{name}:{life}") for life in count())
+        gid = next(gid for gid in gids if not self._store.editor_notes.has_lapsed(gid))
+        stored = self._store.memories.with_gid(gid)
+        if stored and draft:
+            self._writer.rewrite(stored, replace(draft, project_id=stored.project_id))
+            return self._store.memories.require(stored.id).content_hash != stored.content_hash
+        if stored:
+            self._store.tombstones.add([gid])
+            self._writer.delete(stored)
+            return True
+        if draft and not self._store.memories.is_known(gid):
+            self._writer.insert(gid, draft)
+            return True
+        return False
+
+
+def _folders_of(sessions: list[Session]) -> Iterator[str]:
+    for root in {session.root for session in sessions if session.root}:
+        yield root
+        if os.path.isabs(root):
+            yield Checkout.at(root).main_folder

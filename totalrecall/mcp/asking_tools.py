@@ -1,0 +1,35 @@
+"""The tools that answer a developer's questions."""
+
+from totalrecall.mcp.toolbox import Call, ProjectTool, Tool, fit
+from totalrecall.operations.asking import BlameFile, ListRoutines
+from totalrecall.operations.models import takes
+from totalrecall.recall.answer_pages import blame_heading, change_page, no_routines, routine_line
+
+
+@takes(BlameFile)
+class Blame(ProjectTool):
+    """Learn why a file or a line is as it is: the tasks that changed it, what was asked, the reason and the commit."""
+
+    name = "blame"
+
+    def run(self, call: Call) -> str:
+        found = self.build(BlameFile, project=call.project(self.project)).run(call.core)
+        entries = [f"- {change_page(change)}" for change in found.changes]
+        footer = "Open any id with get_observations." if entries else ""
+        return fit(blame_heading(found), entries, lambda left: f"{left} earlier ones did not fit.", footer)
+
+
+@takes(ListRoutines)
+class How(ProjectTool):
+    """Get the commands that test, lint, build or run this project, learned from runs that passed."""
+
+    name = "how"
+
+    def run(self, call: Call) -> str:
+        asking = self.build(ListRoutines, project=call.project(self.project))
+        if not (lines := [f"- {routine_line(one, call.core.clock())}" for one in asking.run(call.core)]):
+            return no_routines(asking.topic or "")
+        return fit("Commands that have passed here:", lines, lambda left: f"{left} more did not fit.")
+
+
+TOOLS: list[type[Tool]] = [Blame, How]
