@@ -1,36 +1,45 @@
-"""Noticing standing rules: in real prompts, and planted among them. All labels are model-labelled."""
+"""Noticing standing rules in real sessions, against labels that a model made."""
 
-import random
+import re
+import tarfile
 
 from tests.benchmarks.datasets import json_lines
-from tests.support import DATA
-from tests.support.sessions import CLAUDE
-from totalrecall.editors.events import Prompted
-from totalrecall.editors.kit.jsonl import JsonLines
-from totalrecall.story.statements import notice
+from totalrecall.capture.history import find_transcripts
+from totalrecall.core import Core
+from totalrecall.home import Home
+from totalrecall.recall.standing import waits_in_inbox
 
 
-def public_prompts(data):
-    files = sorted((data / "transcripts/public").rglob("*.jsonl"))
-    events = (event for file in files for event in CLAUDE.reader(CLAUDE.name, file, 0).read(JsonLines(file)))
-    return list(dict.fromkeys(event.action.text for event in events if isinstance(event.action, Prompted)))
+def words(text):
+    return " " + " ".join(re.findall(r"[^\W_]+", text.lower())) + " "
 
 
-def noticed(text):
-    return [statement.text for statement in notice(text, by_user=True)]
+def states(memory, label):
+    said, quoted = words(memory.content), words(label["quote"])
+    return said in quoted or quoted in said
+
+
+def noticed_in(archive, folder):
+    """The rules that are offered for review, and those of them that are briefed."""
+    with tarfile.open(archive) as transcripts:
+        transcripts.extractall(folder / "transcripts", filter="data")
+    with Core(Home(folder / "data")) as core:
+        core.history.read(find_transcripts([folder / "transcripts"]), folder.name, (), id)
+        asked = (question.memory for question in core.reviewing.questions(None) if not question.older)
+        offered = [memory for memory in asked if memory.type == "constraint"]
+        return offered, [memory for memory in offered if not waits_in_inbox(core.store, memory)]
 
 
 def run(folder, options):
-    prompts, chance = public_prompts(options.data), random.Random(0)
-    found = [text for prompt in prompts for text in noticed(prompt)]
-    print(f"Noticed in {len(prompts)} public prompts: {len(found)}", *found, sep="\n  ")
-    for file in sorted((DATA / "rules").iterdir()):
-        lines = json_lines(file)
-        rules, others = ([line["text"] for line in lines if line["rule"] == wanted] for wanted in (True, False))
-        alone = sum(bool(noticed(rule)) for rule in rules)
-        planted = sum(any(text in rule for text in noticed(f"{chance.choice(prompts)}\n\n{rule}")) for rule in rules)
-        false = sum(bool(noticed(text)) for text in others)
+    sessions = options.data / "real-sessions"
+    labels = json_lines(sessions / "rules.jsonl")
+    for name in sorted({label["repository"] for label in labels}):
+        own = [label for label in labels if label["repository"] == name]
+        offered, briefed = noticed_in(sessions / f"{name}.tar.xz", folder / name)
+        true = [memory for memory in offered if any(states(memory, label) for label in own)]
+        rules = {label["gist"] for label in own if label["label"] == "rule"}
+        found = rules & {label["gist"] for label in own if any(states(memory, label) for memory in offered)}
         print(
-            f"{file.stem}: of {len(rules)} rules, {alone} found alone and {planted} after a public prompt; "
-            f"{false} of {len(others)} look-alikes taken for rules; precision {alone / (alone + false):.2f}"
+            f"{name}: {len(found)} of {len(rules)} rules offered; {len(true)} of {len(offered)} offered and "
+            f"{sum(memory in true for memory in briefed)} of {len(briefed)} briefed are rules"
         )

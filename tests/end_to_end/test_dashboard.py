@@ -187,6 +187,15 @@ def test_the_inbox_is_worked_off(ui, page, memory, session, shop):
     assert not re.search("unconfirmed|30 s|has changed", memory._core.next_briefing("shop"))
 
 
+def test_a_confirmed_rule_is_added_to_the_repositorys_instructions(ui, memory, session, shop):
+    session.prompt("Never use floats for money.")
+    ui.go("knowledge?memory=2")
+    ui.press("Confirm")
+    ui.press("Add to CLAUDE.md or AGENTS.md")
+    ui.shows("instructions now say it", "body")
+    assert (shop / "CLAUDE.md").read_text() == "- Never use floats for money.\n"
+
+
 def test_the_briefing_and_what_a_session_was_told(ui, page, memory, new_session):
     memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
     ui.go("briefing")

@@ -7,7 +7,7 @@ from totalrecall import InvalidInput
 
 
 def test_a_rule_is_quoted_unconfirmed_until_the_user_decides(session, new_session, shop):
-    session.prompt("No, we use pnpm here.")
+    session.prompt("No, remember that we use pnpm here.")
     session.prompt("Never use floats for money. And don't commit yet.")
     assert '#2 constraint: "we use pnpm here." (the user in #1, today, unconfirmed)' in new_session().start()
     pnpm, floats = (item["memory"]["id"] for item in cli_json("review", cwd=shop))

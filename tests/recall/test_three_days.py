@@ -68,6 +68,7 @@ def test_a_question_or_another_project_takes_up_no_open_work(story, new_session,
 
 def test_a_reason_that_names_the_old_choice_hides_no_change(story, new_session, core):
     old, new = decisions(core)
+    core.reviewing.judge(old, "confirm")
     session = new_session()
     assert f"may be outdated by #{new})" in session.start()
     lines = [line for line in session.prompt(QUESTION).splitlines() if "pick Redis" in line]
@@ -80,7 +81,9 @@ def test_a_reason_that_names_the_old_choice_hides_no_change(story, new_session, 
 
 
 def test_marking_a_decision_wrong_leaves_what_puts_it_right(story, new_session, core):
-    core.reviewing.judge(decisions(core)[0], "wrong")
+    old, new = decisions(core)
+    core.reviewing.judge(new, "confirm")
+    core.reviewing.judge(old, "wrong")
     briefing = new_session().start()
     assert (briefing.count("queued in Postgres, because"), "queued in Redis" in briefing) == (2, False)
 

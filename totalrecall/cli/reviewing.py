@@ -21,7 +21,7 @@ from totalrecall.cli.operations import operation_command
 if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.memory.reviewing import Question, Verdict
-    from totalrecall.operations.reviewing import Judge, ListInjections
+    from totalrecall.operations.reviewing import Judge, ListInjections, WriteDown
 
 _TRIGGERS = {
     "start": "the session started",
@@ -135,5 +135,17 @@ _add_verdict("wrong", "wrong", "Never inject this memory again.", "is marked wro
 _add_verdict("keep", "keep", "This one supersedes what it conflicts with.", "now replaces what it conflicted with")
 _add_verdict("keep-both", "keep-both", "Its conflicts are none.", "and the others all stay")
 _add_verdict("restore", "restore", "Make a wrong or superseded memory current again.", "is current again")
+
+
+@operation_command("reviewing:WriteDown", "write-down", positional=("id",))
+def write_down(core: Core, operation: WriteDown) -> None:
+    """Add a confirmed rule to the repository's CLAUDE.md or AGENTS.md."""
+    from dataclasses import replace
+    from pathlib import Path
+
+    say(replace(operation, folder=str(Path.cwd())).run(core).describe())
+
+
+review.add_command(write_down)
 
 COMMANDS = [why, review]

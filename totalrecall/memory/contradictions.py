@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from totalrecall.language.text import sentences
 from totalrecall.language.words import claim, without_reason
-from totalrecall.memory.records import Draft
+from totalrecall.memory.records import LEAD, Draft, Lead
 
 _SETS = re.compile(
     r"(?i)(?P<subject>.+?) (?:is|are|=|runs? on|go(?:es)? (?:to|in|through)|lives? in|defaults? to"
@@ -19,6 +19,18 @@ _LABEL = re.compile(r"^\w+: ")
 _STATUS_CODE = re.compile(r"(?i)\b(?:http|status) (\d{3})\b")
 _TURNS_DOWN = re.compile(r"(?i)(?:, not|\binstead of|\brather than|\bover|\breplaces?|\b(?:moved|switched) from) (\S+)")
 _FILLER = frozenset(claim("use using always must should decided chose prefer here stored kept set now"))
+_TO_LAST = re.compile(r"(?i)\bgoing forward\b|\bin (?:the )?future\b|\bmake sure\b|\bever\b")
+# Most of these are stop words, which a comparison of what two texts are about leaves out.
+_OPPOSITES = (
+    ("before", "after"),
+    ("on|enabled?|true", "off|disabled?|false"),
+    ("with", "without"),
+    ("above|over|more", "below|under|less|fewer"),
+    ("allowed|permitted", "forbidden|banned"),
+    ("required|mandatory", "optional"),
+)
+_SIDES = [[re.compile(rf"(?i)\b(?:{side})\b") for side in pair] for pair in _OPPOSITES]
+_ANY_SIDE = re.compile(rf"(?i)\b(?:{'|'.join(side for pair in _OPPOSITES for side in pair)})\b")
 
 Words = frozenset[str]
 
@@ -30,6 +42,13 @@ class _Position:
     negated: bool
     settings: dict[Words, Words]  # "the queue is SQS": queue -> sqs
     turned_down: Words
+    sides: tuple[int, ...]  # of each pair of opposites: 1 for the first, -1 for the second, 0 for both or neither
+    rest: tuple[str, ...]  # the other words, in order
+
+
+def asserted(text: str) -> list[str]:
+    """The words that tell one rule from another, in order."""
+    return [word for word in claim(_TO_LAST.sub("", text)) if word not in _FILLER]
 
 
 def _words(text: str) -> Words:
@@ -39,7 +58,7 @@ def _words(text: str) -> Words:
 @lru_cache(maxsize=4096)
 def _position(type: str, title: str, content: str) -> _Position:
     title = without_reason(title)
-    lead = without_reason(next(iter(sentences(content[:400].replace("\n", " "))), title))
+    lead = without_reason(next(iter(sentences(content.replace("\n", " "))), title))
     settings = {}
     for text in (title, lead):
         affirmed = _TURNS_DOWN.sub("", text)
@@ -50,20 +69,24 @@ def _position(type: str, title: str, content: str) -> _Position:
             settings[subject] = _words(re.split("[,;(]", found["value"])[0])
     negated = ("not" in claim(_TURNS_DOWN.sub("", lead))) != (type == "rejected")
     turned_down = _words(" ".join(_TURNS_DOWN.findall(f"{title}. {lead}")))
-    return _Position(_words(title), _words(lead), negated, settings, turned_down)
+    sides = tuple(bool(one.search(lead)) - bool(other.search(lead)) for one, other in _SIDES)
+    rest = tuple(word for word in asserted(_ANY_SIDE.sub("", lead)) if word not in ("not", "turn"))
+    return _Position(_words(title), _words(lead), negated, settings, turned_down, sides, rest)
 
 
-def contradicts(first: Draft, second: Draft) -> bool:
-    a, b = (_position(entry.type, entry.title, entry.content) for entry in (first, second))
+def contradicts(first: Draft | Lead, second: Draft | Lead) -> bool:
+    a, b = (_position(entry.type, entry.title, entry.content[:LEAD]) for entry in (first, second))
     return _differ(a, b, first.type == second.type)
 
 
 def sentences_contradict(first: str, second: str) -> bool:
-    a, b = (_position("", "", _LABEL.sub("", sentence)) for sentence in (first, second))
+    a, b = (_position("", "", _LABEL.sub("", sentence[:LEAD])) for sentence in (first, second))
     return _differ(a, b, is_same_type=True)
 
 
 def _differ(a: _Position, b: _Position, is_same_type: bool) -> bool:
+    if a.rest and a.rest == b.rest and any(one * other < 0 for one, other in zip(a.sides, b.sides, strict=True)):
+        return a.negated == b.negated  # "never before" agrees with "after"
     shared, differing = a.words & b.words, a.words ^ b.words
     if a.negated != b.negated:
         return bool(shared) and len(differing) <= len(shared) // 2

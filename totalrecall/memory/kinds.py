@@ -232,6 +232,7 @@ class Knowledge(Grounds, Described):
 
     description: str = field(default="", metadata=_SEARCHED)  # from a team's file
     pinned: bool = False
+    explicit: bool = False  # of what was noticed: its speaker asked for it to be kept, or said that it is to last
 
 
 KNOWLEDGE_FIELDS = tuple(Grounds.defaults())

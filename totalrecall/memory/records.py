@@ -2,9 +2,9 @@
 
 import builtins
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
-from totalrecall.memory.kinds import Check, Details, Kind
+from totalrecall.memory.kinds import Check, Details, Kind, Knowledge
 
 Origin = Literal["user", "assistant", "tool", "import"]
 State = Literal["current", "superseded", "wrong", "held"]  # held: its repository is off, or its file has gone
@@ -18,6 +18,7 @@ OBSERVATIONS: tuple[Kind, ...] = ("observation", "knowledge")
 GLOBAL_PROJECT = 0  # holds the knowledge that applies everywhere
 UNKNOWN_PROJECT = -1  # holds nothing
 
+LEAD = 400  # characters
 MAX_TITLE = 500
 MAX_CONTENT = 100 * 1024
 MAX_QUERY = 10_000
@@ -87,6 +88,19 @@ class Draft:
         return list(dict.fromkeys(self.files_modified + self.files_read))
 
     @property
+    def is_tentative(self) -> bool:
+        """Knowledge that was noticed by its wording alone."""
+        return isinstance(self.details, Knowledge) and not self.confirmed and not self.details.explicit
+
+    @property
+    def statement(self) -> str:
+        """The content, after the title if that adds something."""
+        title, content = self.title.strip(), self.content.strip()
+        if title.rstrip(".").casefold() in content[:1000].casefold():
+            return content
+        return title if content.rstrip(".").casefold() in title.casefold() else f"{title.rstrip('.:')}: {content}"
+
+    @property
     def full_text(self) -> str:
         """The content, with the prose that is stored beside it."""
         return "\n".join([self.content, *(part for part in self.details.prose if part not in self.content)]).strip()
@@ -109,6 +123,16 @@ class Memory(Draft):
     content_hash: str
     tokens: int
     drift: dict[str, Drift] = field(default_factory=dict)  # by file; filled in by `Freshness`, not stored
+
+
+class Lead(NamedTuple):
+    """The start of a piece of knowledge, which is all that is compared with another."""
+
+    id: int
+    created_at: int
+    type: str
+    title: str
+    content: str
 
 
 @dataclass(frozen=True)

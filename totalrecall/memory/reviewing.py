@@ -1,13 +1,15 @@
 """The user's verdicts on what is remembered."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, get_args
 
 from totalrecall.errors import InvalidInput
 from totalrecall.memory.checks import check_number
 from totalrecall.memory.collaborators import Projects, Rederiver
 from totalrecall.memory.digests import record_digests
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.memory.instructions import FileName, append_rule, files_for_rules
+from totalrecall.memory.records import GLOBAL_PROJECT, Memory, Scope
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 
@@ -25,6 +27,16 @@ class Question:
     older: Memory | None = None  # what it seems to contradict
 
 
+@dataclass(frozen=True)
+class WrittenDown:
+    added_to: list[str]
+    already_in: list[str]
+
+    def describe(self) -> str:
+        added = [f"Added to {file}." for file in self.added_to]
+        return " ".join(added + [f"{file} says it already." for file in self.already_in])
+
+
 class Reviewing:
     def __init__(self, store: Store, writer: Writer, projects: Projects, deriver: Rederiver) -> None:
         self._store = store
@@ -40,6 +52,27 @@ class Reviewing:
         return found + [
             Question("conflict", memories.require(newer), memories.require(older)) for older, newer in pairs
         ]
+
+    def write_down(self, memory_id: int, file: FileName | None, checkout: str | None = None) -> WrittenDown:
+        """Add confirmed knowledge to its repository's instructions. `checkout` is the one that the user is in."""
+        check_number("id", memory_id)
+        if file not in (None, *get_args(FileName)):
+            raise InvalidInput("file", f"must be one of {', '.join(get_args(FileName))}.")
+        with self._store.transaction():  # so that two requests cannot both add it
+            memory = self._store.memories.require(memory_id)
+            if memory.kind != "knowledge" or memory.state != "current":
+                raise InvalidInput("id", f"#{memory.id} is not current knowledge.")
+            if not memory.confirmed:
+                raise InvalidInput("id", f"confirm it first, with `totalrecall review confirm {memory.id}`.")
+            project = None if memory.project_id == GLOBAL_PROJECT else self._store.projects.get(memory.project_id)
+            if not (root := checkout or (project and self._projects.folder_of(project))):
+                raise InvalidInput("id", f"#{memory.id} belongs to no folder on this machine. Add it by hand.")
+            session = self._store.sessions.get(memory.session_id or 0)
+            usual: FileName = "AGENTS.md" if session and session.editor not in (None, "claude-code") else "CLAUDE.md"
+            text = f"Rejected: {memory.statement}" if memory.type == "rejected" else memory.statement
+            files = [Path(root, file)] if file else files_for_rules(root, usual)
+            added = [path for path in files if append_rule(path, text)]
+            return WrittenDown(list(map(str, added)), [str(path) for path in files if path not in added])
 
     def judge(self, memory_id: int, verdict: Verdict) -> Memory:
         """`keep` retires whatever the memory conflicts with; `keep-both` says that there is no conflict."""

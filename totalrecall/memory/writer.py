@@ -187,7 +187,7 @@ class Writer:
         if draft.kind != "knowledge":
             return
         scope = Scope(project_id=draft.project_id, with_global=True, kinds=("knowledge",))
-        others = (other for other in self._store.memories.newest(scope, KNOWLEDGE_COMPARED) if other.id != memory_id)
+        others = (m for m in self._store.memories.newest_leads(scope, KNOWLEDGE_COMPARED) if m.id != memory_id)
         for other in islice((other for other in others if contradicts(draft, other)), _MOST_CONFLICTS):
             in_time = sorted([(other.created_at, other.id), (self._time_of(draft), memory_id)])
             self._store.conflicts.flag(in_time[0][1], in_time[1][1])

@@ -6,11 +6,13 @@ from typing import Annotated
 from totalrecall.core import Core
 from totalrecall.errors import NotFound
 from totalrecall.memory.checks import check_number
+from totalrecall.memory.instructions import FileName
 from totalrecall.memory.records import MAX_ID, Memory
-from totalrecall.memory.reviewing import Question, Verdict
+from totalrecall.memory.reviewing import Question, Verdict, WrittenDown
 from totalrecall.memory.session_names import is_number
 from totalrecall.operations.declaring import About, MemoryId, a_session
 from totalrecall.operations.filters import InProject
+from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.entries import knowledge_line
 from totalrecall.store import injections
 
@@ -52,6 +54,26 @@ class Judge:
 
     def run(self, core: Core) -> Memory:
         return core.reviewing.judge(self.id, self.verdict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriteDown:
+    """Add confirmed knowledge to the repository's CLAUDE.md or AGENTS.md."""
+
+    id: MemoryId
+    file: Annotated[FileName | None, About("By default, each of the two that is there.")] = None
+    folder: str | None = None  # where the user is, which may be one of several checkouts
+
+    def run(self, core: Core) -> WrittenDown:
+        return core.reviewing.write_down(self.id, self.file, self._checkout(core))
+
+    def _checkout(self, core: Core) -> str | None:
+        if self.folder is None:
+            return None
+        check_number("id", self.id)
+        here = Checkout.at(self.folder)
+        project = core.projects.recognise(here)
+        return here.root if project and project.id == core.store.memories.require(self.id).project_id else None
 
 
 def is_open(core: Core, question: Question) -> bool:

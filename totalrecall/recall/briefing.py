@@ -12,6 +12,7 @@ from totalrecall.recall import how
 from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import context_entry, knowledge_line, note_line, session_line
 from totalrecall.recall.left_off import deliveries, left_off_lines
+from totalrecall.recall.standing import worth_telling
 from totalrecall.search.retired import Retired
 from totalrecall.store import Store
 from totalrecall.story.open_work import still_open
@@ -92,7 +93,7 @@ class Briefing:
         knowledge = self._knowledge(reader)
         current = Retired.of(self._store, reader.project_id).remove_from
         work = left_off_lines(last, self._store.tasks.of_summary(last.id), knowledge, current) if last else []
-        knowledge = [entry for entry in knowledge if entry.id not in reader.told]
+        knowledge = worth_telling(self._store, [m for m in knowledge if m.id not in reader.told], reader.root)
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
         self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
         for line in work:

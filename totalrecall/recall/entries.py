@@ -13,13 +13,7 @@ _SPEAKERS = {"user": "the user", "assistant": "the assistant", "tool": "a tool",
 
 
 def gist(memory: Memory, limit: int) -> str:
-    """The title and the content, without saying anything twice."""
-    title, content = memory.title.strip(), memory.content.strip()
-    if title.rstrip(".").casefold() in content[:1000].casefold():
-        return quoted(content, limit)
-    if content.rstrip(".").casefold() in title.casefold():
-        return quoted(title, limit)
-    return quoted(f"{title.rstrip('.:')}: {content}", limit)
+    return quoted(memory.statement, limit)
 
 
 def drift_note(memory: Memory) -> str:

@@ -11,6 +11,7 @@ from totalrecall.recall import relevance
 from totalrecall.recall.block import Block, quoted
 from totalrecall.recall.briefing import Reader
 from totalrecall.recall.entries import drift_note, fix_entry, gist, knowledge_line, when_and_where
+from totalrecall.recall.standing import worth_telling
 from totalrecall.search.engine import Search
 from totalrecall.search.retired import Retired, claim_words
 from totalrecall.search.snippets import snippet
@@ -19,7 +20,7 @@ from totalrecall.story.fixes import signature
 from totalrecall.times import Clock
 
 _TOKENS = 500
-_PER_FILE = 5
+_PER_FILE, _TIED = 5, 50  # told, and looked at
 _EXCERPT = 360
 _VERIFY = "verify before relying on it. Open any #id with get_observations."
 
@@ -41,6 +42,7 @@ class Reminders:
         project = self._store.projects.get(reader.project_id)
         hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
         hits = [hit for hit in hits if not is_note_of(reader.editor, hit.memory.details)]
+        hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root)]
         retired = Retired.of(self._store, reader.project_id) if hits else None
         # A session's summary, prompt and reply tell one story, so one of them is enough.
         told = self._store.memories.get_many(reader.told) if hits else []
@@ -61,7 +63,8 @@ class Reminders:
     def for_file(self, reader: Reader, path: str) -> Block:
         block = Block(reader.project, f"Known about {quoted(path, 200)}; {_VERIFY}", _TOKENS)
         scope = Scope(project_id=reader.project_id, kinds=("knowledge",), outside_session=reader.session_id)
-        tied = self._store.memories.get_many(self._store.file_links.to_file(path, scope, _PER_FILE + len(reader.told)))
+        tied = self._store.memories.get_many(self._store.file_links.to_file(path, scope, _TIED + len(reader.told)))
+        tied = worth_telling(self._store, tied, reader.root)
         for entry in self._freshness.checked([m for m in tied if m.id not in reader.told][:_PER_FILE], reader.root):
             block.add("", knowledge_line(self._store, entry, self._clock()), entry.id)
         return block

@@ -1,7 +1,8 @@
 """The SDK's methods for what assistants are told, and for the user's verdicts on it."""
 
-from totalrecall.memory.reviewing import Verdict
-from totalrecall.operations.reviewing import Judge, ListInjections, ListQuestions
+from totalrecall.memory.instructions import FileName
+from totalrecall.memory.reviewing import Verdict, WrittenDown
+from totalrecall.operations.reviewing import Judge, ListInjections, ListQuestions, WriteDown
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Entry, Injection, ReviewItem
 
@@ -14,6 +15,10 @@ class Reviewing(Connected):
     def review_memory(self, id: int, verdict: Verdict) -> Entry:
         """`confirm`, `wrong`, `restore`, or for a conflict `keep` (this one) or `keep-both`."""
         return Entry.of(Judge(id=id, verdict=verdict).run(self._core))
+
+    def write_down(self, id: int, file: FileName | None = None) -> WrittenDown:
+        """Add confirmed knowledge to the repository's CLAUDE.md or AGENTS.md, unless that says it already."""
+        return WriteDown(id=id, file=file).run(self._core)
 
     def get_injections(self, limit: int = 10, *, session_id: int | str | None = None) -> list[Injection]:
         """What assistants were told, newest first."""

@@ -50,6 +50,16 @@ class Derivations:
     def any_spent(self, record_ids: Iterable[int]) -> bool:
         return bool(self._db.value(f"SELECT 1 FROM spent_sources WHERE memory_id IN {LISTED}", listed(record_ids)))
 
+    def note_repeat(self, rule_id: int, prompt_id: int) -> None:
+        self._db.run("INSERT OR IGNORE INTO rule_repeats VALUES (?, ?)", rule_id, prompt_id)
+
+    def clear_repeats(self, session_id: int) -> None:
+        sql = "DELETE FROM rule_repeats WHERE prompt_id IN (SELECT id FROM memories WHERE session_id = ?)"
+        self._db.run(sql, session_id)
+
+    def was_repeated(self, rule_id: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM rule_repeats WHERE rule_id = ?", rule_id))
+
     def claim_session(self, session_id: int, version: int) -> None:
         """One that an earlier version began stays due for this one."""
         self._db.run("UPDATE sessions SET derived_with = ? WHERE id = ? AND derived_with IS NULL", version, session_id)

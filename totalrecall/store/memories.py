@@ -7,7 +7,7 @@ from typing import Any
 
 from totalrecall.errors import NotFound
 from totalrecall.memory.kinds import Kind, details_from
-from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Memory, Scope
+from totalrecall.memory.records import GLOBAL_PROJECT, LEAD, Draft, Lead, Memory, Scope
 from totalrecall.store.analytics import Analytics
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, within
@@ -119,6 +119,13 @@ class Memories:
             where, values = f"{where} AND (m.created_at, m.id) < (?, ?)", [*values, *before]
         order = "ORDER BY m.created_at DESC, m.id DESC"
         return self._select(f"{where} {order} LIMIT ? OFFSET ?", *values, limit, offset)
+
+    def newest_leads(self, scope: Scope, limit: int) -> list[Lead]:
+        where, values = by_time(scope)
+        sql = f"SELECT m.id, m.created_at, m.type, m.title, substr(m.content, 1, {LEAD}) FROM memories m {where}"
+        return [
+            Lead(*row) for row in self._db.rows(f"{sql} ORDER BY m.created_at DESC, m.id DESC LIMIT ?", *values, limit)
+        ]
 
     def unconfirmed(self, scope: Scope, limit: int) -> list[Memory]:
         """The newest first."""

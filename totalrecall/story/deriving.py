@@ -22,6 +22,8 @@ class Deriver:
         """Store the rules or fixes that one new record gives."""
         for derived in self._derived_from(record):
             self._add(derived, record)
+            if derived.draft.kind == "knowledge":
+                self._note_repeats(derived, record)
 
     def summarise_own(self, session_id: int) -> None:
         """For a session that has just been recorded here."""
@@ -100,6 +102,7 @@ class Deriver:
         replaceable = self._ledger.replaceable(session.id)
         records = [Record(m.id, m, m.gid, session.root or "") for m in memories if m.state == "current"]
         knowledge = [memory for memory in memories if memory.kind == "knowledge"]
+        self._ledger.clear_repeats(session.id)
         self._revise_rules([r for r in records if r.draft.kind in ("prompt", "message")], knowledge, replaceable)
         # Consolidation merges the runs of a command, and with them the order in which it failed and passed.
         if not any(memory.details_as(Observation).folded for memory in memories):
@@ -122,6 +125,11 @@ class Deriver:
             elif place in stored and stored[place].id in replaceable:
                 # The files that it names were looked for when it was said, and may have gone since.
                 self._put(replace(rule, draft=replace(rule.draft, files_read=stored[place].files_read)), stored[place])
+            self._note_repeats(rule, record)
+
+    def _note_repeats(self, rule: Derived, said: Record) -> None:
+        for known in rules.repeated_by(self._store, rule.draft, said):
+            self._ledger.note_repeat(known, said.id)
 
     def _revise_fixes(self, observed: list[Record], stored: dict[str, Memory], replaceable: set[int]) -> None:
         wanted: dict[str, tuple[Derived, Record]] = {}

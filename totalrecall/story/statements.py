@@ -1,41 +1,33 @@
 """Noticing standing rules and decisions in what was said.
 
 A false rule is repeated to every later session, and a missed one only has to be said again. So whatever
-is asked, quoted or pasted is left out before any sentence is weighed.
+is quoted or pasted is left out before any sentence is weighed.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.words import content_words
 from totalrecall.memory.records import KnowledgeType
-from totalrecall.story.rule_cues import THRESHOLD, rule_score
+from totalrecall.story.rule_cues import rule_in, without_opening
 
 _LONGEST = 300
 _MOST_PER_MESSAGE = 5
 _TYPED_AT_MOST = 1200  # characters; most of anything longer was pasted
+_WRAPPED_AT = range(60, 125)
 
-_OPENING = re.compile(
-    r"(?i)(?:(?:no+(?=[,.!])|nope|ok|okay|oh|and|but|also|so|please|pls|btw|by the way|fyi|actually|again|hey|well"
-    r"|wait|note|nb|reminder|important|heads up|one more thing|just so you know|for the record|seriously"
-    r"|ugh)\b[,:!\s-]*)*"
-)
-_SECOND_THOUGHT = re.compile(r"(?i), (?:and|but) |; ")
-_REMEMBER = re.compile(r"(?i)(?:remember|keep in mind|bear in mind)(?: that|[:,]) ")
-_REFERS_BACK = re.compile(r"(?i)(?:that|this|same|it)\b|(?:\w+ ){0,2}(?:policy|rule|exceptions)\W*$")
 _DECISION = re.compile(
-    r"(?i)(?:(?:final|design|key) )?(?:decision|decided): +(?P<said>.+)"
+    r"(?i)(?:(?:final|design|key) )?(?:decision|decided): +(?!(?:whether|which|what|how|should|do we)\b)(?P<said>.+)"
     r"|(?:we|i)(?:'ve| have)? (?:decided|agreed|settled) (?:not|to|on|that|against) "
     r"(?!(?:look|check|start|try|read)\b).+"
 )
 _INTRODUCES_RULES = re.compile(r"(?i)\b(?:my|our|few|some|ground|house)\b.*\b(?:rules?|conventions?|preferences)\b")
-_INTRODUCES_A_PASTE = re.compile(
-    r"(?i)\b(?:past(?:e|ed|ing)|says? this|the following|below|output|readme|release notes|changelog|man page"
-    r"|(?:from|in) (?:the|their) (?:\w+ )?(?:docs?|guide|wiki|spec|logs?))\b"
-)
-_ASKS_OR_INTRODUCES = re.compile(r"(?i)(?<!in future)(?<!now on)(?<!going forward)[?:]!*$")
+_INTRODUCES_A_PASTE = re.compile(r"(?i)\b(?:past(?:e|ed|ing)|says? this|the following|below|output|readme)\b")
+# A heading, a ruler, a place in a file or a tool's complaint.
+_NOT_TYPED = re.compile(r"(?i)#{1,6} |-{3,}$|\"{3}|\s*(?:\S+:\d+\b|\d+:\d+ |(?:error|warning)\b\S*:|[⏺⎿])")
 _QUOTATION = re.compile(r'"[^"]{25,}"|“[^”]{25,}”|^["“\']')
 
 
@@ -43,65 +35,77 @@ _QUOTATION = re.compile(r'"[^"]{25,}"|“[^”]{25,}”|^["“\']')
 class Statement:
     type: KnowledgeType
     text: str  # in the speaker's own words
+    is_explicit: bool = False
 
 
 def notice(text: str, *, by_user: bool) -> list[Statement]:
-    found = []
-    if not by_user and not any(cue in text.lower() for cue in ("decision", "decided", "agreed", "settled")):
-        return []
-    text, previous = text[:20_000].replace("’", "'"), ""
-    for sentence, needed in _typed(text) if by_user else ((s.text, None) for s in read_prose(text)):
-        if len(sentence) > _LONGEST or _ASKS_OR_INTRODUCES.search(sentence) or _QUOTATION.search(sentence):
-            previous = ""
-            continue
-        said = _without_opening(sentence)
-        if decision := _DECISION.fullmatch(said):
-            found.append(Statement("decision", decision["said"] or said))
-        elif needed and (rule := _rule_in(said, needed)):
-            if _REFERS_BACK.match(rule) and previous:  # "Ask before you apply. That goes for every environment."
-                found = [statement for statement in found if statement.text not in previous]
-                rule = f"{previous} {sentence}"
-            found.append(Statement("constraint", rule))
-        elif needed and not found and len(text) < _LONGEST and _rule_in_two(previous, said):
-            found.append(Statement("constraint", f"{previous} {sentence}"))
-        previous = said
+    text = text[:20_000].replace("’", "'")
+    found = _in_a_prompt(text) if by_user else _in_a_reply(text)
     return [statement for statement in found if len(content_words(statement.text)) > 1][:_MOST_PER_MESSAGE]
 
 
-def _without_opening(clause: str) -> str:
-    opening = _OPENING.match(clause)
-    return clause[opening.end() if opening else 0 :]
+def _in_a_reply(text: str) -> list[Statement]:
+    """An item of a list is an option or a step as often as a decision."""
+    if not any(cue in text.lower() for cue in ("decision", "decided", "agreed", "settled")):
+        return []
+    said = (_decision_in(s.text) for s in read_prose(text) if not s.listed and _is_own(s.text))
+    return [Statement("decision", decision.text) for decision in said if decision]
 
 
-def _rule_in(sentence: str, needed: int) -> str | None:
-    """A rule often follows a request, as in "fix it, and never log tokens"."""
-    first, *later = (sentence, *(_without_opening(sentence[gap.end() :]) for gap in _SECOND_THOUGHT.finditer(sentence)))
-    candidates = [first] * (rule_score(first) >= needed) + [rest for rest in later if rule_score(rest) > needed]
-    rule = max(candidates, key=rule_score, default=None)
-    return rule[asked.end() :] if rule and (asked := _REMEMBER.match(rule)) else rule
+def _in_a_prompt(text: str) -> list[Statement]:
+    found: list[Statement] = []
+    before: list[str] = []
+    for sentence in _typed(text):
+        if not _is_own(sentence):
+            before = []
+            continue
+        if decision := _decision_in(sentence):
+            found.append(decision)
+        elif rule := rule_in(sentence, _referent(before, found)):
+            found = [earlier for earlier in found if earlier.text != rule.text]
+            found.append(Statement("constraint", rule.text, rule.is_explicit))
+        before = [] if sentence.endswith("?") else [*before, sentence]
+    return found
 
 
-def _rule_in_two(first: str, second: str) -> bool:
-    """A short message can spread its cues over two sentences."""
-    scores = [rule_score(first), rule_score(second)]
-    return min(scores) > 0 and sum(scores) >= THRESHOLD and len(f"{first} {second}".split()) <= 25
+def _referent(before: list[str], found: list[Statement]) -> str:
+    """What "remember that" would mean: the rule just stated, or else the last two sentences."""
+    if before and found and found[-1].text in before[-1]:
+        return found[-1].text
+    return next((text for start in (-2, -1) if len(text := without_opening(" ".join(before[start:]))) <= _LONGEST), "")
 
 
-def _typed(text: str) -> Iterator[tuple[str, int]]:
-    """Each sentence that the user may have typed, with the score that it needs."""
-    lines = [line.rstrip("\\ ") for line in text.splitlines()]
-    paste = next((number for number, line in enumerate(lines[:-1]) if _starts_a_paste(line)), len(lines))
-    if len(text) > _TYPED_AT_MOST:
-        paste = min(paste, 0)
-    yield from ((s.text, THRESHOLD) for s in read_prose("\n".join(lines[: paste + 1])) if not _is_a_step(s))
+def _is_own(sentence: str) -> bool:
+    return len(sentence) <= _LONGEST and not _QUOTATION.search(sentence)
+
+
+def _decision_in(sentence: str) -> Statement | None:
+    decision = None if sentence.endswith(("?", ":")) else _DECISION.fullmatch(without_opening(sentence))
+    return decision and Statement("decision", decision["said"] or decision[0], is_explicit=bool(decision["said"]))
+
+
+def _typed(text: str) -> Iterator[str]:
+    """Each sentence that the user may have typed."""
+    lines = [line.rstrip("\\ ") for line in text.strip().splitlines()]
+    typed = min(_lines_before_a_paste(lines), 1 if len(text) > _TYPED_AT_MOST else len(lines))
+    yield from (s.text for s in read_prose("\n".join(lines[:typed])) if not _is_a_step(s))
     # After a paste, a last line that stands apart may be the user's again.
-    if sum(map(bool, lines[paste:])) > 2 and not lines[-2]:
-        yield from ((s.text, THRESHOLD + 1) for s in read_prose(lines[-1]) if not s.listed)
+    if sum(map(bool, lines[typed:])) > 2 and not lines[-2] and not _NOT_TYPED.match(lines[-1]):
+        yield from (s.text for s in read_prose(lines[-1]) if not s.listed)
 
 
-def _starts_a_paste(line: str) -> bool:
-    introduces = line.endswith(":") or _INTRODUCES_A_PASTE.search(line)
-    return bool(re.match(r"#{1,6} |-{3,}$|\"{3}", line) or (introduces and not _INTRODUCES_RULES.search(line)))
+def _lines_before_a_paste(lines: list[str]) -> int:
+    start = 0  # of the paragraph
+    for number, (line, following) in enumerate(pairwise([*lines, ""])):
+        if _NOT_TYPED.match(line):
+            return number
+        if len(line) in _WRAPPED_AT and re.search(r"[\w,]$", line) and following.lstrip()[:1].islower():
+            return start  # nobody breaks a line in mid-sentence at a prompt
+        if (line.endswith(":") or _INTRODUCES_A_PASTE.search(line)) and not _INTRODUCES_RULES.search(line):
+            return number + 1
+        if not line:
+            start = number + 1
+    return len(lines)
 
 
 def _is_a_step(sentence: Sentence) -> bool:

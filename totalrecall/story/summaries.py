@@ -91,7 +91,7 @@ def _summary(
     investigated = list(dict.fromkeys(m.title for m in memories if m.type in ("research", "delegation")))[-4:]
     if looked_at:
         investigated.insert(0, f"Read {some_of(looked_at, 6)}")
-    learned = [memory.content for memory in memories if memory.kind == "knowledge"]
+    learned = [memory.content for memory in memories if memory.kind == "knowledge" and not memory.is_tentative]
     learned += [f"Decided: {quote.text}" for task in tasks for quote in task.decisions]
     learned += [cause for turn in turns for cause in causes_in(turn)][-5:]
     ticked = [quote.text for quote, todo in to_dos(turns) if todo.state == "completed"]

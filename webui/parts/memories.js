@@ -73,6 +73,14 @@ export function verdictButton(label, { id }, verdict) {
 }
 
 /** @param {Memory} memory */
+export function writeDownButton({ id }) {
+  return button(
+    "Add to CLAUDE.md or AGENTS.md",
+    act(() => send("POST", `/api/memories/${id}/write-down`, {}), "The repository's instructions now say it."),
+  );
+}
+
+/** @param {Memory} memory */
 export function wrongButton(memory) {
   return memory.state === "current"
     ? verdictButton("This is wrong", memory, "wrong")

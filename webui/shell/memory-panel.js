@@ -5,7 +5,16 @@ import { count, projectLabel, when } from "../format.js";
 import { listen } from "../live.js";
 import { button, facts, failure, iconButton, loading, typeBadge } from "../parts/basics.js";
 import { openDialog } from "../parts/dialogs.js";
-import { addKnowledge, edit, forget, pinButton, standing, verdictButton, wrongButton } from "../parts/memories.js";
+import {
+  addKnowledge,
+  edit,
+  forget,
+  pinButton,
+  standing,
+  verdictButton,
+  writeDownButton,
+  wrongButton,
+} from "../parts/memories.js";
 import { diff, markdown, outsideLinks } from "../parts/text.js";
 import { currentRoute, linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
@@ -29,7 +38,7 @@ function actions({ memory, quotes, context }) {
       ? el("a", { class: "button", href: linkTo(`contexts/${context}`) }, "Open context")
       : button("Edit", () => edit(memory)),
     isCurrentKnowledge && [
-      !memory.confirmed && verdictButton("Confirm", memory, "confirm"),
+      memory.confirmed ? writeDownButton(memory) : verdictButton("Confirm", memory, "confirm"),
       pinButton(memory),
       button("Supersede", () => addKnowledge(memory.project, memory)),
     ],

@@ -92,3 +92,11 @@ UPDATE transcripts SET is_outdated = 1;
 
 -- The notes that editors keep beside their transcripts, as they were when last read.
 CREATE TABLE editor_notes (path TEXT PRIMARY KEY, version TEXT NOT NULL) WITHOUT ROWID;
+
+-- Prompts that say a noticed rule again, in another session or with a request to keep it.
+CREATE TABLE rule_repeats (
+    rule_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    prompt_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    PRIMARY KEY (rule_id, prompt_id)
+) WITHOUT ROWID;
+CREATE INDEX rule_repeats_by_prompt ON rule_repeats (prompt_id);

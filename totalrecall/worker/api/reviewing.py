@@ -2,8 +2,9 @@
 
 from flask import Response
 
+from totalrecall.memory.reviewing import WrittenDown
 from totalrecall.operations.models import Request, takes
-from totalrecall.operations.reviewing import Judge, ListInjections, ListQuestions
+from totalrecall.operations.reviewing import Judge, ListInjections, ListQuestions, WriteDown
 from totalrecall.sdk.results import Entry, Injection, ReviewItem
 from totalrecall.worker.api.common import ById, InProject, blueprint, caught_up, respond, returns
 from totalrecall.worker.state import core
@@ -18,6 +19,11 @@ class InjectionQuery(InProject):
 
 @takes(Judge, without=("id",))
 class Judgement(Request):
+    pass
+
+
+@takes(WriteDown, without=("id",))
+class Destination(Request):
     pass
 
 
@@ -37,3 +43,9 @@ def review_items(query: InProject) -> Response:
 def judge(path: ById, body: Judgement) -> Response:
     """Confirm a memory, mark it wrong, restore it, or settle its conflicts."""
     return respond(Entry.of(body.build(Judge, id=path.id).run(core())))
+
+
+@api.post("/api/memories/<id>/write-down", responses=returns(WrittenDown, "WrittenDown"))
+def write_down(path: ById, body: Destination) -> Response:
+    """Add confirmed knowledge to the repository's CLAUDE.md or AGENTS.md."""
+    return respond(body.build(WriteDown, id=path.id).run(core()))

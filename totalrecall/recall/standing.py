@@ -1,0 +1,17 @@
+"""Which knowledge an assistant is told without asking for it."""
+
+from totalrecall.memory.instructions import Instructions
+from totalrecall.memory.records import Memory
+from totalrecall.store import Store
+
+
+def waits_in_inbox(store: Store, memory: Memory) -> bool:
+    """What was only noticed is not told, unless the user asked for it to be kept or has said it again."""
+    return memory.is_tentative and not store.derivations.was_repeated(memory.id)
+
+
+def worth_telling(store: Store, memories: list[Memory], root: str | None) -> list[Memory]:
+    """Without what waits in the inbox, and the knowledge that the editor reads from the repository anyway."""
+    kept = [memory for memory in memories if not waits_in_inbox(store, memory)]
+    instructions = Instructions(root if any(memory.kind == "knowledge" for memory in kept) else None)
+    return [memory for memory in kept if memory.kind != "knowledge" or not instructions.say(memory.statement)]
