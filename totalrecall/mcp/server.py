@@ -42,10 +42,10 @@ Correct a wrong memory with `update_memory`.\
 def _describe(tool: type[Tool]) -> types.Tool:
     schema = tool.model_json_schema()
     for field in schema["properties"].values():
-        del field["title"]
+        field.pop("title", None)  # a nested model has none
         # Some clients and models handle a plain optional field better than a union with null.
-        if options := field.pop("anyOf", None):
-            field.update(options[0])
+        if options := [option for option in field.pop("anyOf", ()) if option != {"type": "null"}]:
+            field.update(options[0] if len(options) == 1 else {"anyOf": options})
             del field["default"]
     return types.Tool(
         name=tool.name,
