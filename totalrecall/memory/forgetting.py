@@ -1,7 +1,7 @@
 """Forgetting: a memory and every copy made from it leave the database, and cannot come back."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from totalrecall.home import Home
 from totalrecall.language.text import sentences, some_of
@@ -23,11 +23,14 @@ class Forgotten:
     sources: list[int]  # still stored: the message that it came from, and others that quote it or its particulars
     backups: list[str]  # files and repositories that may still hold it
     erased: bool  # False while another program's open read keeps old pages in the write-ahead log
+    rewritten: list[str] = field(default_factory=list)  # the backups that it was taken out of
 
     def describe(self) -> str:
         lines = [f"Forgot {', '.join(f'#{memory_id}' for memory_id in self.ids)}."]
         if not self.erased:
             lines.append("Another program has the database open; the last trace goes when it closes it.")
+        if self.rewritten:
+            lines.append(f"These backups were rewritten without it: {', '.join(self.rewritten)}")
         if self.backups:
             lines.append(f"These may still hold it: {', '.join(self.backups)}")
         if self.sources:

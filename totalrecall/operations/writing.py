@@ -124,7 +124,9 @@ class Edit(Tags, KnowledgeFields, ObservationFields, SummaryFields):
 class Forget:
     id: MemoryId
     with_sources: Annotated[bool, About("Also erase the messages that it came from.")] = False
+    backups: Annotated[bool, About("Also rewrite the backups without it.")] = False
 
     def run(self, core: Core) -> Forgotten:
         check_number("id", self.id)
-        return core.forgetting.forget(self.id, with_sources=self.with_sources)
+        forgotten = core.forgetting.forget(self.id, with_sources=self.with_sources)
+        return core.backups.forget_too(forgotten) if self.backups else forgotten

@@ -167,6 +167,6 @@ class Storing(Connected):
         edit = Edit(id=id, title=title, content=content, type=type, concepts=concepts, files=files, **others)
         return Entry.of(edit.run(self._core))
 
-    def forget(self, id: int, *, with_sources: bool = False) -> Forgotten:
+    def forget(self, id: int, *, with_sources: bool = False, backups: bool = False) -> Forgotten:
         """Erase a memory and all that was made from it; `with_sources`, also the messages it came from."""
-        return Forget(id=id, with_sources=with_sources).run(self._core)
+        return Forget(id=id, with_sources=with_sources, backups=backups).run(self._core)

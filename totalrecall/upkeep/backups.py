@@ -1,14 +1,15 @@
 """Backups: checked, compressed snapshots, and restoring one. Restoring works with a damaged database too."""
 
+import glob
 import gzip
 import json
 import os
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -17,7 +18,7 @@ from totalrecall.errors import DatabaseDamaged, InvalidInput, NotFound, RecallEr
 from totalrecall.files import read_json_object, write_atomically
 from totalrecall.home import Home
 from totalrecall.hook import is_locked
-from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.forgetting import Forgetting, Forgotten
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store, snapshots
 from totalrecall.store.database import Database
@@ -48,8 +49,36 @@ class Restored:
     previous: Path | None  # what the database held until now
 
 
+@dataclass(frozen=True)
+class Visited:
+    """The backups in which something was found, and those that could not be looked into or written."""
+
+    found: list[Path] = field(default_factory=list)
+    failed: list[Path] = field(default_factory=list)
+
+
+def _pack(snapshot: Path, packed: Path, *, compress: bool) -> None:
+    packed.touch(mode=0o600)
+    with snapshot.open("rb") as source, packed.open("wb") as file:
+        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) if compress else nullcontext(file) as target:
+            shutil.copyfileobj(source, target)
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def _sidecar(path: Path) -> Path:
     return path.with_name(path.name.removesuffix(_SUFFIX) + ".meta.json")
+
+
+def _describe(backup: Backup, workspace: Path) -> None:
+    facts = {
+        "filename": backup.path.name,
+        "timestampEpoch": backup.created_at,
+        "schemaVersion": backup.schema_version,
+        "stats": backup.stats,
+    }
+    write_atomically(described := workspace / "facts.json", json.dumps(facts, indent=2).encode())
+    described.replace(_sidecar(backup.path))  # from the workspace, so that a crash leaves nothing among the backups
 
 
 class Backups:
@@ -103,12 +132,64 @@ class Backups:
                 except DatabaseDamaged:
                     return Restored(path, self._replace_damaged(incoming, staged))
 
+    def files(self) -> list[Path]:
+        """Every copy of a database in the folder, also those made before a migration or of a damaged one."""
+        return sorted([*self._home.backups.glob(f"*{_SUFFIX}"), *self._home.backups.glob("*.db")])
+
+    def purge(self) -> Visited:
+        """Take all that has ever been forgotten out of the backups."""
+        return self.visit(self.files(), self._forget_again, keep_changes=True)
+
+    def forget_too(self, forgotten: Forgotten) -> Forgotten:
+        """Purge them. Those that cannot be rewritten stay named."""
+        visited = self.purge()
+        elsewhere = [place for place in forgotten.backups if Path(place).parent != self._home.backups]
+        failed = [
+            str(file) for path in visited.failed for file in sorted(path.parent.glob(f"{glob.escape(path.name)}*"))
+        ]
+        return replace(forgotten, backups=elsewhere + failed, rewritten=list(map(str, visited.found)))
+
+    def visit(self, paths: list[Path], act: Callable[[Store, Home], bool], *, keep_changes: bool) -> Visited:
+        """Run `act` on a copy of each. If it says that it found something, the copy can take the backup's place."""
+        visited = Visited()
+        for path in paths:
+            with self._workspace() as folder:
+                staged = Home(folder)
+                try:
+                    self._unpack(path, staged.database)
+                    with closing((copy := Store(staged)).db):
+                        if act(copy, staged):
+                            if keep_changes:
+                                self._replace(path, copy.db, folder)
+                            visited.found.append(path)
+                except (RecallError, OSError):
+                    if path.exists():  # or it was rotated away just now
+                        visited.failed.append(path)
+        return visited
+
+    def _replace(self, path: Path, db: Database, folder: Path) -> None:
+        """All at once, and with its date, by which backups are rotated."""
+        log = Path(f"{path}-wal")
+        if log.exists() and log.stat().st_size:
+            raise RecallError(f"{path.name} and its log cannot be replaced in one step.")
+        snapshot, packed = folder / "snapshot.db", folder / f"packed{path.suffix}"
+        snapshots.copy_out(db, snapshot)
+        _pack(snapshot, packed, compress=path.suffix == ".gz")
+        version, stats = self._unpack(packed, snapshot)
+        made = path.stat()
+        os.utime(packed, ns=(made.st_atime_ns, made.st_mtime_ns))
+        packed.replace(path.resolve())
+        for backup in self.all():
+            if backup.path == path:
+                _describe(replace(backup, schema_version=version, stats=stats), folder)
+
     def _swap_in(self, incoming: Store, staged: Home) -> Path:
         with closing(Database(self._home.database, self._home.backups)) as live:
             with snapshots.replacing(live, incoming.db):
                 previous = self._write(live, staged.root, _BEFORE_RESTORE)
                 snapshots.carry_over(live, incoming.db)
                 self._forget_again(incoming, staged)
+                incoming.changes.add("store", "restored", 0, "")
             live.erase_log()
         self._rotate(_BEFORE_RESTORE, _RESTORES_KEPT, previous)
         return previous.path
@@ -118,6 +199,7 @@ class Backups:
             raise WorkerUnavailable("The database is damaged. Run `totalrecall worker stop`, then restore again.")
         snapshots.skip_ids(incoming.db, _IDS_SKIPPED)
         self._forget_again(incoming, staged)
+        incoming.changes.add("store", "restored", 0, "")
         incoming.db.close()
         aside = self._home.backups / f"damaged-{self._stamp()}.db"
         # Copied, as a crash after moving it would leave no database, which passes for a new and empty one.
@@ -128,33 +210,26 @@ class Backups:
         os.replace(staged.database, self._home.database)
         return aside
 
-    def _forget_again(self, incoming: Store, staged: Home) -> None:
-        """Before the copy goes live, so that what was forgotten is not back even for a moment."""
+    def _forget_again(self, incoming: Store, staged: Home) -> bool:
+        """Before the copy goes live, so that nothing forgotten is back for a moment. False if it held none."""
         with suppress(FileNotFoundError):
             shutil.copyfile(self._home.tombstones, staged.tombstones)
-        writer = Writer(incoming, self._clock)
+        writer, before = Writer(incoming, self._clock), incoming.changes.latest()
         Forgetting(staged, incoming, writer, Deriver(incoming, writer)).forget_what_came_back()
-        incoming.changes.add("store", "restored", 0, "")
+        return incoming.changes.latest() != before
 
     def _write(self, db: Database, folder: Path, prefix: str) -> Backup:
         at, snapshot, packed = self._clock(), folder / "snapshot.db", folder / "snapshot.gz"
         snapshots.copy_out(db, snapshot)
-        packed.touch(mode=0o600)
-        with snapshot.open("rb") as source, packed.open("wb") as target:
-            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=target) as compressed:
-                shutil.copyfileobj(source, compressed)
-            target.flush()
-            os.fsync(target.fileno())
+        _pack(snapshot, packed, compress=True)
         try:
             version, stats = self._unpack(packed, snapshot)  # what is checked is what a restore would get
         except InvalidInput as error:
             raise DatabaseDamaged("A copy of the database failed its check. Run `totalrecall doctor`.") from error
         path = self._home.backups / f"{prefix}-{self._stamp()}{_SUFFIX}"
-        facts = {"filename": path.name, "timestampEpoch": at, "schemaVersion": version, "stats": stats}
-        write_atomically(described := folder / "facts.json", json.dumps(facts, indent=2).encode())
-        described.replace(_sidecar(path))  # from the workspace, so that a crash leaves nothing among the backups
+        _describe(backup := Backup(path, at, version, stats), folder)
         packed.replace(path)
-        return Backup(path, at, version, stats)
+        return backup
 
     @staticmethod
     def _unpack(path: Path, target: Path) -> tuple[int, dict[str, int]]:

@@ -144,6 +144,12 @@ export async function addKnowledge(project, replaced) {
   });
 }
 
+const BACKUPS_FIELD = {
+  name: "backups",
+  label: "Backups",
+  choices: { false: "Leave them as they are", true: "Rewrite them without it" },
+};
+
 /** @param {Memory} memory */
 export function edit(memory) {
   const content = { name: "content", label: "Content", value: memory.content, rows: 10 };
@@ -168,16 +174,18 @@ export function forget(id, quotes) {
   const question = {
     title: `Forget #${id}?`,
     text: "It is erased for good, with everything that was made from it. This cannot be undone.",
-    fields: quotes ? [{ name: "sources", label: "Where it came from", choices }] : [],
+    fields: [...(quotes ? [{ name: "sources", label: "Where it came from", choices }] : []), BACKUPS_FIELD],
     verb: "Forget",
     isDangerous: true,
   };
-  ask(question, async ({ sources: withSources = "false" }) => {
-    const { ids, sources, backups } = await send("DELETE", `/api/memories/${id}?with_sources=${withSources}`);
+  ask(question, async ({ sources: withSources = "false", backups: inBackups }) => {
+    const path = `/api/memories/${id}?with_sources=${withSources}&backups=${inBackups}`;
+    const { ids, sources, backups, rewritten } = await send("DELETE", path);
     location.hash = linkHere({});
     const said = [`Forgot ${count(ids.length, "memory", "memories")}.`];
     const others = `#${sources.slice(0, 20).join(", #")}${sources.length > 20 ? " and more" : ""}`;
     if (sources.length) said.push(`The same text, or a name or number from it, also stands in ${others}.`);
+    if (rewritten.length) said.push(`Rewrote ${count(rewritten.length, "backup")} without it.`);
     if (backups.length) said.push(`These may still hold it: ${backups.join(", ")}`);
     return said.join(" ");
   });
