@@ -67,7 +67,7 @@ def test_settings_are_validated_and_a_saved_file_is_read(home):
 
 def test_interactive_search_and_help(memory, shop):
     memory.store_observation("note", "Zeppelins", "They float")
-    assert cli("search", "-i", cwd=shop, input="zeppelin\nfloat\n").count("#1 Zeppelins") == 2
+    assert cli("search", "-i", cwd=shop, input="zeppelin\nfloat\n").count('"Zeppelins"\n> They float') == 2
     assert cli("help") == cli("-h")
     assert "--alternatives" in cli("help", "add-knowledge")
 

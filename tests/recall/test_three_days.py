@@ -71,7 +71,11 @@ def test_a_reason_that_names_the_old_choice_hides_no_change(story, new_session, 
     core.reviewing.judge(old, "confirm")
     session = new_session()
     assert f"may be outdated by #{new})" in session.start()
-    lines = [line for line in session.prompt(QUESTION).splitlines() if "pick Redis" in line]
+    told = session.prompt(QUESTION)
+    assert ("queued in Postgres" in told, "pick Redis" in told) == (True, False)
+    lines = [
+        line for line in session.prompt("Do we already run Redis for sessions?").splitlines() if "pick Redis" in line
+    ]
     assert [line.endswith(f"[may be outdated by #{new}]") for line in lines] == [True]
     found = [hit.memory.id for hit in core.search.find("refund queue decision", Scope(), 5)]
     assert [memory_id for memory_id in found if memory_id in (old, new)] == [new, old]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -27,38 +28,29 @@ from totalrecall.errors import WorkerUnavailable
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.operations.searching import Search
+    from totalrecall.operations.searching import Answer
 
 
-def _find(core: Core, search: Search) -> list[dict[str, Any]]:
+def _find(core: Core, search: Answer, *, as_json: bool) -> object:
     """Through the worker if there is one, as it has the model loaded."""
     from totalrecall.operations.declaring import arguments_of
-    from totalrecall.sdk.results import SearchResult, jsonable
+    from totalrecall.sdk.results import SearchResult
 
     search.scope(core)  # so that an error about a date names the option, and not the worker's field
-    request = {argument.spelled: getattr(search, argument.name) for argument in arguments_of(type(search))}
+    arguments = arguments_of(type(search), without=("characters",) if as_json else ())
+    request = {argument.spelled: getattr(search, argument.name) for argument in arguments}
     with suppress(WorkerUnavailable):
-        found = worker_control().call("POST", "/api/memories/search", request | {"project": search.project}, seconds=10)
-        return list(found)
+        route = "/api/memories/search" if as_json else "/api/memories/answer"
+        found = worker_control().call("POST", route, request | {"project": search.project}, seconds=10)
+        return found if as_json else found["text"]
     core.prepare_to_search()
-    return [jsonable(SearchResult.of(hit)) for hit in search.run(core)]
+    return list(map(SearchResult.of, search.run(core))) if as_json else search.quoted(core)
 
 
-def _print_results(core: Core, results: list[dict[str, Any]], query: str, project: str | None) -> None:
-    from totalrecall.search.snippets import headline
-    from totalrecall.times import describe_day
-
-    for result in results:
-        facts = [result["type"], describe_day(result["created_at_epoch"], core.clock())]
-        if project is None:
-            facts.append(result["project"])
-        if result["state"] != "current":
-            facts.append(result["state"])
-        facts += [f"{path} {how}" for path, how in result["drift"].items()][:2]
-        title, line = headline(result["kind"], result["title"], result["content"], query)
-        say(f"#{result['id']} {title}", bold=True)
-        say(f"    {', '.join(facts)}" + (f": {line}" if line else ""))
-    if not results:
+def _print_answer(core: Core, text: str, project: str | None) -> None:
+    for line in text.splitlines():
+        say(line, bold=line.startswith("#"))
+    if not text:
         where = f" in {core.projects.name_of(project)}. Try --all-projects" if project else ""
         say(f"Nothing found{where}.")
 
@@ -78,24 +70,26 @@ def _configured_limit() -> int:
     return Config(Home.locate().config).settings.search_limit
 
 
-@operation_command("searching:Search", without=("mode",), fixed={"query": ""}, defaults={"limit": _configured_limit})
+@operation_command("searching:Answer", without=("mode",), fixed={"query": ""}, defaults={"limit": _configured_limit})
 @click.argument("words", metavar="[QUERY]...", nargs=-1)
 @project_option
 @all_projects_option
 @click.option("-i", "--interactive", is_flag=True, help="Ask for one query after another.")
 @json_option
-def search(core: Core, filters: Search, words: tuple[str, ...], interactive: bool, as_json: bool) -> None:
+def search(core: Core, filters: Answer, words: tuple[str, ...], interactive: bool, as_json: bool) -> None:
     """Search by keyword and meaning."""
     from dataclasses import replace
 
     if not words and not interactive:
         raise click.UsageError("Give something to search for, or use --interactive.")
+    if filters.file and os.path.exists(filters.file):  # else it is relative to the project
+        filters = replace(filters, file=os.path.abspath(filters.file))
     for query in chain([" ".join(words)] if words else [], _queries() if interactive else []):
-        results = _find(core, replace(filters, query=query))
+        results = _find(core, replace(filters, query=query), as_json=as_json)
         if as_json:
             print_json(results)
         else:
-            _print_results(core, results, query, filters.project)
+            _print_answer(core, str(results), filters.project)
 
 
 semantic_search = copy(search)

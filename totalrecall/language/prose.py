@@ -59,7 +59,7 @@ def _read(text: str) -> tuple[Sentence, ...]:
 def table_rows(text: str) -> list[list[str]]:
     """The cells of each row, without the tables' headers."""
     rows: list[list[str]] = []
-    tokens = _parser().parse(text) if "|-" in text or "| -" in text or "|:" in text else []
+    tokens = markdown_parser().parse(text) if "|-" in text or "| -" in text or "|:" in text else []
     for number, token in enumerate(tokens):
         if token.type == "tr_open":
             rows.append([])
@@ -94,7 +94,7 @@ def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
     if not _MAY_OPEN_A_BLOCK.search(text):  # most messages, which are spared the parser and its import
         yield "text", text
         return
-    tokens = _parser().parse(text)
+    tokens = markdown_parser().parse(text)
     for number, token in enumerate(tokens):
         if token.type == "heading_open":
             yield "heading", tokens[number + 1].content
@@ -104,7 +104,7 @@ def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def markdown_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # In chat, the line after a quotation or a tag is the writer's own, and "---" underlines no heading.

@@ -5,48 +5,45 @@ from pydantic import Field
 from totalrecall.errors import NotFound
 from totalrecall.language.text import count, one_line, some_of
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, Tool, fit, head_of, size_of
-from totalrecall.memory.records import UNKNOWN_PROJECT
+from totalrecall.memory.records import UNKNOWN_PROJECT, Memory
 from totalrecall.operations import reading, searching
 from totalrecall.operations.models import takes
 from totalrecall.operations.sessions import ListTasks, Resume
 from totalrecall.operations.upkeep import MakeReport, list_projects
 from totalrecall.recall import pages
+from totalrecall.recall.answers import speaker_of
 from totalrecall.upkeep.report_formats import as_markdown
 
+_AROUND = 3500  # characters of conversation that come with a memory which is opened by itself
 _OPEN = "Open any id with get_observations."
 
 
-def _results(call: Call, search: searching.Search) -> str:
+def _results(call: Call, search: searching.Answer) -> str:
     core = call.core
-    hits = search.run(core)
+    footer = _OPEN if core.indexer.is_ready else f"Found by keyword only. {_OPEN}"
+    if quoted := search.quoted(core, reserved=len(footer) + 1):
+        return f"{head_of(quoted, MAX_REPLY - 100)}\n{footer}"
     place = "any project" if search.project is None else core.projects.name_of(search.project)
     how = "" if core.indexer.is_ready else " (by keyword only)"
-    if not hits:
-        others = [project.name for project in list_projects(core)]
-        unknown = search.project_id(core) == UNKNOWN_PROJECT and others
-        hint = f"Projects with memories: {some_of(others, 20)}." if unknown else "Try other words."
-        return f"Nothing found in {place}{how}. {hint}"
-    lines = []
-    for hit in hits:
-        line = f"- {pages.listing_line(hit.memory, core.clock(), search.query)}"
-        lines.append(f"{line} [{hit.memory.project}]" if search.project is None else line)
-    heading = f"{count(len(hits), 'result')} in {place}{how}:"
-    return fit(heading, lines, lambda left: f"{left} more did not fit; narrow the query.", _OPEN)
+    others = [project.name for project in list_projects(core)]
+    unknown = search.project_id(core) == UNKNOWN_PROJECT and others
+    hint = f"Projects with memories: {some_of(others, 20)}." if unknown else "Try other words."
+    return f"Nothing found in {place}{how}. {hint}"
 
 
-@takes(searching.Search, only=("query", "limit"), defaults={"limit": 10})
+@takes(searching.Answer, only=("query", "limit"), defaults={"limit": 10})
 class SemanticSearch(ProjectTool):
     """Find memories by meaning, when you do not know the words that they use."""
 
     name = "semantic_search"
 
     def run(self, call: Call) -> str:
-        return _results(call, self.build(searching.Search, project=call.project(self.project)))
+        return _results(call, self.build(searching.Answer, project=call.project(self.project)))
 
 
-@takes(searching.Search, without=("mode", "start", "end"))
+@takes(searching.Answer, without=("mode", "start", "end"), highest={"characters": MAX_REPLY - 200})
 class Search(ProjectTool):
-    """Search earlier sessions and saved knowledge, by keyword and meaning. Gives ids with one-line snippets."""
+    """Search earlier sessions and saved knowledge, by keyword and meaning. Quotes the best passages, with ids."""
 
     name = "search"
     always_loaded = True
@@ -54,12 +51,16 @@ class Search(ProjectTool):
 
     def run(self, call: Call) -> str:
         project = None if self.all_projects else call.project(self.project)
-        return _results(call, self.build(searching.Search, project=project))
+        return _results(call, self.build(searching.Answer, project=project))
+
+
+def _said(memory: Memory) -> str:
+    return f"{speaker_of(memory)} (#{memory.id}): {memory.content}"
 
 
 @takes(reading.Open)
 class GetObservations(Tool):
-    """Read memories whole, by the #ids that a briefing or a search gave."""
+    """Read memories whole, by the #ids that a briefing or a search gave. One id alone comes with the talk around it."""
 
     name = "get_observations"
     always_loaded = True
@@ -86,6 +87,9 @@ class GetObservations(Tool):
                 break
             parts.append(page)
             room -= size_of(page) + 2
+        if len(opening.ids) == 1 and not self.offset and room > 0 and len(parts) == 1:
+            around = call.core.reading.talk_around(memories[0], min(room, _AROUND))
+            parts += ["### Said around it", *map(_said, around)] if around else []
         return "\n\n".join(parts) or "That is the end of this entry."
 
 

@@ -163,6 +163,7 @@ class Scope:
     until: int | None = None  # exclusive
     session_id: int | None = None
     outside_session: int | None = None
+    among: frozenset[int] | None = None  # only the memories with these ids
     history: bool = False  # also what was superseded or marked wrong
 
 
@@ -231,5 +232,6 @@ class Task:
     pull_requests: list[Delivery]
     decisions: list[Quote]
     given_up: list[Quote]
+    reversals: list[tuple[int, int]]  # each record that no longer stands, with the one that overturned it
     open_work: list[Quote]
     failing: list[Check]

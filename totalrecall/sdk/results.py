@@ -10,6 +10,7 @@ from totalrecall.memory.kinds import SUMMARY_FIELDS, Check, Kind
 from totalrecall.memory.records import Drift, Memory, Origin, State
 from totalrecall.memory.reviewing import Question
 from totalrecall.operations.reviewing import LoggedInjection
+from totalrecall.recall.answers import speaker_of
 from totalrecall.search.ranking import Hit, Mode
 from totalrecall.times import to_datetime, to_iso
 
@@ -104,10 +105,23 @@ class SearchResult(Stored):
     score: float
     source: Mode
     signals: dict[str, float]
+    passage: str  # the part of it that matches best, whole
+    speaker: str
+    task: str | None  # the title of the task that it belongs to
+    reversed_by: int | None  # a later memory that overturns it
 
     @classmethod
     def of(cls, hit: Hit) -> Self:
-        return cls._of(hit.memory, score=hit.score, source=hit.source, signals=hit.signals)
+        return cls._of(
+            hit.memory,
+            score=hit.score,
+            source=hit.source,
+            signals=hit.signals,
+            passage=hit.passages[0].passage.text,
+            speaker=speaker_of(hit.memory),
+            task=hit.task.title if hit.task else None,
+            reversed_by=hit.reversed_by,
+        )
 
 
 @dataclass(frozen=True)

@@ -44,11 +44,21 @@ class Searching(Connected):
         type: str | None = None,
         all_projects: bool = False,
         history: bool = False,
+        file: str | None = None,
+        session: str | None = None,
     ) -> list[SearchResult]:
         """Every kind of memory, by keyword and, where the model is on disk, by meaning."""
         reference = self._to_read(project)
         return self._find(
-            Search(project=None if all_projects else reference, query=query, limit=limit, type=type, history=history)
+            Search(
+                project=None if all_projects else reference,
+                query=query,
+                limit=limit,
+                type=type,
+                history=history,
+                file=file,
+                session=session,
+            )
         )
 
     def semantic_search(self, query: str, limit: int = 10, threshold: float = MIN_COSINE) -> list[SearchResult]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from totalrecall.memory.records import Scope
 from totalrecall.search.indexer import Indexer
 from totalrecall.search.matching import Matches, match, read_holders
-from totalrecall.search.query import Query, parse
+from totalrecall.search.query import Query, is_about_tools, parse
 from totalrecall.search.ranking import Mode
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
@@ -76,7 +76,7 @@ class Gatherer:
         meaning = self._meaning.submit(by_meaning)  # on another core, while the keyword index is read
         try:
             shortlist = Shortlist(store, index, allowed, frequencies := self._frequencies(query))
-            shortlist.score_the_best(query.terms, depth)
+            shortlist.score_the_best(query.terms, depth, is_about_tools(text))
         finally:
             vector, cosines = meaning.result()  # it reads the copy, so it must end inside the lock
         if mode == "vector":

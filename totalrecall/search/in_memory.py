@@ -101,6 +101,8 @@ class InMemoryIndex:
         ):
             if value is not None:
                 mask &= test(self[column], value)
+        if scope.among is not None:
+            mask &= numpy.isin(self["id"], list(scope.among))
         return mask
 
     def among(self, column: str, names: tuple[str, ...], places: Array | slice = slice(None)) -> Array:

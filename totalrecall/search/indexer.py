@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from totalrecall.memory.records import Memory
 from totalrecall.search.embedder import Embedder
+from totalrecall.search.passages import texts_to_embed
 from totalrecall.settings import Config
 from totalrecall.store import Store
 
-PASSAGE_CHARACTERS = 800  # about 200 tokens
-MAX_PASSAGES = 6
 _BATCH = 16
 
 log = logging.getLogger(__name__)
@@ -20,25 +19,6 @@ class EmbeddingStats:
     total: int
     embedded: int
     percentage: int
-
-
-def passages(memory: Memory) -> list[str]:
-    """Long text is cut at words; of very long text, passages spread evenly over it are kept."""
-    body = memory.full_text
-    heading = "" if body.startswith(memory.title.removesuffix("...")) else f"{memory.title}\n"
-    if memory.kind in ("prompt", "message", "summary"):
-        heading = ""
-    pieces: list[str] = []
-    start = 0
-    while start < len(body):
-        end = start + PASSAGE_CHARACTERS
-        if end < len(body):
-            end = max(body.rfind(" ", start, end), body.rfind("\n", start, end), end - 200)
-        pieces.append(body[start:end])
-        start = end
-    if len(pieces) > MAX_PASSAGES:
-        pieces = [pieces[step * (len(pieces) - 1) // (MAX_PASSAGES - 1)] for step in range(MAX_PASSAGES)]
-    return [(heading + piece).strip() for piece in pieces] or [memory.title]
 
 
 class Indexer:
@@ -90,14 +70,14 @@ class Indexer:
         embedded = max(total - self._store.vectors.backlog(), 0)
         return EmbeddingStats(total, embedded, 100 * embedded // total if total else 0)
 
-    def _embed(self, memory: Memory) -> list[bytes] | None:
+    def _embed(self, memory: Memory) -> dict[int, bytes] | None:
         try:
-            return [self._embedder.embed(passage) for passage in passages(memory) if memory.details.is_searched]
+            return {place: self._embedder.embed(text) for place, text in texts_to_embed(memory).items()}
         except Exception as error:
             log.warning("Memory #%d could not be embedded: %s", memory.id, type(error).__name__)
             return None
 
-    def _store_vectors(self, results: list[tuple[Memory, list[bytes] | None]]) -> int:
+    def _store_vectors(self, results: list[tuple[Memory, dict[int, bytes] | None]]) -> int:
         stored = 0
         with self._store.transaction():
             if not self._store.vectors.is_ready_for(self._embedder.name):

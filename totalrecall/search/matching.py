@@ -32,6 +32,7 @@ class Matches:
     # How much of the query a memory holds, where a word that no other memory has counts 1.
     # Unlike a score, it means the same in a store of any size.
     evidence: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    weights: dict[Phrase, float] = field(default_factory=dict)  # of each term that was read
     possible_evidence: float = 0.0
     unread: dict[Phrase, float] = field(default_factory=dict)  # words too common to look up, with their evidence
 
@@ -91,6 +92,7 @@ def match(
     for term, holders in held.items():
         share = _evidence(term, holders.count, size) if term in query.words else 0.0
         weight = rarity(holders.count, size) * terms[term]
+        matches.weights[term] = weight
         matches.possible_evidence += share
         for memory_id, strength in holders.strengths:
             matches.scores[memory_id] += weight * strength

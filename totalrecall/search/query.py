@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from totalrecall.language.commands import Command
 from totalrecall.language.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pairs
 from totalrecall.store.keywords import Phrase
 
@@ -14,6 +15,8 @@ HALF_WEIGHT_WORDS = 8
 LEAST_WEIGHT = 0.4
 
 _COMPOUND = re.compile(rf"{WORD.pattern}+(?:(?:[_./\\-]{{1,2}}+|::){WORD.pattern}+)*+")
+_TECHNICAL = re.compile(r"\w[/_]\w|\w\.[a-z]{1,4}\b|[a-z][A-Z]|(?:^|\s)--?[a-z]|::|\w\(")
+_ERROR = re.compile(r"^\S*(?:Error|Exception|error|fatal|panic)\S*: ")
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,12 @@ def parse(text: str) -> Query:
 def _weight_at(place: int) -> float:
     """A long query opens with its point, and goes on with detail."""
     return float(max(0.5 ** (max(place - LEADING_WORDS, 0) / HALF_WEIGHT_WORDS), LEAST_WEIGHT))
+
+
+def is_about_tools(text: str) -> bool:
+    """Whether it is a command, a path, an identifier or an error, as against a question that mentions one."""
+    words = WORD.findall(text.lower())
+    is_a_sentence = text.rstrip().endswith("?") or 4 * sum(word in STOP_WORDS for word in words) > len(words) > 3
+    return bool(_ERROR.search(text)) or (
+        not is_a_sentence and bool(_TECHNICAL.search(text) or Command.parse(text).is_check)
+    )

@@ -1,9 +1,11 @@
 """From matches to an order: relevance first, then what surrounds a memory, then its signals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from totalrecall.memory.records import Memory
+from totalrecall.memory.records import Memory, Task
+from totalrecall.search.passage_matching import Scored
+from totalrecall.search.passages import is_prose
 from totalrecall.search.retired import Retired
 
 Mode = Literal["keyword", "vector", "hybrid"]
@@ -14,7 +16,8 @@ NEIGHBOURS = {-1: 0.4, 1: 0.3, -2: 0.3, 2: 0.3}
 SESSION_WEIGHT = 0.7
 CROWDING = 0.93  # each further result from one session counts this much less
 _LEAST_AFTER_CROWDING = 0.6
-_BARE_READ = 0.5
+TOOL_OUTPUT = 0.45  # what its match counts for, unless the query is about it
+_BARE = 0.5
 _ECHO = 0.4
 _ECHOES_SOUGHT = 30
 _JUST_ABOVE = 1.001
@@ -26,6 +29,9 @@ class Hit:
     score: float
     source: Mode
     signals: dict[str, float]
+    passages: list[Scored] = field(default_factory=list)  # the best first
+    reversed_by: int | None = None  # a later memory that overturns it
+    task: Task | None = None
 
 
 def in_order(hits: list[Hit]) -> list[Hit]:
@@ -48,9 +54,13 @@ def in_conversation(memories: list[Memory], own: dict[int, float], sessions: dic
     return own | {memory_id: value * scale for memory_id, value in helped.items()}
 
 
-def worth(memory: Memory) -> float:
-    """That a file was read says little, however well its short title matches."""
-    return _BARE_READ if memory.type == "file-read" and memory.origin == "tool" else 1
+def worth(memory: Memory, query: str, wants_tools: bool) -> float:
+    """Prose answers questions. That a file was read says little, however well its short title matches."""
+    if is_prose(memory):
+        return 1
+    is_quoted = " " in query and query.casefold() in memory.content.casefold()
+    share = 1 if wants_tools or is_quoted else TOOL_OUTPUT
+    return share * _BARE if memory.type in ("file-read", "todos", "title") else share
 
 
 def spread_over_sessions(hits: list[Hit]) -> list[Hit]:
@@ -75,6 +85,7 @@ def lift(hits: list[Hit], above: dict[int, int]) -> list[Hit]:
     """Put each memory that is a key of `above` just before the memory that it corrects."""
     by_id = {hit.memory.id: hit for hit in hits}
     for newer, older in sorted(above.items()):
+        by_id[older].reversed_by = newer
         by_id[newer].score = max(by_id[newer].score, by_id[older].score * _JUST_ABOVE)
     top = max([1.0, *(hit.score for hit in hits)])
     for hit in hits:

@@ -4,6 +4,7 @@ import base64
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 from typing import Generic, TypeVar
 
 from totalrecall.errors import InvalidInput, StoreUnavailable
@@ -15,14 +16,18 @@ from totalrecall.memory.session_names import session_starting
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.freshness import Freshness
 from totalrecall.search.engine import Search
+from totalrecall.search.passage_ranking import is_conversation
 from totalrecall.search.ranking import Hit
 from totalrecall.search.signals import Standpoint, boost, signals_of
 from totalrecall.store import Store
 from totalrecall.store.memories import Position
+from totalrecall.story.wording import is_passing_remark
 from totalrecall.times import Clock
 
 MAX_PAGE = 1000
 _CONSIDERED = 200
+_NEARBY = 16  # messages on each side
+_LABEL = 30  # characters
 
 T = TypeVar("T")
 
@@ -71,6 +76,21 @@ class Reading:
 
     def open_one(self, memory_id: int) -> Memory:
         return next(iter(self.open([memory_id])), None) or self._store.memories.require(memory_id)
+
+    def talk_around(self, memory: Memory, characters: int) -> list[Memory]:
+        """The whole prompts and messages nearest to a record that fit, in order. Passing remarks are left out."""
+        if not is_conversation(memory) or memory.kind == "summary":
+            return []
+        scope, here = Scope(session_id=memory.session_id, kinds=("prompt", "message")), (memory.created_at, memory.id)
+        later = self._store.memories.oldest(scope, _NEARBY, after=here)
+        earlier = self._store.memories.newest(scope, _NEARBY, before=here)
+        taken = []
+        for other in filter(None, chain.from_iterable(zip_longest(later, earlier))):
+            is_passing = other.type == "assistant" and is_passing_remark(other.content)
+            if not is_passing and (size := len(other.content.encode()) + _LABEL) <= characters:
+                taken.append(other)
+                characters -= size
+        return sorted(taken, key=lambda other: (other.created_at, other.id))
 
     def page(self, scope: Scope, limit: int, cursor: str | None = None, offset: int = 0) -> Page[Memory]:
         """Newest first. A memory's place never changes, so pages neither skip nor repeat."""

@@ -1,10 +1,13 @@
 """Finding, among results, the later word on the same subject."""
 
+from dataclasses import replace
+
 from totalrecall.language.words import content_words
-from totalrecall.memory.records import Memory
-from totalrecall.search.ranking import Hit
+from totalrecall.memory.records import Memory, Scope
+from totalrecall.search.ranking import Hit, in_order
 from totalrecall.store import Store
 
+_OVERTURNED = 0.9
 _LEADERS = 5  # only what would be read first is worth correcting
 _CONSIDERED = 30
 _NEARBY = 4  # messages; a conversation announces a change once, and then talks about it
@@ -13,8 +16,8 @@ SAME_SUBJECT_COSINE = 0.5
 SAME_SUBJECT_WORDS = 0.25
 
 
-def corrections(store: Store, hits: list[Hit], has_vectors: bool) -> dict[int, int]:
-    """For each result that corrects a better-placed one, that one's id."""
+def corrections(store: Store, hits: list[Hit], matched: dict[int, float], has_vectors: bool) -> dict[int, int]:
+    """For each result that corrects a better-placed one, that one's id. `matched` is each one's relevance by itself."""
     found = {hit.memory.id for hit in hits}
     rank = {hit.memory.id: place for place, hit in enumerate(hits)}
     above: dict[int, int] = {}
@@ -31,13 +34,31 @@ def corrections(store: Store, hits: list[Hit], has_vectors: bool) -> dict[int, i
             if (
                 (earlier.created_at, earlier.id) < (later.created_at, later.id)
                 and (earlier.session_id is None or earlier.session_id != later.session_id)
-                and hit.score >= LEAST_RELEVANCE * leader.score
+                and matched[later.id] >= LEAST_RELEVANCE * matched[earlier.id]
                 and _same_subject(store, _passage(store, earlier), _passage(store, later), has_vectors)
             ):
                 above[later.id] = earlier.id
                 lifted_sessions.add(later.session_id or -later.id)
                 break
     return above
+
+
+def with_reversals(store: Store, hits: list[Hit], scope: Scope, limit: int) -> list[Hit]:
+    """What its own session went on to overturn says so, and follows the words that overturned it."""
+    leading = hits[:limit]
+    reversals = store.tasks.reversals_in({hit.memory.session_id for hit in leading if hit.memory.session_id})
+    by_id = {hit.memory.id: hit for hit in hits}
+    for hit in (hit for hit in leading if hit.memory.id in reversals):
+        hit.reversed_by = later = reversals[hit.memory.id]
+        if later not in by_id:
+            for memory in store.memories.newest(
+                replace(scope, among=frozenset([later]), session_id=hit.memory.session_id), 1
+            ):
+                by_id[later] = Hit(memory, 0, hit.source, dict.fromkeys(hit.signals, 0.0))
+        if later in by_id:
+            by_id[later].score = max(by_id[later].score, hit.score)
+            hit.score *= _OVERTURNED
+    return in_order(list(by_id.values())) if reversals else hits
 
 
 def _passage(store: Store, memory: Memory) -> list[Memory]:

@@ -7,6 +7,8 @@ import numpy
 
 from totalrecall.search.in_memory import Array, InMemoryIndex
 from totalrecall.search.matching import POSTINGS_BUDGET, Holders, rarity
+from totalrecall.search.passages import TOOL_TYPES
+from totalrecall.search.ranking import TOOL_OUTPUT
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
 
@@ -33,14 +35,15 @@ class Shortlist:
         self._chosen = numpy.zeros(index.size, bool)
         self._usual_length = max(float(numpy.mean(index["tokens"][:: 1 + index.size // 500])), 1)
 
-    def score_the_best(self, weights: dict[Phrase, float], wanted: int) -> None:
+    def score_the_best(self, weights: dict[Phrase, float], wanted: int, wants_tools: bool) -> None:
         index, total = self._index, self._store.memories.total()
         scores = numpy.zeros(index.size, "f4")
         for term, (_, places) in self._held.items():
             scores[places] += weights[term] * rarity(len(places), index.size)
         best = numpy.flatnonzero(scores > 0)
         if len(best) > (count := _SHORTLISTED * wanted):
-            best = best[numpy.argpartition(scores[best] * self._estimates(best), -count)[-count:]]
+            worth = 1 if wants_tools else numpy.where(index.among("type", TOOL_TYPES, best), TOOL_OUTPUT, 1)
+            best = best[numpy.argpartition(scores[best] * self._estimates(best) * worth, -count)[-count:]]
         self._chosen[best] = True
         for term, (frequency, places) in self._held.items():
             picked = index["id"][places[self._chosen[places]]].tolist()

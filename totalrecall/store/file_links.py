@@ -54,6 +54,11 @@ class FileLinks:
             *(path, project_id, until, limit),
         )
 
+    def at_or_under(self, path: str) -> list[tuple[int, str]]:
+        """The memories tied to a file, or to any in a folder, each with that file."""
+        sql = "SELECT memory_id, path FROM memory_files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
+        return self._db.rows(sql, path)
+
     def with_digests(self, project_id: int) -> list[tuple[int, bool, str, str]]:
         """Each link that can go stale: the memory, whether it is marked so, the path and its digest."""
         sql = f"SELECT m.id, m.stale, f.path, f.digest {_JOIN} WHERE m.project_id = ? AND f.digest IS NOT NULL"

@@ -34,6 +34,7 @@ def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:
         ("m.created_at < ?", scope.until),
         ("m.session_id = ?", scope.session_id),
         ("m.session_id IS NOT ?", scope.outside_session),
+        (f"+m.id IN {LISTED}", None if scope.among is None else listed(scope.among)),
     ):
         if value is not None:
             conditions.append(condition)

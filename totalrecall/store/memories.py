@@ -228,6 +228,10 @@ class Memories:
     def outlines_of(self, ids: Iterable[int]) -> list[Outline]:
         return self._db.rows(f"{_OUTLINES} WHERE id IN {LISTED}", listed(ids))
 
+    def of_types(self, ids: Iterable[int], types: Iterable[str]) -> list[int]:
+        sql = f"SELECT id FROM memories INDEXED BY memories_for_search WHERE id IN {LISTED} AND type IN {LISTED}"
+        return self._db.column(sql, listed(ids), listed(types))
+
     def total(self) -> int:
         return int(self._db.value("SELECT sum(size) FROM projects"))
 

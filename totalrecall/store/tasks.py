@@ -1,6 +1,7 @@
 """The tasks of each session."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from totalrecall.memory.kinds import Check
@@ -23,6 +24,7 @@ WHERE m.state = 'current' AND"""
 def _from_row(row: tuple[Any, ...]) -> Task:
     details = json.loads(row[-1])
     details |= {name: [item(**fields) for fields in details[name]] for name, item in _LISTS.items()}
+    details["reversals"] = list(map(tuple, details["reversals"]))
     details["request"] = details["request"] and Quote(**details["request"])
     return Task(**dict(zip(_COLUMNS, row, strict=False)), **details)
 
@@ -61,6 +63,25 @@ class Tasks:
         """The one that a record of this time belongs to."""
         rest = "t.session_id = ? AND t.started_at <= ? ORDER BY t.started_at DESC, t.opened_by DESC LIMIT 1"
         return next(iter(self._select(rest, session_id, moment)), None)
+
+    def subjects_in(self, session_ids: Iterable[int]) -> list[tuple[int, int, str]]:
+        """Each one's session and start, with its title and request as one text. In order."""
+        sql = "SELECT session_id, started_at, concat_ws(' ', title, details ->> '$.request.text') FROM tasks"
+        return self._db.rows(f"{sql} WHERE session_id IN {LISTED} ORDER BY started_at", listed(session_ids))
+
+    def reversals_in(self, session_ids: Iterable[int]) -> dict[int, int]:
+        sql = "SELECT r.value ->> 0, r.value ->> 1 FROM tasks t, json_each(t.details, '$.reversals') r"
+        return dict(self._db.rows(f"{sql} WHERE t.session_id IN {LISTED}", listed(session_ids)))
+
+    def records_of_those_changing(self, path: str) -> list[int]:
+        """Of the tasks that changed a file."""
+        return self._db.column(
+            "SELECT m.id FROM memory_files f CROSS JOIN tasks t ON t.summary_id = f.memory_id"
+            " CROSS JOIN memories m ON m.session_id = t.session_id AND m.created_at BETWEEN t.started_at AND t.ended_at"
+            " WHERE f.path = ?1 AND m.kind IN ('prompt', 'message')"
+            " AND ?1 IN (SELECT value FROM json_each(t.details, '$.files'))",
+            path,
+        )
 
     def _select(self, rest: str, *values: int) -> list[Task]:
         return list(map(_from_row, self._db.rows(f"{_SELECT} {rest}", *values)))

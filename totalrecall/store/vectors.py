@@ -71,10 +71,11 @@ class Vectors:
             self._state.set(_MODEL, model)
             self._state.set(_INDEX_IS_SOUND, True)
 
-    def put(self, memory_id: int, model: str, vectors: list[bytes]) -> None:
+    def put(self, memory_id: int, model: str, vectors: dict[int, bytes]) -> None:
+        """They are by their passage's place in the memory."""
         self.remove(memory_id)
-        rows = [(memory_id, model, vector) for vector in vectors]
-        self._db.run_each("INSERT INTO embeddings (memory_id, model, vector) VALUES (?, ?, ?)", rows)
+        rows = [(memory_id, model, place, vector) for place, vector in vectors.items()]
+        self._db.run_each("INSERT INTO embeddings (memory_id, model, place, vector) VALUES (?, ?, ?, ?)", rows)
         self._db.run(f"{_COPY_TO_INDEX} WHERE e.memory_id = ?", memory_id)
         self._db.run("DELETE FROM embedding_queue WHERE memory_id = ?", memory_id)
 
@@ -94,7 +95,7 @@ class Vectors:
         where, values = within(scope)
         search = "SELECT rowid FROM embedding_signs WHERE signs MATCH vec_quantize_binary(?) AND k = ?"
         asked = (vector, min(candidates, _MAX_NEIGHBOURS))
-        if scope.kinds or scope.type or scope.since or scope.until or scope.session_id:
+        if scope.kinds or scope.type or scope.since or scope.until or scope.session_id or scope.among is not None:
             # Filtering afterwards could leave nothing of a narrow scope.
             allowed = f"SELECT e.id FROM memories m JOIN embeddings e ON e.memory_id = m.id WHERE {where}"
             near = self._db.column(f"{search} AND rowid IN ({allowed})", *asked, *values)
@@ -125,6 +126,14 @@ class Vectors:
             f" WHERE memory_id IN {LISTED} GROUP BY memory_id"
         )
         return dict(self._db.rows(sql, vector, listed(ids)))
+
+    def passage_cosines(self, vector: bytes, ids: Iterable[int]) -> dict[tuple[int, int], float]:
+        """By memory and place."""
+        sql = (
+            "SELECT memory_id, place, 1 - vec_distance_cosine(vector, ?) FROM embeddings"
+            f" WHERE memory_id IN {LISTED} AND place IS NOT NULL"
+        )
+        return {(memory_id, place): cosine for memory_id, place, cosine in self._db.rows(sql, vector, listed(ids))}
 
     def closest_pair(self, first: list[int], second: list[int]) -> float | None:
         """The highest cosine between a memory of each list. None if either has no vectors."""

@@ -43,7 +43,8 @@ _DECISIONS_HEADING = re.compile(r"(?i)(?:\w+ ){0,2}decisions(?: made| captured| 
 class Discussion:
     decisions: list[Quote] = field(default_factory=list)
     given_up: list[Quote] = field(default_factory=list)
-    undone: set[int] = field(default_factory=set)  # the replies that tell of work which no longer stands
+    # The records that tell of what no longer stands, each with the prompt that overturned it.
+    undone: dict[int, int] = field(default_factory=dict)
 
 
 def follow(turns: list[Turn]) -> Discussion:
@@ -101,7 +102,8 @@ def _decide(discussion: Discussion, decision: Quote, earlier: list[Turn]) -> Non
         discussion.given_up.append(replace(old, why=decision.text))
         dropped = specific_words(old.text) - specific_words(decision.text)
         replies = (turn.reply for turn in earlier if turn.reply)
-        discussion.undone |= {reply.source for reply in replies if dropped & specific_words(reply.text[:400])}
+        overturned = [old, *(reply for reply in replies if dropped & specific_words(reply.text[:400]))]
+        discussion.undone |= {quote.source: decision.source for quote in overturned}
     standing.append(decision)
 
 
@@ -120,9 +122,9 @@ def _thought_better_of(decision: Quote, standing: list[Quote], earlier: list[Tur
 def _note_reversal(discussion: Discussion, turn: Turn, earlier: list[Turn]) -> None:
     was_asked = any(map(_ASKS_TO_REVERT.search, _typed_sentences(turn)))
     tried = next((other for other in reversed(earlier) if other.did_work), None)
-    if was_asked and turn.did_work and tried and (outcome := outcome_of(tried)):
+    if was_asked and turn.prompt and turn.did_work and tried and (outcome := outcome_of(tried)):
         discussion.given_up.append(replace(outcome, why=one_line(turn.asked, _TYPED)))
-        discussion.undone.add(outcome.source)
+        discussion.undone[outcome.source] = turn.prompt.source
         return
     for message in (message for message in turn.messages if _may_tell_of_giving_up(message.text)):
         told = (sentence.text for sentence in read_prose(message.text) if not sentence.text.endswith(("?", ":")))

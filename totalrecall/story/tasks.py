@@ -40,12 +40,13 @@ def _task(turns: list[Turn], talk: discussion.Discussion, open_work: list[Quote]
         pull_requests=[Delivery(number, m.title, m.id) for number, m in pull_requests.items()],
         decisions=[quote for quote in talk.decisions if quote.source in ids],
         given_up=[quote for quote in talk.given_up if quote.source in ids],
+        reversals=[(record, by) for record, by in talk.undone.items() if record in ids],
         open_work=[quote for quote in open_work if quote.source in ids],
         failing=[check for run, check in failing.items() if run in ids],
     )
 
 
-def _outcome(turns: list[Turn], undone: set[int]) -> list[Quote]:
+def _outcome(turns: list[Turn], undone: dict[int, int]) -> list[Quote]:
     told = [(turn, quote) for turn in turns if (quote := outcome_of(turn)) and quote.source not in undone]
     edited = [(turn, quote) for turn, quote in told if turn.edits]
     if not edited:

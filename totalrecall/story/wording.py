@@ -33,6 +33,10 @@ def is_narration(sentence: str) -> bool:
     return bool(_NARRATION.match(sentence))
 
 
+def is_passing_remark(message: str) -> bool:
+    return len(message) < 150 and is_narration(message)
+
+
 def is_assent(prompt: str) -> bool:
     """Whether it says yes to what was proposed, with no reservation."""
     return len(prompt) < 80 and bool(_ASSENT.match(prompt)) and not _RESERVATION.search(prompt)

@@ -28,7 +28,8 @@ function option(hit, click) {
       badge(hit.source, hit.source === "hybrid" ? "accent" : ""),
     ),
     hit.snippet.join("") && el("div", "quiet snippet", marked(hit.snippet)),
-    el("small", "quiet", dotted(projectLabel(hit.project), ago(hit.created_at), `#${hit.id}`)),
+    el("small", "quiet", dotted(hit.speaker, projectLabel(hit.project), ago(hit.created_at), `#${hit.id}`)),
+    hit.reversed_by && badge(`later reversed by #${hit.reversed_by}`),
   );
 }
 

@@ -30,6 +30,11 @@ CREATE TABLE tasks (
 );
 CREATE INDEX tasks_by_session ON tasks (session_id, started_at);
 
+-- Which of its memory's passages a vector is of. Schema 1 cut long texts elsewhere, so those are embedded again.
+ALTER TABLE embeddings ADD COLUMN place INTEGER;
+INSERT OR IGNORE INTO embedding_queue (memory_id, created_at)
+SELECT id, created_at FROM memories WHERE length(content) > 700 AND (origin != 'tool' OR type IN ('fix', 'delegation'));
+
 -- The rest works out, from the change log, what schema 1 derived here.
 
 -- An imported session is ours if it came from a transcript, whose name holds the start of its id.

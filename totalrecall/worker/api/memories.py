@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 from totalrecall.memory.forgetting import Forgotten
 from totalrecall.operations.models import Request, takes
 from totalrecall.operations.reading import ListMemories
-from totalrecall.operations.searching import Search
+from totalrecall.operations.searching import Answer, Search
 from totalrecall.operations.writing import Edit, Forget
 from totalrecall.sdk.results import Entry, SearchResult
 from totalrecall.search.reading import Page
@@ -51,6 +51,15 @@ class Forgetting(Request):
     pass
 
 
+@takes(Answer)
+class AnswerRequest(InProject):
+    pass
+
+
+class Quoted(BaseModel):
+    text: str
+
+
 @api.get("/api/memories", responses={200: EntryPage})
 def list_memories(query: Listing) -> Response:
     """Memories of every kind, newest first."""
@@ -63,6 +72,12 @@ def search_memories(body: SearchRequest) -> Response:
     """Search every kind of memory. The query travels in the body, so it can be long."""
     hits = body.build(Search).run(caught_up())
     return respond(list(map(SearchResult.of, hits)))
+
+
+@api.post("/api/memories/answer", responses={200: Quoted})
+def answer(body: AnswerRequest) -> Response:
+    """The same search, with its best passages quoted as the MCP tool and the command line give them."""
+    return respond(Quoted(text=body.build(Answer).quoted(caught_up())))
 
 
 @api.get("/api/memories/<id>", responses=returns(Entry, "Memory"))

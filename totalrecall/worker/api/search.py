@@ -45,6 +45,7 @@ class HybridRow(TimelineRow):
     score: float
     source: str
     signals: dict[str, float]
+    passage: str
 
 
 class HybridResults(BaseModel):
@@ -100,6 +101,7 @@ def hybrid_search(query: HybridQuery) -> Response:
             id=str(hit.memory.id),
             score=hit.score,
             source=hit.source,
+            passage=hit.passages[0].passage.text,
             signals=hit.signals | {"projectMatch": hit.signals["project"]},
         )
         for hit in query.build(searching.Search).run(caught_up())

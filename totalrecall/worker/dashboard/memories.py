@@ -15,9 +15,11 @@ from totalrecall.memory.records import Memory, Scope
 from totalrecall.operations import dashboard
 from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.operations.searching import Search
+from totalrecall.recall.answers import speaker_of
 from totalrecall.sdk.results import Entry
+from totalrecall.search.passages import passages_of, title_beside
 from totalrecall.search.ranking import Hit
-from totalrecall.search.snippets import headline, highlighted
+from totalrecall.search.snippets import highlighted
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, caught_up, respond
 from totalrecall.worker.api.contexts import Between, Identified
 from totalrecall.worker.api.memories import SearchRequest
@@ -100,13 +102,13 @@ def search(body: SearchRequest) -> Response:
     found = []
     for hit in {hit.memory.id: hit for hit in hits}.values():
         memory = hit.memory
+        passage = hit.passages[0].passage if hit.passages else passages_of(memory)[0]
+        heading = title_beside(memory) or (hit.task.title if hit.task else "") or one_line(memory.title, 120)
         title, snippet = (
-            highlighted(line, search.query)
-            for line in headline(memory.kind, memory.title, memory.content, search.query)
+            highlighted(text, search.query) for text in (heading, "" if passage.text == heading else passage.text)
         )
-        found.append(
-            _brief(memory) | {"title": title, "snippet": snippet, "source": hit.source, "created_at": memory.created_at}
-        )
+        facts = {"source": hit.source, "speaker": speaker_of(memory), "reversed_by": hit.reversed_by}
+        found.append(_brief(memory) | {"title": title, "snippet": snippet, "created_at": memory.created_at} | facts)
     return respond(found)
 
 

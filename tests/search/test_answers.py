@@ -1,0 +1,94 @@
+"""A search quotes the passage that answers, whole, with who said it and in which task."""
+
+import pytest
+
+from tests.support import cli, cli_json
+
+CAUSE = "Rounding each instalment by itself loses a cent on 3 x 33.33, so the last one takes the remainder."
+FILLER = "\n\n".join(
+    f"## Part {n}\n\n" + f"The admin page number {n} lists every order with its state. " * 7 for n in range(6)
+)
+QUESTION = "why does the last instalment take the remainder?"
+
+
+@pytest.fixture
+def refunds(session):
+    session.prompt("Partial refunds for orders")
+    session.run("grep -rn 'instalment remainder' shop")
+    session.edit("shop/refunds.py", "old", "remainder = total - instalment * count")
+    session.run('git commit -am "Split refunds"', "[main 4be1c09] Split refunds")
+    session.reply(f"{FILLER}\n\n## Why\n\n{CAUSE}\n\n{FILLER}")
+    return session
+
+
+def test_every_adapter_quotes_the_passage(refunds, memory, tool, api, shop):
+    for reply in (tool("search", query=QUESTION), cli("search", QUESTION, cwd=shop)):
+        assert ' assistant, today, "Split refunds" (commit 4be1c09)\n' in reply
+        assert (f"> {CAUSE}" in reply, "admin page number 1" in reply) == (True, False)
+    best = memory.hybrid_search(QUESTION)[0]
+    assert (CAUSE in best.passage, len(best.passage) < 700, best.speaker) == (True, True, "assistant")
+    assert (FILLER in best.content, best.task) == (True, "Split refunds")
+    assert api.post("/api/memories/search", json={"query": QUESTION}).json[0]["passage"] == best.passage
+    assert "".join(api.post("/ui/search", json={"query": QUESTION}).json[0]["snippet"]) == best.passage
+
+
+def test_a_reply_keeps_to_its_size(memory, tool):
+    for number in range(40):
+        memory.store_observation("note", f"Note {number}", f"Zeppelin {number} needs a new mooring line. " * 12)
+    assert 3000 < len(tool("search", query="zeppelin")) <= 4000
+    assert 500 < len(tool("search", query="zeppelin", characters=1500)) <= 1500
+
+
+def test_commands_lead_only_when_the_query_is_about_them(refunds, memory):
+    assert memory.hybrid_search("instalment and its remainder")[0].type == "assistant"
+    assert memory.hybrid_search("grep -rn instalment")[0].type == "command"
+
+
+def test_a_prompt_is_told_the_cause_and_not_a_title(model, refunds, new_session, core):
+    core.indexer.embed_waiting(100)
+    assert CAUSE in new_session().prompt("Round each instalment by itself, and drop the remainder logic")
+    assert new_session().prompt("Translate the newsletter into Polish") == ""
+
+
+def test_what_was_reversed_ranks_below_and_says_so(session, memory, tool, new_session):
+    session.prompt("Speed up the product page")
+    session.edit("shop/page.py")
+    session.reply("Product prices are now cached in Redis for a minute.")
+    session.prompt("no, revert that")
+    session.edit("shop/page.py")
+    hits = [hit for hit in memory.hybrid_search("are product prices cached in Redis?") if hit.kind != "summary"]
+    assert [(hit.type, hit.reversed_by) for hit in hits[:2]] == [("prompt", None), ("assistant", hits[0].id)]
+    assert f"later reversed by #{hits[0].id}" in tool("search", query="are product prices cached in Redis?")
+    assert "now cached" not in new_session().prompt("Are product prices cached in Redis?")
+
+
+@pytest.mark.parametrize("by", ["file", "session"])
+def test_a_search_can_be_narrowed(refunds, new_session, memory, tool, api, shop, by):
+    other = new_session()
+    other.prompt("Show the remainder of each instalment plan")
+    other.edit("shop/plans.py")
+    other.reply("The plan page shows the remainder of the last instalment.")
+    value = "shop/refunds.py" if by == "file" else refunds.id[:13]
+    assert {hit.session for hit in memory.hybrid_search(QUESTION)} == {refunds.id, other.id}
+    assert {hit.session for hit in memory.hybrid_search(QUESTION, **{by: value})} == {refunds.id}
+    assert {hit["session"] for hit in cli_json("search", QUESTION, f"--{by}", value, cwd=shop)} == {refunds.id}
+    assert {hit["session"] for hit in api.post("/api/memories/search", json={"query": QUESTION, by: value}).json} == {
+        refunds.id
+    }
+    reply = tool("search", query=QUESTION, **{by: value})
+    assert (CAUSE in reply, "plan page" in reply) == (True, False)
+
+
+def test_a_memory_opened_alone_comes_with_the_talk_around_it(session, memory, tool):
+    session.prompt("Which port does the staging gateway use?")
+    session.reply("It is 8443, behind the load balancer.")
+    asked = memory.hybrid_search("staging gateway", type="prompt")[0].id
+    assert "8443" in tool("get_observations", ids=[asked])
+    assert "8443" not in tool("get_observations", ids=[asked, 999])
+
+
+def test_only_prose_is_embedded(model, refunds, core):
+    core.indexer.embed_waiting(100)
+    sql = "SELECT DISTINCT type FROM memories m JOIN embeddings e ON e.memory_id = m.id"
+    assert set(core.store.db.column(sql)) == {"prompt", "assistant", "commit", "summary"}
+    assert core.store.vectors.backlog() == 0

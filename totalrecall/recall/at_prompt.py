@@ -1,0 +1,106 @@
+"""Quoting, at a prompt, the few passages of earlier sessions that bear on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from totalrecall.language.passages import LONGEST
+from totalrecall.language.text import one_line
+from totalrecall.language.words import content_words
+from totalrecall.memory.kinds import Prompt, Summary
+from totalrecall.memory.records import Memory
+from totalrecall.recall.answers import label
+from totalrecall.recall.block import quoted
+from totalrecall.recall.entries import knowledge_line
+from totalrecall.search.passage_matching import Scored
+from totalrecall.search.passage_ranking import best_passages
+from totalrecall.search.passages import passages_of, title_beside
+from totalrecall.search.ranking import Hit
+from totalrecall.search.retired import Retired, claim_words
+from totalrecall.store import Store
+from totalrecall.story.wording import is_passing_remark
+
+MOST = 3
+_TURN = 40  # messages, among which a question's reply is looked for
+
+
+@dataclass(frozen=True)
+class Entry:
+    memory_id: int
+    score: float
+    line: str
+
+
+class Quoter:
+    def __init__(self, store: Store, project_id: int, branch: str | None, prompt: str, now: int) -> None:
+        self._store = store
+        self._retired = Retired.of(store, project_id)
+        self._branch = branch
+        self._prompt = prompt
+        self._now = now
+
+    def entries(self, hits: list[Hit]) -> list[Entry]:
+        """Knowledge first. What it was noticed in would only say it again."""
+        knowledge = [hit for hit in hits if hit.memory.kind == "knowledge"]
+        found = [Entry(h.memory.id, h.score, knowledge_line(self._store, h.memory, self._now)) for h in knowledge]
+        covered = {source for hit in knowledge for source in self._store.memories.sources(hit.memory.id)}
+        told_at_first_hand = {hit.memory.session_id for hit in hits if hit.memory.kind != "summary"} - {None}
+        rest = [
+            hit
+            for hit in hits
+            if hit.memory.kind != "knowledge"
+            and not (hit.memory.id in covered or hit.reversed_by)
+            and not (hit.memory.kind == "summary" and hit.memory.session_id in told_at_first_hand)
+        ]
+        return (found + list(islice(self._quotations(rest), MOST)))[:MOST]
+
+    def _quotations(self, hits: list[Hit]) -> Iterator[Entry]:
+        given: set[str] = set()
+        answered = {hit.memory.id: hit for hit in map(self._with_answer, reversed(hits)) if hit}
+        for hit, scored in best_passages(list(answered.values())):
+            text = self._retired.remove_from(_what_it_says(hit.memory, scored.passage.text))
+            if text.strip() and (said := title_beside(hit.memory) + text) not in given:
+                given.add(said)
+                if hit.task and self._retired.is_restated_in(hit.task.title):
+                    hit.task = None
+                branch = hit.memory.branch
+                place = f", on branch {one_line(branch, 40)}" if branch and self._branch not in (None, branch) else ""
+                heading = quoted(label(hit, self._now, place=place), 400)
+                line = f"- {heading}: {quoted(text, 2 * LONGEST)}{self._doubt(hit.memory, text)}"
+                yield Entry(hit.memory.id, hit.score, line)
+
+    def _with_answer(self, hit: Hit) -> Hit | None:
+        """A question says nothing without its answer, and neither does the same request again."""
+        memory = hit.memory
+        asks = (
+            hit.passages[0].passage.text.endswith("?") or memory.content.casefold() == self._prompt.strip().casefold()
+        )
+        if memory.kind != "prompt" or memory.details_as(Prompt).about or not asks:
+            return hit
+        reply = self._reply_to(memory)
+        return replace(hit, memory=reply, passages=[Scored(passages_of(reply)[0], 0, 0, 0, score=1)]) if reply else None
+
+    def _reply_to(self, prompt: Memory) -> Memory | None:
+        reply = None
+        for message in sorted(self._store.memories.around(prompt, _TURN), key=lambda m: m.message_index or 0):
+            if (message.message_index or 0) > (prompt.message_index or 0):
+                if message.type != "assistant":
+                    break
+                reply = message
+        return reply
+
+    def _doubt(self, memory: Memory, text: str) -> str:
+        """The talk that led to a decision is as outdated as the decision."""
+        for pair in self._store.conflicts.from_session(memory.session_id) if memory.session_id else []:
+            older, newer = map(self._store.memories.require, pair)
+            if (claim_words(older) - claim_words(newer)) & content_words(text):
+                return f" [may be outdated by #{newer.id}]"
+        return ""
+
+
+def _what_it_says(memory: Memory, passage: str) -> str:
+    """Nothing, for a summary's request or a passing remark."""
+    if isinstance(summary := memory.details, Summary):
+        findings = "\n".join([summary.completed, summary.learned, summary.next_steps, summary.notes])
+        return "\n".join(line for line in findings.splitlines() if line in passage)
+    return "" if memory.type == "assistant" and is_passing_remark(passage) else passage

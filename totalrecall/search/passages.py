@@ -1,0 +1,47 @@
+"""A memory's passages, which are what a search quotes and the model embeds."""
+
+from totalrecall.editors.kit.wrappers import human_text
+from totalrecall.language.passages import Passage, cut
+from totalrecall.memory.kinds import Commit, Prompt, PullRequest
+from totalrecall.memory.records import Draft
+
+# What tools did and printed. It is found by keyword, and seldom answers a question.
+TOOL_TYPES = ("command", "file-read", "file-write", "research", "todos", "title")
+_MOST_EMBEDDED = 48
+
+
+def is_prose(memory: Draft) -> bool:
+    return memory.origin != "tool" or memory.type not in TOOL_TYPES
+
+
+def passages_of(memory: Draft) -> tuple[Passage, ...]:
+    text = memory.full_text
+    if isinstance(memory.details, Prompt):
+        text = f"{memory.details.about}\n{human_text(memory.content) or memory.content}"
+    elif isinstance(memory.details, Commit | PullRequest) or not is_prose(memory):
+        text = memory.content
+    return cut(text) or (Passage(memory.title),)
+
+
+def title_beside(memory: Draft) -> str:
+    """Empty where the title is only made from the text."""
+    is_made_from_it = memory.kind in ("prompt", "message", "summary")
+    return (
+        ""
+        if is_made_from_it or memory.content.lstrip("# ").startswith(memory.title.removesuffix("..."))
+        else memory.title
+    )
+
+
+def texts_to_embed(memory: Draft) -> dict[int, str]:
+    """By each passage's place. Of a very long text, passages spread evenly over it are taken."""
+    if not (is_prose(memory) and memory.details.is_searched):
+        return {}
+    passages, title = passages_of(memory), title_beside(memory)
+    places = [place for place, passage in enumerate(passages) if not passage.is_code] or [0]
+    if memory.kind == "summary":  # the rest repeats its session's replies
+        places = places[:1]
+    if len(places) > _MOST_EMBEDDED:
+        places = [places[step * (len(places) - 1) // (_MOST_EMBEDDED - 1)] for step in range(_MOST_EMBEDDED)]
+    parts = {place: (title, passages[place].heading, passages[place].text) for place in places}
+    return {place: "\n".join(dict.fromkeys(filter(None, texts))) for place, texts in parts.items()}
