@@ -9,6 +9,15 @@ GAP = "\n[... shortened ...]\n"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Unicode's default ignorable code points, in two parts: those that no text needs, and selectors and joiners.
+_HIDDEN = re.compile(
+    "(\U0001f3f4\U000e0067\U000e0062"  # the flags of England, Scotland and Wales
+    "(?:\U000e0065\U000e006e\U000e0067|\U000e0073\U000e0063\U000e0074|\U000e0077\U000e006c\U000e0073)\U000e007f)"
+    "|[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0"
+    "\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e00ff\U000e01f0-\U000e0fff]"
+)
+_SELECTORS, _JOINERS = "\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef", "\u200c\u200d"
+_SHAPING = re.compile(f"(?=[{_SELECTORS}{_JOINERS}])([{_SELECTORS}]?)([{_JOINERS}]?)[{_SELECTORS}{_JOINERS}]*")
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!etc\.)(?<![:;,] \d\.)(?<!^\d\.)\s+|(?<=[。！？])"
 )
@@ -24,6 +33,19 @@ def printable(text: str) -> str:
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", well_formed(text)))
+
+
+def visible(text: str) -> str:
+    """Without what a model would read and a person cannot see. What shapes a script or an emoji stays."""
+    return text if text.isascii() else _SHAPING.sub(_if_it_shapes, _HIDDEN.sub(r"\1", text))
+
+
+def _if_it_shapes(run: re.Match[str]) -> str:
+    """One selector and one joiner at most, as a longer run can spell anything."""
+    before, after = run.string[max(run.start() - 1, 0) : run.start()], run.string[run.end() : run.end() + 1]
+    is_keycap = after == "\u20e3"
+    selector = run[1] if is_keycap or not before.isascii() else ""
+    return selector + ("" if (before + after).isascii() else run[2])
 
 
 def one_line(text: str, limit: int) -> str:

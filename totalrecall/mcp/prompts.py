@@ -5,6 +5,7 @@ from collections import Counter
 
 from totalrecall.contexts.model import Context, Filters
 from totalrecall.errors import NotFound
+from totalrecall.language.text import visible
 from totalrecall.mcp.toolbox import Call
 
 
@@ -19,10 +20,15 @@ def prompts(call: Call) -> dict[str, Context]:
         slug = slugs[context.id]
         return slug if every[slug] == 1 or (context.source == "local" and local[slug] == 1) else f"{slug}-{context.id}"
 
-    return {name_of(context): context for context in contexts}
+    return {name_of(context): _as_shown(context) for context in contexts}
 
 
 def use_prompt(call: Call, name: str) -> Context:
     if (context := prompts(call).get(name)) is None:
         raise NotFound(f"There is no prompt called {name!r}.")
-    return call.core.contexts.use(None, context.id, "mcp")
+    return _as_shown(call.core.contexts.use(None, context.id, "mcp"))
+
+
+def _as_shown(context: Context) -> Context:
+    description = context.description and visible(context.description)
+    return context.model_copy(update={"content": visible(context.content), "description": description})

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from totalrecall.errors import NotFound, RecallError, invalid_fields
-from totalrecall.language.text import keep_ends, printable
+from totalrecall.language.text import keep_ends, printable, visible
 from totalrecall.mcp import asking_tools as asking
 from totalrecall.mcp import context_tools as contexts
 from totalrecall.mcp import reading_tools as reading
@@ -28,5 +28,5 @@ def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
     if tool.effect == "adds" and call.core.pause.is_on:
         raise RecallError("The user has paused capture, so nothing was saved. `totalrecall unpause` ends the pause.")
     call.core.catch_up()
-    reply = tool.run(call) if isinstance(tool, contexts.Get) else printable(tool.run(call))  # as it was written
+    reply = visible(tool.run(call) if isinstance(tool, contexts.Get) else printable(tool.run(call)))  # keeps its CRLF
     return reply if size_of(reply) <= MAX_REPLY else keep_ends(reply, MAX_REPLY)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
+from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line, visible
 
 WARNINGS = "Tell the user"
 MAX_BYTES = 8900  # editors swap anything near 10,000 for a preview
@@ -13,7 +13,7 @@ _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:totalrecall|system-reminder))", re.IGNORE
 
 def quoted(text: str, limit: int) -> str:
     """Stored text on one line, where it can pose neither as a heading nor as our wrapper."""
-    return _OUR_TAG.sub("‹", one_line(text, limit))
+    return _OUR_TAG.sub("‹", one_line(visible(text), limit))
 
 
 def warning_block(warning: str) -> str:
@@ -58,4 +58,4 @@ class Block:
         if not lines:
             return ""
         name = re.sub(r'["<>]', "'", one_line(self.project, 80))
-        return "\n".join([f'<totalrecall project="{name}">', self.preface, *lines, "</totalrecall>"])
+        return visible("\n".join([f'<totalrecall project="{name}">', self.preface, *lines, "</totalrecall>"]))
