@@ -11,7 +11,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 from totalrecall.errors import InvalidInput
 from totalrecall.memory.kinds import KNOWLEDGE_CHOICES, KNOWLEDGE_FIELDS, KNOWLEDGE_LISTS, Context
-from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory
+from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_CONTENT, Memory
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.store import Store
 from totalrecall.store.sharing import Share
@@ -20,9 +20,28 @@ _TEXT_FIELDS = ("description", "category", *(name for name in KNOWLEDGE_FIELDS i
 DETAIL_FIELDS = (*_TEXT_FIELDS, *KNOWLEDGE_LISTS)
 _LIST_FIELDS = ("tags", "files", *KNOWLEDGE_LISTS)
 _KEYWORDS = ("type", *KNOWLEDGE_CHOICES)
-_ORDER = ("id", "name", "type", *_TEXT_FIELDS, *_LIST_FIELDS, "superseded_by")
+_ORDER = ("id", "name", "type", *_TEXT_FIELDS, *_LIST_FIELDS, "superseded_by", "unconfirmed")
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _CONTEXT_TYPES = ("static", "dynamic", "hybrid")
+_CONFLICT_MARKER = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
+_LARGEST_FRONT_MATTER = 2 * MAX_CONTENT
+_VALUE_SIZE = 10  # beside its text, so that empty values count too
+
+
+def _front_matter(front: str) -> Any:
+    """Everything as text, so `no` and `1.10` stay. Aliases can make a few lines stand for gigabytes."""
+    given = yaml.load(front, yaml.BaseLoader) or {}
+    waiting, size = [given], 0
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            size += len(value)
+        else:
+            size += len(value) * _VALUE_SIZE
+            waiting += [*value, *value.values()] if isinstance(value, dict) else value
+        if size > _LARGEST_FRONT_MATTER:
+            raise ValueError("it is too large, or its aliases make it so. Write the values out")
+    return given
 
 
 @dataclass(frozen=True)
@@ -45,6 +64,7 @@ class SharedEntry:
         }
         if memory.kind == "knowledge":
             fields["category"] = None  # worked out from its text
+            fields["unconfirmed"] = None if memory.confirmed else "yes"
         if memory.state in ("superseded", "wrong"):
             fields["superseded_by"] = successor.gid if successor else "nothing"
         return cls._tidied(memory.content, fields)
@@ -52,17 +72,18 @@ class SharedEntry:
     @classmethod
     def parse(cls, text: str, defaults: dict[str, str]) -> "SharedEntry":
         text = text.replace("\r\n", "\n").strip()
-        if re.search(r"(?m)^<{7} .*\n(?s:.*)^>{7} ", text):
+        if "<" * 7 in _CONFLICT_MARKER.findall(text)[:-1]:
             raise InvalidInput("file", "holds a merge conflict. Resolve it in git.")
         handler = YAMLHandler()
         given: dict[str, Any] = {}
         try:
             if handler.detect(text):
                 front, text = handler.split(text)
-                given = yaml.load(front, yaml.BaseLoader) or {}  # everything as text, so `no` and `1.10` stay
-                given = {key.strip().lower(): value for key, value in given.items()}
+                given = {key.strip().lower(): value for key, value in _front_matter(front).items()}
         except (yaml.YAMLError, ValueError, AttributeError, RecursionError) as error:
             raise InvalidInput("front matter", f"cannot be read ({' '.join(str(error).split())[:200]}).") from None
+        is_unconfirmed = str(given.get("unconfirmed")).strip().lower() in ("yes", "true")
+        given["unconfirmed"] = "yes" if is_unconfirmed else None
         entry = cls._tidied(
             text, defaults | {"name": given.get("title") or defaults["name"]} | {k: v for k, v in given.items() if v}
         )
@@ -107,6 +128,9 @@ class SharedEntry:
         """As it would be stored. Comparing that, a secret in their file does not look like a change of ours."""
         return SharedEntry(redact(self.content), redact_values(self.fields))
 
+    def known_as(self, gid: str) -> "SharedEntry":
+        return SharedEntry(self.content, self.fields | {"id": gid})
+
     def render(self) -> str:
         return f"---\n{yaml.safe_dump(self.fields, sort_keys=False, allow_unicode=True)}---\n\n{self.content}\n"
 
@@ -116,9 +140,12 @@ class SharedEntry:
         front = handler.split(text.strip())[0] if handler.detect(text.strip()) else ""
         if front and self.fields == old.fields and redact(front) == front:
             return f"---{front.rstrip()}\n---\n\n{self.content}\n"
-        given = yaml.load(front, yaml.BaseLoader) or {}
+        given = _front_matter(front)
+        # The file keeps the id that it has, or goes on without one, as that is how others know it.
+        fields = {key: value for key, value in given.items() if key.strip().lower() == "id"}
+        fields |= {name: value for name, value in self.fields.items() if name != "id"}
         others = {key: value for key, value in given.items() if key.strip().lower() not in (*_ORDER, "title")}
-        return SharedEntry(self.content, self.fields | redact_values(others)).render()
+        return SharedEntry(self.content, fields | redact_values(others)).render()
 
 
 def sync_status(store: Store, memory: Memory, share: Share | None) -> str:

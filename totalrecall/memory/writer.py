@@ -128,6 +128,10 @@ class Writer:
         with self._store.db.joined():
             self._table.confirm(memory, self._clock() if at is None else at)
 
+    def unconfirm(self, memory: Memory) -> None:
+        with self._store.db.joined():
+            self._table.confirm(memory, self._clock(), confirmed=False)
+
     def delete(self, memory: Memory) -> None:
         with self._store.db.joined():
             self._table.delete(memory)

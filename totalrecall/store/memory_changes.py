@@ -63,8 +63,8 @@ class MemoryChanges:
     def set_successor(self, memory_id: int, successor: int) -> None:
         self._db.run("UPDATE memories SET replaced_by = ? WHERE id = ?", successor, memory_id)
 
-    def confirm(self, memory: Memory, at: int) -> None:
-        self._update(memory, at, {"confirmed": True})
+    def confirm(self, memory: Memory, at: int, *, confirmed: bool = True) -> None:
+        self._update(memory, at, {"confirmed": confirmed})
 
     def set_platforms(self, memory_id: int, platforms: list[str]) -> None:
         """They are not indexed, and a change to them is no edit."""

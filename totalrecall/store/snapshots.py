@@ -69,6 +69,7 @@ def carry_over(live: Database, restored: Database) -> None:
     restored.run_each("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?)", live.rows("SELECT * FROM deliveries"))
     restored.run("DELETE FROM notices")
     _carry_over_sharing(live, restored)
+    _carry_over_withdrawals(live, restored)
 
 
 def _carry_over_sharing(live: Database, restored: Database) -> None:
@@ -82,6 +83,17 @@ def _carry_over_sharing(live: Database, restored: Database) -> None:
         "INSERT OR IGNORE INTO hub_shares (hub_project, project_id, knowledge_only)"
         " SELECT ?1, id, ?3 FROM projects WHERE gid = ?2",
         chosen,
+    )
+
+
+def _carry_over_withdrawals(live: Database, restored: Database) -> None:
+    """What was unshared stays so, and a file that was due to leave its repository still does."""
+    restored.run("DELETE FROM unshared")
+    restored.run_each("INSERT INTO unshared VALUES (?)", live.rows("SELECT gid FROM unshared"))
+    restored.run("DELETE FROM shares WHERE withdrawn OR gid IN (SELECT gid FROM unshared)")
+    restored.run_each(
+        "INSERT OR REPLACE INTO shares SELECT ?1, name, ?3, ?4, ?5, ?6, ?7 FROM repositories WHERE name = ?2",
+        live.rows("SELECT * FROM shares WHERE withdrawn OR gid IN (SELECT gid FROM tombstones)"),
     )
 
 

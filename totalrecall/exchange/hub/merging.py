@@ -15,11 +15,12 @@ from totalrecall.exchange.hub.entries import (
     last_edit,
     version_of,
 )
+from totalrecall.exchange.overruled import keep_as_superseded
 from totalrecall.exchange.portable import PortableMemory, PortableReceiver
 from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.kinds import Context, Summary
 from totalrecall.memory.records import Memory, Scope
-from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.memory.writer import Writer
 from totalrecall.store import Store, versions
 from totalrecall.store.hub import Agreed, HubShare
 from totalrecall.story.deriving import Deriver
@@ -219,9 +220,5 @@ class Merge:
             self._writer.keep_version(
                 memory.id, versions.Version(number, memory.updated_at, reason, None, memory.content)
             )
-        elif not self._store.memories.is_known(gid := gid_for(f"lost:{memory.gid}:{ours.text}")):
-            with self._store.changes.coming_from("derived"):
-                loser = self._writer.insert(gid, replace(memory, message_index=None), [memory.id])
-                self._writer.set_state(
-                    self._store.memories.require(loser), "superseded", memory.id, at=memory.updated_at
-                )
+        else:
+            keep_as_superseded(self._store, self._writer, memory, ours.text)

@@ -98,12 +98,15 @@ class Team:
         share = self._store.sharing.share_of(memory.gid) or Share(memory.gid, repository.name, incoming=False)
         if share.repository != repository.name:
             raise InvalidInput("id", f"#{memory.id} is shared with {share.repository}. Unshare it and sync first.")
+        self._store.sharing.set_unshared(memory.gid, False)
         self._store.sharing.put_share(
             replace(share, withdrawn=False, agreed=share.agreed if share.incoming or share.withdrawn else None)
         )
 
     def unshare(self, memory: Memory) -> None:
-        self._store.sharing.put_share(replace(self._share_of(memory), withdrawn=True, theirs=None))
+        with self._store.transaction():
+            self._store.sharing.put_share(replace(self._share_of(memory), withdrawn=True, theirs=None))
+            self._store.sharing.set_unshared(memory.gid, True)
 
     def status(self, repository: Repository) -> list[SharedStatus]:
         found = []

@@ -1,16 +1,15 @@
 """The files of a team's repository: a folder in the project, or a fresh clone of a git repository."""
 
-import hashlib
-import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from totalrecall.contexts.shared_form import SharedEntry
 from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.exchange.team.identities import common_id
 from totalrecall.memory.records import MAX_CONTENT
 from totalrecall.memory.redaction import redact
 from totalrecall.projects.git import GitMissing, GitTooSlow, run_git
@@ -35,21 +34,22 @@ class SharedFolder:
         self._within = within.resolve()
         self.problems: list[str] = []
 
-    def read(self, repository: str) -> dict[str, SharedFile]:
-        """By id. A file that cannot be read is named in `problems`."""
+    def read(self, identify: Callable[[str, str], str]) -> dict[str, SharedFile]:
+        """By the id that `identify` gives for a file's name and id. What cannot be read is named in `problems`."""
         found: dict[str, SharedFile] = {}
         for kind, default_type in _DEFAULT_TYPES.items():
             for path in sorted(self._inside(kind).rglob("*.[mM][dD]")):
                 name = path.relative_to(self._root).as_posix()
-                # A file written by hand has no id, and gets the same one on every machine.
-                digest = hashlib.sha256(os.fsencode(f"{repository}/{name}")).hexdigest()[:24]
-                gid = f"ctx_{digest}" if kind == "contexts" else digest
+                if path.name.casefold().startswith(("readme.", ".")):
+                    continue
                 try:
                     if self._inside(name).stat().st_size > 2 * MAX_CONTENT:
                         raise InvalidInput("content", "is over the limit of 100 KB.")
-                    entry = SharedEntry.parse(
-                        path.read_text("utf-8-sig"), {"id": gid, "name": path.stem, "type": default_type}
-                    )
+                    defaults = {"id": common_id(name), "name": path.stem, "type": default_type}
+                    entry = SharedEntry.parse(path.read_text("utf-8-sig"), defaults)
+                    if not entry.content.strip() and entry.fields | {"type": default_type} == defaults:
+                        continue  # it says nothing yet
+                    entry = entry.known_as(identify(name, entry.gid))
                     if entry.gid in found:
                         raise InvalidInput(
                             "id", f"is also that of {found[entry.gid].path.name}. Remove it from the copy."

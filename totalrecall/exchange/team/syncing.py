@@ -1,9 +1,12 @@
 """One exchange with a repository. Each entry is compared with what both sides last agreed on."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from totalrecall.contexts.shared_form import DETAIL_FIELDS, SharedEntry
 from totalrecall.errors import InvalidInput
+from totalrecall.exchange.overruled import keep_as_superseded
+from totalrecall.exchange.team.identities import local_id
 from totalrecall.exchange.team.shared_folder import SharedFile, SharedFolder
 from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.kinds import Context, Knowledge
@@ -32,14 +35,16 @@ class Exchange:
         self._repository = repository
         self._once_sent: dict[str, Share | None] = {}
         self._successors: dict[str, str] = {}
+        self._unshared = store.sharing.unshared()
 
     def run(self, folder: SharedFolder) -> None:
-        files, forgotten = folder.read(self._repository.name), folder.forgotten()
+        files, markers = folder.read(partial(local_id, self._store, self._repository)), folder.forgotten()
         self._share_successors()
         shares = {share.gid: share for share in self._store.sharing.shares(self._repository.name)}
         for gid in dict.fromkeys([*shares, *files]):
+            forgotten = not markers.isdisjoint(self._store.sharing.ids_elsewhere(gid))
             try:
-                self._reconcile(folder, gid, shares.get(gid), files.get(gid), gid in forgotten)
+                self._reconcile(folder, gid, shares.get(gid), files.get(gid), forgotten)
             except InvalidInput as error:
                 self.report.problems.append(f"{files[gid].path.name if gid in files else gid}: {error}")
         self.link_successors()
@@ -57,14 +62,18 @@ class Exchange:
 
     def take(self, entry: SharedEntry, share: Share, memory: Memory | None) -> None:
         """Make our copy theirs."""
-        fields = entry.fields
+        fields, is_confirmed = entry.fields, entry.is_context or "unconfirmed" not in entry.fields
         blank = Draft(
             type="",
             title="",
             content="",
             project_id=self._repository.project_id,
             origin="import",
-            details=Context(source="remote", version="1.0.0") if entry.is_context else Knowledge(),
+            confirmed=is_confirmed,
+            # To share a noticed rule is to ask for it to be kept.
+            details=Context(source="remote", version="1.0.0")
+            if entry.is_context
+            else Knowledge(explicit=not is_confirmed),
         )
         details = (memory or blank).details
         draft = replace(
@@ -86,7 +95,9 @@ class Exchange:
                 )
             stored = self._store.memories.require(memory.id if memory else self._writer.insert(entry.gid, draft))
             self._writer.set_state(stored, "superseded" if "superseded_by" in fields else "current")
-            self._store.sharing.put_share(replace(share, agreed=entry.hash, theirs=None))
+            if stored.confirmed != is_confirmed:
+                (self._writer.confirm if is_confirmed else self._writer.unconfirm)(stored)
+            self._store.sharing.put_share(replace(share, agreed=entry.hash, theirs=None, is_own_edit=False))
         if "superseded_by" in fields:
             self._successors[entry.gid] = fields["superseded_by"]
         self.report.received += 1
@@ -108,22 +119,28 @@ class Exchange:
             while memory and memory.replaced_by and memory.id not in seen and not share.withdrawn:
                 seen.add(memory.id)
                 memory = self._store.memories.get(memory.replaced_by)
-                if memory and not self._store.sharing.share_of(memory.gid):
+                if memory and memory.gid not in self._unshared and not self._store.sharing.share_of(memory.gid):
                     self._store.sharing.put_share(Share(memory.gid, share.repository, incoming=False))
 
     def _reconcile(
         self, folder: SharedFolder, gid: str, share: Share | None, file: SharedFile | None, forgotten: bool
     ) -> None:
         memory = self._store.memories.with_gid(gid)
-        if share and (memory is None or share.withdrawn):
-            if file:
-                file.path.unlink()
-            if memory is None and share.agreed:
-                folder.mark_forgotten(gid)
-            self._once_sent[gid] = None
+        is_forgotten_here = memory is None and gid in self._store.tombstones  # what is shared never expires
+        if share and (is_forgotten_here or (memory and share.withdrawn)):
+            self._take_out(folder, share, file, for_good=is_forgotten_here)
             return
-        if share is None and (gid in self._store.tombstones or self._store.sharing.share_of(gid) or forgotten):
-            return  # forgotten here, or shared with another repository
+        if share and memory is None:  # merely missing, so it is fetched again
+            if forgotten:
+                self._store.tombstones.add_for_good([gid])
+            if forgotten or file is None:
+                self._store.sharing.remove_share(gid)
+                return
+            share = replace(share, agreed=None)
+        if share is None and (is_forgotten_here or forgotten or self._store.sharing.share_of(gid)):
+            return  # forgotten, or shared with another repository
+        if memory and gid in self._unshared:
+            return  # git or a teammate has brought its file back
         if file is None and folder.problems and not forgotten and share and share.agreed:
             return  # its file may be one of those that cannot be read
         share = share or Share(gid, self._repository.name, incoming=memory is None or memory.state == "held")
@@ -134,7 +151,7 @@ class Exchange:
         is_held = memory is not None and memory.state == "held"
         if ours and our_hash != share.agreed and their_hash == share.agreed and not is_held:
             folder.write(ours, file)
-            self._once_sent[gid] = replace(share, agreed=our_hash, theirs=None)
+            self._once_sent[gid] = replace(share, agreed=our_hash, theirs=None, is_own_edit=file is not None)
         elif our_hash == their_hash and not is_held:
             self._store.sharing.put_share(replace(share, agreed=our_hash, theirs=None))
         elif not self._repository.enabled:
@@ -143,9 +160,26 @@ class Exchange:
             self._store.sharing.put_share(replace(share, theirs=file.entry.render() if file else ""))
             self.report.conflicts.append(f"#{memory.id} {memory.title}")
         elif file:
-            self.take(file.entry, share, memory)
+            with self._store.transaction():
+                self.take(file.entry, share, memory)
+                if memory and ours and share.is_own_edit:
+                    self._keep_own_edit(memory, ours)
         elif memory and (forgotten or share.incoming):  # one's own entry outlives its file
             self.drop(memory, for_good=forgotten)
+
+    def _take_out(self, folder: SharedFolder, share: Share, file: SharedFile | None, *, for_good: bool) -> None:
+        if file:
+            file.path.unlink()
+        if for_good and (share.agreed or file):
+            for gid in self._store.sharing.ids_elsewhere(share.gid):
+                folder.mark_forgotten(gid)
+        self._once_sent[share.gid] = None
+
+    def _keep_own_edit(self, before: Memory, ours: SharedEntry) -> None:
+        """Git may never have had it, as after a reset. A context has kept it as a version."""
+        now = self._store.memories.require(before.id)
+        if before.kind == "knowledge" and (now.title, now.full_text) != (before.title, before.full_text):
+            keep_as_superseded(self._store, self._writer, before, ours.hash)
 
     def _show_again(self, memory: Memory, theirs: SharedEntry) -> Memory:
         """As it was when it was hidden, with any edit that has not been sent."""

@@ -105,3 +105,17 @@ CREATE TABLE rule_repeats (
     PRIMARY KEY (rule_id, prompt_id)
 ) WITHOUT ROWID;
 CREATE INDEX rule_repeats_by_prompt ON rule_repeats (prompt_id);
+
+-- Whether what both sides agreed on is an edit that was made here, which git may yet take back.
+ALTER TABLE shares ADD COLUMN is_own_edit INTEGER NOT NULL DEFAULT 0;
+
+-- Entries that the user took out of a repository. Only the user shares them again.
+CREATE TABLE unshared (gid TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The ids by which other machines know a team's file that was written by hand.
+CREATE TABLE handwritten (
+    gid TEXT PRIMARY KEY,
+    project_id INTEGER NOT NULL,
+    common_id TEXT NOT NULL,
+    named_id TEXT NOT NULL
+) WITHOUT ROWID;
