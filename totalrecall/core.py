@@ -15,6 +15,7 @@ from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.spool import Spool
 from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
+from totalrecall.memory.bulk_forgetting import BulkForgetting
 from totalrecall.memory.editing import Editing
 from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.records import UNKNOWN_PROJECT
@@ -88,6 +89,7 @@ class Core:
         self.recorder = Recorder(store, self.writer, self.projects, self.placing)
         self.spool = Spool(home, store, self.recorder, self.deriver, config)
         self.forgetting = Forgetting(home, store, self.writer, self.deriver)
+        self.bulk_forgetting = BulkForgetting(store, self.forgetting)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
         self.freshness = freshness = Freshness(store, self.projects)

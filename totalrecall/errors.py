@@ -33,6 +33,10 @@ class NotFound(RecallError, LookupError):
     pass
 
 
+class EditedMeanwhile(RecallError):
+    """Saving would overwrite a change that the caller has not seen."""
+
+
 class AmbiguousProject(InvalidInput):
     def __init__(self, name: str, candidates: list[str]) -> None:
         super().__init__("project", f"{name!r} could be {' or '.join(candidates)}. Use one of these names.")

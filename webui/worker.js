@@ -3,6 +3,7 @@
 const TOKEN_KEY = "totalrecall.token";
 
 export class SignedOut extends Error {}
+export class EditedMeanwhile extends Error {}
 export class NotFound extends Error {}
 
 /** @returns {boolean} whether the address held one */
@@ -33,6 +34,7 @@ export async function send(method, path, body) {
   });
   if (response.status === 401) throw new SignedOut("This browser is signed out. Run: totalrecall open");
   const answer = await response.json();
+  if (response.status === 409) throw new EditedMeanwhile(answer.error);
   if (!response.ok) throw new (response.status === 404 ? NotFound : Error)(answer.error);
   return answer;
 }

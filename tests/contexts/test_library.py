@@ -97,3 +97,13 @@ def test_contexts_are_searched_recalled_and_when_pinned_briefed(model, memory, n
     assert new_session().start() == ""
     memory.contexts.update("releasing", pinned=True)
     assert "## Pinned contexts\n- #1 releasing:\n  > # Steps\n  > Tag the commit" in new_session().start()
+
+
+def test_the_second_of_two_editors_is_told(api, memory):
+    context = memory.contexts.create("review", "First")
+    route = f"/api/reccall/contexts/{context.id}"
+    assert api.put(route, json={"content": "One tab", "baseVersion": "1.0.0"}).status_code == 200
+    refused = api.put(route, json={"content": "Another tab", "baseVersion": "1.0.0"})
+    assert (refused.status_code, memory.contexts.get("review").content) == (409, "One tab")
+    assert "now version 1.0.1" in refused.json["error"]
+    assert api.put(route, json={"content": "A script", "version": "1.0.0"}).status_code == 200

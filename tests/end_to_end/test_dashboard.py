@@ -238,6 +238,20 @@ def test_a_context_is_made_edited_compared_and_rolled_back(ui, page):
     ui.shows("A context is a named page")
 
 
+def test_an_edit_that_would_overwrite_another_is_held_back_with_its_text(ui, page, core):
+    context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
+    ui.go(f"contexts/{context}")
+    ui.press("Edit")
+    core.contexts.update(None, context, Fields(content="Push the tag"))
+    ui.fill_in(content="Sign the commit")
+    expect(page.locator("dialog .problem")).to_contain_text("Someone changed this context")
+    expect(page.locator("#field-content")).to_have_value("Sign the commit")
+    assert core.contexts.get(None, context).content == "Push the tag"
+    ui.fill_in()
+    ui.shows("Sign the commit", ".markdown")
+    assert "status of 409" in ui.trouble.pop()
+
+
 def test_a_context_that_is_deleted_elsewhere_leaves_its_page(ui, worker, core):
     context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
     ui.go(f"contexts/{context}")

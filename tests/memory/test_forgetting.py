@@ -32,7 +32,7 @@ def test_the_message_it_came_from_is_offered(session, memory, home):
     session.prompt("Decision: the codename is bluefinch.")
     hits = {hit.kind: hit.id for hit in memory.hybrid_search("bluefinch")}
     assert memory.forget(hits["knowledge"]).sources == [hits["prompt"]]
-    saved = memory.store_knowledge("decision", "Codename", "The codename is bluefinch")
+    saved = memory.store_knowledge("decision", "Codename", "The codename is bluefinch", content_session_id=session.id)
     assert memory.forget(saved, with_sources=True).ids == [saved, hits["prompt"]]
     assert files_holding(home.root, "bluefinch") == []
 
@@ -79,3 +79,32 @@ def test_a_forgotten_summary_takes_its_sources_and_later_work_is_summarised(sess
     session.prompt("Add an invoice exporter")
     session.edit("export.py")
     assert "Asked: Add an invoice exporter\nChanged: export.py\n" in new_session().start()
+
+
+def test_sessions_that_end_alike_are_named_and_not_erased(new_session, memory, api):
+    sessions = [new_session() for _ in range(20)]
+    for number, session in enumerate(sessions):
+        session.prompt(f"Add exporter number {number}")
+        session.edit(f"export{number}.py")
+        session.reply("All tests pass and the work is complete.")
+    replies = [entry for entry in api.get("/api/memories?limit=200").json["data"] if entry["kind"] == "message"]
+    [summary] = [entry for entry in memory.list_summaries(limit=50).data if "number 19" in entry.request]
+
+    shown = api.get(f"/ui/memories/{replies[1]['id']}").json
+    assert shown["quotes"] == 0
+    assert {other["session"] for other in shown["look_alikes"]} == {s.id for s in sessions} - {sessions[18].id}
+    assert memory.forget(replies[1]["id"], with_sources=True).ids == [replies[1]["id"]]
+
+    forgotten = memory.forget(summary.id, with_sources=True)
+    assert len(forgotten.ids) == 3
+    assert len(forgotten.look_alikes) == 18
+    assert f"(session {sessions[0].id[:8]})" in forgotten.describe()
+    assert len(memory.get_observations_by_ids([reply["id"] for reply in replies[2:]])) == 18
+
+
+def test_a_summary_takes_a_prompt_of_several_lines(session, memory, home):
+    session.prompt("Rename the client:\n\n- **ospreycorp** in the docs\n- and   in\nthe invoices")
+    session.edit("docs/index.md")
+    session.reply("Renamed the client in the docs.\n\nThe root cause was a hard-coded ospreycorp constant.")
+    memory.forget(memory.search("ospreycorp").summaries[0].id, with_sources=True)
+    assert files_holding(home.root, "ospreycorp") == []

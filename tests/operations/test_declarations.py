@@ -11,7 +11,7 @@ from tests.support import CHECKOUT
 from totalrecall.cli.main import cli
 from totalrecall.contexts.model import Fields, Filters
 from totalrecall.mcp.tools import TOOLS
-from totalrecall.operations import asking, reading, reviewing, searching, sessions, upkeep, writing
+from totalrecall.operations import asking, forgetting, reading, reviewing, searching, sessions, upkeep, writing
 from totalrecall.operations.declaring import arguments_of
 from totalrecall.sdk import TotalRecall
 
@@ -22,6 +22,7 @@ SDK_METHODS = {
     "store_summary": (writing.SaveSummary, {}),
     "update_memory": (writing.Edit, {"only": ("id", "title", "content", "type", "concepts", "files")}),
     "forget": (writing.Forget, {}),
+    "forget_many": (forgetting.ForgetMany, {}),
     "search_advanced": (
         searching.KeywordSearch,
         {"without": ("history",), "spelled": {"start": "date_start", "end": "date_end"}, "defaults": {"limit": 50}},

@@ -1,4 +1,4 @@
-"""Commands that save, correct and forget."""
+"""Commands that save and correct."""
 
 from __future__ import annotations
 
@@ -7,21 +7,18 @@ from typing import TYPE_CHECKING
 import click
 
 from totalrecall.cli.common import (
-    confirm,
-    has_terminal,
     json_option,
     print_json,
     project_option,
     say,
     text_argument,
-    yes_option,
 )
 from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.memory.records import Saved
-    from totalrecall.operations.writing import Edit, Forget, SaveKnowledge, SaveObservation, SaveSummary
+    from totalrecall.operations.writing import Edit, SaveKnowledge, SaveObservation, SaveSummary
 
 
 def _report(saved: Saved, as_json: bool) -> None:
@@ -88,28 +85,4 @@ def update(core: Core, edit: Edit, as_json: bool) -> None:
         say(f"Updated #{memory.id}.")
 
 
-@operation_command("writing:Forget", positional=("id",))
-@yes_option
-@json_option
-def forget(core: Core, erase: Forget, yes: bool, as_json: bool) -> None:
-    """Erase a memory, and everything made from it."""
-    from dataclasses import replace
-
-    from totalrecall.operations.reading import require_memory
-    from totalrecall.recall.pages import heading
-
-    memory = require_memory(core, erase.id)
-    confirm(f"Forget {heading(memory)}?", yes)
-    if not yes and not erase.with_sources and has_terminal() and (sources := core.forgetting.sources_of(memory)):
-        say("\n".join(f"  {heading(source)}" for source in sources))
-        erase = replace(erase, with_sources=click.confirm("These hold it too. Forget them as well?", default=True))
-    forgotten = erase.run(core)
-    if as_json:
-        print_json(forgotten)
-    else:
-        say(forgotten.describe())
-        for source in forgotten.sources:
-            say(f"  totalrecall forget {source}")
-
-
-COMMANDS = [add_knowledge, add_observation, add_summary, update, forget]
+COMMANDS = [add_knowledge, add_observation, add_summary, update]

@@ -21,7 +21,7 @@ from totalrecall.contexts.model import (
     Usage,
 )
 from totalrecall.contexts.shared_form import sync_status
-from totalrecall.errors import InvalidInput, NotFound
+from totalrecall.errors import EditedMeanwhile, InvalidInput, NotFound
 from totalrecall.language.text import keep_ends, well_formed
 from totalrecall.memory import kinds
 from totalrecall.memory.checks import check_text
@@ -157,11 +157,25 @@ class Library:
         return list(filter(filters.admit, (self.describe(hit.memory) for hit in hits)))[:limit]
 
     def update(
-        self, project: str | None, identifier: Identifier, fields: Fields, changes: str = "", author: str | None = None
+        self,
+        project: str | None,
+        identifier: Identifier,
+        fields: Fields,
+        changes: str = "",
+        author: str | None = None,
+        base_version: str | None = None,
     ) -> Context:
-        """A change of content keeps the old version, and so does `changes` on its own."""
+        """A change of content keeps the old version, and so does `changes` on its own.
+
+        `base_version` is the one that the caller edited. Without it, the last to save wins.
+        """
         with self._store.transaction():
             memory = self.find(project, identifier)
+            if base_version not in (None, version := memory.details_as(kinds.Context).version):
+                raise EditedMeanwhile(
+                    f"{memory.title} was changed while you edited it, and is now version {version}."
+                    " Nothing was saved. Read that version, then save again."
+                )
             self._writer.rewrite(memory, self._with(memory, fields, project), changes=changes, author=author)
         return self._written(memory.id, fields)
 

@@ -68,9 +68,12 @@ class Update(ProjectTool):
     identifier: str
     fields: Fields
     changes: str = Field("", description="Describes the new version.")
+    base_version: str | None = Field(None, description="The version that you read, so that no later one is lost.")
 
     def run(self, call: Call) -> str:
-        updated = call.core.contexts.update(call.project(self.project), self.identifier, self.fields, self.changes)
+        updated = call.core.contexts.update(
+            call.project(self.project), self.identifier, self.fields, self.changes, base_version=self.base_version
+        )
         return updated.describe("Updated")
 
 

@@ -1,8 +1,11 @@
 """The tools that write."""
 
+from dataclasses import replace
+
 from pydantic import ConfigDict, Field
 
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool
+from totalrecall.operations.forgetting import ForgetMany
 from totalrecall.operations.models import takes
 from totalrecall.operations.reviewing import Judge
 from totalrecall.operations.writing import Edit, Forget, SaveKnowledge, SaveObservation
@@ -64,4 +67,19 @@ class ForgetMemory(Tool):
         return self.build(Forget).run(call.core).describe()
 
 
-TOOLS: list[type[Tool]] = [StoreKnowledge, SaveMemory, UpdateMemory, ForgetMemory]
+@takes(ForgetMany)
+class ForgetMemories(Tool):
+    """Erase all that holds a text, or belongs to a session, project or time. Show the user the preview first."""
+
+    name = "forget_many"
+    effect = "destroys"
+    model_config = ConfigDict(extra="forbid")  # a misspelt filter would erase more
+
+    def run(self, call: Call) -> str:
+        many = self.build(ForgetMany)
+        sweep = replace(many, in_project=many.in_project and call.project(many.in_project)).run(call.core)
+        is_preview = sweep.by_kind and not sweep.forgotten
+        return sweep.describe() + ("\nIf the user agrees, call again with confirm." if is_preview else "")
+
+
+TOOLS: list[type[Tool]] = [StoreKnowledge, SaveMemory, UpdateMemory, ForgetMemory, ForgetMemories]

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from totalrecall.memory.bulk_forgetting import Sweep
 from totalrecall.memory.forgetting import Forgotten
 from totalrecall.sdk.answers import Blame, FileChange, Routine
 from totalrecall.sdk.asking import Asking
@@ -61,6 +62,7 @@ __all__ = [
     "Session",
     "SmartContext",
     "Summary",
+    "Sweep",
     "Task",
     "TotalRecall",
 ]

@@ -94,9 +94,17 @@ class Contexts:
         self._core.prepare_to_search()
         return self._library.search(self._project, query, _checked(Filters, filters), limit)
 
-    def update(self, identifier: str, *, changes: str = "", author: str | None = None, **fields: Any) -> Context:
-        """Also takes `name` and `content`. `changes` describes the new version."""
-        return self._library.update(self._project, identifier, _checked(Fields, fields), changes, author)
+    def update(
+        self,
+        identifier: str,
+        *,
+        changes: str = "",
+        author: str | None = None,
+        base_version: str | None = None,
+        **fields: Any,
+    ) -> Context:
+        """Also takes `name` and `content`. `changes` describes the new version; `base_version` must be the latest."""
+        return self._library.update(self._project, identifier, _checked(Fields, fields), changes, author, base_version)
 
     def version(
         self, identifier: str, changes: str, *, content: str | None = None, author: str | None = None

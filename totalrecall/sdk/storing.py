@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.bulk_forgetting import Sweep
 from totalrecall.memory.checks import Labels
 from totalrecall.memory.forgetting import Forgotten
 from totalrecall.operations.declaring import refuse_unknown
+from totalrecall.operations.forgetting import ForgetMany
 from totalrecall.operations.writing import Edit, Forget, KnowledgeFields, SaveKnowledge, SaveObservation, SaveSummary
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import REPEAT, Entry, KnowledgeId
@@ -170,3 +172,20 @@ class Storing(Connected):
     def forget(self, id: int, *, with_sources: bool = False, backups: bool = False) -> Forgotten:
         """Erase a memory and all that was made from it; `with_sources`, also the messages it came from."""
         return Forget(id=id, with_sources=with_sources, backups=backups).run(self._core)
+
+    def forget_many(
+        self,
+        *,
+        matching: str | None = None,
+        session: int | str | None = None,
+        project: str | None = None,
+        before: Moment | None = None,
+        backups: bool = False,
+        confirm: bool = False,
+    ) -> Sweep:
+        """What passes all the filters given, in every project unless one is named. Only `confirm` erases it."""
+        named = project and self._reference(project)
+        many = ForgetMany(
+            matching=matching, session=session, in_project=named, before=before, backups=backups, confirm=confirm
+        )
+        return many.run(self._core)

@@ -59,6 +59,11 @@ class Tasks:
     def of_summary(self, summary_id: int) -> list[Task]:
         return self._select("t.summary_id = ? ORDER BY t.started_at, t.opened_by", summary_id)
 
+    def quoted_by(self, summary_id: int) -> list[int]:
+        """The records that its tasks quote, even if it was marked wrong."""
+        sql = "SELECT DISTINCT part.value FROM tasks, json_tree(details) part WHERE summary_id = ? AND key = 'source'"
+        return self._db.column(sql, summary_id)
+
     def at(self, session_id: int, moment: int) -> Task | None:
         """The one that a record of this time belongs to."""
         rest = "t.session_id = ? AND t.started_at <= ? ORDER BY t.started_at DESC, t.opened_by DESC LIMIT 1"

@@ -8,7 +8,7 @@ from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
-from totalrecall.errors import InvalidInput, NotFound, RecallError, StoreUnavailable, invalid_fields
+from totalrecall.errors import EditedMeanwhile, InvalidInput, NotFound, RecallError, StoreUnavailable, invalid_fields
 from totalrecall.version import __version__
 from totalrecall.worker import access, dashboard
 from totalrecall.worker.api import BLUEPRINTS
@@ -77,7 +77,9 @@ def _respond_to(error: Exception) -> Response:
         response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
         return response
     if isinstance(error, RecallError) and not isinstance(error, StoreUnavailable):
-        return _problem(str(error), 404 if isinstance(error, NotFound) else 400)
+        return _problem(
+            str(error), 404 if isinstance(error, NotFound) else 409 if isinstance(error, EditedMeanwhile) else 400
+        )
     worker().report(f"{request.method} {request.url_rule}", error)
     if isinstance(error, StoreUnavailable):
         return _problem(str(error), 503)

@@ -167,13 +167,17 @@ export function edit(memory) {
 
 /**
  * @param {number} id
- * @param {number} quotes how many messages and observations hold the same text
+ * @param {number} quotes how many messages it came from
+ * @param {{id: number, session: string | null}[]} lookAlikes others with the same text, which stay
  */
-export function forget(id, quotes) {
-  const choices = { true: `Also forget ${count(quotes, "message")} with the same text`, false: "Forget only this" };
+export function forget(id, quotes, lookAlikes) {
+  const named = lookAlikes.map(({ id, session }) => (session ? `#${id} (session ${session.slice(0, 8)})` : `#${id}`));
+  const others = `${named.slice(0, 20).join(", ")}${named.length > 20 ? " and more" : ""}`;
+  const staying = named.length ? ` The same text, or a name or number from it, stays in ${others}.` : "";
+  const choices = { true: `Also forget the ${count(quotes, "message")} that it came from`, false: "Forget only this" };
   const question = {
     title: `Forget #${id}?`,
-    text: "It is erased for good, with everything that was made from it. This cannot be undone.",
+    text: `It is erased for good, with everything that was made from it. This cannot be undone.${staying}`,
     fields: [...(quotes ? [{ name: "sources", label: "Where it came from", choices }] : []), BACKUPS_FIELD],
     verb: "Forget",
     isDangerous: true,
@@ -183,8 +187,7 @@ export function forget(id, quotes) {
     const { ids, sources, backups, rewritten } = await send("DELETE", path);
     location.hash = linkHere({});
     const said = [`Forgot ${count(ids.length, "memory", "memories")}.`];
-    const others = `#${sources.slice(0, 20).join(", #")}${sources.length > 20 ? " and more" : ""}`;
-    if (sources.length) said.push(`The same text, or a name or number from it, also stands in ${others}.`);
+    if (sources.length) said.push(`Some of its text still stands in ${count(sources.length, "other")}.`);
     if (rewritten.length) said.push(`Rewrote ${count(rewritten.length, "backup")} without it.`);
     if (backups.length) said.push(`These may still hold it: ${backups.join(", ")}`);
     return said.join(" ");

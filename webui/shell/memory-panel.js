@@ -28,8 +28,8 @@ let open;
 /** @param {number[]} ids */
 const links = (ids) => ids.map((id) => [el("a", { href: linkToMemory(id) }, `#${id}`), " "]);
 
-/** @param {{memory: import("../parts/memories.js").Memory, quotes: number, context: string | null}} shown */
-function actions({ memory, quotes, context }) {
+/** @param {{memory: import("../parts/memories.js").Memory, quotes: number, look_alikes: any[], context: string | null}} shown */
+function actions({ memory, quotes, look_alikes: lookAlikes, context }) {
   const isCurrentKnowledge = memory.kind === "knowledge" && memory.state === "current";
   return el(
     "div",
@@ -44,7 +44,7 @@ function actions({ memory, quotes, context }) {
     ],
     el("a", { class: "button", href: linkTo("compare", { old: memory.id }) }, "Compare"),
     wrongButton(memory),
-    button("Forget", () => forget(memory.id, quotes), "danger"),
+    button("Forget", () => forget(memory.id, quotes, lookAlikes), "danger"),
   );
 }
 

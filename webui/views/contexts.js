@@ -6,7 +6,7 @@ import { badge, button, card, dotted, facts, figures, list, page, row } from "..
 import { act, ask, commaList } from "../parts/dialogs.js";
 import { diff, markdown } from "../parts/text.js";
 import { linkHere, linkTo } from "../route.js";
-import { get, send } from "../worker.js";
+import { EditedMeanwhile, get, send } from "../worker.js";
 
 const ROUTE = "/api/reccall/contexts";
 /** @type {Record<string, "good" | "warn" | "bad">} */
@@ -57,10 +57,19 @@ function create(project) {
 /** @param {any} context */
 function edit(context) {
   const fields = [...fieldsOf(context), { name: "changes", label: "What changed (optional)" }];
+  let baseVersion = context.version;
   ask({ title: `Edit ${context.name}`, fields }, async (values) => {
     const changed = fields.filter(({ name, value = "" }) => values[name] !== value);
     const changes = changed.map(({ name }) => [name, name === "tags" ? commaList(values.tags) : values[name]]);
-    return saved((await send("PUT", `${ROUTE}/${context.id}`, Object.fromEntries(changes))).context);
+    try {
+      const body = { ...Object.fromEntries(changes), baseVersion };
+      return saved((await send("PUT", `${ROUTE}/${context.id}`, body)).context);
+    } catch (error) {
+      if (!(error instanceof EditedMeanwhile)) throw error;
+      baseVersion = undefined;
+      const advice = "Your text is still here. Save again to replace theirs, which stays in the history.";
+      throw new Error(`Someone changed this context while you edited it. ${advice}`, { cause: error });
+    }
   });
 }
 

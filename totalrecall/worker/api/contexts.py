@@ -57,6 +57,7 @@ class Enhancing(Conversation):
 class Updating(Fields, InProject):
     changes: str = Field("", description="Describes the new version.")
     author: OptionalText
+    base_version: str | None = Field(None, description="The version that was edited. If it is not the latest: 409.")
 
 
 class RollingBack(Model, InProject):
@@ -161,7 +162,8 @@ def get_context(path: Identified, query: InProject) -> Response:
 def update_context(path: Identified, body: Updating) -> Response:
     """Change the fields given. A change of content keeps the old version."""
     fields = Fields.model_validate(body.model_dump())
-    return respond(One(context=core().contexts.update(body.project, path.id, fields, body.changes, body.author)))
+    updated = core().contexts.update(body.project, path.id, fields, body.changes, body.author, body.base_version)
+    return respond(One(context=updated))
 
 
 @api.delete(f"{_ROOT}/<id>", responses={200: Deleted})

@@ -3,7 +3,9 @@
 from flask import Response
 from pydantic import BaseModel, ConfigDict
 
+from totalrecall.memory.bulk_forgetting import Sweep
 from totalrecall.memory.forgetting import Forgotten
+from totalrecall.operations.forgetting import ForgetMany
 from totalrecall.operations.models import Request, takes
 from totalrecall.operations.reading import ListMemories
 from totalrecall.operations.searching import Answer, Search
@@ -60,6 +62,11 @@ class Quoted(BaseModel):
     text: str
 
 
+@takes(ForgetMany)
+class ForgettingMany(Request):
+    model_config = ConfigDict(extra="forbid")  # a misspelt filter would erase more
+
+
 @api.get("/api/memories", responses={200: EntryPage})
 def list_memories(query: Listing) -> Response:
     """Memories of every kind, newest first."""
@@ -96,3 +103,9 @@ def update_memory(path: ById, body: Changes) -> Response:
 def forget_memory(path: ById, query: Forgetting) -> Response:
     """Erase a memory, and everything made from it."""
     return respond(query.build(Forget, id=path.id).run(core()))
+
+
+@api.post("/api/memories/forget", responses=returns(Sweep, "SweptMemories"))
+def forget_memories(body: ForgettingMany) -> Response:
+    """Show what passes all the filters given; with `confirm`, erase it."""
+    return respond(body.build(ForgetMany).run(core()))

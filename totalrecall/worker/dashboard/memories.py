@@ -13,6 +13,7 @@ from totalrecall.language.text import one_line
 from totalrecall.memory.kinds import Knowledge
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.operations import dashboard
+from totalrecall.operations.forgetting import look_alikes_of, sources_of
 from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.operations.searching import Search
 from totalrecall.recall.answers import speaker_of
@@ -123,7 +124,8 @@ def one_memory(path: ById) -> Response:
             "session_id": memory.session_id,
             "context": memory.gid if memory.kind == "context" else None,
             "sources": lineage.sources[:_OFFERED],
-            "quotes": len(core().forgetting.sources_of(memory)),
+            "quotes": len(sources_of(core(), memory)),
+            "look_alikes": look_alikes_of(core(), memory),
             "predecessors": lineage.predecessors,
             "github": addresses_by_label(core(), memory_id=memory.id),
         }

@@ -1,0 +1,73 @@
+"""The command that forgets one memory, or many."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from totalrecall.cli.common import confirm, has_terminal, json_option, print_json, project_reference, say, yes_option
+from totalrecall.cli.operations import operation_command
+
+if TYPE_CHECKING:
+    from totalrecall.core import Core
+    from totalrecall.operations.forgetting import ForgetMany
+    from totalrecall.operations.writing import Forget
+
+
+@operation_command("forgetting:ForgetMany", without=("confirm",))
+@click.argument("memory_id", metavar="[ID]", type=click.IntRange(0), required=False)
+@click.option("--with-sources", is_flag=True, help="With an ID: also erase the messages that it came from.")
+@yes_option
+@json_option
+def forget(core: Core, many: ForgetMany, memory_id: int | None, with_sources: bool, yes: bool, as_json: bool) -> None:
+    """Erase a memory, or all that the filters choose, and everything made from it."""
+    from totalrecall.operations.writing import Forget
+
+    if (memory_id is not None) == many.has_filter:
+        raise click.UsageError("Give either an ID, or some of --matching, --session, --project and --before.")
+    if memory_id is not None:
+        _forget_one(core, Forget(id=memory_id, with_sources=with_sources, backups=many.backups), yes, as_json)
+    elif with_sources:
+        raise click.UsageError("--with-sources needs an ID.")
+    else:
+        _forget_many(core, many, yes, as_json)
+
+
+def _forget_one(core: Core, erase: Forget, yes: bool, as_json: bool) -> None:
+    from dataclasses import replace
+
+    from totalrecall.operations.forgetting import sources_of
+    from totalrecall.operations.reading import require_memory
+    from totalrecall.recall.pages import heading
+
+    memory = require_memory(core, erase.id)
+    confirm(f"Forget {heading(memory)}?", yes)
+    if not yes and not erase.with_sources and has_terminal() and (sources := sources_of(core, memory)):
+        say("\n".join(f"  {heading(source)}" for source in sources))
+        erase = replace(erase, with_sources=click.confirm("It came from these. Forget them as well?", default=True))
+    forgotten = erase.run(core)
+    if as_json:
+        print_json(forgotten)
+    else:
+        say(forgotten.describe())
+        for source in forgotten.sources:
+            say(f"  totalrecall forget {source}")
+
+
+def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None:
+    from dataclasses import replace
+
+    if many.in_project:
+        many = replace(many, in_project=project_reference(core, many.in_project))
+    sweep = replace(many, confirm=yes).run(core)
+    if as_json:
+        print_json(sweep)
+        return
+    say(sweep.describe())
+    if sweep.by_kind and not yes:
+        confirm("Forget all of this for good?", yes)
+        say(replace(many, confirm=True).run(core).describe())
+
+
+COMMANDS = [forget]
