@@ -95,7 +95,7 @@ class Forgetting:
 
     def forget_what_came_back(self) -> None:
         """Forget again whatever an older copy of the database has brought back."""
-        gids = [gid for gid in self._store.tombstones.mirrored() if gid not in self._store.tombstones]
+        gids = [gid for gid in self._store.tombstones.mirrored() if not self._store.tombstones.is_for_good(gid)]
         if gids:
             with self._store.transaction():
                 self._store.tombstones.mark_for_good(gids)

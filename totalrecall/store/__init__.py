@@ -34,6 +34,7 @@ _BATCH_SECONDS = 0.25  # other writers wait about this long at most
 
 class Store:
     def __init__(self, home: Home, *, migrate: bool = True) -> None:
+        self.home = home
         self.db = db = Database(home.database, home.backups, migrate=migrate)
         self.transaction = db.transaction
         self.state = State(db)

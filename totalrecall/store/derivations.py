@@ -50,6 +50,9 @@ class Derivations:
     def any_spent(self, record_ids: Iterable[int]) -> bool:
         return bool(self._db.value(f"SELECT 1 FROM spent_sources WHERE memory_id IN {LISTED}", listed(record_ids)))
 
+    def all_spent(self) -> set[int]:
+        return set(self._db.column("SELECT memory_id FROM spent_sources"))
+
     def note_repeat(self, rule_id: int, prompt_id: int) -> None:
         self._db.run("INSERT OR IGNORE INTO rule_repeats VALUES (?, ?)", rule_id, prompt_id)
 

@@ -132,6 +132,27 @@ class HubLedger:
         rows = [(share.hub_project, *vars(entry).values()) for entry in entries]
         self._db.run_each("INSERT OR REPLACE INTO hub_entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
+    def some_agreed(self, share: HubShare, limit: int) -> list[str]:
+        """Keys that the hub must have. They are digests, so the first few are as good as any."""
+        sql = "SELECT key FROM hub_entries WHERE hub_project = ? AND seq ORDER BY key LIMIT ?"
+        return self._db.column(sql, share.hub_project, limit)
+
+    def unaccounted_for(self, keys: list[str]) -> list[str]:
+        """The memories that are not here, though nothing here has deleted them."""
+        absent = self._db.column(
+            f"SELECT value FROM {LISTED} WHERE NOT instr(value, '/')"
+            " AND value NOT IN (SELECT gid FROM memories) AND value NOT IN (SELECT gid FROM tombstones)",
+            listed(keys),
+        )
+        sql = f"SELECT gid FROM changes WHERE action = 'deleted' AND gid IN {LISTED}"
+        return sorted(set(absent) - set(self._db.column(sql, listed(absent)))) if absent else []
+
+    def fetch_again(self, share: HubShare, keys: list[str]) -> None:
+        with self._db.transaction():
+            sql = f"DELETE FROM hub_entries WHERE hub_project = ? AND key IN {LISTED}"
+            self._db.run(sql, share.hub_project, listed(keys))
+            self.advance(share, 0)
+
     def unlinked(self, share: HubShare) -> list[Agreed]:
         sql = "SELECT * FROM hub_entries INDEXED BY hub_entries_unlinked WHERE hub_project = ? AND links IS NOT NULL"
         return [Agreed(*row[1:]) for row in self._db.rows(sql, share.hub_project)]

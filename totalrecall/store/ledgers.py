@@ -49,6 +49,10 @@ class Changes:
             *(subject, action, subject_id, gid, self._source),
         )
 
+    def was_deleted(self, subject: str, gid: str) -> bool:
+        sql = "SELECT 1 FROM changes WHERE subject = ? AND action = 'deleted' AND gid = ? ORDER BY seq DESC LIMIT 1"
+        return bool(self._db.value(sql, subject, gid))
+
     def latest(self) -> int:
         return int(self._db.value("SELECT max(seq) FROM changes") or 0)
 
@@ -90,8 +94,11 @@ class Tombstones:
     def is_for_good(self, gid: str) -> bool:
         return bool(self._db.value("SELECT for_good FROM tombstones WHERE gid = ?", gid))
 
-    def after(self, gid: str, limit: int) -> list[str]:
-        return self._db.column("SELECT gid FROM tombstones WHERE gid > ? ORDER BY gid LIMIT ?", gid, limit)
+    def after(self, gid: str, limit: int) -> dict[str, bool]:
+        """Each with whether it is for good."""
+        return dict(
+            self._db.rows("SELECT gid, for_good FROM tombstones WHERE gid > ? ORDER BY gid LIMIT ?", gid, limit)
+        )
 
     def mirrored(self) -> list[str]:
         if not self._mirror.exists():

@@ -232,6 +232,9 @@ class Memories:
         sql = f"SELECT id FROM memories INDEXED BY memories_for_search WHERE id IN {LISTED} AND type IN {LISTED}"
         return self._db.column(sql, listed(ids), listed(types))
 
+    def last_id_given(self) -> int:
+        return int(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'memories'") or 0)
+
     def total(self) -> int:
         return int(self._db.value("SELECT sum(size) FROM projects"))
 

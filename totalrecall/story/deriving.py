@@ -7,7 +7,7 @@ from totalrecall.memory.kinds import CommandRun, Fix, Observation, Summary
 from totalrecall.memory.records import Memory, Scope, Session
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.store import Store
-from totalrecall.story import rules, summaries
+from totalrecall.story import outliving, rules, summaries
 from totalrecall.story.derived import VERSION, Derived, Record
 from totalrecall.story.fixes import fixes_shown_by
 
@@ -45,6 +45,9 @@ class Deriver:
             composed = summaries.compose(self._store, session)
             if existing and is_users_own:
                 self._store.tasks.replace(existing.id, session.id, composed.tasks if composed else [], VERSION)
+            elif existing and outliving.is_watched(self._store, session.id):
+                self._carry_on(existing, session, composed)
+                return
             elif composed and (summary_id := self._put(composed.summary, existing)):
                 self._put_beside(summary_id, session, composed)
                 return
@@ -55,11 +58,21 @@ class Deriver:
     def complete_foreign(self, session_id: int) -> None:
         """Give a session whose summary was written elsewhere its tasks and its checkpoint, which do not travel."""
         session = self._recorded_session(session_id)
-        summary_id = self._store.memories.id_of(gid_for(summaries.summary_key(session))) if session else None
-        if session and summary_id and (composed := summaries.compose(self._store, session)):
-            with self._store.transaction():
+        summary = self._store.memories.with_gid(gid_for(summaries.summary_key(session))) if session else None
+        if not session or not summary:
+            return
+        with self._store.transaction():
+            if composed := summaries.compose(self._store, session):
                 self._store.sessions.put_in_order(session.id)
-                self._put_beside(summary_id, session, composed)
+                self._put_beside(summary.id, session, composed)
+            state, from_records = self._store.state, composed.summary.draft if composed else None
+            # After a forgetting, what it tells beyond the records may be just what has to go.
+            can_tell = outliving.is_watched(self._store, session.id) or not state.get(f"forgotten_in.{session.id}")
+            has_expired = state.get(f"expired_in.{session.id}")
+            if has_expired or (can_tell and outliving.tells_more(self._store, summary, from_records)):
+                outliving.watch(self._store, session.id)
+            else:
+                outliving.stop_watching(self._store, session.id)
 
     def rederive(self, session_id: int, *, even_if_edited: bool = False) -> None:
         """After a record has been edited, judged or forgotten."""
@@ -78,6 +91,20 @@ class Deriver:
                 if is_replaceable or not self._store.memories.is_known(gid):
                     self.summarise(session.id)
             self._ledger.finish_session(session_id, VERSION)
+
+    def _carry_on(self, summary: Memory, session: Session, composed: summaries.Composed | None) -> None:
+        draft = outliving.carried_on(self._store, summary, composed.summary.draft if composed else None)
+        if draft is summary:
+            return
+        self._store.checkpoints.drop_automatic(session.id)
+        if draft is None:
+            self._writer.delete(summary)
+        else:
+            self._writer.rewrite(summary, draft)
+            self._store.tasks.replace(summary.id, session.id, [], VERSION)
+            if composed:
+                self._put_beside(summary.id, session, composed)
+        outliving.watch(self._store, session.id)
 
     def _recorded_session(self, session_id: int) -> Session | None:
         """A session of the SDK's has no editor, and is summarised by its owner."""

@@ -1,10 +1,13 @@
 """Deleting by age, for those who ask for it. Knowledge is exempt."""
 
+from dataclasses import replace
+
 from totalrecall.memory.kinds import Kind
 from totalrecall.memory.records import Scope
 from totalrecall.memory.writer import Writer
 from totalrecall.settings import Settings
 from totalrecall.store import Store
+from totalrecall.story import outliving
 from totalrecall.times import DAY, Clock
 
 _KINDS: dict[str, tuple[Kind, ...]] = {
@@ -46,12 +49,19 @@ class Retention:
                     self._store.tombstones.add(memory.gid for memory in batch)  # or an import would store them again
                     for memory in batch:
                         self._writer.delete(memory)
-                        if memory.session_id:
-                            self._store.state.set(f"expired_in.{memory.session_id}", True)
                         if memory.kind == "summary" and memory.session_id:
                             self._store.checkpoints.drop_automatic(memory.session_id)
+                    for session_id in {memory.session_id for memory in batch if memory.session_id}:
+                        self._note_expiry(replace(scope, session_id=session_id), session_id)
                 self._store.db.let_others_write()
         return counts
+
+    def _note_expiry(self, expiring: Scope, session_id: int) -> None:
+        self._store.state.set(f"expired_in.{session_id}", True)
+        if self._store.memories.oldest(expiring, 1):
+            outliving.hold_as_it_is(self._store, session_id)
+        else:
+            outliving.watch(self._store, session_id)
 
     def _expired(self, ages: dict[str, int], as_of: int | None) -> dict[str, Scope]:
         now = as_of or self._clock()

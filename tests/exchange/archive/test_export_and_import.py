@@ -179,3 +179,35 @@ def test_an_export_that_is_cut_short_or_of_another_form_says_so(memory, tmp_path
     causes = {"cut.jsonl": "cut short", "all.json": "--format jsonl", "wide.jsonl": "UTF-16", "none.jsonl": "is empty"}
     for name, cause in (causes | {"odd.jsonl": "whole number"}).items():
         assert cause in cli("import", tmp_path / name, status=1)
+
+
+@pytest.mark.parametrize("older_copy", ["backup", "export", "export, first"])
+def test_a_forgetting_is_as_strong_in_a_new_folder(core, session, tmp_path, older_copy):
+    session.prompt("Fix the tests. Never use floats for money.")
+    session.reply("The rounding for bluefinch is fixed, and the tests pass.")
+    backup, _ = core.back_up()
+    cli("export", "-o", older := tmp_path / "older.jsonl")
+    last = core.save.observation("shop", type="note", title="The last", content="").id
+    gone = [*everything(core, "knowledge", "message"), core.store.memories.require(last)]
+    for memory in gone:
+        core.forgetting.forget(memory.id)
+    cli("export", "-o", newer := tmp_path / "newer.jsonl")
+
+    os.environ["TOTALRECALL_DATA_DIR"] = str(tmp_path / "new")
+    if older_copy == "export, first":
+        cli("import", older)
+        assert "Would forget 2 memories" in cli("import", newer, "--dry-run")
+    cli("import", newer)
+    with Core(Home.locate()) as new:
+        [prompt] = everything(new, "prompt")
+        assert new.store.derivations.any_spent([prompt.id])
+        assert new.store.state.get(f"forgotten_in.{prompt.session_id}")
+        if older_copy != "export, first":
+            assert new.save.observation("shop", type="note", title="The next", content="").id > last
+        if older_copy == "backup":
+            new.backups.restore(backup.path)
+        else:
+            cli("import", older)
+        assert all(new.store.tombstones.is_for_good(memory.gid) for memory in gone)
+        assert everything(new, "knowledge", "message") == []
+    assert files_holding(tmp_path / "new", "bluefinch") == []

@@ -391,3 +391,81 @@ def test_a_hub_that_has_lost_a_project_gets_it_again(machine, url):
     second = machine()
     settle(first, second)
     assert "SQS" in second.briefing()
+
+
+def test_a_hub_whose_entries_were_emptied_is_sent_them_again(machine, url):
+    first, second, third = machine(), machine(), machine()
+    first.decide("Jobs go to SQS")
+    settle(first, second, third)
+    second.decide("Only the second has this")
+    second.sync()
+    sql(url, "TRUNCATE totalrecall_entries")
+    settle(first, second, third)
+    assert len(third.state()) == len(sql(url, "TABLE totalrecall_entries")) == 2
+
+
+def test_what_is_merely_missing_is_fetched_again_when_a_share_is_narrowed(machine):
+    first, second = machine(), machine()
+    first.decide("Jobs go to SQS")
+    first.decide("Money is cents")
+    settle(first, second)
+    first.core.store.db.run("DELETE FROM memories WHERE id = ?", first.holding("SQS").id)
+    first.core.hub.share(str(first.clone), knowledge_only=True)
+    settle(first, second)
+    assert len(first.state()) == len(second.state()) == 2
+
+
+@pytest.mark.parametrize("forgotten", [["Please"], ["Please", "now handles", "bluefinch"]])
+def test_forgetting_after_a_share_was_narrowed_erases_it_on_the_hub_and_sends_nothing_new(machine, url, forgotten):
+    first, second = machine(), machine()
+    session = first.work("bluefinch")
+    settle(first, second)
+    first.core.hub.share(str(first.clone), knowledge_only=True)
+    second.core.editing.update(second.holding("now handles").id, {"content": "The cart now handles all of it."})
+    settle(first, second)
+    if len(forgotten) == 1:
+        session.prompt("Now for the unshared coupons")
+        session.reply("The unshared coupons work.")
+    for text in forgotten:
+        first.core.forgetting.forget(first.holding(text).id)
+    first.sync()
+    assert ("implement bluefinch" in on_hub(url), "unshared" in on_hub(url)) == (False, False)
+    settle(first, second)
+    assert "implement bluefinch" not in on_hub(url) + str(second.state())
+    assert len(second.memories(kinds=("summary",))) == (len(forgotten) == 1)
+
+
+EXPIRIES = {
+    "prompts": {"prompts": 30, "observations": 0, "summaries": 0},
+    "all": {"prompts": 30, "observations": 30, "summaries": 0},
+}
+
+
+@pytest.mark.parametrize("expired", EXPIRIES)
+@pytest.mark.parametrize("is_sent_first", [True, False])
+def test_a_session_that_is_touched_after_its_records_expired_keeps_its_summary(machine, expired, is_sent_first):
+    first, second = machine(), machine()
+    session = first.work("coupons")
+    [before] = first.memories(kinds=("summary",))
+    if is_sent_first:
+        settle(first, second)
+    first.clock.advance(days=50)
+    first.core.retention.apply(EXPIRIES[expired])
+    settle(first, second)
+
+    def summaries():
+        settle(first, second)
+        return [m.content for one in (first, second) for m in one.memories(kinds=("summary",))]
+
+    session.end()
+    for one in (first, second):
+        one.core.deriver.rederive(one.memories()[0].session_id)
+    assert summaries() == [before.content] * 2
+
+    session.prompt("Please implement refunds for bluefinch")
+    session.reply("Refunds for bluefinch are paid out nightly.")
+    assert [("now handles coupons" in text, "paid out" in text) for text in summaries()] == [(True, True)] * 2
+    for _ in range(2):
+        first.core.forgetting.forget(first.holding("bluefinch").id)
+    assert ["now handles coupons" in text for text in summaries()] == [True] * 2
+    assert "bluefinch" not in str([one.memories() for one in (first, second)]) + first.briefing()

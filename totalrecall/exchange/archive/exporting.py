@@ -18,6 +18,7 @@ from totalrecall.times import to_datetime, to_iso
 FORMAT = 1
 _ORIGINALS_FORMAT = "2.5.0"
 _PAGE = 500
+LOSSES = ("forgotten", "expired")  # how a session can have lost records
 _ROWS: dict[str, type[ObservationRow | SummaryRow | PromptRow]] = {
     "observation": ObservationRow,
     "summary": SummaryRow,
@@ -92,12 +93,16 @@ class Export:
             name: value for name, value in ({"project": self._project, "type": scope.type} | bounds).items() if value
         }
         meta = {"version": _ORIGINALS_FORMAT, "format": FORMAT, "exported_at": self._now, "counts": counts}
+        meta["last_id"] = store.memories.last_id_given()
         yield {"_meta": meta | ({"filters": filters} if filters else {})}
         for project in store.projects.all():
             if scope.project_id in (None, project.id):
                 yield {"_type": "project"} | portable_project(store, project).model_dump()
         for session in () if scope.type else self._sessions():
-            yield {"_type": "session"} | portable_session(store, session).model_dump()
+            losses = [how for how in LOSSES if store.state.get(f"{how}_in.{session.id}")]
+            line = {"_type": "session"} | portable_session(store, session).model_dump()
+            yield line | ({"losses": losses} if losses else {})
+        spent, unshared = store.derivations.all_spent(), store.sharing.unshared()
         for memory in self._memories():
             row = _row(memory)
             ours = portable_memory(store, memory).model_dump(exclude_defaults=True)
@@ -105,7 +110,8 @@ class Export:
             if row["_type"] in CONTENT_KEYS:
                 del ours["content"]
             folded = store.memories.folded_into(memory.id) if memory.details_as(Observation).folded else []
-            yield row | {"memory": ours} | ({"folded_ids": folded} if folded else {})
+            beside = {"folded_ids": folded, "is_spent": memory.id in spent, "is_unshared": memory.gid in unshared}
+            yield row | {"memory": ours} | {name: value for name, value in beside.items() if value}
         if not scope.type:
             for session in self._sessions():
                 yield from self._around(session)
@@ -138,8 +144,8 @@ class Export:
             yield from ({"_type": "share"} | vars(share) for share in self._store.sharing.shares(repository.name))
         last = ""
         while gids := self._store.tombstones.after(last, _PAGE):
-            yield {"_type": "tombstones", "gids": gids}
-            last = gids[-1]
+            yield {"_type": "tombstones", "gids": list(gids), "forgotten": [gid for gid in gids if gids[gid]]}
+            last = max(gids)
 
     def _json(self, days: int | None) -> Iterator[str]:
         yield '{"meta":' + _line({"project": self._project, "daysBack": days, "exportedAt": self._now})

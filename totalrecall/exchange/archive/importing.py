@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from totalrecall.editors.kit.jsonl import numbered_records
 from totalrecall.editors.kit.payloads import mapping
 from totalrecall.errors import InvalidInput, invalid_fields
-from totalrecall.exchange.archive.exporting import CONTENT_KEYS, FORMAT
+from totalrecall.exchange.archive.exporting import CONTENT_KEYS, FORMAT, LOSSES
 from totalrecall.exchange.legacy.original import OriginalRows
 from totalrecall.exchange.portable import (
     Count,
@@ -29,6 +29,7 @@ from totalrecall.exchange.portable import (
 )
 from totalrecall.exchange.team.repositories import check_location
 from totalrecall.language.text import count, well_formed
+from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
@@ -63,6 +64,7 @@ class ImportReport:
     skipped: int = 0
     errors: int = 0
     total: int = 0
+    forgotten: int = 0  # memories here that had been forgotten where the export was made
     by_type: dict[str, dict[str, int]] = field(default_factory=dict)
     error_details: list[BadRecord] = field(default_factory=list)
 
@@ -83,6 +85,9 @@ class ImportReport:
         lines = [
             f"{verb} {count(self.imported, 'record')}; {self.skipped:,} known already; {count(self.errors, 'error')}."
         ]
+        if self.forgotten:
+            verb = "Would forget" if self.dry_run else "Forgot"
+            lines.append(f"{verb} {count(self.forgotten, 'memory', 'memories')}, as the export's own store had.")
         return "\n".join(
             lines + [f"  {kind}: {n['imported']:,} new, {n['skipped']:,} skipped" for kind, n in self.by_type.items()]
         )
@@ -102,7 +107,11 @@ class _Parts(BaseModel):
 
     id: Count = 0
     folded_ids: list[Count] = []
+    is_spent: bool = False
+    is_unshared: bool = False
+    losses: list[str] = []
     gids: list[Gid] = []
+    forgotten: list[Gid] = []
     link: Link | None = None
     repository: Repository | None = None
     share: Share | None = None
@@ -125,7 +134,10 @@ class Importer:
         self._original = OriginalRows(store, writer, projects)
         self._keeps_ids = store.memories.total() == 0
         self._deriver = Deriver(store, writer)
+        self._forgetting = Forgetting(store.home, store, writer, self._deriver)
         self._summarised: set[int] = set()
+        self._may_quote_forgotten: set[int] = set()
+        self._erased = 0
         self._unlinked: list[tuple[str, str | None, list[str], dict[str, bool]]] = []
         self._last_line = 0
         self._has_seen_end = False
@@ -166,6 +178,12 @@ class Importer:
                 "file", f"has format {version}; this release reads up to {FORMAT}. Upgrade Total Recall."
             )
         self._run(self._steps(file, report, prompts_first=not version))
+        if self._keeps_ids and isinstance(last_id := meta.get("last_id"), int) and 0 < last_id < _HIGHEST_KEPT_ID:
+            with self._store.transaction():
+                self._writer.reserve_id(last_id + 1)
+        report.forgotten = self._erased
+        if self._erased or self._may_quote_forgotten:
+            self._store.db.erase_log()
         if version and not self._has_seen_end:
             report.refuse(BadRecord(self._last_line, "The export is cut short after this line. Export it again."))
         report.error_details.sort(key=lambda problem: problem.line)
@@ -176,6 +194,7 @@ class Importer:
             yield from steps
             for links in self._unlinked:
                 yield self._receiver.link(*links)
+            yield from map(self._forget_again_in, self._may_quote_forgotten)
             yield from map(self._deriver.complete_foreign, self._summarised)
             yield from self._original.finish()
 
@@ -219,7 +238,7 @@ class Importer:
                 self._receiver.take_project(project)
                 return is_new
             case "session":
-                return self._receiver.take_session(PortableSession.model_validate(record))
+                return self._session(PortableSession.model_validate(record), _Parts.model_validate(record).losses)
             case "checkpoint":
                 return self._receiver.take_checkpoint(PortableCheckpoint.model_validate(record))
             case "injection":
@@ -231,10 +250,42 @@ class Importer:
             case "repository" | "share":
                 return self._sharing(kind, record)
             case "tombstones":
-                new = [gid for gid in _Parts.model_validate(record).gids if not self._store.memories.is_known(gid)]
-                self._store.tombstones.add(new)
-                return bool(new)
+                return self._tombstones(_Parts.model_validate(record))
         raise InvalidInput("_type", "must be observation, summary, prompt or another type that an export holds.")
+
+    def _session(self, given: PortableSession, losses: list[str]) -> bool:
+        is_new = self._receiver.take_session(given)
+        if losses and (session := self._store.sessions.with_key(redact(given.key))):
+            for how in set(losses) & set(LOSSES):
+                if is_new or how == "forgotten":  # what expired there may be here still
+                    self._store.state.set(f"{how}_in.{session.id}", True)
+        return is_new
+
+    def _tombstones(self, parts: _Parts) -> bool:
+        memories, tombstones = self._store.memories, self._store.tombstones
+        new = [gid for gid in parts.gids if not memories.is_known(gid)]
+        tombstones.add(new)
+        if forgotten := [gid for gid in parts.forgotten if not tombstones.is_for_good(gid)]:
+            tombstones.add_for_good(forgotten)
+            self._erased += len(self._forgetting.erase(memories.with_gids(forgotten)))
+        return bool(new or forgotten)
+
+    def _stays_forgotten(self, given: PortableMemory) -> bool:
+        """An older export holds what was forgotten since, and what had been made from that."""
+        tombstones = self._store.tombstones
+        if not tombstones.is_for_good(given.gid):
+            if self._store.memories.is_known(given.gid) or not any(map(tombstones.is_for_good, given.sources)):
+                return False
+            tombstones.add_for_good([given.gid])
+        self._store.derivations.mark_spent(filter(None, map(self._store.memories.id_of, given.sources)))
+        if session := self._store.sessions.with_key(redact(given.session or "")):
+            self._may_quote_forgotten.add(session.id)
+        return True
+
+    def _forget_again_in(self, session_id: int) -> None:
+        """The export's summary and checkpoint were written before the forgetting."""
+        self._store.state.set(f"forgotten_in.{session_id}", True)
+        self._deriver.summarise(session_id, even_if_edited=session_id in self._summarised)
 
     def _memory(self, kind: str, record: Record) -> bool:
         outside = {name: record[name] for name in ("type", "title") if name in record}
@@ -243,11 +294,15 @@ class Importer:
             PortableMemory.model_validate(outside | content | mapping(record["memory"])),
             _Parts.model_validate(record),
         )
-        if self._store.memories.is_known(given.gid):
+        if self._stays_forgotten(given) or self._store.memories.is_known(given.gid):
             return False
         if self._keeps_ids and parts.id < _HIGHEST_KEPT_ID:  # so that a #41 in someone's notes still leads there
             self._writer.reserve_id(parts.id)
         memory_id = self._receiver.take_memory(given)
+        if parts.is_spent:
+            self._store.derivations.mark_spent([memory_id])
+        if parts.is_unshared:
+            self._store.sharing.set_unshared(given.gid, True)
         if given.kind == "summary" and (session_id := self._store.memories.require(memory_id).session_id):
             self._summarised.add(session_id)
         if memory_id == parts.id and self._keeps_ids:

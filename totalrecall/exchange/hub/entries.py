@@ -21,6 +21,7 @@ from totalrecall.store.hub import SESSION_KEY, Agreed, HubShare
 
 # The kinds of an entry without a body. What was removed may come again; what was forgotten never does.
 REMOVED, FORGOTTEN = "removed", "forgotten"
+ANY_VERSION = -1  # in place of the number of the version that an entry was made from
 _LOCAL_DETAILS = ("platforms",)
 _EDITS_KEPT = 200
 _ANY_PROJECT = "shared"
@@ -96,26 +97,35 @@ def version_of(store: Store, share: HubShare, memory: Memory) -> Version:
 def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None) -> tuple[Entry, Agreed] | None:
     """The entry to send, and what is agreed once it has arrived. None if the hub need not hear of it."""
     text = standing = ""
+    seq = base.seq if base else 0
     if key.startswith(SESSION_KEY):
         if not (body := _session_body(store, share, key.removeprefix(SESSION_KEY))):
             return None
         kind, edit = "session", digest(body)
     elif (memory := store.memories.with_gid(key)) and memory.project_id == share.project_id:
-        if not is_shared(store, share, memory):
+        if is_shared(store, share, memory):
+            version = version_of(store, share, memory)
+            kind, body = memory.kind, version.memory.model_dump_json(exclude_defaults=True)
+            edit, text, standing = version.edit, version.text, version.standing
+        elif base and memory.kind == "summary" and store.state.get(f"forgotten_in.{memory.session_id}"):
+            # It was sent before the share was narrowed, and may quote what has been forgotten. Its new text is not
+            # ours to send, so it is taken off, and a machine that shares the session writes it again.
+            if version_of(store, share, memory).text == base.text:
+                return None
+            kind, edit, body, seq = REMOVED, REMOVED, None, ANY_VERSION
+        else:
             return None
-        version = version_of(store, share, memory)
-        kind, body = memory.kind, version.memory.model_dump_json(exclude_defaults=True)
-        edit, text, standing = version.edit, version.text, version.standing
     elif base and (store.tombstones.is_for_good(key) or key not in store.tombstones):
         kind = edit = FORGOTTEN if key in store.tombstones else REMOVED
         body = None
+        if share.knowledge_only and store.changes.was_deleted("summary", key):  # whose versions are not pulled
+            seq = ANY_VERSION
     else:  # it was never sent, or has only expired here
         return None
     edits = base.edits.split() if base and kind != FORGOTTEN else []
     if base and base.seq and last_edit(base.edits) == edit:
         return None
     line = " ".join([*(earlier for earlier in edits[-_EDITS_KEPT:] if earlier != edit), edit])
-    seq = base.seq if base else 0
     return Entry(key, seq, kind, line, body), Agreed(key, seq, line, text, standing, base.links if base else None)
 
 

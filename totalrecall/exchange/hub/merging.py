@@ -23,6 +23,7 @@ from totalrecall.memory.records import Memory, Scope
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store, versions
 from totalrecall.store.hub import Agreed, HubShare
+from totalrecall.story import outliving
 from totalrecall.story.deriving import Deriver
 
 _BEHIND = "behind"  # in place of an edit's id, so that whatever is here counts as new to the hub
@@ -122,9 +123,11 @@ class Merge:
             self._parts.receiver.take_memory(given)
         elif not self._merge(memory, theirs, entry, base if base and base.seq else None, is_pending):
             links = (None, *links[1:])
-        if given.kind == "summary" and given.session and (session := self._store.sessions.with_key(given.session)):
-            self._summarised_elsewhere.add(session.id)
-            self._to_summarise |= {session.id} if is_pending else set()
+        if given.session and (session := self._store.sessions.with_key(given.session)):
+            if given.kind == "summary" or outliving.is_watched(self._store, session.id):
+                self._summarised_elsewhere.add(session.id)
+            if given.kind == "summary" and is_pending:
+                self._to_summarise.add(session.id)
         self._outcome.received += 1
         is_linked = self._parts.receiver.link(entry.key, *links)
         if given.kind == "knowledge":
@@ -159,12 +162,16 @@ class Merge:
         if memory and entry.kind == FORGOTTEN:
             with self._store.changes.coming_from("derived"):  # what was made from it here may be on the hub too
                 self._outcome.erased += len(self._parts.forgetting.erase([memory]))
+        elif entry.kind == FORGOTTEN and entry.key in self._store.tombstones:  # it expired, and a backup may hold it
+            self._store.tombstones.add_for_good([entry.key])
         elif entry.kind == FORGOTTEN:
             self._store.tombstones.mark_for_good([entry.key])
         elif memory and memory.project_id == self._share.project_id and not is_pending:
             self._writer.delete(memory)
             self._store.checkpoints.drop_automatic(memory.session_id or 0)
             self._outcome.erased += 1
+            if memory.kind == "summary" and self._store.state.get(f"forgotten_in.{memory.session_id}"):
+                self._to_summarise.add(memory.session_id or 0)  # it was taken off for what it quoted
 
     def _merge(self, memory: Memory, theirs: Version, entry: Entry, base: Agreed | None, is_pending: bool) -> bool:
         """Returns whether their standing was taken."""

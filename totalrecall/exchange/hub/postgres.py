@@ -8,7 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from totalrecall.errors import InvalidInput, RecallError
-from totalrecall.exchange.hub.entries import FORGOTTEN, REMOVED, Entry
+from totalrecall.exchange.hub.entries import ANY_VERSION, FORGOTTEN, REMOVED, Entry
 
 try:
     import psycopg
@@ -131,6 +131,16 @@ class Postgres:
         sql = "SELECT 1 FROM totalrecall_batches WHERE project = %s AND head = %s AND mark = %s"
         return not head or bool(self._rows(sql, project, head, mark))
 
+    def has_entries(self, project: int, keys: list[str]) -> bool:
+        sql = "SELECT count(*) FROM totalrecall_entries WHERE project = %s AND key = ANY(%s::text[])"
+        return bool(self._rows(sql, project, keys)[0][0] == len(keys))
+
+    def disown_batches(self, project: int) -> None:
+        """Every machine then takes the hub for a restored one, and sends what it lacks."""
+        with suppress(psycopg.errors.InsufficientPrivilege), self._in_turn(project):
+            sql = "UPDATE totalrecall_batches SET mark = %s WHERE project = %s"
+            self._connection.execute(sql, [uuid4().hex, project])
+
     def entries(self, project: int, after: int, until: int, limit: int, *, knowledge_only: bool) -> list[Entry]:
         wanted = f"AND kind IN ('knowledge', '{REMOVED}', '{FORGOTTEN}')" if knowledge_only else ""
         sql = f"SELECT key, seq, kind, edits, body FROM totalrecall_entries WHERE project = %s {wanted}"
@@ -152,7 +162,7 @@ class Postgres:
             accepted = []
             for entry in entries:
                 seq, kind = present.get(entry.key, (entry.seq, ""))
-                if entry.kind == FORGOTTEN or (kind != FORGOTTEN and seq == entry.seq):
+                if entry.kind == FORGOTTEN or (kind != FORGOTTEN and entry.seq in (seq, ANY_VERSION)):
                     accepted.append(replace(entry, seq=(head := head + 1)))
             if accepted:
                 columns = map(list, zip(*(vars(entry).values() for entry in accepted), strict=True))

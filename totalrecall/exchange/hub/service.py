@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from totalrecall.errors import InvalidInput, NotFound, RecallError
-from totalrecall.exchange.hub.entries import outgoing
+from totalrecall.exchange.hub.entries import REMOVED, last_edit, outgoing
 from totalrecall.exchange.hub.merging import Merge, Outcome, Parts
 from totalrecall.home import Home
 from totalrecall.memory.records import GLOBAL_PROJECT, Project
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _PULLED_AT_ONCE = 100  # in one transaction, for which capture may have to wait
 _PUSHED_AT_ONCE = 500
 _ROUNDS = 4
+_SPOT_CHECKS = 50
 _IDENTITY, _LAST_SYNC, _FAILURE = "hub.identity", "hub.last_sync", "hub.failure"
 _UNREADABLE = "hub.unreadable"  # the release that met entries which it could not read
 
@@ -159,7 +160,11 @@ class Hub:
             self._store.state.set(_UNREADABLE, None)
 
     def _pull(self, hub: "Postgres", share: HubShare, outcome: Outcome) -> None:
-        if not hub.has_batch(share.hub_project, share.head, share.mark):
+        is_intact = hub.has_batch(share.hub_project, share.head, share.mark)
+        if is_intact and not hub.has_entries(share.hub_project, self._ledger.some_agreed(share, _SPOT_CHECKS)):
+            hub.disown_batches(share.hub_project)
+            is_intact = False
+        if not is_intact:
             self._ledger.start_over(share)
             share = replace(share, pulled=0)
         (head, mark), after = hub.head(share.hub_project), share.pulled
@@ -179,11 +184,16 @@ class Hub:
             self._store.db.erase_log()
 
     def _push(self, hub: "Postgres", share: HubShare, outcome: Outcome) -> int:
-        """Returns how many entries were refused, as another machine had just changed them."""
-        ledger, pulled, refused = self._ledger, share.pulled, 0
+        """Returns how many entries need another pull: another machine had just changed them, or they are missing."""
+        ledger, pulled, refused, lacking = self._ledger, share.pulled, 0, []
         ledger.queue_changes(share)
         while keys := ledger.pending(share, _PUSHED_AT_ONCE, skipping=refused):
             bases = ledger.agreed(share, keys)
+            on_hub = [key for key, base in bases.items() if last_edit(base.edits) != REMOVED]
+            if missing := ledger.unaccounted_for(on_hub):
+                ledger.fetch_again(share, missing)
+                bases, pulled = ledger.agreed(share, keys), 0
+                lacking += missing
             made = {key: pair for key in keys if (pair := outgoing(self._store, share, key, bases.get(key)))}
             ledger.note_in_flight(share, [entry.edit for entry, _ in made.values()])
             pushed = hub.push(share.hub_project, [entry for entry, _ in made.values()]) if made else None
@@ -199,7 +209,7 @@ class Hub:
                         ledger.advance(share, pulled := pushed.head)
             refused += len(left)
             outcome.sent += sum(entry.kind != "session" for entry in accepted)
-        return refused
+        return refused + len(lacking)
 
     @contextmanager
     def _connected(self) -> Iterator["Postgres"]:
