@@ -1,16 +1,16 @@
-"""Settings: `config.json` in the data folder, a flat object with dotted keys. The environment wins."""
+"""Settings: `config.json` in the data folder, with dotted or nested keys. The environment wins."""
 
 import ipaddress
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.errors import InvalidInput, RecallError, StoreUnavailable
 from totalrecall.files import read_json_object, write_atomically
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -164,58 +164,86 @@ def _parse(key: str, value: object, source: str) -> Any:
         raise InvalidInput(source, f"{error}.") from None
 
 
+def _dotted(stored: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in stored.items():
+        group = f"{prefix}{name}."
+        if isinstance(value, dict) and any(key.lower().startswith(group.lower()) for key in _BY_KEY):
+            yield from _dotted(value, group)
+        else:
+            yield prefix + name, value
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    version: object  # of the file
+    settings: Settings
+    problems: list[str]
+    knows_exclusions: bool
+
+
 class Config:
     """The current settings. A bad value gives way to its default and is listed in `problems`."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._loaded: tuple[object, Settings, list[str]] | None = None
+        self._loaded: _Loaded | None = None
 
     @property
     def settings(self) -> Settings:
-        return self._current()[1]
+        return self._current().settings
 
     @property
     def problems(self) -> list[str]:
-        return self._current()[2]
+        return self._current().problems
 
     def checked(self) -> Settings:
         if self.problems:
             raise RecallError(" ".join(self.problems))
         return self.settings
 
+    def exclusions(self) -> tuple[str, ...]:
+        """This setting has no safe default: without it, what the user keeps out would be recorded."""
+        if not (loaded := self._current()).knows_exclusions:
+            raise StoreUnavailable(f"Which folders are excluded is not known until {self._path} is corrected.")
+        return loaded.settings.excluded
+
     def set(self, key: str, value: object) -> Any:
         key = known_key(key)
         parsed = _parse(key, value, key)
-        stored = {k: v for k, v in read_json_object(self._path).items() if k.lower() != key.lower()}
+        stored = {k: v for k, v in _dotted(read_json_object(self._path)) if k.lower() != key.lower()}
         write_atomically(self._path, json.dumps(stored | {key: parsed}, indent=2).encode() + b"\n")
         if not _BY_KEY[key].repr:
             self._path.chmod(0o600)
         return parsed
 
-    def _current(self) -> tuple[object, Settings, list[str]]:
+    def _current(self) -> _Loaded:
         try:
             status = self._path.stat()
             version: object = (status.st_ino, status.st_mtime_ns, status.st_size)
         except OSError:
             version = None
-        if self._loaded is None or self._loaded[0] != version:
-            self._loaded = (version, *self._load())
+        if self._loaded is None or self._loaded.version != version:
+            self._loaded = self._load(version)
         return self._loaded
 
-    def _load(self) -> tuple[Settings, list[str]]:
-        values, problems, stored = {}, [], {}
+    def _load(self, version: object) -> _Loaded:
+        values, problems, stored, knows_exclusions = {}, [], [], True
         try:
-            stored = {key.lower(): value for key, value in read_json_object(self._path).items()}
+            stored = list(_dotted(read_json_object(self._path)))
         except RecallError as error:
             problems.append(str(error))
+            knows_exclusions = False
         for key, setting in _BY_KEY.items():
-            variable = setting.metadata["variable"]
+            variable, source = setting.metadata["variable"], f"{key} in {self._path}"
+            given = [value for name, value in stored if name.lower() == key.lower()]
             try:
                 if variable and os.environ.get(variable):
                     values[setting.name] = _parse(key, os.environ[variable], variable)
-                elif key.lower() in stored:
-                    values[setting.name] = _parse(key, stored[key.lower()], f"{key} in {self._path}")
+                elif any(value != given[0] for value in given):
+                    raise InvalidInput(source, "is given twice, with different values. Remove one.")
+                elif given:
+                    values[setting.name] = _parse(key, given[0], source)
             except InvalidInput as error:
                 problems.append(str(error))
-        return Settings(**values), problems
+                knows_exclusions &= setting.name != "excluded"
+        return _Loaded(version, Settings(**values), problems, knows_exclusions)

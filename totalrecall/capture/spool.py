@@ -115,7 +115,7 @@ class Spool:
         for event in envelope.events():
             checkout = envelope.checkout(event)
             self._store.sessions.note_capture(event.editor, event.at)
-            if self._recorder.is_excluded(event, checkout, self._config.settings.excluded):
+            if self._recorder.is_excluded(event, checkout, self._config.exclusions()):
                 continue
             if isinstance(event.action, Compacted) and self._may_have_gaps(event):
                 continue  # the transcript shows whether the summary tells of them
@@ -131,7 +131,7 @@ class Spool:
 
     def _may_have_gaps(self, event: Event) -> bool:
         session = self._store.sessions.with_key(event.session)
-        if session is None or self._config.settings.excluded or has_lost_something(self._store, session):
+        if session is None or self._config.exclusions() or has_lost_something(self._store, session):
             return True
         return any(end >= session.started_at for _, end in Pause(self._home).intervals())
 

@@ -76,13 +76,16 @@ def update(core: Core, edit: Edit, as_json: bool) -> None:
 
     Only the fields given change, and an empty one is cleared. Each kind of memory takes those that it is saved with.
     """
-    from totalrecall.sdk.results import Entry
+    from totalrecall.memory.records import SECRETS_REMOVED
+    from totalrecall.sdk.results import Edited
 
     memory = edit.run(core)
     if as_json:
-        print_json(Entry.of(memory))
+        print_json(Edited.after(memory, edit.removes_secrets))
     else:
         say(f"Updated #{memory.id}.")
+        if edit.removes_secrets:
+            say(SECRETS_REMOVED)
 
 
 COMMANDS = [add_knowledge, add_observation, add_summary, update]

@@ -117,6 +117,7 @@ class Researched:
     subject: str
     answer: str = ""
     paths: tuple[str, ...] = ()
+    place: str = ""  # the file or folder that was searched
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import ConfigDict, Field
 
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool
+from totalrecall.memory.records import SECRETS_REMOVED
 from totalrecall.operations.forgetting import ForgetMany
 from totalrecall.operations.models import takes
 from totalrecall.operations.reviewing import Judge
@@ -53,7 +54,9 @@ class UpdateMemory(Tool):
     def run(self, call: Call) -> str:
         if self.wrong:
             return f"Marked wrong: {pages.heading(self.build(Judge, verdict='wrong').run(call.core))}"
-        return f"Updated {pages.heading(self.build(Edit).run(call.core))}"
+        edit = self.build(Edit)
+        updated = f"Updated {pages.heading(edit.run(call.core))}"
+        return f"{updated}\n{SECRETS_REMOVED}" if edit.removes_secrets else updated
 
 
 @takes(Forget)

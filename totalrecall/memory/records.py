@@ -19,6 +19,10 @@ GLOBAL_PROJECT = 0  # holds the knowledge that applies everywhere
 UNKNOWN_PROJECT = -1  # holds nothing
 
 LEAD = 400  # characters
+SECRETS_REMOVED = (
+    "Part of it looked like a secret or was marked private, and was left out. If it is neither, reword it."
+)
+
 MAX_TITLE = 500
 MAX_CONTENT = 100 * 1024
 MAX_QUERY = 10_000
@@ -101,6 +105,11 @@ class Draft:
         return title if content.rstrip(".").casefold() in title.casefold() else f"{title.rstrip('.:')}: {content}"
 
     @property
+    def texts(self) -> list[object]:
+        """All that redaction applies to."""
+        return [self.type, self.title, self.content, self.details.as_dict(), self.concepts, self.files]
+
+    @property
     def full_text(self) -> str:
         """The content, with the prose that is stored beside it."""
         return "\n".join([self.content, *(part for part in self.details.prose if part not in self.content)]).strip()
@@ -140,9 +149,12 @@ class Saved:
     id: int
     created: bool
     conflicts: list[Memory] = field(default_factory=list)  # knowledge that it seems to contradict
+    secrets_removed: bool = False
 
     def describe(self, advice: str = "") -> str:
         lines = [f"Saved as #{self.id}." if self.created else f"Already saved as #{self.id}."]
+        if self.secrets_removed:
+            lines.append(SECRETS_REMOVED)
         for other in self.conflicts:
             text = " ".join(dict.fromkeys([other.title, other.content[:200]]))
             lines.append(f"It seems to contradict #{other.id}: {' '.join(text.split())}")

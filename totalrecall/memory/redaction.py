@@ -174,20 +174,25 @@ def redact_captured(text: str, limit: int) -> str:
     return keep_ends(redact(bounded), limit)
 
 
-def redact_values(value: Any, clean: Callable[[str], str] = redact) -> Any:
+def redact_values(value: Any, clean: Callable[[str], str] = redact, *, by_name: bool = True) -> Any:
     """Every string in a JSON-like value, and whatever a secret's name points to."""
     if isinstance(value, str):
         return clean(value)
     if isinstance(value, list | tuple):
-        return type(value)(redact_values(item, clean) for item in value)
+        return type(value)(redact_values(item, clean, by_name=by_name) for item in value)
     if isinstance(value, dict):
         return {
             clean(name): REDACTED
-            if isinstance(item, str) and _sensitivity(name) in _CERTAIN
-            else redact_values(item, clean)
+            if by_name and isinstance(item, str) and _sensitivity(name) in _CERTAIN
+            else redact_values(item, clean, by_name=by_name)
             for name, item in value.items()
         }
     return value
+
+
+def holds_secret(value: Any) -> bool:
+    """Whether redaction would take something out of a JSON-like value."""
+    return bool(redact_values(value) != redact_values(value, well_formed, by_name=False))
 
 
 def _remove_blocks(text: str) -> str:

@@ -34,7 +34,7 @@ from totalrecall.memory.records import (
     Scope,
     Session,
 )
-from totalrecall.memory.redaction import redact
+from totalrecall.memory.redaction import holds_secret, redact
 from totalrecall.memory.session_names import session_named
 from totalrecall.memory.summary_text import summary_draft
 from totalrecall.memory.writer import Writer
@@ -150,7 +150,8 @@ class Saver:
         with self._store.transaction():
             owner = self._projects.ensure(project)
             draft = summary_draft(summary, owner.id, "user")
-            return self._writer.save(replace(draft, **self._placing(owner, session, created_at)))
+            saved = self._writer.save(replace(draft, **self._placing(owner, session, created_at)))
+            return replace(saved, secrets_removed=holds_secret(fields))
 
     def prompt(self, project: str, session: str, number: int, text: str, created_at: Moment | None = None) -> Saved:
         check_number("prompt_number", number)

@@ -25,7 +25,7 @@ from totalrecall.memory.records import (
     SnapshotItem,
     State,
 )
-from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.memory.redaction import holds_secret, redact, redact_values
 from totalrecall.store import Store
 from totalrecall.store.memory_changes import MemoryChanges
 from totalrecall.store.versions import Version
@@ -56,16 +56,18 @@ class Writer:
 
     def save(self, draft: Draft) -> Saved:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
+        given = draft
         draft, content_hash = self._prepare(draft)
+        removed = holds_secret(given.texts)
         with self._store.transaction():
             if original := self._original_of(draft, content_hash):
                 if draft.confirmed and not original.confirmed:
                     self.confirm(original)
                 if draft.kind == "knowledge":  # its severity or confidence may be new
                     self.rewrite(original, replace(original, details=_merged(original.details, draft.details)))
-                return Saved(original.id, created=False)
+                return Saved(original.id, created=False, secrets_removed=removed)
             memory_id = self._add(draft, uuid.uuid4().hex, content_hash)
-            return Saved(memory_id, True, self.conflicts_of(memory_id) if draft.kind == "knowledge" else [])
+            return Saved(memory_id, True, self.conflicts_of(memory_id) if draft.kind == "knowledge" else [], removed)
 
     def conflicts_of(self, memory_id: int) -> list[Memory]:
         pairs = self._store.conflicts.involving(memory_id)

@@ -9,6 +9,7 @@ from totalrecall.memory.checks import check_number
 from totalrecall.memory.forgetting import Forgotten
 from totalrecall.memory.kinds import KNOWLEDGE_CHOICES
 from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_TITLE, Memory, Origin, Saved
+from totalrecall.memory.redaction import holds_secret
 from totalrecall.operations.declaring import About, MemoryId, an_id, field_names
 from totalrecall.times import Moment
 
@@ -115,6 +116,10 @@ class Edit(Tags, KnowledgeFields, ObservationFields, SummaryFields):
     content: _Text = None
     type: _Text = None
     pinned: Annotated[bool | None, About("Pinned knowledge comes first in a briefing.")] = None
+
+    @property
+    def removes_secrets(self) -> bool:
+        return holds_secret(vars(self))
 
     def run(self, core: Core) -> Memory:
         return core.editing.update(self.id, {name: value for name, value in vars(self).items() if name != "id"})

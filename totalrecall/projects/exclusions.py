@@ -1,12 +1,19 @@
 """Folders in which nothing is recorded."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from functools import lru_cache
 
-from totalrecall.editors.events import Event, FileRead, FileWritten
+from totalrecall.editors.events import CommandRan, Delegated, Event, FileRead, FileWritten, Researched
+from totalrecall.language.shell import Step, read_steps
 from totalrecall.projects.checkout import Checkout
+
+_LONGEST_PATH = 1000
+_WORD = re.compile(r"""[^\s"'`=:,;|&()<>]++""")
+# Where grep, a compiler, `head` and a diff say which file the text that follows is from.
+_QUOTED_FILE = re.compile(r"^(?:==> (.{1,300}) <==|(?:\+\+\+ b|--- a)/(.{1,300})|([^\s:]{1,300}+):)", re.MULTILINE)
 
 
 def is_inside(path: str, patterns: tuple[str, ...]) -> bool:
@@ -29,6 +36,42 @@ def excluded_place(event: Event, checkout: Checkout, patterns: tuple[str, ...]) 
 
 
 def touches_excluded_file(event: Event, patterns: tuple[str, ...]) -> bool:
-    if not isinstance(event.action, FileRead | FileWritten) or "\0" in event.action.path:
-        return False
-    return is_inside(os.path.join(event.folder, event.action.path), patterns)
+    """Whether a tool was pointed at one, or came back with some of it."""
+    named = {path for path in _paths_named(event) if 0 < len(path) <= _LONGEST_PATH and "\0" not in path}
+    return any(is_inside(os.path.join(event.folder, os.path.expanduser(path)), patterns) for path in named)
+
+
+def _paths_named(event: Event) -> Iterator[str]:
+    match event.action:
+        case FileRead(path) | FileWritten(path):
+            yield path
+        case Researched(subject=subject, paths=paths, place=place):
+            yield from (place, *paths, *_paths_in(subject))
+        case Delegated(task, brief):
+            yield from _paths_in(f"{task} {brief}")
+        case CommandRan(command, output):
+            quoted = [name for found in _QUOTED_FILE.findall(output) for name in found if _may_be_path(name)]
+            yield from quoted
+            yield from _paths_in_steps(read_steps(command), "", quoted)
+
+
+def _paths_in_steps(steps: Iterable[Step], folder: str, quoted: list[str]) -> Iterator[str]:
+    for step in steps:
+        words = [*step.arguments, *(value for _, value in step.assignments), *(to.target for to in step.redirections)]
+        words += _paths_in(" ".join([step.program, *words, step.here_document or ""]))
+        for word in words:
+            path = re.sub(r"^\$\{?HOME\b\}?", "~", re.sub(r"^\$\{?PWD\b\}?", ".", word))
+            # Some editors report the folder in which the line ended, so it is tried without the `cd` too.
+            yield from (path, os.path.join(folder, path))
+        yield from _paths_in_steps(step.substitutions, folder, [])
+        if step.program in ("cd", "pushd") and step.arguments:
+            folder = os.path.normpath(os.path.join(folder, step.arguments[-1]))[:_LONGEST_PATH]
+            yield from (os.path.join(folder, name) for name in quoted)
+
+
+def _paths_in(text: str) -> list[str]:
+    return [word for found in _WORD.findall(text) if _may_be_path(word := found.lstrip("@").rstrip("."))]
+
+
+def _may_be_path(word: str) -> bool:
+    return any(mark in word for mark in "./\\")

@@ -73,6 +73,15 @@ class Entry(Stored):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Edited(Entry):
+    secrets_removed: bool = False
+
+    @classmethod
+    def after(cls, memory: Memory, secrets_removed: bool) -> Self:
+        return cls._of(memory, details=memory.details.as_dict(), secrets_removed=secrets_removed)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Observation(Entry):
     text: str  # the specification's name for the content
     subtitle: str | None
@@ -242,14 +251,26 @@ class Task:
         return cls(**given)
 
 
-class KnowledgeId(int):
+class StoredId(int):
+    """An id that also says whether redaction changed what was given."""
+
+    secrets_removed: bool
+
+    @classmethod
+    def of(cls, saved: records.Saved, *, hides_repeat: bool = False) -> Self:
+        result = cls(REPEAT if hides_repeat and not saved.created else saved.id)
+        result.secrets_removed = saved.secrets_removed
+        return result
+
+
+class KnowledgeId(StoredId):
     """An id, or -1 for a repeat, that also carries what the entry seems to contradict."""
 
     conflicts: list[Entry]
 
     @classmethod
-    def of(cls, saved: records.Saved) -> Self:
-        result = cls(saved.id if saved.created else REPEAT)
+    def of(cls, saved: records.Saved, *, hides_repeat: bool = True) -> Self:
+        result = super().of(saved, hides_repeat=hides_repeat)
         result.conflicts = list(map(Entry.of, saved.conflicts))
         return result
 

@@ -11,7 +11,7 @@ from totalrecall.operations.declaring import refuse_unknown
 from totalrecall.operations.forgetting import ForgetMany
 from totalrecall.operations.writing import Edit, Forget, KnowledgeFields, SaveKnowledge, SaveObservation, SaveSummary
 from totalrecall.sdk.base import Connected
-from totalrecall.sdk.results import REPEAT, Entry, KnowledgeId
+from totalrecall.sdk.results import Edited, KnowledgeId, StoredId
 from totalrecall.times import Moment
 
 
@@ -31,7 +31,7 @@ class Storing(Connected):
         files_modified: Labels = None,
         content_session_id: str | None = None,
         created_at: Moment | None = None,
-    ) -> int:
+    ) -> StoredId:
         """Returns its id, or -1 if the very same was stored moments ago."""
         saved = SaveObservation(
             project=self._project,
@@ -48,7 +48,7 @@ class Storing(Connected):
             session=content_session_id,
             created_at=created_at,
         ).run(self._core)
-        return saved.id if saved.created else REPEAT
+        return StoredId.of(saved, hides_repeat=True)
 
     def store_knowledge(
         self,
@@ -113,7 +113,7 @@ class Storing(Connected):
         notes: str | None = None,
         content_session_id: str | None = None,
         created_at: Moment | None = None,
-    ) -> int:
+    ) -> StoredId:
         """`content` is free text, kept in `notes`."""
         saved = SaveSummary(
             project=self._project,
@@ -126,12 +126,12 @@ class Storing(Connected):
             session=content_session_id,
             created_at=created_at,
         ).run(self._core)
-        return saved.id
+        return StoredId.of(saved)
 
     def store_prompt(
         self, content_session_id: str, prompt_number: int, text: str, *, created_at: Moment | None = None
-    ) -> int:
-        return self._core.save.prompt(self._project, content_session_id, prompt_number, text, created_at).id
+    ) -> StoredId:
+        return StoredId.of(self._core.save.prompt(self._project, content_session_id, prompt_number, text, created_at))
 
     def store_conversation_message(
         self,
@@ -141,16 +141,17 @@ class Storing(Connected):
         message_index: int | None = None,
         *,
         created_at: Moment | None = None,
-    ) -> int:
+    ) -> StoredId:
         """Without `message_index`, it follows the session's last message."""
-        return self._core.save.message(
+        saved = self._core.save.message(
             self._project,
             content_session_id,
             role=role,
             content=content,
             index=message_index,
             created_at=created_at,
-        ).id
+        )
+        return StoredId.of(saved)
 
     def update_memory(
         self,
@@ -162,12 +163,12 @@ class Storing(Connected):
         concepts: Labels = None,
         files: Labels = None,
         **details: str | Labels | bool,
-    ) -> Entry:
+    ) -> Edited:
         """Change the fields given. `details` are those that the memory's own store method takes, and `pinned`."""
         refuse_unknown(details, Edit)
         others: dict[str, Any] = details
         edit = Edit(id=id, title=title, content=content, type=type, concepts=concepts, files=files, **others)
-        return Entry.of(edit.run(self._core))
+        return Edited.after(edit.run(self._core), edit.removes_secrets)
 
     def forget(self, id: int, *, with_sources: bool = False, backups: bool = False) -> Forgotten:
         """Erase a memory and all that was made from it; `with_sources`, also the messages it came from."""

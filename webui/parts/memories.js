@@ -140,8 +140,13 @@ export async function addKnowledge(project, replaced) {
     });
     if (replaced) location.hash = linkToMemory(saved.id);
     const doubt = saved.conflicts.length ? " It seems to contradict another entry: see the inbox." : "";
-    return `${saved.duplicate ? "Already saved" : "Saved"} as #${saved.id}.${doubt}`;
+    return `${saved.duplicate ? "Already saved" : "Saved"} as #${saved.id}.${aboutSecrets(saved)}${doubt}`;
   });
+}
+
+/** @param {{secrets_removed: boolean}} saved */
+export function aboutSecrets(saved) {
+  return saved.secrets_removed ? " Part of it looked like a secret or was marked private, and was left out." : "";
 }
 
 const BACKUPS_FIELD = {
@@ -160,8 +165,8 @@ export function edit(memory) {
     const changed = fields.filter(({ name, value = "" }) => values[name] !== value);
     const changes = changed.map(({ name }) => [name, name === "files" ? commaList(values.files) : values[name]]);
     if (!changes.length) return "Nothing was changed.";
-    await send("PATCH", `/api/memories/${memory.id}`, Object.fromEntries(changes));
-    return "Saved.";
+    const saved = await send("PATCH", `/api/memories/${memory.id}`, Object.fromEntries(changes));
+    return `Saved.${aboutSecrets(saved)}`;
   });
 }
 

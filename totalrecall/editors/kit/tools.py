@@ -64,11 +64,19 @@ def search(call: Call) -> list[ToolUse]:
     hits = ["".join(hit) for hit in _SEARCH_HIT.findall(text_of(call.result)[:20_000])]
     found = items(mapping(call.result).get("filenames")) or hits
     paths = tuple(dict.fromkeys(path for path in found if isinstance(path, str)))
-    return _researched("Searched the code for", string(call.given, "pattern", "query", "regex"), paths=paths)
+    return _researched(
+        "Searched the code for", string(call.given, "pattern", "query", "regex"), "", paths, _place(call)
+    )
 
 
 def find_files(call: Call) -> list[ToolUse]:
-    return _researched("Looked for files matching", string(call.given, "pattern", "glob_pattern", "query"))
+    return _researched(
+        "Looked for files matching", string(call.given, "pattern", "glob_pattern", "query"), place=_place(call)
+    )
+
+
+def _place(call: Call) -> str:
+    return string(call.given, "path", "dir_path", "target_directory")
 
 
 def fetch(call: Call) -> list[ToolUse]:
@@ -100,5 +108,7 @@ def asked(server: str, tool: str, given: object, result: object) -> list[ToolUse
     return [Researched(f"Asked {server} ({tool})", readable(given or "", ", "), readable(text_of(result)))]
 
 
-def _researched(verb: str, subject: str, answer: str = "", paths: tuple[str, ...] = ()) -> list[ToolUse]:
-    return [Researched(verb, subject, answer, paths)] if subject else []
+def _researched(
+    verb: str, subject: str, answer: str = "", paths: tuple[str, ...] = (), place: str = ""
+) -> list[ToolUse]:
+    return [Researched(verb, subject, answer, paths, place)] if subject else []

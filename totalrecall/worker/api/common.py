@@ -35,10 +35,11 @@ class Created(BaseModel):
     id: int
     success: bool = True
     duplicate: bool = Field(description="The same was stored already, under this id.")
+    secrets_removed: bool = Field(description="Redaction changed what was given.")
 
     @classmethod
     def of(cls, saved: Saved, **more: Any) -> Self:
-        return cls(id=saved.id, duplicate=not saved.created, **more)
+        return cls(id=saved.id, duplicate=not saved.created, secrets_removed=saved.secrets_removed, **more)
 
 
 class ByProject(Request):

@@ -10,7 +10,7 @@ from totalrecall.operations.models import Request, takes
 from totalrecall.operations.reading import ListMemories
 from totalrecall.operations.searching import Answer, Search
 from totalrecall.operations.writing import Edit, Forget
-from totalrecall.sdk.results import Entry, SearchResult
+from totalrecall.sdk.results import Edited, Entry, SearchResult
 from totalrecall.search.reading import Page
 from totalrecall.worker.api.common import (
     ById,
@@ -93,10 +93,11 @@ def get_memory(path: ById) -> Response:
     return respond(Entry.of(core().reading.open_one(path.id)))
 
 
-@api.patch("/api/memories/<id>", responses=returns(Entry, "Memory"))
+@api.patch("/api/memories/<id>", responses=returns(Edited, "EditedMemory"))
 def update_memory(path: ById, body: Changes) -> Response:
     """Correct a memory."""
-    return respond(Entry.of(body.build(Edit, id=path.id).run(core())))
+    edit = body.build(Edit, id=path.id)
+    return respond(Edited.after(edit.run(core()), edit.removes_secrets))
 
 
 @api.delete("/api/memories/<id>", responses=returns(Forgotten, "ForgottenMemories"))
