@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import files_holding
+from tests.support.made_up_secrets import FORMS, HARMLESS, KEYS, is_stored, random_values
 from totalrecall.memory.redaction import redact, redact_captured
 
 # Made up, and joined here so that secret scanners do not take them for real.
@@ -12,6 +13,7 @@ BODY = "Zk3vQ9pLw2Xr7TbN5mYc8HdJ4sFg6AeU1oKi"
 TOKENS = [
     *(prefix + BODY for prefix in ("sk-ant-api03-", "sk-proj-", "sk-", "sk_live_", "ghp_", "github_pat_", "glpat-")),
     *(prefix + BODY for prefix in ("xoxb-", "AIza", "npm_", "hf_")),
+    *(prefix + BODY for prefix in ("glcbt-", "pscale_pw_", "sq0atp-", "dp.pt.", "tskey-auth-", "PMAK-", "abc8Q~")),
     "AKIA" + BODY[:16].upper(),
     f"eyJ{BODY}.eyJ{BODY}.{BODY}",
 ]
@@ -113,9 +115,38 @@ def test_a_generated_value_goes_under_any_keys_name(template):
     assert redact(template.format(BODY)) == template.format("[REDACTED]")
 
 
-@pytest.mark.parametrize("text", ORDINARY)
+@pytest.mark.parametrize("text", ORDINARY + HARMLESS)
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_random_values_go_in_every_form(form):
+    values = {kind: random_values(kind, 50, seed=form) for kind in KEYS}
+    stored = [(kind, v) for kind in KEYS for v in values[kind] if is_stored(v, redact(form.replace("§", v)))]
+    # Unquoted, a value with punctuation can pass for code, or seem to end early.
+    assert [value for kind, value in stored if kind not in ("django", "symbols")] == []
+    assert len(stored) <= 3
+
+
+@pytest.mark.parametrize("kind", KEYS)
+@pytest.mark.parametrize("form", ["SECRET_KEY = '§'", '{"password": "§"}', "AWS_SECRET_ACCESS_KEY=§"])
+def test_a_value_goes_whatever_it_begins_with(form, kind):
+    assert [value for value in random_values(kind, 200) if is_stored(value, redact(form.replace("§", value)))] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("PKey<Private> signs. <private>Ada</private> Done.", "PKey<Private> signs. [private] Done."),
+        ("<private>PKey<Private> of Ada</private> Done.", "[private] Done."),
+        ("Call<Private>Ada</Private> today", "Call[private] today"),
+        ("Call <Private>Ada today", "Call [private]"),
+        ("Call<private>Ada today", "Call[private]"),
+    ],
+)
+def test_a_private_tag_hides_and_a_type_of_that_name_does_not(text, kept):
+    assert redact(text) == kept
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\\n", "\n+"])
@@ -137,7 +168,19 @@ def test_no_generated_secret_survives(place, middle, before):
     assert middle not in redact(f"{before}\n{place[0].format(secret)}").replace(place[0], "")[len(before) :]
 
 
-@given(st.lists(st.sampled_from([*TOKENS, *ORDINARY, *(p.format("hunter-22") for p, _ in PLACES)]), max_size=5))
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *TOKENS,
+                *ORDINARY,
+                *(form.replace("§", BODY) for form in FORMS),
+                *(p.format("hunter-22") for p, _ in PLACES),
+            ]
+        ),
+        max_size=5,
+    )
+)
 def test_redacting_twice_is_redacting_once(parts):
     once = redact("\n".join(parts))
     assert redact(once) == once

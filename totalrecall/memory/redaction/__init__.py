@@ -1,0 +1,70 @@
+"""Removing secrets from text. The name of a secret stays, so it can still be searched for.
+
+Time must stay linear in the input. So every pattern starts at a literal or at the start of a word,
+and every repeat is bounded, or possessive and consumed by the match.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from totalrecall.language.text import keep_ends, printable, well_formed
+from totalrecall.memory.redaction.assignments import named_secrets
+from totalrecall.memory.redaction.blocks import remove_blocks
+from totalrecall.memory.redaction.names import sensitivity_of
+from totalrecall.memory.redaction.places import placed_secrets
+from totalrecall.memory.redaction.tokens import remove_tokens
+from totalrecall.memory.redaction.values import PRIVATE, REDACTED
+
+__all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "redact_values"]
+
+_SHORT, _LONG = 300, 100_000  # characters
+
+
+def redact(text: str) -> str:
+    if len(text) <= _SHORT:
+        return _redact_short(text)
+    return _redact_recent(text) if len(text) <= _LONG else _redact(text)
+
+
+def _redact(text: str) -> str:
+    text = remove_tokens(remove_blocks(well_formed(text)))
+    lowered = text.encode("ascii", "replace").lower().decode()  # as long as the text
+    kept, done = [], 0
+    for start, end in sorted([*placed_secrets(text, lowered), *named_secrets(text, lowered)]):
+        if start >= done:
+            kept += [text[done:start], REDACTED]
+        done = max(done, end)
+    return "".join(kept) + text[done:]
+
+
+_redact_short = lru_cache(1024)(_redact)  # names, paths and titles come again and again
+_redact_recent = lru_cache(16)(_redact)  # a text passes here for its key, for its draft and in the writer
+
+
+def redact_captured(text: str, limit: int) -> str:
+    """Printable, redacted, and only then shortened, so that no cut leaves half a secret."""
+    # The margin is far longer than a secret, and spares a search of megabytes that would be dropped.
+    bounded = keep_ends(remove_blocks(printable(text)), 2 * limit + 65_536)
+    return keep_ends(redact(bounded), limit)
+
+
+def redact_values(value: Any, clean: Callable[[str], str] = redact, *, by_name: bool = True) -> Any:
+    """Every string in a JSON-like value, and whatever a secret's name points to."""
+    if isinstance(value, str):
+        return clean(value)
+    if isinstance(value, list | tuple):
+        return type(value)(redact_values(item, clean, by_name=by_name) for item in value)
+    if isinstance(value, dict):
+        return {
+            clean(name): REDACTED
+            if by_name and isinstance(item, str) and sensitivity_of(name) in ("password", "secret")
+            else redact_values(item, clean, by_name=by_name)
+            for name, item in value.items()
+        }
+    return value
+
+
+def holds_secret(value: Any) -> bool:
+    """Whether redaction would take something out of a JSON-like value."""
+    return bool(redact_values(value) != redact_values(value, well_formed, by_name=False))

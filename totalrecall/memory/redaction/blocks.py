@@ -1,0 +1,36 @@
+"""What goes whole: text between <private> tags, and private keys."""
+
+import re
+
+from totalrecall.memory.redaction.values import PRIVATE, REDACTED
+
+_PRIVATE_TAG = re.compile(
+    r"<(?:(?<!`<)private>|private>(?!`)|/private>)", re.IGNORECASE
+)  # in backticks it is only named
+_TYPE_ARGUMENT = re.compile(r"(?:(?<=\w)|(?<=::))<Private>", re.ASCII)
+_KEY_MARKER = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_BLOCK = re.compile(
+    # A whole block, whatever quoting or diff marks lie in it; or the base64 after a header with no end.
+    rf"-----BEGIN {_KEY_MARKER}(?:(?:[^-]++|-(?!----(?:BEGIN|END) ))*+-----END {_KEY_MARKER}"
+    r"|(?:(?:[\s\"',>-]|\\[nr])*+(?:[\w+/=]{16,}+|(?:Proc-Type|DEK-Info|Version):[^\n\\]*+))++)"
+)
+
+
+def remove_blocks(text: str) -> str:
+    return _KEY_BLOCK.sub(f"{REDACTED} (PRIVATE KEY)", _without_private(text) if "<" in text else text)
+
+
+def _without_private(text: str) -> str:
+    kept, start, depth = [], 0, 0
+    tags = list(_PRIVATE_TAG.finditer(text))
+    for tag, following in zip(tags, [*(tag[0] for tag in tags[1:]), ""], strict=False):
+        if "/" in tag[0]:
+            if depth:
+                depth, start = depth - 1, tag.end()
+            continue
+        is_closed = following == "</Private>" or ("/" in following and not depth)
+        if is_closed or not _TYPE_ARGUMENT.match(text, tag.start()):  # as in PKey<Private>
+            if not depth:
+                kept += [text[start : tag.start()], PRIVATE]
+            depth += 1
+    return "".join(kept) + ("" if depth else text[start:])  # an unclosed tag hides the rest
