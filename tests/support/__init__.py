@@ -1,6 +1,7 @@
 """Helpers that tests and benchmarks share."""
 
 import contextlib
+import gzip
 import json
 import os
 import subprocess
@@ -129,6 +130,12 @@ def eventually(condition, seconds=120):
 
 def files_holding(folder, text):
     return [str(p) for p in folder.rglob("*") if p.is_file() and text.lower().encode() in p.read_bytes().lower()]
+
+
+def backups_holding(home, text):
+    files = {f.name: f.read_bytes() for f in home.backups.iterdir()}
+    unpacked = {name: gzip.decompress(data) if name.endswith(".gz") else data for name, data in files.items()}
+    return sorted(name for name, data in unpacked.items() if text.lower().encode() in data.lower())
 
 
 class Clock:

@@ -1,19 +1,12 @@
-import gzip
 import shutil
 
 import pytest
 
-from tests.support import DATA, cli, cli_json
+from tests.support import DATA, backups_holding, cli, cli_json
 from totalrecall import create_total_recall
 from totalrecall.upkeep import backups
 
 RELEASE = DATA / "releases" / "0.1.0"
-
-
-def backups_holding(home, text):
-    files = {f.name: f.read_bytes() for f in home.backups.iterdir()}
-    unpacked = {name: gzip.decompress(data) if name.endswith(".gz") else data for name, data in files.items()}
-    return sorted(name for name, data in unpacked.items() if text.lower().encode() in data.lower())
 
 
 @pytest.fixture

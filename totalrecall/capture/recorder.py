@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from totalrecall.capture.drafts import draft_of, further_drafts
-from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, spoken
+from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, sameness
+from totalrecall.capture.redacted_otherwise import is_known_otherwise
 from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
@@ -80,6 +81,8 @@ class Recorder:
                 if not is_known_new and self._writer.has_seen(key):
                     if (again := self._look_again(event, key, checkout, replay or Replay())) or replay:
                         return again
+                elif replay and is_known_otherwise(self._store, event, draft, key, replay):
+                    return None
                 elif draft := self._completed(draft, session, replay):
                     records = [Record(self._writer.insert(gid_for(key), draft), draft, key, checkout.root)]
                     records += self._add_beside(event, records[0])
@@ -169,9 +172,7 @@ class Recorder:
             follow_own_edits(self._store, session.id, record.root, paths, session.last_event_at, at)
 
     def _key_from_content(self, event: Event, draft: Draft, replay: Replay | None) -> str:
-        whole = spoken(event.action.whole) if isinstance(event.action, events.Prompted) else ""
-        content = redact(event.identity) or f"{draft.title}:{whole or draft.content}"
-        same = gid_for(f"{event.session}:{draft.kind}:{content}")
+        same = sameness(event, draft)
         if replay:
             replay.occurrences[same] += 1
             return f"{same}:{replay.occurrences[same]}"

@@ -21,12 +21,14 @@ from totalrecall.editors.kit.wiring import chosen_editors, rewire
 from totalrecall.errors import RecallError
 from totalrecall.exchange.legacy.adoption import older_database
 from totalrecall.home import Home
-from totalrecall.language.text import count
+from totalrecall.language.text import count, some_of
 from totalrecall.service.control import WorkerControl, wait_until
 from totalrecall.times import HOUR, describe_day
+from totalrecall.upkeep.stored_secrets import StoredSecrets
 
 _FIX = "Run `totalrecall doctor --fix`."
 _RESTORE = "Restore a backup: `totalrecall backup list`, then `totalrecall backup restore FILE`."
+_MOST_NAMED = 20
 _ARRIVAL_SECONDS = 3
 _HANDSHAKE_SECONDS = 30
 
@@ -75,6 +77,7 @@ class _Doctor:
         self._core = core
         self._home = core.home
         self._store = core.store
+        self._stored_secrets = StoredSecrets(core.store, core.backups, core.clock)
 
     def checks(self) -> Iterator[tuple[str, Callable[[], Finding], Callable[[], object] | None]]:
         core = self._core
@@ -82,6 +85,7 @@ class _Doctor:
         yield "Permissions", self._permissions, self._make_private
         yield "Database", self._database, None
         yield "Keyword index", self._keyword_index, self._store.memories.rebuild_keyword_index
+        yield "Secrets", self._secrets, self._stored_secrets.remove  # after the index that it writes to is mended
         yield "Vector index", self._vector_index, self._rebuild_vector_index
         yield "Model", self._model, partial(core.indexer.start, download=True)
         chosen = chosen_editors(self._home)
@@ -125,6 +129,23 @@ class _Doctor:
         if not self._store.memories.total() and (older := older_database(self._home)):
             return "warning", "An older program's memories are not in it.", f"Run `totalrecall import {older}`."
         return "ok", f"It is intact, with {count(self._store.memories.total(), 'memory', 'memories')}.", ""
+
+    def _secrets(self) -> Finding:
+        found = self._stored_secrets.find()
+        places = [some_of([f"#{memory_id}" for memory_id in found.memories], _MOST_NAMED)] if found.memories else []
+        if found.other_texts:
+            places.append(f"{count(found.other_texts, 'text')} of versions, checkpoints or tasks")
+        places += [path.name for path in found.backups.found]
+        if places:
+            remedy = "Run `totalrecall doctor --fix` to remove it for good. Change any key that was shared or exported."
+            return "failed", f"What looks like a secret is stored in {'; '.join(places)}.", remedy
+        if unread := ", ".join(map(str, found.backups.failed)):
+            return (
+                "warning",
+                f"None is in the database, but these cannot be checked: {unread}",
+                "Delete them if you can.",
+            )
+        return "ok", "None is recognised in the database or its backups.", ""
 
     def _keyword_index(self) -> Finding:
         return _index_finding(self._store.integrity.keyword_index_agrees())

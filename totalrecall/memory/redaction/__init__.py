@@ -13,10 +13,10 @@ from totalrecall.memory.redaction.assignments import named_secrets
 from totalrecall.memory.redaction.blocks import remove_blocks
 from totalrecall.memory.redaction.names import sensitivity_of
 from totalrecall.memory.redaction.places import placed_secrets
-from totalrecall.memory.redaction.tokens import remove_tokens
-from totalrecall.memory.redaction.values import PRIVATE, REDACTED
+from totalrecall.memory.redaction.tokens import remove_tokens, tokens_in
+from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, looks_random
 
-__all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "redact_values"]
+__all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "redact_values", "secrets_in"]
 
 _SHORT, _LONG = 300, 100_000  # characters
 
@@ -29,13 +29,17 @@ def redact(text: str) -> str:
 
 def _redact(text: str) -> str:
     text = remove_tokens(remove_blocks(well_formed(text)))
-    lowered = text.encode("ascii", "replace").lower().decode()  # as long as the text
     kept, done = [], 0
-    for start, end in sorted([*placed_secrets(text, lowered), *named_secrets(text, lowered)]):
+    for start, end in _spans(text):
         if start >= done:
             kept += [text[done:start], REDACTED]
         done = max(done, end)
     return "".join(kept) + text[done:]
+
+
+def _spans(text: str) -> list[Span]:
+    lowered = text.encode("ascii", "replace").lower().decode()  # as long as the text
+    return sorted([*placed_secrets(text, lowered), *named_secrets(text, lowered)])
 
 
 _redact_short = lru_cache(1024)(_redact)  # names, paths and titles come again and again
@@ -68,3 +72,8 @@ def redact_values(value: Any, clean: Callable[[str], str] = redact, *, by_name: 
 def holds_secret(value: Any) -> bool:
     """Whether redaction would take something out of a JSON-like value."""
     return bool(redact_values(value) != redact_values(value, well_formed, by_name=False))
+
+
+def secrets_in(text: str) -> list[str]:
+    """Those that are random enough to be known again without their name."""
+    return list(filter(looks_random, [*tokens_in(text), *(text[start:end] for start, end in _spans(text))]))

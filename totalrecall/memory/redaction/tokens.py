@@ -44,6 +44,10 @@ def remove_tokens(text: str) -> str:
     return text
 
 
+def tokens_in(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
 @lru_cache(4096)  # most are paths, which come again and again
 def _holds_token(word: str) -> bool:
     return bool(_TOKEN.search(word))
