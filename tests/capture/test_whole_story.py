@@ -362,3 +362,21 @@ class TestUpgrading:
         old.read()
         assert said(core) == [*before, "Now rename the tests"]
         assert not stored(core, type="todos")
+
+
+def test_turns_that_hooks_sent_without_ids_are_stored_once(core, transcript, shop):
+    hooks = Session.in_process(core, shop)
+    hooks.id = transcript.key
+    turns = [("Invoice ospreycorp", "Invoiced."), ("go on", "Done."), ("go on", "Done.")]
+    for prompt, reply in turns:
+        transcript.prompt(prompt)
+        hooks.send("UserPromptSubmit", prompt=prompt)
+        transcript.say(reply)
+        hooks.reply(reply)
+    core.forgetting.forget(stored(core, "prompt")[0].id)
+    transcript.prompt("go on")  # which no hook saw
+
+    for _ in range(2):
+        transcript.add("system")
+        transcript.read()
+        assert said(core) == ["Invoiced.", "go on", "Done.", "go on", "Done.", "go on"]

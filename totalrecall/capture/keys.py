@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from totalrecall.editors.events import Compacted, Event, Prompted, PullRequestLinked, Relayed, Replied, Speech, Titled
-from totalrecall.memory.records import MAX_CONTENT, Draft, Memory
+from totalrecall.memory.records import MAX_CONTENT, Draft, Memory, Session
 from totalrecall.memory.redaction import redact, redact_captured
 from totalrecall.memory.writer import gid_for
 
@@ -19,6 +19,7 @@ class Replay:
     has_times: bool = True
     is_upgrade: bool = False  # an earlier release has read it
     occurrences: Counter[str] = field(default_factory=Counter)  # of each event without an id
+    found: dict[str, Session | None] = field(default_factory=dict)  # each session, as it was before this reading
     trail: list[tuple[int, str]] = field(default_factory=list)  # each event's time and key, for a rewind to go back on
     said_before: dict[int, list[Memory]] = field(default_factory=dict)  # by session, as stored before this reading
 

@@ -10,7 +10,7 @@ from totalrecall.capture.revising import corrected, in_its_place, reconsider_aft
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
 from totalrecall.memory.digests import follow_own_edits
-from totalrecall.memory.kinds import Prompt, PullRequest, TodoList
+from totalrecall.memory.kinds import CommandRun, Prompt, PullRequest, TodoList
 from totalrecall.memory.records import Draft, Scope, Session
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import Writer, gid_for
@@ -65,6 +65,10 @@ class Recorder:
             if isinstance(event.action, events.RanByScript | events.Rewound):
                 return self._revise_session(event, replay or Replay())
             key = key_from_ids(event)
+            if replay and event.session not in replay.found:
+                replay.found[event.session] = self._store.sessions.with_key(event.session)
+            if replay and key:
+                key = self._key_given_without_ids(event, key, checkout, replay) or key
             if replay and key and self._is_repeat(key, event.line):
                 replay.trail.append((event.at, key))
                 return self._look_again(event, key, checkout, replay)
@@ -78,6 +82,8 @@ class Recorder:
                 key = key or self._key_from_content(event, draft, replay)
                 if replay:
                     replay.trail.append((event.at, key))
+                    if replay.is_upgrade and not is_known_new and self._was_keyed_otherwise(draft, event, replay):
+                        self._store.tombstones.add([] if self._writer.has_seen(key) else [gid_for(key)])
                 if not is_known_new and self._writer.has_seen(key):
                     if (again := self._look_again(event, key, checkout, replay or Replay())) or replay:
                         return again
@@ -170,6 +176,26 @@ class Recorder:
         elif draft.type == "command" and is_live:  # a formatter or a script may have changed any of them
             paths = self._store.file_links.paths_of_session(session.id)
             follow_own_edits(self._store, session.id, record.root, paths, session.last_event_at, at)
+
+    def _key_given_without_ids(self, event: Event, key: str, checkout: Checkout, replay: Replay) -> str:
+        """A transcript has ids for what the editor's hooks may have sent with none. Empty if they did not."""
+        session = replay.found[event.session]
+        if not (session and isinstance(event.action, events.Speech)) or self._writer.has_seen(key):
+            return ""
+        if not (draft := draft_of(event, session, checkout.root)):
+            return ""
+        same = sameness(event, draft)
+        if not self._writer.has_seen(given := f"{same}:{replay.occurrences[same] + 1}"):
+            return ""
+        replay.occurrences[same] += 1
+        return given
+
+    def _was_keyed_otherwise(self, draft: Draft, event: Event, replay: Replay) -> bool:
+        """A command without an id is keyed by the telling lines of its output, and release 0.1.0 chose others."""
+        session = replay.found[event.session]
+        if not (session and isinstance(draft.details, CommandRun) and event.at <= session.last_event_at):
+            return False
+        return self._store.memories.has_run(session.id, draft.details.command)
 
     def _key_from_content(self, event: Event, draft: Draft, replay: Replay | None) -> str:
         same = sameness(event, draft)

@@ -88,7 +88,7 @@ def _ask(core: Core, question: Question) -> None:
     answer = click.prompt("Which holds?" if older else "Does it hold?", type=choice, default="skip")
     if answer in answers:
         memory_id, verdict = answers[answer]
-        Judge(id=memory_id, verdict=verdict).run(core)
+        Judge(id=memory_id, verdict=verdict, project=question.project).run(core)
 
 
 @click.group(invoke_without_command=True)
@@ -121,9 +121,13 @@ def review(ctx: click.Context, project: str | None, all_projects: bool, as_json:
 
 
 def _add_verdict(name: str, verdict: Verdict, summary: str, done: str) -> None:
-    @operation_command("reviewing:Judge", name, positional=("id",), fixed={"verdict": verdict})
+    unused = () if verdict == "keep" else ("everywhere",)
+
+    @operation_command("reviewing:Judge", name, positional=("id",), fixed={"verdict": verdict}, without=unused)
     def command(core: Core, judge: Judge) -> None:
-        say(f"#{judge.run(core).id} {done}.")
+        from dataclasses import replace
+
+        say(f"#{replace(judge, project=project_to_read(core, None)).run(core).id} {done}.")
 
     command.help = summary
     review.add_command(command)
@@ -132,7 +136,12 @@ def _add_verdict(name: str, verdict: Verdict, summary: str, done: str) -> None:
 _add_verdict("confirm", "confirm", "A noticed rule or decision does hold.", "is confirmed")
 _add_verdict("dismiss", "wrong", "It does not hold, and is not noticed again.", "is dismissed")
 _add_verdict("wrong", "wrong", "Never inject this memory again.", "is marked wrong, and stays only in history")
-_add_verdict("keep", "keep", "This one supersedes what it conflicts with.", "now replaces what it conflicted with")
+_add_verdict(
+    "keep",
+    "keep",
+    "This one supersedes what it conflicts with, in this project.",
+    "now replaces what it conflicted with",
+)
 _add_verdict("keep-both", "keep-both", "Its conflicts are none.", "and the others all stay")
 _add_verdict("restore", "restore", "Make a wrong or superseded memory current again.", "is current again")
 

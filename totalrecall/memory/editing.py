@@ -4,11 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import InvalidInput
+from totalrecall.language.quotations import Revision
 from totalrecall.memory.checks import check_number, check_text, choose, knowledge_fields, labels, project_paths, prose
 from totalrecall.memory.collaborators import Rederiver
 from totalrecall.memory.digests import record_digests
 from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Summary
 from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory
+from totalrecall.memory.requoting import requote, revised
 from totalrecall.memory.summary_text import fields_as_edited, summary_draft, summary_title
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
@@ -51,6 +53,8 @@ class Editing:
             if memory.kind != "summary":
                 if edited.content != memory.content or edited.files != memory.files:
                     record_digests(self._store, memory.id, edited.files, root)
+                if edited.content != memory.content:
+                    requote(self._store, self._writer, memory, edited.content)
                 if memory.session_id:
                     self._deriver.rederive(memory.session_id)
             updated = self._require(memory_id)
@@ -63,6 +67,9 @@ class Editing:
 
 
 def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
+    if memory.kind == "observation" and memory.origin == "tool" and isinstance(changes.get("content"), str):
+        quoting = revised(memory, Revision(memory.content, changes["content"]))  # its other fields were made from that
+        memory = replace(quoting, title=quoting.title or memory.type)
     fields: dict[str, Any] = {name: changes[name] for name in ("title", "content", "type") if name in changes}
     if memory.kind in ("prompt", "message"):
         fields["title"] = ""  # made from the content again

@@ -232,6 +232,7 @@ class Knowledge(Grounds, Described):
 
     description: str = field(default="", metadata=_SEARCHED)  # from a team's file
     pinned: bool = False
+    overrides: str = ""  # the global ids of global rules that do not hold in its project, with spaces between
     explicit: bool = False  # of what was noticed: its speaker asked for it to be kept, or said that it is to last
 
 

@@ -9,7 +9,8 @@ from totalrecall.memory.checks import check_number
 from totalrecall.memory.collaborators import Projects, Rederiver
 from totalrecall.memory.digests import record_digests
 from totalrecall.memory.instructions import FileName, append_rule, files_for_rules
-from totalrecall.memory.records import GLOBAL_PROJECT, Memory, Scope
+from totalrecall.memory.overriding import replace_by
+from totalrecall.memory.records import GLOBAL_PROJECT, Memory, Scope, State
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 
@@ -25,6 +26,11 @@ class Question:
     about: Literal["unconfirmed", "conflict"]
     memory: Memory
     older: Memory | None = None  # what it seems to contradict
+
+    @property
+    def project(self) -> str | None:
+        """The one that the answer is for."""
+        return next((m.project for m in (self.memory, self.older) if m and m.project_id != GLOBAL_PROJECT), None)
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,13 @@ class Reviewing:
             added = [path for path in files if append_rule(path, text)]
             return WrittenDown(list(map(str, added)), [str(path) for path in files if path not in added])
 
-    def judge(self, memory_id: int, verdict: Verdict) -> Memory:
-        """`keep` retires whatever the memory conflicts with; `keep-both` says that there is no conflict."""
+    def judge(
+        self, memory_id: int, verdict: Verdict, project_id: int | None = None, *, everywhere: bool = False
+    ) -> Memory:
+        """`keep` retires whatever the memory conflicts with; `keep-both` says that there is no conflict.
+
+        Unless `everywhere`, `keep` changes one project: the memory's own, or for a global one, `project_id`.
+        """
         check_number("id", memory_id)
         if verdict not in get_args(Verdict):
             raise InvalidInput("verdict", f"must be one of {', '.join(get_args(Verdict))}.")
@@ -87,11 +98,11 @@ class Reviewing:
             if verdict.startswith("keep") and not pairs:
                 raise InvalidInput("id", f"#{memory.id} has no open conflict.")
             if verdict == "wrong":
-                changed += memories.get_many(memories.derived_from([memory.id]))
-                for entry in changed:
-                    writer.set_state(entry, "wrong")
+                self._store.derivations.unmark_wrong_by_source(memory.id)
+                changed = self._mark_wrong(memory)
             elif verdict == "restore":
-                writer.set_state(memory, "current")
+                self._store.derivations.unmark_wrong_by_source(memory.id)
+                changed = self._restore(memory)
             elif verdict == "keep-both":
                 for pair in pairs:
                     self._store.conflicts.dismiss(*pair)
@@ -101,9 +112,42 @@ class Reviewing:
                 if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are
                     record_digests(self._store, memory.id, memory.files, self._projects.folder_of(project))
             if verdict == "keep":
-                changed += memories.get_many({other for pair in pairs for other in pair} - {memory.id})
+                rivals = memories.get_many({other for pair in pairs for other in pair} - {memory.id})
+                changed += rivals if everywhere else _in_one_project(rivals, project_id)
                 for loser in changed[1:]:
-                    writer.set_state(loser, "superseded", memory.id)
+                    replace_by(self._store, writer, loser, memory.id, everywhere=everywhere)
             for session_id in {entry.session_id for entry in changed if entry.session_id and entry.kind != "summary"}:
                 self._deriver.rederive(session_id)
             return memories.require(memory.id)
+
+    def _mark_wrong(self, memory: Memory) -> list[Memory]:
+        """With what was made from it, unless that has been retired for a reason of its own."""
+        self._writer.set_state(memory, "wrong")
+        changed = [memory]
+        for made in self._made_from(memory, "current"):
+            self._store.derivations.mark_wrong_by_source(made.id)
+            changed += self._mark_wrong(made)
+        return changed
+
+    def _restore(self, memory: Memory) -> list[Memory]:
+        memories, changed = self._store.memories, [memory]
+        self._writer.set_state(memory, "current")
+        for made in self._made_from(memory, "wrong"):
+            has_wrong_source = any(source.state == "wrong" for source in memories.get_many(memories.sources(made.id)))
+            if not has_wrong_source and self._store.derivations.unmark_wrong_by_source(made.id):
+                changed += self._restore(made)
+        return changed
+
+    def _made_from(self, memory: Memory, state: State) -> list[Memory]:
+        memories = self._store.memories
+        return [made for made in memories.get_many(memories.derived_from([memory.id])) if made.state == state]
+
+
+def _in_one_project(rivals: list[Memory], project_id: int | None) -> list[Memory]:
+    projects = {rival.project_id: rival.project for rival in rivals if rival.project_id != GLOBAL_PROJECT}
+    if len(projects) < 2:
+        return rivals
+    if project_id not in projects:
+        names = " and ".join(sorted(projects.values()))
+        raise InvalidInput("project", f"it conflicts with rules of {names}. Name one of them, or say everywhere.")
+    return [rival for rival in rivals if rival.project_id in (project_id, GLOBAL_PROJECT)]

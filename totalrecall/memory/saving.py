@@ -14,7 +14,7 @@ from totalrecall.memory.checks import (
     project_paths,
     prose,
 )
-from totalrecall.memory.collaborators import Projects
+from totalrecall.memory.collaborators import Projects, Rederiver
 from totalrecall.memory.digests import record_digests
 from totalrecall.memory.kinds import (
     Knowledge,
@@ -23,6 +23,7 @@ from totalrecall.memory.kinds import (
     Prompt,
     Summary,
 )
+from totalrecall.memory.overriding import replace_by
 from totalrecall.memory.records import (
     GLOBAL_PROJECT,
     KNOWLEDGE_TYPES,
@@ -47,7 +48,8 @@ MAX_SESSION_KEY = 200
 class Saver:
     """`project` is a name or a folder, and `session` is an editor's session id."""
 
-    def __init__(self, store: Store, writer: Writer, projects: Projects, clock: Clock) -> None:
+    def __init__(self, store: Store, writer: Writer, projects: Projects, deriver: Rederiver, clock: Clock) -> None:
+        self._deriver = deriver
         self._store = store
         self._writer = writer
         self._projects = projects
@@ -135,7 +137,9 @@ class Saver:
             raise InvalidInput("supersedes", f"#{old.id} belongs to the project {old.project}.")
         if old.replaced_by not in (None, saved.id):
             raise InvalidInput("supersedes", f"#{old.id} has been replaced by #{old.replaced_by}. Supersede that one.")
-        self._writer.set_state(old, "superseded", saved.id)
+        replace_by(self._store, self._writer, old, saved.id)
+        if old.session_id and old.kind != "summary":
+            self._deriver.rederive(old.session_id)
         return replace(saved, conflicts=self._writer.conflicts_of(saved.id))
 
     def summary(

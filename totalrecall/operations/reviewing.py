@@ -48,12 +48,13 @@ class ListQuestions(InProject):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judge:
+class Judge(InProject):
     id: MemoryId
     verdict: Annotated[Verdict, About()]
+    everywhere: Annotated[bool, About("With keep: a conflict with a global rule is settled for every project.")] = False
 
     def run(self, core: Core) -> Memory:
-        return core.reviewing.judge(self.id, self.verdict)
+        return core.reviewing.judge(self.id, self.verdict, self.project_id(core), everywhere=self.everywhere)
 
 
 @dataclass(frozen=True, kw_only=True)

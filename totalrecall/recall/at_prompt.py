@@ -18,6 +18,7 @@ from totalrecall.search.passages import passages_of, title_beside
 from totalrecall.search.ranking import Hit
 from totalrecall.search.retired import Retired, claim_words
 from totalrecall.store import Store
+from totalrecall.story.retractions import Retractions
 from totalrecall.story.wording import is_passing_remark
 
 MOST = 3
@@ -58,7 +59,10 @@ class Quoter:
         given: set[str] = set()
         answered = {hit.memory.id: hit for hit in map(self._with_answer, reversed(hits)) if hit}
         for hit, scored in best_passages(list(answered.values())):
-            text = self._retired.remove_from(_what_it_says(hit.memory, scored.passage.text))
+            text = _what_it_says(hit.memory, scored.passage.text)
+            if hit.memory.session_id:
+                text = Retractions(self._store, hit.memory.session_id).remove_from(text, hit.memory)
+            text = self._retired.remove_from(text)
             if text.strip() and (said := title_beside(hit.memory) + text) not in given:
                 given.add(said)
                 if hit.task and self._retired.is_restated_in(hit.task.title):

@@ -127,6 +127,8 @@ class Briefing:
         )
         entries = [entry for scope in scopes for entry in self._store.memories.newest(scope, _KNOWLEDGE_READ)]
         entries += [m for m in self._store.memories.pinned(reader.project_id, "knowledge") if m not in entries]
+        overridden = self._store.memories.overridden_in(reader.project_id)
+        entries = [entry for entry in entries if entry.gid not in overridden]
         # The newer of two that conflict goes first, even if it is only unconfirmed.
         outdated = {older for older, _ in self._store.conflicts.among(entry.id for entry in entries)}
         return sorted(

@@ -62,7 +62,7 @@ def _of_tasks(tasks: list[Task], current: Callable[[str], str]) -> list[Line]:
     shown = [task for task in tasks if task in by_weight[-_TASKS_TOLD:]]
     lines = [("Also", _some([current(task.title) for task in tasks if task not in shown and task.files]))]
     for task in shown:
-        outcomes = [current(quote.text) for quote in task.outcome] or [commit.title for commit in task.commits[-1:]]
+        outcomes = [current(quote.text) for quote in task.outcome] or [current(c.title) for c in task.commits[-1:]]
         if delivered := deliveries([task]):
             outcomes[-1:] = [f"{''.join(outcomes[-1:])} ({delivered})"]
         lines += [("Asked", current(task.request.text) if task.request else "")]

@@ -37,6 +37,8 @@ class Reminders:
         hits = [hit for hit in hits if not is_note_of(reader.editor, hit.memory.details)]
         hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root)]
         if hits:
+            overridden = self._store.memories.overridden_in(reader.project_id)
+            hits = [hit for hit in hits if hit.memory.gid not in overridden]
             checked = self._freshness.checked([hit.memory for hit in hits], reader.root)
             hits = [replace(hit, memory=memory) for hit, memory in zip(hits, checked, strict=True)]
             for entry in Quoter(self._store, reader.project_id, reader.branch, prompt, self._clock()).entries(hits):

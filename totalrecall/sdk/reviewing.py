@@ -12,9 +12,9 @@ class Reviewing(Connected):
         """Unconfirmed knowledge, and pairs that seem to contradict each other."""
         return list(map(ReviewItem.of, ListQuestions(project=self._to_read()).run(self._core)))
 
-    def review_memory(self, id: int, verdict: Verdict) -> Entry:
+    def review_memory(self, id: int, verdict: Verdict, *, everywhere: bool = False) -> Entry:
         """`confirm`, `wrong`, `restore`, or for a conflict `keep` (this one) or `keep-both`."""
-        return Entry.of(Judge(id=id, verdict=verdict).run(self._core))
+        return Entry.of(Judge(id=id, verdict=verdict, project=self._project, everywhere=everywhere).run(self._core))
 
     def write_down(self, id: int, file: FileName | None = None) -> WrittenDown:
         """Add confirmed knowledge to the repository's CLAUDE.md or AGENTS.md, unless that says it already."""

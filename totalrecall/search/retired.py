@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from totalrecall.language.quotations import without_clauses
 from totalrecall.language.text import sentences
 from totalrecall.language.words import content_words, without_reason
 from totalrecall.memory.contradictions import sentences_contradict
@@ -27,6 +28,7 @@ class _Claim:
     own: set[str]  # those that set it apart: not in its replacement, or else its numbers
     successors: set[str]  # only in its replacement
     is_replaced: bool
+    is_dismissed_rule: bool
 
     def is_echoed_by(self, sentence: str, words: set[str]) -> bool:
         if self.successors and 2 * len(self.successors & words) >= len(self.successors):
@@ -72,13 +74,14 @@ class Retired:
         for old in retired:
             new = successors.get(old.replaced_by or 0)
             replacing = claim_words(new) if new else set()
+            is_rule = old.kind == "knowledge" and new is None
             whole = claim_words(old)
             for text in map(without_reason, _statements(old)):
                 words = content_words(text)
                 # A title that both share says nothing.
                 if len(words) > 1 and (not words <= replacing or words == whole):
                     own = words - replacing if new else {word for word in words if word[0].isdigit()}
-                    self._claims.append(_Claim(text, words, own, replacing - whole, new is not None))
+                    self._claims.append(_Claim(text, words, own, replacing - whole, new is not None, is_rule))
 
     def is_restated_in(self, text: str) -> bool:
         return bool(self._claims) and any(self._echoes(part) for line in text.split("\n") for part in sentences(line))
@@ -86,8 +89,12 @@ class Retired:
     def remove_from(self, text: str) -> str:
         if not self._claims:
             return text
-        lines = (" ".join(part for part in sentences(line) if not self._echoes(part)) for line in text.split("\n"))
-        return "\n".join(filter(None, lines))
+        return without_clauses(text, self._echoes, self._is_dismissed_rule)
+
+    def _is_dismissed_rule(self, clause: str) -> bool:
+        """The request that it was tacked on to still stands."""
+        words = content_words(clause[:1000])
+        return any(claim.is_echoed_by(clause, words) for claim in self._claims if claim.is_dismissed_rule)
 
     def _echoes(self, sentence: str) -> bool:
         words = content_words(sentence[:1000])

@@ -63,6 +63,13 @@ class Derivations:
     def was_repeated(self, rule_id: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM rule_repeats WHERE rule_id = ?", rule_id))
 
+    def mark_wrong_by_source(self, memory_id: int) -> None:
+        self._db.run("INSERT OR IGNORE INTO wrong_by_source VALUES (?)", memory_id)
+
+    def unmark_wrong_by_source(self, memory_id: int) -> bool:
+        """Whether it had the mark."""
+        return bool(self._db.value("DELETE FROM wrong_by_source WHERE memory_id = ? RETURNING 1", memory_id))
+
     def claim_session(self, session_id: int, version: int) -> None:
         """One that an earlier version began stays due for this one."""
         self._db.run("UPDATE sessions SET derived_with = ? WHERE id = ? AND derived_with IS NULL", version, session_id)

@@ -105,6 +105,10 @@ class Memories:
             *(session_id, until, limit),
         )
 
+    def has_run(self, session_id: int, command: str) -> bool:
+        sql = "SELECT 1 FROM memories INDEXED BY memories_by_session WHERE session_id = ? AND details ->> 'command' = ?"
+        return bool(self._db.value(f"{sql} LIMIT 1", session_id, command))
+
     def with_gids(self, gids: list[str]) -> list[Memory]:
         return self._select(f"WHERE m.gid IN {LISTED}", listed(gids))
 
@@ -166,6 +170,12 @@ class Memories:
             " AND m.project_id IN (?, ?) AND m.kind = ? AND m.state = 'current' ORDER BY m.title",
             *(project_id, GLOBAL_PROJECT, kind),
         )
+
+    def overridden_in(self, project_id: int) -> set[str]:
+        """The global ids of the global rules whose place a current rule of this project has taken."""
+        where, values = by_time(Scope(project_id=project_id, kinds=("knowledge",)))
+        sql = f"SELECT group_concat(m.details ->> 'overrides', ' ') FROM memories m {where}"
+        return set((self._db.value(sql, *values) or "").split())
 
     def fix_for(self, signature: str, project_id: int) -> Memory | None:
         rest = (

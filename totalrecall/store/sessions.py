@@ -110,8 +110,8 @@ class Sessions:
             session_id,
         )
 
-    def restart_summary(self, session_id: int) -> None:
-        self._db.run("UPDATE sessions SET summarised_since = last_event_at + 1 WHERE id = ?", session_id)
+    def restart_summary(self, session_id: int, after: int) -> None:
+        self._db.run("UPDATE sessions SET summarised_since = ? WHERE id = ?", after + 1, session_id)
 
     def has_a_persons(self, project_id: int) -> bool:
         sql = (

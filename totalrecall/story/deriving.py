@@ -10,6 +10,7 @@ from totalrecall.store import Store
 from totalrecall.story import outliving, rules, summaries
 from totalrecall.story.derived import VERSION, Derived, Record
 from totalrecall.story.fixes import fixes_shown_by
+from totalrecall.story.turns import is_record
 
 
 class Deriver:
@@ -38,8 +39,12 @@ class Deriver:
         with self._store.transaction():
             existing = self._store.memories.with_gid(gid)
             if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
-                self._store.sessions.restart_summary(session.id)
+                self._store.sessions.restart_summary(session.id, session.last_event_at)
                 self._store.checkpoints.drop_automatic(session.id)
+                return
+            if existing and existing.state == "wrong" and self._has_gone_on(session, existing):
+                self._store.sessions.restart_summary(session.id, existing.as_of)
+                self.summarise(session.id)
                 return
             is_users_own = existing and existing.details_as(Summary).edited and not even_if_edited
             composed = summaries.compose(self._store, session)
@@ -80,6 +85,7 @@ class Deriver:
             if (session := self._recorded_session(session_id)) and self._ledger.is_own_session(session_id):
                 self._revise_rules_and_fixes(session)
             self.summarise(session_id, even_if_edited=even_if_edited)
+            self._revise_earlier_summaries(session_id, even_if_edited)
 
     def rebuild(self, session_id: int) -> None:
         """Make a session's derivations again, except those that could not be made whole or have been judged."""
@@ -110,6 +116,28 @@ class Deriver:
         """A session of the SDK's has no editor, and is summarised by its owner."""
         session = self._store.sessions.get(session_id)
         return session if session and session.editor else None
+
+    def _has_gone_on(self, session: Session, summary: Memory) -> bool:
+        later = self._store.memories.oldest(Scope(session_id=session.id, since=summary.as_of + 1), -1)
+        return any(map(is_record, later))
+
+    def _revise_earlier_summaries(self, session_id: int, even_if_edited: bool) -> None:
+        """One that was marked wrong has ended there, and still quotes its own stretch of the session."""
+        if not ((session := self._recorded_session(session_id)) and session.summarised_since):
+            return
+        memories, first = self._store.memories, gid_for(summaries.summary_key(replace(session, summarised_since=0)))
+        for old in memories.oldest(Scope(session_id=session.id, kinds=("summary",), history=True), -1):
+            sources = self._ledger.sources_of(old.id)
+            is_earlier = old.as_of < session.summarised_since and (sources or old.gid == first)
+            if not is_earlier or (old.details_as(Summary).edited and not even_if_edited):
+                continue
+            times = [source.created_at for source in memories.get_many(sources)]
+            since = 0 if old.gid == first else min(times, default=old.as_of + 1)
+            if composed := summaries.compose(self._store, replace(session, summarised_since=since), old.as_of + 1):
+                self._writer.rewrite(old, replace(composed.summary.draft, as_of=old.as_of))
+                self._store.tasks.replace(old.id, session.id, composed.tasks, VERSION)
+            else:
+                self._writer.delete(old)
 
     def _derived_from(self, record: Record) -> list[Derived]:
         if record.draft.kind in ("prompt", "message"):

@@ -15,6 +15,7 @@ from totalrecall.story.checks import check_results
 from totalrecall.story.derived import Derived
 from totalrecall.story.loose_ends import to_dos
 from totalrecall.story.outcomes import causes_in
+from totalrecall.story.retractions import Retractions
 from totalrecall.story.titles import LONGEST_TITLE, session_title
 from totalrecall.story.turns import Turn, is_in_project, is_record, turns_of
 from totalrecall.story.wording import LONGEST_QUOTATION, says_something
@@ -38,10 +39,10 @@ def given_up_line(quote: Quote) -> str:
     return f'{quote.text} (then: "{quote.why}")' if quote.why else quote.text
 
 
-def compose(store: Store, session: Session) -> Composed | None:
+def compose(store: Store, session: Session, until: int | None = None) -> Composed | None:
     """None for a session in which nothing happened."""
-    memories = store.memories.oldest(Scope(session_id=session.id, since=session.summarised_since), -1)
-    records = list(filter(is_record, memories))
+    memories = store.memories.oldest(Scope(session_id=session.id, since=session.summarised_since, until=until), -1)
+    records = list(map(Retractions(store, session.id).as_told, filter(is_record, memories)))
     turns, checks = turns_of(records), check_results(records)
     passing, failing = [run.check for run in checks.passing], {run.memory_id: run.check for run in checks.failing}
     tasks, changed = task_list.tell(turns, failing), task_list.most_changed_first(turns)[:MAX_LABELS]
@@ -51,7 +52,7 @@ def compose(store: Store, session: Session) -> Composed | None:
     looked_at = _only_looked_at(records, changed)
     summary = _summary(session, memories, turns, tasks, looked_at, passing)
     title = session_title(records, tasks, turns) or one_line(
-        str(next(iter([*failing.values(), *passing]))), LONGEST_TITLE
+        str(next(iter([*failing.values(), *passing, *changed]), summary.request)), LONGEST_TITLE
     )
     draft = Draft(
         details=summary,

@@ -71,6 +71,8 @@ def turns_of(records: list[Memory]) -> list[Turn]:
         # An earlier release stored some prompts with what the editor had wrapped around them.
         if (record.kind == "prompt" or record.type == "user") and (typed := human_text(record.content[:_READ])):
             turns.append(Turn(Quote(typed, record.id), record.details_as(Prompt)))
+        elif record.kind == "prompt" and not record.content:  # all of it was taken back
+            turns.append(Turn())
         elif record.type == "assistant":
             turns[-1].messages.append(Quote(record.content[:_READ], record.id))
         turns[-1].records.append(record)

@@ -57,8 +57,9 @@ export function memoryLine(memory) {
  * @param {string} label
  * @param {Memory} memory
  * @param {"confirm" | "wrong" | "restore" | "keep" | "keep-both"} verdict
+ * @param {{project?: string, everywhere?: boolean}} [reach] where a conflict is settled
  */
-export function verdictButton(label, { id }, verdict) {
+export function verdictButton(label, { id }, verdict, reach = {}) {
   const done = {
     confirm: `#${id} is confirmed.`,
     wrong: `#${id} is marked wrong, and will not be recalled. Knowledge, History can restore it.`,
@@ -68,7 +69,7 @@ export function verdictButton(label, { id }, verdict) {
   };
   return button(
     label,
-    act(() => send("POST", `/api/memories/${id}/review`, { verdict }), done[verdict]),
+    act(() => send("POST", `/api/memories/${id}/review`, { verdict, ...reach }), done[verdict]),
   );
 }
 

@@ -3,7 +3,7 @@
 import { el } from "../dom.js";
 import { ago, number, projectLabel } from "../format.js";
 import { badge, button, card, dotted, list, notice, page, row, tabs } from "../parts/basics.js";
-import { addKnowledge, edit, memoryLine, pinButton, verdictButton, wrongButton } from "../parts/memories.js";
+import { GLOBAL_PROJECT, addKnowledge, edit, memoryLine, pinButton, verdictButton, wrongButton } from "../parts/memories.js";
 import { linkHere, linkTo } from "../route.js";
 import { get } from "../worker.js";
 
@@ -34,12 +34,16 @@ function conflictRow({ memory, older }) {
     { class: "button", href: linkTo("compare", { old: older.id, new: memory.id }) },
     "Compare",
   );
+  const local = [memory, older].filter(({ project }) => project !== GLOBAL_PROJECT);
+  const reach = { project: local[0]?.project };
+  const everywhere =
+    local.length === 1 && verdictButton("Drop the global rule everywhere", local[0], "keep", { everywhere: true });
   return el(
     "div",
     "conflict",
-    entry(older, verdictButton("Keep the older", older, "keep")),
-    entry(memory, verdictButton("Keep the newer", memory, "keep")),
-    el("div", "actions", difference, verdictButton("Both hold", memory, "keep-both")),
+    entry(older, verdictButton("Keep the older", older, "keep", reach)),
+    entry(memory, verdictButton("Keep the newer", memory, "keep", reach)),
+    el("div", "actions", difference, everywhere, verdictButton("Both hold", memory, "keep-both")),
   );
 }
 

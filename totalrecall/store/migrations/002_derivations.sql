@@ -119,3 +119,9 @@ CREATE TABLE handwritten (
     common_id TEXT NOT NULL,
     named_id TEXT NOT NULL
 ) WITHOUT ROWID;
+
+-- What became wrong only because its source did, and so comes back when that is restored.
+CREATE TABLE wrong_by_source (memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE);
+INSERT OR IGNORE INTO wrong_by_source SELECT made.id FROM memory_sources link
+JOIN memories made ON made.id = link.memory_id JOIN memories source ON source.id = link.source_id
+WHERE made.state = 'wrong' AND source.state = 'wrong' AND made.updated_at - source.updated_at BETWEEN 0 AND 1000;

@@ -1,12 +1,13 @@
 """Routes for what assistants were told, and for the user's verdicts on it."""
 
 from flask import Response
+from pydantic import Field
 
 from totalrecall.memory.reviewing import WrittenDown
 from totalrecall.operations.models import Request, takes
 from totalrecall.operations.reviewing import Judge, ListInjections, ListQuestions, WriteDown
 from totalrecall.sdk.results import Entry, Injection, ReviewItem
-from totalrecall.worker.api.common import ById, InProject, blueprint, caught_up, respond, returns
+from totalrecall.worker.api.common import ById, InProject, OptionalText, blueprint, caught_up, respond, returns
 from totalrecall.worker.state import core
 
 api = blueprint("review")
@@ -19,7 +20,7 @@ class InjectionQuery(InProject):
 
 @takes(Judge, without=("id",))
 class Judgement(Request):
-    pass
+    project: OptionalText = Field(None, description="Where a global rule is kept, if it conflicts in several projects.")
 
 
 @takes(WriteDown, without=("id",))
