@@ -183,3 +183,35 @@ def test_stores_of_the_release_that_are_upgraded(link, machine, first_release):
     assert link.sync(reader) == NOTHING | {"received": sent}
     assert author.stored().keys() <= memories
     assert_at_rest(link, author, reader)
+
+
+def gemini_command(number, line, output):
+    response = {"functionResponse": {"response": {"output": f"Output: {output}\nExit Code: {number % 2}"}}}
+    call = {"id": f"call{number}", "name": "run_shell_command", "args": {"command": line}, "result": [response]}
+    return {"id": f"said{number}", "type": "gemini", "content": "", "toolCalls": [call]}
+
+
+def test_commands_without_ids_are_not_doubled_when_their_transcript_is_read_again(first_release, tmp_path, shop):
+    filler = "".join(f"step {number} of the build\n" for number in range(30))
+    outputs = [
+        "(pass) adds\n(fail) rounds [2ms]\n 1 pass\n 1 fail",
+        f"{filler}--- FAIL: TestCart (0.00s)\n{filler}\u2717 cart rounds\nlint/style/useConst\n{filler}",
+        "@shop/cart:test: 3 passed\n\n\x1b[32m Tasks: 1 successful\x1b[0m",
+    ]
+    lines = ["bun test", "go test ./... | tail -80", "cd shop && cat cart.py", "sed -n 1,80p cart.py; git diff"]
+    runs = [(line, output) for line in lines for output in outputs for _ in ("passes", "fails")]
+    transcript = tmp_path / "session.jsonl"
+    added = "".join(json.dumps(gemini_command(number, *run)) + "\n" for number, run in enumerate(runs))
+    transcript.write_text((CHECKOUT / "tests/data/transcripts/gemini-cli-main.jsonl").read_text() + added)
+    machine = Machine(tmp_path / "data", shop, first_release)
+    machine.run("import-history", transcript, "--json")
+    kinds = "('command', 'file-read', 'file-write', 'research', 'prompt')"
+    recorded = f"SELECT gid FROM memories WHERE type IN {kinds} ORDER BY id"
+    before = machine.query(recorded)
+    assert len(before) > len(runs)
+
+    machine.upgrade()
+    for _ in ("after the upgrade", "when it has grown"):
+        machine.run("import-history", transcript, "--json")
+        assert machine.query(recorded) == before
+        transcript.write_text(transcript.read_text() + "{}\n")

@@ -71,7 +71,8 @@ def judge_by_output(command: Command, output: str) -> bool | None:
 def telling_lines(output: str, *, failed: bool) -> str:
     """The errors with their places, and the closing lines.
 
-    Where an editor gives a call no id, these are part of the record's global id, so a change doubles old records.
+    Where an editor gives a call no id, these are part of the record's global id, so a change doubles old records
+    unless their transcripts are marked as outdated.
     """
     if not failed and len(every := output.splitlines()) > 8 * _TELLING_LINES:  # only its ends can be chosen
         output = "\n".join(every[: 4 * _TELLING_LINES] + every[-4 * _TELLING_LINES :])

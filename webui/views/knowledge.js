@@ -3,7 +3,15 @@
 import { el } from "../dom.js";
 import { ago, number, projectLabel } from "../format.js";
 import { badge, button, card, dotted, list, notice, page, row, tabs } from "../parts/basics.js";
-import { GLOBAL_PROJECT, addKnowledge, edit, memoryLine, pinButton, verdictButton, wrongButton } from "../parts/memories.js";
+import {
+  GLOBAL_PROJECT,
+  addKnowledge,
+  edit,
+  memoryLine,
+  pinButton,
+  verdictButton,
+  wrongButton,
+} from "../parts/memories.js";
 import { linkHere, linkTo } from "../route.js";
 import { get } from "../worker.js";
 
