@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.support import fetch_model, move_to_scratch
 
-NAMES = ("hook", "redaction", "ranking", "prompts", "rules", "history", "scale", "feed", "hub")
+NAMES = ("hook", "redaction", "ranking", "prompts", "real_sessions", "history", "scale", "feed", "hub")
 NEED_DATA = NAMES[2:]
 
 

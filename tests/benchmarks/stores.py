@@ -107,7 +107,7 @@ def build(material, home, size):
                     index = place if draft.kind in ("prompt", "message") else None
                     placed = replace(draft, project_id=project.id, session_id=session.id, message_index=index, as_of=at)
                     store.vectors.put(
-                        MemoryChanges(store).add(placed, gid, gid, at), material.model, [vector.tobytes()]
+                        MemoryChanges(store).add(placed, gid, gid, at), material.model, {0: vector.tobytes()}
                     )
         store.integrity.optimise()
         store.db.erase_log()

@@ -1,10 +1,13 @@
 """Memories and checkpoints as text for a person or a model to read."""
 
+from dataclasses import replace
+
 from totalrecall.language.text import keep_ends, one_line, some_of
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, Summary
 from totalrecall.memory.records import Checkpoint, Memory, Task
+from totalrecall.memory.summary_text import summary_text
 from totalrecall.recall.entries import drift_note
-from totalrecall.search.snippets import headline
+from totalrecall.search.snippets import snippet
 from totalrecall.story.summaries import given_up_line
 from totalrecall.times import describe_day, to_datetime
 
@@ -84,8 +87,18 @@ def task_page(task: Task) -> str:
     return "\n  ".join([f"{_minute(task.started_at)} {task.title}", *lines])
 
 
+def _headline(memory: Memory, query: str) -> tuple[str, str]:
+    """A line's two parts. What was said has no title apart from its own words."""
+    if memory.kind in ("prompt", "message"):
+        return snippet("", memory.content, query, 200), ""
+    content = memory.content
+    if isinstance(memory.details, Summary):  # its title says what was asked
+        content = summary_text(replace(memory.details, request=""))
+    return one_line(memory.title, 120), snippet(memory.title, content, query, 160)
+
+
 def timeline_line(memory: Memory) -> str:
-    title, line = headline(memory.kind, memory.title, memory.content, "")
+    title, line = _headline(memory, "")
     start = f"#{memory.id} {memory.type} ({', '.join([_minute(memory.created_at), *standing(memory)])}): {title}"
     return f"{start} | {line}" if line else start
 
@@ -95,7 +108,7 @@ def _minute(at: int) -> str:
 
 
 def listing_line(memory: Memory, now: int, query: str = "") -> str:
-    title, line = headline(memory.kind, memory.title, memory.content, query)
+    title, line = _headline(memory, query)
     facts = ", ".join([describe_day(memory.as_of, now), *standing(memory)])
     start = f"#{memory.id} {memory.type} ({facts}): {title}"
     return f"{start} | {line}" if line else start

@@ -28,12 +28,3 @@ def snippet(title: str, content: str, query: str, limit: int) -> str:
     if start < limit - _LEAD:
         return one_line(text, limit)
     return "..." + one_line(text[max(text.rfind(" ", 0, start - _LEAD), start - 2 * _LEAD) + 1 :], limit - 3)
-
-
-def headline(kind: str, title: str, content: str, query: str) -> tuple[str, str]:
-    """A result's first and second line. What was said has no title apart from its own words."""
-    if kind in ("prompt", "message"):
-        return snippet("", content, query, 200), ""
-    if kind == "summary":  # its title is its request
-        content = re.sub(r"\ARequest: .*\n", "", content)
-    return one_line(title, 120), snippet(title, content, query, 160)
