@@ -44,6 +44,15 @@ def test_commands_lead_only_when_the_query_is_about_them(refunds, memory):
     assert memory.hybrid_search("grep -rn instalment")[0].type == "command"
 
 
+def test_everyday_words_that_a_command_printed_are_answered_with_prose(session, memory):
+    session.prompt("Why is the nightly run red?")
+    session.fail("pytest", "build error: 2 tests failed")
+    session.reply("The build error comes from the clock: two tests fail when the run passes midnight.")
+    for query in ("tests fail", "build error"):
+        assert memory.hybrid_search(query)[0].type != "command"
+    assert memory.hybrid_search("2 tests failed")[0].type == "command"
+
+
 def test_a_prompt_is_told_the_cause_and_not_a_title(model, refunds, new_session, core):
     core.indexer.embed_waiting(100)
     assert CAUSE in new_session().prompt("Round each instalment by itself, and drop the remainder logic")

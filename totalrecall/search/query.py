@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from totalrecall.language.commands import Command
+from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
 from totalrecall.language.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pairs
 from totalrecall.store.keywords import Phrase
 
@@ -60,6 +60,7 @@ def is_about_tools(text: str) -> bool:
     """Whether it is a command, a path, an identifier or an error, as against a question that mentions one."""
     words = WORD.findall(text.lower())
     is_a_sentence = text.rstrip().endswith("?") or 4 * sum(word in STOP_WORDS for word in words) > len(words) > 3
-    return bool(_ERROR.search(text)) or (
-        not is_a_sentence and bool(_TECHNICAL.search(text) or Command.parse(text).is_check)
-    )
+    command = Command.parse(text)
+    # A script may be called `tests` or `build`, but a query that begins so is ordinary talk.
+    names_a_runner = command.is_check and bool(command.program in PURPOSE_OF_TOOL or command.tasks)
+    return bool(_ERROR.search(text)) or (not is_a_sentence and bool(names_a_runner or _TECHNICAL.search(text)))

@@ -16,6 +16,7 @@ NEIGHBOURS = {-1: 0.4, 1: 0.3, -2: 0.3, 2: 0.3}
 SESSION_WEIGHT = 0.7
 CROWDING = 0.93  # each further result from one session counts this much less
 _LEAST_AFTER_CROWDING = 0.6
+_QUOTED_WORDS = 3  # fewer stand in some output by chance
 TOOL_OUTPUT = 0.45  # what its match counts for, unless the query is about it
 _BARE = 0.5
 _ECHO = 0.4
@@ -58,7 +59,7 @@ def worth(memory: Memory, query: str, wants_tools: bool) -> float:
     """Prose answers questions. That a file was read says little, however well its short title matches."""
     if is_prose(memory):
         return 1
-    is_quoted = " " in query and query.casefold() in memory.content.casefold()
+    is_quoted = len(query.split()) >= _QUOTED_WORDS and query.casefold() in memory.content.casefold()
     share = 1 if wants_tools or is_quoted else TOOL_OUTPUT
     return share * _BARE if memory.type in ("file-read", "todos", "title") else share
 
