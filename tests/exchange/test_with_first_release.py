@@ -194,13 +194,18 @@ def gemini_command(number, line, output):
 def test_commands_without_ids_are_not_doubled_when_their_transcript_is_read_again(first_release, tmp_path, shop):
     filler = "".join(f"step {number} of the build\n" for number in range(30))
     outputs = [
-        "(pass) adds\n(fail) rounds [2ms]\n 1 pass\n 1 fail",
+        "(pass) adds\n(fail) rounds [2ms]\n 1 pass\n 1 fail",  # which that release took for a pass
         f"{filler}--- FAIL: TestCart (0.00s)\n{filler}\u2717 cart rounds\nlint/style/useConst\n{filler}",
         "@shop/cart:test: 3 passed\n\n\x1b[32m Tasks: 1 successful\x1b[0m",
     ]
-    lines = ["bun test", "go test ./... | tail -80", "cd shop && cat cart.py", "sed -n 1,80p cart.py; git diff"]
+    lines = [
+        "bun run test | tail",
+        "go test ./... | tail -80",
+        "cd shop && cat cart.py",
+        "sed -n 1,80p cart.py; git diff",
+    ]
     runs = [(line, output) for line in lines for output in outputs for _ in ("passes", "fails")]
-    transcript = tmp_path / "session.jsonl"
+    transcript = tmp_path / "session-a63a41d8.jsonl"  # as Gemini CLI names it
     added = "".join(json.dumps(gemini_command(number, *run)) + "\n" for number, run in enumerate(runs))
     transcript.write_text((CHECKOUT / "tests/data/transcripts/gemini-cli-main.jsonl").read_text() + added)
     machine = Machine(tmp_path / "data", shop, first_release)

@@ -82,3 +82,15 @@ def test_each_session_is_derived_once(core, session, monkeypatch):
     monkeypatch.setattr(summaries, "compose", lambda *given: composed.append(given) or compose(*given))
     assert len(ForgetMany(matching="heron", confirm=True).run(core).ids) == 10
     assert len(composed) == 1
+
+
+def test_hundreds_leave_no_trace_in_the_keyword_index(core, memory, home):
+    kept, later = (memory.store_observation("note", "Kept", text) for text in ("avocet", "zzplover"))
+    for number in range(150):
+        memory.store_observation("note", f"Invoice {number}", f"For ospreycorp, reference qqheron{number}")
+    assert len(memory.forget_many(matching="ospreycorp", confirm=True).ids) == 150
+    assert files_holding(home.root, "spreycorp") == files_holding(home.root, "qheron") == []
+    assert [found.id for found in memory.search("avocet").observations] == [kept]
+    memory.forget(later)
+    assert files_holding(home.root, "zplover") == []
+    core.store.db.run("INSERT INTO memory_words (memory_words) VALUES ('integrity-check')")

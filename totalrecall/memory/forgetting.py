@@ -111,8 +111,8 @@ class Forgetting:
     def _delete(self, memories: list[Memory]) -> None:
         for memory in memories:
             self._store.derivations.mark_spent(self._store.memories.sources(memory.id))
+        self._writer.delete_all(memories)
         for memory in memories:
-            self._writer.delete(memory)
             self._store.sharing.forget_their_side(memory.gid)
         for session_id in {memory.session_id for memory in memories if memory.session_id}:
             self._store.state.set(f"forgotten_in.{session_id}", True)  # a summary from the hub may still quote it

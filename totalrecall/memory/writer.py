@@ -35,6 +35,7 @@ MAX_TYPE = 100
 SNAPSHOT_SIZE = 10
 KNOWLEDGE_COMPARED = 500  # the newest entries, with each new one
 _MOST_CONFLICTS = 3
+_MANY = 100  # to delete at once: at least so many, and one in so many of the store
 
 # Saving the same observation again within this many seconds is a repeat.
 _REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "research": 120}
@@ -137,6 +138,13 @@ class Writer:
     def delete(self, memory: Memory) -> None:
         with self._store.db.joined():
             self._table.delete(memory)
+
+    def delete_all(self, memories: list[Memory]) -> None:
+        with self._store.db.joined():
+            if len(memories) >= max(_MANY, self._store.memories.total() // _MANY):
+                self._store.keywords.remove_many([memory.id for memory in memories])
+            for memory in memories:
+                self._table.delete(memory)
 
     def fold(self, memory: Memory, heir: Memory) -> None:
         """Delete a memory whose text `heir` has taken in. Its id leads there from now on."""

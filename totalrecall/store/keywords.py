@@ -82,6 +82,14 @@ class Keywords:
     def remove(self, memory_id: int) -> None:
         self._db.run("DELETE FROM memory_words WHERE rowid = ?", memory_id)
 
+    def remove_many(self, ids: list[int]) -> None:
+        """Inside a transaction. Writing the index anew leaves no trace either, and is quicker than wiping each word."""
+        secure_delete = "INSERT INTO memory_words (memory_words, rank) VALUES ('secure-delete', ?)"
+        self._db.run(secure_delete, 0)
+        self._db.run(f"DELETE FROM memory_words WHERE rowid IN {LISTED}", listed(ids))
+        self._db.run("INSERT INTO memory_words (memory_words) VALUES ('optimize')")
+        self._db.run(secure_delete, 1)
+
     def frequency(self, phrase: Phrase, most: int = -1) -> int:
         """How many memories of all projects hold the phrase, counting no further than `most`."""
         sql = "SELECT count(*) FROM (SELECT 1 FROM memory_words(?) LIMIT ?)"
