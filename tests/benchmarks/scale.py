@@ -22,7 +22,8 @@ from totalrecall import times
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.memory.records import Scope
-from totalrecall.recall.relevance import MOST, relevant_to
+from totalrecall.recall.at_prompt import MOST
+from totalrecall.recall.relevance import relevant_to
 from totalrecall.search.query import parse
 from totalrecall.service.control import WorkerControl
 from totalrecall.store.database import vector_extension

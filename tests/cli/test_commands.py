@@ -88,7 +88,7 @@ def test_a_search_beside_a_worker_does_not_load_the_model(model, worker, memory,
     eventually(lambda: worker.call("GET", "/api/status")["unembedded"] == 0)
     command = [sys.executable, "-X", "importtime", "-m", "totalrecall", "sem", "credentials renewal for authentication"]
     done = subprocess.run(command, cwd=shop, capture_output=True, text=True)
-    assert "#1 Login" in done.stdout
+    assert "> The login token is refreshed early" in done.stdout
     assert "onnxruntime" not in done.stderr
 
 

@@ -35,13 +35,13 @@ async def save_and_find(client):
 def test_a_decision_is_saved_and_found_and_the_worker_started(talk, home):
     saved, found, opened = talk(save_and_find)
     assert saved == "Saved as #1."
-    assert "#1 decision (today): Office | Łódź ở đây" in found
+    assert '#1 decision, today, "Office"\n> Łódź ở đây' in found
     assert "Alternatives: Kraków" in opened
     assert WorkerControl(home).is_alive
 
 
 def test_it_answers_by_keyword_and_leaves_a_stopped_worker_stopped(talk, home, no_worker, model):
-    assert "1 result in shop (by keyword only)" in talk(save_and_find)[1]
+    assert "> Kraków\nFound by keyword only." in talk(save_and_find)[1]
     assert not WorkerControl(home).is_alive
 
 

@@ -32,6 +32,15 @@ def test_a_healthy_installation_passes_and_the_trials_leave_no_memory(healthy, c
     assert (core.store.memories.total(), core.store.sessions.recent(None, 9)) == (1, [])
 
 
+def test_commands_need_no_vector_but_prose_does(model, session, core):
+    session.run("make zeppelin")
+    session.prompt("Why does it float?")
+    core.indexer.embed_waiting(10)
+    assert core.store.integrity.vector_index_agrees()
+    core.store.vectors.remove(core.store.db.value("SELECT min(memory_id) FROM embeddings"))
+    assert not core.store.integrity.vector_index_agrees()
+
+
 def test_each_fault_is_found_and_fixed(healthy, core, home, shop, no_worker):
     settings = CLAUDE.folder / "settings.json"
     settings.write_text(settings.read_text().replace(" -I -S ", " -I -S /gone", 1))

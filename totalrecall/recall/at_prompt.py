@@ -76,9 +76,7 @@ class Quoter:
     def _with_answer(self, hit: Hit) -> Hit | None:
         """A question says nothing without its answer, and neither does the same request again."""
         memory = hit.memory
-        asks = (
-            hit.passages[0].passage.text.endswith("?") or memory.content.casefold() == self._prompt.strip().casefold()
-        )
+        asks = hit.passage.text.endswith("?") or memory.content.casefold() == self._prompt.strip().casefold()
         if memory.kind != "prompt" or memory.details_as(Prompt).about or not asks:
             return hit
         reply = self._reply_to(memory)

@@ -126,7 +126,7 @@ class SearchResult(Stored):
             score=hit.score,
             source=hit.source,
             signals=hit.signals,
-            passage=hit.passages[0].passage.text,
+            passage=hit.passage.text,
             speaker=speaker_of(hit.memory),
             task=hit.task.title if hit.task else None,
             reversed_by=hit.reversed_by,

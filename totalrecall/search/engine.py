@@ -6,7 +6,7 @@ from dataclasses import replace
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import printable
 from totalrecall.memory.checks import check_number, check_text
-from totalrecall.memory.kinds import Kind
+from totalrecall.memory.kinds import TOOL_TYPES, Kind
 from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
 from totalrecall.memory.writer import MAX_TYPE
 from totalrecall.projects.freshness import Freshness
@@ -15,7 +15,6 @@ from totalrecall.search.gathering import Gatherer
 from totalrecall.search.indexer import Indexer
 from totalrecall.search.matching import Matches
 from totalrecall.search.passage_ranking import PassageRanking, is_conversation
-from totalrecall.search.passages import TOOL_TYPES
 from totalrecall.search.query import is_about_tools
 from totalrecall.search.ranking import Hit, Mode
 from totalrecall.search.retired import Retired

@@ -2,11 +2,9 @@
 
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.passages import Passage, cut
-from totalrecall.memory.kinds import Commit, Prompt, PullRequest
+from totalrecall.memory.kinds import TOOL_TYPES, Commit, Prompt, PullRequest
 from totalrecall.memory.records import Draft
 
-# What tools did and printed. It is found by keyword, and seldom answers a question.
-TOOL_TYPES = ("command", "file-read", "file-write", "research", "todos", "title")
 _MOST_EMBEDDED = 48
 
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from totalrecall.language.passages import Passage
 from totalrecall.memory.records import Memory, Task
 from totalrecall.search.passage_matching import Scored
-from totalrecall.search.passages import is_prose
+from totalrecall.search.passages import is_prose, passages_of
 from totalrecall.search.retired import Retired
 
 Mode = Literal["keyword", "vector", "hybrid"]
@@ -33,6 +34,11 @@ class Hit:
     passages: list[Scored] = field(default_factory=list)  # the best first
     reversed_by: int | None = None  # a later memory that overturns it
     task: Task | None = None
+
+    @property
+    def passage(self) -> Passage:
+        """The best, or the first where there was no query."""
+        return self.passages[0].passage if self.passages else passages_of(self.memory)[0]
 
 
 def in_order(hits: list[Hit]) -> list[Hit]:

@@ -2,7 +2,9 @@
 
 import apsw
 
+from totalrecall.memory.kinds import TOOL_TYPES
 from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed
 
 
 class Integrity:
@@ -29,8 +31,11 @@ class Integrity:
             return False
 
     def vector_index_agrees(self) -> bool:
-        waiting_or_done = "SELECT memory_id FROM embeddings UNION SELECT memory_id FROM embedding_queue"
-        if not self._same_ids("SELECT id FROM memories", f"SELECT * FROM ({waiting_or_done})"):
+        passed_over = (
+            f"SELECT id FROM memories WHERE type NOT IN {LISTED}"
+            " EXCEPT SELECT memory_id FROM embeddings EXCEPT SELECT memory_id FROM embedding_queue LIMIT 1"
+        )
+        if self._db.rows(passed_over, listed(TOOL_TYPES)):
             return False
         if self._db.vector_problem or not self._db.value("SELECT 1 FROM embeddings LIMIT 1"):
             return True

@@ -101,7 +101,7 @@ def hybrid_search(query: HybridQuery) -> Response:
             id=str(hit.memory.id),
             score=hit.score,
             source=hit.source,
-            passage=hit.passages[0].passage.text,
+            passage=hit.passage.text,
             signals=hit.signals | {"projectMatch": hit.signals["project"]},
         )
         for hit in query.build(searching.Search).run(caught_up())

@@ -18,7 +18,7 @@ from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.operations.searching import Search
 from totalrecall.recall.answers import speaker_of
 from totalrecall.sdk.results import Entry
-from totalrecall.search.passages import passages_of, title_beside
+from totalrecall.search.passages import title_beside
 from totalrecall.search.ranking import Hit
 from totalrecall.search.snippets import highlighted
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, caught_up, respond
@@ -102,8 +102,7 @@ def search(body: SearchRequest) -> Response:
     hits += search.run(caught_up())
     found = []
     for hit in {hit.memory.id: hit for hit in hits}.values():
-        memory = hit.memory
-        passage = hit.passages[0].passage if hit.passages else passages_of(memory)[0]
+        memory, passage = hit.memory, hit.passage
         heading = title_beside(memory) or (hit.task.title if hit.task else "") or one_line(memory.title, 120)
         title, snippet = (
             highlighted(text, search.query) for text in (heading, "" if passage.text == heading else passage.text)
