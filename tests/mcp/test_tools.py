@@ -51,3 +51,10 @@ def test_resume_gives_the_session_before_the_one_that_asks(tool, session, new_se
 def test_a_wrong_project_name_lists_the_right_ones(tool):
     tool("save_memory", title="Port", content="8443")
     assert "Projects with memories: shop." in tool("search", query="port", project="my-shop")
+
+
+def test_a_save_or_an_edit_that_was_redacted_says_so(tool):
+    secret = "PAY_TOKEN=made-up-55aa66bb"
+    assert "looked like a secret" in tool("store_knowledge", knowledge_type="decision", title="Pay", content=secret)
+    assert "looked like a secret" in tool("update_memory", id=1, title=secret)
+    assert "secret" not in tool("update_memory", id=1, title="Payments")

@@ -30,9 +30,9 @@ def test_a_rewritten_backup_keeps_its_date_and_all_else(backed_up, home, memory)
 def test_they_can_be_purged_afterwards_and_only_once(backed_up, home, memory):
     assert memory.forget(backed_up).backups
     assert backups_holding(home, "Quillfeather")
-    assert "Rewrote" in cli("backup", "purge")
+    assert "Rewrote" in cli("forget", "--backups", "--yes")
     assert backups_holding(home, "Quillfeather") == []
-    assert "No backup holds" in cli("backup", "purge")
+    assert "No backup holds" in cli("forget", "--backups", "--yes")
 
 
 def test_an_earlier_releases_backups_are_rewritten_and_a_damaged_one_is_named(home):

@@ -21,9 +21,15 @@ if TYPE_CHECKING:
 @yes_option
 @json_option
 def forget(core: Core, many: ForgetMany, memory_id: int | None, with_sources: bool, yes: bool, as_json: bool) -> None:
-    """Erase a memory, or all that the filters choose, and everything made from it."""
+    """Erase a memory, or all that the filters choose, and everything made from it.
+
+    --backups alone takes all that was forgotten before out of the backups.
+    """
     from totalrecall.operations.writing import Forget
 
+    if many.backups and memory_id is None and not many.has_filter:
+        _purge_backups(core, yes, as_json)
+        return
     if (memory_id is not None) == many.has_filter:
         raise click.UsageError("Give either an ID, or some of --matching, --session, --project and --before.")
     if memory_id is not None:
@@ -53,6 +59,8 @@ def _forget_one(core: Core, erase: Forget, yes: bool, as_json: bool) -> None:
         say(forgotten.describe())
         for source in forgotten.sources:
             say(f"  totalrecall forget {source}")
+        if not erase.backups and core.backups.files():
+            say("To take it out of the backups too: totalrecall forget --backups")
 
 
 def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None:
@@ -68,6 +76,17 @@ def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None
     if sweep.by_kind and not yes:
         confirm("Forget all of this for good?", yes)
         say(replace(many, confirm=True).run(core).describe())
+
+
+def _purge_backups(core: Core, yes: bool, as_json: bool) -> None:
+    confirm("Rewrite the backups without all that has been forgotten?", yes)
+    visited = core.backups.purge()
+    if as_json:
+        print_json({"rewritten": list(map(str, visited.found)), "backups": list(map(str, visited.failed))})
+        return
+    lines = [f"Rewrote {path}" for path in visited.found]
+    lines += [f"{path} cannot be rewritten. Delete it if you do not need it." for path in visited.failed]
+    say("\n".join(lines) or "No backup holds anything that was forgotten.")
 
 
 COMMANDS = [forget]

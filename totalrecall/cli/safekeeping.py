@@ -47,7 +47,7 @@ def doctor(fix: bool, as_json: bool) -> None:
 
 @click.group()
 def backup() -> None:
-    """Create, list, purge or restore backups."""
+    """Create, list or restore backups."""
 
 
 @backup.command()
@@ -61,20 +61,6 @@ def create(as_json: bool) -> None:
         print_json({"filename": made.path.name, "path": str(made.path), "stats": made.stats})
     else:
         say(f"Backed up to {made.path}")
-
-
-@backup.command()
-def purge() -> None:
-    """Rewrite the backups without all that has been forgotten."""
-    with progress_bar("Rewriting", None):
-        visited = open_core().backups.purge()
-    for path in visited.found:
-        say(f"Rewrote {path}")
-    for path in visited.failed:
-        say(f"{path} cannot be rewritten. Delete it if you do not need it.")
-    if not (visited.found or visited.failed):
-        say("No backup holds anything that was forgotten.")
-    raise click.exceptions.Exit(int(bool(visited.failed)))
 
 
 @backup.command("list")

@@ -85,6 +85,8 @@ def _value_after(text: str, name: re.Match[str], sensitivity: Sensitivity, befor
         return inside.span() if inside and is_own_tag and _is_secret(named, inside[0], None) else None
     if not (value := _VALUE.match(text, link.end())):
         return None
+    if value["quote"] == "`" and link[0] == ": " and _introduces_code(named, value["quoted"]):
+        return None
     if value["quote"]:
         return value.span("quoted") if _is_secret(named, value["quoted"], None) else None
     start, end = value.start("bare"), value.start("bare") + _length_of_bare(named, value["bare"])
@@ -102,6 +104,13 @@ def _how_linked(name: str, group: str, before: str) -> str:
     if group == "space" and (is_flag or is_in_netrc or before.endswith(_SETS_BY_POSITION) or name == "requirepass"):
         return "position"
     return "position" if group == "listed" and name.startswith("--") else group
+
+
+def _introduces_code(named: _Named, quoted: str) -> bool:
+    """As in "All tests pass: `make test`". Only a password has spaces in it."""
+    if named.name.lower() == "pass":
+        return " " in quoted or is_code(quoted)
+    return " " in quoted and named.sensitivity != "password"
 
 
 def _length_of_bare(named: _Named, bare: str) -> int:
@@ -155,8 +164,6 @@ def _is_about_a_secret(named: _Named, value: str) -> bool:
         return False
     if _BETWEEN_STRINGS.match(value):
         return True
-    if named.name.lower() == "pass" and " " in value:
-        return True  # "All tests pass: `make test`"
     if not _WORDS.fullmatch(value.rstrip("!?")):
         return False
     name = named.name.lower()

@@ -14,7 +14,7 @@ _USER_AND_PASSWORD = rf"""(?:{_QUOTED}|[\w.]{{1,40}}+), ?({_QUOTED})\s?\)"""
 
 # Each pattern is tried where one of its cues begins, and its group is the secret.
 _AT_CUES = (
-    (("://",), r"://[^\s:/\"'<>]{0,200}+:(?!\d{2,5}[/?#,])([^\s\"'<>]{1,300}(?<!/)|[^\s@\"'<>]{1,300}+)@"),
+    (("://",), r"://[^\s:/\"'<>\[]{0,200}+:(?!\d{2,5}[/?#,])([^\s\"'<>]{1,300}(?<!/)|[^\s@\"'<>]{1,300}+)@"),
     (("://",), r"(?:(?<=http)|(?<=https))://([A-Za-z0-9_-]{24,300}+)@"),
     (("hooks",), r"hooks(?:\.slack\.com/(?:services|workflows|triggers)/|(?<=/api/webhooks)/\d++/)([\w/-]{16,}+)"),
     (

@@ -24,7 +24,7 @@ _PLACEHOLDER = re.compile(
 _LEADS_ELSEWHERE = re.compile(
     r"""\\?\$[{(] | \$[A-Za-z_][\w:]*$ | \{\{ | <[\w -]*$ | \#\{
       | (?:~|\.{1,2})?/[a-z.][\w.-]*/[\w./-]*$ | (?:env|vault|arn|ssm):[\w/:-]+$
-      | [A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)$""",
+      | (?:[a-z_-]+/)+[a-z_-]+\.[a-z]{1,4}\b | [A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)$""",
     re.VERBOSE,
 )
 # How a secret is made or kept, which is what a note on the design puts after its name.
