@@ -5,7 +5,7 @@ import timeit
 from tests.support.made_up_secrets import FORMS, HARMLESS, KEYS, is_stored, random_values
 from totalrecall.memory.redaction import redact
 
-SMALL, LARGE = 50_000, 400_000
+SMALL, LARGE = 12_500, 100_000
 VALUES = 200  # of each alphabet, in each form
 UNITS = (
     *("insert into t (password) values ('a'", "kind: Secret\ndata:\n a", "x as the token ", "echo a |", "<token>"),
