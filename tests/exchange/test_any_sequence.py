@@ -200,7 +200,10 @@ class TwoMachines(RuleBasedStateMachine):
             one.core.hub.sync()
             one.sync_team()
         files = [file.read_text() for file in self.project.glob(".totalrecall/*/*.md")]
-        places = {"the hub": "\n".join(map(str, sql(self.url, "TABLE totalrecall_entries"))), "the team's files": str(files)}
+        places = {
+            "the hub": "\n".join(map(str, sql(self.url, "TABLE totalrecall_entries"))),
+            "the team's files": str(files),
+        }
         gone = self.words_of(self.forgotten)
         for who, one in enumerate(self.machines):
             places[f"machine {who}"] = one.text() + one.core.next_briefing(one.project)

@@ -50,6 +50,9 @@ class Derivations:
     def any_spent(self, record_ids: Iterable[int]) -> bool:
         return bool(self._db.value(f"SELECT 1 FROM spent_sources WHERE memory_id IN {LISTED}", listed(record_ids)))
 
+    def all_wrong_by_source(self) -> set[int]:
+        return set(self._db.column("SELECT memory_id FROM wrong_by_source"))
+
     def all_spent(self) -> set[int]:
         return set(self._db.column("SELECT memory_id FROM spent_sources"))
 

@@ -132,6 +132,17 @@ class HubLedger:
         rows = [(share.hub_project, *vars(entry).values()) for entry in entries]
         self._db.run_each("INSERT OR REPLACE INTO hub_entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
+    def note_on_hub(self, share: HubShare, keys: list[str]) -> None:
+        """Those of ours among them, with no version agreed, so that forgetting one erases it there."""
+        ours = (
+            f"FROM {LISTED.replace('?', '?3')} WHERE value IN (SELECT gid FROM memories WHERE project_id = ?2)"
+            " OR value IN (SELECT gid FROM tombstones WHERE for_good)"
+        )
+        values = (share.hub_project, share.project_id, listed(keys))
+        with self._db.transaction():
+            self._db.run(f"INSERT OR IGNORE INTO hub_entries SELECT ?1, value, 0, '', '', '', NULL {ours}", *values)
+            self._db.run(f"{_QUEUE} value, 0 {ours}", *values)
+
     def some_agreed(self, share: HubShare, limit: int) -> list[str]:
         """Keys that the hub must have. They are digests, so the first few are as good as any."""
         sql = "SELECT key FROM hub_entries WHERE hub_project = ? AND seq ORDER BY key LIMIT ?"

@@ -41,6 +41,7 @@ class Deriver:
             if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
                 self._store.sessions.restart_summary(session.id, session.last_event_at)
                 self._store.checkpoints.drop_automatic(session.id)
+                outliving.keep_watching(self._store, session.id)
                 return
             if existing and existing.state == "wrong" and self._has_gone_on(session, existing):
                 self._store.sessions.restart_summary(session.id, existing.as_of)
@@ -51,10 +52,15 @@ class Deriver:
             if existing and is_users_own:
                 self._store.tasks.replace(existing.id, session.id, composed.tasks if composed else [], VERSION)
             elif existing and outliving.is_watched(self._store, session.id):
-                self._carry_on(existing, session, composed)
+                if self._carry_on(existing, session, composed):
+                    self._store.checkpoints.drop_automatic(session.id)
+                    if composed:
+                        self._put_beside(existing.id, session, composed)
+                outliving.keep_watching(self._store, session.id)
                 return
             elif composed and (summary_id := self._put(composed.summary, existing)):
                 self._put_beside(summary_id, session, composed)
+                outliving.keep_watching(self._store, session.id)
                 return
             elif existing:
                 self._writer.delete(existing)
@@ -84,8 +90,8 @@ class Deriver:
         with self._store.transaction():
             if (session := self._recorded_session(session_id)) and self._ledger.is_own_session(session_id):
                 self._revise_rules_and_fixes(session)
-            self.summarise(session_id, even_if_edited=even_if_edited)
             self._revise_earlier_summaries(session_id, even_if_edited)
+            self.summarise(session_id, even_if_edited=even_if_edited)
 
     def rebuild(self, session_id: int) -> None:
         """Make a session's derivations again, except those that could not be made whole or have been judged."""
@@ -98,19 +104,15 @@ class Deriver:
                     self.summarise(session.id)
             self._ledger.finish_session(session_id, VERSION)
 
-    def _carry_on(self, summary: Memory, session: Session, composed: summaries.Composed | None) -> None:
+    def _carry_on(self, summary: Memory, session: Session, composed: summaries.Composed | None) -> bool:
+        """Returns whether it has changed."""
         draft = outliving.carried_on(self._store, summary, composed.summary.draft if composed else None)
-        if draft is summary:
-            return
-        self._store.checkpoints.drop_automatic(session.id)
         if draft is None:
             self._writer.delete(summary)
-        else:
+        elif draft is not summary:
             self._writer.rewrite(summary, draft)
-            self._store.tasks.replace(summary.id, session.id, [], VERSION)
-            if composed:
-                self._put_beside(summary.id, session, composed)
-        outliving.watch(self._store, session.id)
+            self._store.tasks.replace(summary.id, session.id, composed.tasks if composed else [], VERSION)
+        return draft is not summary
 
     def _recorded_session(self, session_id: int) -> Session | None:
         """A session of the SDK's has no editor, and is summarised by its owner."""
@@ -125,15 +127,23 @@ class Deriver:
         """One that was marked wrong has ended there, and still quotes its own stretch of the session."""
         if not ((session := self._recorded_session(session_id)) and session.summarised_since):
             return
-        memories, first = self._store.memories, gid_for(summaries.summary_key(replace(session, summarised_since=0)))
-        for old in memories.oldest(Scope(session_id=session.id, kinds=("summary",), history=True), -1):
+        memories = self._store.memories
+        stored = memories.oldest(Scope(session_id=session.id, kinds=("summary",), history=True), -1)
+        starts = {
+            gid_for(summaries.summary_key(replace(session, summarised_since=since))): since
+            for since in (0, *(summary.as_of + 1 for summary in stored))
+        }
+        for old in stored:
             sources = self._ledger.sources_of(old.id)
-            is_earlier = old.as_of < session.summarised_since and (sources or old.gid == first)
+            is_earlier = old.as_of < session.summarised_since and (sources or old.gid in starts)
             if not is_earlier or (old.details_as(Summary).edited and not even_if_edited):
                 continue
             times = [source.created_at for source in memories.get_many(sources)]
-            since = 0 if old.gid == first else min(times, default=old.as_of + 1)
-            if composed := summaries.compose(self._store, replace(session, summarised_since=since), old.as_of + 1):
+            since = starts.get(old.gid, min(times, default=old.as_of + 1))
+            composed = summaries.compose(self._store, replace(session, summarised_since=since), old.as_of + 1)
+            if outliving.is_watched(self._store, session.id):
+                self._carry_on(old, session, composed)
+            elif composed:
                 self._writer.rewrite(old, replace(composed.summary.draft, as_of=old.as_of))
                 self._store.tasks.replace(old.id, session.id, composed.tasks, VERSION)
             else:

@@ -16,6 +16,8 @@ from totalrecall.memory.kinds import Summary
 from totalrecall.memory.records import MAX_CONTENT, Draft, Memory, Scope
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.store import Store
+from totalrecall.story.retractions import Retractions
+from totalrecall.story.turns import is_record
 
 _ADDED_TO = ("investigated", "learned", "completed", "notes", "delivered")
 _LATEST = ("open_work", "last_request", "passing", "failing")
@@ -27,9 +29,21 @@ def is_watched(store: Store, session_id: int) -> bool:
 
 
 def watch(store: Store, session_id: int) -> None:
-    scope = Scope(session_id=session_id, kinds=("summary",), history=True)
-    told = {mark for summary in store.memories.oldest(scope, -1) for mark in _marks_of(summary)}
-    store.state.set(f"watched_in.{session_id}", sorted(told & _held(store, session_id)) if told else None)
+    """What the summary says and no record does is inherited from those that have gone."""
+    told, held = _told(store, session_id), _held(store, session_id)
+    _note(store, session_id, told, held, inherited=told - held)
+
+
+def keep_watching(store: Store, session_id: int) -> None:
+    """A later record that happens to use inherited words is not their source."""
+    if is_watched(store, session_id):
+        inherited = set(store.state.get(f"inherited_in.{session_id}") or ())
+        _note(store, session_id, _told(store, session_id), _held(store, session_id), inherited)
+
+
+def _note(store: Store, session_id: int, told: set[str], held: set[str], inherited: set[str]) -> None:
+    store.state.set(f"watched_in.{session_id}", sorted((told & held) - inherited) if told else None)
+    store.state.set(f"inherited_in.{session_id}", sorted(told & inherited))
 
 
 def hold_as_it_is(store: Store, session_id: int) -> None:
@@ -39,7 +53,7 @@ def hold_as_it_is(store: Store, session_id: int) -> None:
 
 def stop_watching(store: Store, session_id: int) -> None:
     if is_watched(store, session_id):
-        store.state.set(f"watched_in.{session_id}", None)
+        _note(store, session_id, set(), set(), set())
 
 
 def tells_more(store: Store, summary: Memory, from_records: Draft | None) -> bool:
@@ -93,9 +107,16 @@ def carried_on(store: Store, summary: Memory, from_records: Draft | None) -> Dra
     )
 
 
+def _told(store: Store, session_id: int) -> set[str]:
+    scope = Scope(session_id=session_id, kinds=("summary",), history=True)
+    return {mark for summary in store.memories.oldest(scope, -1) for mark in _marks_of(summary)}
+
+
 def _held(store: Store, session_id: int) -> set[str]:
     memories = store.memories.oldest(Scope(session_id=session_id), -1)
-    return {mark for memory in memories if memory.kind != "summary" for mark in _marks_of(memory)}
+    as_told = Retractions(store, session_id).as_told
+    told = [as_told(memory) if is_record(memory) else memory for memory in memories if memory.kind != "summary"]
+    return {mark for memory in told for mark in _marks_of(memory)}
 
 
 def _marks_of(memory: Memory) -> set[str]:

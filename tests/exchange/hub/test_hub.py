@@ -469,3 +469,48 @@ def test_a_session_that_is_touched_after_its_records_expired_keeps_its_summary(m
         first.core.forgetting.forget(first.holding("bluefinch").id)
     assert ["now handles coupons" in text for text in summaries()] == [True] * 2
     assert "bluefinch" not in str([one.memories() for one in (first, second)]) + first.briefing()
+
+
+def test_forgetting_reaches_what_was_sent_before_the_hub_was_added_anew(machine, url):
+    one = machine()
+    one.work("bluefinch")
+    one.sync()
+    one.core.hub.remove()
+    one.core.hub.add(url)
+    one.core.hub.share(str(one.clone), knowledge_only=True)
+    one.sync()
+    assert "Request: " in on_hub(url)
+    one.core.forgetting.forget(one.holding("Please").id)
+    settle(one)
+    assert ("implement bluefinch" in on_hub(url), one.core.hub.status().projects[0].pending) == (False, 0)
+    one.core.hub.share(str(one.clone), knowledge_only=False)
+    settle(one, other := machine())
+    assert one.state() == other.state()
+
+
+def test_a_summary_that_expired_on_one_machine_still_loses_what_another_forgets(machine, url):
+    first, second = machine(), machine()
+    session = first.work("bluefinch")
+    settle(first, second)
+    first.clock.advance(days=50)
+    first.core.retention.apply(one_age(30))
+    session.end()
+    settle(first, second)
+    assert "implement bluefinch" in second.memories(kinds=("summary",))[0].content
+    second.core.forgetting.forget(second.holding("Please").id)
+    settle(second, first)
+    assert "implement bluefinch" not in on_hub(url) + str(second.state())
+
+
+def test_an_earlier_summary_outlives_its_records_too(machine):
+    one = machine()
+    session = one.work("coupons")
+    [before] = one.memories(kinds=("summary",))
+    one.core.reviewing.judge(before.id, "wrong")
+    one.clock.advance(days=50)
+    one.core.retention.apply(EXPIRIES["all"])
+    session.prompt("Please implement refunds for bluefinch")
+    session.reply("Refunds are paid out nightly.")
+    one.core.forgetting.forget(one.holding("bluefinch").id)
+    assert one.core.store.memories.require(before.id).content == before.content
+    assert "bluefinch" not in str(one.memories())

@@ -103,6 +103,7 @@ class Export:
             line = {"_type": "session"} | portable_session(store, session).model_dump()
             yield line | ({"losses": losses} if losses else {})
         spent, unshared = store.derivations.all_spent(), store.sharing.unshared()
+        wrong_by_source = store.derivations.all_wrong_by_source()
         for memory in self._memories():
             row = _row(memory)
             ours = portable_memory(store, memory).model_dump(exclude_defaults=True)
@@ -111,6 +112,7 @@ class Export:
                 del ours["content"]
             folded = store.memories.folded_into(memory.id) if memory.details_as(Observation).folded else []
             beside = {"folded_ids": folded, "is_spent": memory.id in spent, "is_unshared": memory.gid in unshared}
+            beside["is_wrong_by_source"] = memory.id in wrong_by_source
             yield row | {"memory": ours} | {name: value for name, value in beside.items() if value}
         if not scope.type:
             for session in self._sessions():

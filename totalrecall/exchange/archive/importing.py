@@ -109,6 +109,7 @@ class _Parts(BaseModel):
     folded_ids: list[Count] = []
     is_spent: bool = False
     is_unshared: bool = False
+    is_wrong_by_source: bool = False
     losses: list[str] = []
     gids: list[Gid] = []
     forgotten: list[Gid] = []
@@ -285,7 +286,7 @@ class Importer:
     def _forget_again_in(self, session_id: int) -> None:
         """The export's summary and checkpoint were written before the forgetting."""
         self._store.state.set(f"forgotten_in.{session_id}", True)
-        self._deriver.summarise(session_id, even_if_edited=session_id in self._summarised)
+        self._deriver.rederive(session_id, even_if_edited=session_id in self._summarised)
 
     def _memory(self, kind: str, record: Record) -> bool:
         outside = {name: record[name] for name in ("type", "title") if name in record}
@@ -301,6 +302,8 @@ class Importer:
         memory_id = self._receiver.take_memory(given)
         if parts.is_spent:
             self._store.derivations.mark_spent([memory_id])
+        if parts.is_wrong_by_source:
+            self._store.derivations.mark_wrong_by_source(memory_id)
         if parts.is_unshared:
             self._store.sharing.set_unshared(given.gid, True)
         if given.kind == "summary" and (session_id := self._store.memories.require(memory_id).session_id):

@@ -118,8 +118,10 @@ def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None) -> tu
     elif base and (store.tombstones.is_for_good(key) or key not in store.tombstones):
         kind = edit = FORGOTTEN if key in store.tombstones else REMOVED
         body = None
-        if share.knowledge_only and store.changes.was_deleted("summary", key):  # whose versions are not pulled
-            seq = ANY_VERSION
+        if kind == REMOVED and share.knowledge_only and store.changes.was_deleted("summary", key):
+            seq = ANY_VERSION  # as its versions are not pulled
+        elif kind == REMOVED and not base.edits:
+            return None
     else:  # it was never sent, or has only expired here
         return None
     edits = base.edits.split() if base and kind != FORGOTTEN else []

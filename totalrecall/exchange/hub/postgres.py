@@ -135,6 +135,10 @@ class Postgres:
         sql = "SELECT count(*) FROM totalrecall_entries WHERE project = %s AND key = ANY(%s::text[])"
         return bool(self._rows(sql, project, keys)[0][0] == len(keys))
 
+    def keys_beyond_knowledge(self, project: int) -> list[str]:
+        sql = "SELECT key FROM totalrecall_entries WHERE project = %s AND kind != 'knowledge' AND body IS NOT NULL"
+        return [key for (key,) in self._rows(sql, project)]
+
     def disown_batches(self, project: int) -> None:
         """Every machine then takes the hub for a restored one, and sends what it lacks."""
         with suppress(psycopg.errors.InsufficientPrivilege), self._in_turn(project):

@@ -171,6 +171,8 @@ class Hub:
         if head == after:
             return
         self._ledger.note_head(share, head, mark)
+        if share.knowledge_only and not after:  # more may have been sent before, of which this store has no note
+            self._ledger.note_on_hub(share, hub.keys_beyond_knowledge(share.hub_project))
         merge, erased = Merge(self._parts, share, outcome), outcome.erased
         while entries := hub.entries(
             share.hub_project, after, head, _PULLED_AT_ONCE, knowledge_only=share.knowledge_only
