@@ -220,3 +220,17 @@ def test_commands_without_ids_are_not_doubled_when_their_transcript_is_read_agai
         machine.run("import-history", transcript, "--json")
         assert machine.query(recorded) == before
         transcript.write_text(transcript.read_text() + "{}\n")
+
+
+@pytest.mark.parametrize("link", ["team folder"], indirect=True)
+def test_a_file_written_by_hand_that_the_release_took_in(link, machine, first_release, shop):
+    (folder := shop / ".totalrecall/knowledge").mkdir(parents=True)
+    (folder / "queue.md").write_text("Jobs go to SQS")
+    old, upgraded, new = machine("old", first_release), machine("upgraded", first_release), machine("new", peer.answer)
+    assert [link.sync(one) for one in (old, upgraded, new)] == [NOTHING | {"received": 1}] * 3
+    upgraded.upgrade()
+    assert (link.sync(upgraded), upgraded.stored()) == (NOTHING, old.stored())
+    new.run("forget", "1", "--yes")
+    for one in (new, old, upgraded):
+        link.sync(one)
+        assert one.stored() == {}
