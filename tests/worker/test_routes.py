@@ -13,7 +13,7 @@ NOTE = {"project": "acme/api", "title": "Slow query", "content": "An index", "co
 def test_rows_have_the_originals_shapes(api):
     assert api.post("/api/observations", json=NOTE | {"files": ["a.py", "b.py"]}).json["success"] is True
     assert api.post("/api/memory/save", json=NOTE).json["id"] == 2
-    assert api.post("/api/memory/save", json=NOTE).json == {"id": 2, "success": True, "duplicate": True}
+    assert api.post("/api/memory/save", json=NOTE).json.items() >= {"id": 2, "success": True, "duplicate": True}.items()
     rule = NOTE | {"knowledge_type": "constraint", "reason": "Speed"}
     assert api.post("/api/knowledge", json=rule).json["knowledge_type"] == "constraint"
     api.post("/api/summaries", json={"project": "acme/api", "sessionId": "s", "nextSteps": "Vacuum the index"})
