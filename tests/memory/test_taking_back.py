@@ -160,7 +160,9 @@ def test_work_after_a_wrong_summary_is_summarised(core, turn, stored, memory, br
     turn("Add an invoice page for Osprey", "invoice.py", "Added the invoice page.")
     [wrong] = stored("summary")
     memory.review_memory(wrong.id, "wrong")
+    assert memory.get_latest_project_checkpoint() is None
     turn("Speed up the thumbnail cache", "thumbnails.py", "The cache is twice as quick.")
+    assert memory.get_latest_project_checkpoint().task == "Speed up the thumbnail cache"
     assert "Asked: Speed up the thumbnail cache" in briefing()
     assert "invoice" not in briefing()
 

@@ -63,6 +63,13 @@ def test_what_never_passed_or_has_stopped_working_is_left_out(session, new_sessi
     assert commands(memory) == [("npm test", "")]
 
 
+def test_a_run_whose_status_was_masked_proves_nothing(session, memory):
+    session.run("node scripts/seed.js || true", "Cannot find the module")
+    assert commands(memory, "seed") == []
+    session.run("node scripts/seed.js", "12 rows")
+    assert commands(memory, "seed") == [("node scripts/seed.js", "")]
+
+
 def test_every_adapter_answers_by_purpose_or_word(session, shop, memory, api, tool):
     for line in ("make lint && make test", "npm run dev", "alembic upgrade head", "git status", "ls"):
         session.run(line)

@@ -158,6 +158,18 @@ def test_open_work_is_what_was_left_and_no_offer(session, tasks, reply, left):
     assert texts(tasks()[0].open_work) == left
 
 
+def test_a_proposal_is_no_outcome_and_its_steps_close_when_work_goes_on(session, tasks):
+    steps = "| Step | What | Status |\n|---|---|---|\n| 1 | Drop the coupons table | Todo |"
+    work(
+        session, "Clear out the old schema", "notes.md", f"Coupons and gifts would go.\n\n{steps}\n\nShall I go ahead?"
+    )
+    assert texts(tasks()[0].open_work) == ["Drop the coupons table; Todo"]
+    work(session, "keep gifts, the rest can go", "shop/schema.py", "Only gifts remain of the old schema.")
+    assert [(texts(task.outcome), task.open_work) for task in tasks()] == [
+        (["Only gifts remain of the old schema."], [])
+    ]
+
+
 def test_what_the_user_puts_off_is_open(session, tasks):
     work(session, "Add partial refunds", "shop/refunds.py", "Refunds work. Should vouchers be refundable too?")
     session.prompt("let's leave that for later")

@@ -7,6 +7,9 @@ from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
 
 _SNAPSHOT_TEXT = 200
+# An automatic checkpoint says what its session's last summary says.
+_IS_WRONG = """c.automatic AND 'wrong' IS (
+    SELECT state FROM memories WHERE session_id = c.session_id AND kind = 'summary' ORDER BY id DESC LIMIT 1)"""
 
 
 class Checkpoints:
@@ -64,7 +67,7 @@ class Checkpoints:
         rows = self._db.rows(
             "SELECT c.id, c.session_id, p.name, c.created_at, c.automatic, c.task, c.progress, c.next_steps,"
             " c.open_questions, c.relevant_files FROM checkpoints c JOIN sessions s ON s.id = c.session_id"
-            f" JOIN projects p ON p.id = s.project_id WHERE {where}"
+            f" JOIN projects p ON p.id = s.project_id WHERE {where} AND NOT ({_IS_WRONG})"
             " ORDER BY c.created_at DESC, c.id DESC LIMIT ?",
             *values,
         )

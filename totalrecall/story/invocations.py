@@ -59,7 +59,8 @@ def _result(command: Command, run: CommandRun, content: str, said: str, steps: i
         return "not found" if steps == 1 or (command.tasks or [command.program])[0] in said else "unclear"
     if run.outcome == "failed" or output.reports_failure(said):
         return "failed" if steps == 1 else "unclear"
-    return "passed" if run.outcome == "passed" and not command.is_check else "unclear"
+    is_masked = any(step.program in ("true", ":") for step in read_steps(run.command))  # as by `|| true`
+    return "passed" if run.outcome == "passed" and not (command.is_check or is_masked) else "unclear"
 
 
 def _steps_that_work(run: CommandRun, root: str) -> Iterator[tuple[Command, Invocation]]:

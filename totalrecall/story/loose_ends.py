@@ -128,7 +128,8 @@ def _raised_in(turns: list[Turn], place: int) -> list[_Item]:
             is_advice = not sentence_.listed or not turn.did_work
             found.append(_Item(_quote(sentence_.text.rstrip(":"), turn.reply), place, is_advice))
         rows = (row for row in table_rows(turn.reply.text) if any(map(_OPEN_CELL.match, row[1:])))
-        found += [_Item(_quote("; ".join(filter(None, row)), turn.reply), place) for row in rows]
+        texts = ("; ".join(cell for cell in row if cell and not cell.isdigit()) for row in rows)
+        found += [_Item(_quote(text, turn.reply), place, is_advice=turn.asks_leave) for text in texts]
         last = turn.reply_prose[-1].text if turn.reply_prose else ""
         if turn is turns[-1] and not turn.edits and _AWAITS_A_YES.match(last):
             found.append(_Item(_quote(last, turn.reply), place))

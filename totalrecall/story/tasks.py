@@ -47,7 +47,13 @@ def _task(turns: list[Turn], talk: discussion.Discussion, open_work: list[Quote]
 
 
 def _outcome(turns: list[Turn], undone: dict[int, int]) -> list[Quote]:
-    told = [(turn, quote) for turn in turns if (quote := outcome_of(turn)) and quote.source not in undone]
+    # How a turn that stopped to ask leave came out is told by the next.
+    tellers = [
+        after if turn.asks_leave and after.did_work else turn
+        for turn, after in zip(turns, [*turns[1:], Turn()], strict=True)
+    ]
+    quotes = zip(turns, map(outcome_of, tellers), strict=True)
+    told = [(turn, quote) for turn, quote in quotes if quote and quote.source not in undone]
     edited = [(turn, quote) for turn, quote in told if turn.edits]
     if not edited:
         return [quote for _, quote in told[-1:]]

@@ -13,6 +13,7 @@ from totalrecall.story.wording import is_narration
 
 _READ = 20_000  # characters of a message
 _OUTSIDE_THE_PROJECT = re.compile(r"/|\w:/")
+_ASKS_LEAVE = re.compile(r"(?i)\b(?:go ahead|proceed)(?: with (?:th\w+|it|(?:the )?implementation))?\?$")
 
 
 @dataclass
@@ -38,6 +39,11 @@ class Turn:
     @cached_property
     def reply_prose(self) -> list[Sentence]:
         return read_prose(self.reply.text) if self.reply else []
+
+    @property
+    def asks_leave(self) -> bool:
+        """Whether its reply tells what it is about to do, and waits for a yes."""
+        return any(_ASKS_LEAVE.search(sentence.text) for sentence in self.reply_prose[-1:])
 
     @cached_property
     def edits(self) -> list[str]:
