@@ -54,7 +54,7 @@ def test_a_decision_made_in_codex_reaches_claude_code_and_gemini_cli(client, cor
         for known in ("Jobs go to SQS", "money is integer cents", "The discount is now a percentage"):
             assert known in claude.requests(name)[0]
     assert "This error was fixed before" in gemini.requests("gemini")[1]
-    assert "Queue | Jobs go to SQS" in gemini.requests("gemini")[2]
+    assert "> Jobs go to SQS" in gemini.requests("gemini")[2]
 
     core.spool.drain(30)
     captured = [memory.title for memory in core.store.memories.oldest(Scope(), 99)]

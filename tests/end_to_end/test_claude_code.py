@@ -72,7 +72,7 @@ def test_a_decision_saved_through_mcp_is_found_through_mcp(claude, shop, memory,
     [saved] = memory.search("SQS").observations
     assert (saved.origin, bool(saved.session)) == ("assistant", True)
     assert f"Saved as #{saved.id}." in claude.requests("save")[-1]
-    assert f"#{saved.id} decision (today): Queue | Jobs go to SQS" in claude.requests("find")[-1]
+    assert rf"#{saved.id} decision, today, \"Queue\"\n> Jobs go to SQS" in claude.requests("find")[-1]
 
 
 def test_each_moment_reaches_the_model_and_a_superseded_decision_never_does(claude, tmp_path, model):

@@ -8,7 +8,7 @@ from totalrecall.language.passages import LONGEST
 from totalrecall.language.text import one_line
 from totalrecall.language.words import content_words
 from totalrecall.memory.kinds import Prompt, Summary
-from totalrecall.memory.records import Memory
+from totalrecall.memory.records import Memory, Scope
 from totalrecall.recall.answers import label
 from totalrecall.recall.block import quoted
 from totalrecall.recall.entries import knowledge_line
@@ -74,8 +74,10 @@ class Quoter:
                 yield Entry(hit.memory.id, hit.score, line)
 
     def _with_answer(self, hit: Hit) -> Hit | None:
-        """A question says nothing without its answer, and neither does the same request again."""
+        """A question says nothing without its answer, nor does the same request again, or one that led to nothing."""
         memory = hit.memory
+        if memory.kind == "prompt" and not self._store.memories.summaries(Scope(session_id=memory.session_id), 1):
+            return None
         asks = hit.passage.text.endswith("?") or memory.content.casefold() == self._prompt.strip().casefold()
         if memory.kind != "prompt" or memory.details_as(Prompt).about or not asks:
             return hit
