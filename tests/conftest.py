@@ -190,11 +190,16 @@ def api(app):
     return client
 
 
-def pytest_collection_modifyitems(items):
-    """The folders with the longest tests go first, or one core would end the run alone."""
+def pytest_collection_modifyitems(config, items):
+    if not (EVERYTHING or config.getoption("--slow")):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip("slow: pass --slow, or run .ci/run"))
+    # The folders with the longest tests go first, or one core would end the run alone.
     first = ("end_to_end", "faults", "worker", "plugins")
     items.sort(key=lambda item: first.index(folder) if (folder := item.path.parent.name) in first else len(first))
 
 
 def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that only .ci/run runs otherwise")
     parser.addoption("--small-disk", action="store_true", help="for the fault tests, which run themselves again")
