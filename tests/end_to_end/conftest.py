@@ -7,24 +7,18 @@ from unittest.mock import patch
 
 import pytest
 
+from tests.clients import client_named
 from tests.support import CHECKOUT, cli, scratch_environment, unshare
 
 TOTALRECALL = [sys.executable, "-P", "-m", "totalrecall"]
 
 
-CLIENTS = {
-    "claude": ("--claude-code", "@anthropic-ai/claude-code-linux-*/claude"),
-    "codex": ("--codex", "@openai/codex/bin/codex.js"),
-    "gemini": ("--gemini-cli", ".bin/gemini"),
-}
-
-
 class RealClient:
     """The real client against a scripted model, in a network namespace with only loopback."""
 
-    def __init__(self, name, binary, folder):
+    def __init__(self, name, folder):
         self._name = name
-        self._binary = binary
+        self._client = client_named(name)
         self._folder = folder
         self.home = folder / "client-home"
 
@@ -35,22 +29,16 @@ class RealClient:
             self._install()
         steps = [*steps, self.command("worker", "stop")]
         script.write_text(json.dumps({"env": environment, "steps": steps}))
-        options = {
-            "client": self._name,
-            "binary": self._binary,
-            "home": self.home,
-            "project": project,
-            "script": script,
-        }
-        command = [sys.executable, CHECKOUT / "tests/support/drive_client.py", "--out", self._folder / "out"]
+        options = {"client": self._name, "home": self.home, "project": project, "script": script}
+        command = [sys.executable, "-m", "tests.clients.drive", "--out", self._folder / "out"]
         command += [part for name, value in options.items() for part in (f"--{name}", value)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=400)
+        done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, timeout=400)
         assert done.returncode == 0, done.stdout + done.stderr
 
     def _install(self):
         self.home.mkdir(exist_ok=True)
-        with patch.dict(os.environ, HOME=str(self.home), CLAUDE_CONFIG_DIR=str(self.home / ".claude")):
-            cli("install", CLIENTS[self._name][0])
+        with patch.dict(os.environ, HOME=str(self.home), **self._client.environment(self.home)):
+            cli("install", self._client.install_flag)
 
     def requests(self, name, lane="main"):
         """Each request that the model got in a session, as text."""
@@ -65,9 +53,8 @@ class RealClient:
 @pytest.fixture
 def client(require, tmp_path):
     def named(name):
-        binaries = sorted((CHECKOUT / "node_modules").glob(CLIENTS[name][1]))
-        require(binaries, f"the {name} client is not installed (npm install, on Linux)")
-        return RealClient(name, binaries[0], tmp_path)
+        require(client_named(name).binary(), f"the {name} client is not installed (.ci/run installs it, on Linux)")
+        return RealClient(name, tmp_path)
 
     isolate = [*unshare("--net"), "true"]
     require(shutil.which("unshare") and not subprocess.run(isolate).returncode, "network namespaces are not available")
