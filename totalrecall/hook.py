@@ -20,6 +20,7 @@ MAX_INPUT = 32 * 1024 * 1024
 ASK_SECONDS = 0.9
 BRIEF_SECONDS = 2.8
 WORTH_ASKING = (b'"file_path"', b"FAIL", b" failed", b"error TS", b"error[", b"ERR!")
+NOTHING_TO_SAY = {"beforeSubmitPrompt": b'{"continue":true}'}  # Cursor expects a verdict on each prompt
 NO_WINDOW = 0x08000000  # CREATE_NO_WINDOW, which `subprocess` defines on Windows alone
 
 
@@ -163,7 +164,7 @@ def run(data: str, editor: str, event: str, role: str) -> bytes:
         answer = ask_worker(data, record)
         if answer is None and role == "brief":
             return run_standby(data, record, deadline)
-        return answer or b""
+        return answer or NOTHING_TO_SAY.get(event, b"")
     return b""
 
 

@@ -23,10 +23,10 @@ def write(path, text):
     return path
 
 
-def fire(name, event, payload, folder=None):
+def fire(name, event, payload, folder=None, runner=None):
     command = editor_named(name).registered_hooks()[event]
-    data = b"\xef\xbb\xbf" * 2 + json.dumps(payload).encode()
-    done = subprocess.run(command, shell=True, input=data, capture_output=True, cwd=folder, check=True)
+    launch = editor_named(runner or name).launch(event, command, "\ufeff" * 2 + json.dumps(payload))
+    done = subprocess.run(launch.arguments, input=launch.stdin.encode(), capture_output=True, cwd=folder, check=True)
     return json.loads(done.stdout or "{}")
 
 
@@ -180,7 +180,7 @@ def test_an_editor_that_also_runs_claude_codes_hooks_is_captured_once(core, shop
         ("cursor", "beforeSubmitPrompt", cursor_payload(shop, "beforeSubmitPrompt", prompt="From Cursor")),
         ("vscode", "UserPromptSubmit", in_vscode),
     ):
-        fire("claude-code", "UserPromptSubmit", payload)
+        fire("claude-code", "UserPromptSubmit", payload, runner=name)
         if f"--{name}" in flags:
             fire(name, event, payload)
     assert stored(core) == ["From Cursor", "From VS Code"]

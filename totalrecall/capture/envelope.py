@@ -1,5 +1,6 @@
 """Reading what `hook.envelope` wrote."""
 
+import codecs
 import json
 import os
 from dataclasses import dataclass, replace
@@ -48,7 +49,8 @@ class Envelope:
 
     @property
     def probe(self) -> str | None:
-        return str(self._parsed[PROBE]) if self.payload.startswith(b'{"%s"' % PROBE.encode()) else None
+        opening = self.payload[:64].lstrip(codecs.BOM_UTF8)  # which PowerShell can put before it
+        return str(self._parsed[PROBE]) if opening.startswith(b'{"%s"' % PROBE.encode()) else None
 
     @cached_property
     def sender(self) -> tuple[Editor, str]:

@@ -2,7 +2,8 @@
 
 import os
 import re
-import shlex
+import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import ClassVar
 
 from totalrecall.editors import events
 from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, Planned, Prompted, TodosChanged, ToolUse
-from totalrecall.editors.kit import dialogue, tools
+from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
@@ -357,8 +358,10 @@ class ClaudeCode(Editor):
             *(plan_json(Path.home() / ".mcp.json", _remove_original_server) if home else []),
         ]
 
-    def hook_command(self, home: Home, event_name: str) -> str:
-        return f"{shlex.join(self.hook_arguments(home, event_name))} || exit 0"  # it has bash on Windows too
+    def launch(self, event_name: str, command: str, payload: str) -> shells.Launch:
+        if sys.platform == "win32" and (bash := _git_bash()):
+            return shells.Launch([bash, "-c", command], payload)
+        return super().launch(event_name, command, payload)
 
     def transcripts(self) -> Iterable[Path]:
         return self.folder.glob("projects/**/*.jsonl")
@@ -388,6 +391,13 @@ class ClaudeCode(Editor):
             )
         call, folder = string(payload, "tool_use_id" if name else "prompt_id"), well_formed(string(payload, "cwd"))
         return [Event(self.name, session, at, folder, action, call, string(payload, "agent_id")) for action in actions]
+
+
+def _git_bash() -> str:
+    """Where there is none, Claude Code runs hooks in PowerShell."""
+    git = shutil.which("git")
+    beside_git = os.path.join(os.path.dirname(os.path.dirname(git)), "bin", "bash.exe") if git else ""
+    return next(filter(os.path.isfile, [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), beside_git]), "")
 
 
 def _remove_original_server(settings: Json) -> None:

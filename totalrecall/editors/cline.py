@@ -10,9 +10,9 @@ from typing import ClassVar
 
 from totalrecall.editors import events
 from totalrecall.editors.events import Action, Event, ToolUse
-from totalrecall.editors.kit import dialogue, tools
+from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
-from totalrecall.editors.kit.config_files import MARK, FileChange, plan_json, plan_own_file, set_entry
+from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_own_file, set_entry
 from totalrecall.editors.kit.hook_lists import is_our_hook
 from totalrecall.editors.kit.payloads import Json, decoded, first_folder, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.rules import plan_rules_file
@@ -102,8 +102,7 @@ class Cline(Editor):
         # The original program's entry is in the older file, which Cline copies over once.
         changes += plan_json(self._old_mcp_file, lambda settings: set_entry(settings, "mcpServers", SERVER, None))
         for event in self.roles:
-            opening = f"# {MARK}\n$input | " if sys.platform == "win32" else f"#!/bin/sh\n# {MARK}\n"
-            script = f"{opening}{self.hook_command(home, event)}\n" if home else None
+            script = shells.script_of(self.hook_command(home, event)) if home else None
             changes += plan_own_file(self._script(event), script, executable=True)
         return changes + plan_rules_file(self.hooks_file.with_name("Rules") / "totalrecall.md", wanted=bool(home))
 
@@ -113,6 +112,9 @@ class Cline(Editor):
     def registered_hooks(self) -> dict[str, str]:
         lines = ((event, line) for event in self.roles for line in read(str(self._script(event))).splitlines())
         return {event: line for event, line in lines if is_our_hook(line)}
+
+    def launch(self, event_name: str, command: str, payload: str) -> shells.Launch:
+        return shells.as_script(self._script(event_name), payload)
 
     def steps_for_user(self) -> list[str]:
         return ["Turn on Hooks in Cline's feature settings, if they are off."]

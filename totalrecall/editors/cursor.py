@@ -139,12 +139,13 @@ class Cursor(Editor):
     label = "Cursor"
     program = "cursor"
     reader = _Transcript
+    puts_payload_in_command = True
     # The events for single tools, such as afterFileEdit, would repeat postToolUse.
     roles: ClassVar = {
         "sessionStart": "brief",
-        "beforeSubmitPrompt": "record",
+        "beforeSubmitPrompt": "ask",
         "postToolUse": "ask",
-        "postToolUseFailure": "record",
+        "postToolUseFailure": "ask",
         "afterAgentResponse": "record",
         "preCompact": "record",
         "stop": "settle",
@@ -178,12 +179,6 @@ class Cursor(Editor):
     def plan_rules(self, repository: Path, *, wanted: bool) -> list[FileChange]:
         return plan_rules_file(repository / ".cursor/rules/totalrecall.mdc", "alwaysApply: true", wanted=wanted)
 
-    def hook_command(self, home: Home, event_name: str) -> str:
-        command = super().hook_command(home, event_name)
-        if event_name == "beforeSubmitPrompt":
-            return re.sub(r"(?: \|\||;) exit 0$", """; echo '{"continue":true}'""", command)
-        return command
-
     def steps_for_user(self) -> list[str]:
         return ["It can lose the briefing. For a rule that asks for it: totalrecall install --cursor --rules"]
 
@@ -191,7 +186,9 @@ class Cursor(Editor):
         return "cursor_version" in payload
 
     def answer(self, event_name: str, text: str) -> str:
-        return json.dumps({"additional_context": text}) if event_name in ("sessionStart", "postToolUse") else ""
+        if event_name == "beforeSubmitPrompt":
+            return json.dumps({"continue": True, "additional_context": text})
+        return json.dumps({"additional_context": text}) if self.roles.get(event_name) in ("brief", "ask") else ""
 
     def transcripts(self) -> Iterable[Path]:
         return self.folder.glob("projects/*/agent-transcripts/**/*.jsonl")

@@ -172,27 +172,25 @@ class _Doctor:
             return "failed", f"Not registered: {', '.join(missing)}.", _FIX
         if self._core.pause.is_on:
             return "warning", "Capture is paused, so they were not tried.", "Run `totalrecall unpause`."
+        for runner in [editor, *_borrowers_of(editor)]:
+            if lost := ", ".join(self._lost_events(editor, hooks, runner)):
+                return "failed", f"Run as {runner.label} runs them, their events did not arrive: {lost}.", _FIX
+        if editor.steps_for_user() and not self._store.sessions.last_capture(editor.name):
+            return "warning", "They work, but the editor has not run one yet.", " ".join(editor.steps_for_user())
+        return "ok", f"All {len(hooks)} ran, and their events arrived.", ""
+
+    def _lost_events(self, editor: Editor, hooks: dict[str, str], runner: Editor) -> list[str]:
         nonce = uuid.uuid4().hex
-        for command in hooks.values():
-            with suppress(subprocess.TimeoutExpired):
-                in_powershell = command.startswith(("& ", "$input"))
-                subprocess.run(
-                    ["powershell", "-NoProfile", "-Command", command] if in_powershell else command,
-                    shell=not in_powershell,
-                    input=json.dumps({PROBE: nonce}).encode(),
-                    capture_output=True,
-                    timeout=10,
-                )
+        for event, command in hooks.items():
+            launch = runner.launch(event, command, json.dumps({PROBE: nonce}))
+            with suppress(subprocess.TimeoutExpired, OSError):  # either way, the event is found missing below
+                subprocess.run(launch.arguments, input=launch.stdin.encode(), capture_output=True, timeout=10)
 
         def lost() -> list[str]:
             self._core.spool.drain(_ARRIVAL_SECONDS)
             return [event for event in hooks if self._store.state.get(f"probe.{editor.name}.{event}") != nonce]
 
-        if not wait_until(lambda: not lost(), _ARRIVAL_SECONDS):
-            return "failed", f"These ran, but their events did not arrive: {', '.join(lost())}.", _FIX
-        if editor.steps_for_user() and not self._store.sessions.last_capture(editor.name):
-            return "warning", "They work, but the editor has not run one yet.", " ".join(editor.steps_for_user())
-        return "ok", f"All {len(hooks)} ran, and their events arrived.", ""
+        return [] if wait_until(lambda: not lost(), _ARRIVAL_SECONDS) else lost()
 
     def _mcp(self, editor: Editor) -> Finding:
         entry = editor.registered_server()
@@ -245,6 +243,12 @@ class _Doctor:
         if settings.backups and core.clock() - newest.created_at > 3 * settings.backup_hours * HOUR:
             return "warning", f"The newest is from {made}.", "Run `totalrecall backup create`."
         return "ok", f"The newest, from {made}, can be restored.", ""
+
+
+def _borrowers_of(editor: Editor) -> list[Editor]:
+    """Those that are recorded only through this editor's hooks, and run them in another way."""
+    others = EDITORS if editor.hooks_run_in_other_editors else ()
+    return [other for other in others if other.puts_payload_in_command and other.is_present() and not other.is_connected()]
 
 
 def _index_finding(agrees: bool) -> Finding:

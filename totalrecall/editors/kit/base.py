@@ -11,6 +11,7 @@ from typing import ClassVar
 
 from totalrecall import hook
 from totalrecall.editors.events import Event
+from totalrecall.editors.kit import shells
 from totalrecall.editors.kit.config_files import FileChange, read_settings
 from totalrecall.editors.kit.hook_lists import our_hooks
 from totalrecall.editors.kit.payloads import Json, mapping
@@ -30,6 +31,7 @@ class Editor(ABC):
     optional_events: tuple[str, ...] = ()  # which older settings lack, and the transcript makes up for
     servers_key = "mcpServers"
     hooks_run_in_other_editors = False
+    puts_payload_in_command = False  # as a here-document, where others write it to standard input
     briefed_late = False  # it takes no text at a session's start, so its first answer is the briefing
     reader: type[TranscriptReader] | None = None
     reopens_with: tuple[str, ...] = ()  # the command that reopens a session, given its id
@@ -114,13 +116,18 @@ class Editor(ABC):
         return [python, "-I", "-S", script, data, self.name, event_name, self.roles[event_name]]
 
     def hook_command(self, home: Home, event_name: str) -> str:
-        # Python exits 2 when its script is gone, and status 2 blocks the user's prompt.
         arguments = self.hook_arguments(home, event_name)
-        return (
-            f"{_powershell_call(arguments)}; exit 0"
-            if sys.platform == "win32"
-            else f"{shlex.join(arguments)} || exit 0"
-        )
+        if sys.platform == "win32":
+            return shells.windows_command(arguments)
+        command = shells.posix_command(arguments)
+        # A here-document reaches only the last command, unless they are one group.
+        return f"{{ {command}; }}" if self.puts_payload_in_command or self.hooks_run_in_other_editors else command
+
+    def launch(self, event_name: str, command: str, payload: str) -> shells.Launch:
+        """How the editor runs a registered hook."""
+        if self.puts_payload_in_command:
+            return shells.with_payload_in_command(command, payload)
+        return shells.through_shell(command, payload)
 
     def hook_entries(self, home: Home | None, **fields: object) -> dict[str, Json]:
         return {event: {"command": self.hook_command(home, event), **fields} for event in self.roles} if home else {}
@@ -137,10 +144,6 @@ def _times_of(files: Iterable[Path]) -> Iterator[int]:
             yield file.stat().st_mtime_ns // 1_000_000
         except FileNotFoundError:  # cleared away just now
             continue
-
-
-def _powershell_call(arguments: list[str]) -> str:
-    return "& " + " ".join(word if word[0] == "-" else "'" + word.replace("'", "''") + "'" for word in arguments)
 
 
 def mcp_entry(home: Home | None, *options: str, **fields: object) -> Json | None:
