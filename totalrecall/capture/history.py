@@ -18,7 +18,7 @@ from totalrecall.capture.spool import describe_failure
 from totalrecall.capture.withholding import Withholding
 from totalrecall.editors import EDITORS
 from totalrecall.editors.events import Event, FileRead, FileWritten, Rewound
-from totalrecall.editors.kit.jsonl import JsonLines
+from totalrecall.editors.kit.jsonl import JsonLines, plain_path, stored_path
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput, StoreUnavailable
 from totalrecall.language.text import well_formed
@@ -79,11 +79,15 @@ def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:
     for path in (paths := list(paths)):
         if not path.exists():
             raise InvalidInput(str(path), "does not exist. Give a transcript, or a folder that holds some.")
-        inside = (file for file in path.rglob("*.json*") if file.suffix in (".json", ".jsonl"))
+        inside = (file for file in path.rglob("*.json*") if plain_path(file).suffix in (".json", ".jsonl"))
         found.update((file for file in inside if ".meta." not in file.name) if path.is_dir() else [path])
     found.update(file for editor in EDITORS if not paths for file in editor.transcripts())
-    files = {file.resolve() for file in found if file.is_file()}
+    files = {stored_path(file).resolve() for file in found if file.is_file()}
     return sorted(files, key=lambda file: (file.stat().st_mtime, file))
+
+
+def _name_of(file: Path) -> str:
+    return well_formed(str(plain_path(file)))
 
 
 def _checkout_at(folder: str) -> Checkout:
@@ -134,7 +138,7 @@ class History:
 
     def unread(self, files: list[Path]) -> list[Path]:
         """Those that neither an import nor the worker has ever read."""
-        return [file for file in files if not self._store.transcripts.version_read(well_formed(str(file)))]
+        return [file for file in files if not self._store.transcripts.version_read(_name_of(file))]
 
     def store_conversation(self, project: str, session: str, path: Path) -> int:
         """Read a transcript into a session of the caller's choosing. Returns how many prompts and replies were new."""
@@ -165,12 +169,12 @@ class History:
         if not path:
             return False
         self._tried.add(path)
-        if not os.path.isfile(path):
+        if not os.path.isfile(file := stored_path(Path(path))):
             self._store.transcripts.mark_current(path)
         else:
             run = replace(self._new_run(session=session, is_live=bool(session)), is_unasked=True)
             with suppress(InvalidInput, OSError):
-                self._store.in_batches(self._read_file(Path(path), run), "import")
+                self._store.in_batches(self._read_file(file, run), "import")
         return True
 
     def _new_run(
@@ -181,12 +185,15 @@ class History:
 
     def _read_file(self, path: Path, run: _Run) -> Iterator[None]:
         """Yields between events, where a batch may end."""
-        lines, report, name = JsonLines(path), run.report, well_formed(str(path))
+        lines, report, name = JsonLines(path), run.report, _name_of(path)
         records = iter(lines)
         head = list(islice(records, 1))
         status = path.stat()
         version, modified = f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime_ns // 1_000_000
-        is_unchanged = self._store.transcripts.version_read(name) == version
+        version_read = self._store.transcripts.version_read(name)
+        # Compressing changes a file's size, and keeps its time.
+        is_compressed_since = path != plain_path(path) and version_read.endswith(f":{status.st_mtime_ns}")
+        is_unchanged = version_read == version or is_compressed_since
         is_outdated = self._store.transcripts.is_outdated(name)
         if not run.session and is_unchanged and not is_outdated:
             report.unchanged += 1
@@ -199,9 +206,9 @@ class History:
             head += more
         if not (head and make):
             if head or lines.skipped:
-                report.not_transcripts.append(name)
+                report.not_transcripts.append(well_formed(str(path)))
             return
-        reader, excluded_before = make(path, modified), report.excluded
+        reader, excluded_before = make(plain_path(path), modified), report.excluded
         touched: set[int] = set()
         events = self._placed(reader, reader.read(chain(head, records)), run)
         withholding = Withholding(
@@ -221,7 +228,7 @@ class History:
         report.files += 1
         report.bad_lines += lines.skipped
         if lines.skipped:
-            report.first_bad_lines.append(f"{name}:{lines.first_skipped}")
+            report.first_bad_lines.append(well_formed(f"{path}:{lines.first_skipped}"))
 
     def _permitted(
         self, events: Iterator[Event], reader: TranscriptReader, run: _Run, withholding: Withholding

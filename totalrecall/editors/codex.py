@@ -27,6 +27,7 @@ from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_text, text_in
 from totalrecall.editors.kit.hook_lists import set_our_hooks
+from totalrecall.editors.kit.jsonl import plain_path
 from totalrecall.editors.kit.payloads import Json, decoded, diff_of, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
@@ -348,7 +349,8 @@ class Codex(Editor):
         return ["Codex skips new and changed hooks until you trust them: start it, type /hooks, and approve ours."]
 
     def transcripts(self) -> Iterable[Path]:
-        return [*self.folder.glob("sessions/**/*.jsonl"), *self.folder.glob("archived_sessions/**/*.jsonl")]
+        files = (file for name in ("sessions", "archived_sessions") for file in self.folder.glob(f"{name}/**/*.jsonl*"))
+        return [file for file in files if plain_path(file).suffix == ".jsonl"]
 
     def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]:
         session, call = session_of(payload, "session_id"), string(payload, "tool_use_id", "turn_id")

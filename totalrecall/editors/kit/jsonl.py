@@ -2,7 +2,11 @@
 
 import codecs
 import json
+import os
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,8 +14,42 @@ from totalrecall.editors.kit.payloads import Json
 from totalrecall.errors import InvalidInput
 from totalrecall.hook import MAX_INPUT
 
+_COMPRESSED = ".zst"
 
-def numbered_records(file: BinaryIO) -> Iterator[tuple[int, Json | str]]:
+
+def plain_path(path: Path) -> Path:
+    """What a transcript is known by, also once its editor has compressed it."""
+    return path.with_suffix("") if path.suffix == _COMPRESSED else path
+
+
+def stored_path(path: Path) -> Path:
+    """Where a transcript is now. While it is there in both forms, the plain one is the newer."""
+    plain = plain_path(path)
+    return plain if os.path.isfile(plain) else Path(f"{plain}{_COMPRESSED}")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO | BufferedIOBase]:
+    if path.suffix != _COMPRESSED:
+        with path.open("rb", buffering=1 << 18) as file:
+            yield file
+        return
+    try:
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+    except ImportError:
+        raise InvalidInput(str(path), "needs Zstandard, which this Python lacks. Unpack it with `zstd -d`.") from None
+    try:
+        with zstd.ZstdFile(path) as unpacked:
+            yield unpacked
+    except (zstd.ZstdError, EOFError) as error:
+        problem = f"is damaged ({error}), and was not read to its end. Restore it from a backup, or move it away."
+        raise InvalidInput(str(path), problem) from error
+
+
+def numbered_records(file: BinaryIO | BufferedIOBase) -> Iterator[tuple[int, Json | str]]:
     """Each line's number, with its object or with what is wrong with it. Blank lines and comments are left out."""
     number = 0
     while line := file.readline(MAX_INPUT):
@@ -43,7 +81,7 @@ class JsonLines:
 
     def __iter__(self) -> Iterator[Json]:
         try:
-            with self.path.open("rb", buffering=1 << 18) as file:
+            with _opened(self.path) as file:
                 is_whole = self.path.suffix.lower() == ".json"
                 for number, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else numbered_records(file):
                     if isinstance(record, dict):
