@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from tests.support import EXAMPLES, MODELS, Clock, fetch_model, make_repository, scratch_environment
+from tests.support import CHECKOUT, EXAMPLES, MODELS, Clock, fetch_model, git, make_repository, scratch_environment
 from tests.support.forking import SubprocessThatForksWorkers
 from tests.support.hook_copies import REAL_HOOK, copy_of_hook
 from tests.support.sessions import Session
@@ -18,6 +18,7 @@ from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.service.control import WorkerControl
 
+FIRST_RELEASE = "e69d572"
 EVERYTHING = bool(os.environ.get("TOTALRECALL_TEST_EVERYTHING"))
 
 # A run in the background ignores Ctrl+C, and so would every process that a test sends it to.
@@ -44,6 +45,17 @@ def require():
         return present
 
     return check
+
+
+@pytest.fixture(scope="session")
+def first_release_code(require, tmp_path_factory):
+    """A folder to put on PYTHONPATH."""
+    found = subprocess.run(["git", "cat-file", "-e", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True)
+    require(found.returncode == 0, f"this clone lacks commit {FIRST_RELEASE} (git fetch --unshallow)")
+    folder = tmp_path_factory.mktemp("release")
+    git(CHECKOUT, "archive", "-o", folder / "code.tar", FIRST_RELEASE, "totalrecall", "tests/support")
+    subprocess.run(["tar", "-xf", "code.tar"], cwd=folder, check=True)
+    return folder
 
 
 @pytest.fixture(autouse=True)

@@ -7,22 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import CHECKOUT, git, peer, scratch_environment
+from tests.support import peer, scratch_environment
 from tests.support.faults import query
 from tests.support.postgres import sql
 
-RELEASE = "e69d572"
 NOTHING = {"sent": 0, "received": 0, "conflicts": 0, "problems": 0}
 
 
 @pytest.fixture(scope="module")
-def first_release(require, tmp_path_factory):
+def first_release(first_release_code):
     """Answers as `peer.answer` does, from a process that runs the release's code."""
-    found = subprocess.run(["git", "cat-file", "-e", RELEASE], cwd=CHECKOUT, capture_output=True)
-    require(found.returncode == 0, f"this clone lacks commit {RELEASE} (git fetch --unshallow)")
-    folder = tmp_path_factory.mktemp("release")
-    git(CHECKOUT, "archive", "-o", folder / "code.tar", RELEASE, "totalrecall", "tests/support")
-    subprocess.run(["tar", "-xf", "code.tar"], cwd=folder, check=True)
+    folder = first_release_code
     environment = scratch_environment(folder) | {"PYTHONPATH": str(folder)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-P", peer.__file__], env=environment, **pipes) as process:

@@ -87,7 +87,7 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False, rule
 
 
 def _offer_editors(core: Core, yes: bool) -> bool:
-    from totalrecall.editors.kit.wiring import plan
+    from totalrecall.editors.kit.wiring import plan, records_into
 
     def is_up_to_date(editor: Editor) -> bool:
         with suppress(RecallError):  # connecting it will say what is wrong
@@ -96,7 +96,8 @@ def _offer_editors(core: Core, yes: bool) -> bool:
 
     found = _found()
     say(f"Editors found: {', '.join(editor.label for editor in found) or 'none'}")
-    pending = [editor for editor in found if not is_up_to_date(editor)]
+    # One that is connected already is brought up to date unasked.
+    pending = [editor for editor in found if not (records_into(core.home, editor) or is_up_to_date(editor))]
     if not found:
         say("Once one is installed, run: totalrecall install")
     elif pending and not yes and not has_terminal():

@@ -11,6 +11,7 @@ from contextlib import suppress
 from filelock import FileLock, Timeout
 
 from totalrecall.core import Core
+from totalrecall.editors.kit.wiring import update_after_upgrade
 from totalrecall.errors import RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
@@ -47,6 +48,7 @@ def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> N
         log_to(home.logs / "worker.log", config.settings.log_level)
         settings = config.checked()
         with Core(home) as core:
+            update_after_upgrade(home)
             _run(core, settings, on_ready)
     except (RecallError, OSError) as error:
         log.error("The worker cannot run: %s", error)

@@ -40,6 +40,9 @@ def set_our_hooks(settings: Json, wanted: dict[str, Json]) -> None:
         ours = [entry for entry in section(hooks, event, []) if any(map(is_our_hook, _commands(entry)))]
         if event in wanted and ours == [wanted[event]]:
             continue
+        if event in wanted and len(ours) == 1 and not _without(ours, is_our_hook):
+            hooks[event][hooks[event].index(ours[0])] = wanted[event]  # in its place among the user's
+            continue
         hooks[event] = _without(hooks[event], is_our_hook) + ([wanted[event]] if event in wanted else [])
         if not hooks[event]:
             del hooks[event]

@@ -1,14 +1,23 @@
 """Connecting editors, and remembering which the user has connected, so that a lost connection shows."""
 
+import logging
 from pathlib import Path
 
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.editors.kit.config_files import FileChange
+from totalrecall.errors import RecallError
 from totalrecall.home import Home
+from totalrecall.hook import read
+from totalrecall.version import __version__
+
+_WITHOUT_QUOTES = str.maketrans("", "", "'\"")
+
+log = logging.getLogger(__name__)
 
 
 def _marker(home: Home, editor: Editor) -> Path:
+    """It holds the release that wrote the editor's settings. 0.1.0 left it empty."""
     return home.root / "editors" / editor.name
 
 
@@ -18,6 +27,28 @@ def chosen_editors(home: Home) -> list[Editor]:
 
 def connected_at(home: Home, editor: Editor) -> int:
     return _marker(home, editor).stat().st_mtime_ns // 1_000_000
+
+
+def records_into(home: Home, editor: Editor) -> bool:
+    """Whether its hooks name this data folder, however a release has quoted it."""
+    try:
+        commands = editor.registered_hooks().values()
+    except RecallError:
+        return False
+    folder = f" {home.root.as_posix()} {editor.name} ".translate(_WITHOUT_QUOTES)
+    return any(folder in command.translate(_WITHOUT_QUOTES) for command in commands)
+
+
+def update_after_upgrade(home: Home) -> None:
+    """Rewrite what another release wrote. Hooks that the user has removed, or pointed elsewhere, stay so."""
+    for editor in chosen_editors(home):
+        if read(str(_marker(home, editor))) == __version__ or not records_into(home, editor):
+            continue
+        try:
+            for change, _ in rewire(home, editor, connect=True):
+                log.info("Brought %s up to date", change.path)
+        except (RecallError, OSError) as error:
+            log.warning("%s's settings could not be brought up to date: %s", editor.label, error)
 
 
 def plan(home: Home, editor: Editor, *, connect: bool, repository: Path | None = None) -> list[FileChange]:
@@ -35,7 +66,7 @@ def rewire(
     if connect:
         home.create()
         marker.parent.mkdir(mode=0o700, exist_ok=True)
-        marker.touch()
+        marker.write_text(__version__)
     else:
         marker.unlink(missing_ok=True)
     return applied
