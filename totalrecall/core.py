@@ -176,7 +176,8 @@ class Core:
     def _answer(self, envelope: Envelope, trouble: str | None) -> str:
         editor, event_name = envelope.sender
         # What the editor would not pass on must not count as told.
-        events = envelope.events() if editor.roles.get(event_name, "").startswith(("ask", "brief")) else []
+        role = (editor.roles | editor.borrowed_roles).get(event_name, "")
+        events = envelope.events() if role.startswith(("ask", "brief")) else []
         answers = (
             self.moments.respond(
                 event,

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import cli, cli_json, git
+from tests.support.sessions import deliver
 from totalrecall.editors import EDITORS, editor_named
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
@@ -170,6 +171,66 @@ def test_cursor(core, shop, memory, no_worker):
     cli("import-history")
     assert sorted(stored(core)) == sorted(expected + [title.replace("Failed", "Ran") for title in expected])
     assert [project.name for project in core.store.projects.all()] == ["shop"]
+
+
+def test_cursor_stores_what_changed_and_not_the_whole_file(core, shop, no_worker):
+    cli("install", "--cursor")
+
+    def write_file(name, edits):
+        given = {"file_path": f"{shop}/{name}", "content": "UNTOUCHED = 1\nTAX = 21"}
+        if edits:
+            fire(
+                "cursor",
+                "afterFileEdit",
+                cursor_payload(shop, "afterFileEdit", file_path=given["file_path"], edits=edits),
+            )
+        fire("cursor", "postToolUse", cursor_payload(shop, "postToolUse", tool_name="Write", tool_input=given))
+
+    write_file("cart.py", EDITS)
+    write_file("cart.py", [{"old_string": "21", "new_string": "22"}])
+    write_file("told_once.py", None)
+    assert stored(core) == ["Edited cart.py", "Edited cart.py", "Edited told_once.py"]
+    first, second, third = (m.content for m in core.store.memories.oldest(Scope(type="file-write"), 9))
+    assert ("-20\n+21" in first, "-21\n+22" in second, "UNTOUCHED" in first + second + third) == (True, True, False)
+
+
+def test_cursor_is_reminded_at_a_prompt_and_at_a_failure(core, shop, memory, session):
+    session.prompt("Fix the total")
+    session.fail("pytest", FAILURE)
+    session.tool("Edit", {"file_path": f"{shop}/shop/cart.py"} | EDITS[0])
+    session.run("pytest", "1 passed")
+    session.end()
+    memory.store_knowledge("decision", "Invoice rounding", "Invoice rounding is half to even")
+
+    def told(event, **fields):
+        return json.loads(core.answer_hook(deliver(core, event, cursor_payload(shop, event, **fields), "cursor"), 30))
+
+    at_prompt = told("beforeSubmitPrompt", prompt="How does invoice rounding work?")
+    assert (at_prompt["continue"], "half to even" in at_prompt["additional_context"]) == (True, True)
+    at_failure = told("postToolUseFailure", tool_name="Shell", tool_input={"command": "pytest"}, error_message=FAILURE)
+    assert "shop/cart.py" in at_failure["additional_context"]
+
+
+def test_windsurfs_newer_agent_through_claude_codes_hooks(core, shop, memory, no_worker):
+    memory.store_knowledge("constraint", "Money", "Money is integer cents")
+    cli("install", "--claude-code", "--windsurf")
+
+    def send(event, **fields):
+        return fire("claude-code", event, {"hook_event_name": event, "session_id": "brisk-otter"} | fields, shop)
+
+    def use(name, given, output="", error=None):
+        response = {"success": not error, "output": output, "error": error}
+        send("PostToolUse", tool_name=name, tool_input=given, tool_response=response, tool_use_id="functions.call:0")
+
+    assert "integer cents" in send("SessionStart")["hookSpecificOutput"]["additionalContext"]
+    send("UserPromptSubmit", prompt="Raise the tax")
+    use("exec", {"command": "make tax"}, "Output from command in shell 5fae99:\nno rule\n\n\nExit code: 2")
+    use("apply_patch", {"patch": "*** Begin Patch\n*** Update File: shop/cart.py\n@@\n-20\n+21\n*** End Patch"})
+    use("edit", {"file_path": f"{shop}/missed.py"} | EDITS[0], error="String not found")
+    use("write", {"file_path": f"{shop}/new.py", "content": "x"}, "File created successfully")
+    use("mcp_call_tool", {"server_name": "totalrecall", "tool_name": "search"}, "Money is integer cents")
+    assert stored(core) == ["Raise the tax", "Failed: make tax", "Edited shop/cart.py", "Created new.py"]
+    assert [session.editor for session in core.store.sessions.recent(None, 9)] == ["windsurf"]
 
 
 @pytest.mark.parametrize("flags", [["--claude-code"], ["--claude-code", "--cursor", "--vscode"]])

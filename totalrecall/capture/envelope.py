@@ -69,7 +69,8 @@ class Envelope:
     def events(self) -> list[Event]:
         """Empty for what is not worth remembering."""
         editor, event_name = self.sender
-        if self.probe or (editor.name != self.editor and editor.is_connected()):  # then its own hook has it too
+        is_second_copy = editor.name != self.editor and event_name not in editor.borrowed_roles
+        if self.probe or (is_second_copy and editor.is_connected()):  # then its own hook has it too
             return []
         read = editor.read_hook(event_name, self._parsed, int(self.header[1]) // 1_000_000)
         return [replace(event, folder=os.path.join(self.header[5], event.folder)) for event in read]

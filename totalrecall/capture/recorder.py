@@ -20,9 +20,11 @@ from totalrecall.projects.exclusions import excluded_place, is_inside, touches_e
 from totalrecall.projects.placing import Placing
 from totalrecall.store import Store
 from totalrecall.story.derived import Record
+from totalrecall.times import SECOND
 
 # When these come again, they may correct their record or add one beside it.
 _WORTH_A_SECOND_LOOK = events.Prompted | events.Replied | events.Planned | events.CommandRan
+_BETWEEN_HOOKS = 10 * SECOND  # at most, for two that tell of one call
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Recorder:
             if branch and branch != session.branch:
                 session = replace(session, branch=redact(branch))
             records = []
-            if (draft := draft_of(event, session, checkout.root)) and not self._is_linked_already(event, session):
+            if (draft := draft_of(event, session, checkout.root)) and not self._is_told_already(event, draft, session):
                 is_known_new = bool(replay and key)
                 key = key or self._key_from_content(event, draft, replay)
                 if replay:
@@ -135,7 +137,10 @@ class Recorder:
             self._store.tombstones.add([gid_for(f"line:{line}")])
         return self._writer.has_seen(key)
 
-    def _is_linked_already(self, event: Event, session: Session) -> bool:
+    def _is_told_already(self, event: Event, draft: Draft, session: Session) -> bool:
+        if isinstance(event.action, events.FileWritten) and event.action.may_repeat:
+            just_now = Scope(session_id=session.id, type=draft.type, since=event.at - _BETWEEN_HOOKS)
+            return any(m.files_modified == draft.files_modified for m in self._store.memories.oldest(just_now, -1))
         if not isinstance(link := event.action, events.PullRequestLinked):
             return False
         known = self._store.memories.oldest(Scope(session_id=session.id, type=PullRequest.form, history=True), -1)

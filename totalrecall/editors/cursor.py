@@ -140,10 +140,11 @@ class Cursor(Editor):
     program = "cursor"
     reader = _Transcript
     puts_payload_in_command = True
-    # The events for single tools, such as afterFileEdit, would repeat postToolUse.
+    # The events for single tools repeat postToolUse. Only afterFileEdit adds something: what changed.
     roles: ClassVar = {
         "sessionStart": "brief",
         "beforeSubmitPrompt": "ask",
+        "afterFileEdit": "record",
         "postToolUse": "ask",
         "postToolUseFailure": "ask",
         "afterAgentResponse": "record",
@@ -215,8 +216,13 @@ def _actions(event_name: str, payload: Json) -> list[Action]:
             return prompted(string(payload, "prompt"))
         case "afterAgentResponse" | "stop":
             return replied(string(payload, "text"))
+        case "afterFileEdit":
+            return [*tools.edit(Call("", payload))]
         case "postToolUse":
-            return [*_uses(replace(call, result=decoded(payload.get("tool_output"))))]
+            # Even a change of one line comes as a Write, with the whole file for its content.
+            given = {name: value for name, value in call.given.items() if (call.name, name) != ("Write", "content")}
+            uses = _uses(Call(call.name, given, decoded(payload.get("tool_output"))))
+            return [replace(use, may_repeat=True) if isinstance(use, events.FileWritten) else use for use in uses]
         case "postToolUseFailure" if payload.get("failure_type") != "permission_denied":
             return (
                 [] if payload.get("is_interrupt") else [*_uses(replace(call, error=string(payload, "error_message")))]

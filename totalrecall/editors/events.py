@@ -100,6 +100,7 @@ class FileWritten:
     path: str
     diff: str
     created: bool = False
+    may_repeat: bool = False  # another hook may have told of this write just now, and better
 
 
 @dataclass(frozen=True)

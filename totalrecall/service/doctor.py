@@ -248,7 +248,9 @@ class _Doctor:
 def _borrowers_of(editor: Editor) -> list[Editor]:
     """Those that are recorded only through this editor's hooks, and run them in another way."""
     others = EDITORS if editor.hooks_run_in_other_editors else ()
-    return [other for other in others if other.puts_payload_in_command and other.is_present() and not other.is_connected()]
+    return [
+        other for other in others if other.puts_payload_in_command and other.is_present() and not other.is_connected()
+    ]
 
 
 def _index_finding(agrees: bool) -> Finding:
