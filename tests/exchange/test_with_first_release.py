@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import peer, scratch_environment
+from tests.support import CHECKOUT, peer, scratch_environment
 from tests.support.faults import query
 from tests.support.postgres import sql
 
