@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx
+from socksio import SOCKSError
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
 from totalrecall.memory.kinds import Summary
 from totalrecall.memory.records import Memory, Scope
+from totalrecall.network import NetworkMisconfigured, advice_on, client_options
 from totalrecall.store import Store
 from totalrecall.store.deliveries import Delivery
 from totalrecall.times import DAY, HOUR, SECOND
@@ -58,10 +59,11 @@ def request(
     """No error names the address, which may be the secret."""
     headers = {"User-Agent": f"totalrecall/{__version__}"} | (headers or {})
     try:
-        is_remote = urlsplit(url).scheme == "https"  # a proxy is not for loopback
-        return httpx.request(method, url, headers=headers, timeout=_REQUEST_SECONDS, trust_env=is_remote, **options)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise TryLater(f"{service} could not be reached ({type(error).__name__}).") from None
+        return httpx.request(method, url, headers=headers, timeout=_REQUEST_SECONDS, **client_options(url), **options)
+    except NetworkMisconfigured as error:
+        raise TryLater(str(error)) from None
+    except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
+        raise TryLater(f"{service} could not be reached ({type(error).__name__}).{advice_on(error)}") from None
 
 
 def retry_after(response: httpx.Response, now: int) -> int:

@@ -26,6 +26,7 @@ def _describe(name: str) -> Any:
     """fastembed's description of a model. Importing fastembed takes about a second."""
     # Read at import; left unset, onnxruntime and the hub client both report usage.
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # that downloader has its own ideas of proxies and authorities
     try:
         from fastembed import TextEmbedding
         from fastembed.common.model_description import DenseModelDescription, ModelSource, PoolingType
@@ -54,6 +55,21 @@ def _describe(name: str) -> Any:
     return DenseModelDescription(**found)
 
 
+def _prepare_downloads() -> None:
+    import httpx2
+    from huggingface_hub import constants, set_client_factory
+    from huggingface_hub.utils._http import hf_request_event_hook
+
+    from totalrecall.network import NetworkMisconfigured, client_options
+
+    try:
+        options = client_options(constants.ENDPOINT)
+    except NetworkMisconfigured as error:
+        raise ModelUnavailable(f"The model could not be downloaded. {error}") from error
+    hooks = {"request": [hf_request_event_hook]}  # this is what honours HF_HUB_OFFLINE
+    set_client_factory(lambda: httpx2.Client(event_hooks=hooks, follow_redirects=True, timeout=None, **options))
+
+
 class Embedder:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
@@ -75,6 +91,7 @@ class Embedder:
         """Download the model unless it is here, whole. Shows the hub client's progress bar."""
         with self._loading:
             description = _describe(self.name)
+            _prepare_downloads()
             from fastembed import TextEmbedding
 
             try:
