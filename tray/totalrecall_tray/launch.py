@@ -54,6 +54,10 @@ def find_panel(wait_seconds: float) -> Panel | None:
     try:
         if sys.platform.startswith("linux"):
             return _linux_panel(time.monotonic() + wait_seconds)
+        if sys.platform == "darwin":
+            from totalrecall_tray.macos import MacPanel
+
+            return MacPanel()
         from totalrecall_tray.pystray_panel import PystrayPanel
 
         return PystrayPanel()

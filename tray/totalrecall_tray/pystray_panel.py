@@ -1,4 +1,4 @@
-"""The tray of Windows and macOS, through pystray. Importing this module picks pystray's backend."""
+"""The tray of Windows, through pystray, which macOS and X11 build on. Importing this picks its backend."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,7 +20,7 @@ class PystrayPanel:
 
     def run(self, view: View, on_ready: Action) -> None:
         def ready(_: pystray.Icon) -> None:
-            self._show_icon()
+            self._on_event_thread(self._show_icon)
             on_ready()
 
         self._view = view
@@ -28,11 +28,7 @@ class PystrayPanel:
         self._icon.run(ready)
 
     def show(self, view: View) -> None:
-        before, self._view = self._view, view
-        if view.state != before.state:
-            self._icon.icon = draw_icon(view.state, _SIZE, opaque=self.opaque)
-        self._icon.title = view.tooltip.encode("ascii", "replace").decode()[:120]  # X11 takes Latin-1, Windows 128
-        self._icon.update_menu()
+        self._on_event_thread(partial(self._draw, view))
 
     def notify(self, title: str, body: str, on_click: Action) -> bool:
         """Neither system tells pystray of a click on it."""
@@ -40,7 +36,18 @@ class PystrayPanel:
         return True
 
     def stop(self) -> None:
-        self._icon.stop()
+        self._on_event_thread(self._icon.stop)
+
+    def _on_event_thread(self, action: Action) -> None:
+        """Every change to the icon passes here. Windows takes them from any thread."""
+        action()
+
+    def _draw(self, view: View) -> None:
+        before, self._view = self._view, view
+        if view.state != before.state:
+            self._icon.icon = draw_icon(view.state, _SIZE, opaque=self.opaque)
+        self._icon.title = view.tooltip.encode("ascii", "replace").decode()[:120]  # X11 takes Latin-1, Windows 128
+        self._icon.update_menu()
 
     def _show_icon(self) -> None:
         self._icon.visible = True

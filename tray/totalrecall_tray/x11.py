@@ -4,14 +4,13 @@ import logging
 import queue
 import threading
 from contextlib import closing
-from functools import partial
 
 from Xlib import X
 from Xlib.display import Display
 from Xlib.protocol.event import ButtonRelease, ClientMessage
 
 from totalrecall_tray.bus import Bus, Notifier
-from totalrecall_tray.panel import Action, View
+from totalrecall_tray.panel import Action
 from totalrecall_tray.pystray_panel import PystrayPanel
 from totalrecall_tray.x11_menu import PopupMenu
 
@@ -40,17 +39,8 @@ class X11Panel(PystrayPanel):
         dock = self._icon._dock_window
         self._icon._dock_window = lambda: self._icon._systray_manager or dock()
 
-    def show(self, view: View) -> None:
-        self._on_event_thread(partial(super().show, view))
-
-    def stop(self) -> None:
-        self._on_event_thread(super().stop)
-
     def notify(self, title: str, body: str, on_click: Action) -> bool:
         return self._notifier.notify(title, body, on_click)
-
-    def _show_icon(self) -> None:
-        self._on_event_thread(super()._show_icon)
 
     def _on_event_thread(self, action: Action) -> None:
         """Through a second connection. With two threads on one, Xlib can leave a request unsent, and pystray hangs."""
