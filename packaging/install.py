@@ -4,11 +4,13 @@ Run it again to upgrade. --hub adds what syncing through PostgreSQL needs.
 Other arguments, such as --yes, are passed to setup.
 """
 
+import io
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import venv
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +20,12 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 WINDOWS = sys.platform == "win32"
 PACKAGED = ("pyproject.toml", "README.md", "packaging", "totalrecall", "tray", "webui")
 COMMANDS = ("totalrecall", "totalrecall-tray", "reccall")
+STOP = """
+from totalrecall.home import Home
+from totalrecall.service.control import WorkerControl, quit_tray
+quit_tray(Home.locate())
+WorkerControl(Home.locate()).stop(for_good=False)
+"""
 
 
 def environment_folder() -> Path:
@@ -40,13 +48,44 @@ def is_worth_keeping(environment: Path) -> bool:
     return holds(environment, f"sys.version_info[:2] == {sys.version_info[:2]} or find_spec('fastembed')")
 
 
+def stop_worker_and_tray(environment: Path) -> None:
+    """Windows lets nobody move or replace what a running program holds. `setup` starts them again."""
+    if (python := program(environment, "python")).exists():
+        # This checkout's code, as an earlier release keeps these names elsewhere.
+        subprocess.run([python, "-B", "-c", STOP], cwd=CHECKOUT, capture_output=True)
+
+
+def is_running(executable: Path) -> bool:
+    """On Windows, where a running program's file cannot be opened for writing."""
+    for _ in range(20):  # one that was stopped just now takes a moment to go
+        try:
+            executable.open("r+b").close()
+        except PermissionError:
+            time.sleep(0.25)
+        except FileNotFoundError:
+            return False
+        else:
+            return False
+    return True
+
+
+def set_aside(environment: Path, old: Path) -> None:
+    advice = "Close the editors that use Total Recall, then run this again. Nothing was changed."
+    if WINDOWS and any(is_running(program(environment, name)) for name in ("python", "pythonw")):
+        sys.exit(f"{environment} has to be replaced, and is in use.\n{advice}")
+    shutil.rmtree(old, ignore_errors=True)
+    try:
+        environment.rename(old)
+    except OSError as error:
+        sys.exit(f"{environment} has to be replaced, and cannot be moved ({error.strerror}).\n{advice}")
+
+
 @contextmanager
 def replacing(environment: Path) -> Iterator[None]:
     """An environment cannot be built elsewhere and moved in, so the old one waits beside it until the new one works."""
     old = environment.with_name("venv.old")
     if environment.exists():
-        shutil.rmtree(old, ignore_errors=True)
-        environment.rename(old)
+        set_aside(environment, old)
     try:
         yield
     except BaseException:
@@ -92,10 +131,11 @@ def link_commands(environment: Path) -> None:
         if link.exists() and not link.is_symlink() and not WINDOWS:
             print(f"{link} is another program's, and was left alone. This one is {target}")
             continue
-        link.unlink(missing_ok=True)
         if WINDOWS:
-            shutil.copy(target, link)
+            if not is_running(link):  # or it stays, and starts the same environment as its successor would
+                shutil.copy(target, link)
         else:
+            link.unlink(missing_ok=True)
             link.symlink_to(target)
     found = shutil.which("totalrecall")
     if found is None:
@@ -111,9 +151,13 @@ def main() -> int:
         return 0
     if sys.version_info < (3, 11):  # noqa: UP036 - this is what tells someone with an older Python
         sys.exit(f"Total Recall needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot spell every user's name
     environment = environment_folder()
     print(f"Installing into {environment} (about a minute) ...", flush=True)
     with_hub = "--hub" in sys.argv or holds(environment, "find_spec('psycopg')")
+    if WINDOWS:
+        stop_worker_and_tray(environment)
     if is_worth_keeping(environment):
         install_package(environment, with_hub=with_hub)
     else:

@@ -3,13 +3,26 @@
 import json
 import os
 import stat
+import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from totalrecall.errors import RecallError
+
+T = TypeVar("T")
+
+
+def when_free(action: Callable[[], T]) -> T:
+    """Windows refuses to replace or delete a file that is being read, and to read one that is being replaced."""
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.05)
+    return action()
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -34,7 +47,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         if target.exists():
             os.chmod(temporary, stat.S_IMODE(target.stat().st_mode))
-        os.replace(temporary, target)
+        when_free(lambda: os.replace(temporary, target))
     finally:
         Path(temporary).unlink(missing_ok=True)
 
@@ -51,7 +64,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def read_json_object(path: Path, prepare: Callable[[str], str] = str) -> dict[str, Any]:
     """A missing or blank file is an empty object."""
     try:
-        data = path.read_bytes()
+        data = when_free(path.read_bytes)
         text = prepare(data.decode(json.detect_encoding(data)))
         value = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
     except FileNotFoundError:

@@ -97,7 +97,8 @@ def cli() -> None:
 def run(command: click.Command, name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # Windows would give a pipe or a file its code page, which lacks most letters.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="replace")
     command(prog_name=name, color=False if os.environ.get("NO_COLOR") else None)
 
 

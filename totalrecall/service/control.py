@@ -56,7 +56,26 @@ def spawn_detached(arguments: list[str], home: Home, *, ends_with_parent: bool =
 
 def when_parent_ends(action: Callable[[], object]) -> None:
     """For a child spawned with `ends_with_parent`: its standard input closes however the parent ends."""
-    threading.Thread(target=lambda: (os.read(0, 1), action()), daemon=True).start()
+
+    def watch() -> None:
+        _wait_for_end_of_input()
+        action()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _wait_for_end_of_input() -> None:
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        # A read that waits holds up every other use of its handle, and loading a library such as numpy is one.
+        with suppress(OSError):
+            while True:
+                _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0), 0)
+                time.sleep(0.2)
+    else:
+        os.read(0, 1)
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from totalrecall.core import Core
 from totalrecall.editors.kit.wiring import update_after_upgrade
 from totalrecall.errors import RecallError, WorkerUnavailable, explain_os_error
-from totalrecall.files import write_atomically
+from totalrecall.files import when_free, write_atomically
 from totalrecall.home import Home
 from totalrecall.service.control import Address, WorkerControl
 from totalrecall.service.logs import log_to
@@ -56,7 +56,7 @@ def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> N
             write_atomically(home.worker_failure, str(error).encode())
         raise WorkerUnavailable(str(error)) from error
     finally:
-        home.worker_address.unlink(missing_ok=True)
+        when_free(lambda: home.worker_address.unlink(missing_ok=True))  # whoever stops it is watching this file
         lock.release()
 
 
