@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -29,11 +30,12 @@ def install_as_before(first_release_code, real_hook):
     return install
 
 
-def hook_checks(home):
-    return {check.name: check for check in doctor.examine(home, fix=False) if check.name.endswith("hooks")}
+def checked(home, name):
+    with closing(doctor.examine(home, fix=False)) as checks:
+        return next(check for check in checks if check.name == name)
 
 
-@pytest.mark.parametrize("upgrade", ["setup", "worker start"])
+@pytest.mark.parametrize("upgrade", [pytest.param("setup", marks=pytest.mark.slow), "worker start"])
 def test_they_are_brought_up_to_date_unasked_and_the_rest_stays(install_as_before, home, upgrade):
     install_as_before(*ITS_EDITORS)
     settings = json.loads(CURSOR.hooks_file.read_text())
@@ -61,13 +63,13 @@ def test_what_the_user_removed_or_pointed_elsewhere_stays_so(install_as_before, 
     assert "Codex's settings could not be brought up to date" in (home.logs / "worker.log").read_text()
 
 
+@pytest.mark.slow
 def test_doctor_finds_that_cursor_cannot_run_them(install_as_before, home, no_worker, monkeypatch):
     install_as_before("claude-code", "cursor")
     WorkerControl(home).stop()
     monkeypatch.setattr(doctor, "_ARRIVAL_SECONDS", 1)
     monkeypatch.setattr(doctor._Doctor, "_mcp", lambda *_: ("ok", "", ""))  # slow, and not what is tried here
-    monkeypatch.setattr(CURSOR, "optional_events", ("afterFileEdit",))
-    lost = hook_checks(home)["Cursor hooks"]
+    lost = checked(home, "Cursor hooks")
     assert (lost.outcome, lost.detail.count(", ")) == ("failed", 8)
     cli("uninstall", "--cursor")
-    assert "Run as Cursor runs them" in hook_checks(home)["Claude Code hooks"].detail
+    assert "Run as Cursor runs them" in checked(home, "Claude Code hooks").detail

@@ -140,6 +140,7 @@ class Cursor(Editor):
     program = "cursor"
     reader = _Transcript
     puts_payload_in_command = True
+    optional_events = ("afterFileEdit",)
     # The events for single tools repeat postToolUse. Only afterFileEdit adds something: what changed.
     roles: ClassVar = {
         "sessionStart": "brief",

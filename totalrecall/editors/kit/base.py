@@ -29,7 +29,7 @@ class Editor(ABC):
     program: str  # its command, which shows that it is installed
     roles: ClassVar[dict[str, str]]  # the events that we hook, each with its role in hook.py
     borrowed_roles: ClassVar[dict[str, str]] = {}  # events that reach us only through another editor's hooks
-    optional_events: tuple[str, ...] = ()  # which older settings lack, and the transcript makes up for
+    optional_events: tuple[str, ...] = ()  # which older settings lack, and capture can do without
     servers_key = "mcpServers"
     hooks_run_in_other_editors = False
     puts_payload_in_command = False  # as a here-document, where others write it to standard input
