@@ -1,5 +1,6 @@
 """What each editor is given on Windows, run in real PowerShell."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -53,6 +54,12 @@ def windows(tmp_path, monkeypatch):
     for name, module in list(sys.modules.items()):
         if name.startswith("totalrecall.editors") and hasattr(module, "sys"):
             monkeypatch.setattr(module, "sys", system)
+
+    def documents_folder(*arguments):
+        arguments[-1].value = str(Path.home() / "Documents")
+
+    shell32 = SimpleNamespace(SHGetFolderPathW=documents_folder)
+    monkeypatch.setattr(ctypes, "windll", SimpleNamespace(shell32=shell32), raising=False)
     return Home.locate()
 
 
