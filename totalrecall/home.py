@@ -34,6 +34,7 @@ class Home:
     tray_quit = _Entry("tray.quit")
     set_aside = _Entry("set-aside")
     worker_failure = _Entry("worker.failure")
+    worker_start_lock = _Entry("worker-start.lock")
     spool_lock = _Entry("spool.lock")
     # hook.py stands alone, so it spells out these five names too.
     spool = _Entry("spool")

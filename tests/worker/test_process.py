@@ -9,11 +9,13 @@ import httpx
 import psutil
 import pytest
 import simple_websocket
+from filelock import FileLock
 
 from tests.support import cli, cli_json, cli_process, eventually
 from tests.support.sessions import Session
 from totalrecall.service import logs
 from totalrecall.service.control import WorkerControl
+from totalrecall.worker.service import serve
 
 pytestmark = pytest.mark.usefixtures("fresh_interpreters")
 
@@ -52,6 +54,23 @@ def test_many_starts_at_once_give_one_worker(home):
         assert len(set(pool.map(lambda _: WorkerControl(home).start(), range(4)))) == 1
     eventually(lambda: len(workers_of(home)) == 1)
     assert "already running" in cli_process("worker", "run", status=1)
+
+
+def test_a_crashed_workers_address_is_gone_before_the_next_one_counts_as_alive(home, monkeypatch):
+    home.create()
+    home.worker_address.write_text("127.0.0.1 1 1\n")
+    acquire, addresses = FileLock.acquire, []
+
+    def look_at_once(lock, *arguments, **options):
+        held = acquire(lock, *arguments, **options)
+        addresses.append(WorkerControl(home).address())
+        return held
+
+    monkeypatch.setattr(FileLock, "acquire", look_at_once)
+    monkeypatch.setattr("totalrecall.worker.service._run", lambda *_: None)
+    monkeypatch.setattr("totalrecall.worker.service.log_to", lambda *_: None)
+    serve(home)
+    assert set(addresses) == {None}
 
 
 def test_a_port_held_by_another_program_is_passed_over(home, monkeypatch):

@@ -115,8 +115,8 @@ class WorkerControl:
 
     def address(self) -> Address | None:
         """None unless our worker is alive: after a crash, anyone could be listening on its port."""
-        recorded = hook.read(str(self._home.worker_address)).split()
-        if len(recorded) != 3 or not self.is_alive:
+        # The lock first: whoever holds it has removed the address of the worker before.
+        if not self.is_alive or len(recorded := hook.read(str(self._home.worker_address)).split()) != 3:
             return None
         return Address(recorded[0], int(recorded[1]), int(recorded[2]))
 

@@ -8,19 +8,20 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock
 
 from totalrecall.core import Core
 from totalrecall.editors.kit.wiring import update_after_upgrade
 from totalrecall.errors import RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import when_free, write_atomically
 from totalrecall.home import Home
-from totalrecall.service.control import Address, WorkerControl
+from totalrecall.service.control import Address, WorkerControl, wait_until
 from totalrecall.service.logs import log_to
 from totalrecall.settings import Config, Settings
 
 _PORTS_TRIED = 50
-_LOCK_SECONDS = 0.5  # a hook that looks at the lock holds it for an instant
+_LEAVING_SECONDS = 0.5  # for a worker on its way out
+_LOCK_SECONDS = 10  # a hook that looks at the lock holds it for an instant
 _THREAD_EXIT_SECONDS = 3
 
 log = logging.getLogger(__name__)
@@ -33,16 +34,11 @@ class AlreadyRunning(WorkerUnavailable):
 def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> None:
     """Serve until a signal or a request says stop."""
     home.create()
-    lock = FileLock(home.worker_lock)
     try:
-        lock.acquire(timeout=_LOCK_SECONDS)
-    except Timeout:
-        raise AlreadyRunning("A worker is already running for this data folder.") from None
+        lock = _take_lock(home)
     except OSError as error:
         raise WorkerUnavailable(explain_os_error(error, home.root)) from error
     try:
-        # Left by a crash, it would lead clients to whoever has that port now.
-        home.worker_address.unlink(missing_ok=True)
         home.worker_failure.unlink(missing_ok=True)
         config = Config(home.config)
         log_to(home.logs / "worker.log", config.settings.log_level)
@@ -58,6 +54,18 @@ def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> N
     finally:
         when_free(lambda: home.worker_address.unlink(missing_ok=True))  # whoever stops it is watching this file
         lock.release()
+
+
+def _take_lock(home: Home) -> BaseFileLock:
+    """Clients trust the address while the lock is held, so one that a crash left must go before it is taken."""
+    # One start at a time, or this could remove the address of a worker that started meanwhile.
+    with FileLock(home.worker_start_lock):
+        if not wait_until(lambda: not WorkerControl(home).is_alive, _LEAVING_SECONDS):
+            raise AlreadyRunning("A worker is already running for this data folder.")
+        home.worker_address.unlink(missing_ok=True)
+        lock = FileLock(home.worker_lock)
+        lock.acquire(timeout=_LOCK_SECONDS)
+        return lock
 
 
 def _run(core: Core, settings: Settings, on_ready: Callable[[Address], None]) -> None:
