@@ -132,6 +132,7 @@ def test_the_newest_is_embedded_first(core, shop, tmp_path, model):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_import_resumes(core, shop, tmp_path, how):
     for name in "abc":
         said = (f"Rename the {name} widget number {number}" for number in range(2000))

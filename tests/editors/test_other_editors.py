@@ -41,17 +41,25 @@ def files_in_home():
 
 
 @pytest.mark.parametrize("editor", EDITORS, ids=lambda editor: editor.name)
-def test_twice_is_once_doctor_agrees_and_nothing_of_ours_stays(editor):
+def test_twice_is_once_and_nothing_of_ours_stays(editor):
     editor.folder.mkdir(parents=True)
     assert editor.label in cli("install")
     once = files_in_home()
     assert "already connected" in cli("install", f"--{editor.name}")
     assert files_in_home() == once
-    checks = {check["name"]: check["outcome"] for check in cli_json("doctor")}
-    assert checks[f"{editor.label} MCP"] == "ok"
-    assert checks[f"{editor.label} hooks"] == ("warning" if editor.steps_for_user() else "ok")
     cli("uninstall")
     assert [file for file, data in files_in_home().items() if b"totalrecall" in data] == []
+
+
+@pytest.mark.slow
+def test_doctor_agrees_with_every_editor(worker):
+    for editor in EDITORS:
+        editor.folder.mkdir(parents=True, exist_ok=True)
+    cli("install")
+    checks = {check["name"]: check["outcome"] for check in cli_json("doctor")}
+    for editor in EDITORS:
+        assert checks[f"{editor.label} MCP"] == "ok"
+        assert checks[f"{editor.label} hooks"] == ("warning" if editor.steps_for_user() else "ok")
 
 
 JSONC = """// mine

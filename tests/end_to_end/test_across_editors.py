@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from tests.end_to_end.test_claude_code import FILES
 from tests.support import make_repository
 from totalrecall.memory.records import Scope
@@ -22,6 +24,7 @@ def in_codex(tool, arguments):
     return {"tools": [{"name": "exec", "namespace": "functions", "input": script}]}
 
 
+@pytest.mark.slow
 def test_a_decision_made_in_codex_reaches_claude_code_and_gemini_cli(client, core, tmp_path):
     codex, claude, gemini = map(client, ("codex", "claude", "gemini"))
     shop = make_repository(tmp_path / "shop", FILES)

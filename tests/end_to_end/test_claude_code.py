@@ -30,7 +30,9 @@ WORK = {
 KILL = {"run": ["sh", "-c", 'kill -9 "$(cut -d" " -f3 "$TOTALRECALL_DATA_DIR/worker.address")"']}
 
 
-@pytest.mark.parametrize("between", [[], [KILL]], ids=["worker-up", "worker-killed"])
+@pytest.mark.parametrize(
+    "between", [[], pytest.param([KILL], marks=pytest.mark.slow)], ids=["worker-up", "worker-killed"]
+)
 def test_the_next_session_knows_the_last(claude, tmp_path, home, model, between):
     shop = make_repository(tmp_path / "acme" / "shop", FILES)
     claude.drive(shop, claude.command("worker", "start"), WORK, *between, {"name": "next", "prompt": "Hello"})
@@ -45,6 +47,7 @@ def test_the_next_session_knows_the_last(claude, tmp_path, home, model, between)
     assert "<totalrecall" not in claude.requests("elsewhere")[0]
 
 
+@pytest.mark.slow
 def test_compaction_and_subagents_are_briefed(claude, shop, memory):
     memory.store_knowledge("constraint", "Money", "Money is integer cents")
     delegate = {"description": "Look", "prompt": "List the modules.", "run_in_background": False}
@@ -60,6 +63,7 @@ def test_compaction_and_subagents_are_briefed(claude, shop, memory):
     assert "Outcome: There is a single cart module." in claude.requests("long")[-1]
 
 
+@pytest.mark.slow
 def test_a_decision_saved_through_mcp_is_found_through_mcp(claude, shop, memory, model):
     decision = {"knowledge_type": "decision", "title": "Queue", "content": "Jobs go to SQS", "reason": "No broker"}
 
@@ -75,6 +79,7 @@ def test_a_decision_saved_through_mcp_is_found_through_mcp(claude, shop, memory,
     assert rf"#{saved.id} decision, today, \"Queue\"\n> Jobs go to SQS" in claude.requests("find")[-1]
 
 
+@pytest.mark.slow
 def test_each_moment_reaches_the_model_and_a_superseded_decision_never_does(claude, tmp_path, model):
     shop = make_repository(tmp_path / "shop", FILES)
     old = {"knowledge_type": "decision", "title": "Queue", "content": "The job queue is RabbitMQ"}

@@ -379,6 +379,7 @@ def test_the_link_of_a_weekly_notification_opens_its_report(page, worker, memory
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1440), ("dark", 390)])
+@pytest.mark.slow
 def test_the_demo_is_accessible_and_leaves_nothing_behind(page, require, home, tmp_path, monkeypatch, theme, width):
     require((CHECKOUT / "node_modules/axe-core").is_dir(), "axe-core is not installed (npm install)")
     (scratch := tmp_path / "scratch").mkdir()

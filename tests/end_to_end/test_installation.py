@@ -46,6 +46,7 @@ def assert_remembers(home, shop):
     assert httpx.get(f"{WorkerControl(home).address().url}/static/main.js", trust_env=False).status_code == 200
 
 
+@pytest.mark.slow
 def test_the_readmes_command_installs_downloads_and_wires(clone, home, shop, monkeypatch, model_folder):
     monkeypatch.delenv("HF_HUB_OFFLINE")
     output = run(sys.executable, clone / "packaging" / "install.py", "--yes")
@@ -67,6 +68,7 @@ def test_an_installation_that_fails_leaves_the_earlier_one(monkeypatch):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_uv_tool_install(clone, home, shop, tmp_path, source):
     target = f"git+{clone.as_uri()}"
     if source == "wheel":

@@ -78,6 +78,7 @@ def story_in(core):
 
 
 @pytest.mark.parametrize("name", SESSIONS)
+@pytest.mark.slow
 def test_a_live_session_and_its_transcript_give_the_same_story(client, core, tmp_path, name):
     editor, shop, session = client(name), make_repository(tmp_path / "shop", FILES), SESSIONS[name]
     if name == "gemini":

@@ -36,6 +36,7 @@ def opened(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("panel", ["xembed", "status-notifier"])
+@pytest.mark.slow
 def test_a_day_with_the_tray(desktop, opened, home, memory, panel):
     memory.store_observation("note", "Last week", "text", created_at=datetime.now(UTC) - timedelta(days=7, hours=9))
     control = WorkerControl(home)

@@ -25,6 +25,7 @@ from totalrecall.store import schema
 HOOKS, KILLS = 16, 50
 
 
+@pytest.mark.slow
 def test_sixteen_hooks_at_once_while_the_worker_is_killed_fifty_times(home, shop, model):
     done, chance, control = threading.Event(), random.Random(1), WorkerControl(home)
     Core(home).close()

@@ -70,6 +70,7 @@ def on_a_small_disk(test):
 
 @WORKERS
 @on_a_small_disk
+@pytest.mark.slow
 def test_a_full_disk(request, home, shop, new_session, running):
     prepare(home, shop, running)
     session = new_session()
@@ -102,6 +103,7 @@ def test_a_read_only_data_folder(request, home, shop, new_session):
 
 
 @WORKERS
+@pytest.mark.slow
 def test_a_database_that_another_program_has_locked(home, shop, new_session, running):
     prepare(home, shop, running)
     with closing(sqlite3.connect(home.database, isolation_level=None, timeout=30)) as other:
@@ -191,6 +193,7 @@ def set_clock(fresh_interpreters, tmp_path, monkeypatch, require):
     return move
 
 
+@pytest.mark.slow
 def test_a_clock_that_jumps(home, shop, new_session, set_clock):
     def last_check():
         rows = query(home.database, "SELECT value FROM state WHERE key = 'job.run.capture'")

@@ -96,6 +96,7 @@ def test_a_plugin_hears_each_live_event_once_and_only_while_it_is_on(home, worke
     assert (plugin("recorder")["state"], psutil.Process(worker.address().pid).children()) == ("destroyed", [])
 
 
+@pytest.mark.slow
 def test_one_that_raises_dies_or_hangs_is_reported_and_harms_nothing(home, worker, memory):
     install(home, "unruly", UNRULY)
     install(home, "recorder", RECORDER)

@@ -93,6 +93,7 @@ def test_without_the_model_no_vector_is_made_up_and_they_follow_later(memory, no
     assert memory.get_embedding_stats().percentage == 100
 
 
+@pytest.mark.slow
 def test_a_failing_embedder_is_retried_only_a_few_times_a_day(model, core, clock, monkeypatch, caplog):
     caplog.set_level("ERROR", "totalrecall.search")  # or pytest formats and keeps 30,000 warnings
     calls = []

@@ -104,6 +104,7 @@ def test_the_feed_carries_other_processes_writes_and_resumes_after_a_restart(wor
     link.close()
 
 
+@pytest.mark.slow
 def test_many_sessions_leave_one_worker_and_no_children(worker, home, shop):
     for _ in range(200):
         session = Session.through_hooks(home, shop)
@@ -113,6 +114,7 @@ def test_many_sessions_leave_one_worker_and_no_children(worker, home, shop):
     assert (process.pid, process.children(recursive=True)) == (worker.address().pid, [])
 
 
+@pytest.mark.slow
 def test_the_worker_embeds_in_the_background_with_no_helpers(model, worker, memory, home):
     for number in range(500):
         memory.store_observation("note", f"Note {number}", "The login token is refreshed early")

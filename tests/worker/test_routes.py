@@ -121,6 +121,7 @@ def test_no_two_models_share_a_name(app):
     assert [name for name in app.api_doc["components"]["schemas"] if names[name] > 1] == []
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(worker, session, home):
     session.prompt("Decision: refunds round down.")
     session.edit("shop/refunds.py")

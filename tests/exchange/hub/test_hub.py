@@ -221,6 +221,7 @@ def test_a_hub_that_was_restored_is_brought_up_to_date(machine, url):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.slow
 def test_three_machines_converge_and_lose_nothing(machine, url, seed):
     chance, machines = random.Random(seed), [machine() for _ in range(3)]
     made, forgotten = set(), set()
@@ -289,6 +290,7 @@ def test_three_machines_converge_and_lose_nothing(machine, url, seed):
     assert all(one.core.store.integrity.keyword_index_agrees() for one in machines)
 
 
+@pytest.mark.slow
 def test_a_first_sync_that_is_killed_goes_on(machine, monkeypatch):
     first, second = machine(), machine()
     with first.core.store.transaction():
