@@ -1,6 +1,7 @@
 """Connecting editors, and remembering which the user has connected, so that a lost connection shows."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from totalrecall.editors import EDITORS
@@ -31,12 +32,13 @@ def connected_at(home: Home, editor: Editor) -> int:
 
 def records_into(home: Home, editor: Editor) -> bool:
     """Whether its hooks name this data folder, however a release has quoted it."""
-    try:
-        commands = editor.registered_hooks().values()
-    except RecallError:
-        return False
+    texts: list[str] = []
+    with suppress(RecallError):  # rewiring it will say what is wrong
+        texts += editor.registered_hooks().values()
+        # What uninstalling would change includes the files in which an earlier release put them.
+        texts += [change.before for change in editor.plan(None)]
     folder = f" {home.root.as_posix()} {editor.name} ".translate(_WITHOUT_QUOTES)
-    return any(folder in command.translate(_WITHOUT_QUOTES) for command in commands)
+    return any(folder in text.translate(_WITHOUT_QUOTES) for text in texts)
 
 
 def update_after_upgrade(home: Home) -> None:
