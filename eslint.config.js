@@ -15,4 +15,5 @@ export default [
       ],
     },
   },
+  { files: ["totalrecall/editors/*.js"], languageOptions: { globals: globals.node } },
 ];

@@ -19,6 +19,7 @@ from totalrecall.capture.withholding import Withholding
 from totalrecall.editors import EDITORS
 from totalrecall.editors.events import Event, FileRead, FileWritten, Rewound
 from totalrecall.editors.kit.jsonl import JsonLines, plain_path, stored_path
+from totalrecall.editors.kit.source import Source
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput, StoreUnavailable
 from totalrecall.language.text import well_formed
@@ -82,8 +83,13 @@ def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:
         inside = (file for file in path.rglob("*.json*") if plain_path(file).suffix in (".json", ".jsonl"))
         found.update((file for file in inside if ".meta." not in file.name) if path.is_dir() else [path])
     found.update(file for editor in EDITORS if not paths for file in editor.transcripts())
-    files = {stored_path(file).resolve() for file in found if file.is_file()}
-    return sorted(files, key=lambda file: (file.stat().st_mtime, file))
+    files = {stored_path(file).resolve() for path in found for file in source_at(path).transcripts()}
+    return sorted(files, key=lambda file: (source_at(file).stamp().modified_ns, file))
+
+
+def source_at(path: Path) -> Source:
+    special = (editor.reader.source_at(path) for editor in EDITORS if editor.reader)
+    return next(filter(None, special), None) or JsonLines(path)
 
 
 def _name_of(file: Path) -> str:
@@ -156,7 +162,7 @@ class History:
             return False
         path, session, due_at = due
         self._store.transcripts.settle(path, due_at)
-        if os.path.isfile(path):
+        if source_at(Path(path)).transcripts():
             with suppress(InvalidInput, OSError):
                 run = self._new_run(session=session, is_live=True)
                 self._store.in_batches(self._read_file(Path(path).resolve(), run), "")
@@ -169,7 +175,7 @@ class History:
         if not path:
             return False
         self._tried.add(path)
-        if not os.path.isfile(file := stored_path(Path(path))):
+        if not source_at(file := stored_path(Path(path))).transcripts():
             self._store.transcripts.mark_current(path)
         else:
             run = replace(self._new_run(session=session, is_live=bool(session)), is_unasked=True)
@@ -185,14 +191,14 @@ class History:
 
     def _read_file(self, path: Path, run: _Run) -> Iterator[None]:
         """Yields between events, where a batch may end."""
-        lines, report, name = JsonLines(path), run.report, _name_of(path)
+        lines, report, name = source_at(path), run.report, _name_of(path)
         records = iter(lines)
         head = list(islice(records, 1))
-        status = path.stat()
-        version, modified = f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime_ns // 1_000_000
+        stamp = lines.stamp()
+        version, modified = f"{stamp.size}:{stamp.modified_ns}", stamp.modified_ns // 1_000_000
         version_read = self._store.transcripts.version_read(name)
         # Compressing changes a file's size, and keeps its time.
-        is_compressed_since = path != plain_path(path) and version_read.endswith(f":{status.st_mtime_ns}")
+        is_compressed_since = path != plain_path(path) and version_read.endswith(f":{stamp.modified_ns}")
         is_unchanged = version_read == version or is_compressed_since
         is_outdated = self._store.transcripts.is_outdated(name)
         if not run.session and is_unchanged and not is_outdated:

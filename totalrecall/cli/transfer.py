@@ -31,7 +31,9 @@ if TYPE_CHECKING:
 
 
 def read_history(core: Core, files: list[Path], project: str = "", exclude: tuple[str, ...] = ()) -> HistoryReport:
-    sizes = {file: file.stat().st_size for file in files}
+    from totalrecall.capture.history import source_at
+
+    sizes = {file: source_at(file).stamp().size for file in files}
     try:
         with progress_bar("Reading transcripts", sum(sizes.values())) as advance:
             report = core.history.read(files, project, exclude, lambda file: advance(sizes[file]))

@@ -138,11 +138,11 @@ def section(parent: Json, key: str, empty: Container) -> Container:
     return value
 
 
-def set_entry(settings: Json, key: str, name: str, entry: Json | None) -> None:
+def set_entry(settings: Json, key: str, name: str, entry: Json | None, variables: str = "env") -> None:
     """Set `settings[key][name]`, or with None remove it. What the user added to it, such as approvals, stays."""
     if entry is not None:
         present = mapping(section(settings, key, {}).get(name))
-        settings[key][name] = present | entry | {"env": mapping(present.get("env")) | entry["env"]}
+        settings[key][name] = present | entry | {variables: mapping(present.get(variables)) | entry[variables]}
     elif name in mapping(settings.get(key)):
         del settings[key][name]
         if not settings[key]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from totalrecall.editors.kit.payloads import Json
+from totalrecall.editors.kit.source import Source
 from totalrecall.errors import InvalidInput
 from totalrecall.hook import MAX_INPUT
 
@@ -70,14 +71,8 @@ def _parse(line: bytes) -> Json | str:
     return record if isinstance(record, dict) else "is not a JSON object"
 
 
-class JsonLines:
-    """A transcript's records. A .json file is one record. What cannot be read is counted in `skipped`."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.read = 0
-        self.skipped = 0
-        self.first_skipped = 0
+class JsonLines(Source):
+    """A file's records. A .json file is one record."""
 
     def __iter__(self) -> Iterator[Json]:
         try:

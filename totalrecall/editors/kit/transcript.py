@@ -8,6 +8,7 @@ from pathlib import Path
 
 from totalrecall.editors.events import Action, Event, Replied
 from totalrecall.editors.kit.payloads import Json
+from totalrecall.editors.kit.source import Source
 from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import well_formed
@@ -35,6 +36,11 @@ class TranscriptReader(ABC):
         self.turn = ""
         self.at = at
         self.reply: Event | None = None  # the turn's last text so far
+
+    @staticmethod
+    def source_at(path: Path) -> Source | None:
+        """For an editor whose transcripts are no files of JSON, if this path is one of its own."""
+        return None
 
     @staticmethod
     @abstractmethod

@@ -1,0 +1,36 @@
+"""Where a transcript's records come from: a file, or one session in an editor's database."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from totalrecall.editors.kit.payloads import Json
+
+
+class Stamp(NamedTuple):
+    size: int
+    modified_ns: int
+
+
+class Source(ABC):
+    """What cannot be read is counted in `skipped`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.read = 0
+        self.skipped = 0
+        self.first_skipped = 0
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Json]: ...
+
+    def transcripts(self) -> list[Path]:
+        """Those that are at this path now. A database holds many, each under a path of its own."""
+        return [self.path] if os.path.isfile(self.path) else []
+
+    def stamp(self) -> Stamp:
+        """It changes whenever the records do."""
+        status = self.path.stat()
+        return Stamp(status.st_size, status.st_mtime_ns)
