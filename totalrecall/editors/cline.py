@@ -1,19 +1,26 @@
-"""Cline. A hook is a script named after its event, and only those for tools reach the model."""
+"""Cline, as an extension and as a CLI. A hook is a script named after its event, and only those for tools reach the model."""
 
 import json
 import os
 import re
+import shlex
+import subprocess
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors import events
-from totalrecall.editors.events import Action, Event, ToolUse
+from totalrecall.editors.claude_code import blocks, said
+from totalrecall.editors.events import Action, CommandRan, Event, ToolUse
 from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_own_file, set_entry
 from totalrecall.editors.kit.hook_lists import is_our_hook
+from totalrecall.editors.kit.jsonl import JsonLines
+from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.payloads import Json, decoded, first_folder, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.rules import plan_rules_file
 from totalrecall.editors.kit.tools import Call
@@ -21,23 +28,46 @@ from totalrecall.editors.kit.wrappers import prompted, replied, unwrapped
 from totalrecall.editors.vscode import user_folder
 from totalrecall.home import Home
 from totalrecall.hook import read
+from totalrecall.language.text import well_formed
+
+_LOST_RESULT = re.compile(r"(?:\[object Object\],?)+")  # all that the extension passes on of a structured result
+_EXIT_LINE = re.compile(r"\A\[Command exited with code -?\d+\]\n?")
+_SUBMITTED = re.compile(r"\ASubmission recorded \(\w+\): ")
+
+
+def _error_in(result: object) -> str | None:
+    """A result can say that it failed inside an event that says that all went well."""
+    return string(result, "error") or ("It failed." if mapping(result).get("success") is False else None)
 
 
 def _for_each_item(reader: tools.Reader, field: str, *lists: str) -> tools.Reader:
     """For a tool that takes a list where others take one."""
 
-    def read_all(call: Call) -> list[Action]:
-        asked = [item for name in lists for item in items(decoded(call.given.get(name)))] or [call.given]
-        answers = items(decoded(call.result))
+    def read_all(call: Call) -> Iterator[Action]:
+        listed = (decoded(call.given[name]) for name in lists if call.given.get(name))
+        asked = [item for value in listed for item in items(value) or [value]] or [call.given]
+        answers = items(call.result)
         if len(answers) != len(asked):
             answers = [call.result] * len(asked)
-        calls = (
-            replace(call, given=mapping(one) or {field: one}, result=answer, error=string(answer, "error") or None)
-            for one, answer in zip(asked, answers, strict=True)
-        )
-        return [use for one in calls for use in reader(one if len(asked) > 1 else replace(one, error=call.error))]
+        for one, answer in zip(asked, answers, strict=True):
+            made = Call(call.name, mapping(one) or {field: one}, answer, call.error or _error_in(answer))
+            if made.error is None or reader is _one_command:
+                yield from reader(made)
 
-    return read_all
+    return lambda call: list(read_all(call))
+
+
+def _one_command(call: Call) -> list[ToolUse]:
+    line = " ".join([string(call.given, "command"), *map(shlex.quote, map(str, items(call.given.get("args"))))])
+    if isinstance(passed := mapping(call.result).get("success"), bool) and line:
+        return [CommandRan(line, _EXIT_LINE.sub("", text_of(call.result)) or call.error or "", passed)]
+    if mapping(call.result).keys() == {"error"}:  # it was refused
+        return []
+    return tools.command_without_status(replace(call, given=call.given | {"command": line}))
+
+
+def _edit(call: Call) -> list[ToolUse]:
+    return tools.edit(call, created=text_of(call.result).startswith("File created"))
 
 
 def _mcp(call: Call) -> list[ToolUse]:
@@ -50,11 +80,11 @@ def _answer(call: Call) -> list[Action]:
     return [events.Prompted(answer, "answer", question)] if answer and question else []
 
 
-_command = _for_each_item(tools.command_without_status, "command", "commands")
+_command = _for_each_item(_one_command, "command", "commands")
 _TOOLS: dict[str, tools.Reader] = {
     **dict.fromkeys(("execute_command", "run_commands"), _command),
     **dict.fromkeys(("read_file", "read_files"), _for_each_item(tools.read, "path", "files", "file_paths")),
-    **dict.fromkeys(("write_to_file", "replace_in_file", "editor"), tools.edit),
+    **dict.fromkeys(("write_to_file", "replace_in_file", "editor"), _edit),
     **dict.fromkeys(("search_files", "search_codebase"), _for_each_item(tools.search, "query", "queries")),
     **dict.fromkeys(("web_fetch", "fetch_web_content"), _for_each_item(tools.fetch, "url", "requests")),
     **dict.fromkeys(("ask_followup_question", "ask_question"), _answer),
@@ -64,11 +94,76 @@ _TOOLS: dict[str, tools.Reader] = {
 }
 
 
+def _tool_actions(name: str, parameters: object, output: object, *, failed: bool) -> list[Action]:
+    given, result = mapping(parameters), "" if _LOST_RESULT.fullmatch(str(output)) else decoded(output)
+    if not (mapping(result).keys() & {"success", "error"} or any("success" in mapping(one) for one in items(result))):
+        result = result and output  # the tool's own text, which happens to be JSON
+    error = _error_in(result) or (text_of(result) if failed else None)
+    server, _, tool = name.partition("__")
+    if tool:
+        return [] if error is not None else list(tools.asked(server, tool, _as_text(given), result))
+    uses = tools.uses_of(Call(name, given, result, error), _TOOLS, _command)
+    return [*uses, *dialogue.checklist(string(given, "task_progress"))]
+
+
+def _as_text(given: Json) -> Json:
+    """Hooks get each parameter as text, and the transcript has it as it was."""
+    return {name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False) for name, value in given.items()}
+
+
+def _call_id(session: str, call: str, place: int) -> str:
+    """One call can run several commands, and some providers count their calls from the start in each session."""
+    return call and f"{session}:{call}:{place}"
+
+
+class _Transcript(TranscriptReader):
+    """The CLI's. The extension's hooks name a session otherwise than its files do, so those would be stored twice."""
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return {"agent", "sessionId", "messages"} <= record.keys() and "projectHash" not in record
+
+    def take(self, record: Json) -> Iterator[Event]:
+        about = next(iter(JsonLines(manifest)), {}) if (manifest := self._manifest()).is_file() else {}
+        if record.get("agent") != "lead" or (string(record.get("origin"), "source") or about.get("source")) != "cli":
+            return
+        self.session = well_formed(string(record, "sessionId")) or self.session
+        self.move_to(about.get("started_at"), string(about, "workspace_root", "cwd"))
+        calls: dict[str, Json] = {}
+        for message in map(mapping, items(record.get("messages"))):
+            self.move_to(message.get("ts"))
+            calls |= {string(call, "id"): call for call in blocks(message.get("content"), "tool_use")}
+            yield from map(self.event, _speech_in(message))
+            for result in blocks(message.get("content"), "tool_result"):
+                yield from self._result(calls.pop(string(result, "tool_use_id"), {}), result)
+        if about.get("interactive") is False:
+            yield self.event(events.RanByScript())
+
+    def _manifest(self) -> Path:
+        return self.path.with_name(self.path.name.replace(".messages.", "."))
+
+    def _result(self, call: Json, result: Json) -> Iterator[Event]:
+        name, failed = string(call, "name"), bool(result.get("is_error"))
+        if name == "submit_and_exit" and not failed:
+            yield from map(self.event, replied(string(call.get("input"), "summary")))
+        for place, action in enumerate(_tool_actions(name, call.get("input"), result.get("content"), failed=failed)):
+            yield self.event(action, _call_id(self.session, string(call, "id"), place))
+
+
+def _speech_in(message: Json) -> list[Action]:
+    text, about = said(message.get("content")), mapping(message.get("metadata"))
+    if message.get("role") == "assistant":
+        return replied(text) if text.strip() else []
+    is_clines_own = about.get("userRunSpan") == 0 or about.keys() & {"displayRole", "kind"}
+    return [] if is_clines_own or text.startswith("[SYSTEM]") else prompted(unwrapped(text))
+
+
 class Cline(Editor):
     name = "cline"
     label = "Cline"
     program = "cline"
     briefed_late = True
+    reader = _Transcript
     roles: ClassVar = {
         "TaskStart": "settle",
         "UserPromptSubmit": "record",
@@ -83,7 +178,13 @@ class Cline(Editor):
 
     @property
     def hooks_file(self) -> Path:
-        return Path.home() / "Documents" / "Cline" / "Hooks"
+        return _documents_folder() / "Cline" / "Hooks"
+
+    @property
+    def _hook_folders(self) -> list[Path]:
+        """The CLI looks in ~/Documents even where the system's folder is another."""
+        folders = (Path.home() / "Documents" / "Cline" / "Hooks", self.hooks_file)
+        return list({os.path.realpath(folder): folder for folder in folders}.values())
 
     @property
     def mcp_file(self) -> Path:
@@ -101,10 +202,12 @@ class Cline(Editor):
         changes = plan_json(self.mcp_file, lambda settings: set_entry(settings, "mcpServers", SERVER, server))
         # The original program's entry is in the older file, which Cline copies over once.
         changes += plan_json(self._old_mcp_file, lambda settings: set_entry(settings, "mcpServers", SERVER, None))
-        for event in self.roles:
-            script = shells.script_of(self.hook_command(home, event)) if home else None
-            changes += plan_own_file(self._script(event), script, executable=True)
-        return changes + plan_rules_file(self.hooks_file.with_name("Rules") / "totalrecall.md", wanted=bool(home))
+        for folder in self._hook_folders:
+            for event in self.roles:
+                script = shells.script_of(self.hook_command(home, event)) if home else None
+                changes += plan_own_file(folder / self._script(event).name, script, executable=True)
+            changes += plan_rules_file(folder.with_name("Rules") / "totalrecall.md", wanted=bool(home))
+        return changes
 
     def plan_rules(self, repository: Path, *, wanted: bool) -> list[FileChange]:
         return plan_rules_file(repository / ".clinerules" / "totalrecall.md", wanted=wanted)
@@ -132,24 +235,58 @@ class Cline(Editor):
         return json.dumps({"cancel": False, "contextModification": text})
 
     def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]:
-        session, folder = session_of(payload, "taskId"), first_folder(payload.get("workspaceRoots"))
-        details = mapping(payload.get(event_name[:1].lower() + event_name[1:]))
-        return [Event(self.name, session, at, folder, action) for action in _actions(event_name, details)]
+        session, folder = _root_session(payload) or session_of(payload, "taskId"), first_folder(payload.get("workspaceRoots"))
+        call = string(payload.get("tool_result"), "id")
+        agent = string(payload, "agent_id") if payload.get("parent_agent_id") else ""
+        if agent and event_name != "PostToolUse":
+            return []
+        actions = enumerate(_actions(event_name, payload))
+        return [Event(self.name, session, at, folder, action, _call_id(session, call, n), agent) for n, action in actions]
+
+    def transcripts(self) -> Iterable[Path]:
+        return self.folder.glob("sessions/*/*.messages.json")
+
+    def transcript_of(self, payload: Json) -> str:
+        session = Path(_root_session(payload)).name
+        return session and str(self.folder / "sessions" / session / f"{session}.messages.json")
 
     def _script(self, event: str) -> Path:
         return self.hooks_file / (f"{event}.ps1" if sys.platform == "win32" else event)
 
 
-def _actions(event_name: str, details: Json) -> list[Action]:
+def _documents_folder() -> Path:
+    """Found as the extension finds it. OneDrive moves it, and Linux desktops translate its name."""
+    found = ""
+    if sys.platform == "win32":
+        import ctypes
+
+        path, my_documents = ctypes.create_unicode_buffer(1024), 5
+        ctypes.windll.shell32.SHGetFolderPathW(None, my_documents, None, 0, path)
+        found = path.value
+    elif sys.platform == "linux":
+        with suppress(OSError, subprocess.SubprocessError):
+            found = os.fsdecode(subprocess.check_output(["xdg-user-dir", "DOCUMENTS"], timeout=5)).strip()
+    return Path(found or Path.home() / "Documents")
+
+
+def _root_session(payload: Json) -> str:
+    """Only the CLI sends it. Its `taskId` is not the id of its transcript."""
+    return well_formed(string(payload.get("sessionContext"), "rootSessionId"))
+
+
+def _actions(event_name: str, payload: Json) -> list[Action]:
+    details = mapping(payload.get(event_name[:1].lower() + event_name[1:]))
     match event_name:
         case "TaskStart":
             return [events.SessionStarted()]
         case "UserPromptSubmit":
-            return prompted(unwrapped(string(details, "prompt")))
+            # The CLI sends its own reminders to the model here, and leaves the user's request to the transcript.
+            prompt = string(details, "prompt")
+            return prompted(unwrapped(prompt)) if not _root_session(payload) or "<user_input" in prompt else []
         case "TaskComplete" | "TaskCancel":
-            return [*replied(string(details.get("taskMetadata"), "result")), events.SessionEnded()]
+            reply = string(payload.get("turn"), "outputText") or string(details.get("taskMetadata"), "result")
+            return [*replied(_SUBMITTED.sub("", reply)), events.SessionEnded()]
         case "PostToolUse":
-            error = string(details, "result") if details.get("success") is False else None
-            call = Call(string(details, "toolName"), mapping(details.get("parameters")), details.get("result"), error)
-            return [*tools.uses_of(call, _TOOLS, _command), *dialogue.checklist(string(call.given, "task_progress"))]
+            name, given = string(details, "toolName"), details.get("parameters")
+            return _tool_actions(name, given, details.get("result"), failed=details.get("success") is False)
     return []

@@ -26,7 +26,7 @@ def plain_path(path: Path) -> Path:
 def stored_path(path: Path) -> Path:
     """Where a transcript is now. While it is there in both forms, the plain one is the newer."""
     plain = plain_path(path)
-    return plain if os.path.isfile(plain) else Path(f"{plain}{_COMPRESSED}")
+    return next(filter(os.path.isfile, (plain, Path(f"{plain}{_COMPRESSED}"))), plain)
 
 
 @contextmanager

@@ -1,0 +1,97 @@
+"""Two sessions in each real client: what the second is told, and what the first one's transcript gives."""
+
+import os
+from unittest.mock import patch
+
+import pytest
+
+from tests.end_to_end.test_across_editors import TEST
+from tests.end_to_end.test_claude_code import FILES
+from tests.end_to_end.test_same_story import PROMPT, REPLY, tool
+from tests.support import cli, make_repository
+from totalrecall.capture.history import find_transcripts
+from totalrecall.core import Core
+from totalrecall.home import Home
+from totalrecall.memory.records import Scope
+
+pytestmark = pytest.mark.slow
+
+CART, OLD, NEW = "{project}/cart.py", "- discount", "* (100 - discount) // 100"
+REMARK = {"text": "Running the tests."}
+DECISION = {"knowledge_type": "decision", "title": "Totals", "content": "Totals round down", "files": ["cart.py"]}
+
+
+def story_in(core):
+    records = core.store.memories.oldest(Scope(kinds=("prompt", "message", "observation")), -1)
+    summaries = core.store.memories.oldest(Scope(kinds=("summary",)), -1)
+    return (
+        [(m.session, m.type, m.title, m.content, m.files, m.prompt_number) for m in records if m.type != "decision"],
+        sorted((summary.title, summary.content) for summary in summaries),
+    )
+
+
+def work_twice(editor, core, tmp_path, first, second):
+    """The records of both sessions, once it is sure that an import gives the same and doubles nothing."""
+    shop = make_repository(tmp_path / "shop", FILES)
+    break_again = {"run": ["git", "checkout", "-q", "cart.py"]}
+    first, second = first | {"name": "first", "prompt": PROMPT}, second | {"name": "second", "prompt": "Look again"}
+    editor.drive(shop, editor.command("worker", "start"), first, break_again, second)
+    core.spool.drain(30)
+    core.clock.advance(days=1)
+    while core.history.fill_in():  # as the worker does
+        pass
+    live = story_in(core)
+    with patch.dict(os.environ, HOME=str(editor.home)):
+        transcripts = find_transcripts()
+        cli("uninstall")
+    with Core(Home(tmp_path / "imported")) as other:
+        other.history.read(transcripts)
+        assert story_in(other)[0] == live[0]
+    assert (len(transcripts), core.history.read(transcripts).events) == (2, 0)
+    assert not any("<totalrecall" in content for _, _, _, content, *_ in live[0])
+    return [title for session, _, title, *_ in live[0] if session == live[0][0][0]]
+
+
+def first_with(requests, *texts):
+    return [next((number for number, request in enumerate(requests) if text in request), None) for text in texts]
+
+
+def test_opencode(client, core, tmp_path):
+    opencode, test = client("opencode"), tool("bash", command=TEST, description="Test")
+    first = {
+        "turns": [
+            tool("todowrite", todos=[{"content": "Document it", "status": "pending", "priority": "low"}]),
+            test | REMARK,
+            tool("edit", filePath=CART, oldString=OLD, newString=NEW),
+            test,
+            tool("totalrecall_store_knowledge", **DECISION),
+            tool("task", description="Survey", prompt="List the modules.", subagent_type="general"),
+            {"text": REPLY},
+        ],
+        "routes": [{"when": "List the modules.", "turns": [tool("read", filePath=CART), {"text": "Only cart."}]}],
+    }
+    titles = work_twice(opencode, core, tmp_path, first, {"turns": [test]})
+    assert titles == []
+    assert "Totals round down" in opencode.requests("first", "route")[0]
+    known = ("The discount is now a percentage", "Document it", "Totals round down", "This error was fixed before")
+    assert first_with(opencode.requests("second"), *known) == [0, 0, 0, 1]
+
+
+def test_cline(client, core, tmp_path):
+    cline, test = client("cline"), tool("run_commands", commands=[TEST])
+    first = {
+        "turns": [
+            test | REMARK,
+            tool("editor", path=CART, old_text="not there", new_text=NEW),
+            tool("editor", path=CART, old_text=OLD, new_text=NEW),
+            test,
+            tool("totalrecall__store_knowledge", **DECISION),
+            tool("submit_and_exit", summary=REPLY, verified=True),
+        ]
+    }
+    last = tool("submit_and_exit", summary="It has broken again.", verified=False)
+    second = {"turns": [tool("read_files", files=[{"path": CART}]), test, last]}
+    titles = work_twice(cline, core, tmp_path, first, second)
+    assert titles == []
+    known = ("The discount is now a percentage", "Totals round down", "This error was fixed before")
+    assert first_with(cline.requests("second"), *known) == [1, 1, 2]
