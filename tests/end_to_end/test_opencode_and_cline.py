@@ -1,7 +1,7 @@
 """Two sessions in each real client: what the second is told, and what the first one's transcript gives."""
 
 import os
-from unittest.mock import patch
+import shlex
 
 import pytest
 
@@ -18,38 +18,36 @@ pytestmark = pytest.mark.slow
 
 CART, OLD, NEW = "{project}/cart.py", "- discount", "* (100 - discount) // 100"
 REMARK = {"text": "Running the tests."}
+MENDING = [REMARK["text"], "Failed", "Edited cart.py", "Passed", "Fix for AssertionError: 1490 != 1350"]
 DECISION = {"knowledge_type": "decision", "title": "Totals", "content": "Totals round down", "files": ["cart.py"]}
 
 
 def story_in(core):
     records = core.store.memories.oldest(Scope(kinds=("prompt", "message", "observation")), -1)
-    summaries = core.store.memories.oldest(Scope(kinds=("summary",)), -1)
-    return (
-        [(m.session, m.type, m.title, m.content, m.files, m.prompt_number) for m in records if m.type != "decision"],
-        sorted((summary.title, summary.content) for summary in summaries),
-    )
+    records.sort(key=lambda memory: memory.type == "title")  # whose time is that of its reading
+    return [(m.session, m.type, m.title, m.content, m.files, m.prompt_number) for m in records]
 
 
-def work_twice(editor, core, tmp_path, first, second):
-    """The records of both sessions, once it is sure that an import gives the same and doubles nothing."""
+def work_twice(editor, core, tmp_path, first, second, *between):
+    """The first session's records, once it is sure that an import gives the same and doubles nothing."""
     shop = make_repository(tmp_path / "shop", FILES)
     break_again = {"run": ["git", "checkout", "-q", "cart.py"]}
     first, second = first | {"name": "first", "prompt": PROMPT}, second | {"name": "second", "prompt": "Look again"}
-    editor.drive(shop, editor.command("worker", "start"), first, break_again, second)
+    editor.drive(shop, editor.command("worker", "start"), first, *between, break_again, second)
     core.spool.drain(30)
+    os.environ["HOME"] = str(editor.home)  # the `home` fixture puts it back
     core.clock.advance(days=1)
     while core.history.fill_in():  # as the worker does
         pass
     live = story_in(core)
-    with patch.dict(os.environ, HOME=str(editor.home)):
-        transcripts = find_transcripts()
-        cli("uninstall")
+    transcripts = find_transcripts()
+    assert "totalrecall" in cli("uninstall")
     with Core(Home(tmp_path / "imported")) as other:
         other.history.read(transcripts)
-        assert story_in(other)[0] == live[0]
+        assert story_in(other) == live
     assert (len(transcripts), core.history.read(transcripts).events) == (2, 0)
-    assert not any("<totalrecall" in content for _, _, _, content, *_ in live[0])
-    return [title for session, _, title, *_ in live[0] if session == live[0][0][0]]
+    assert not any("<totalrecall" in content for _, _, _, content, *_ in live)
+    return [title.partition(": /")[0] for session, type, title, *_ in live if session == live[0][0] and type != "title"]
 
 
 def first_with(requests, *texts):
@@ -71,7 +69,7 @@ def test_opencode(client, core, tmp_path):
         "routes": [{"when": "List the modules.", "turns": [tool("read", filePath=CART), {"text": "Only cart."}]}],
     }
     titles = work_twice(opencode, core, tmp_path, first, {"turns": [test]})
-    assert titles == []
+    assert titles == [PROMPT, "To-do list of 1 item", *MENDING, "Read cart.py", "Delegated: Survey", REPLY]
     assert "Totals round down" in opencode.requests("first", "route")[0]
     known = ("The discount is now a percentage", "Document it", "Totals round down", "This error was fixed before")
     assert first_with(opencode.requests("second"), *known) == [0, 0, 0, 1]
@@ -91,7 +89,10 @@ def test_cline(client, core, tmp_path):
     }
     last = tool("submit_and_exit", summary="It has broken again.", verified=False)
     second = {"turns": [tool("read_files", files=[{"path": CART}]), test, last]}
-    titles = work_twice(cline, core, tmp_path, first, second)
-    assert titles == []
+    # The request comes from the transcript, moments after the turn.
+    context = shlex.join(cline.command("context")["run"])
+    is_filled_in = {"run": ["sh", "-c", f"until sleep 2 && {context} | grep -q '{PROMPT}'; do :; done"]}
+    titles = work_twice(cline, core, tmp_path, first, second, is_filled_in)
+    assert titles == [PROMPT, *MENDING, REPLY]
     known = ("The discount is now a percentage", "Totals round down", "This error was fixed before")
     assert first_with(cline.requests("second"), *known) == [1, 1, 2]

@@ -63,7 +63,7 @@ class Envelope:
 
     @property
     def transcript(self) -> str:
-        path = well_formed(string(self._parsed, "transcript_path"))
+        path = well_formed(self.sender[0].transcript_of(self._parsed))
         return path if self.sender[0].reader and "\0" not in path else ""
 
     def events(self) -> list[Event]:

@@ -176,6 +176,8 @@ class Recorder:
         draft, at = record.draft, record.draft.created_at or 0
         if _opens_a_turn(draft):
             self._store.sessions.count_prompt(session.id)
+            if not is_live and at < session.last_event_at:
+                self._store.sessions.move_into_turn(session.id, session.prompts + 1, at)
         elif draft.type == "file-write":
             follow_own_edits(self._store, session.id, record.root, draft.files_modified, 0, at)
         elif draft.type == "command" and is_live:  # a formatter or a script may have changed any of them

@@ -1,4 +1,4 @@
-"""Cline, as an extension and as a CLI. A hook is a script named after its event, and only those for tools reach the model."""
+"""Cline, as an extension and as a CLI. A hook is a script named after its event. Only tools' reach the model."""
 
 import json
 import os
@@ -20,10 +20,10 @@ from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_own_file, set_entry
 from totalrecall.editors.kit.hook_lists import is_our_hook
 from totalrecall.editors.kit.jsonl import JsonLines
-from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.payloads import Json, decoded, first_folder, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.rules import plan_rules_file
 from totalrecall.editors.kit.tools import Call
+from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.wrappers import prompted, replied, unwrapped
 from totalrecall.editors.vscode import user_folder
 from totalrecall.home import Home
@@ -31,7 +31,7 @@ from totalrecall.hook import read
 from totalrecall.language.text import well_formed
 
 _LOST_RESULT = re.compile(r"(?:\[object Object\],?)+")  # all that the extension passes on of a structured result
-_EXIT_LINE = re.compile(r"\A\[Command exited with code -?\d+\]\n?")
+_SHELL_NOTES = re.compile(r"^\[(?:Command exited with code -?\d+|stderr)\]\n?", re.MULTILINE)
 _SUBMITTED = re.compile(r"\ASubmission recorded \(\w+\): ")
 
 
@@ -60,7 +60,7 @@ def _for_each_item(reader: tools.Reader, field: str, *lists: str) -> tools.Reade
 def _one_command(call: Call) -> list[ToolUse]:
     line = " ".join([string(call.given, "command"), *map(shlex.quote, map(str, items(call.given.get("args"))))])
     if isinstance(passed := mapping(call.result).get("success"), bool) and line:
-        return [CommandRan(line, _EXIT_LINE.sub("", text_of(call.result)) or call.error or "", passed)]
+        return [CommandRan(line, _SHELL_NOTES.sub("", text_of(call.result)) or call.error or "", passed)]
     if mapping(call.result).keys() == {"error"}:  # it was refused
         return []
     return tools.command_without_status(replace(call, given=call.given | {"command": line}))
@@ -108,7 +108,10 @@ def _tool_actions(name: str, parameters: object, output: object, *, failed: bool
 
 def _as_text(given: Json) -> Json:
     """Hooks get each parameter as text, and the transcript has it as it was."""
-    return {name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False) for name, value in given.items()}
+    return {
+        name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+        for name, value in given.items()
+    }
 
 
 def _call_id(session: str, call: str, place: int) -> str:
@@ -235,13 +238,18 @@ class Cline(Editor):
         return json.dumps({"cancel": False, "contextModification": text})
 
     def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]:
-        session, folder = _root_session(payload) or session_of(payload, "taskId"), first_folder(payload.get("workspaceRoots"))
+        session, folder = (
+            _root_session(payload) or session_of(payload, "taskId"),
+            first_folder(payload.get("workspaceRoots")),
+        )
         call = string(payload.get("tool_result"), "id")
         agent = string(payload, "agent_id") if payload.get("parent_agent_id") else ""
         if agent and event_name != "PostToolUse":
             return []
         actions = enumerate(_actions(event_name, payload))
-        return [Event(self.name, session, at, folder, action, _call_id(session, call, n), agent) for n, action in actions]
+        return [
+            Event(self.name, session, at, folder, action, _call_id(session, call, n), agent) for n, action in actions
+        ]
 
     def transcripts(self) -> Iterable[Path]:
         return self.folder.glob("sessions/*/*.messages.json")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from totalrecall.editors import events
-from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, Prompted, ToolUse
+from totalrecall.editors.events import Action, CommandRan, Event, Prompted, ToolUse
 from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import MARK, FileChange, plan_json, plan_own_file, set_entry, text_in

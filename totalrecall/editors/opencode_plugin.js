@@ -48,7 +48,11 @@ function inTime(work, otherwise) {
 function runHook(event, payload) {
   const answer = new Promise((answered, failed) => {
     const [program, ...options] = HOOKS[event];
-    const hook = spawn(program, options, { stdio: ["pipe", "pipe", "ignore"], timeout: DEADLINE_MS, windowsHide: true });
+    const hook = spawn(program, options, {
+      stdio: ["pipe", "pipe", "ignore"],
+      timeout: DEADLINE_MS,
+      windowsHide: true,
+    });
     let text = "";
     hook.on("error", failed).on("close", (status) => answered(status === 0 ? text : ""));
     hook.stdout.setEncoding("utf8").on("data", (chunk) => (text += chunk));

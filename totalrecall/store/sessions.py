@@ -128,6 +128,15 @@ class Sessions:
     def count_prompt(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
 
+    def move_into_turn(self, session_id: int, number: int, since: int) -> None:
+        """For a last prompt that was filled in after the work which it asked for."""
+        self._db.run(
+            "UPDATE memories SET prompt_number = ?2 WHERE session_id = ?1 AND created_at > ?3"
+            " AND prompt_number = ?2 - 1 AND NOT EXISTS (SELECT 1 FROM memories INDEXED BY memories_by_session"
+            " WHERE session_id = ?1 AND created_at > ?3 AND kind = 'prompt')",
+            *(session_id, number, since),
+        )
+
     def prompt_number_at(self, session_id: int, at: int) -> int:
         sql = (
             "SELECT prompt_number FROM memories INDEXED BY memories_by_session"

@@ -14,7 +14,7 @@ from totalrecall.editors.events import Event
 from totalrecall.editors.kit import shells
 from totalrecall.editors.kit.config_files import FileChange, read_settings
 from totalrecall.editors.kit.hook_lists import our_hooks
-from totalrecall.editors.kit.payloads import Json, mapping
+from totalrecall.editors.kit.payloads import Json, mapping, string
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.errors import RecallError
 from totalrecall.home import Home
@@ -81,6 +81,10 @@ class Editor(ABC):
 
     def transcripts(self) -> Iterable[Path]:
         return ()
+
+    def transcript_of(self, payload: Json) -> str:
+        """The file of the session that sent this. Empty if it is not known."""
+        return string(payload, "transcript_path")
 
     def notes_beside(self, transcripts: Path) -> Iterable[Path]:
         """The notes that it keeps for itself about the project whose transcripts are in this folder."""
