@@ -69,7 +69,7 @@ def describe_history(report: HistoryReport) -> str:
 def import_history(
     paths: tuple[Path, ...], project: str | None, exclude: tuple[str, ...], as_json: bool, yes: bool
 ) -> None:
-    """Read earlier sessions of Claude Code, Codex, Gemini CLI and Cursor.
+    """Read your editors' earlier sessions.
 
     With no PATH, their own folders are searched. It can be interrupted and repeated: nothing is stored twice.
     """
