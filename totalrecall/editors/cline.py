@@ -201,7 +201,7 @@ class Cline(Editor):
         return super().is_present() or (Path.home() / ".cline").is_dir() or self._old_mcp_file.parents[1].is_dir()
 
     def plan(self, home: Home | None) -> list[FileChange]:
-        server = mcp_entry(home, "--editor", self.name)
+        server = mcp_entry(home, "--editor", self.name, timeout=60)  # or it gives up on a slow start after 10 s
         changes = plan_json(self.mcp_file, lambda settings: set_entry(settings, "mcpServers", SERVER, server))
         # The original program's entry is in the older file, which Cline copies over once.
         changes += plan_json(self._old_mcp_file, lambda settings: set_entry(settings, "mcpServers", SERVER, None))

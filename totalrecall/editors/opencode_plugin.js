@@ -22,7 +22,7 @@ import { join, resolve } from "node:path";
 
 /** @type {Record<string, string[]>} For each event, the hook and its arguments. */
 const HOOKS = {};
-const DEADLINE_MS = 5000;
+const DEADLINE_MS = 10_000; // for a Python that hangs: the hook's own deadlines are far shorter
 
 const dataFolder = join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode");
 const database = resolve(dataFolder, process.env.OPENCODE_DB || "opencode.db");
