@@ -60,7 +60,16 @@ def on_a_small_disk(test):
         apart = unshare("--mount")
         works = shutil.which("unshare") and not subprocess.run([*apart, "true"]).returncode
         fixtures["request"].getfixturevalue("require")(works, "no mount namespaces")
-        inner = [sys.executable, "-m", "pytest", "-q", "--small-disk", f"--basetemp={Path.cwd() / 'in'}", node.nodeid]
+        inner = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "--slow",
+            "--small-disk",
+            f"--basetemp={Path.cwd() / 'in'}",
+            node.nodeid,
+        ]
         done = subprocess.run([*apart, *inner], cwd=CHECKOUT, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return None

@@ -92,7 +92,6 @@ def test_nothing_is_deleted_by_age_until_retention_is_on(jobs, core, clock, note
     ]
 
 
-@pytest.mark.slow
 def test_a_clock_that_jumps_ahead_does_not_expire_everything(jobs, core, clock, note):
     core.config.set("retention.autoCleanupEnabled", True)
     note()
