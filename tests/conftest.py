@@ -208,7 +208,7 @@ def pytest_collection_modifyitems(config, items):
             if item.get_closest_marker("slow"):
                 item.add_marker(pytest.mark.skip("slow: pass --slow, or run .ci/run"))
     # The folders with the longest tests go first, or one core would end the run alone.
-    first = ("end_to_end", "faults", "worker", "plugins")
+    first = ("end_to_end", "dashboard", "faults", "worker", "plugins")
     items.sort(key=lambda item: first.index(folder) if (folder := item.path.parent.name) in first else len(first))
 
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from tests.clients import client_named
-from tests.support import CHECKOUT, cli, scratch_environment, unshare
+from tests.support import CHECKOUT, cli, unshare
 
 TOTALRECALL = [sys.executable, "-P", "-m", "totalrecall"]
 
@@ -64,21 +64,3 @@ def client(require, tmp_path):
 @pytest.fixture
 def claude(client):
     return client("claude")
-
-
-@pytest.fixture(scope="module")  # while Playwright runs, no other test could start an event loop
-def browser(require, tmp_path_factory):
-    from playwright.sync_api import sync_playwright
-
-    chromium = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium is not installed")
-    with sync_playwright() as playwright:
-        environment = scratch_environment(tmp_path_factory.mktemp("browser"))
-        with playwright.chromium.launch(executable_path=chromium, env=environment) as browser:
-            yield browser
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_context(viewport={"width": 1440, "height": 900}, timezone_id="UTC") as context:
-        context.set_default_timeout(30_000)
-        yield context.new_page()

@@ -4,112 +4,16 @@ import re
 import signal
 import subprocess
 import sys
-from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support import CHECKOUT, cli
-from tests.support.sessions import Session
+from tests.support.dashboard import FORM, HOSTILE, MARKDOWN, PANEL, Dashboard
 from totalrecall.contexts.model import Fields
 
-HOSTILE = "<img src=x onerror=alert(1)><b>zeppelin"
-MARKDOWN = f"**bold** {HOSTILE} [go](javascript:alert(1)) ![pixel](http://127.0.0.1:9/p.png) <script>alert(1)</script>"
-PANEL, FORM = "dialog.panel[open]", "dialog.form[open]"  # a closed one stays in the page for a frame
-expect.set_options(timeout=30_000)
-
-
-def thing_at(url):
-    """Its kind and id, such as `("memories", "7")`, which the API's and the dashboard's routes share."""
-    return PurePosixPath(urlsplit(url).path).parts[-2:]
-
-
-class Dashboard:
-    """Fails a test that meets a console error, an alert or a request to anywhere else."""
-
-    def __init__(self, page, link):
-        self.page, self.url, self.trouble = page, link.partition("#")[0], []
-        self.deleted = set()
-        page.on("pageerror", lambda error: self.trouble.append(str(error)))
-        page.on("console", self._note_message)
-        page.on("dialog", lambda dialog: self.trouble.append(dialog.message))
-        page.on("request", self._note_request)
-        page.goto(link)
-
-    def _note_request(self, request):
-        if not request.url.startswith(self.url):
-            self.trouble.append(request.url)
-        elif request.method == "DELETE":
-            self.deleted.add(thing_at(request.url))
-
-    def _note_message(self, message):
-        url = message.location["url"]
-        # A redraw can cross the deletion of what it shows, and Chromium logs every 404.
-        if message.type == "error" and not ("status of 404" in message.text and thing_at(url) in self.deleted):
-            self.trouble.append(f"{message.text} at {url}")
-
-    def go(self, place):
-        self.page.goto("about:blank")
-        self.page.goto(f"{self.url}#/{place}")
-        expect(self.page.locator("main :is(.card, .feed-row, .turn)").first).to_be_attached()
-        expect(self.page.locator(".loading")).to_have_count(0)
-
-    def press(self, name, near=""):
-        place = self.page.locator(".row", has_text=near).first if near else self.page
-        place.get_by_role("button", name=name, exact=True).last.click()
-
-    def fill_in(self, verb="Save", **fields):
-        for name, value in fields.items():
-            self.page.locator(f"{FORM} [name={name}]").fill(value)
-        self.page.locator(FORM).get_by_role("button", name=verb).click()
-
-    def shows(self, text, where="main"):
-        expect(self.page.locator(where)).to_contain_text(text)
-
-    def lacks(self, text, where="main"):
-        expect(self.page.locator(where)).not_to_contain_text(text)
-
-    def serious_violations(self):
-        self.page.evaluate((CHECKOUT / "node_modules/axe-core/axe.min.js").read_text())
-        found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-        return [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
-
-
-@pytest.fixture
-def ui(page, worker):
-    dashboard = Dashboard(page, worker.dashboard_link(worker.address()))
-    dashboard.shows("Live", "header")
-    yield dashboard
-    assert dashboard.trouble == []
-
-
-def test_the_first_event_turns_the_page_green_and_the_feed_outlives_a_restart(
-    ui, page, worker, home, shop, monkeypatch
-):
-    ui.shows("Waiting for the first event")
-    assert page.url.endswith("#/welcome")
-    session = Session.through_hooks(home, shop)
-    session.prompt("Explain the cart")
-    ui.shows("It works")
-    ui.shows("Claude Code")
-    page.get_by_text("Open the feed").click()
-    for name in "abc":
-        session.read(f"shop/{name}.py")
-    ui.shows("Read 3 files")
-    ui.lacks("Read shop/b.py")
-    page.get_by_text("Read 3 files").click()
-    ui.shows("Read shop/b.py")
-    assert ui.trouble == []
-
-    monkeypatch.setenv("TOTALRECALL_WORKER_PORT", str(worker.address().port))
-    worker.stop()
-    ui.shows("Reconnecting", "header")
-    session.edit("shop/cart.py")
-    worker.start()
-    ui.shows("Edited shop/cart.py")
-    ui.shows("Live", "header")
-    ui.trouble[:] = [text for text in ui.trouble if not re.search("net::ERR_|WebSocket", text)]
+pytestmark = pytest.mark.slow
 
 
 def test_a_long_feed_draws_only_what_is_in_sight_and_holds_still(ui, page, memory):
@@ -379,7 +283,6 @@ def test_the_link_of_a_weekly_notification_opens_its_report(page, worker, memory
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1440), ("dark", 390)])
-@pytest.mark.slow
 def test_the_demo_is_accessible_and_leaves_nothing_behind(page, require, home, tmp_path, monkeypatch, theme, width):
     require((CHECKOUT / "node_modules/axe-core").is_dir(), "axe-core is not installed (npm install)")
     (scratch := tmp_path / "scratch").mkdir()
