@@ -2,13 +2,13 @@
 
 import { el } from "../dom.js";
 
-/** @typedef {{open?: string, href?: string, start?: number, text?: string, close?: boolean}} Piece */
+/** @typedef {{open?: string, href?: string, start?: number, text?: string, close?: boolean, ticked?: boolean}} Piece */
 /** @typedef {string[]} Marked plain and marked text in turn */
 /** @typedef {{sign: string, old: number | null, new: number | null, text: Marked}} DiffLine */
 
 /** @type {(keyof HTMLElementTagNameMap)[]} */
 const TAGS = ["p", "h3", "h4", "ul", "ol", "li", "blockquote", "pre", "code", "em", "strong", "s", "a", "br", "hr"];
-TAGS.push("table", "thead", "tbody", "tr", "th", "td");
+TAGS.push("table", "thead", "tbody", "tr", "th", "td", "mark");
 /** @type {Record<string, string>} */
 const LINE_LOOKS = { "+": "added", "-": "removed", "@": "gap" };
 
@@ -22,18 +22,33 @@ export function outsideLinks(addresses) {
   return Object.entries(addresses).flatMap(([label, href]) => [el("a", outsideLink(href) || "", label), " "]);
 }
 
-/** @param {Piece[]} pieces */
-export function markdown(pieces) {
-  /** @type {HTMLElement[]} */
-  const open = [el("div", "markdown")];
-  for (const { open: name, href, start, text, close } of pieces) {
+/** @param {Piece[]} pieces from the worker's `pieces.markdown` */
+export const markdown = (pieces) => build(el("div", "markdown"), pieces);
+
+/** @param {Piece[]} pieces from the worker's `pieces.line`. They hold no link, so they may stand inside one */
+export const markdownLine = (pieces) => build(el("span", "markdown"), pieces);
+
+/**
+ * @param {HTMLElement} root
+ * @param {Piece[]} pieces
+ */
+function build(root, pieces) {
+  const open = [root];
+  for (const { open: name, href, start, text, close, ticked } of pieces) {
     const parent = open[open.length - 1];
     if (name) {
-      open.push(parent.appendChild(el(TAGS.find((tag) => tag === name) ?? "span", outsideLink(href) || { start })));
+      const tag = TAGS.find((known) => known === name && (known !== "a" || outsideLink(href))) ?? "span";
+      open.push(parent.appendChild(el(tag, outsideLink(href) || { start })));
     } else if (text) parent.append(text);
+    else if (ticked !== undefined) parent.append(tickBox(ticked));
     else if (close && open.length > 1) open.pop();
   }
-  return open[0];
+  return root;
+}
+
+/** @param {boolean} isTicked */
+export function tickBox(isTicked) {
+  return el("input", { type: "checkbox", disabled: true, checked: isTicked, "aria-label": isTicked ? "Done" : "To do" });
 }
 
 /** @param {Marked} parts */

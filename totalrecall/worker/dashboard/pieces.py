@@ -2,12 +2,14 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from totalrecall.search.snippets import highlighted
 
 _PARSER = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
 _HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}  # below the page's own
@@ -16,8 +18,12 @@ _LINE_COMPARED_BY_WORDS = 1000
 _ALIKE = 0.5
 _CONTEXT_LINES = 3
 _WORDS = re.compile(r"\w+|\s+|.")
+_TICK_BOX = re.compile(r"\[([ xX])\] ")
+_IN_A_LINE = ("em", "strong", "s", "code")
 
 Piece = Mapping[str, object]
+_CLOSE: Piece = {"close": True}
+_SPACE: Piece = {"text": " "}
 
 
 @dataclass(frozen=True)
@@ -28,30 +34,61 @@ class DiffLine:
     new: int | None = None
 
 
-def markdown(text: str) -> list[Piece]:
-    """Openings, texts and closings, in order."""
-    return list(_pieces(_PARSER.parse(text)))
+def markdown(text: str, query: str = "") -> list[Piece]:
+    """Openings, texts and closings, in order. The query's words are marked."""
+    return _marked(_pieces(_PARSER.parse(text)), query)
+
+
+def line(text: str, query: str = "") -> list[Piece]:
+    """For a title or a row: only emphasis and code are kept, and blocks follow each other on one line."""
+    kept: list[Piece] = []
+    opened: list[object] = []
+    for piece in _pieces(_PARSER.parse(text)):
+        if "open" in piece:
+            tag = piece["open"]
+            opened.append(tag)
+        else:
+            tag = opened.pop() if "close" in piece else None
+        if tag in _IN_A_LINE or piece.get("text"):
+            kept.append(piece)
+        elif tag not in (None, "a") and kept and kept[-1] is not _SPACE:
+            kept.append(_SPACE)
+    return _marked(kept[:-1] if kept and kept[-1] is _SPACE else kept, query)
+
+
+def _marked(pieces: Iterable[Piece], query: str) -> list[Piece]:
+    found: list[Piece] = []
+    for piece in pieces:
+        if not query or "text" not in piece:
+            found.append(piece)
+            continue
+        for place, text in enumerate(highlighted(str(piece["text"]), query)):
+            found += [{"open": "mark"}, {"text": text}, _CLOSE] if place % 2 else [{"text": text}]
+    return found
 
 
 def _pieces(tokens: list[Token]) -> Iterator[Piece]:
-    close: Piece = {"close": True}
-    for token in tokens:
+    for place, token in enumerate(tokens):
         if token.hidden:
             continue
         if token.type == "inline":
+            is_item = place > 1 and tokens[place - 2].type == "list_item_open"
+            if is_item and token.children and (box := _TICK_BOX.match(token.children[0].content)):
+                token.children[0].content = token.children[0].content[box.end() :]
+                yield {"ticked": box[1] != " "}
             yield from _pieces(token.children or [])
         elif token.type == "image":  # fetching it would tell its host that the memory was read
-            yield from ({"open": "a", "href": token.attrGet("src")}, {"text": token.content or "image"}, close)
+            yield from ({"open": "a", "href": token.attrGet("src")}, {"text": token.content or "image"}, _CLOSE)
         elif token.nesting > 0:
             attributes = {name: token.attrGet(name) for name in ("href", "start") if token.attrGet(name)}
             yield {"open": _HEADINGS.get(token.tag, token.tag), **attributes}
         elif token.nesting < 0:
-            yield close
+            yield _CLOSE
         elif token.tag:
             yield from (
                 {"open": "pre" if token.block and token.tag == "code" else token.tag},
                 {"text": token.content},
-                close,
+                _CLOSE,
             )
         else:
             yield {"text": token.content}
