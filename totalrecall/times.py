@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from totalrecall.errors import InvalidInput
@@ -31,6 +32,19 @@ def to_iso(moment: datetime) -> str:
 
 def local_day(at: int) -> date:
     return to_datetime(at).astimezone().date()
+
+
+def local_zone() -> str:
+    """The name of the zone that `local_day` goes by. Its offset, as +05:30, if the system names none or another."""
+    from zoneinfo import ZoneInfo
+
+    import tzlocal
+
+    here = datetime.now().astimezone()
+    with suppress(LookupError, ValueError, OSError):
+        if (name := tzlocal.get_localzone_name()) and here.astimezone(ZoneInfo(name)).utcoffset() == here.utcoffset():
+            return name
+    return here.isoformat()[-len("+05:30") :]
 
 
 def day_start(day: date) -> int:

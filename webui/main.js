@@ -1,7 +1,7 @@
 /** Starts the dashboard, and shows the view that the address names. */
 
 import { el, fill, redraw, released, soon } from "./dom.js";
-import { projectLabels } from "./format.js";
+import { projectLabels, useZone } from "./format.js";
 import { connect, listen } from "./live.js";
 import { failure, loading, notice } from "./parts/basics.js";
 import { watchTooltips } from "./parts/charts.js";
@@ -73,8 +73,9 @@ async function showView(main, signal) {
 }
 
 async function start() {
-  const { signed_in: isSignedIn, is_empty: isEmpty, labels } = await get("/ui/access");
+  const { signed_in: isSignedIn, is_empty: isEmpty, labels, zone } = await get("/ui/access");
   if (!isSignedIn) return showSignedOut();
+  useZone(zone);
   for (const [name, label] of labels) projectLabels.set(name, label);
   /** @type {Map<string, number>} how far each view was scrolled when it was left */
   const scrolled = new Map();

@@ -1,14 +1,12 @@
 /** Charts, made of plain elements so that they follow the page's width and theme. */
 
 import { el } from "../dom.js";
-import { count, daysAgo, isoDay, longDay, noon, number, shortDay } from "../format.js";
+import { count, daysAgo, isoDay, longDay, month, noon, number, shortDay, weekday } from "../format.js";
 import { linkTo } from "../route.js";
 
 const MOST_COLUMNS = 92;
 const SHADES = 4;
 const WEEKS = 53;
-const MONTH = new Intl.DateTimeFormat(undefined, { month: "short" });
-const WEEKDAY = new Intl.DateTimeFormat(undefined, { weekday: "short" });
 
 /** @param {number} share */
 const percent = (share) => `${100 * share}%`;
@@ -143,7 +141,7 @@ export function heatmap(active) {
     { length: SHADES },
     (_, shade) => sorted[Math.ceil(((shade + 1) * sorted.length) / SHADES) - 1],
   );
-  const length = 7 * (WEEKS - 1) + ((new Date().getDay() + 6) % 7) + 1;
+  const length = 7 * (WEEKS - 1) + ((new Date(daysAgo(0)).getUTCDay() + 6) % 7) + 1;
   const days = Array.from({ length }, (_, place) => daysAgo(length - 1 - place));
   const cells = days.map((day, place) => {
     const total = totals.get(day) ?? 0;
@@ -156,10 +154,10 @@ export function heatmap(active) {
       place % 7 === 0 &&
       Number(day.slice(8)) <= 7 &&
       place < length - 14 &&
-      el("small", { style: { gridArea: `1 / ${2 + place / 7} / 2 / span 3` } }, MONTH.format(noon(day))),
+      el("small", { style: { gridArea: `1 / ${2 + place / 7} / 2 / span 3` } }, month(noon(day))),
   );
   const weekdays = [0, 2, 4].map((place) =>
-    el("small", { style: { gridArea: `${2 + place} / 1` } }, WEEKDAY.format(noon(days[place]))),
+    el("small", { style: { gridArea: `${2 + place} / 1` } }, weekday(noon(days[place]))),
   );
   const key = [0, ...bounds].map((bound, shade) =>
     el("span", { "data-shade": shade, "data-tip": bound ? `Up to ${count(bound, "observation")}` : "None" }),

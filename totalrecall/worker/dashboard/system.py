@@ -13,6 +13,7 @@ from totalrecall.errors import InvalidInput, RecallError
 from totalrecall.operations import dashboard
 from totalrecall.operations.upkeep import job_records, list_projects
 from totalrecall.plugins.catalogue import Catalogue
+from totalrecall.times import local_zone
 from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import Filtered, respond
@@ -68,7 +69,7 @@ def access() -> Response:
     if not is_signed_in():
         return respond({"signed_in": False})
     labels = [(project.name, project.display_name) for project in list_projects(core()) if project.display_name]
-    return respond({"signed_in": True, "is_empty": dashboard.is_empty(core()), "labels": labels})
+    return respond({"signed_in": True, "is_empty": dashboard.is_empty(core()), "labels": labels, "zone": local_zone()})
 
 
 @api.get("/sidebar")
