@@ -10,6 +10,7 @@ from totalrecall.memory.session_names import session_named
 from totalrecall.operations.declaring import SESSION_HELP, About, a_session
 from totalrecall.operations.filters import InProject
 from totalrecall.story.open_work import without_work_done_since
+from totalrecall.story.ticks import unticked_lines
 from totalrecall.times import MINUTE
 
 _STILL_LIVE = 15 * MINUTE
@@ -36,6 +37,9 @@ class Resume(InProject):
         checkpoint = self._latest(core)
         if not checkpoint or not (session := core.store.sessions.get(checkpoint.session_id)):
             return checkpoint
+        for summary in core.store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1):
+            steps = checkpoint.next_steps and unticked_lines(core.store, summary.id, checkpoint.next_steps)
+            checkpoint = replace(checkpoint, next_steps=steps or None)
         commands = (editor.reopen_command(session.key) for editor in EDITORS if editor.name == session.editor)
         return replace(checkpoint, reopen_command=next(commands, None))
 

@@ -19,6 +19,7 @@ from totalrecall.search.ranking import Hit
 from totalrecall.search.retired import Retired, claim_words
 from totalrecall.store import Store
 from totalrecall.story.retractions import Retractions
+from totalrecall.story.ticks import as_it_stands
 from totalrecall.story.wording import is_passing_remark
 
 MOST = 3
@@ -59,7 +60,7 @@ class Quoter:
         given: set[str] = set()
         answered = {hit.memory.id: hit for hit in map(self._with_answer, reversed(hits)) if hit}
         for hit, scored in best_passages(list(answered.values())):
-            text = _what_it_says(hit.memory, scored.passage.text)
+            text = _what_it_says(as_it_stands(self._store, hit.memory), scored.passage.text)
             if hit.memory.session_id:
                 text = Retractions(self._store, hit.memory.session_id).remove_from(text, hit.memory)
             text = self._retired.remove_from(text)

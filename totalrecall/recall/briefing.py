@@ -16,6 +16,7 @@ from totalrecall.recall.standing import worth_telling
 from totalrecall.search.retired import Retired
 from totalrecall.store import Store
 from totalrecall.story.open_work import still_open
+from totalrecall.story.ticks import as_it_stands
 from totalrecall.times import DAY, HOUR, Clock, describe_day
 
 PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
@@ -92,7 +93,8 @@ class Briefing:
 
         knowledge = self._knowledge(reader)
         current = Retired.of(self._store, reader.project_id).remove_from
-        work = left_off_lines(last, self._store.tasks.of_summary(last.id), knowledge, current) if last else []
+        tasks = self._store.tasks.of_summary(last.id) if last else []
+        work = left_off_lines(as_it_stands(self._store, last), tasks, knowledge, current) if last else []
         knowledge = worth_telling(self._store, [m for m in knowledge if m.id not in reader.told], reader.root)
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
         self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
@@ -107,7 +109,7 @@ class Briefing:
                 block.add(_PINNED, context_entry(context, _POINTER_BYTES), context.id)
         earlier = [summary for summary in summaries if summary is not last and summary.id not in reader.told]
         lately = [summary for summary in summaries if summary.as_of > now - _OPEN_FOR]
-        left_open = {memory.id: rest.open_work.splitlines() for memory, rest in still_open(lately)}
+        left_open = {memory.id: rest.open_work.splitlines() for memory, rest in still_open(self._store, lately)}
         for summary in _with_scripted_last(earlier, last):
             delivered = deliveries(self._store.tasks.of_summary(summary.id))
             block.add(

@@ -9,11 +9,17 @@ from totalrecall.memory.kinds import Check, Summary
 from totalrecall.memory.records import Memory, Scope, Session, Task
 from totalrecall.store import Store
 from totalrecall.story.loose_ends import is_covered
+from totalrecall.story.ticks import unticked
 
 _LATER_SESSIONS = 200
 
 
-def still_open(summaries: list[Memory]) -> Iterator[tuple[Memory, Summary]]:
+def still_open(store: Store, summaries: list[Memory]) -> Iterator[tuple[Memory, Summary]]:
+    """Newest first, each without what a later session took up or the user ticked off."""
+    return ((memory, unticked(store, memory.id, rest)) for memory, rest in not_taken_up(summaries))
+
+
+def not_taken_up(summaries: list[Memory]) -> Iterator[tuple[Memory, Summary]]:
     """Newest first, each with only the open work and failing checks that no later session of its project took up."""
     said_in: dict[int, list[set[str]]] = defaultdict(list)
     checked_in: dict[int, list[Check]] = defaultdict(list)
@@ -34,9 +40,8 @@ def without_work_done_since(store: Store, session: Session) -> list[Task]:
     """A session's tasks as they stand today."""
     scope = Scope(project_id=session.project_id, since=session.last_event_at + 1)
     own = store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1)
-    rest = {
-        memory.id: summary for memory, summary in still_open(own + store.memories.summaries(scope, _LATER_SESSIONS))
-    }
+    later = store.memories.summaries(scope, _LATER_SESSIONS)
+    rest = {memory.id: summary for memory, summary in still_open(store, own + later)}
     tasks = store.tasks.of_session(session.id)
     if not own or own[0].details_as(Summary).edited:
         return tasks

@@ -177,7 +177,7 @@ class Reports:
             completed_tasks=_distinct(
                 _lines([summary.completed for summary in told] + [summary.notes for summary in told])
             ),
-            next_steps=_distinct(_lines(rest.next_steps for _, rest in still_open(summaries))),
+            next_steps=_distinct(_lines(rest.next_steps for _, rest in still_open(self._store, summaries))),
             file_hotspots=[
                 FileCount(*row) for row in self._analytics.hotspots(replace(scope, kinds=OBSERVATIONS), _HOTSPOTS)
             ],

@@ -1,0 +1,51 @@
+import pytest
+
+from totalrecall.errors import NotFound
+from totalrecall.memory.records import Scope
+from totalrecall.operations.sessions import ListTasks, Resume
+from totalrecall.story.ticks import mark_of, tick
+
+STEP, OTHER = "Document the refund endpoint", "Translate the receipt template"
+FAILURE = "Still failing: `pytest -q`: AssertionError: 333 != 334"
+
+
+def leave_open(session):
+    session.prompt("Add partial refunds for instalment orders")
+    session.edit("refunds.py")
+    session.fail("pytest -q", "AssertionError: 333 != 334")
+    session.reply(f"Refunds are split over the instalments.\n\n## Next steps\n- {STEP}\n- {OTHER}")
+    session.end()
+
+
+def set_done(core, step, is_done=True):
+    (summary,) = core.store.memories.summaries(Scope(), 1)
+    tick(core.store, summary.id, mark_of(step), is_done=is_done)
+
+
+def test_what_is_ticked_off_stays_so_through_a_rebuild_until_it_is_unticked(core, session, new_session):
+    def told():
+        return [new_session().start(), Resume(session_id=session.id).run(core).next_steps]
+
+    leave_open(session)
+    set_done(core, STEP)
+    set_done(core, FAILURE)
+    core.deriver.rebuild(core.store.sessions.with_key(session.id).id)
+    assert all(OTHER in text and STEP not in text and "Still failing" not in text for text in told())
+    (task,) = ListTasks(session=session.id).run(core)
+    assert ([quote.text for quote in task.open_work], task.failing) == ([OTHER], [])
+    set_done(core, STEP, is_done=False)
+    assert all(STEP in text for text in told())
+
+
+def test_a_step_that_two_sessions_left_open_is_ticked_off_once(core, new_session, clock):
+    for _ in range(2):
+        leave_open(new_session())
+        clock.advance(days=1)
+    set_done(core, STEP)
+    assert STEP not in new_session().start()
+
+
+def test_only_open_work_can_be_ticked_off(core, session):
+    leave_open(session)
+    with pytest.raises(NotFound, match="no longer has that open work"):
+        set_done(core, "Something else")
