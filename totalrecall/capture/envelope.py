@@ -59,7 +59,8 @@ class Envelope:
         other = next((e for e in EDITORS if host.hooks_run_in_other_editors and e.is_sender_of(self._parsed)), None)
         if other is None:
             return host, self.event_name
-        return other, string(self._parsed, "hook_event_name", "hookEventName") or self.event_name
+        name = string(self._parsed, "hook_event_name", "hookEventName") or self.event_name
+        return other, other.event_aliases.get(name, name)
 
     @property
     def transcript(self) -> str:

@@ -157,6 +157,8 @@ class _Transcript(TranscriptReader):
 
     @staticmethod
     def recognises(record: Json) -> bool:
+        if "systemPayload" in record or "parts" in mapping(record.get("message")):  # Qwen Code's, and otherwise alike
+            return False
         is_message = record.get("type") in ("user", "assistant") and "message" in record
         return (
             is_message

@@ -9,64 +9,34 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors.claude_code import session_actions
-from totalrecall.editors.events import Action, CommandRan, Event, Replied, Rewound, ToolUse
-from totalrecall.editors.kit import dialogue, tools
+from totalrecall.editors.events import Action, Event, Replied, Rewound
+from totalrecall.editors.kit import dialogue, gemini_family, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
-from totalrecall.editors.kit.wrappers import prompted, replied
+from totalrecall.editors.kit.wrappers import replied
 from totalrecall.home import Home
 from totalrecall.hook import read
 from totalrecall.language.text import well_formed
 
 _WRAPPER = re.compile(r"\n?</?untrusted_context>\n?")
-_TRAILER = re.compile(r"(?:\n|\\n)(?:Error: \(none\)|Exit Code|Signal|Background PIDs|Process Group PGID)(?::|$)", re.M)
 _SNAPSHOT = re.compile(r"(?:\A|</scratchpad>)\s*<state_snapshot>(.*)</state_snapshot>\s*\Z", re.DOTALL)
-_EXIT_CODE = re.compile(r"(?:\n|\\n)Exit Code: (-?\d+)")
-
-
-def _command(call: Call) -> list[ToolUse]:
-    if call.result is None and call.error is None:
-        return tools.command_without_status(call)
-    line, text = string(call.given, "command"), text_of(call.result)
-    if not line or "Output: " not in text:  # it was refused, or never started
-        return []
-    output = _TRAILER.split(text.partition("Output: ")[2])[0].removeprefix("(empty)")
-    passed = call.error is None and _EXIT_CODE.findall(text)[-1:] in ([], ["0"])
-    return [
-        CommandRan(line, output, None if call.given.get("is_background") else passed, string(call.given, "description"))
-    ]
-
-
-def _write(call: Call) -> list[ToolUse]:
-    return tools.edit(call, created="created" in text_of(call.result)[:30].lower())
-
-
 _TOOLS: dict[str, tools.Reader] = {
-    "run_shell_command": _command,
-    "read_file": tools.read,
-    "write_file": _write,
-    "replace": _write,
-    "grep_search": tools.search,
-    "search_file_content": tools.search,
+    **gemini_family.TOOLS,
     "write_todos": dialogue.todo_list,
     "ask_user": dialogue.answers,
-    "glob": tools.find_files,
-    "web_fetch": tools.fetch,
     "google_web_search": tools.search_web,
 }
 
 
 def _uses(name: str, given: object, output: object, error: object) -> list[Action]:
     result = None if output is None else _WRAPPER.sub("", text_of(output))
-    return tools.uses_of(Call(name, mapping(given), result, str(error) if error else None), _TOOLS, _command)
-
-
-def _prompt_actions(prompt: str) -> list[Action]:
-    return prompted(prompt.partition("--- Content from referenced files ---")[0])
+    return tools.uses_of(
+        Call(name, mapping(given), result, str(error) if error else None), _TOOLS, gemini_family.command
+    )
 
 
 def _text(message: Json) -> str:
@@ -118,7 +88,7 @@ class _Transcript(TranscriptReader):
 
     def _user(self, message: Json, text: str) -> Iterator[Event]:
         snapshot = _SNAPSHOT.search(text)
-        actions = dialogue.compacted(snapshot[1]) if snapshot else _prompt_actions(text)
+        actions = dialogue.compacted(snapshot[1]) if snapshot else gemini_family.prompt_actions(text)
         if actions and self._is_new(message, "said"):
             yield from self.end_turn()
             self.move_to(message.get("timestamp") or message.get("ts"))
@@ -206,7 +176,7 @@ class GeminiCli(Editor):
         session, response = session_of(payload, "session_id"), mapping(payload.get("tool_response"))
         actions = session_actions(event_name, payload)
         if event_name == "BeforeAgent":
-            actions = _prompt_actions(string(payload, "prompt"))
+            actions = gemini_family.prompt_actions(string(payload, "prompt"))
         elif event_name == "AfterAgent":
             actions = replied(string(payload, "prompt_response").removeprefix("[no response text]"))
         elif event_name == "AfterTool":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors.claude_code import session_actions
+from totalrecall.editors.copilot_cli import is_copilot_clis
 from totalrecall.editors.events import Event, ToolUse
 from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
@@ -49,9 +50,10 @@ class VsCode(Editor):
     label = "VS Code"
     program = "code"
     servers_key = "servers"
+    hooks_run_in_other_editors = True
     roles: ClassVar = {
         "SessionStart": "brief",
-        "UserPromptSubmit": "record",
+        "UserPromptSubmit": "ask",
         "PostToolUse": "ask",
         "PreCompact": "record",
         "Stop": "settle",
@@ -83,10 +85,8 @@ class VsCode(Editor):
     def is_sender_of(self, payload: Json) -> bool:
         """Claude Code's own payloads have no time, and name a transcript in its own folder."""
         is_claudes = "prompt_id" in payload or "projects" in Path(string(payload, "transcript_path")).parts
-        return "hookEventName" in payload or ("timestamp" in payload and not is_claudes)
-
-    def answer(self, event_name: str, text: str) -> str:
-        return "" if event_name == "UserPromptSubmit" else super().answer(event_name, text)
+        has_its_form = "hookEventName" in payload or ("timestamp" in payload and not is_claudes)
+        return has_its_form and not is_copilot_clis(payload)
 
     def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]:
         session, actions = session_of(payload, "session_id", "sessionId"), session_actions(event_name, payload)

@@ -29,6 +29,7 @@ class Editor(ABC):
     program: str  # its command, which shows that it is installed
     roles: ClassVar[dict[str, str]]  # the events that we hook, each with its role in hook.py
     borrowed_roles: ClassVar[dict[str, str]] = {}  # events that reach us only through another editor's hooks
+    event_aliases: ClassVar[dict[str, str]] = {}  # its own name for an event of another editor's hooks
     optional_events: tuple[str, ...] = ()  # which older settings lack, and capture can do without
     servers_key = "mcpServers"
     hooks_run_in_other_editors = False

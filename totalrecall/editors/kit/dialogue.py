@@ -10,6 +10,7 @@ from totalrecall.memory.kinds import Todo, TodoState
 _STATES: dict[str, TodoState] = {
     "in_progress": "in_progress",
     "completed": "completed",
+    "done": "completed",
     "cancelled": "cancelled",
     "deleted": "cancelled",
 }

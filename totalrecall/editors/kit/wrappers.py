@@ -1,6 +1,7 @@
 """Telling a person's words from what editors, and Total Recall itself, wrap around them."""
 
 import re
+from dataclasses import replace
 
 from totalrecall.editors.events import Action, Prompted, Relayed, Replied
 
@@ -81,6 +82,11 @@ def prompted(prompt: str) -> list[Action]:
         sender = _SENDER.search(attributes)
         actions.append(Relayed(words.strip(), sender[1] if sender else "agent", "" if actions else whole))
     return actions
+
+
+def queued(prompt: str) -> list[Action]:
+    """The same, for a prompt that went into a turn under way."""
+    return [replace(one, occasion="queued") if isinstance(one, Prompted) else one for one in prompted(prompt)]
 
 
 def replied(reply: str) -> list[Action]:
