@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 
 CART, BRIEF = EDIT["file_path"], "Look for callers, helper"
 DECISION = {"knowledge_type": "decision", "title": "Queue", "content": "Jobs go to SQS"}
-QWEN_SETTINGS = '// mine\n{\n  "tools": {"todoWrite": {"enabled": true}}\n}\n'
+QWEN_SETTINGS = '// mine\n{\n  "tools": {"todoWrite": {"enabled": true}},\n  "$version": 4\n}\n'
 MENDED = "The discount is now a percentage."
 QUESTION, CRON = "Why is the cron test flaky?", "when the leap second lands"
 FIXED_BEFORE = "This error was fixed before"
@@ -148,6 +148,11 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
         assert [story_of(other, session) for session in sessions] == live
         assert core.history.read(transcripts).events == 0
 
+    qwen.drive(
+        shop, {"name": "last", "prompt": "Hello", "expect": ["with a line in NEWS", "fails once more"], "timeout": 300}
+    )
+
+    with in_its_home(copilot):
         cli("uninstall")
     assert (qwen.home / ".qwen/settings.json").read_text() == QWEN_SETTINGS
     copilot.drive(shop, {"name": "alone", "prompt": "Hello", "forbid": ["totalrecall-search", MENDED]}, install=False)
