@@ -1,9 +1,8 @@
 /** Lists the routes of the OpenAPI document, each with its arguments. */
 
 import { el } from "./dom.js";
-import { get } from "./worker.js";
 
-const specification = await get("/api/docs/openapi.json");
+const specification = await (await fetch("/api/docs/openapi.json")).json();
 
 /**
  * @param {string} name

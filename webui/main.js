@@ -5,12 +5,13 @@ import { projectLabels, useZone } from "./format.js";
 import { connect, listen } from "./live.js";
 import { failure, loading, notice } from "./parts/basics.js";
 import { watchTooltips } from "./parts/charts.js";
+import { Stranger, dropToken, takeTokenFromAddress } from "./proof.js";
 import { currentRoute } from "./route.js";
 import { showMemory } from "./shell/memory-panel.js";
 import { mountShell } from "./shell/shell.js";
 import { applyTheme } from "./shell/theme.js";
 import { viewAt } from "./views/index.js";
-import { NotFound, get, takeTokenFromAddress } from "./worker.js";
+import { NotFound, get } from "./worker.js";
 
 const LOADING_SHOWN_MS = 150;
 const LIVE_MS = 700;
@@ -103,7 +104,16 @@ async function start() {
   connect();
 }
 
+/** It tries again without a reload, which would run the script of whoever has the port by then. */
+function startOrExplain() {
+  start().catch((error) => {
+    if (!(error instanceof Stranger)) return showAlone(failure(error, startOrExplain));
+    dropToken(); // it is that of another data folder, or of another address
+    startOrExplain();
+  });
+}
+
 applyTheme();
 takeTokenFromAddress();
 addEventListener("hashchange", () => takeTokenFromAddress() && location.reload());
-start().catch((error) => showAlone(failure(error, () => location.reload())));
+startOrExplain();

@@ -1,19 +1,10 @@
-/** Talking to the worker. The token arrives in the URL's fragment and stays in this origin's storage. */
+/** Talking to the worker, which proves itself before every request. */
 
-const TOKEN_KEY = "totalrecall.token";
+import { NoAnswer, provenPass } from "./proof.js";
 
 export class SignedOut extends Error {}
 export class EditedMeanwhile extends Error {}
 export class NotFound extends Error {}
-
-/** @returns {boolean} whether the address held one */
-export function takeTokenFromAddress() {
-  const token = /[#?&]token=(\w+)/.exec(location.hash);
-  if (!token) return false;
-  localStorage.setItem(TOKEN_KEY, token[1]);
-  history.replaceState(null, "", location.pathname + location.hash.replace(token[0], ""));
-  return true;
-}
 
 /** @param {Record<string, unknown>} values those that are empty are left out */
 export function queryString(values) {
@@ -28,10 +19,13 @@ export function queryString(values) {
  * @returns {Promise<any>}
  */
 export async function send(method, path, body) {
-  const headers = { "Content-Type": "application/json", "X-Worker-Token": localStorage.getItem(TOKEN_KEY) ?? "" };
+  const pass = await provenPass();
+  const headers = { "Content-Type": "application/json", "X-Worker-Token": pass };
   const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
-    throw new Error("The worker does not answer. Start it from the tray, or run: totalrecall worker start");
+    throw new NoAnswer();
   });
+  // A pass is refused only if the worker that it was made for has just gone.
+  if (response.status === 401 && pass) throw new NoAnswer();
   if (response.status === 401) throw new SignedOut("This browser is signed out. Run: totalrecall open");
   const answer = await response.json();
   if (response.status === 409) throw new EditedMeanwhile(answer.error);

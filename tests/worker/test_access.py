@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-OPEN = {"/", "/health", "/static/1", "/api/docs", "/api/docs/openapi.json", "/ui/access"}
+from totalrecall.worker.proof import Proofs
+
+OPEN = {"/", "/health", "/static/1", "/api/docs", "/api/docs/openapi.json", "/ui/access", "/ui/proof"}
 
 
 def test_every_data_route_needs_the_token(app):
@@ -38,6 +40,14 @@ def test_other_web_pages_are_refused(api, path, headers):
     response = api.get(path, headers=headers)
     assert response.status_code == 403
     assert "Access-Control-Allow-Origin" not in response.headers
+
+
+def test_a_pages_pass_opens_one_run_of_the_worker_and_no_proof_gives_it_away(app):
+    client, ours = app.test_client(), app.extensions["totalrecall"].proofs.page_pass
+    answer = client.get(f"/ui/proof?challenge={'0' * 32}").json
+    for offered in (ours, Proofs("test-token").page_pass, *answer.values()):
+        assert (client.get("/api/status", headers={"X-Worker-Token": offered}).status_code == 200) == (offered == ours)
+    assert client.get("/ui/proof?challenge=short").status_code == 400
 
 
 def test_a_ticket_works_once_and_not_for_long(app, clock):

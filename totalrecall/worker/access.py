@@ -9,7 +9,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from totalrecall.worker.state import worker
 
 _LOOPBACK_HOST = re.compile(r"(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
-_OPEN_PATHS = ("/", "/health", "/ui/access", "/api/docs", "/api/docs/openapi.json")
+_OPEN_PATHS = ("/", "/health", "/ui/access", "/ui/proof", "/api/docs", "/api/docs/openapi.json")
 _STREAMS = ("/ws", "/events")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -43,7 +43,9 @@ def is_signed_in() -> bool:
     state = worker()
     scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
     offered = request.headers.get("X-Worker-Token") or (bearer if scheme.lower() == "bearer" else "")
-    if hmac.compare_digest(offered.strip().encode(), state.token.encode()):
+    if any(
+        hmac.compare_digest(offered.strip().encode(), key.encode()) for key in (state.token, state.proofs.page_pass)
+    ):
         return True
     if request.path in _STREAMS and state.tickets.redeem(request.args.get("ticket", "")):
         return True

@@ -14,6 +14,7 @@ from totalrecall.errors import RecallError
 from totalrecall.service.control import Address
 from totalrecall.worker.children import Children
 from totalrecall.worker.feed import Feed
+from totalrecall.worker.proof import Proofs
 from totalrecall.worker.tickets import Tickets
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ class Worker:
     def __init__(self, core: Core, token: str) -> None:
         self.core = core
         self.token = token
+        self.proofs = Proofs(token)
         self.address: Address | None = None
         self.started = time.monotonic()
         self.stopping = threading.Event()

@@ -48,7 +48,12 @@ function build(root, pieces) {
 
 /** @param {boolean} isTicked */
 export function tickBox(isTicked) {
-  return el("input", { type: "checkbox", disabled: true, checked: isTicked, "aria-label": isTicked ? "Done" : "To do" });
+  return el("input", {
+    type: "checkbox",
+    disabled: true,
+    checked: isTicked,
+    "aria-label": isTicked ? "Done" : "To do",
+  });
 }
 
 /** @param {Marked} parts */

@@ -2,25 +2,14 @@
 
 import { el, fill } from "../dom.js";
 import { projectLabel } from "../format.js";
-import { listen } from "../live.js";
 import { iconButton } from "../parts/basics.js";
 import { openDialog } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
 import { currentRoute } from "../route.js";
+import { mountConnection } from "./connection.js";
 import { mountSidebar } from "./sidebar.js";
 import { openSpotlight } from "./spotlight.js";
 import { themeButton } from "./theme.js";
-
-/** @param {HTMLElement} banner shown while the worker is away */
-function connectionState(banner) {
-  const node = el("p", { class: "connection", role: "status" }, "Connecting");
-  listen(({ event }) => {
-    if (event !== "connected" && event !== "lost") return;
-    fill(node, event === "connected" ? "Live" : "Reconnecting").classList.toggle("live", event === "connected");
-    banner.hidden = event === "connected";
-  });
-  return node;
-}
 
 export function mountShell() {
   const sidebar = mountSidebar();
@@ -54,12 +43,8 @@ export function mountShell() {
   });
 
   const skip = el("button", { class: "button skip", click: () => main.focus() }, "Skip to content");
-  const banner = el(
-    "p",
-    { class: "away", role: "alert", hidden: true },
-    "The worker does not answer, so this may be out of date. Start it from the tray, or run: totalrecall worker start",
-  );
-  const bar = el("div", "top", menu, heading, connectionState(banner), search, themeButton());
+  const { light, banner } = mountConnection();
+  const bar = el("div", "top", menu, heading, light, search, themeButton());
   fill(document.body, skip, dock, el("header", "", bar, banner), main);
 
   /** @param {string} title */

@@ -85,14 +85,13 @@ export const health = {
       () => send("PUT", "/ui/pause", { paused: !status.paused }),
       status.paused ? "Capture is on again." : "Capture is paused.",
     );
-    const doubt = status.paused
-      ? "paused"
-      : !editors.some((/** @type {any} */ editor) => editor.connected) && "no editor is connected";
-    const state = status.problems.length
-      ? badge("needs attention", "bad")
-      : doubt
-        ? badge(doubt, "warn")
-        : badge("all is well", "good");
+    const hasEditor = editors.some((/** @type {any} */ editor) => editor.connected);
+    const doubt = status.paused ? "paused" : !hasEditor && "no editor is connected";
+    const state = [
+      doubt && badge(doubt, "warn"),
+      " ",
+      status.problems.length ? badge("needs attention", "bad") : !doubt && badge("all is well", "good"),
+    ];
     const backUp = act(() => send("POST", "/api/backup/create", {}), "A backup was made, and checked.");
     return page(
       card(
@@ -115,7 +114,7 @@ export const health = {
         el(
           "div",
           "stack",
-          card("Editors", null, editorList(editors)),
+          card("Editors", null, editorList(editors, status.paused)),
           card("Settings", null, list(Object.keys(SETTINGS).map((key) => settingRow(key, settings[key])))),
           card(
             "This installation",

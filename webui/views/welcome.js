@@ -6,14 +6,18 @@ import { badge, card, list, notice, page, row } from "../parts/basics.js";
 import { linkTo } from "../route.js";
 import { get } from "../worker.js";
 
-/** @param {any[]} editors */
-export function editorList(editors) {
+/**
+ * @param {any[]} editors
+ * @param {boolean} isPaused
+ */
+export function editorList(editors, isPaused) {
   const rows = editors.map(({ name, label, connected, last_capture: at, steps }) => {
     if (!connected) {
       const how = ["Connect it with ", el("code", "", `totalrecall install --${name}`)];
       return row(label, [at !== null && `Last capture ${ago(at)}. `, how], badge("not connected"));
     }
     const detail = [at === null ? "Nothing has been captured yet. " : `Last capture ${ago(at)}. `, steps.join(" ")];
+    if (isPaused) return row(label, detail, badge("paused", "warn"));
     return row(label, detail, at === null || steps.length ? badge("waiting", "warn") : badge("recording", "good"));
   });
   return list(rows, "No editor was found. Once one is installed, run: totalrecall setup");
@@ -41,7 +45,7 @@ export const welcome = {
     banner.classList.add(isWorking ? "working" : "waiting");
     return page(
       el("div", { role: "status" }, banner),
-      card("Editors", null, editorList(editors)),
+      card("Editors", null, editorList(editors, status.paused)),
       card(
         "In the meantime",
         null,

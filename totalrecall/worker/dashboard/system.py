@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
@@ -18,7 +18,7 @@ from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import Filtered, respond
 from totalrecall.worker.dashboard.memories import inbox
-from totalrecall.worker.state import core
+from totalrecall.worker.state import core, worker
 
 _TYPES = 16
 _BACKUPS = 7
@@ -47,6 +47,10 @@ class Pausing(BaseModel):
     paused: bool
 
 
+class Challenge(BaseModel):
+    challenge: str = Field(pattern="^[0-9a-f]{32}$")
+
+
 def _editor(editor: Editor) -> dict[str, object] | None:
     last_capture, is_connected = dashboard.last_capture_from(core(), editor.name), editor.is_connected()
     if not (last_capture or is_connected or editor.is_present()):
@@ -61,6 +65,13 @@ def _editor(editor: Editor) -> dict[str, object] | None:
         "last_capture": last_capture,
         "steps": steps,
     }
+
+
+@api.get("/proof")
+def proof(query: Challenge) -> Response:
+    """Open to all. The address is the one that the worker listens on, whatever `Host` says."""
+    address = worker().address
+    return respond(worker().proofs.answer(query.challenge, address.url if address else ""))
 
 
 @api.get("/access")
