@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
 

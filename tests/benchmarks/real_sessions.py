@@ -9,7 +9,7 @@ from tests.benchmarks.datasets import json_lines
 from tests.benchmarks.history import parse_seconds
 from tests.support import git
 from tests.support.sessions import Session
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.mcp.toolbox import Call, Caller

@@ -15,7 +15,7 @@ import numpy
 
 from tests.benchmarks.datasets import json_lines, repository_of
 from totalrecall import times
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.language.text import one_line, sentences

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.support import CHECKOUT, DATA, cli, cli_json, eventually, files_holding
 from tests.support.sessions import Session, deliver
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import EDITORS
 from totalrecall.memory.records import Scope
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import DATA, cli
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -8,7 +8,7 @@ import pytest
 from tests.editors.test_their_stories import SESSION, read, said, stored
 from tests.support import cli
 from tests.support.sessions import deliver
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import editor_named
 from totalrecall.memory.kinds import Todo
 

@@ -2,7 +2,7 @@
 
 from tests.editors.test_their_stories import SESSION, read, said, stored
 from tests.support.sessions import deliver
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import editor_named
 
 SNAPSHOT = "<state_snapshot>Orders are indexed.</state_snapshot>"

@@ -10,7 +10,7 @@ from tests.end_to_end.test_across_editors import TEST
 from tests.end_to_end.test_claude_code import FILES
 from tests.end_to_end.test_same_story import PROMPT, REPLY, tool
 from tests.support import cli, make_repository
-from totalrecall.capture.history import find_transcripts
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.memory.records import Scope

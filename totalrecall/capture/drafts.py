@@ -2,32 +2,47 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
-from totalrecall.capture.keys import spoken
+from totalrecall.capture.keys import key_from_ids, spoken
 from totalrecall.capture.notes import note_of, notes_in_prompt
 from totalrecall.capture.observations import Note, describe, further_notes
 from totalrecall.editors.events import Event, Prompted, Relayed, Speech, ToolUse, Writing
 from totalrecall.language.text import one_line
 from totalrecall.memory.kinds import Message, Prompt
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import Draft, Session
+from totalrecall.memory.records import UNKNOWN_PROJECT, Draft
 from totalrecall.memory.redaction import PRIVATE, redact_captured
+from totalrecall.memory.writer import prepare
+from totalrecall.store.stored_text import StoredText
 
 _ABOUT_BYTES = 2000
 
 
-def draft_of(event: Event, session: Session, root: str) -> Draft | None:
-    """Not yet with its place in the conversation."""
+class Sketch(NamedTuple):
+    """What can be worked out from an event without the store, for a checkout at `root`."""
+
+    root: str
+    key: str
+    draft: Draft | None
+    text: StoredText | None
+
+
+def sketch_of(event: Event, root: str) -> Sketch:
+    draft = draft_of(event, root)
+    return Sketch(root, key_from_ids(event), draft, prepare(draft) if draft else None)
+
+
+def draft_of(event: Event, root: str) -> Draft | None:
+    """Not yet with its session, or its place in the conversation."""
     action = event.action
     blank = Draft(
         details=Message(),
         type="assistant",
         title="",
         content="",
-        project_id=session.project_id,
+        project_id=UNKNOWN_PROJECT,
         origin="assistant",
-        session_id=session.id,
-        branch=session.branch,
         created_at=event.at,
     )
     if isinstance(action, Speech):

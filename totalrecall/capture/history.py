@@ -3,23 +3,24 @@
 import gc
 import logging
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
+from totalrecall.capture.drafts import Sketch
 from totalrecall.capture.keys import Replay
 from totalrecall.capture.pausing import Pause
+from totalrecall.capture.reading_ahead import OBJECTS_PER_COLLECTION, read_ahead
 from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.spool import describe_failure
+from totalrecall.capture.transcripts import Opened, name_of, open_transcript, past_checkout_at, source_at
 from totalrecall.capture.withholding import Withholding
-from totalrecall.editors import EDITORS
 from totalrecall.editors.events import Event, FileRead, FileWritten, Rewound
-from totalrecall.editors.kit.jsonl import JsonLines, plain_path, stored_path
-from totalrecall.editors.kit.source import Source
+from totalrecall.editors.kit.jsonl import plain_path, stored_path
+from totalrecall.editors.kit.source import Stamp
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput, StoreUnavailable
 from totalrecall.language.text import well_formed
@@ -35,11 +36,8 @@ from totalrecall.story.derived import VERSION
 from totalrecall.story.deriving import Deriver
 from totalrecall.times import DAY, HOUR, Clock
 
-_RECORDS_TO_RECOGNISE = 50
 _EVENTS_TO_PLACE = 30
-_OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
 _UNPLACED = "imported"  # the project of transcripts that name no folder
-_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\].*")
 
 log = logging.getLogger(__name__)
 
@@ -71,36 +69,8 @@ class _Run:
     report: HistoryReport = field(default_factory=HistoryReport)
     sessions: set[int] = field(default_factory=set)
     excluded_folders: set[str] = field(default_factory=set)
-    checkout_at: Callable[[str], Checkout] = field(default_factory=lambda: lru_cache(256)(_checkout_at))
-
-
-def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:
-    """Those in these files and folders, or else every editor's own. Oldest first, as a fork follows its parent."""
-    found: set[Path] = set()
-    for path in (paths := list(paths)):
-        if not path.exists():
-            raise InvalidInput(str(path), "does not exist. Give a transcript, or a folder that holds some.")
-        inside = (file for file in path.rglob("*.json*") if plain_path(file).suffix in (".json", ".jsonl"))
-        found.update((file for file in inside if ".meta." not in file.name) if path.is_dir() else [path])
-    found.update(file for editor in EDITORS if not paths for file in editor.transcripts())
-    files = {stored_path(file).resolve() for path in found for file in source_at(path).transcripts()}
-    return sorted(files, key=lambda file: (source_at(file).stamp().modified_ns, file))
-
-
-def source_at(path: Path) -> Source:
-    special = (editor.reader.source_at(path) for editor in EDITORS if editor.reader)
-    return next(filter(None, special), None) or JsonLines(path)
-
-
-def _name_of(file: Path) -> str:
-    return well_formed(str(plain_path(file)))
-
-
-def _checkout_at(folder: str) -> Checkout:
-    if not os.path.isabs(folder):  # from another system, or not given
-        return Checkout(_WORKTREE.sub("", folder).replace("\\", "/"))
-    # Today's branch is not the one that the session was on.
-    return replace(Checkout.at(folder if os.path.isdir(folder) else _WORKTREE.sub("", folder)), head="")
+    checkout_at: Callable[[str], Checkout] = field(default_factory=lambda: lru_cache(256)(past_checkout_at))
+    sketches: dict[int, Sketch] = field(default_factory=dict)  # for the present file
 
 
 class History:
@@ -121,30 +91,38 @@ class History:
         project: str = "",
         exclude: tuple[str, ...] = (),
         on_file: Callable[[Path], object] = id,
+        *,
+        with_helpers: bool = False,
     ) -> HistoryReport:
-        """It can be stopped at any point. What is stored by then stays, and the next run goes on from there."""
+        """It can be stopped at any point. What is stored by then stays, and the next run goes on from there.
+
+        Helper processes import the program's main module again, so only our own programs ask for them.
+        """
         run = self._new_run(exclude, project=project)
+        sizes = self._sizes_to_read(files := list(dict.fromkeys(files))) if with_helpers else {}
+        ahead = read_ahead(sizes)
 
         def steps() -> Iterator[None]:
             for file in files:
                 try:
-                    yield from self._read_file(file, run)
+                    yield from self._read_file(file, run, next(ahead) if file in sizes else None)
                 except (InvalidInput, OSError) as error:
                     run.report.unreadable.append(str(error))
                 on_file(file)
             self._recorder.placing.joining.join_all()
 
         thresholds = gc.get_threshold()
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
         try:
             self._store.in_batches(steps(), "import")
         finally:
+            ahead.close()
             gc.set_threshold(*thresholds)
         return run.report
 
     def unread(self, files: list[Path]) -> list[Path]:
         """Those that neither an import nor the worker has ever read."""
-        return [file for file in files if not self._store.transcripts.version_read(_name_of(file))]
+        return [file for file in files if not self._store.transcripts.version_read(name_of(file))]
 
     def store_conversation(self, project: str, session: str, path: Path) -> int:
         """Read a transcript into a session of the caller's choosing. Returns how many prompts and replies were new."""
@@ -189,34 +167,41 @@ class History:
         # With settings that cannot be read, nobody knows what is excluded.
         return _Run(self._config.checked().excluded + exclude, self._pause.intervals(), project, session, is_live)
 
-    def _read_file(self, path: Path, run: _Run) -> Iterator[None]:
-        """Yields between events, where a batch may end."""
-        lines, report, name = source_at(path), run.report, _name_of(path)
-        records = iter(lines)
-        head = list(islice(records, 1))
-        stamp = lines.stamp()
-        version, modified = f"{stamp.size}:{stamp.modified_ns}", stamp.modified_ns // 1_000_000
-        version_read = self._store.transcripts.version_read(name)
+    def _is_unchanged(self, path: Path, stamp: Stamp) -> bool:
+        version_read = self._store.transcripts.version_read(name_of(path))
         # Compressing changes a file's size, and keeps its time.
         is_compressed_since = path != plain_path(path) and version_read.endswith(f":{stamp.modified_ns}")
-        is_unchanged = version_read == version or is_compressed_since
-        is_outdated = self._store.transcripts.is_outdated(name)
+        return version_read == str(stamp) or is_compressed_since
+
+    def _sizes_to_read(self, files: list[Path]) -> dict[Path, int]:
+        sizes = {}
+        for file in files:
+            with suppress(InvalidInput):  # reading it will say what is wrong
+                stamp = source_at(file).stamp()
+                if not self._is_unchanged(file, stamp):
+                    sizes[file] = stamp.size
+        return sizes
+
+    def _read_file(self, path: Path, run: _Run, ready: Opened | None = None) -> Iterator[None]:
+        """Yields between events, where a batch may end."""
+        report, name = run.report, name_of(path)
+        stamp = ready.stamp if ready else source_at(path).stamp()
+        is_unchanged, is_outdated = self._is_unchanged(path, stamp), self._store.transcripts.is_outdated(name)
         if not run.session and is_unchanged and not is_outdated:
             report.unchanged += 1
             return
         if run.is_unasked and not (is_unchanged or run.session):  # what it has gained may have been left out on purpose
             return
-        while head and not (make := _reader_for(head[-1])) and len(head) < _RECORDS_TO_RECOGNISE:
-            if not (more := list(islice(records, 1))):
-                break
-            head += more
-        if not (head and make):
-            if head or lines.skipped:
+        opened = ready or open_transcript(path)
+        lines, reader, modified, excluded_before = opened.source, opened.reader, stamp.modified, report.excluded
+        if not reader:
+            if lines.read or lines.skipped:
                 report.not_transcripts.append(well_formed(str(path)))
             return
-        reader, excluded_before = make(plain_path(path), modified), report.excluded
+        # By identity, so that an event which is changed on its way loses its sketch.
+        run.sketches = {id(event): sketch for event, sketch in opened.sketches}
         touched: set[int] = set()
-        events = self._placed(reader, reader.read(chain(head, records)), run)
+        events = self._placed(reader, iter(opened.events), run)
         withholding = Withholding(
             self._store, is_outdated=is_outdated, unchanged_since=modified if is_unchanged else None
         )
@@ -229,7 +214,7 @@ class History:
             self._close(session_id, is_over=not run.is_live and modified < self._clock() - HOUR)
             yield
         if report.excluded == excluded_before and (run.is_live or not run.session):
-            self._store.transcripts.mark_read(name, version)
+            self._store.transcripts.mark_read(name, str(stamp))
         self._store.transcripts.mark_current(name)
         report.files += 1
         report.bad_lines += lines.skipped
@@ -258,7 +243,7 @@ class History:
             trail.see(event, checkout.root)
             try:
                 project = run.project or ("" if event.folder else _UNPLACED)
-                recorded = self._recorder.record(event, checkout, project, replay)
+                recorded = self._recorder.record(event, checkout, project, replay, run.sketches.get(id(event)))
                 for record in recorded.records if recorded else ():
                     self._deriver.follow(record)
             except StoreUnavailable:
@@ -318,8 +303,3 @@ class History:
         session = self._store.sessions.with_key(key)
         scope = Scope(session_id=session.id, kinds=("prompt", "message"), history=True) if session else None
         return self._store.memories.count(scope) if scope else 0
-
-
-def _reader_for(record: dict[str, object]) -> Callable[[Path, int], TranscriptReader] | None:
-    readers = ((editor.name, editor.reader) for editor in EDITORS if editor.reader)
-    return next((partial(reader, name) for name, reader in readers if reader.recognises(record)), None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from totalrecall.capture.drafts import draft_of, further_drafts
+from totalrecall.capture.drafts import Sketch, draft_of, further_drafts
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, sameness
 from totalrecall.capture.redacted_otherwise import is_known_otherwise
 from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
@@ -54,19 +54,24 @@ class Recorder:
         return bool(place) or touches_excluded_file(event, patterns)
 
     def record(
-        self, event: Event, checkout: Checkout, project: str = "", replay: Replay | None = None
+        self,
+        event: Event,
+        checkout: Checkout,
+        project: str = "",
+        replay: Replay | None = None,
+        sketch: Sketch | None = None,
     ) -> Recorded | None:
         """Store an event.
 
         `project` overrides the checkout's own, for a session that is new. With `replay`, the event is from a
-        transcript, and one that adds nothing gives None.
+        transcript, and one that adds nothing gives None. A `sketch` only saves time.
         """
         if event.agent and isinstance(event.action, events.Writing):  # a subagent's plans are not the session's
             return None
         with self._store.db.joined():
             if isinstance(event.action, events.RanByScript | events.Rewound):
                 return self._revise_session(event, replay or Replay())
-            key = key_from_ids(event)
+            key = sketch.key if sketch else key_from_ids(event)
             if replay and event.session not in replay.found:
                 replay.found[event.session] = self._store.sessions.with_key(event.session)
             if replay and key:
@@ -79,7 +84,9 @@ class Recorder:
             if branch and branch != session.branch:
                 session = replace(session, branch=redact(branch))
             records = []
-            if (draft := draft_of(event, session, checkout.root)) and not self._is_told_already(event, draft, session):
+            sketch = sketch if sketch and sketch.root == checkout.root else None
+            draft = sketch.draft if sketch else draft_of(event, checkout.root)
+            if draft and not self._is_told_already(event, draft := _within(session, draft), session):
                 is_known_new = bool(replay and key)
                 key = key or self._key_from_content(event, draft, replay)
                 if replay:
@@ -92,7 +99,7 @@ class Recorder:
                 elif replay and is_known_otherwise(self._store, event, draft, key, replay):
                     return None
                 elif draft := self._completed(draft, session, replay):
-                    records = [Record(self._writer.insert(gid_for(key), draft), draft, key, checkout.root)]
+                    records = [Record(self._insert(gid_for(key), draft, sketch), draft, key, checkout.root)]
                     records += self._add_beside(event, records[0])
                     self._keep_account(records[0], session, is_live=replay is None)
             if replay and not records:
@@ -101,6 +108,11 @@ class Recorder:
             if isinstance(event.action, events.SessionEnded):
                 self._store.sessions.complete(session, event.at)
             return Recorded(session.id, records)
+
+    def _insert(self, gid: str, draft: Draft, sketch: Sketch | None) -> int:
+        if sketch and sketch.draft and sketch.text and sketch.draft.details == draft.details:
+            return self._writer.insert_prepared(gid, draft, sketch.text)
+        return self._writer.insert(gid, draft)
 
     def _add_beside(self, event: Event, main: Record) -> list[Record]:
         """They are forgotten with the main record."""
@@ -189,7 +201,7 @@ class Recorder:
         session = replay.found[event.session]
         if not (session and isinstance(event.action, events.Speech)) or self._writer.has_seen(key):
             return ""
-        if not (draft := draft_of(event, session, checkout.root)):
+        if not (draft := draft_of(event, checkout.root)):
             return ""
         same = sameness(event, draft)
         if not self._writer.has_seen(given := f"{same}:{replay.occurrences[same] + 1}"):
@@ -210,6 +222,10 @@ class Recorder:
             replay.occurrences[same] += 1
             return f"{same}:{replay.occurrences[same]}"
         return next(key for occurrence in count(1) if not self._writer.has_seen(key := f"{same}:{occurrence}"))
+
+
+def _within(session: Session, draft: Draft) -> Draft:
+    return replace(draft, project_id=session.project_id, session_id=session.id, branch=session.branch)
 
 
 def _opens_a_turn(draft: Draft) -> bool:

@@ -129,7 +129,7 @@ def _restart(core: Core) -> None:
 
 
 def _offer_history(core: Core, yes: bool) -> None:
-    from totalrecall.capture.history import find_transcripts
+    from totalrecall.capture.transcripts import find_transcripts
     from totalrecall.language.text import count
 
     if not (files := core.history.unread(find_transcripts())):

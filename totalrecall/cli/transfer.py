@@ -31,12 +31,12 @@ if TYPE_CHECKING:
 
 
 def read_history(core: Core, files: list[Path], project: str = "", exclude: tuple[str, ...] = ()) -> HistoryReport:
-    from totalrecall.capture.history import source_at
+    from totalrecall.capture.transcripts import source_at
 
     sizes = {file: source_at(file).stamp().size for file in files}
     try:
         with progress_bar("Reading transcripts", sum(sizes.values())) as advance:
-            report = core.history.read(files, project, exclude, lambda file: advance(sizes[file]))
+            report = core.history.read(files, project, exclude, lambda file: advance(sizes[file]), with_helpers=True)
         notes = core.editor_notes.follow(exclude)
         return replace(report, notes=notes.changed, unreadable=report.unreadable + notes.unreadable)
     except KeyboardInterrupt:
@@ -73,7 +73,7 @@ def import_history(
 
     With no PATH, their own folders are searched. It can be interrupted and repeated: nothing is stored twice.
     """
-    from totalrecall.capture.history import find_transcripts
+    from totalrecall.capture.transcripts import find_transcripts
 
     core, files = open_core(), find_transcripts(paths)
     folders = tuple(folder if folder.startswith(("~", "*")) else os.path.abspath(folder) for folder in exclude)

@@ -6,15 +6,13 @@ import uuid
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
-from typing import TypeVar
 
-from totalrecall.language.text import keep_ends, one_line, printable, well_formed
+from totalrecall.language.text import well_formed
 from totalrecall.memory.checks import check_labels, check_text
+from totalrecall.memory.cleaning import clean_labels, cleaned
 from totalrecall.memory.contradictions import contradicts
-from totalrecall.memory.kinds import Context, Described, Details
-from totalrecall.memory.labels import categorise
+from totalrecall.memory.kinds import Context, Details
 from totalrecall.memory.records import (
-    MAX_CONTENT,
     MAX_TITLE,
     OBSERVATIONS,
     Draft,
@@ -25,13 +23,13 @@ from totalrecall.memory.records import (
     SnapshotItem,
     State,
 )
-from totalrecall.memory.redaction import holds_secret, redact, redact_values
+from totalrecall.memory.redaction import holds_secret, redact_values
 from totalrecall.store import Store
 from totalrecall.store.memory_changes import MemoryChanges
+from totalrecall.store.stored_text import StoredText
 from totalrecall.store.versions import Version
 from totalrecall.times import SECOND, Clock
 
-MAX_TYPE = 100
 SNAPSHOT_SIZE = 10
 KNOWLEDGE_COMPARED = 500  # the newest entries, with each new one
 _MOST_CONFLICTS = 3
@@ -41,12 +39,15 @@ _MANY = 100  # to delete at once: at least so many, and one in so many of the st
 _REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "research": 120}
 _DEFAULT_REPEAT_SECONDS = 30
 
-D = TypeVar("D", bound=Draft)
-
 
 def gid_for(key: str) -> str:
     """The same event has the same global id on every machine, however it arrived."""
     return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
+
+
+def prepare(draft: Draft) -> StoredText:
+    """The costly part of inserting, which can be done ahead and in another process."""
+    return StoredText.of(*cleaned(draft))
 
 
 class Writer:
@@ -58,7 +59,7 @@ class Writer:
     def save(self, draft: Draft) -> Saved:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
         given = draft
-        draft, content_hash = self._prepare(draft)
+        draft, content_hash = cleaned(draft)
         removed = holds_secret(given.texts)
         with self._store.transaction():
             if original := self._original_of(draft, content_hash):
@@ -83,11 +84,15 @@ class Writer:
 
     def insert(self, gid: str, draft: Draft, sources: Iterable[int] = ()) -> int:
         """Store what has its global id already."""
-        draft, content_hash = self._prepare(draft)
+        draft, content_hash = cleaned(draft)
         with self._store.db.joined():
             memory_id = self._add(draft, gid, content_hash)
             self._table.add_sources(memory_id, sources)
             return memory_id
+
+    def insert_prepared(self, gid: str, place: Draft, text: StoredText) -> int:
+        """Inside a transaction, for what is not knowledge. `text` comes from `prepare`."""
+        return self._table.add(place, gid, text, self._time_of(place))
 
     def keep_version(self, memory_id: int, version: Version) -> None:
         self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
@@ -97,7 +102,7 @@ class Writer:
 
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
         """A context gets a new version if its content changes, or `changes` describes one."""
-        draft, content_hash = self._prepare(draft)
+        draft, content_hash = cleaned(draft)
         if isinstance(draft.details, Context) and (changes or draft.content != memory.content):
             check_text("changes", changes, MAX_TITLE)
             check_text("author", author or "", MAX_TITLE)
@@ -111,7 +116,7 @@ class Writer:
 
     def overwrite(self, memory: Memory, draft: Draft) -> None:
         """With text that was edited elsewhere, and has had its version there."""
-        self._overwrite(memory, *self._prepare(draft))
+        self._overwrite(memory, *cleaned(draft))
 
     def _overwrite(self, memory: Memory, draft: Draft, content_hash: str) -> None:
         new = (draft.project_id, content_hash, draft.details, draft.as_of or memory.as_of)
@@ -160,7 +165,7 @@ class Writer:
         self._table.count_use(ids, self._clock())
 
     def set_platforms(self, context_id: int, platforms: list[str]) -> None:
-        self._table.set_platforms(context_id, _clean_labels(platforms))
+        self._table.set_platforms(context_id, clean_labels(platforms))
 
     def set_past(self, memory_id: int, updated_at: int, use_count: int, last_used_at: int | None) -> None:
         """For one that lived elsewhere before."""
@@ -193,7 +198,7 @@ class Writer:
         )
 
     def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
-        memory_id = self._table.add(draft, gid, content_hash, self._time_of(draft))
+        memory_id = self._table.add(draft, gid, StoredText.of(draft, content_hash), self._time_of(draft))
         self._flag_conflicts(memory_id, draft)
         return memory_id
 
@@ -222,28 +227,6 @@ class Writer:
                 return twin
         return None
 
-    @staticmethod
-    def _prepare(draft: D) -> tuple[D, str]:
-        stored = draft.details.as_dict()
-        _validate(draft, stored)
-        # Redact before hashing, or rotating a token would make an old note look new.
-        content = keep_ends(redact(draft.content), MAX_CONTENT)
-        title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
-        draft = replace(
-            draft,
-            type=redact(draft.type).strip(),
-            title=title,
-            content=content,
-            details=draft.details.from_dict(redact_values(stored)),
-            concepts=_clean_labels(draft.concepts),
-            files_read=_clean_labels(draft.files_read),
-            files_modified=_clean_labels(draft.files_modified),
-        )
-        if isinstance(draft.details, Described):
-            draft = replace(draft, details=replace(draft.details, category=categorise(draft)))
-        identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *draft.files, *draft.concepts])
-        return draft, hashlib.sha256(identity.encode()).hexdigest()
-
 
 def _merged(old: Details, new: Details) -> Details:
     return old.from_dict(old.as_dict() | new.as_dict())
@@ -254,21 +237,3 @@ def _user() -> str | None:
         return getpass.getuser()
     except (OSError, KeyError):  # a container's user may have no name
         return None
-
-
-def _validate(draft: Draft, details: dict[str, object]) -> None:
-    titled = draft.kind in OBSERVATIONS
-    check_text("type", draft.type, MAX_TYPE, required=True)
-    check_text("title", draft.title, MAX_TITLE, required=titled or draft.kind == "context")
-    for name, value in details.items():
-        if isinstance(value, str):
-            check_text(name, value)
-        elif isinstance(value, list):
-            check_labels(name, value)
-    check_text("content", draft.content, required=not titled)
-    for name in ("concepts", "files_read", "files_modified"):
-        check_labels(name, getattr(draft, name))
-
-
-def _clean_labels(labels: list[str]) -> list[str]:
-    return list(dict.fromkeys(redact(label).strip() for label in labels if label.strip()))

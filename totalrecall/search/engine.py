@@ -6,9 +6,9 @@ from dataclasses import replace
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import printable
 from totalrecall.memory.checks import check_number, check_text
+from totalrecall.memory.cleaning import MAX_TYPE
 from totalrecall.memory.kinds import TOOL_TYPES, Kind
 from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
-from totalrecall.memory.writer import MAX_TYPE
 from totalrecall.projects.freshness import Freshness
 from totalrecall.search import ranking
 from totalrecall.search.gathering import Gatherer

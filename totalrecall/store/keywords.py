@@ -12,6 +12,7 @@ from totalrecall.store.filters import LISTED, by_time, listed, within
 
 # A memory's id, its session's id if it is something said, and BM25's term-frequency part (from 0 to 2.2).
 Posting = tuple[int, int | None, float]
+Words = tuple[str, str, str]  # of a memory's title, body and labels
 
 _STRENGTH = "min(2.2, bm25(memory_words, 3, 1, 1) / ?)"  # weights of title, body and labels
 _CONVERSATION = "iif(m.kind IN ('prompt', 'message'), m.session_id, NULL)"
@@ -42,16 +43,26 @@ def _built_in_weight(frequency: int, total: int) -> float:
     return -max(math.log((max(total - frequency, 0) + 0.5) / (frequency + 0.5)), 1e-6)
 
 
+def words_of(draft: Draft) -> Words:
+    if not draft.details.is_searched:
+        return "", "", ""
+    # These titles only repeat the first words of the content.
+    title = "" if draft.kind in ("prompt", "message") else draft.title
+    named_type = [draft.type] if draft.kind == "knowledge" else []  # as in "the queue decision"
+    labels = " ".join(draft.files + draft.concepts + named_type)
+    return indexable(title), indexable(draft.full_text), indexable(labels)
+
+
 class Keywords:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._held_back: dict[int, tuple[str, ...]] | None = None
+        self._held_back: dict[int, Words] | None = None
 
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
         """A transaction that indexes at its end. FTS5 writes a new segment at every savepoint in between."""
         with self._db.transaction():
-            held_back: dict[int, tuple[str, ...]] = {}
+            held_back: dict[int, Words] = {}
             self._held_back = held_back
             try:
                 yield
@@ -60,17 +71,11 @@ class Keywords:
             kept = self._db.column(f"SELECT id FROM memories WHERE id IN {LISTED} ORDER BY id", listed(held_back))
             self._db.run_each(_INSERT, [(memory_id, *held_back[memory_id]) for memory_id in kept])
 
-    def add(self, memory_id: int, draft: Draft) -> None:
-        # These titles only repeat the first words of the content.
-        title = "" if draft.kind in ("prompt", "message") else draft.title
-        named_type = [draft.type] if draft.kind == "knowledge" else []  # as in "the queue decision"
-        columns = (title, draft.full_text, " ".join(draft.files + draft.concepts + named_type))
-        if not draft.details.is_searched:
-            columns = ("", "", "")
+    def add(self, memory_id: int, words: Words) -> None:
         if self._held_back is None:
-            self._db.run(_INSERT, memory_id, *map(indexable, columns))
+            self._db.run(_INSERT, memory_id, *words)
         else:
-            self._held_back[memory_id] = tuple(map(indexable, columns))
+            self._held_back[memory_id] = words
 
     def empty(self) -> None:
         """Made anew, as a damaged index cannot even be deleted from."""

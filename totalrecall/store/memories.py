@@ -11,7 +11,7 @@ from totalrecall.memory.records import GLOBAL_PROJECT, LEAD, Draft, Lead, Memory
 from totalrecall.store.analytics import Analytics
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, within
-from totalrecall.store.keywords import Keywords
+from totalrecall.store.keywords import Keywords, words_of
 
 Position = tuple[int, int]  # created_at and id: a memory's place in time
 Outline = tuple[int, int, int, int, int, str, str, str]  # what a search filters by; see _OUTLINES
@@ -264,7 +264,7 @@ class Memories:
             last = 0
             while batch := self._select("WHERE m.id > ? ORDER BY m.id LIMIT 1000", last):
                 for memory in batch:
-                    self._keywords.add(memory.id, memory)
+                    self._keywords.add(memory.id, words_of(memory))
                 last = batch[-1].id
 
     def _select(self, rest: str, *values: object) -> list[Memory]:

@@ -1,29 +1,14 @@
 """Changing the `memories` table, with its indexes and the change log. Only `memory.writer` may use this."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
-from totalrecall.language.text import estimate_tokens
-from totalrecall.language.words import announces_change
 from totalrecall.memory.records import Draft, Memory, State
 from totalrecall.store import Store
 from totalrecall.store.analytics import TALLIED_EVERY, Analytics
 from totalrecall.store.filters import LISTED, listed
-from totalrecall.store.memories import LISTS, PLACING
-
-
-def _text_columns(draft: Draft, content_hash: str) -> dict[str, Any]:
-    lists = {name: getattr(draft, name) for name in LISTS if getattr(draft, name)}
-    return {
-        "type": draft.type,
-        "title": draft.title,
-        "content": draft.content,
-        "details": json.dumps(draft.details.as_dict() | lists, ensure_ascii=False),
-        "content_hash": content_hash,
-        "announces_change": draft.origin != "tool" and announces_change(f"{draft.title}\n{draft.content}"),
-        "tokens": estimate_tokens(draft.title + draft.full_text),
-    }
+from totalrecall.store.memories import PLACING
+from totalrecall.store.stored_text import StoredText
 
 
 class MemoryChanges:
@@ -33,15 +18,16 @@ class MemoryChanges:
         self._keywords = store.keywords
         self._vectors = store.vectors
 
-    def add(self, draft: Draft, gid: str, content_hash: str, at: int) -> int:
-        columns = {name: getattr(draft, name) for name in PLACING} | _text_columns(draft, content_hash)
+    def add(self, draft: Draft, gid: str, text: StoredText, at: int) -> int:
+        """Of the draft, only its place is used."""
+        columns = {name: getattr(draft, name) for name in PLACING} | text.columns
         columns |= {"gid": gid, "created_at": at, "updated_at": at, "as_of": draft.as_of or at}
         memory_id = self._db.insert(
             f"INSERT INTO memories ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", *columns.values()
         )
         self._db.run("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
         self._db.run("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
-        self._index(memory_id, draft, at)
+        self._index(memory_id, text, at)
         self._changes.add(draft.kind, "created", memory_id, gid)
         if memory_id % TALLIED_EVERY == 0:
             Analytics(self._db).tally()
@@ -49,13 +35,14 @@ class MemoryChanges:
 
     def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
         placing = {"project_id": draft.project_id, "branch": draft.branch, "as_of": draft.as_of or memory.as_of}
-        self._update(memory, at, _text_columns(draft, content_hash) | placing)
+        text = StoredText.of(draft, content_hash)
+        self._update(memory, at, text.columns | placing)
         self._unindex(memory.id)
         self._db.run(
             f"DELETE FROM memory_files WHERE memory_id = ? AND path NOT IN {LISTED}",
             *(memory.id, listed(draft.files)),
         )
-        self._index(memory.id, draft, memory.created_at)
+        self._index(memory.id, text, memory.created_at)
 
     def set_state(self, memory: Memory, state: State, at: int, replaced_by: int | None = None) -> None:
         self._update(memory, at, {"state": state, "replaced_by": replaced_by})
@@ -114,13 +101,13 @@ class MemoryChanges:
         self._db.run(sql, *columns.values(), at, memory.id)
         self._changes.add(memory.kind, "updated", memory.id, memory.gid)
 
-    def _index(self, memory_id: int, draft: Draft, created_at: int) -> None:
+    def _index(self, memory_id: int, text: StoredText, created_at: int) -> None:
         self._db.run_each(
             "INSERT INTO memory_files (memory_id, path, modified) VALUES (?1, ?2, ?3)"
             " ON CONFLICT DO UPDATE SET modified = ?3",
-            [(memory_id, path, path in draft.files_modified) for path in draft.files],
+            [(memory_id, *file) for file in text.files.items()],
         )
-        self._keywords.add(memory_id, draft)
+        self._keywords.add(memory_id, text.words)
         self._vectors.enqueue(memory_id, created_at)
 
     def _unindex(self, memory_id: int) -> None:

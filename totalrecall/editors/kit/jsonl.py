@@ -86,4 +86,4 @@ class JsonLines(Source):
                         self.skipped += 1
                         self.first_skipped = self.first_skipped or number
         except OSError as error:
-            raise InvalidInput(str(self.path), f"cannot be read ({error.strerror}). Check the path.") from error
+            raise self.unreadable(error) from error

@@ -7,11 +7,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from totalrecall.editors.kit.payloads import Json
+from totalrecall.errors import InvalidInput
 
 
 class Stamp(NamedTuple):
     size: int
     modified_ns: int
+
+    @property
+    def modified(self) -> int:
+        return self.modified_ns // 1_000_000
+
+    def __str__(self) -> str:
+        return f"{self.size}:{self.modified_ns}"
 
 
 class Source(ABC):
@@ -32,5 +40,11 @@ class Source(ABC):
 
     def stamp(self) -> Stamp:
         """It changes whenever the records do."""
-        status = self.path.stat()
+        try:
+            status = self.path.stat()
+        except OSError as error:
+            raise self.unreadable(error) from error
         return Stamp(status.st_size, status.st_mtime_ns)
+
+    def unreadable(self, error: OSError) -> InvalidInput:
+        return InvalidInput(str(self.path), f"cannot be read ({error.strerror}). Check the path.")

@@ -1,0 +1,57 @@
+"""Validating and redacting a draft, which the writer does to all that it stores."""
+
+import hashlib
+from dataclasses import replace
+from typing import TypeVar
+
+from totalrecall.language.text import keep_ends, one_line, printable
+from totalrecall.memory.checks import check_labels, check_text
+from totalrecall.memory.kinds import Described
+from totalrecall.memory.labels import categorise
+from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, OBSERVATIONS, Draft
+from totalrecall.memory.redaction import redact, redact_values
+
+MAX_TYPE = 100
+
+D = TypeVar("D", bound=Draft)
+
+
+def cleaned(draft: D) -> tuple[D, str]:
+    """With the hash of its content."""
+    stored = draft.details.as_dict()
+    _validate(draft, stored)
+    # Redact before hashing, or rotating a token would make an old note look new.
+    content = keep_ends(redact(draft.content), MAX_CONTENT)
+    title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
+    draft = replace(
+        draft,
+        type=redact(draft.type).strip(),
+        title=title,
+        content=content,
+        details=draft.details.from_dict(redact_values(stored)),
+        concepts=clean_labels(draft.concepts),
+        files_read=clean_labels(draft.files_read),
+        files_modified=clean_labels(draft.files_modified),
+    )
+    if isinstance(draft.details, Described):
+        draft = replace(draft, details=replace(draft.details, category=categorise(draft)))
+    identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *draft.files, *draft.concepts])
+    return draft, hashlib.sha256(identity.encode()).hexdigest()
+
+
+def _validate(draft: Draft, details: dict[str, object]) -> None:
+    titled = draft.kind in OBSERVATIONS
+    check_text("type", draft.type, MAX_TYPE, required=True)
+    check_text("title", draft.title, MAX_TITLE, required=titled or draft.kind == "context")
+    for name, value in details.items():
+        if isinstance(value, str):
+            check_text(name, value)
+        elif isinstance(value, list):
+            check_labels(name, value)
+    check_text("content", draft.content, required=not titled)
+    for name in ("concepts", "files_read", "files_modified"):
+        check_labels(name, getattr(draft, name))
+
+
+def clean_labels(labels: list[str]) -> list[str]:
+    return list(dict.fromkeys(redact(label).strip() for label in labels if label.strip()))
