@@ -84,7 +84,7 @@ async function start() {
   let leaving = new AbortController();
   let shown = "";
   function navigate() {
-    if (!currentRoute().view) history.replaceState(null, "", isEmpty && !shown ? "#/welcome" : "#/feed");
+    if (!currentRoute().view) history.replaceState(null, "", isEmpty && !shown ? "#/welcome" : "#/home");
     const route = currentRoute();
     const { memory, ...query } = route.query;
     const place = JSON.stringify({ ...route, query });

@@ -31,6 +31,7 @@ from totalrecall.upkeep.jobs import JobRecord
 
 MAIN_SIZE, IDLE_SECONDS = 100_000, 60
 VIEWS = {
+    "Home": "/ui/home?",
     "Briefing": "/ui/briefing?",
     "Feed, 500 rows": "/ui/feed?",
     "Feed of a rare type": "/ui/feed?type=decision&",

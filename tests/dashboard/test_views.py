@@ -293,11 +293,13 @@ def test_the_demo_is_accessible_and_leaves_nothing_behind(page, require, home, t
             ui = Dashboard(page, demo.stdout.readline().strip())
             page.emulate_media(color_scheme=theme)
             page.set_viewport_size({"width": width, "height": 900})
-            ui.shows("Pick up the refunds")
+            ui.shows("Customs forms for parcels that leave the EU")
             for place, link in (
                 *((view, "") for view in ("feed", "sessions", "knowledge?tab=inbox", "briefing", "analytics")),
                 *((view, "") for view in ("report", "compare", "health", "welcome", "sessions/2?tab=injected")),
-                ("sessions", "We run three servers"),
+                ("home", ""),
+                ("home", "labels.py"),
+                ("sessions", "Share the rate cache"),
                 ("contexts", "release-checklist"),
                 ("feed", "Edited parcel/refunds.py"),
                 ("knowledge", "Add knowledge"),

@@ -29,7 +29,7 @@ def run(on_ready: Callable[[str], None]) -> None:
         today = threading.Thread(target=replay.today, args=(over,))
 
         def begin(address: Address) -> None:
-            on_ready(WorkerControl(home).dashboard_link(address, "/feed"))
+            on_ready(WorkerControl(home).dashboard_link(address, "/home"))
             today.start()
 
         try:

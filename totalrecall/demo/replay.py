@@ -8,6 +8,7 @@ import tomllib
 import uuid
 from collections.abc import Iterator
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -53,20 +54,21 @@ class Replay:
     def _routine(self) -> Iterator[Step]:
         """Small everyday sessions, so that the charts have months to show."""
         routine, chance = self._story["routine"], self._chance
-        for days_ago in _ROUTINE_DAYS:
-            if times.local_day(self._now - days_ago * DAY).weekday() < 5 and chance.random() < 0.6:
-                project, paths = chance.choice(list(routine["files"].items()))
-                steps = []
-                for path in chance.sample(paths, chance.randint(1, 3)):
-                    chore = {name: text.format(path=path) for name, text in chance.choice(routine["chores"]).items()}
-                    steps += [
-                        {"ask": chore["ask"]},
-                        *({"read": other} for other in chance.sample(paths, chance.randint(1, 4))),
-                        {"edit": path, "old": chore["old"], "new": chore["new"]},
-                        {"run": "pytest -q", "output": f"{200 - days_ago} passed in 3.1s"},
-                        {"reply": chore["reply"]},
-                    ]
-                yield {"project": project, "days_ago": days_ago, "steps": steps, "is_routine": True}
+        places = [(project, path) for project, paths in routine["files"].items() for path in paths]
+        work = list(product(places, routine["chores"]))
+        chance.shuffle(work)
+        weekdays = (days for days in _ROUTINE_DAYS if times.local_day(self._now - days * DAY).weekday() < 5)
+        days_worked = (days for days in weekdays if chance.random() < 0.6)
+        for days_ago, ((project, path), template) in zip(days_worked, work, strict=False):
+            chore = {name: text.format(path=path) for name, text in template.items()}
+            steps = [
+                {"ask": chore["ask"]},
+                *({"read": other} for other in chance.sample(routine["files"][project], chance.randint(1, 4))),
+                {"edit": path, "old": chore["old"], "new": chore["new"]},
+                {"run": "pytest -q", "output": f"{200 - days_ago} passed in 3.1s"},
+                {"reply": chore["reply"]},
+            ]
+            yield {"project": project, "days_ago": days_ago, "steps": steps, "is_routine": True}
 
     def _play(self, core: Core, session: Step) -> Iterator[None]:
         """Yields after each step."""
@@ -101,6 +103,20 @@ class Replay:
         if "reply" in step:
             return "Stop", {"last_assistant_message": step["reply"]}
         call = {"tool_use_id": uuid.uuid4().hex, "tool_response": {"stdout": step.get("output", "")}}
+        if "plan" in step:
+            return "PostToolUse", call | {"tool_name": "ExitPlanMode", "tool_input": {"plan": step["plan"]}}
+        if "todos" in step:
+            todos = [
+                {"content": text, "status": "completed" if place < step["done"] else "pending"}
+                for place, text in enumerate(step["todos"])
+            ]
+            return "PostToolUse", call | {"tool_name": "TodoWrite", "tool_input": {"todos": todos}}
+        if "question" in step:
+            return "PostToolUse", call | {
+                "tool_name": "AskUserQuestion",
+                "tool_input": {"questions": [{"question": step["question"]}]},
+                "tool_response": {"answers": {step["question"]: step["answer"]}},
+            }
         if "read" in step:
             return "PostToolUse", call | {"tool_name": "Read", "tool_input": {"file_path": str(root / step["read"])}}
         if "edit" in step:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from totalrecall.memory.kinds import Check
-from totalrecall.memory.records import Delivery, Quote, Task
+from totalrecall.memory.records import MAX_ID, Delivery, Quote, Scope, Task
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
 
@@ -59,6 +59,16 @@ class Tasks:
     def of_summary(self, summary_id: int) -> list[Task]:
         return self._select("t.summary_id = ? ORDER BY t.started_at, t.opened_by", summary_id)
 
+    def page(self, scope: Scope, before: int | None, limit: int) -> list[Task]:
+        """By when they ended, the last first. `before` is the id of the last on the page before."""
+        ended_at = self._db.value("SELECT ended_at FROM tasks WHERE id = ?", before)
+        position = (MAX_ID, MAX_ID) if ended_at is None else (ended_at, before)
+        return self._select(
+            "(?1 IS NULL OR s.project_id = ?1) AND t.ended_at >= ?2 AND t.ended_at < ?3"
+            " AND (t.ended_at, t.id) < (?4, ?5) ORDER BY t.ended_at DESC, t.id DESC LIMIT ?6",
+            *(scope.project_id, scope.since or 0, scope.until or MAX_ID, *position, limit),
+        )
+
     def quoted_by(self, summary_id: int) -> list[int]:
         """The records that its tasks quote, even if it was marked wrong."""
         sql = "SELECT DISTINCT part.value FROM tasks, json_tree(details) part WHERE summary_id = ? AND key = 'source'"
@@ -88,5 +98,5 @@ class Tasks:
             path,
         )
 
-    def _select(self, rest: str, *values: int) -> list[Task]:
+    def _select(self, rest: str, *values: int | None) -> list[Task]:
         return list(map(_from_row, self._db.rows(f"{_SELECT} {rest}", *values)))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose, table_rows
@@ -59,8 +60,13 @@ def is_open(sentence: Sentence) -> bool:
 
 def is_covered(item: str, said: set[str]) -> bool:
     """Whether most of an open item's words are among these."""
-    words = content_words(item) - _ABOUT_BEING_OPEN
+    words = _subject_of(item)
     return 2 * len(words & said) > len(words)
+
+
+@lru_cache(maxsize=16)  # one item is held against all that was said since
+def _subject_of(item: str) -> set[str]:
+    return content_words(item) - _ABOUT_BEING_OPEN
 
 
 def left_open(turns: list[Turn]) -> list[Quote]:

@@ -2,6 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const PATHS = {
+  home: "M2.5 7.5L8 2.5l5.5 5v6h-4v-4h-3v4h-4z",
   feed: "M1.5 8h3l2-5 3 10 2-5h3",
   sessions: "M2.5 3h11v7.5H7L4 13v-2.5H2.5z",
   knowledge: "M4 2h8v12l-4-3-4 3z",

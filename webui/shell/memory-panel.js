@@ -5,6 +5,7 @@ import { count, projectLabel, when } from "../format.js";
 import { listen } from "../live.js";
 import { button, facts, failure, iconButton, loading, typeBadge } from "../parts/basics.js";
 import { openDialog } from "../parts/dialogs.js";
+import { fileLink } from "../parts/files.js";
 import {
   addKnowledge,
   edit,
@@ -66,7 +67,7 @@ function content(shown) {
       Narrative: memory.details.narrative,
       Facts: memory.details.facts,
       Files: files.map((path) =>
-        el("div", "", el("code", "", path), memory.drift[path] && ` (${memory.drift[path]} since)`),
+        el("div", "", fileLink(memory.project, path), memory.drift[path] && ` (${memory.drift[path]} since)`),
       ),
       Concepts: memory.concepts.join(", "),
       GitHub: outsideLinks(shown.github),

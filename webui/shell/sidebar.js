@@ -12,7 +12,7 @@ import { get, send } from "../worker.js";
 
 const LIVE_MS = 1500;
 const POLL_MS = 15_000;
-const DATED_VIEWS = ["feed", "sessions", "analytics", "report"];
+const DATED_VIEWS = ["home", "feed", "sessions", "analytics", "report"];
 
 /** @typedef {{name: string, display_name: string | null, size: number}} Project */
 

@@ -6,7 +6,9 @@ import { briefing } from "./briefing.js";
 import { compare } from "./compare.js";
 import { context, contexts } from "./contexts.js";
 import { feed } from "./feed.js";
+import { file } from "./file.js";
 import { health } from "./health.js";
+import { home } from "./home.js";
 import { knowledge } from "./knowledge.js";
 import { report } from "./report.js";
 import { session } from "./session.js";
@@ -23,8 +25,8 @@ import { welcome } from "./welcome.js";
  * @property {boolean} [isPolled] it also shows what the live feed does not announce
  */
 
-const IN_MENU = { feed, sessions, knowledge, briefing, contexts, analytics, report, compare, health };
-const VIEWS = new Map(Object.entries({ ...IN_MENU, welcome, "sessions/": session, "contexts/": context }));
+const IN_MENU = { home, feed, sessions, knowledge, briefing, contexts, analytics, report, compare, health };
+const VIEWS = new Map(Object.entries({ ...IN_MENU, welcome, file, "sessions/": session, "contexts/": context }));
 
 /** @type {View} */
 const missing = {

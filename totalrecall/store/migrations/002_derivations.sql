@@ -29,6 +29,7 @@ CREATE TABLE tasks (
     UNIQUE (summary_id, opened_by)
 );
 CREATE INDEX tasks_by_session ON tasks (session_id, started_at);
+CREATE INDEX tasks_by_end ON tasks (ended_at);
 
 -- Which of its memory's passages a vector is of. Schema 1 cut long texts elsewhere, so those are embedded again.
 ALTER TABLE embeddings ADD COLUMN place INTEGER;

@@ -1,0 +1,63 @@
+"""A task's title as a heading. One that was taken from a prompt reads as talk, so it is trimmed or replaced."""
+
+import posixpath
+import re
+
+from totalrecall.language.text import sentences, some_of
+from totalrecall.language.words import specific_words
+from totalrecall.memory.records import Task
+from totalrecall.story.rule_cues import without_opening
+from totalrecall.story.titles import LONGEST_TITLE
+
+_COURTESY = re.compile(
+    r"(?i)(?:(?:now|then|just|please|let'?s|(?:can|could|would) (?:you|we)|(?:we|i) (?:need|want)(?: you)? to"
+    r"|(?:we|you) should),? )+"
+)
+_AFTERTHOUGHT = re.compile(r"\? .*|\?$|, (?:and|but|so) .*\.\.\.$")
+_TALK = re.compile(r"(?i)\b(?:i|me|my|we|our|you|your|this)\b(?![./-]\w)|\?")
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
+_PLAIN_WORD = re.compile(r"[a-z]+(?:,? |$)")
+_I_DID = re.compile(r"^I(?:['’]ve| have)? (?:\w+ly )?(?=\w+ed )")
+_TELLS_A_DEED = re.compile(r"\w{2,}ed \S+ \S+ \S")
+_ENOUGH_WORDS = 3  # for a first sentence to stand alone
+
+
+def headline_of(task: Task) -> str:
+    if any(task.title == delivery.title for delivery in (*task.pull_requests, *task.commits)):
+        return task.title
+    is_asked = task.title and task.request and task.title.removesuffix("...") in task.request.text
+    own = _as_an_order(task.title) if is_asked else _as_a_heading(task.title)
+    if not own.endswith("...") and not (is_asked and _TALK.search(_QUOTED.sub("", own))):
+        return own
+    others = [*_deeds(task), *(commit.title for commit in task.commits)]
+    if task.files:
+        others.append(f"Changes to {some_of([f'`{posixpath.basename(path)}`' for path in task.files], 2)}")
+    return next(iter(others), own)
+
+
+def _as_an_order(request: str) -> str:
+    """From "ok, can you add a retry?" it makes "Add a retry"."""
+    text = without_opening(request).strip() or request
+    if len(specific_words(first := sentences(text)[0])) >= _ENOUGH_WORDS:
+        text = first
+    if courtesy := _COURTESY.match(text):
+        text = _AFTERTHOUGHT.sub("", text[courtesy.end() :])
+    return _as_a_heading(text or request)
+
+
+def _as_a_heading(text: str) -> str:
+    if text.count("`") % 2 and text.endswith("..."):  # cut inside its code
+        text = f"{text.removesuffix('...')}`..."
+    text = _I_DID.sub("", text if text.endswith("...") else text.rstrip(".!;: "))
+    return text[0].upper() + text[1:] if _PLAIN_WORD.match(text) else text
+
+
+def _deeds(task: Task) -> list[str]:
+    """The sentences of its outcome that say what was done about the request, as "Added a retry to the upload"."""
+    subject = specific_words(" ".join([task.request.text if task.request else "", *task.files]))
+    said = (_as_a_heading(text) for quote in task.outcome for text in sentences(quote.text))
+    return [
+        text
+        for text in said
+        if _TELLS_A_DEED.match(text) and len(text) <= LONGEST_TITLE and specific_words(text) & subject
+    ]

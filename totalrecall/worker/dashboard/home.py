@@ -1,0 +1,110 @@
+"""What Home shows, and the ticking off of open work."""
+
+from typing import Any
+
+from flask import Response
+from flask_openapi3.blueprint import APIBlueprint
+from pydantic import BaseModel
+
+from totalrecall.language.text import sentences
+from totalrecall.memory.kinds import Prompt
+from totalrecall.memory.records import Memory, Session, Task
+from totalrecall.operations import overview
+from totalrecall.sdk.results import Entry
+from totalrecall.story.headlines import headline_of
+from totalrecall.worker.api.common import Filtered, Id, respond
+from totalrecall.worker.dashboard import pieces
+from totalrecall.worker.state import core
+
+_TASKS = 50
+_RULES = 3
+
+api = APIBlueprint("ui_home", __name__, url_prefix="/ui", doc_ui=False)
+
+
+class HomePage(Filtered):
+    before: Id | None = None
+
+
+class Tick(BaseModel):
+    summary: Id
+    mark: str
+    done: bool
+
+
+def told(task: Task) -> dict[str, Any]:
+    """A task in a line or two, neither of which repeats the other."""
+    headline = headline_of(task) or "Untitled work"
+    said = (sentence for quote in task.outcome for sentence in sentences(quote.text))
+    outcome = " ".join(text for text in said if not text.rstrip(".!;: ").casefold().endswith(headline.casefold()))
+    return {
+        "id": task.id,
+        "title": pieces.line(headline),
+        "outcome": pieces.line(outcome),
+        "opened_by": task.opened_by,
+        "started_at": task.started_at,
+        "ended_at": task.ended_at,
+        "commits": task.commits,
+        "pull_requests": [
+            vars(request) | {"url": overview.address_of(core(), request.source)} for request in task.pull_requests
+        ],
+    }
+
+
+def _task(task: Task, session: Session) -> dict[str, Any]:
+    left_something = task.files or task.commits or task.pull_requests or task.decisions or task.open_work
+    return told(task) | {
+        "project": session.project,
+        "session_id": session.id,
+        "files": task.files,
+        "is_scripted": bool(session.is_scripted),
+        "is_minor": not left_something,
+    }
+
+
+def _place(memory: Memory) -> dict[str, Any]:
+    return {"id": memory.id, "project": memory.project, "session_id": memory.session_id, "at": memory.as_of}
+
+
+def _step(step: overview.Step) -> dict[str, Any]:
+    return vars(step) | {"text": pieces.line(step.text), "summary": _place(step.summary)}
+
+
+def _decision(decision: overview.Decision) -> dict[str, Any]:
+    memory = decision.memory
+    question = memory.details_as(Prompt).about if decision.text.startswith(memory.details_as(Prompt).about) else ""
+    return _place(memory) | {
+        "text": pieces.line(decision.text.removeprefix(question)),
+        "question": pieces.line(question),
+        "reason": pieces.line(decision.reason),
+        "is_saved": memory.kind == "knowledge",
+        "is_rejection": memory.type == "rejected",
+    }
+
+
+@api.get("/home")
+def home(query: HomePage) -> Response:
+    scope = query.scope()
+    tasks = overview.tasks_before(core(), scope, query.before, _TASKS + 1)
+    summaries = overview.recent_summaries(core(), scope.project_id)
+    questions = core().reviewing.questions(scope.project_id)
+    rules = [question.memory for question in reversed(questions) if not question.older]
+    return respond(
+        {
+            "tasks": [_task(*entry) for entry in tasks[:_TASKS]],
+            "next_ended_at": tasks[_TASKS][0].ended_at if len(tasks) > _TASKS else None,
+            "last_work_at": summaries[0].as_of if summaries else None,
+            "recent_days": overview.RECENT_DAYS,
+            "steps": list(map(_step, overview.open_steps(core(), summaries))),
+            "decisions": list(map(_decision, overview.decisions_beside(core(), scope.project_id, summaries))),
+            "rules": [{"memory": Entry.of(rule), "text": pieces.line(rule.statement)} for rule in rules[:_RULES]],
+            "rules_waiting": len(rules),
+            "conflicts": len(questions) - len(rules),
+        }
+    )
+
+
+@api.put("/open-work")
+def tick_off(body: Tick) -> Response:
+    overview.tick_off(core(), body.summary, body.mark, is_done=body.done)
+    return respond({"success": True})
