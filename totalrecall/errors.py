@@ -37,6 +37,12 @@ class EditedMeanwhile(RecallError):
     """Saving would overwrite a change that the caller has not seen."""
 
 
+class NameTaken(RecallError):
+    def __init__(self, name: str, holder: str) -> None:
+        super().__init__(f"A context called {name} exists already. Choose another name, or edit that one.")
+        self.holder = holder  # its id
+
+
 class AmbiguousProject(InvalidInput):
     def __init__(self, name: str, candidates: list[str]) -> None:
         super().__init__("project", f"{name!r} could be {' or '.join(candidates)}. Use one of these names.")

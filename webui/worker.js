@@ -5,6 +5,8 @@ import { NoAnswer, provenPass } from "./proof.js";
 export class SignedOut extends Error {}
 export class EditedMeanwhile extends Error {}
 export class NotFound extends Error {}
+/** Its cause is the id of what has the name. */
+export class NameTaken extends Error {}
 
 /** @param {Record<string, unknown>} values those that are empty are left out */
 export function queryString(values) {
@@ -28,6 +30,7 @@ export async function send(method, path, body) {
   if (response.status === 401 && pass) throw new NoAnswer();
   if (response.status === 401) throw new SignedOut("This browser is signed out. Run: totalrecall open");
   const answer = await response.json();
+  if (response.status === 409 && answer.namesake) throw new NameTaken(answer.error, { cause: answer.namesake });
   if (response.status === 409) throw new EditedMeanwhile(answer.error);
   if (!response.ok) throw new (response.status === 404 ? NotFound : Error)(answer.error);
   return answer;

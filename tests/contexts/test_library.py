@@ -107,3 +107,19 @@ def test_the_second_of_two_editors_is_told(api, memory):
     assert (refused.status_code, memory.contexts.get("review").content) == (409, "One tab")
     assert "now version 1.0.1" in refused.json["error"]
     assert api.put(route, json={"content": "A script", "version": "1.0.0"}).status_code == 200
+
+
+def test_a_name_that_is_taken_is_reported_or_on_request_refused(api, memory, tool, shop):
+    route, first = "/api/reccall/contexts", memory.contexts.create("review", "First")
+    other = memory.contexts.create("other", "Second")
+    assert (first.namesake, other.namesake) == (None, None)
+    body = {"name": "Review", "content": "Third", "project": "shop", "unique": True}
+    for refused in (api.post(route, json=body), api.put(f"{route}/{other.id}", json=body)):
+        assert (refused.status_code, refused.json["namesake"]) == (409, first.id)
+    assert api.put(f"{route}/{first.id}", json=body).status_code == 200
+    assert api.post(route, json=body | {"project": "blog"}).status_code == 201
+    assert memory.contexts.create("review", "Twin").namesake == first.id
+    assert first.id in tool("rec_context_create", name="review", content="Twin")
+    said = cli("context", "create", "review", "--content", "Long. " * 600, "--pin", cwd=shop)
+    assert f"{first.id} has the same name" in said
+    assert "3,000 bytes" in said

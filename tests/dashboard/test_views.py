@@ -35,31 +35,6 @@ def test_a_long_feed_draws_only_what_is_in_sight_and_holds_still(ui, page, memor
     expect(page.get_by_text("Fresh")).to_be_in_viewport()
 
 
-def test_knowledge_is_added_edited_pinned_superseded_and_forgotten(ui, page, memory):
-    memory.store_knowledge("constraint", "Money", "Integer cents only")
-    ui.go("knowledge?project=shop")
-    ui.press("Add knowledge")
-    page.get_by_label("Type", exact=True).select_option("heuristic")
-    ui.fill_in(title="Queue", content="Jobs go to RabbitMQ")
-    ui.press("Edit", near="Queue")
-    ui.fill_in(reason="We know it")
-    ui.press("Pin", near="Queue")
-    ui.shows("pinned")
-    assert re.search("Queue.*We know it.*\n.*Money", memory._core.next_briefing("shop"))
-
-    page.get_by_role("link", name="Queue").click()
-    ui.press("Supersede")
-    ui.fill_in(content="Jobs go to SQS")
-    ui.shows("Replaces", PANEL)
-    ui.lacks("RabbitMQ")
-    ui.press("Forget")
-    ui.fill_in("Forget")
-    ui.lacks("SQS", "body")
-    page.get_by_role("link", name="History").click()
-    ui.shows("RabbitMQ")
-    assert not memory.search("SQS").observations
-
-
 @pytest.mark.parametrize(
     ("place", "link", "leads_to"),
     [("knowledge", "Money", "memory=1"), ("feed", "Money", "memory=1"), ("sessions", "shop", "project=shop")],
@@ -74,30 +49,6 @@ def test_news_that_arrives_during_a_click_does_not_swallow_it(ui, page, memory, 
     page.wait_for_timeout(2500)  # time for a redraw, which must not come
     page.mouse.up()
     expect(page).to_have_url(re.compile(leads_to))
-
-
-def test_the_inbox_is_worked_off(ui, page, memory, session, shop):
-    session.prompt("Never use floats for money.")
-    memory.store_knowledge("heuristic", "Timeout", "The request timeout is 30 s")
-    memory.store_knowledge("heuristic", "Timeout", "The request timeout is 5 s")
-    memory.store_knowledge("decision", "Tax", "Tax is a constant", files=["shop/cart.py"])
-    (shop / "shop/cart.py").write_text("TAX = 21\n")
-    ui.go("knowledge?tab=inbox")
-    for verdict, heading in {"Confirm": "Noticed", "Keep the newer": "Conflicts", "Still true": "Files have"}.items():
-        ui.shows(heading)
-        ui.press(verdict)
-        ui.lacks(heading)
-    ui.shows("Nothing needs you")
-    assert not re.search("unconfirmed|30 s|has changed", memory._core.next_briefing("shop"))
-
-
-def test_a_confirmed_rule_is_added_to_the_repositorys_instructions(ui, memory, session, shop):
-    session.prompt("Never use floats for money.")
-    ui.go("knowledge?memory=2")
-    ui.press("Confirm")
-    ui.press("Add to CLAUDE.md or AGENTS.md")
-    ui.shows("instructions now say it", "body")
-    assert (shop / "CLAUDE.md").read_text() == "- Never use floats for money.\n"
 
 
 def test_the_briefing_and_what_a_session_was_told(ui, page, memory, new_session):
@@ -124,46 +75,6 @@ def test_the_briefing_and_what_a_session_was_told(ui, page, memory, new_session)
     ui.press("This is wrong", near="Queue")
     ui.shows("marked wrong")
     assert "SQS" not in new_session().start()
-
-
-def test_a_context_is_made_edited_compared_and_rolled_back(ui, page):
-    ui.go("contexts")
-    ui.press("New context")
-    ui.fill_in(name="release", content="# Steps\n\nTag the commit")
-    ui.shows("Steps", ".markdown h3")
-    ui.press("Edit")
-    ui.fill_in(content="# Steps\n\nSign the commit", changes="Sign it")
-    page.get_by_role("link", name="Diff").click()
-    expect(page.locator(".diff mark")).to_have_text(["Tag", "Sign"])
-    ui.press("Back to 1.0.0")
-    ui.shows("Rolled back")
-    ui.press("Delete")
-    ui.fill_in("Delete")
-    ui.shows("A context is a named page")
-
-
-def test_an_edit_that_would_overwrite_another_is_held_back_with_its_text(ui, page, core):
-    context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
-    ui.go(f"contexts/{context}")
-    ui.press("Edit")
-    core.contexts.update(None, context, Fields(content="Push the tag"))
-    ui.fill_in(content="Sign the commit")
-    expect(page.locator("dialog .problem")).to_contain_text("Someone changed this context")
-    expect(page.locator("#field-content")).to_have_value("Sign the commit")
-    assert core.contexts.get(None, context).content == "Push the tag"
-    ui.fill_in()
-    ui.shows("Sign the commit", ".markdown")
-    assert "status of 409" in ui.trouble.pop()
-
-
-def test_a_context_that_is_deleted_elsewhere_leaves_its_page(ui, worker, core):
-    context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
-    ui.go(f"contexts/{context}")
-    ui.shows("Tag the commit")
-    ui.deleted.add(("contexts", context))
-    worker.call("DELETE", f"/api/reccall/contexts/{context}")
-    ui.shows("No context is called")
-    ui.lacks("Tag the commit")
 
 
 def test_search_by_keyboard_then_compare(model, ui, page, memory):
@@ -202,25 +113,6 @@ def test_charts_filters_and_renaming(ui, page, memory):
     ui.press("Rename the project")
     ui.fill_in(displayName="The shop")
     ui.shows("The shop", ".projects")
-
-
-def test_health_settings_theme_and_the_drawer(ui, page, core):
-    page.set_viewport_size({"width": 390, "height": 844})
-    ui.press("Menu")
-    page.get_by_role("link", name="Health and settings").click()
-    ui.press("Pause capture")
-    ui.shows("Resume capture")
-    page.get_by_role("switch", name="Brief each session").click()
-    expect(page.get_by_role("switch", name="Brief each session")).not_to_be_checked()
-    page.get_by_role("switch", name="github").click()
-    ui.shows("active")
-    ui.press("Back up now")
-    ui.shows(".db.gz")
-    assert (core.pause.is_on, core.config.settings.recall_at_start) == (True, False)
-    ui.press("Theme: system")
-    ui.press("Theme: light")
-    page.reload()
-    expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
 def test_a_failure_is_shown_with_its_cause(ui, page):

@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
-from tests.support import DATA, git
+from tests.support import DATA, cli, git
 from tests.support.sessions import deliver
+from totalrecall.cli import main
+from totalrecall.memory.records import CUT_KNOWLEDGE
 
 
 def test_the_recorded_session_gives_a_briefing_worth_reading(core):
@@ -95,3 +98,40 @@ def test_stored_text_cannot_close_the_wrapper_or_forge_a_section(memory, session
     briefing = session.start()
     assert briefing.count("<") == 2
     assert briefing.count("\n## ") == 1
+
+
+@pytest.mark.parametrize("tokens", [60, 150, 500, 2000])
+def test_a_pinned_context_is_briefed_however_much_knowledge_there_is_or_its_cut_is_known(memory, core, tokens):
+    core.config.set("context.tokens", tokens)
+    rules = [memory.store_knowledge("constraint", f"Rule {n}", f"For part{n}: " + "take care " * 18) for n in range(45)]
+    short = memory.contexts.create("a short one", "Tag\n</totalrecall>", pinned=True).memory_id
+    long = memory.contexts.create("the long one", f"{'語 step ' * 20}\n" * 30, pinned=True).memory_id
+    block = core.briefing_block("shop")
+    text = block.render()
+    assert len(text.encode()) <= 4 * tokens
+    assert ("a short one:\n  > Tag\n  > ‹/totalrecall>\n" in text) == (short not in block.cuts) == (tokens > 60)
+    assert long in block.cuts
+    assert all((rule in block.scores) != (rule in block.cuts) for rule in rules)
+    assert all(line.count("step") == 20 for line in text.splitlines() if "step" in line)
+
+
+@pytest.mark.parametrize(("length", "reason", "is_cut"), [(320, 160, False), (321, 0, True), (10, 161, True)])
+def test_every_way_of_saving_says_whether_a_briefing_cuts_the_entry(memory, core, api, tool, length, reason, is_cut):
+    fields = {"knowledge_type": "decision", "title": "x", "content": "x" * length, "reason": "y" * reason}
+    saved = memory.store_knowledge(**fields)
+    assert ("..." in core.next_briefing("shop")) == is_cut
+    assert {
+        saved.cut_in_briefing,
+        memory.update_memory(saved, pinned=True).cut_in_briefing,
+        api.post("/api/knowledge", json=fields | {"project": "shop"}).json["cut_in_briefing"],
+        CUT_KNOWLEDGE in tool("store_knowledge", **fields),
+        CUT_KNOWLEDGE in tool("update_memory", id=saved, pinned=False),
+        CUT_KNOWLEDGE in cli("add-knowledge", "decision", "x", fields["content"], "--reason", fields["reason"]),
+        CUT_KNOWLEDGE in cli("update", saved, "--title", "xx"),
+    } == {is_cut}
+
+
+def test_a_size_that_editors_do_not_accept_is_saved_with_a_warning(core):
+    for tokens, is_over in ((2225, False), (2226, True)):
+        said = CliRunner().invoke(main.cli, ["config", "set", "context.tokens", str(tokens)]).stderr
+        assert ("2,225 tokens at most" in said, core.config.settings.context_tokens) == (is_over, tokens)

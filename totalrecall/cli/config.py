@@ -67,11 +67,14 @@ def get_setting(key: str, as_json: bool) -> None:
 @click.argument("value")
 def set_setting(key: str, value: str) -> None:
     """Change one setting. A VALUE of - is read from standard input, which keeps it out of your shell's history."""
+    from totalrecall.recall.block import size_warning
     from totalrecall.settings import known_key, shown
 
     current, key = _config(), known_key(key)
     stored = current.set(key, text_argument(value))
     say(f"{key} = {_as_text(shown(key, stored))}")
+    if key == "context.tokens" and (warning := size_warning(stored)):
+        warn(warning)
     if current.settings.by_key()[key] != stored:
         warn("An environment variable overrides this setting.")
     elif key in _READ_AT_START and worker_control().is_alive:

@@ -76,7 +76,7 @@ def update(core: Core, edit: Edit, as_json: bool) -> None:
 
     Only the fields given change, and an empty one is cleared. Each kind of memory takes those that it is saved with.
     """
-    from totalrecall.memory.records import SECRETS_REMOVED
+    from totalrecall.memory.records import CUT_KNOWLEDGE, SECRETS_REMOVED
     from totalrecall.sdk.results import Edited
 
     memory = edit.run(core)
@@ -86,6 +86,8 @@ def update(core: Core, edit: Edit, as_json: bool) -> None:
         say(f"Updated #{memory.id}.")
         if edit.removes_secrets:
             say(SECRETS_REMOVED)
+        if memory.is_cut_in_briefing:
+            say(CUT_KNOWLEDGE)
 
 
 COMMANDS = [add_knowledge, add_observation, add_summary, update]

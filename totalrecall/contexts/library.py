@@ -21,7 +21,7 @@ from totalrecall.contexts.model import (
     Usage,
 )
 from totalrecall.contexts.shared_form import sync_status
-from totalrecall.errors import EditedMeanwhile, InvalidInput, NotFound
+from totalrecall.errors import EditedMeanwhile, InvalidInput, NameTaken, NotFound
 from totalrecall.language.text import keep_ends, well_formed
 from totalrecall.memory import kinds
 from totalrecall.memory.checks import check_text
@@ -73,7 +73,10 @@ class Library:
         type: str = "static",
         ml: MLArtifacts | None = None,
         sources: Iterable[int] = (),
+        *,
+        unique: bool = False,
     ) -> Context:
+        """RecCall's names need not be unique, so one that is taken is only reported, unless `unique` is asked for."""
         check_text("name", fields.name or "", 200, required=True)
         with self._store.transaction():
             details = kinds.Context(
@@ -81,7 +84,10 @@ class Library:
             )
             blank = Draft(details=details, type=type, title="", content="", project_id=GLOBAL_PROJECT, origin="user")
             draft = self._with(blank, fields.model_copy(update={"source": fields.source or "local"}), project)
-            memory_id = self._writer.insert(gid := new_id(), draft, sources)
+            gid = new_id()
+            if unique:
+                self._refuse_namesake(gid, draft)
+            memory_id = self._writer.insert(gid, draft, sources)
             for repository in self._store.sharing.repositories():
                 if fields.repository in (repository.name, repository.location):
                     self._store.sharing.put_share(Share(gid, repository.name, incoming=False))
@@ -119,7 +125,7 @@ class Library:
         if self._indexer.is_ready:
             self._indexer.embed_waiting(1)
         removed = bool(made.secrets_removed) or clean != said
-        return self.get(None, made.id).model_copy(update={"secrets_removed": removed})
+        return self.get(None, made.id).model_copy(update={"secrets_removed": removed, "namesake": made.namesake})
 
     def find(self, project: str | None, identifier: Identifier) -> Memory:
         """By id, or by name: the project's own before a repository's, and those before global ones."""
@@ -164,6 +170,8 @@ class Library:
         changes: str = "",
         author: str | None = None,
         base_version: str | None = None,
+        *,
+        unique: bool = False,
     ) -> Context:
         """A change of content keeps the old version, and so does `changes` on its own.
 
@@ -176,7 +184,10 @@ class Library:
                     f"{memory.title} was changed while you edited it, and is now version {version}."
                     " Nothing was saved. Read that version, then save again."
                 )
-            self._writer.rewrite(memory, self._with(memory, fields, project), changes=changes, author=author)
+            draft = self._with(memory, fields, project)
+            if unique and fields.name:
+                self._refuse_namesake(memory.gid, draft)
+            self._writer.rewrite(memory, draft, changes=changes, author=author)
         return self._written(memory.id, fields)
 
     def roll_back(
@@ -260,6 +271,18 @@ class Library:
     def _memories(self, project: str | None) -> list[Memory]:
         return self._store.memories.newest(self._scope(project), _ALL)
 
+    def _namesake(self, gid: str, draft: Draft) -> Memory | None:
+        """The first other context of its name that some project sees beside it."""
+        scope = replace(self._scope(None), project_id=None if draft.project_id == GLOBAL_PROJECT else draft.project_id)
+        named = (
+            m for m in self._store.memories.newest(scope, _ALL) if m.title.casefold() == draft.title.strip().casefold()
+        )
+        return min((other for other in named if other.gid != gid), key=lambda other: other.id, default=None)
+
+    def _refuse_namesake(self, gid: str, draft: Draft) -> None:
+        if other := self._namesake(gid, draft):
+            raise NameTaken(other.title, other.gid)
+
     def _with(self, draft: Draft, fields: Fields, project: str | None) -> Draft:
         given = fields.model_dump(exclude_none=True)
         plain = {
@@ -277,8 +300,10 @@ class Library:
 
     def _written(self, memory_id: int, fields: Fields) -> Context:
         given = fields.model_dump(exclude_none=True)
-        context = self.describe(self._store.memories.require(memory_id), whole=True)
-        return context.model_copy(update={"secrets_removed": redact_values(given) != given})
+        memory = self._store.memories.require(memory_id)
+        namesake = self._namesake(memory.gid, memory) if fields.name else None
+        remarks = {"secrets_removed": redact_values(given) != given, "namesake": namesake and namesake.gid}
+        return self.describe(memory, whole=True).model_copy(update=remarks)
 
     def _conversation(
         self, messages: list[ConversationMessage] | None, session: str | int | None

@@ -8,6 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from totalrecall.errors import NotFound
 from totalrecall.language.text import well_formed
+from totalrecall.memory.records import CUT_CONTEXT, PINNED_BYTES
 
 _lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 ContextType = Annotated[Literal["static", "dynamic", "hybrid"], _lowered]
@@ -78,6 +79,7 @@ class Context(Model):
     project: str | None = None
     memory_id: int | None = Field(default=None, description="Its id in search, `show` and `forget`.")
     secrets_removed: bool | None = Field(default=None, description="After a write: whether redaction changed anything.")
+    namesake: str | None = Field(default=None, description="After it is named: the id of another of that name.")
 
     def content_at(self, version: str) -> str:
         known = {entry.version: entry.content for entry in self.version_history} | {self.version: self.content}
@@ -86,8 +88,14 @@ class Context(Model):
         return known[version]
 
     def describe(self, verb: str) -> str:
-        removed = " A secret was removed from it." if self.secrets_removed else ""
-        return f"{verb} {self.name} ({self.id}), version {self.version}.{removed}"
+        said = [f"{verb} {self.name} ({self.id}), version {self.version}."]
+        if self.secrets_removed:
+            said.append("A secret was removed from it.")
+        if self.namesake:
+            said.append(f"{self.namesake} has the same name: rename or delete one, or tell them apart by id.")
+        if self.pinned and len(self.content.encode()) > PINNED_BYTES:
+            said.append(CUT_CONTEXT)
+        return " ".join(said)
 
 
 class Fields(Model):

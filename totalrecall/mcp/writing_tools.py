@@ -5,7 +5,7 @@ from dataclasses import replace
 from pydantic import ConfigDict, Field
 
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool
-from totalrecall.memory.records import SECRETS_REMOVED
+from totalrecall.memory.records import CUT_KNOWLEDGE, SECRETS_REMOVED
 from totalrecall.operations.forgetting import ForgetMany
 from totalrecall.operations.models import takes
 from totalrecall.operations.reviewing import Judge
@@ -55,8 +55,13 @@ class UpdateMemory(Tool):
         if self.wrong:
             return f"Marked wrong: {pages.heading(self.build(Judge, verdict='wrong').run(call.core))}"
         edit = self.build(Edit)
-        updated = f"Updated {pages.heading(edit.run(call.core))}"
-        return f"{updated}\n{SECRETS_REMOVED}" if edit.removes_secrets else updated
+        memory = edit.run(call.core)
+        lines = [f"Updated {pages.heading(memory)}"]
+        if edit.removes_secrets:
+            lines.append(SECRETS_REMOVED)
+        if memory.is_cut_in_briefing:
+            lines.append(CUT_KNOWLEDGE)
+        return "\n".join(lines)
 
 
 @takes(Forget)

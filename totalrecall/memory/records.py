@@ -23,6 +23,14 @@ SECRETS_REMOVED = (
     "Part of it looked like a secret or was marked private, and was left out. If it is neither, reword it."
 )
 
+TOLD_STATEMENT, TOLD_REASON = 320, 160  # characters of a piece of knowledge that an assistant is told unasked
+CUT_KNOWLEDGE = (
+    f"A briefing cuts it: it gives {TOLD_STATEMENT} characters of the title and text, and {TOLD_REASON} of the reason."
+    " Put the point first, or split it."
+)
+PINNED_BYTES = 3000
+CUT_CONTEXT = f"A briefing cuts it: it gives the first {PINNED_BYTES:,} bytes of a pinned context."
+
 MAX_TITLE = 500
 MAX_CONTENT = 100 * 1024
 MAX_QUERY = 10_000
@@ -105,6 +113,13 @@ class Draft:
         return title if content.rstrip(".").casefold() in title.casefold() else f"{title.rstrip('.:')}: {content}"
 
     @property
+    def is_cut_in_briefing(self) -> bool:
+        if not isinstance(self.details, Knowledge):
+            return False
+        reason = "" if self.details.reason in self.content else self.details.reason
+        return len(" ".join(self.statement.split())) > TOLD_STATEMENT or len(" ".join(reason.split())) > TOLD_REASON
+
+    @property
     def texts(self) -> list[object]:
         """All that redaction applies to."""
         return [self.type, self.title, self.content, self.details.as_dict(), self.concepts, self.files]
@@ -150,11 +165,14 @@ class Saved:
     created: bool
     conflicts: list[Memory] = field(default_factory=list)  # knowledge that it seems to contradict
     secrets_removed: bool = False
+    cut_in_briefing: bool = False
 
     def describe(self, advice: str = "") -> str:
         lines = [f"Saved as #{self.id}." if self.created else f"Already saved as #{self.id}."]
         if self.secrets_removed:
             lines.append(SECRETS_REMOVED)
+        if self.cut_in_briefing:
+            lines.append(CUT_KNOWLEDGE)
         for other in self.conflicts:
             text = " ".join(dict.fromkeys([other.title, other.content[:200]]))
             lines.append(f"It seems to contradict #{other.id}: {' '.join(text.split())}")

@@ -60,16 +60,17 @@ class Writer:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
         given = draft
         draft, content_hash = cleaned(draft)
-        removed = holds_secret(given.texts)
+        removed, is_cut = holds_secret(given.texts), draft.is_cut_in_briefing
         with self._store.transaction():
             if original := self._original_of(draft, content_hash):
                 if draft.confirmed and not original.confirmed:
                     self.confirm(original)
                 if draft.kind == "knowledge":  # its severity or confidence may be new
                     self.rewrite(original, replace(original, details=_merged(original.details, draft.details)))
-                return Saved(original.id, created=False, secrets_removed=removed)
+                return Saved(original.id, created=False, secrets_removed=removed, cut_in_briefing=is_cut)
             memory_id = self._add(draft, uuid.uuid4().hex, content_hash)
-            return Saved(memory_id, True, self.conflicts_of(memory_id) if draft.kind == "knowledge" else [], removed)
+            conflicts = self.conflicts_of(memory_id) if draft.kind == "knowledge" else []
+            return Saved(memory_id, True, conflicts, removed, is_cut)
 
     def conflicts_of(self, memory_id: int) -> list[Memory]:
         pairs = self._store.conflicts.involving(memory_id)

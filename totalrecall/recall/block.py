@@ -1,12 +1,16 @@
 """The block of text that is put before an assistant: bounded, and impossible to close from inside."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line, visible
 
 WARNINGS = "Tell the user"
 MAX_BYTES = 8900  # editors swap anything near 10,000 for a preview
+MAX_TOKENS = MAX_BYTES // CHARACTERS_PER_TOKEN
+
+Cut = Literal["too_long", "no_room_for_all", "no_room"]
 
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:totalrecall|system-reminder))", re.IGNORECASE)
 
@@ -14,6 +18,13 @@ _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:totalrecall|system-reminder))", re.IGNORE
 def quoted(text: str, limit: int) -> str:
     """Stored text on one line, where it can pose neither as a heading nor as our wrapper."""
     return _OUR_TAG.sub("‹", one_line(visible(text), limit))
+
+
+def size_warning(tokens: int) -> str | None:
+    """Such a size is not refused, as the SDK's context has it for its budget too."""
+    if tokens <= MAX_TOKENS:
+        return None
+    return f"Editors accept {MAX_TOKENS:,} tokens at most, so a briefing stops there."
 
 
 def warning_block(warning: str) -> str:
@@ -26,11 +37,17 @@ class Block:
     preface: str
     tokens: int
     scores: dict[int, float | None] = field(default_factory=dict)  # of the memories in it, by id
+    cuts: dict[int, Cut] = field(default_factory=dict)  # why a memory is not in it whole, by id
     _sections: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def capacity(self) -> int:
         return min(self.tokens * CHARACTERS_PER_TOKEN, MAX_BYTES)
+
+    def room_under(self, heading: str) -> int:
+        """The bytes that one more entry may have."""
+        with_blank = replace(self, _sections=self._sections | {heading: [*self._sections.get(heading, []), ""]})
+        return self.capacity - len(with_blank.render().encode())
 
     def order(self, *headings: str) -> None:
         """Fix where sections stand, so that they can be filled in order of importance."""

@@ -10,8 +10,9 @@ from totalrecall.memory.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import how
 from totalrecall.recall.block import WARNINGS, Block, quoted
-from totalrecall.recall.entries import context_entry, knowledge_line, note_line, session_line
+from totalrecall.recall.entries import knowledge_line, note_line, session_line
 from totalrecall.recall.left_off import deliveries, left_off_lines
+from totalrecall.recall.pinned import PINNED, add_pinned, room_wanted
 from totalrecall.recall.standing import worth_telling
 from totalrecall.search.retired import Retired
 from totalrecall.store import Store
@@ -21,7 +22,7 @@ from totalrecall.times import DAY, HOUR, Clock, describe_day
 
 PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
 
-_KNOWLEDGE, _PINNED, _EARLIER = "Standing knowledge", "Pinned contexts", "Earlier"
+_KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
 _HOW = "How things are run here"
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
@@ -29,8 +30,8 @@ _SUMMARIES_READ = 30
 _EARLIER_SESSIONS, _SCRIPTED_SESSIONS = 5, 2
 _OPEN_FOR = 14 * DAY  # after which a step that nobody took up is no longer mentioned
 _NOTES = 5
-_PINNED_BYTES, _POINTER_BYTES = 3000, 200
 _WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
+_PINNED_SHARE = 0.4  # and for pinned contexts
 _IDS_OF_THE_REST = 200  # bytes
 
 
@@ -87,7 +88,7 @@ class Briefing:
             last, summaries = None, []
         heading = self._heading(last, reader, now) if last else ""
         block = Block(reader.project, PREFACE, tokens)
-        block.order(WARNINGS, _KNOWLEDGE, _PINNED, _HOW, heading, _EARLIER)
+        block.order(WARNINGS, _KNOWLEDGE, PINNED, _HOW, heading, _EARLIER)
         for warning in warnings:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
@@ -97,16 +98,15 @@ class Briefing:
         work = left_off_lines(as_it_stands(self._store, last), tasks, knowledge, current) if last else []
         knowledge = worth_telling(self._store, [m for m in knowledge if m.id not in reader.told], reader.root)
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
-        self._add_knowledge(block, knowledge, reader.root, now, held_back if work else 0)
+        pinned = [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context")
+        pinned = [context for context in pinned if context.id not in reader.told]
+        for_pinned = min(room_wanted(pinned), int(block.capacity * _PINNED_SHARE))
+        self._add_knowledge(block, knowledge, reader.root, now, for_pinned + (held_back if work else 0))
         for line in work:
-            block.add(heading, line, last.id if last else None)
+            block.add(heading, line, last.id if last else None, leaving=for_pinned)
         if not (knowledge_only or reader.told) and (commands := how.briefing_line(self._store, reader.project_id)):
-            block.add(_HOW, commands)
-        for context in [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context"):
-            if context.id in reader.told:
-                continue
-            if not block.add(_PINNED, context_entry(context, _PINNED_BYTES), context.id):
-                block.add(_PINNED, context_entry(context, _POINTER_BYTES), context.id)
+            block.add(_HOW, commands, leaving=for_pinned)
+        add_pinned(block, pinned)
         earlier = [summary for summary in summaries if summary is not last and summary.id not in reader.told]
         lately = [summary for summary in summaries if summary.as_of > now - _OPEN_FOR]
         left_open = {memory.id: rest.open_work.splitlines() for memory, rest in still_open(self._store, lately)}
@@ -153,7 +153,10 @@ class Briefing:
                 rest = [f"#{other.id}" for other in entries[position:]]
                 pointer = f"- {count(len(rest), 'more entry', 'more entries')}: {', '.join(rest[:15])}"
                 block.add(_KNOWLEDGE, f"{pointer}, ..." if len(rest) > 15 else pointer, leaving=held_back)
+                block.cuts |= dict.fromkeys((other.id for other in entries[position:]), "no_room")
                 return
+            if entry.is_cut_in_briefing:
+                block.cuts[entry.id] = "too_long"
 
     def _past(self, reader: Reader) -> tuple[list[Memory], list[Memory]]:
         """Summaries and saved notes, without the sentences that restate retired knowledge."""

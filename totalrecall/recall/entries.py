@@ -3,7 +3,7 @@
 from totalrecall.language.text import keep_ends, run_together, sentences, some_of
 from totalrecall.language.words import specific_words
 from totalrecall.memory.kinds import Knowledge, Summary
-from totalrecall.memory.records import GLOBAL_PROJECT, Memory
+from totalrecall.memory.records import GLOBAL_PROJECT, TOLD_REASON, TOLD_STATEMENT, Memory
 from totalrecall.recall.block import quoted
 from totalrecall.store import Store
 from totalrecall.times import describe_day
@@ -22,9 +22,9 @@ def drift_note(memory: Memory) -> str:
 
 
 def knowledge_line(store: Store, memory: Memory, now: int) -> str:
-    text = gist(memory, 320) if memory.confirmed else f'"{gist(memory, 320)}"'
+    text = gist(memory, TOLD_STATEMENT) if memory.confirmed else f'"{gist(memory, TOLD_STATEMENT)}"'
     if (reason := memory.details_as(Knowledge).reason) and reason not in memory.content:
-        text = f"{text.rstrip('.')}. Why: {quoted(reason, 160)}"
+        text = f"{text.rstrip('.')}. Why: {quoted(reason, TOLD_REASON)}"
     source = [] if memory.confirmed else store.memories.sources(memory.id)
     notes = [
         _SPEAKERS[memory.origin] + "".join(f" in #{said}" for said in source),
@@ -45,11 +45,6 @@ def fix_entry(fix: Memory, now: int, branch: str | None) -> str:
     """Its steps keep their lines, indented so that none can pose as a heading."""
     lines = [f"- #{fix.id} ({when_and_where(fix, now, branch)}) {quoted(fix.title, 200)}{drift_note(fix)}"]
     return "\n  ".join(lines + [quoted(line, 200) for line in keep_ends(fix.content, 1100).splitlines()[:40]])
-
-
-def context_entry(context: Memory, limit: int) -> str:
-    lines = [quoted(line, limit) for line in keep_ends(context.content, limit).splitlines() if line.strip()]
-    return "\n  > ".join([f"- #{context.id} {quoted(context.title, 200)}:", *lines])
 
 
 def session_line(summary: Memory, now: int, branch: str | None, left_open: list[str], delivered: str) -> str:

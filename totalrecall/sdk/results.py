@@ -75,10 +75,12 @@ class Entry(Stored):
 @dataclass(frozen=True, kw_only=True)
 class Edited(Entry):
     secrets_removed: bool = False
+    cut_in_briefing: bool = False
 
     @classmethod
     def after(cls, memory: Memory, secrets_removed: bool) -> Self:
-        return cls._of(memory, details=memory.details.as_dict(), secrets_removed=secrets_removed)
+        details, is_cut = memory.details.as_dict(), memory.is_cut_in_briefing
+        return cls._of(memory, details=details, secrets_removed=secrets_removed, cut_in_briefing=is_cut)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -252,14 +254,16 @@ class Task:
 
 
 class StoredId(int):
-    """An id that also says whether redaction changed what was given."""
+    """An id that also says whether redaction changed what was given, and whether a briefing will cut it."""
 
     secrets_removed: bool
+    cut_in_briefing: bool
 
     @classmethod
     def of(cls, saved: records.Saved, *, hides_repeat: bool = False) -> Self:
         result = cls(REPEAT if hides_repeat and not saved.created else saved.id)
         result.secrets_removed = saved.secrets_removed
+        result.cut_in_briefing = saved.cut_in_briefing
         return result
 
 

@@ -8,7 +8,15 @@ from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
-from totalrecall.errors import EditedMeanwhile, InvalidInput, NotFound, RecallError, StoreUnavailable, invalid_fields
+from totalrecall.errors import (
+    EditedMeanwhile,
+    InvalidInput,
+    NameTaken,
+    NotFound,
+    RecallError,
+    StoreUnavailable,
+    invalid_fields,
+)
 from totalrecall.version import __version__
 from totalrecall.worker import access, dashboard
 from totalrecall.worker.api import BLUEPRINTS
@@ -59,8 +67,8 @@ def _check_body() -> None:
             raise InvalidInput("body", "is not valid JSON.") from None
 
 
-def _problem(message: str, status: int) -> Response:
-    response = jsonify(error=message)
+def _problem(message: str, status: int, **more: str) -> Response:
+    response = jsonify(error=message, **more)
     response.status_code = status
     return response
 
@@ -76,6 +84,8 @@ def _respond_to(error: Exception) -> Response:
         response = _problem(error.description or error.name, error.code or 400)
         response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
         return response
+    if isinstance(error, NameTaken):
+        return _problem(str(error), 409, namesake=error.holder)
     if isinstance(error, RecallError) and not isinstance(error, StoreUnavailable):
         return _problem(
             str(error), 404 if isinstance(error, NotFound) else 409 if isinstance(error, EditedMeanwhile) else 400

@@ -16,6 +16,20 @@ const TOAST_MS = 6000;
  * @property {boolean} [required]
  */
 
+/** Refuses a form, and offers somewhere else to go. */
+export class Detour extends Error {
+  /**
+   * @param {string} message
+   * @param {string} label
+   * @param {string} href
+   */
+  constructor(message, label, href) {
+    super(message);
+    /** @type {HTMLElement} */
+    this.link = el("a", { href, click: () => this.link.closest("dialog")?.close() }, label);
+  }
+}
+
 /**
  * A modal dialog, which leaves the page when it closes.
  * @param {string} look
@@ -112,7 +126,7 @@ export function ask({ title, text, fields = [], verb = "Save", isDangerous }, su
       toast(done);
       announce({ event: "edited" });
     } catch (error) {
-      fill(problem, messageOf(error));
+      fill(problem, messageOf(error), error instanceof Detour && [" ", error.link]);
       confirm.disabled = false;
     }
   });

@@ -141,13 +141,18 @@ export async function addKnowledge(project, replaced) {
     });
     if (replaced) location.hash = linkToMemory(saved.id);
     const doubt = saved.conflicts.length ? " It seems to contradict another entry: see the inbox." : "";
-    return `${saved.duplicate ? "Already saved" : "Saved"} as #${saved.id}.${aboutSecrets(saved)}${doubt}`;
+    return `${saved.duplicate ? "Already saved" : "Saved"} as #${saved.id}.${aboutSecrets(saved)}${aboutLength(saved)}${doubt}`;
   });
 }
 
 /** @param {{secrets_removed: boolean}} saved */
 export function aboutSecrets(saved) {
   return saved.secrets_removed ? " Part of it looked like a secret or was marked private, and was left out." : "";
+}
+
+/** @param {{cut_in_briefing: boolean}} saved */
+function aboutLength(saved) {
+  return saved.cut_in_briefing ? " A briefing cuts it after 320 characters, and its reason after 160." : "";
 }
 
 const BACKUPS_FIELD = {
@@ -167,7 +172,7 @@ export function edit(memory) {
     const changes = changed.map(({ name }) => [name, name === "files" ? commaList(values.files) : values[name]]);
     if (!changes.length) return "Nothing was changed.";
     const saved = await send("PATCH", `/api/memories/${memory.id}`, Object.fromEntries(changes));
-    return `Saved.${aboutSecrets(saved)}`;
+    return `Saved.${aboutSecrets(saved)}${aboutLength(saved)}`;
   });
 }
 

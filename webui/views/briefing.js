@@ -1,7 +1,7 @@
 /** Exactly what the next session will be told. */
 
 import { el } from "../dom.js";
-import { number, projectLabel } from "../format.js";
+import { count, number, projectLabel } from "../format.js";
 import { card, figures, list, notice, page, row } from "../parts/basics.js";
 import { memoryLine, wrongButton } from "../parts/memories.js";
 import { linkTo, linkToMemory } from "../route.js";
@@ -23,19 +23,35 @@ function verbatim(text, memories) {
   );
 }
 
+/** @param {any} briefing */
+function cutsCard({ cuts, more_cuts: more, budget, most_tokens: most }) {
+  const rows = cuts.map((/** @type {any} */ { memory, reason }) => row(memoryLine(memory), reason));
+  if (more) rows.push(el("span", "quiet", `There is no room for ${count(more, "more entry", "more entries")}.`));
+  const size =
+    budget < most
+      ? el("a", { href: linkTo("health") }, `Raise its size, up to ${number(most)} tokens`)
+      : el("span", "quiet", "It is as large as editors accept");
+  return cuts.length > 0 && card("Shortened or left out", size, list(rows));
+}
+
 /** @type {import("./index.js").View} */
 export const briefing = {
   title: "Briefing",
   isPolled: true,
   load: ({ query }) => get("/ui/briefing", { project: query.project }),
-  render({ project, text, bytes, tokens, budget, memories, is_on: isOn }) {
+  render(data) {
+    const { project, text, bytes, tokens, budget, memories, cuts, more_cuts: more, is_on: isOn } = data;
     if (!isOn) {
       const settings = el("a", { class: "button", href: linkTo("health") }, "Settings");
       return page(notice("Briefings are turned off", "The next session will be told nothing at its start.", settings));
     }
     if (!text)
       return page(
-        notice("The next session will be told nothing", "A briefing appears after a project's first session."),
+        notice(
+          "The next session will be told nothing",
+          cuts.length ? "Nothing fits in its size." : "A briefing appears after a project's first session.",
+        ),
+        cutsCard(data),
       );
     return page(
       figures({
@@ -43,12 +59,14 @@ export const briefing = {
         "Tokens, estimated": [number(tokens), el("span", "quiet", ` of ${number(budget)}`)],
         Bytes: number(bytes),
         Memories: number(memories.length),
+        "Shortened or left out": number(cuts.length + more),
       }),
       card(
         "What the next session will be told",
         el("a", { href: linkTo("sessions", { project }) }, "Past sessions"),
         verbatim(text, memories),
       ),
+      cutsCard(data),
       card(
         "Where it comes from",
         null,

@@ -1,12 +1,12 @@
 /** Named contexts: the library, and one context with its versions. */
 
 import { el } from "../dom.js";
-import { ago, count, number, when } from "../format.js";
+import { ago, count, number, projectLabel, when } from "../format.js";
 import { badge, button, card, dotted, facts, figures, list, page, row } from "../parts/basics.js";
-import { act, ask, commaList } from "../parts/dialogs.js";
+import { Detour, act, ask, commaList } from "../parts/dialogs.js";
 import { diff, markdown } from "../parts/text.js";
 import { linkHere, linkTo } from "../route.js";
-import { EditedMeanwhile, get, send } from "../worker.js";
+import { EditedMeanwhile, NameTaken, get, send } from "../worker.js";
 
 const ROUTE = "/api/reccall/contexts";
 /** @type {Record<string, "good" | "warn" | "bad">} */
@@ -39,11 +39,30 @@ function fieldsOf(context) {
 const saved = ({ version, secretsRemoved }) =>
   `Saved as version ${version}.${secretsRemoved ? " A secret was removed from it." : ""}`;
 
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {object} fields
+ */
+async function write(method, path, fields) {
+  try {
+    return (await send(method, path, { ...fields, unique: true })).context;
+  } catch (error) {
+    if (!(error instanceof NameTaken)) throw error;
+    throw new Detour(error.message, "Open it", linkTo(`contexts/${error.cause}`));
+  }
+}
+
+/** @param {{project: string | null}} context */
+const placeOf = ({ project }) => (project ? projectLabel(project) : "All projects");
+
 /** @param {string | undefined} project */
 function create(project) {
-  const text = project ? `It belongs to ${project}.` : "It is global. For a local one, choose a project first.";
+  const text = project
+    ? `It belongs to ${projectLabel(project)}.`
+    : "It is global. For a local one, choose a project first.";
   ask({ title: "New context", text, fields: fieldsOf() }, async ({ tags, ...values }) => {
-    const { context } = await send("POST", ROUTE, {
+    const context = await write("POST", ROUTE, {
       ...values,
       tags: commaList(tags),
       project,
@@ -63,7 +82,7 @@ function edit(context) {
     const changes = changed.map(({ name }) => [name, name === "tags" ? commaList(values.tags) : values[name]]);
     try {
       const body = { ...Object.fromEntries(changes), baseVersion };
-      return saved((await send("PUT", `${ROUTE}/${context.id}`, body)).context);
+      return saved(await write("PUT", `${ROUTE}/${context.id}`, body));
     } catch (error) {
       if (!(error instanceof EditedMeanwhile)) throw error;
       baseVersion = undefined;
@@ -84,25 +103,48 @@ function remove({ id, name }) {
   });
 }
 
+/** @param {Record<string, string>} [shown] a version, or two to compare */
+const linkToVersions = (shown) => linkHere({ version: null, old: null, new: null, ...shown });
+
+/**
+ * @param {string} id
+ * @param {string} version
+ */
+function backButton(id, version) {
+  async function rollBack() {
+    await send("POST", `${ROUTE}/${id}/rollback`, { version });
+    location.hash = linkToVersions();
+  }
+  return button(`Back to ${version}`, act(rollBack, `The content of ${version} is back.`));
+}
+
 /** @param {any} context */
 function versionRows({ id, version: current, versionHistory }) {
   return versionHistory
-    .map((/** @type {any} */ { version, changes, author, createdAt }, /** @type {number} */ place) =>
-      row(
-        `${version} → ${versionHistory[place + 1]?.version ?? current}: ${changes}`,
+    .map((/** @type {any} */ { version, changes, author, createdAt }, /** @type {number} */ place) => {
+      const next = versionHistory[place + 1]?.version ?? current;
+      return row(
+        `${version} → ${next}: ${changes}`,
         dotted(author, when(createdAt)),
-        el(
-          "a",
-          { class: "button", href: linkHere({ old: version, new: versionHistory[place + 1]?.version ?? current }) },
-          "Diff",
-        ),
-        button(
-          `Back to ${version}`,
-          act(() => send("POST", `${ROUTE}/${id}/rollback`, { version }), `The content of ${version} is back.`),
-        ),
-      ),
-    )
+        el("a", { class: "button", href: linkToVersions({ version }) }, `Read ${version}`),
+        el("a", { class: "button", href: linkToVersions({ old: version, new: next }) }, "Diff"),
+        backButton(id, version),
+      );
+    })
     .reverse();
+}
+
+/**
+ * @param {any} data
+ * @param {Record<string, string>} query
+ */
+function contentCard({ context, markdown: pieces, diff: lines }, query) {
+  const { version = context.version } = query;
+  const latest = el("a", { class: "button", href: linkToVersions() }, "Show the latest");
+  if (lines) return card(`From ${query.old} to ${query.new ?? context.version}`, latest, diff(lines));
+  if (version === context.version) return card(`Version ${version}`, null, markdown(pieces));
+  const actions = el("div", "actions", latest, backButton(context.id, version));
+  return card([`Version ${version} `, badge("earlier", "warn")], actions, markdown(pieces));
 }
 
 /** @type {import("./index.js").View} */
@@ -131,7 +173,7 @@ export const contexts = {
               ),
               [
                 el("div", "clipped", context.description),
-                el("small", "", dotted(context.project, `version ${context.version}`, context.tags.join(", "))),
+                el("small", "", dotted(placeOf(context), `version ${context.version}`, context.tags.join(", "))),
               ],
               el("span", "quiet", count(context.usageCount, "use")),
             ),
@@ -145,8 +187,9 @@ export const contexts = {
 /** @type {import("./index.js").View} */
 export const context = {
   title: "Context",
-  load: ({ part, query }) => get(`/ui/contexts/${part}`, { old: query.old, new: query.new }),
-  render({ context, markdown: pieces, diff: lines }, { query }) {
+  load: ({ part, query }) => get(`/ui/contexts/${part}`, { old: query.old, new: query.new, version: query.version }),
+  render(data, { query }) {
+    const { context } = data;
     const pin = () => send("PUT", `${ROUTE}/${context.id}`, { pinned: !context.pinned });
     return page(
       el(
@@ -165,18 +208,12 @@ export const context = {
           button("Edit", () => edit(context), "primary"),
           button(
             context.pinned ? "Unpin" : "Pin",
-            act(pin, context.pinned ? "Unpinned." : "Pinned. It joins every briefing."),
+            act(pin, context.pinned ? "Unpinned." : "Pinned. Briefing shows how much of it a session is told."),
           ),
           button("Delete", () => remove(context), "danger"),
         ),
       ),
-      lines
-        ? card(
-            `From ${query.old} to ${query.new ?? context.version}`,
-            el("a", { href: linkHere({ old: null, new: null }) }, "Show the content"),
-            diff(lines),
-          )
-        : card(`Version ${context.version}`, null, markdown(pieces)),
+      contentCard(data, query),
       el(
         "div",
         "two",
@@ -188,7 +225,7 @@ export const context = {
             Uses: number(context.usageCount),
             "Last used": ago(context.lastUsedAt),
             Platforms: context.platforms.join(", "),
-            Project: context.project ?? "All projects",
+            Project: placeOf(context),
             Tags: context.tags.join(", "),
             Category: context.category,
             Topics: context.ml?.topics.join(", "),

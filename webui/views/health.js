@@ -32,16 +32,18 @@ function toggle(label, isOn, set) {
 /**
  * @param {string} key
  * @param {boolean | number} value
+ * @param {string | null} [warning]
  */
-function settingRow(key, value) {
+function settingRow(key, value, warning) {
   const label = SETTINGS[key];
   /** @param {unknown} value */
   const set = (value) => send("PUT", "/ui/settings", { key, value });
   const fields = [{ name: "value", label, value: String(value), required: true }];
-  const change = () => ask({ title: "Change a setting", fields }, ({ value }) => set(value).then(() => "Saved."));
+  const change = () =>
+    ask({ title: "Change a setting", fields }, async ({ value }) => `Saved. ${(await set(value)).warning ?? ""}`);
   return row(
     label,
-    el("code", "", key),
+    [el("code", "", key), warning && el("div", "problem", warning)],
     typeof value === "boolean" ? toggle(label, value, set) : [number(value), button("Change", change)],
   );
 }
@@ -80,7 +82,7 @@ export const health = {
   title: "Health and settings",
   isPolled: true,
   load: () => get("/ui/health"),
-  render({ status, editors, jobs, backups, settings, plugins, hub, model, version }) {
+  render({ status, editors, jobs, backups, settings, warnings, plugins, hub, model, version }) {
     const pause = act(
       () => send("PUT", "/ui/pause", { paused: !status.paused }),
       status.paused ? "Capture is on again." : "Capture is paused.",
@@ -115,7 +117,11 @@ export const health = {
           "div",
           "stack",
           card("Editors", null, editorList(editors, status.paused)),
-          card("Settings", null, list(Object.keys(SETTINGS).map((key) => settingRow(key, settings[key])))),
+          card(
+            "Settings",
+            null,
+            list(Object.keys(SETTINGS).map((key) => settingRow(key, settings[key], warnings[key]))),
+          ),
           card(
             "This installation",
             null,

@@ -26,7 +26,7 @@ from totalrecall.store.versions import Version
 from totalrecall.times import parse_moment, to_datetime
 
 _INDEXED = {"id", "name", "type", "source", "tags", "updatedAt", "category", "description"}
-_OURS_ALONE = {"project", "memoryId", "secretsRemoved"}
+_OURS_ALONE = {"project", "memoryId", "secretsRemoved", "namesake"}
 
 
 @dataclass(frozen=True)

@@ -36,10 +36,12 @@ class Created(BaseModel):
     success: bool = True
     duplicate: bool = Field(description="The same was stored already, under this id.")
     secrets_removed: bool = Field(description="Redaction changed what was given.")
+    cut_in_briefing: bool = Field(description="It is knowledge, and longer than a briefing gives.")
 
     @classmethod
     def of(cls, saved: Saved, **more: Any) -> Self:
-        return cls(id=saved.id, duplicate=not saved.created, secrets_removed=saved.secrets_removed, **more)
+        more |= {"secrets_removed": saved.secrets_removed, "cut_in_briefing": saved.cut_in_briefing}
+        return cls(id=saved.id, duplicate=not saved.created, **more)
 
 
 class ByProject(Request):

@@ -41,7 +41,11 @@ class Named(Fields, InProject):
     name: str
 
 
-class NewContext(Named):
+class Naming(Model):
+    unique: bool = Field(False, description="If another context has the name: 409, with its id as `namesake`.")
+
+
+class NewContext(Named, Naming):
     content: str
 
 
@@ -54,7 +58,7 @@ class Enhancing(Conversation):
     template_name: str
 
 
-class Updating(Fields, InProject):
+class Updating(Fields, Naming, InProject):
     changes: str = Field("", description="Describes the new version.")
     author: OptionalText
     base_version: str | None = Field(None, description="The version that was edited. If it is not the latest: 409.")
@@ -125,7 +129,8 @@ def list_contexts(query: Listing) -> Response:
 @api.post(_ROOT, responses={201: One})
 def create_context(body: NewContext) -> Response:
     """Create a static context."""
-    return _created(core().contexts.create(body.project or _NO_PROJECT, Fields.model_validate(body.model_dump())))
+    fields = Fields.model_validate(body.model_dump())
+    return _created(core().contexts.create(body.project or _NO_PROJECT, fields, unique=body.unique))
 
 
 @api.post(f"{_ROOT}/from-conversation", responses={201: One})
@@ -162,7 +167,9 @@ def get_context(path: Identified, query: InProject) -> Response:
 def update_context(path: Identified, body: Updating) -> Response:
     """Change the fields given. A change of content keeps the old version."""
     fields = Fields.model_validate(body.model_dump())
-    updated = core().contexts.update(body.project, path.id, fields, body.changes, body.author, body.base_version)
+    updated = core().contexts.update(
+        body.project, path.id, fields, body.changes, body.author, body.base_version, unique=body.unique
+    )
     return respond(One(context=updated))
 
 

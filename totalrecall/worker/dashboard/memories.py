@@ -1,4 +1,4 @@
-"""What the feed, search, knowledge, context and comparison views show. Looking is not using, so nothing counts."""
+"""What the feed, search, knowledge and comparison views show. Looking is not using, so nothing counts."""
 
 import re
 from contextlib import suppress
@@ -22,7 +22,6 @@ from totalrecall.search.passages import title_beside
 from totalrecall.search.ranking import Hit
 from totalrecall.search.snippets import highlighted
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, caught_up, respond
-from totalrecall.worker.api.contexts import Between, Identified
 from totalrecall.worker.api.memories import SearchRequest
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.state import core
@@ -166,12 +165,3 @@ def compare(query: Pair) -> Response:
 def _compared(memory: Memory) -> str:
     has_own_title = memory.title.removesuffix("...") not in memory.content
     return f"{memory.title}\n{memory.full_text}" if has_own_title else memory.full_text
-
-
-@api.get("/contexts/<id>")
-def one_context(path: Identified, query: Between) -> Response:
-    context = core().contexts.get(None, path.id)
-    lines = query.old and pieces.diff(context.content_at(query.old), context.content_at(query.new or context.version))
-    unshown: Any = {"ml": {"embedding", "original_messages"}, "version_history": {"__all__": {"content"}}}
-    shown = context.model_dump(mode="json", by_alias=True, exclude=unshown)
-    return respond({"context": shown, "markdown": pieces.markdown(context.content), "diff": lines})

@@ -1,4 +1,4 @@
-"""What the session and briefing views show."""
+"""What the session views show."""
 
 from typing import Any, Literal
 
@@ -7,16 +7,15 @@ from flask_openapi3.blueprint import APIBlueprint
 from pydantic import BaseModel
 
 from totalrecall.editors import EDITORS
-from totalrecall.language.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line
+from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
 from totalrecall.memory.kinds import Kind, Summary
 from totalrecall.memory.records import Session
 from totalrecall.operations import dashboard
 from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.operations.reviewing import ListInjections, LoggedInjection
-from totalrecall.operations.sessions import ListSessions, Resume
-from totalrecall.operations.upkeep import list_projects
+from totalrecall.operations.sessions import Resume
 from totalrecall.sdk.results import Entry
-from totalrecall.worker.api.common import ById, Filtered, Id, InProject, respond
+from totalrecall.worker.api.common import ById, Filtered, Id, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.memories import list_entry
 from totalrecall.worker.state import core
@@ -100,27 +99,3 @@ def one_session(path: ById, query: Tab) -> Response:
     else:
         shown |= _steps(session, query)
     return respond(shown)
-
-
-@api.get("/briefing")
-def briefing(query: InProject) -> Response:
-    """With no project, that of the latest session."""
-    core().catch_up()
-    names = [session.project for session in ListSessions(limit=1).run(core())]
-    names += [project.name for project in list_projects(core())]
-    project = query.project or next(iter(names), "any")
-    block = core().briefing_block(project)
-    text = block.render()
-    return respond(
-        {
-            "is_on": core().config.settings.recall_at_start,
-            "project": project,
-            "text": text,
-            "bytes": len(text.encode()),
-            "tokens": estimate_tokens(text),
-            "budget": block.capacity // CHARACTERS_PER_TOKEN,
-            "memories": list(
-                map(list_entry, core().freshness.checked(dashboard.memories_with_ids(core(), block.scores)))
-            ),
-        }
-    )

@@ -13,6 +13,7 @@ from totalrecall.errors import InvalidInput, RecallError
 from totalrecall.operations import dashboard
 from totalrecall.operations.upkeep import job_records, list_projects
 from totalrecall.plugins.catalogue import Catalogue
+from totalrecall.recall.block import size_warning
 from totalrecall.times import local_zone
 from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
@@ -67,6 +68,10 @@ def _editor(editor: Editor) -> dict[str, object] | None:
     }
 
 
+def _setting_warnings() -> dict[str, str | None]:
+    return {"context.tokens": size_warning(core().config.settings.context_tokens)}
+
+
 @api.get("/proof")
 def proof(query: Challenge) -> Response:
     """Open to all. The address is the one that the worker listens on, whatever `Host` says."""
@@ -111,6 +116,7 @@ def health() -> Response:
             "jobs": job_records(core()),
             "backups": [{"name": one.path.name, "created_at": one.created_at, "size": one.size} for one in backups],
             "settings": {key: settings[key] for key in get_args(Switchable)},
+            "warnings": _setting_warnings(),
             "plugins": Catalogue(core()).all(is_running=True),
             "hub": dashboard.hub_state(core()),
             "model": core().embedder.name,
@@ -123,7 +129,7 @@ def health() -> Response:
 def change_setting(body: Setting) -> Response:
     if core().config.set(body.key, body.value) != core().config.settings.by_key()[body.key]:
         raise InvalidInput(body.key, "was saved, but an environment variable of the worker overrides it.")
-    return respond({"success": True})
+    return respond({"warning": _setting_warnings().get(body.key)})
 
 
 @api.put("/pause")
