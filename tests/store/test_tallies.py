@@ -30,7 +30,9 @@ def test_running_counts_agree_with_the_memories_after_any_change(core, clock, ti
     for scope in (Scope(), Scope(project_id=core.projects.id_of("x")), Scope(since=since)):
         found = memories.newest(scope, 1000)
         assert dict(analytics.by_type(scope)) == Counter(m.type for m in found)
-        assert dict(analytics.hotspots(scope, 9)) == Counter(path for m in found for path in m.files_modified)
+        assert {(path, project): count for path, count, project in analytics.hotspots(scope, 99)} == Counter(
+            (path, m.project) for m in found for path in m.files_modified
+        )
         assert analytics.captured_tokens(scope) == sum(m.tokens for m in found)
         assert analytics.stale(scope) == sum(m.stale for m in found)
     days = Counter((local_day(m.created_at).isoformat(), m.project) for m in found)

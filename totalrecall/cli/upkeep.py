@@ -38,7 +38,8 @@ def stats(project: str | None, all_projects: bool, as_json: bool) -> None:
 
     core = open_core()
     scope = Scope(project_id=project_id(core, project, all_projects))
-    overview, tokens, types = core.reports.overview(scope), core.reports.tokens(scope), core.reports.types(scope)
+    overview, tokens = core.reports.overview(scope), core.reports.tokens(scope)
+    types = core.reports.types(scope, with_folded=False)
     if as_json:
         print_json(vars(overview) | {"types": types, "estimated_tokens": tokens})
         return

@@ -81,6 +81,7 @@ class _Details(BaseModel):
     failing: list[str] = []
     passing: list[str] = []
     folded: list[Gid] = []
+    originals: str = Field("", pattern=r"^(\[(\[(-\d{1,8}|\d{1,14}), \d{1,9}\](, )?)+\])?$")
     platforms: list[str] = []
     ml: dict[str, Any] | None = None
 

@@ -150,7 +150,7 @@ class GetTasks(ProjectTool):
 
 @takes(MakeReport, only=("period",))
 class GenerateReport(ProjectTool):
-    """Report the last week's or month's work, learnings, next steps and most changed files."""
+    """Report what was finished, decided and left open in the last week or month."""
 
     name = "generate_report"
 
@@ -159,7 +159,7 @@ class GenerateReport(ProjectTool):
         if self.project:
             call.core.projects.require(project)
         report = self.build(MakeReport, project=project)
-        heading, *lines = as_markdown(report.run(call.core)).split("\n")
+        heading, *lines = as_markdown(report.run(call.core), most=8).split("\n")
         return fit(
             heading, lines, lambda _: f"For the whole report, run `totalrecall report --period {report.period}`."
         )

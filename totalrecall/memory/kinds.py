@@ -114,6 +114,7 @@ class Observation(Described):
     kind = "observation"
 
     folded: tuple[str, ...] = ()  # the global ids of those that consolidation merged into it
+    originals: str = ""  # JSON: the time and tokens that each of those had, and lastly its own
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,7 @@ from totalrecall.store import notices
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.consolidation import Consolidated
 from totalrecall.upkeep.reports import Report
+from totalrecall.upkeep.weekly import with_quotations
 
 Notice = notices.Notice
 Period = Literal["weekly", "monthly"]
@@ -73,7 +74,7 @@ def job_records(core: Core) -> list[jobs.JobRecord]:
 
 
 def waiting_notices(core: Core) -> list[Notice]:
-    return core.store.notices.waiting()
+    return [with_quotations(core.store, core.reports, notice) for notice in core.store.notices.waiting()]
 
 
 def mark_notice_shown(core: Core, notice_id: int) -> None:

@@ -28,6 +28,7 @@ from totalrecall.store.tasks import Tasks
 from totalrecall.store.transcripts import Transcripts
 from totalrecall.store.vectors import Vectors
 from totalrecall.store.versions import Versions
+from totalrecall.store.working_time import WorkingTime
 
 _BATCH_SECONDS = 0.25  # other writers wait about this long at most
 
@@ -57,6 +58,7 @@ class Store:
         self.sharing = Sharing(db)
         self.injections = Injections(db)
         self.analytics = Analytics(db)
+        self.working_time = WorkingTime(db)
         self.checkpoints = Checkpoints(db)
         self.transcripts = Transcripts(db)
         self.editor_notes = EditorNotes(db)

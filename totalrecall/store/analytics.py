@@ -1,4 +1,4 @@
-"""Counts over memories and sessions, mostly from `tallies`. Days are the local days of this process."""
+"""Counts over memories, mostly from `tallies`. Days are the local days of this process."""
 
 from collections import Counter
 from dataclasses import replace
@@ -18,11 +18,8 @@ _TALLIED = f"SELECT {_COLUMNS} FROM tallies WHERE true"
 _UNTALLIED = f"SELECT {_COLUMNS} FROM marks WHERE id > (SELECT until FROM tallied)"
 
 
-def _sessions_within(scope: Scope, first: str, last: str) -> tuple[str, list[Any]]:
-    """A condition on `sessions s`: in the project, with the span from `first` to `last` in the period."""
-    tests = {"s.project_id = ?": scope.project_id, f"{last} >= ?": scope.since, f"{first} < ?": scope.until}
-    given = {test: value for test, value in tests.items() if value is not None}
-    return " AND ".join(given) or "true", list(given.values())
+_STORED = ("type",)
+_HAPPENED = ("type", "folded")  # with what consolidation has folded away
 
 
 class Analytics:
@@ -47,37 +44,39 @@ class Analytics:
             self.tally()
 
     def count(self, scope: Scope) -> int:
-        return self._total("count", scope)
+        return self._total("count", _HAPPENED, scope)
 
     def stale(self, scope: Scope) -> int:
-        return self._total("stale", scope)
+        return self._total("stale", _STORED, scope)
 
     def captured_tokens(self, scope: Scope) -> int:
-        return self._total("tokens", scope)
+        return self._total("tokens", _HAPPENED, scope)
 
     def by_kind(self, scope: Scope) -> dict[str, int]:
-        return dict(self._from_tallies("kind, sum(count)", "type", scope, "GROUP BY 1"))
+        return dict(self._from_tallies("kind, sum(count)", _STORED, scope, "GROUP BY 1"))
 
-    def by_type(self, scope: Scope) -> list[tuple[str, int]]:
-        return self._commonest("type", scope, -1)
+    def by_type(self, scope: Scope, *, with_folded: bool = False) -> list[tuple[str, int]]:
+        return self._commonest(_HAPPENED if with_folded else _STORED, scope, -1)
 
     def concepts(self, project_id: int | None, limit: int) -> list[tuple[str, int]]:
-        return self._commonest("concept", Scope(project_id=project_id), limit)
+        return self._commonest(("concept",), Scope(project_id=project_id), limit)
 
-    def hotspots(self, scope: Scope, limit: int) -> list[tuple[str, int]]:
-        return self._commonest("file", scope, limit)
+    def hotspots(self, scope: Scope, limit: int) -> list[tuple[str, int, str]]:
+        """Path, count and project."""
+        columns = "name, sum(count), (SELECT name FROM projects WHERE id = project_id)"
+        rest = f"GROUP BY project_id, name ORDER BY 2 DESC, 1, 3 LIMIT {limit:d}"
+        return self._from_tallies(columns, ("file",), scope, rest)
 
     def by_day(self, scope: Scope) -> list[tuple[str, str, int]]:
         """Day, project and count, in order of days. The scope must have a start."""
-        names, found, at = dict(self._db.rows("SELECT id, name FROM projects")), [], scope.since or -DAY
-        sql = "SELECT min(created_at) FROM memories WHERE created_at >= ?"
-        while (at := self._db.value(sql, at)) is not None and at < (scope.until or YEAR_3000):
+        names, found, start = dict(self._db.rows("SELECT id, name FROM projects")), [], scope.since or -DAY
+        while (at := self._first_tallied(start)) is not None and at < (scope.until or YEAR_3000):
             day = local_day(at)
-            one_day = replace(scope, since=day_start(day), until=(at := day_start(day + timedelta(days=1))))
-            counts = self._from_tallies("project_id, sum(count)", "type", one_day, "GROUP BY 1", sources=(_TALLIED,))
+            one_day = replace(scope, since=day_start(day), until=(start := day_start(day + timedelta(days=1))))
+            counts = self._from_tallies("project_id, sum(count)", _HAPPENED, one_day, "GROUP BY 1", (_TALLIED,))
             found += [(day.isoformat(), project, count) for project, count in counts]
         days: Counter[tuple[str, str]] = Counter()
-        untallied = self._from_tallies("slot, project_id, count", "type", scope, sources=(_UNTALLIED,))
+        untallied = self._from_tallies("slot, project_id, count", _HAPPENED, scope, sources=(_UNTALLIED,))
         found += [(local_day(slot * _SLOT - DAY).isoformat(), project, count) for slot, project, count in untallied]
         for date, project, count in found:
             days[date, names.get(project, "")] += count
@@ -93,37 +92,42 @@ class Analytics:
         )[0]
         return row
 
-    def sessions(self, scope: Scope) -> tuple[int, int, float]:
-        """How many sessions were active, how many of them have ended, and those ones' mean length in ms."""
-        where, values = _sessions_within(scope, "s.started_at", "s.last_event_at")
-        row: tuple[int, int, float] = self._db.rows(
-            "SELECT count(*), count(completed_at), coalesce(avg(completed_at - started_at), 0)"
-            f" FROM sessions s WHERE {where}",
-            *values,
-        )[0]
-        return row
-
     def injected_bytes(self, scope: Scope) -> int:
-        where, values = _sessions_within(scope, "i.created_at", "i.created_at")
+        tests = {
+            "s.project_id = ?": scope.project_id,
+            "i.created_at >= ?": scope.since,
+            "i.created_at < ?": scope.until,
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
+        where = " AND ".join(given) or "true"
         if scope.since is None and scope.until is None:
-            return int(self._db.value(f"SELECT total(injected) FROM sessions s WHERE {where}", *values))
+            return int(self._db.value(f"SELECT total(injected) FROM sessions s WHERE {where}", *given.values()))
         sql = f"SELECT total(bytes) FROM injections i CROSS JOIN sessions s ON s.id = i.session_id WHERE {where}"
-        return int(self._db.value(sql, *values))
+        return int(self._db.value(sql, *given.values()))
 
-    def _total(self, column: str, scope: Scope) -> int:
-        return int(self._from_tallies(f"total({column})", "type", scope)[0][0])
+    def _first_tallied(self, since: int) -> int | None:
+        sql = "SELECT min((SELECT min(slot) FROM tallies WHERE facet = value AND slot >= ?)) FROM json_each(?)"
+        slot: int | None = self._db.value(sql, -(-(since + DAY) // _SLOT), listed(_HAPPENED))
+        return None if slot is None else slot * _SLOT - DAY
 
-    def _commonest(self, facet: str, scope: Scope, limit: int) -> list[tuple[str, int]]:
-        return self._from_tallies("name, sum(count)", facet, scope, f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit:d}")
+    def _total(self, column: str, facets: tuple[str, ...], scope: Scope) -> int:
+        return int(self._from_tallies(f"total({column})", facets, scope)[0][0])
+
+    def _commonest(self, facets: tuple[str, ...], scope: Scope, limit: int) -> list[tuple[str, int]]:
+        return self._from_tallies("name, sum(count)", facets, scope, f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit:d}")
 
     def _from_tallies(
-        self, columns: str, facet: str, scope: Scope, rest: str = "", sources: tuple[str, ...] = (_TALLIED, _UNTALLIED)
+        self,
+        columns: str,
+        facets: tuple[str, ...],
+        scope: Scope,
+        rest: str = "",
+        sources: tuple[str, ...] = (_TALLIED, _UNTALLIED),
     ) -> list[Any]:
         first, last = _ALL_TIME, _ALL_TIME
         if scope.since is not None or scope.until is not None:
             first, last = ((at + DAY) // _SLOT for at in (scope.since or -DAY, (scope.until or YEAR_3000) - 1))
         tests = {
-            "facet = ?": facet,
             "slot >= ?": first,
             "slot <= ?": last,
             "project_id = ?": scope.project_id,
@@ -132,5 +136,7 @@ class Analytics:
         }
         given = {test: value for test, value in tests.items() if value is not None}
         where = " AND ".join(given)
-        both = " UNION ALL ".join(f"{source} AND {where}" for source in sources)
-        return self._db.rows(f"SELECT {columns} FROM ({both}) {rest}", *[*given.values()] * len(sources))
+        parts = [f"{source} AND facet = '{facet}' AND {where}" for source in sources for facet in facets]
+        return self._db.rows(
+            f"SELECT {columns} FROM ({' UNION ALL '.join(parts)}) {rest}", *[*given.values()] * len(parts)
+        )

@@ -87,6 +87,9 @@ class Memories:
     def gids_of(self, ids: Iterable[int | None]) -> dict[int, str]:
         return dict(self._db.rows(f"SELECT id, gid FROM memories WHERE id IN {LISTED}", listed(filter(None, ids))))
 
+    def times_of(self, ids: Iterable[int]) -> dict[int, int]:
+        return dict(self._db.rows(f"SELECT id, created_at FROM memories WHERE id IN {LISTED}", listed(ids)))
+
     def is_known(self, gid: str) -> bool:
         """Whether it is stored, or was and must not be again."""
         sql = "SELECT 1 FROM memories WHERE gid = ?1 UNION ALL SELECT 1 FROM tombstones WHERE gid = ?1"

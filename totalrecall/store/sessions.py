@@ -4,6 +4,7 @@ from totalrecall.memory.records import MAX_ID, Scope, Session
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.ledgers import Changes
+from totalrecall.store.working_time import at_work
 
 _SELECT = """
 SELECT s.id, s.key, s.project_id, p.name, s.editor, s.root, s.branch, s.started_at, s.last_event_at,
@@ -31,11 +32,10 @@ class Sessions:
 
     def page(self, scope: Scope, before: Session | None, limit: int) -> list[Session]:
         """Those that were active in the scope's period, the latest first."""
-        in_project = "?1 IS NULL" if scope.project_id is None else "s.project_id = ?1"
+        where, values = at_work(scope)
         return self._select(
-            f"WHERE {in_project} AND s.last_event_at >= ?2 AND s.started_at < ?3"
-            " AND (s.last_event_at, s.id) < (?4, ?5) ORDER BY s.last_event_at DESC, s.id DESC LIMIT ?6",
-            *(scope.project_id, scope.since or -MAX_ID, scope.until or MAX_ID),
+            f"WHERE {where} AND (s.last_event_at, s.id) < (?, ?) ORDER BY s.last_event_at DESC, s.id DESC LIMIT ?",
+            *values,
             *((before.last_event_at, before.id) if before else (MAX_ID, 0)),
             limit,
         )

@@ -8,6 +8,7 @@ from totalrecall.memory.kinds import Check
 from totalrecall.memory.records import MAX_ID, Delivery, Quote, Scope, Task
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
+from totalrecall.store.working_time import at_work
 
 _COLUMNS = ("id", "session", "opened_by", "started_at", "ended_at", "title")
 _LISTS: dict[str, type[Any]] = {
@@ -68,6 +69,17 @@ class Tasks:
             " AND (t.ended_at, t.id) < (?4, ?5) ORDER BY t.ended_at DESC, t.id DESC LIMIT ?6",
             *(scope.project_id, scope.since or 0, scope.until or MAX_ID, *position, limit),
         )
+
+    def under_way(self, scope: Scope) -> list[tuple[int, Task]]:
+        """Those that began before the period's end and ended after its start, in order, each with its summary's id."""
+        where, values = at_work(scope)
+        rows = self._db.rows(
+            "SELECT t.summary_id, t.id, s.key, t.opened_by, t.started_at, t.ended_at, t.title, t.details"
+            " FROM sessions s CROSS JOIN tasks t ON t.session_id = s.id CROSS JOIN memories m ON m.id = t.summary_id"
+            f" WHERE m.state = 'current' AND {where} AND t.ended_at >= ? AND t.started_at < ? ORDER BY t.started_at",
+            *(*values, scope.since or 0, scope.until or MAX_ID),
+        )
+        return [(row[0], _from_row(row[1:])) for row in rows]
 
     def quoted_by(self, summary_id: int) -> list[int]:
         """The records that its tasks quote, even if it was marked wrong."""

@@ -1,7 +1,9 @@
 """Folding near-repeats into one entry that holds all of their text. Knowledge is never touched."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sized
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from totalrecall.language.words import content_words
@@ -32,6 +34,14 @@ def _prefix(folded: Sized) -> str:
 
 def _title(memory: Memory) -> str:
     return memory.title.removeprefix(_prefix(memory.details_as(Observation).folded))
+
+
+def _originals(memory: Memory) -> list[list[int]]:
+    """The time and tokens of each record that it stands for, its own last."""
+    details = memory.details_as(Observation)
+    with suppress(ValueError):
+        return list(json.loads(details.originals))
+    return [*([memory.created_at, 0] for _ in details.folded), [memory.created_at, memory.tokens]]
 
 
 def _words(text: str) -> set[str]:
@@ -108,7 +118,7 @@ class Consolidation:
             text = f"{local_day(memory.created_at)} {memory.title}\n{memory.full_text}{_SEPARATOR}"
             words = _words(text) if memory.origin != "tool" else set()
             alone = _Group(_words(_title(memory)), words, [memory], len(text.encode()))
-            subject = (memory.type, memory.origin, memory.stale, frozenset(memory.files))
+            subject = (memory.type, memory.origin, memory.stale, *map(frozenset, (memory.files, memory.files_modified)))
             peers = groups[memory.project_id, memory.session_id, subject]
             if group := next((group for group in peers[-_OPEN_GROUPS:] if group.takes(alone, memory)), None):
                 group.members.append(memory)
@@ -123,6 +133,7 @@ class Consolidation:
         texts = [_text_beside(member, heir) for member in older] + [heir.content]
         distinct = dict.fromkeys(part for text in texts for part in text.split(_SEPARATOR))
         folded = [gid for m in members for gid in m.details_as(Observation).folded] + [m.gid for m in older]
+        originals = [one for m in members for one in _originals(m)[:-1]] + [_originals(m)[-1] for m in members]
         concepts = list(dict.fromkeys(concept for m in members for concept in m.concepts))
         title, details = _prefix(folded) + _title(heir), heir.details_as(Observation)
         with self._store.transaction():
@@ -135,7 +146,7 @@ class Consolidation:
                 title=title if len(title) <= MAX_TITLE else heir.title,
                 content=_SEPARATOR.join(text for text in distinct if text and text != details.narrative),
                 concepts=concepts,
-                details=replace(details, folded=tuple(folded)),
+                details=replace(details, folded=tuple(folded), originals=json.dumps(originals)),
             )
             self._writer.rewrite(heir, draft)
             self._store.tombstones.add(m.gid for m in older)  # or an import would store them again

@@ -1,12 +1,14 @@
 """A report as plain text or Markdown."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from totalrecall.language.text import count, one_line
+from totalrecall.language.text import count
+from totalrecall.upkeep.report_story import Statement, Story, Work
 from totalrecall.upkeep.reports import Report
 
 _LISTED = 12
+_DAYS_LISTED = 31
 # Enough that stored text can make no link, image, tag or heading. Code spans are inert as they are.
 _MARKUP = re.compile(r"(?<![`\\])(`[^`]+`)(?!`)|([\\`*\[\]<>|~&]|^[#+-]|(?<!\w)_|_(?!\w))")
 
@@ -15,49 +17,89 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", text)
 
 
-def _first(lines: list[str]) -> list[str]:
-    rest = len(lines) - _LISTED
-    return [*lines[:_LISTED], f"and {rest} more, in the JSON report"] if rest > 0 else lines
+def headline(story: Story) -> str:
+    """Empty if it has none of the three."""
+    counts = {
+        f"{count(len(story.finished), 'task')} finished": story.finished,
+        count(len(story.decided), "decision"): story.decided,
+        f"{len(story.left_open):,} left open": story.left_open,
+    }
+    return ", ".join(words for words, entries in counts.items() if entries)
 
 
-def _render(report: Report, title: str, heading: str, safe: Callable[[str], str]) -> str:
-    period, overview, sessions, tokens = report.period, report.overview, report.session_stats, report.estimated_tokens
+def _work(work: Work) -> str:
+    said = " ".join(work.outcome)
+    delivered = [f"pull request {one.name}".strip() for one in work.pull_requests]
+    delivered += [f"commit {one.name[:7]}".strip() for one in work.commits]
+    line = said if work.repeats_its_title else " — ".join(filter(None, [work.title, said]))
+    return f"{line} ({', '.join(delivered)})" if delivered else line
+
+
+def _story(story: Story, most: int | None) -> dict[str, list[str]]:
+    sections: dict[str, Sequence[Work | Statement]] = {
+        "Finished": story.finished,
+        "Decided": story.decided,
+        "Left open": story.left_open,
+        "Also worked on": story.worked_on,
+        "Learnings": story.learned,
+    }
+    names_projects = len({entry.project for entries in sections.values() for entry in entries}) > 1
+
+    def line(entry: Work | Statement) -> str:
+        text = _work(entry) if isinstance(entry, Work) else str(entry)
+        return f"{entry.project}: {text}" if names_projects else text
+
+    def lines(entries: Sequence[Work | Statement]) -> list[str]:
+        shown = list(map(line, entries[:most]))
+        rest = len(entries) - len(shown)
+        return [*shown, f"and {rest:,} more: `totalrecall report --format md` lists all"] if rest else shown
+
+    return {name: lines(entries) for name, entries in sections.items()}
+
+
+def _figures(report: Report) -> dict[str, list[str]]:
+    overview, sessions, tokens = report.overview, report.session_stats, report.estimated_tokens
+    totals = [
+        count(overview.sessions, "session"),
+        count(overview.summaries, "summary", "summaries"),
+        count(overview.prompts, "prompt"),
+        count(overview.observations, "observation"),
+        count(overview.knowledge_count, "piece of knowledge", "pieces of knowledge"),
+    ]
+    mean = sessions.avg_duration_minutes
+    days = [f"{day.day}: {day.count:,}" for day in report.timeline[-_DAYS_LISTED:]]
+    if earlier := report.timeline[:-_DAYS_LISTED]:
+        days.insert(0, f"{count(len(earlier), 'earlier day')}: {sum(day.count for day in earlier):,}")
+    return {
+        "Activity": [", ".join(totals), *([f"Minutes of work in a session, on average: {mean:g}"] if mean else [])],
+        "File hotspots": [
+            f"{spot.file}{f' ({spot.project})' if spot.project else ''}: {count(spot.count, 'change')}"
+            for spot in report.file_hotspots
+        ],
+        "Observations by day": days,
+        "Tokens (estimates)": [f"{tokens.captured:,} captured, {tokens.injected:,} injected"],
+    }
+
+
+def _render(report: Report, marks: tuple[str, str], safe: Callable[[str], str], most: int | None) -> str:
+    (title, heading), period = marks, report.period
     name = "Report" if period.label == "Custom" else f"{period.label} report"
     subject = f" for {safe(report.project)}" if report.project else ""
     parts = [f"{title}{name}{subject}, {period.start} to {period.end}"]
     if report.is_empty:
         return f"{parts[0]}\n\nNothing was recorded in this period."
-    totals = [
-        count(overview.sessions, "session"),
-        count(overview.summaries, "summary", "summaries"),
-        count(overview.prompts, "prompt"),
-    ]
-    totals += [
-        count(overview.observations, "observation"),
-        count(overview.knowledge_count, "piece of knowledge", "pieces of knowledge"),
-    ]
-    parts.append(", ".join(totals) + ".")
-    ended = (
-        f"{sessions.completed} of {sessions.total} ended, after {sessions.avg_duration_minutes:g} minutes on average"
-    )
-    sections = {
-        "Work done": _first(report.completed_tasks),
-        "Learnings": _first(report.top_learnings),
-        "Next steps": _first(report.next_steps),
-        "File hotspots": [f"{spot.file}: {count(spot.count, 'change')}" for spot in report.file_hotspots],
-        "Sessions": [ended] if sessions.completed else [],
-        "Observations by day": [f"{day.day}: {day.count:,}" for day in report.timeline[-31:]],
-        "Tokens (estimates)": [f"{tokens.captured:,} captured, {tokens.injected:,} injected"],
-    }
-    for name, lines in sections.items():
+    if lead := headline(report.story):
+        parts.append(f"{lead}.")
+    for name, lines in (_story(report.story, most) | _figures(report)).items():
         if lines:
-            parts.append("\n".join([f"{heading}{name}", *(f"- {safe(one_line(line, 500))}" for line in lines)]))
+            parts.append("\n".join([f"{heading}{name}", *(f"- {safe(' '.join(line.split()))}" for line in lines)]))
     return "\n\n".join(parts)
 
 
 def as_text(report: Report) -> str:
-    return _render(report, "", "", str)
+    return _render(report, ("", ""), str, _LISTED)
 
 
-def as_markdown(report: Report) -> str:
-    return _render(report, "# ", "## ", _escaped)
+def as_markdown(report: Report, most: int | None = None) -> str:
+    """Complete, unless `most` limits each list."""
+    return _render(report, ("# ", "## "), _escaped, most)

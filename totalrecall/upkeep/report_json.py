@@ -1,9 +1,10 @@
 """A report as JSON, with the original program's camelCase keys."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from totalrecall.upkeep.reports import DayCount, FileCount, Period, TokenEstimates, TypeCount
+from totalrecall.memory.records import Delivery
+from totalrecall.upkeep.reports import DayCount, Period, TokenEstimates, TypeCount
 
 
 class CamelCase(BaseModel):
@@ -28,9 +29,43 @@ class SessionFigures(CamelCase):
     avg_duration_minutes: float
 
 
+class Hotspot(CamelCase):
+    file: str
+    count: int
+    project: str | None = Field(None, description="In a report on every project.", exclude_if=lambda name: not name)
+
+
+class WorkJson(CamelCase):
+    title: str
+    outcome: list[str]
+    project: str
+    day: str
+    session_id: int | None
+    memory_id: int
+    commits: list[Delivery]
+    pull_requests: list[Delivery]
+
+
+class StatementJson(CamelCase):
+    label: str
+    text: str
+    project: str
+    day: str
+    memory_id: int
+
+
+class StoryJson(CamelCase):
+    finished: list[WorkJson]
+    decided: list[StatementJson]
+    left_open: list[StatementJson]
+    worked_on: list[WorkJson]
+    learned: list[StatementJson]
+
+
 class ReportJson(CamelCase):
     project: str | None
     period: Period
+    story: StoryJson
     overview: ReportOverview
     timeline: list[DayCount]
     type_distribution: list[TypeCount]
@@ -38,5 +73,5 @@ class ReportJson(CamelCase):
     top_learnings: list[str]
     completed_tasks: list[str]
     next_steps: list[str]
-    file_hotspots: list[FileCount]
+    file_hotspots: list[Hotspot]
     estimated_tokens: TokenEstimates

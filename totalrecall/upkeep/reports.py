@@ -4,19 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from statistics import fmean
 
 from totalrecall.errors import InvalidInput
-from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
-from totalrecall.memory.kinds import Summary
+from totalrecall.language.text import CHARACTERS_PER_TOKEN
 from totalrecall.memory.records import OBSERVATIONS, Scope
-from totalrecall.recall.entries import gist
 from totalrecall.store import Store
-from totalrecall.story.open_work import still_open
 from totalrecall.times import MINUTE, Clock, Moment, day_start, local_day, parse_period
+from totalrecall.upkeep.report_story import Statement, Story, story_of
 
 PERIOD_DAYS = {"weekly": 7, "monthly": 30}
 _HOTSPOTS = 10
-_SUMMARIES_READ = 200
 
 
 @dataclass(frozen=True)
@@ -68,13 +66,14 @@ class TypeCount:
 class FileCount:
     file: str
     count: int
+    project: str | None = None  # in a report on every project
 
 
 @dataclass(frozen=True)
 class SessionStats:
     total: int
     completed: int
-    avg_duration_minutes: float
+    avg_duration_minutes: float  # of work within the period, without pauses
 
 
 @dataclass(frozen=True)
@@ -85,23 +84,26 @@ class Report:
     timeline: list[DayCount]
     type_distribution: list[TypeCount]
     session_stats: SessionStats
+    file_hotspots: list[FileCount]
+    estimated_tokens: TokenEstimates
+    story: Story
+    # The story again, as the original program's three lists.
     top_learnings: list[str]
     completed_tasks: list[str]
     next_steps: list[str]
-    file_hotspots: list[FileCount]
-    estimated_tokens: TokenEstimates
 
     @property
     def is_empty(self) -> bool:
-        return not (self.overview.observations or self.overview.summaries or self.overview.prompts)
+        has_records = self.overview.observations or self.overview.summaries or self.overview.prompts
+        return not has_records and self.story == Story()
 
 
-def _lines(texts: Iterable[str]) -> list[str]:
-    return [one_line(line, 400) for text in texts for line in text.split("\n") if line.strip()]
-
-
-def _distinct(lines: list[str]) -> list[str]:
+def _distinct(lines: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(lines))
+
+
+def _next_step(said: Statement) -> str:
+    return f"Still failing: {said.text}" if said.label else said.text
 
 
 class Reports:
@@ -117,11 +119,12 @@ class Reports:
         return Scope(project_id=project_id, since=day_start(first), until=day_start(after))
 
     def overview(self, scope: Scope) -> Overview:
+        """What is stored, in which a consolidated entry is one."""
         kinds = defaultdict(int, self._analytics.by_kind(scope))
         return Overview(
             observations=kinds["observation"] + kinds["knowledge"],
             summaries=kinds["summary"],
-            sessions=self.sessions(scope).total,
+            sessions=self._store.working_time.count(scope)[0],
             prompts=kinds["prompt"],
             knowledge_count=kinds["knowledge"],
             stale_count=self._analytics.stale(scope),
@@ -132,11 +135,19 @@ class Reports:
         return TokenEstimates(self._analytics.captured_tokens(scope), injected)
 
     def sessions(self, scope: Scope) -> SessionStats:
-        total, completed, length = self._analytics.sessions(scope)
-        return SessionStats(total, completed, round(length / MINUTE, 1))
+        lengths = [length for length in self._store.working_time.lengths(scope) if length]
+        return SessionStats(*self._store.working_time.count(scope), round(fmean(lengths or [0]) / MINUTE, 1))
 
-    def types(self, scope: Scope) -> list[TypeCount]:
-        return [TypeCount(*row) for row in self._analytics.by_type(replace(scope, kinds=OBSERVATIONS))]
+    def minutes_worked(self, session_id: int) -> float:
+        return sum(self._store.working_time.lengths(Scope(session_id=session_id))) / MINUTE
+
+    def types(self, scope: Scope, *, with_folded: bool = True) -> list[TypeCount]:
+        counts = self._analytics.by_type(replace(scope, kinds=OBSERVATIONS), with_folded=with_folded)
+        return [TypeCount(*row) for row in counts]
+
+    def hotspots(self, scope: Scope) -> list[FileCount]:
+        spots = self._analytics.hotspots(replace(scope, kinds=("observation",)), _HOTSPOTS)
+        return [FileCount(path, count, project if scope.project_id is None else None) for path, count, project in spots]
 
     def active_days(self, scope: Scope) -> list[ActiveDay]:
         days: dict[str, dict[str, int]] = defaultdict(dict)
@@ -157,31 +168,21 @@ class Reports:
     ) -> Report:
         """With only one of `start` and `end`, the other is today, or a period before the end."""
         scope, described = self._span(project_id, period, start, end, fields)
-        memories = self._store.memories
-        summaries = memories.summaries(scope, _SUMMARIES_READ)
-        told = [memory.details_as(Summary) for memory in summaries]
-        knowledge = memories.newest(replace(scope, kinds=("knowledge",), history=True), _SUMMARIES_READ)
-        # A summary repeats the knowledge of its session, also what has been replaced since.
-        stated = {one_line(entry.content, 400) for entry in knowledge}
-        learned = [gist(entry, 400) for entry in knowledge if entry.state == "current"]
-        learned += [line for line in _lines(summary.learned for summary in told) if line not in stated]
+        story, types = story_of(self._store, scope), self.types(scope)
         project = self._store.projects.get(project_id) if project_id is not None else None
         return Report(
             project=project.name if project else None,
             period=described,
-            overview=self.overview(scope),
+            overview=replace(self.overview(scope), observations=sum(each.count for each in types)),
             timeline=self.timeline(scope),
-            type_distribution=self.types(scope),
+            type_distribution=types,
             session_stats=self.sessions(scope),
-            top_learnings=_distinct(learned),
-            completed_tasks=_distinct(
-                _lines([summary.completed for summary in told] + [summary.notes for summary in told])
-            ),
-            next_steps=_distinct(_lines(rest.next_steps for _, rest in still_open(self._store, summaries))),
-            file_hotspots=[
-                FileCount(*row) for row in self._analytics.hotspots(replace(scope, kinds=OBSERVATIONS), _HOTSPOTS)
-            ],
+            file_hotspots=self.hotspots(scope),
             estimated_tokens=self.tokens(scope),
+            story=story,
+            top_learnings=_distinct(map(str, story.decided + story.learned)),
+            completed_tasks=_distinct(line for work in story.finished + story.worked_on for line in work.outcome),
+            next_steps=_distinct(map(_next_step, story.left_open)),
         )
 
     def _span(

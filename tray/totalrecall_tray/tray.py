@@ -146,7 +146,8 @@ class Tray:
                 self._control.call("DELETE", f"/api/notices/{notice['id']}", seconds=3)
 
     def _notify(self, title: str, body: str, page: str = "") -> bool:
-        return self._panel.notify(title, one_line(body, 250), partial(self.open_dashboard, page))
+        lines = "\n".join(one_line(line, 250) for line in body.split("\n"))[:250]
+        return self._panel.notify(title, lines, partial(self.open_dashboard, page))
 
     def _say_it_gave_up(self) -> None:
         reason = hook.read(str(self._home.worker_failure)) or "Choose Open logs to see why."

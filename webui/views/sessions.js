@@ -9,7 +9,7 @@ import { get } from "../worker.js";
 const ACTIVE_MS = 30 * 60_000;
 
 /** @param {any} session */
-export const lengthOf = (session) => duration((session.last_event_at - session.started_at) / 60_000);
+export const lengthOf = (session) => duration(session.minutes);
 
 /** @param {any} session an editor that is closed may never say so */
 export function activeBadge(session) {
@@ -40,7 +40,7 @@ export const sessions = {
       figures({
         Sessions: number(stats.total),
         Ended: number(stats.completed),
-        "Mean length": stats.completed ? duration(stats.avg_duration_minutes) : "–",
+        "Mean length": stats.avg_duration_minutes ? duration(stats.avg_duration_minutes) : "–",
         Prompts: number(prompts),
       }),
       card(

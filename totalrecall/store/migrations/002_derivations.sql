@@ -126,3 +126,33 @@ CREATE TABLE wrong_by_source (memory_id INTEGER PRIMARY KEY REFERENCES memories 
 INSERT OR IGNORE INTO wrong_by_source SELECT made.id FROM memory_sources link
 JOIN memories made ON made.id = link.memory_id JOIN memories source ON source.id = link.source_id
 WHERE made.state = 'wrong' AND source.state = 'wrong' AND made.updated_at - source.updated_at BETWEEN 0 AND 1000;
+
+-- What was folded into a memory still happened when it did. The facet 'folded' counts it by type, apart from the
+-- memories that can be listed. Schema 1 kept no times for it, so that counts at its heir's.
+DROP VIEW marks;
+CREATE VIEW counted AS
+    SELECT *, iif(json_valid(details ->> 'originals'), details ->> 'originals', NULL) AS originals
+    FROM memories NOT INDEXED WHERE state = 'current';
+CREATE VIEW folded_records AS
+    SELECT m.id, session_id, project_id, kind, m.type, details,
+           coalesce(originals -> g.key ->> 0, created_at) AS at, coalesce(originals -> g.key ->> 1, 0) AS tokens
+    FROM counted m CROSS JOIN json_each(details, '$.folded') g;
+CREATE VIEW marks (id, facet, slot, project_id, kind, name, count, tokens, stale) AS
+    SELECT m.id, 'type', iif(t.value, (created_at + 86400000) / 900000, -1), project_id, kind, m.type, 1,
+           coalesce(originals ->> '$[#-1][1]', tokens), stale
+    FROM counted m CROSS JOIN json_each('[0, 1]') t
+    UNION ALL
+    SELECT m.id, 'folded', iif(t.value, (at + 86400000) / 900000, -1), project_id, kind, m.type, 1, tokens, 0
+    FROM folded_records m CROSS JOIN json_each('[0, 1]') t
+    UNION ALL
+    SELECT m.id, 'file', iif(t.value, (created_at + 86400000) / 900000, -1), project_id, kind, f.value, 1, 0, 0
+    FROM memories m NOT INDEXED CROSS JOIN json_each(details, '$.files_modified') f CROSS JOIN json_each('[0, 1]') t
+    WHERE state = 'current' AND kind IN ('observation', 'knowledge')
+    UNION ALL
+    SELECT m.id, 'file', iif(t.value, (at + 86400000) / 900000, -1), project_id, kind, f.value, 1, 0, 0
+    FROM folded_records m CROSS JOIN json_each(details, '$.files_modified') f CROSS JOIN json_each('[0, 1]') t
+    UNION ALL
+    SELECT m.id, 'concept', -1, project_id, kind, c.value, 1 + coalesce(json_array_length(details, '$.folded'), 0), 0, 0
+    FROM memories m NOT INDEXED CROSS JOIN json_each(details, '$.concepts') c WHERE state = 'current';
+INSERT INTO tallies SELECT facet, slot, project_id, kind, name, sum(count), sum(tokens), 0 FROM marks
+WHERE facet = 'folded' AND id <= (SELECT until FROM tallied) GROUP BY 1, 2, 3, 4, 5;

@@ -44,6 +44,7 @@ def _described(session: Session) -> dict[str, Any]:
         "editor": _EDITORS.get(session.editor or "", session.editor),
         "title": summary.title if summary else one_line(core().reading.first_prompt(session), 120),
         "outcome": one_line(details.completed, 240),
+        "minutes": core().reports.minutes_worked(session.id),
         "is_failing": bool(details.failing),
     }
 
