@@ -140,3 +140,19 @@ def test_a_mistake_in_the_settings_deletes_nothing(jobs, core, clock, note, home
     clock.advance(days=400)
     jobs.run_due()
     assert (core.store.memories.total(), len(core.backups.all())) == (1, 10)
+
+
+def test_the_notification_tells_the_weeks_story_but_nothing_forgotten(jobs, core, clock, session, api):
+    session.prompt("Add partial refunds")
+    session.edit("shop/refunds.py")
+    session.reply("Refunds are written.\n\nDecision: refunds round down.\n\nNext: add the migration.")
+    clock.advance(days=7)
+    jobs.run_due()
+    assert api.get("/api/notices").json[0]["body"].splitlines() == [
+        "3 Mar to 9 Mar: 1 task finished, 1 decision, 1 left open.",
+        "Finished: Add partial refunds",
+        "Decided: refunds round down.",
+        "Open: Next: add the migration.",
+    ]
+    core.forgetting.forget(1)
+    assert "partial refunds" not in api.get("/api/notices").json[0]["body"]

@@ -23,8 +23,10 @@ Period = Literal["weekly", "monthly"]
 class MakeReport(Dated):
     period: Annotated[Period, About()] = "weekly"
 
-    def run(self, core: Core) -> Report:
-        return core.reports.report(self.project_id(core), self.period, self.start, self.end, self.date_names)
+    def run(self, core: Core, *, with_story: bool = True) -> Report:
+        return core.reports.report(
+            self.project_id(core), self.period, self.start, self.end, self.date_names, with_story=with_story
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,10 +28,10 @@ def headline(story: Story) -> str:
 
 
 def _work(work: Work) -> str:
-    said = " ".join(work.outcome)
+    title, outcome = work.told()
     delivered = [f"pull request {one.name}".strip() for one in work.pull_requests]
     delivered += [f"commit {one.name[:7]}".strip() for one in work.commits]
-    line = said if work.repeats_its_title else " — ".join(filter(None, [work.title, said]))
+    line = f"{title} — {' '.join(outcome)}" if outcome else title
     return f"{line} ({', '.join(delivered)})" if delivered else line
 
 

@@ -31,9 +31,11 @@ class Work:
     commits: list[Delivery] = field(default_factory=list)
     pull_requests: list[Delivery] = field(default_factory=list)
 
-    @property
-    def repeats_its_title(self) -> bool:
-        return " ".join(self.outcome).startswith(self.title.rstrip("…"))
+    def told(self) -> tuple[str, list[str]]:
+        """A title, and what else there is to say. The outcome takes the place of a title that was cut from it."""
+        if self.outcome and self.outcome[0].startswith(self.title.rstrip(".…")):
+            return self.outcome[0], self.outcome[1:]
+        return self.title, self.outcome
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,14 @@ class Story:
 
 
 def story_of(store: Store, scope: Scope) -> Story:
-    """Each list has the latest day first, except that pull requests and then commits lead what was finished."""
+    """The latest day comes first, except that pull requests and then commits lead, and failing checks come last."""
     told = _Teller(store, scope).tell()
     return Story(
         finished=sorted(
             told.finished, key=lambda work: (bool(work.pull_requests), bool(work.commits), work.day), reverse=True
         ),
         decided=_distinct(told.decided),
-        left_open=_distinct(told.left_open),
+        left_open=sorted(_distinct(told.left_open), key=lambda statement: statement.label),
         worked_on=sorted(told.worked_on, key=lambda work: work.day, reverse=True),
         learned=_distinct(told.learned),
     )
@@ -102,7 +104,7 @@ class _Teller:
         self._said_at = store.memories.times_of(source for task in tasks for source in _sources(task))
         self._knowledge = store.memories.newest(replace(scope, kinds=("knowledge",), history=True), -1)
         # A session repeats the knowledge that came of it, also what has been replaced since.
-        self._known = {one_line(entry.content, _LONGEST) for entry in self._knowledge if not entry.is_tentative}
+        self._known = {one_line(entry.content, _LONGEST) for entry in self._knowledge}
 
     def tell(self) -> Story:
         for entry in self._knowledge:
@@ -123,7 +125,7 @@ class _Teller:
 
     def _tell_knowledge(self, entry: Memory) -> None:
         said = Statement(one_line(entry.statement, _LONGEST), entry.project, _day(entry.created_at), entry.id)
-        if entry.is_tentative or entry.type not in ("decision", "rejected"):
+        if entry.type not in ("decision", "rejected"):
             self._story.learned.append(said)
         else:
             self._story.decided.append(replace(said, label="Given up") if entry.type == "rejected" else said)

@@ -165,10 +165,12 @@ class Reports:
         start: Moment | None = None,
         end: Moment | None = None,
         fields: tuple[str, str] = ("from", "to"),
+        *,
+        with_story: bool = True,
     ) -> Report:
         """With only one of `start` and `end`, the other is today, or a period before the end."""
         scope, described = self._span(project_id, period, start, end, fields)
-        story, types = story_of(self._store, scope), self.types(scope)
+        story, types = story_of(self._store, scope) if with_story else Story(), self.types(scope)
         project = self._store.projects.get(project_id) if project_id is not None else None
         return Report(
             project=project.name if project else None,

@@ -108,7 +108,7 @@ export function activityChart(timeline, { start, days }) {
 }
 
 /**
- * @param {{label: string, count: number, href?: string}[]} rows
+ * @param {{label: string, count: number, href?: string, place?: string}[]} rows those of files have a place
  * @param {string} unit
  * @param {string} otherwise
  */
@@ -118,11 +118,16 @@ export function barChart(rows, unit, otherwise) {
   return el(
     "div",
     "bars",
-    rows.map(({ label, count: value, href }) =>
+    rows.map(({ label, count: value, href, place }) =>
       el(
         href ? "a" : "div",
-        { href, "data-tip": `${label}: ${count(value, unit)}` },
-        el("span", "clipped", label),
+        { href, class: place !== undefined && "of-file", "data-tip": `${label}: ${count(value, unit)}` },
+        el(
+          "span",
+          "bar-label",
+          place && el("span", "quiet clipped", place),
+          el("span", "clipped", el("bdi", "", label)),
+        ),
         el("span", "", el("i", { style: { width: percent(value / most) } })),
         el("span", "quiet", number(value)),
       ),

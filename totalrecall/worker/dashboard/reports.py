@@ -1,0 +1,59 @@
+"""What the report and analytics views show."""
+
+from typing import Any
+
+from flask import Response
+from flask_openapi3.blueprint import APIBlueprint
+
+from totalrecall.memory.records import Scope
+from totalrecall.operations import dashboard
+from totalrecall.operations.models import takes
+from totalrecall.operations.upkeep import MakeReport
+from totalrecall.times import local_day
+from totalrecall.upkeep.report_formats import as_markdown, headline
+from totalrecall.upkeep.report_story import Statement, Work
+from totalrecall.upkeep.reports import Report
+from totalrecall.worker.api.common import InProject, caught_up, respond
+from totalrecall.worker.dashboard import pieces
+from totalrecall.worker.state import core
+
+api = APIBlueprint("ui_reports", __name__, url_prefix="/ui", doc_ui=False)
+
+
+@takes(MakeReport)
+class Days(InProject):
+    pass
+
+
+def _figures(report: Report, project_id: int | None) -> dict[str, Any]:
+    latest = dashboard.newest(core(), Scope(project_id=project_id), 1)
+    return {
+        "period": report.period,
+        "is_empty": report.is_empty,
+        "last_worked": local_day(latest[0].created_at).isoformat() if latest else None,
+        "overview": report.overview,
+        "minutes": report.session_stats.avg_duration_minutes,
+        "timeline": report.timeline,
+        "types": report.type_distribution,
+        "hotspots": report.file_hotspots,
+    }
+
+
+def _entry(entry: Work | Statement) -> dict[str, Any]:
+    if isinstance(entry, Statement):
+        return vars(entry) | {"text": pieces.line(entry.text)}
+    title, outcome = entry.told()
+    return vars(entry) | {"title": pieces.line(title), "outcome": list(map(pieces.line, outcome))}
+
+
+@api.get("/figures")
+def figures(query: Days) -> Response:
+    return respond(_figures(query.build(MakeReport).run(caught_up(), with_story=False), query.project_id))
+
+
+@api.get("/report")
+def report(query: Days) -> Response:
+    made = query.build(MakeReport).run(caught_up())
+    story = {name: list(map(_entry, entries)) for name, entries in vars(made.story).items()}
+    told = {"headline": headline(made.story), "story": story, "markdown": as_markdown(made)}
+    return respond(_figures(made, query.project_id) | told)
