@@ -1,6 +1,7 @@
 """Every test gets a scratch home, a scratch data folder, and none of the caller's variables."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -200,6 +201,31 @@ def api(app):
     client = app.test_client()
     client.environ_base["HTTP_X_WORKER_TOKEN"] = "test-token"
     return client
+
+
+@pytest.fixture
+def desktop(require, monkeypatch):
+    from tests.support.desktop import PROGRAMS, Desktop
+
+    missing = [name for name in PROGRAMS if not shutil.which(name)]
+    require(not missing, f"a desktop needs {', '.join(missing)}")
+    desktop = Desktop()
+    try:
+        desktop.start(monkeypatch)
+        yield desktop
+    finally:
+        desktop.close()
+
+
+@pytest.fixture
+def opened(tmp_path, monkeypatch):
+    """The links that a browser has been asked to open."""
+    browser, links = tmp_path / "browser", tmp_path / "links"
+    browser.write_text(f'#!/bin/sh\necho "$1" >> {links}\n')
+    browser.chmod(0o755)
+    links.touch()
+    monkeypatch.setenv("BROWSER", str(browser))
+    return lambda: links.read_text().split()
 
 
 def pytest_collection_modifyitems(config, items):

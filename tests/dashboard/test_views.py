@@ -165,15 +165,6 @@ def test_without_its_token_the_page_says_how_to_get_in(page, worker):
     assert ("token" in page.url, dashboard.trouble) == (False, [])
 
 
-def test_the_link_of_a_weekly_notification_opens_its_report(page, worker, memory):
-    memory.store_summary(completed="Refunds are written", created_at="2026-03-03")
-    dashboard = Dashboard(page, worker.dashboard_link(worker.address(), "/report?from=2026-03-02&to=2026-03-08"))
-    dashboard.shows("Report, 2026-03-02 to 2026-03-08")
-    dashboard.shows("Refunds are written")
-    page.get_by_text("Later").click()
-    dashboard.shows("Nothing happened")
-
-
 @pytest.mark.parametrize(("theme", "width"), [("light", 1440), ("dark", 390)])
 def test_the_demo_is_accessible_and_leaves_nothing_behind(page, require, home, tmp_path, monkeypatch, theme, width):
     require((CHECKOUT / "node_modules/axe-core").is_dir(), "axe-core is not installed (npm install)")

@@ -1,4 +1,3 @@
-import shutil
 import sys
 import time
 from datetime import UTC, datetime, timedelta
@@ -7,32 +6,8 @@ import psutil
 import pytest
 
 from tests.support import cli, cli_process, eventually
-from tests.support.desktop import PROGRAMS, Desktop
 from totalrecall.hook import is_locked
 from totalrecall.service.control import WorkerControl
-
-
-@pytest.fixture
-def desktop(require, monkeypatch):
-    missing = [name for name in PROGRAMS if not shutil.which(name)]
-    require(not missing, f"a desktop needs {', '.join(missing)}")
-    desktop = Desktop()
-    try:
-        desktop.start(monkeypatch)
-        yield desktop
-    finally:
-        desktop.close()
-
-
-@pytest.fixture
-def opened(tmp_path, monkeypatch):
-    """The links that a browser has been asked to open."""
-    browser, links = tmp_path / "browser", tmp_path / "links"
-    browser.write_text(f'#!/bin/sh\necho "$1" >> {links}\n')
-    browser.chmod(0o755)
-    links.touch()
-    monkeypatch.setenv("BROWSER", str(browser))
-    return lambda: links.read_text().split()
 
 
 @pytest.mark.parametrize("panel", ["xembed", "status-notifier"])

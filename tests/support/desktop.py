@@ -49,6 +49,9 @@ class Desktop:
         monkeypatch.setenv("NO_AT_BRIDGE", "1")
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", first_line("dbus-daemon", "--session", "--print-address"))
         self.spawn("openbox")
+        settings = Path.home() / ".config/dunst/dunstrc"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text("[urgency_normal]\ntimeout = 0\n")  # a notification waits for a slow test
         self.spawn("dunst")
 
     def start_panel(self, kind):

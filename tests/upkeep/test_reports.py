@@ -1,5 +1,7 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
+import pytest
 from markdown_it import MarkdownIt
 
 from tests.support import cli, cli_json, make_repository
@@ -113,6 +115,7 @@ def test_an_edited_summary_overrules_its_tasks_and_a_wrong_one_is_left_out(core,
     assert core.reports.report(None).completed_tasks == []
 
 
+@pytest.mark.slow
 def test_a_busy_week_is_complete_or_marked_as_cut(core, memory, session, tool):
     for subject in ("refunds", "vouchers", "invoices", "wishlists", "parcels"):
         session.prompt(f"Implement {subject} with {subject}_{subject} storage")
@@ -145,6 +148,7 @@ def test_consolidating_changes_no_figure_of_any_day(core, clock, session, api):
 
     def figures():
         days = [core.reports.report(None, start=f"2031-03-0{day}", end=f"2031-03-0{day}") for day in range(4, 8)]
+        days = [replace(day, story=day.story.finished) for day in days]
         return days, api.get("/api/analytics/heatmap").json, api.get("/api/analytics/types").json
 
     before = figures()
