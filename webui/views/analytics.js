@@ -24,6 +24,7 @@ export function hotspots({ hotspots }) {
     label: file,
     place: project ? projectLabel(project) : "",
     count,
+    href: linkTo("file", { ...(project && { project }), path: file }),
   }));
   return card(
     "File hotspots",
