@@ -220,3 +220,10 @@ def test_what_a_hook_injected_is_not_imported(core):
     assert any(injected in line for line in file.read_text().splitlines() if "hook_additional_context" in line)
     assert core.history.read([file]).events
     assert not files_holding(core.home.root, injected)
+
+
+def test_an_old_session_has_ended_however_new_its_file_is(core, shop, tmp_path):
+    (copied := tmp_path / "copied.jsonl").write_text(turns(shop, "Add refunds", "They are written."))
+    cli("import-history", str(copied))
+    session = core.store.sessions.with_key("s")
+    assert session.completed_at == session.last_event_at

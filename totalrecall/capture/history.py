@@ -211,7 +211,7 @@ class History:
             # An earlier run may have been stopped before the summary.
             touched |= {session.id} if not run.is_live and not self._store.transcripts.version_read(name) else set()
         for session_id in touched:
-            self._close(session_id, is_over=not run.is_live and modified < self._clock() - HOUR)
+            self._close(session_id, is_live=run.is_live, modified=modified)
             yield
         if report.excluded == excluded_before and (run.is_live or not run.session):
             self._store.transcripts.mark_read(name, str(stamp))
@@ -292,11 +292,14 @@ class History:
             return (e if e.folder else replace(e, folder=well_formed(folder)) for e in chain(first, events))
         return chain(first, events)
 
-    def _close(self, session_id: int, *, is_over: bool) -> None:
+    def _close(self, session_id: int, *, is_live: bool, modified: int) -> None:
         self._store.sessions.put_in_order(session_id)
         self._deriver.summarise_own(session_id)
         session = self._store.sessions.get(session_id)
-        if is_over and session and session.completed_at is None:
+        if is_live or not session or session.completed_at is not None:
+            return
+        # A transcript that was copied or restored is new as a file, however old its session is.
+        if min(modified, session.last_event_at) < self._clock() - HOUR:
             self._store.sessions.complete(session, session.last_event_at)
 
     def _messages_in(self, key: str) -> int:
