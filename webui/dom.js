@@ -53,6 +53,21 @@ function controlsOf(parent) {
   return named;
 }
 
+/** @param {HTMLElement} parent */
+const foldsOf = (parent) =>
+  [...parent.querySelectorAll("details")].map((fold, place) => ({ fold, name: fold.id || String(place) }));
+
+/** @param {HTMLElement} parent */
+export const unfoldedIn = (parent) => foldsOf(parent).flatMap(({ fold, name }) => (fold.open ? [name] : []));
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string[]} names from `unfoldedIn`
+ */
+export function unfold(parent, names) {
+  for (const { fold, name } of foldsOf(parent)) fold.open = names.includes(name);
+}
+
 /**
  * Replaces what a node holds, and keeps the focus and whatever was unfolded.
  * @param {HTMLElement} parent
@@ -60,9 +75,9 @@ function controlsOf(parent) {
  */
 export function redraw(parent, ...children) {
   const [focused] = [...controlsOf(parent)].find(([, control]) => control === document.activeElement) ?? [];
-  const unfolded = [...parent.querySelectorAll("details")].map((details) => details.open);
+  const unfolded = unfoldedIn(parent);
   fill(parent, ...children);
-  parent.querySelectorAll("details").forEach((details, place) => (details.open = unfolded[place]));
+  unfold(parent, unfolded);
   if (focused) (controlsOf(parent).get(focused) ?? parent).focus({ preventScroll: true });
 }
 

@@ -6,9 +6,11 @@ import { connect, listen } from "./live.js";
 import { failure, loading, notice } from "./parts/basics.js";
 import { watchTooltips } from "./parts/charts.js";
 import { Stranger, dropToken, takeTokenFromAddress } from "./proof.js";
+import { enterPlace, leavePlace, returnToPlace } from "./place.js";
 import { currentRoute } from "./route.js";
 import { showMemory } from "./shell/memory-panel.js";
 import { mountShell } from "./shell/shell.js";
+import { showSearch } from "./shell/spotlight.js";
 import { applyTheme } from "./shell/theme.js";
 import { viewAt } from "./views/index.js";
 import { NotFound, get } from "./worker.js";
@@ -78,25 +80,26 @@ async function start() {
   if (!isSignedIn) return showSignedOut();
   useZone(zone);
   for (const [name, label] of labels) projectLabels.set(name, label);
-  /** @type {Map<string, number>} how far each view was scrolled when it was left */
-  const scrolled = new Map();
   const { main, showPlace } = mountShell();
   let leaving = new AbortController();
   let shown = "";
   function navigate() {
     if (!currentRoute().view) history.replaceState(null, "", isEmpty && !shown ? "#/welcome" : "#/home");
     const route = currentRoute();
-    const { memory, ...query } = route.query;
+    const { memory, search, ...query } = route.query;
     const place = JSON.stringify({ ...route, query });
+    if (shown) leavePlace(main);
+    enterPlace(place === shown);
     showMemory(memory);
+    showSearch(search);
     if (place === shown) return;
-    scrolled.set(shown, main.scrollTop);
     shown = place;
     leaving.abort();
     leaving = new AbortController();
     showPlace(viewAt(route).title);
-    showView(main, leaving.signal).then(() => place === shown && main.scrollTo(0, scrolled.get(place) ?? 0));
+    showView(main, leaving.signal).then(() => place !== shown || returnToPlace(main) || viewAt(route).arrive?.(main));
   }
+  addEventListener("pagehide", () => leavePlace(main));
   addEventListener("hashchange", navigate);
   listen(({ event }) => ["store-restored", "signed-out"].includes(event) && location.reload());
   watchTooltips();

@@ -8,7 +8,9 @@ import { queryString } from "./worker.js";
 export function currentRoute() {
   const [path, query] = location.hash.slice(1).split("?");
   const [, view = "", part = ""] = path.split("/");
-  return { view, part: part.replace(/[^\w-]/g, ""), query: Object.fromEntries(new URLSearchParams(query)) };
+  const fields = Object.fromEntries(new URLSearchParams(query));
+  if (fields.from && fields.to && fields.from > fields.to) [fields.from, fields.to] = [fields.to, fields.from];
+  return { view, part: part.replace(/[^\w-]/g, ""), query: fields };
 }
 
 /**
@@ -26,8 +28,16 @@ export function linkTo(path, query = {}) {
  */
 export function linkHere(changes) {
   const { view, part, query } = currentRoute();
-  return linkTo(part ? `${view}/${part}` : view, { ...query, memory: null, ...changes });
+  return linkTo(part ? `${view}/${part}` : view, { ...query, memory: null, search: null, ...changes });
 }
 
 /** @param {number} id a link that opens a memory beside this view */
 export const linkToMemory = (id) => linkHere({ memory: id });
+
+/**
+ * A link that opens a session's conversation at a memory.
+ * @param {number} session
+ * @param {number} at
+ * @param {string} [words] to mark there
+ */
+export const linkToStep = (session, at, words) => linkTo(`sessions/${session}`, { at, words });

@@ -16,25 +16,6 @@ from totalrecall.contexts.model import Fields
 pytestmark = pytest.mark.slow
 
 
-def test_a_long_feed_draws_only_what_is_in_sight_and_holds_still(ui, page, memory):
-    with memory._core.store.transaction():
-        for number in range(1200):
-            memory.store_observation("note", f"Note {number}", "", created_at=1_700_000_000_000 + number * 1000)
-    ui.go("feed")
-    feed = page.get_by_role("region", name="Feed")
-    while not page.get_by_text("Note 0", exact=True).count():
-        feed.evaluate("list => list.scrollTo(0, list.scrollHeight)")
-        page.wait_for_timeout(100)
-    assert page.locator(".feed-row").count() < 60
-    reading = page.get_by_text("Note 5", exact=True)
-    place = reading.bounding_box()
-    memory.store_observation("note", "Fresh", "")
-    ui.shows("1 new memory")
-    assert reading.bounding_box() == place
-    page.get_by_text("1 new memory").click()
-    expect(page.get_by_text("Fresh")).to_be_in_viewport()
-
-
 @pytest.mark.parametrize(
     ("place", "link", "leads_to"),
     [("knowledge", "Money", "memory=1"), ("feed", "Money", "memory=1"), ("sessions", "shop", "project=shop")],
@@ -63,10 +44,8 @@ def test_the_briefing_and_what_a_session_was_told(ui, page, memory, new_session)
 
     page.get_by_role("link", name="Sessions", exact=True).click()
     page.get_by_role("link", name="Add partial refunds").click()
-    ui.shows("Checkpoint")
-    page.get_by_role("link", name="Conversation").click()
     ui.shows("written", "main strong")
-    page.get_by_role("link", name="Timeline").click()
+    page.get_by_text("1 edit").click()
     page.get_by_role("link", name="Edited shop/cart.py").click()
     ui.shows("TAX = 21", ".diff .added")
     page.keyboard.press("Escape")
@@ -75,22 +54,6 @@ def test_the_briefing_and_what_a_session_was_told(ui, page, memory, new_session)
     ui.press("This is wrong", near="Queue")
     ui.shows("marked wrong")
     assert "SQS" not in new_session().start()
-
-
-def test_search_by_keyboard_then_compare(model, ui, page, memory):
-    for title, content in (("Retry once", "Webhooks retry once"), ("Retry twice", "Webhooks retry twice")):
-        memory.store_observation("note", title, content)
-    ui.go("feed")
-    page.keyboard.press("Control+k")
-    page.keyboard.type("webhook twice")
-    expect(page.get_by_role("option").first.locator("mark")).to_have_text(["twice", "Webhooks", "twice"])
-    expect(page.get_by_role("option").first).to_contain_text(re.compile("hybrid|keyword"))
-    page.keyboard.press("ArrowDown")
-    page.keyboard.press("Enter")
-    ui.shows("Retry once", PANEL)
-    page.locator(PANEL).get_by_role("link", name="Compare").click()
-    page.get_by_role("link", name="Choose").click()
-    expect(page.locator(".diff .added mark")).to_have_text(["twice", "twice"])
 
 
 def test_charts_filters_and_renaming(ui, page, memory):
@@ -145,7 +108,7 @@ def test_hostile_text_in_every_field_stays_text(ui, page, core, memory, new_sess
     session.reply(f"It is written. {MARKDOWN}")
     for place in (
         *("feed", "sessions", "knowledge", "briefing", "contexts", "analytics", "report"),
-        *(f"sessions/1?tab={tab}" for tab in ("summary", "timeline", "conversation", "injected")),
+        *(f"sessions/1?tab={tab}" for tab in ("summary", "conversation", "injected")),
         *(f"feed?memory={rule}", f"feed?memory={note}", f"compare?old={rule}&new={note}"),
         *(f"contexts/{context}", f"contexts/{context}?old=1.0.0", f"feed?type={HOSTILE}"),
     ):

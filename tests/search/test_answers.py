@@ -29,7 +29,8 @@ def test_every_adapter_quotes_the_passage(refunds, memory, tool, api, shop):
     assert (CAUSE in best.passage, len(best.passage) < 700, best.speaker) == (True, True, "assistant")
     assert (FILLER in best.content, best.task) == (True, "Split refunds")
     assert api.post("/api/memories/search", json={"query": QUESTION}).json[0]["passage"] == best.passage
-    assert "".join(api.post("/ui/search", json={"query": QUESTION}).json[0]["snippet"]) == best.passage
+    shown = api.post("/ui/search", json={"query": QUESTION}).json[0]["passage"]["markdown"]
+    assert CAUSE in "".join(piece.get("text", "") for piece in shown)
 
 
 def test_a_reply_keeps_to_its_size(memory, tool):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from totalrecall.core import Core
 from totalrecall.memory.kinds import Kind
-from totalrecall.memory.records import OBSERVATIONS, Memory, Project, Scope, Session
+from totalrecall.memory.records import OBSERVATIONS, Memory, Project, Scope, Session, Task
 from totalrecall.operations.exchanging import projects_on_hub
 from totalrecall.operations.reviewing import LoggedInjection
 
@@ -16,6 +16,13 @@ _CAUSES: dict[str, Kind] = {"prompt": "prompt", "file": "observation", "failure"
 class Lineage:
     sources: list[int]  # what it was made from
     predecessors: list[int]  # what it replaced
+
+
+@dataclass(frozen=True)
+class Steps:
+    records: list[Memory]
+    earlier: Memory | None  # the one just before them
+    later: Memory | None
 
 
 @dataclass(frozen=True)
@@ -57,10 +64,20 @@ def summary_of(core: Core, session: Session) -> Memory | None:
     return next(iter(newest(core, Scope(session_id=session.id, kinds=("summary",)), 1)), None)
 
 
-def steps_after(core: Core, session: Session, kinds: tuple[Kind, ...], step_id: int | None, limit: int) -> list[Memory]:
-    last = core.store.memories.get(step_id) if step_id else None
-    scope = Scope(session_id=session.id, kinds=kinds, history=True)
-    return core.store.memories.oldest(scope, limit, after=(last.created_at, last.id) if last else None)
+def tasks_of(core: Core, session: Session) -> list[Task]:
+    return core.store.tasks.of_session(session.id)
+
+
+def steps_around(core: Core, session: Session, sought: Memory | None, most: int) -> Steps:
+    """A long session is read in fixed stretches. This is the one that holds what is sought, or else the first."""
+    scope = Scope(session_id=session.id, kinds=("prompt", "message", *OBSERVATIONS), history=True)
+    before: Memory | None = None
+    while True:
+        found = core.store.memories.oldest(scope, most + 1, after=(before.created_at, before.id) if before else None)
+        later = found.pop() if len(found) > most else None
+        if not (later and sought and (sought.created_at, sought.id) >= (later.created_at, later.id)):
+            return Steps(found, before, later)
+        before = found[-1]
 
 
 def cause_of(core: Core, told: LoggedInjection) -> Memory | None:
@@ -72,11 +89,19 @@ def cause_of(core: Core, told: LoggedInjection) -> Memory | None:
     return next(iter(newest(core, scope, 1)), None)
 
 
-def projects_by_last_work(core: Core) -> list[Project]:
+def projects_by_last_work(core: Core, scope: Scope) -> list[Project]:
+    """Each one's size is what it holds of the scope's type and period."""
+
     def last_worked_on(project: Project) -> int:
         return max((session.last_event_at for session in core.store.sessions.recent(project.id, 1)), default=0)
 
-    return sorted(core.store.projects.all(), key=last_worked_on, reverse=True)
+    sizes = core.store.analytics.by_project(replace(scope, project_id=None))
+    projects = sorted(core.store.projects.all(), key=last_worked_on, reverse=True)
+    return [replace(project, size=sizes.get(project.id, 0)) for project in projects]
+
+
+def count_memories(core: Core, scope: Scope) -> int:
+    return core.store.analytics.count(scope)
 
 
 def is_empty(core: Core) -> bool:

@@ -26,6 +26,10 @@ class ListSessions(InProject):
         return core.store.sessions.recent(self.project_id(core), self.limit)
 
 
+def reopen_command_of(session: Session) -> str | None:
+    return next((editor.reopen_command(session.key) for editor in EDITORS if editor.name == session.editor), None)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Resume(InProject):
     """The latest checkpoint of one session, or else of the project."""
@@ -40,8 +44,7 @@ class Resume(InProject):
         for summary in core.store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1):
             steps = checkpoint.next_steps and unticked_lines(core.store, summary.id, checkpoint.next_steps)
             checkpoint = replace(checkpoint, next_steps=steps or None)
-        commands = (editor.reopen_command(session.key) for editor in EDITORS if editor.name == session.editor)
-        return replace(checkpoint, reopen_command=next(commands, None))
+        return replace(checkpoint, reopen_command=reopen_command_of(session))
 
     def _latest(self, core: Core) -> Checkpoint | None:
         checkpoints = core.store.checkpoints

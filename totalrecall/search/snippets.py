@@ -7,6 +7,9 @@ from totalrecall.search.query import parse
 
 _STEM = 5  # characters; enough for "rounding" to find "rounds"
 _LEAD = 40
+# Each hump of an identifier is a word, as it is to the index.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=[a-z])(?=[A-Z]))"
+_WORD_REST = r"(?:[a-z]+|(?<=[A-Z])[A-Z]+(?![a-z]))?"
 
 
 def _stems(query: str) -> str:
@@ -15,7 +18,7 @@ def _stems(query: str) -> str:
 
 def highlighted(text: str, query: str) -> list[str]:
     """Plain text and words of the query, in turn."""
-    return re.split(rf"((?<![a-z0-9])(?:{_stems(query)})[a-z]*)", text, flags=re.IGNORECASE)
+    return re.split(rf"({_WORD_START}(?i:{_stems(query)}){_WORD_REST})", text)
 
 
 def snippet(title: str, content: str, query: str, limit: int) -> str:

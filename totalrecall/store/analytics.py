@@ -55,6 +55,9 @@ class Analytics:
     def by_kind(self, scope: Scope) -> dict[str, int]:
         return dict(self._from_tallies("kind, sum(count)", _STORED, scope, "GROUP BY 1"))
 
+    def by_project(self, scope: Scope) -> dict[int, int]:
+        return dict(self._from_tallies("project_id, sum(count)", _STORED, scope, "GROUP BY 1"))
+
     def by_type(self, scope: Scope, *, with_folded: bool = False) -> list[tuple[str, int]]:
         return self._commonest(_HAPPENED if with_folded else _STORED, scope, -1)
 

@@ -44,6 +44,11 @@ def _originals(memory: Memory) -> list[list[int]]:
     return [*([memory.created_at, 0] for _ in details.folded), [memory.created_at, memory.tokens]]
 
 
+def folded_texts(memory: Memory) -> list[str]:
+    """The text of each entry that it holds, oldest first."""
+    return memory.content.split(_SEPARATOR) if memory.details_as(Observation).folded else [memory.content]
+
+
 def _words(text: str) -> set[str]:
     return {word for word in content_words(text[:2000]) if not word.isdecimal()}
 

@@ -6,6 +6,7 @@ const SPARE_ROWS = 12;
 const LOAD_AHEAD_ROWS = 100;
 
 /** @typedef {{key: string, version?: unknown, draw: () => HTMLElement}} Row */
+/** @typedef {{key: string, below: number}} Anchor a row, and how far below the top it stands */
 
 /**
  * @param {string} label
@@ -66,6 +67,21 @@ export function longList(label, onScroll, signal) {
     draw();
   }
 
+  /** @returns {Anchor | undefined} the second row in sight, as the first may be a heading that stays on top */
+  function anchor() {
+    const place = Math.floor(node.scrollTop / rowHeight()) + 1;
+    return node.scrollTop && rows[place]
+      ? { key: rows[place].key, below: place * rowHeight() - node.scrollTop }
+      : undefined;
+  }
+
+  /** @param {Anchor} sought @returns {boolean} whether its row is there */
+  function scrollTo(sought) {
+    const place = rows.findIndex(({ key }) => key === sought.key);
+    if (place >= 0) node.scrollTop = place * rowHeight() - sought.below;
+    return place >= 0;
+  }
+
   node.addEventListener("scroll", () => {
     draw();
     onScroll();
@@ -76,6 +92,8 @@ export function longList(label, onScroll, signal) {
   return {
     node,
     show,
+    anchor,
+    scrollTo,
     isNearEnd: () => (node.scrollTop + node.clientHeight) / rowHeight() > rows.length - LOAD_AHEAD_ROWS,
   };
 }

@@ -56,6 +56,12 @@ export function tickBox(isTicked) {
   });
 }
 
+/** @param {{diff?: DiffLine[], markdown?: Piece[], text?: Marked}} body a memory's content, in the form that suits it */
+export function bodyOf(body) {
+  if (body.diff) return diff(body.diff);
+  return body.markdown ? markdown(body.markdown) : body.text && el("pre", "", marked(body.text));
+}
+
 /** @param {Marked} parts */
 export function marked(parts) {
   return parts.map((text, place) => (place % 2 ? el("mark", "", text) : text));
@@ -63,7 +69,7 @@ export function marked(parts) {
 
 /** @param {DiffLine[]} lines */
 export function diff(lines) {
-  if (!lines.some(({ sign }) => sign !== " ")) return el("p", "none", "The two are the same.");
+  if (!lines.length) return el("p", "none", "The two are the same.");
   const isNumbered = lines.some((line) => line.old || line.new);
   const rows = lines.map((line) =>
     el(

@@ -16,8 +16,8 @@ import {
   writeDownButton,
   wrongButton,
 } from "../parts/memories.js";
-import { diff, markdown, outsideLinks } from "../parts/text.js";
-import { currentRoute, linkHere, linkTo, linkToMemory } from "../route.js";
+import { bodyOf, outsideLinks } from "../parts/text.js";
+import { currentRoute, linkHere, linkTo, linkToMemory, linkToStep } from "../route.js";
 import { get } from "../worker.js";
 
 /** @type {Record<string, string>} */
@@ -58,7 +58,7 @@ function content(shown) {
   return [
     el("div", "memory-line", typeBadge(memory), el("span", "quiet", `#${memory.id}`), standing(memory)),
     !isSaid && el("h2", "", memory.title),
-    body.diff ? diff(body.diff) : body.markdown ? markdown(body.markdown) : body.text && el("pre", "", body.text),
+    bodyOf(body),
     facts({
       Why: memory.details.reason,
       Alternatives: memory.details.alternatives?.join("; "),
@@ -79,7 +79,7 @@ function content(shown) {
       Replaces: links(shown.predecessors),
       "Replaced by": links(memory.replaced_by ? [memory.replaced_by] : []),
       Session:
-        shown.session_id && el("a", { href: linkTo(`sessions/${shown.session_id}`) }, `Session ${shown.session_id}`),
+        shown.session_id && el("a", { href: linkToStep(shown.session_id, memory.id) }, `Session ${shown.session_id}`),
       Opened: memory.use_count > 0 && count(memory.use_count, "time"),
     }),
     actions(shown),

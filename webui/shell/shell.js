@@ -31,7 +31,7 @@ export function mountShell() {
   const shortcut = el("kbd", "", /Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K");
   const search = el(
     "button",
-    { class: "search-button", title: "Search", click: openSpotlight },
+    { class: "search-button", title: "Search", click: () => openSpotlight() },
     icon("search"),
     el("span", "", "Search"),
     shortcut,

@@ -53,17 +53,17 @@ function viewLinks(data) {
   );
 }
 
-/** @param {Project[]} projects */
-function projectLinks(projects) {
+/** @param {{projects: Project[], everywhere: number}} data */
+function projectLinks({ projects, everywhere }) {
   const { view, query } = currentRoute();
-  const all = { name: "", display_name: "All projects", size: projects.reduce((sum, { size }) => sum + size, 0) };
+  const all = { name: "", display_name: "All projects", size: everywhere };
   return [all, ...projects].map((project) => {
     const isChosen = project.name === (query.project ?? "");
     const href = linkTo(view, {
       project: project.name,
       from: query.from,
       to: query.to,
-      type: query.type,
+      type: view === "feed" ? query.type : null,
       tab: query.tab,
     });
     return el(
@@ -83,8 +83,9 @@ function projectLinks(projects) {
 /** @param {{type: string, count: number}[]} types */
 function typeLinks(types) {
   const { type: chosen, from, to } = currentRoute().query;
-  if (!types.length) return el("p", "quiet", "None yet");
-  return types.map(({ type, count }) =>
+  const empty = chosen && !types.some(({ type }) => type === chosen) ? [{ type: chosen, count: 0 }] : [];
+  if (!types.length && !chosen) return el("p", "quiet", "None");
+  return [...types, ...empty].map(({ type, count }) =>
     el(
       "a",
       {
@@ -112,21 +113,44 @@ function dateLinks() {
   );
 }
 
-/** @param {"from" | "to"} name */
-function dateInput(name) {
-  const input = el("input", { type: "date", min: "1970-01-02", max: "2999-12-31" });
-  // While a year is being typed, it passes through dates that are not valid.
-  input.addEventListener(
-    "change",
-    () => input.validity.valid && (location.hash = linkWithDates({ [name]: input.value })),
-  );
-  return input;
+function dateInputs() {
+  const [from, to] = [1, 2].map(() => el("input", { type: "date", min: "1970-01-02", max: "2999-12-31" }));
+  const node = el("div", "", el("label", "date", "From", from), el("label", "date", "To", to));
+  /** @param {EventTarget | null} focused dates in the wrong order are swapped, but not under the user's hands */
+  function show(focused = document.activeElement) {
+    if (focused === from || focused === to) return;
+    from.value = currentRoute().query.from ?? "";
+    to.value = currentRoute().query.to ?? "";
+  }
+  node.addEventListener("change", () => {
+    // While a year is being typed, it passes through dates that are not valid.
+    if (from.validity.valid && to.validity.valid) location.hash = linkWithDates({ from: from.value, to: to.value });
+  });
+  node.addEventListener("focusout", ({ relatedTarget }) => show(relatedTarget));
+  return { node, show };
+}
+
+/** @param {any} data sessions, and what they were told, have no type */
+function figuresOf({ memories, overview, tokens }) {
+  const { type } = currentRoute().query;
+  return facts({
+    Memories: number(memories),
+    Sessions: !type && number(overview.sessions),
+    Knowledge: !type && number(overview.knowledge_count),
+    "Tokens captured": `≈ ${compact(tokens.captured)}`,
+    "Tokens injected": !type && `≈ ${compact(tokens.injected)}`,
+  });
+}
+
+function filters() {
+  const { project, type, from, to } = currentRoute().query;
+  return { project, type, from, to };
 }
 
 export function mountSidebar() {
   const views = el("nav", { class: "links", "aria-label": "Views" });
   const [projects, types, dates, totals] = ["links projects", "chips", "chips", ""].map((look) => el("div", look));
-  const inputs = { from: dateInput("from"), to: dateInput("to") };
+  const inputs = dateInputs();
   const node = el(
     "aside",
     { class: "sidebar", "aria-label": "Sidebar" },
@@ -138,8 +162,7 @@ export function mountSidebar() {
     types,
     el("h2", "", "Dates"),
     dates,
-    el("label", "date", "From", inputs.from),
-    el("label", "date", "To", inputs.to),
+    inputs.node,
     el("h2", "", "Figures"),
     totals,
   );
@@ -153,34 +176,22 @@ export function mountSidebar() {
     drawn = now;
     redraw(views, viewLinks(data));
     redraw(dates, dateLinks());
-    for (const [name, input] of Object.entries(inputs)) {
-      if (input !== document.activeElement) input.value = currentRoute().query[name] ?? "";
-    }
+    inputs.show();
     if (!data) return;
     const isFirst = !projects.children.length;
-    redraw(projects, projectLinks(data.projects));
+    redraw(projects, projectLinks(data));
     if (isFirst) projects.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     redraw(types, typeLinks(data.types));
-    redraw(
-      totals,
-      facts({
-        Sessions: number(data.overview.sessions),
-        Observations: number(data.overview.observations),
-        Knowledge: number(data.overview.knowledge_count),
-        "Tokens captured": `≈ ${compact(data.tokens.captured)}`,
-        "Tokens injected": `≈ ${compact(data.tokens.injected)}`,
-      }),
-    );
+    redraw(totals, figuresOf(data));
   }
 
   async function refresh() {
     await released(node);
     draw();
-    const asked = location.hash;
-    const { project, from, to } = currentRoute().query;
-    const answer = await get("/ui/sidebar", { project, from, to }).catch(() => data); // the view shows the failure
+    const asked = filters();
+    const answer = await get("/ui/sidebar", asked).catch(() => data); // the view shows the failure
     await released(node);
-    if (asked === location.hash || !data) data = answer;
+    if (JSON.stringify(asked) === JSON.stringify(filters()) || !data) data = answer;
     draw();
   }
 

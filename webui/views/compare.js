@@ -44,11 +44,29 @@ function side(heading, name, memory) {
   );
 }
 
+/** @param {any} shown */
+function difference({ old, new: changed, diff: lines, edits, folded }) {
+  if (folded) return card(`Both were folded into #${old.id}, which holds`, null, diff(folded));
+  const swap = el("a", { href: linkHere({ old: changed.id, new: old.id }) }, "Swap");
+  if (!edits) return card("Difference", swap, diff(lines));
+  const remark = lines ? "Both left the same text." : "They changed different lines, so each is shown by itself.";
+  return [
+    el(
+      "div",
+      "two",
+      card(`What #${old.id} changed`, null, diff(edits[0])),
+      card(`What #${changed.id} changed`, null, diff(edits[1])),
+    ),
+    card("Difference in what they left", swap, lines?.length ? diff(lines) : el("p", "none", remark)),
+  ];
+}
+
 /** @type {import("./index.js").View} */
 export const compare = {
   title: "Compare",
   load: ({ query }) => get("/ui/compare", { project: query.project, old: query.old, new: query.new }),
-  render({ old, new: changed, diff: lines, candidates }) {
+  render(shown) {
+    const { old, new: changed, candidates = [] } = shown;
     const rows = candidates.map((/** @type {Memory} */ memory) =>
       row(
         memoryLine(memory),
@@ -58,8 +76,8 @@ export const compare = {
     );
     return page(
       el("div", "two", side("Before", "old", old), side("After", "new", changed)),
-      lines
-        ? card("Difference", el("a", { href: linkHere({ old: changed.id, new: old.id }) }, "Swap"), diff(lines))
+      old && changed
+        ? difference(shown)
         : card(
             old || changed ? "Others of its type" : "Latest summaries",
             el("span", "quiet", "Any memory's panel has Compare"),

@@ -6,6 +6,7 @@ import { listen } from "../live.js";
 import { button, failure, loading, notice, page, typeBadge } from "../parts/basics.js";
 import { longList } from "../parts/long-list.js";
 import { titleOf } from "../parts/memories.js";
+import { kept } from "../place.js";
 import { currentRoute, linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
 
@@ -134,7 +135,8 @@ function liveFeed({ project, type, from, to }, signal) {
   /** @type {Map<number, Item | null>} what the live feed has said since the last drawing; null is gone */
   const changes = new Map();
   /** @type {Set<number>} */
-  const unfolded = new Set();
+  const unfolded = new Set(kept().runs);
+  let { feed: returningTo } = kept();
   /** @type {string | null | undefined} null once all is loaded */
   let cursor;
   let isLoading = false;
@@ -146,7 +148,20 @@ function liveFeed({ project, type, from, to }, signal) {
   newer.classList.add("newer");
   newer.hidden = true;
 
+  /** After Back or a reload, pages are loaded until the row that was being read is there, or was passed. */
+  function goBack() {
+    if (!returningTo) return;
+    const isPassed = cursor === null || items[items.length - 1].created_at_epoch < returningTo.oldest;
+    if (list.scrollTo(returningTo.anchor) || isPassed) returningTo = undefined;
+    else loadMore();
+  }
+
   function onScroll() {
+    if (!returningTo && !signal.aborted) {
+      const anchor = list.anchor();
+      kept().feed = anchor && { anchor, oldest: items[items.length - 1].created_at_epoch };
+      kept().runs = [...unfolded];
+    }
     if (!list.node.scrollTop) unseen = 0;
     fill(newer, `↑ ${count(unseen, "new memory", "new memories")}`).hidden = !unseen;
     if (list.isNearEnd()) loadMore();
@@ -176,6 +191,7 @@ function liveFeed({ project, type, from, to }, signal) {
       cursor = older.next_cursor;
       isLoading = false;
       draw();
+      goBack();
       takeChanges();
     } catch (error) {
       isLoading = false;

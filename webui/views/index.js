@@ -22,6 +22,7 @@ import { welcome } from "./welcome.js";
  * @property {string} title
  * @property {(route: Route) => Promise<any>} load called again after every change in the store
  * @property {(data: any, route: Route, signal: AbortSignal) => Node} render called when `load` gives something new
+ * @property {(main: HTMLElement) => void} [arrive] called once it is first drawn, unless the user has come back to it
  * @property {boolean} [isPolled] it also shows what the live feed does not announce
  */
 

@@ -1,8 +1,9 @@
 /** The list of sessions. */
 
 import { el } from "../dom.js";
-import { ago, count, duration, number, projectLabel, unmarked } from "../format.js";
+import { ago, count, duration, number, projectLabel } from "../format.js";
 import { badge, card, dotted, figures, list, page, row } from "../parts/basics.js";
+import { markdownLine } from "../parts/text.js";
 import { linkHere, linkTo } from "../route.js";
 import { get } from "../worker.js";
 
@@ -11,6 +12,9 @@ const ACTIVE_MS = 30 * 60_000;
 /** @param {any} session */
 export const lengthOf = (session) => duration(session.minutes);
 
+/** @param {any} session */
+export const titleOf = ({ id, title }) => (title.length ? markdownLine(title) : `Session ${id}`);
+
 /** @param {any} session an editor that is closed may never say so */
 export function activeBadge(session) {
   return session.completed_at === null && Date.now() - session.last_event_at < ACTIVE_MS && badge("active", "good");
@@ -18,13 +22,13 @@ export function activeBadge(session) {
 
 /** @param {any} session */
 function sessionRow(session) {
-  const title = el("a", { href: linkTo(`sessions/${session.id}`) }, session.title || `Session ${session.id}`);
+  const title = el("a", { href: linkTo(`sessions/${session.id}`) }, titleOf(session));
   const size = `${count(session.prompts, "prompt")}, ${count(session.size, "memory", "memories")}`;
   const editor = session.is_scripted ? `${session.editor}, scripted` : session.editor;
   return row(
     el("span", "memory-line", title, activeBadge(session), session.is_failing && badge("left failing", "bad")),
     [
-      el("div", "clipped", unmarked(session.outcome)),
+      el("div", "clipped", markdownLine(session.outcome)),
       el("small", "", dotted(projectLabel(session.project), session.branch, editor, size, lengthOf(session))),
     ],
     el("span", "quiet", ago(session.last_event_at)),

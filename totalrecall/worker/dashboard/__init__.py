@@ -1,5 +1,27 @@
 """The routes under /ui, which give each view of the dashboard what it shows. They are no public API."""
 
-from totalrecall.worker.dashboard import briefing, contexts, files, home, memories, reports, sessions, system
+from totalrecall.worker.dashboard import (
+    briefing,
+    comparing,
+    contexts,
+    files,
+    home,
+    memories,
+    reports,
+    searching,
+    sessions,
+    system,
+)
 
-BLUEPRINTS = (briefing.api, contexts.api, files.api, home.api, memories.api, reports.api, sessions.api, system.api)
+BLUEPRINTS = (
+    briefing.api,
+    comparing.api,
+    contexts.api,
+    files.api,
+    home.api,
+    memories.api,
+    reports.api,
+    searching.api,
+    sessions.api,
+    system.api,
+)

@@ -56,6 +56,11 @@ def line(text: str, query: str = "") -> list[Piece]:
     return _marked(kept[:-1] if kept and kept[-1] is _SPACE else kept, query)
 
 
+def plain(text: str, query: str = "") -> list[Piece]:
+    """For a line that is no Markdown, such as a command."""
+    return _marked([{"text": text}], query)
+
+
 def _marked(pieces: Iterable[Piece], query: str) -> list[Piece]:
     found: list[Piece] = []
     for piece in pieces:

@@ -1,27 +1,29 @@
 """What the session views show."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from totalrecall.editors import EDITORS
+from totalrecall.errors import NotFound
 from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
-from totalrecall.memory.kinds import Kind, Summary
-from totalrecall.memory.records import Session
+from totalrecall.memory.kinds import SUMMARY_FIELDS, Summary
+from totalrecall.memory.records import MAX_QUERY, Memory, Session, Task
 from totalrecall.operations import dashboard
 from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.operations.reviewing import ListInjections, LoggedInjection
-from totalrecall.operations.sessions import Resume
-from totalrecall.sdk.results import Entry
+from totalrecall.operations.sessions import Resume, reopen_command_of
 from totalrecall.worker.api.common import ById, Filtered, Id, respond
 from totalrecall.worker.dashboard import pieces
+from totalrecall.worker.dashboard.conversation import Conversation
 from totalrecall.worker.dashboard.memories import list_entry
 from totalrecall.worker.state import core
 
 _SESSIONS = 30
-_STEPS = 200
+_STEPS = 1000
 _INJECTIONS = 200
 _EDITORS = {editor.name: editor.label for editor in EDITORS}
 
@@ -32,9 +34,10 @@ class SessionsPage(Filtered):
     before: Id | None = None
 
 
-class Tab(BaseModel):
-    tab: Literal["summary", "timeline", "conversation", "injected"] = "summary"
-    after: Id | None = None
+class Place(BaseModel):
+    tab: Literal["conversation", "summary", "injected"] = "conversation"
+    at: Id | None = None
+    words: str = Field("", max_length=MAX_QUERY)
 
 
 def _described(session: Session) -> dict[str, Any]:
@@ -42,8 +45,8 @@ def _described(session: Session) -> dict[str, Any]:
     details = summary.details_as(Summary) if summary else Summary()
     return vars(session) | {
         "editor": _EDITORS.get(session.editor or "", session.editor),
-        "title": summary.title if summary else one_line(core().reading.first_prompt(session), 120),
-        "outcome": one_line(details.completed, 240),
+        "title": pieces.line(summary.title if summary else one_line(core().reading.first_prompt(session), 120)),
+        "outcome": pieces.line(one_line(details.completed, 240)),
         "minutes": core().reports.minutes_worked(session.id),
         "is_failing": bool(details.failing),
     }
@@ -53,6 +56,7 @@ def _injection(told: LoggedInjection) -> dict[str, Any]:
     found = {memory.id: list_entry(memory) for memory in dashboard.memories_with_ids(core(), told.scores)}
     cause = dashboard.cause_of(core(), told)
     return {
+        "id": told.id,
         "trigger": told.trigger,
         "created_at": told.created_at,
         "tokens": told.bytes // CHARACTERS_PER_TOKEN,
@@ -61,15 +65,47 @@ def _injection(told: LoggedInjection) -> dict[str, Any]:
     }
 
 
-def _steps(session: Session, query: Tab) -> dict[str, Any]:
-    said: tuple[Kind, ...] = ("prompt", "message")
-    kinds = said if query.tab == "conversation" else (*said, "observation", "knowledge")
-    found = dashboard.steps_after(core(), session, kinds, query.after, _STEPS + 1)
-    steps = [
-        vars(list_entry(step)) | ({"markdown": pieces.markdown(step.content)} if query.tab == "conversation" else {})
-        for step in found[:_STEPS]
-    ]
-    return {"steps": steps, "next": found[_STEPS - 1].id if len(found) > _STEPS else None}
+def _task(task: Task) -> dict[str, Any]:
+    return {
+        "id": task.opened_by,
+        "title": pieces.line(task.title),
+        "started_at": task.started_at,
+        "files": len(task.files),
+        "commits": len(task.commits),
+        "pull_requests": [request.name for request in task.pull_requests if request.name],
+    }
+
+
+def _conversation(session: Session, place: Place, told: list[LoggedInjection]) -> dict[str, Any]:
+    sought = None
+    with suppress(NotFound):  # a link may outlive what it leads to
+        sought = dashboard.look_at(core(), place.at) if place.at else None
+    sought = sought if sought and sought.session_id == session.id else None
+    steps, tasks = dashboard.steps_around(core(), session, sought, _STEPS), dashboard.tasks_of(core(), session)
+    if steps.earlier:
+        told = [injection for injection in told if injection.created_at >= steps.records[0].created_at]
+    if steps.later:
+        told = [injection for injection in told if injection.created_at < steps.later.created_at]
+    return {
+        "tasks": list(map(_task, tasks)),
+        "chapters": Conversation(sought.id if sought else None, place.words).by_task(steps.records, tasks, told),
+        "sought": sought and sought.id,
+        "earlier": steps.earlier and steps.earlier.id,
+        "later": steps.later and steps.later.id,
+    }
+
+
+def _overview(session: Session, summary: Memory | None) -> dict[str, Any]:
+    def drawn(record: object, names: tuple[str, ...]) -> dict[str, Any]:
+        return {name: pieces.markdown(text) for name in names if (text := getattr(record, name))}
+
+    shown: dict[str, Any] = {}
+    if summary:
+        shown["summary"] = drawn(summary.details, SUMMARY_FIELDS) | {"id": summary.id, "files": summary.files_modified}
+    if checkpoint := Resume(session_id=session.id).run(core()):
+        texts = drawn(checkpoint, ("task", "progress", "next_steps", "open_questions"))
+        shown["checkpoint"] = texts | {"created_at": checkpoint.created_at, "files": checkpoint.relevant_files}
+    return shown
 
 
 @api.get("/sessions")
@@ -87,16 +123,19 @@ def sessions(query: SessionsPage) -> Response:
 
 
 @api.get("/sessions/<id>")
-def one_session(path: ById, query: Tab) -> Response:
+def one_session(path: ById, query: Place) -> Response:
     session = core().save.session_with_id(path.id)
     summary = dashboard.summary_of(core(), session)
-    shown: dict[str, Any] = {"session": _described(session), "summary": summary and Entry.of(summary)}
-    shown["github"] = addresses_by_label(core(), session=session.key)
+    shown: dict[str, Any] = {
+        "session": _described(session),
+        "files_changed": len(summary.files_modified) if summary else 0,
+        "reopen_command": reopen_command_of(session),
+        "github": addresses_by_label(core(), session=session.key),
+    }
     if query.tab == "summary":
-        shown["checkpoint"] = Resume(session_id=session.id).run(core())
-    elif query.tab == "injected":
-        told = ListInjections(session_id=session.id, limit=_INJECTIONS).run(core())
-        shown["injections"] = list(map(_injection, reversed(told)))
-    else:
-        shown |= _steps(session, query)
+        return respond(shown | _overview(session, summary))
+    told = ListInjections(session_id=session.id, limit=_INJECTIONS).run(core())[::-1]
+    shown["injections"] = list(map(_injection, told))
+    if query.tab == "conversation":
+        shown |= _conversation(session, query, told)
     return respond(shown)

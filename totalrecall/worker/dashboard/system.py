@@ -1,6 +1,7 @@
 """What the sidebar and the health view show, and the switches there."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal, get_args
 
 from flask import Response
@@ -91,10 +92,12 @@ def access() -> Response:
 @api.get("/sidebar")
 def sidebar(query: Filtered) -> Response:
     scope, status = query.scope(), core().health.status()
-    types = dashboard.count_by_type(core(), scope)
+    types = dashboard.count_by_type(core(), replace(scope, type=None))
     return respond(
         {
-            "projects": dashboard.projects_by_last_work(core()),
+            "projects": dashboard.projects_by_last_work(core(), scope),
+            "everywhere": dashboard.count_memories(core(), replace(scope, project_id=None)),
+            "memories": dashboard.count_memories(core(), scope),
             "types": [{"type": name, "count": count} for name, count in types[:_TYPES]],
             "overview": core().reports.overview(scope),
             "tokens": core().reports.tokens(scope),

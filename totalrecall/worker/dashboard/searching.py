@@ -1,0 +1,71 @@
+"""What search shows: each result's best passage, under its own title or that of its task."""
+
+import re
+from contextlib import suppress
+
+from flask import Response
+from flask_openapi3.blueprint import APIBlueprint
+
+from totalrecall.errors import NotFound
+from totalrecall.language.text import one_line
+from totalrecall.memory.records import Memory
+from totalrecall.operations import dashboard
+from totalrecall.operations.searching import Search
+from totalrecall.recall.answers import speaker_of
+from totalrecall.search.ranking import Hit
+from totalrecall.search.snippets import highlighted
+from totalrecall.worker.api.common import caught_up, respond
+from totalrecall.worker.api.memories import SearchRequest
+from totalrecall.worker.dashboard import pieces
+from totalrecall.worker.dashboard.bodies import is_printed, markdown_of
+from totalrecall.worker.state import core
+
+_TITLE = 140
+_PRINTED_LINES = 4
+_PRINTED_LINE = 300
+_TABLE_RULE = re.compile(r"^\|[ :|-]+$", re.MULTILINE)
+
+api = APIBlueprint("ui_searching", __name__, url_prefix="/ui", doc_ui=False)
+
+
+@api.post("/search")
+def search(body: SearchRequest) -> Response:
+    """`#8443` is first an id. A bare number is first text, such as a port."""
+    asked = body.build(Search)
+    found = [_shown(hit, asked.query) for hit in asked.run(caught_up())]
+    if number := re.fullmatch(r"(#?)([0-9]{1,15})", asked.query.strip()):
+        with suppress(NotFound):
+            named = _shown(Hit(dashboard.look_at(core(), int(number[2])), 1, "keyword", {}), "") | {"source": "id"}
+            others = [hit for hit in found if hit["id"] != named["id"]]
+            if number[1]:
+                found = [named, *others]
+            elif others == found:
+                found.append(named)
+    return respond(found)
+
+
+def _shown(hit: Hit, words: str) -> dict[str, object]:
+    memory = hit.memory
+    is_made_from_its_text = memory.kind in ("prompt", "message", "summary")
+    title = one_line((hit.task.title if hit.task else "") if is_made_from_its_text else memory.title, _TITLE)
+    fields = {name: getattr(memory, name) for name in ("id", "kind", "type", "project", "session_id", "created_at")}
+    return fields | {
+        "title": pieces.plain(title, words) if is_printed(memory) else pieces.line(title, words),
+        "passage": _passage(memory, hit.passage.text, hit.passage.is_code, words),
+        "source": hit.source,
+        "speaker": speaker_of(memory),
+        "reversed_by": hit.reversed_by,
+    }
+
+
+def _passage(memory: Memory, text: str, is_code: bool, words: str) -> dict[str, object]:
+    if text == memory.title and memory.kind not in ("prompt", "message", "summary"):
+        return {}
+    if is_printed(memory) or (is_code and "```" not in text):
+        lines = [line[:_PRINTED_LINE] for line in text.splitlines() if line.strip()]
+        first = next((place for place, line in enumerate(lines) if len(highlighted(line, words)) > 1), 0)
+        return {"text": highlighted("\n".join(lines[first : first + _PRINTED_LINES]), words)}
+    if text.startswith("|") and not _TABLE_RULE.search(text):  # rows that were cut off from their heading
+        columns = max(text.partition("\n")[0].count("|") - 1, 1)
+        text = f"{'| ' * columns}|\n{'|-' * columns}|\n{text}"
+    return {"markdown": markdown_of(memory, text, words)}

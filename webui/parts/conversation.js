@@ -1,0 +1,172 @@
+/** A session as a conversation, by task. */
+
+import { el } from "../dom.js";
+import { count, time, when } from "../format.js";
+import { linkHere, linkToMemory } from "../route.js";
+import { badge, dotted, notice, typeBadge } from "./basics.js";
+import { injection } from "./injection.js";
+import { bodyOf, markdown, markdownLine, tickBox } from "./text.js";
+
+/** @typedef {import("../dom.js").Child} Child */
+
+/** @type {Map<string, [string, string?]>} what a run's calls are counted as, by their type */
+const CALLS = new Map([
+  ["file-write", ["edit"]],
+  ["command", ["command"]],
+  ["file-read", ["read"]],
+  ["research", ["search", "searches"]],
+  ["delegation", ["subagent"]],
+]);
+/** @type {Record<string, "good" | "bad">} */
+const PLAN_TONES = { approved: "good", rejected: "bad" };
+const ABOVE_A_MATCH = 120; // pixels
+
+/** @param {any} step */
+const retired = (step) => step.is_retired && badge("no longer recalled", "bad");
+
+/**
+ * @param {any} step
+ * @param {Child} heading
+ * @param {...Child} content
+ */
+function turn(step, heading, ...content) {
+  const toggle = el("summary", "", el("span", "", "Show all"), el("span", "", "Show less"));
+  return el(
+    "div",
+    { class: `turn ${step.look}`, id: `step-${step.id}` },
+    el("p", "speaker", heading, el("a", { class: "quiet", href: linkToMemory(step.id) }, time(step.at)), retired(step)),
+    ...content,
+    step.is_long && el("details", { class: "rest", id: `rest-${step.id}` }, toggle),
+  );
+}
+
+/** @param {any} step */
+function call(step) {
+  return el(
+    "div",
+    { class: `call ${step.has_failed ? "failed" : ""}`, id: `step-${step.id}` },
+    el("a", { href: linkToMemory(step.id) }, typeBadge(step), el("span", "clipped", step.title), retired(step)),
+    step.body && bodyOf(step.body),
+  );
+}
+
+/** @param {any} work */
+function run({ id, steps }) {
+  /** @type {any[]} */
+  const calls = steps.filter((/** @type {any} */ step) => step.look === "call");
+  const counted = [...CALLS].map(([type, names]) => {
+    const many = calls.filter((step) => step.type === type).length;
+    return many > 0 && count(many, ...names);
+  });
+  const others = calls.filter((step) => !CALLS.has(step.type)).length;
+  const failures = calls.filter((step) => step.has_failed).length;
+  const summary = el(
+    "summary",
+    "quiet",
+    dotted(...counted, others > 0 && count(others, "other step")),
+    failures > 0 && badge(`${failures} failed`, "bad"),
+  );
+  return el("details", { class: "work", id: `work-${id}` }, summary, el("div", "", steps.map(part)));
+}
+
+/** @param {{text: import("./text.js").Piece[], state: string}} item */
+function todo({ text, state }) {
+  const mark = (state === "in_progress" && badge("in progress", "accent")) || (state === "cancelled" && badge(state));
+  return el("li", "", tickBox(state === "completed"), markdownLine(text), " ", mark);
+}
+
+/** @type {Record<string, (step: any) => HTMLElement>} */
+const LOOKS = {
+  prompt: (step) =>
+    turn(step, "You", step.about.length > 0 && el("p", "quiet", markdownLine(step.about)), markdown(step.markdown)),
+  reply: (step) => turn(step, "Assistant", markdown(step.markdown)),
+  document(step) {
+    const heading = step.status
+      ? ["Plan", badge(step.status, PLAN_TONES[step.status])]
+      : "The assistant's summary, when its context was full";
+    return turn(step, heading, markdown(step.markdown));
+  },
+  todos(step) {
+    const done = step.items.filter((/** @type {any} */ item) => item.state === "completed").length;
+    const items = el("div", "markdown", el("ul", "", step.items.map(todo)));
+    return turn(step, `To-do list, ${done} of ${step.items.length} done`, items);
+  },
+  remark: (step) => el("div", { class: "remark", id: `step-${step.id}` }, markdown(step.markdown)),
+  call,
+  milestone: call,
+  work: run,
+};
+
+/** @param {any} step */
+const part = (step) => LOOKS[step.look](step);
+
+/** @param {any} told */
+function foldedInjection(told) {
+  const what = told.memories.length ? count(told.memories.length, "memory", "memories") : "a warning";
+  return el(
+    "details",
+    { class: "work told", id: `told-${told.id}` },
+    el("summary", "", `Total Recall passed on ${what}`),
+    injection(told),
+  );
+}
+
+/** @param {any} task */
+function aboutTask({ started_at: startedAt, files, commits, pull_requests: requests }) {
+  return dotted(
+    when(startedAt),
+    files > 0 && `${count(files, "file")} changed`,
+    commits > 0 && count(commits, "commit"),
+    ...requests.map((/** @type {string} */ name) => `pull request ${name}`),
+  );
+}
+
+/** @param {any[]} tasks */
+function outline(tasks) {
+  const links = tasks.map(({ id, title }) =>
+    el("li", "", el("a", { href: linkHere({ at: id, words: null }) }, markdownLine(title))),
+  );
+  return el("nav", { class: "outline", "aria-label": "Tasks" }, el("h2", "quiet", "Tasks"), el("ol", "", links));
+}
+
+/** @param {{tasks: any[], chapters: any[], injections: any[], sought: number, earlier: number, later: number}} shown */
+export function conversation({ tasks, chapters, injections, sought, earlier, later }) {
+  if (!chapters.length) return notice("Nothing was said", "No prompt, reply or tool call was recorded.");
+  const sections = chapters.map(({ task: opening, parts }) => {
+    const task = tasks.find(({ id }) => id === opening);
+    return el(
+      "section",
+      "chapter",
+      task && el("div", "chapter-head", el("h2", "", markdownLine(task.title)), el("small", "quiet", aboutTask(task))),
+      parts.map((/** @type {any} */ step) =>
+        step.look === "told" ? foldedInjection(injections.find(({ id }) => id === step.id)) : part(step),
+      ),
+    );
+  });
+  /** @type {(label: string, at: number) => Child} */
+  const more = (label, at) =>
+    at && el("p", "", el("a", { class: "button", href: linkHere({ at, words: null }) }, label));
+  const text = el("div", "chapters", more("Earlier steps", earlier), sections, more("Later steps", later));
+  text.querySelector(`#step-${sought}`)?.classList.add("sought");
+  return el("div", "conversation", tasks.length > 1 && outline(tasks), text);
+}
+
+/** @param {Element} block */
+const wordsMarkedIn = (block) => new Set([...block.querySelectorAll("mark")].map((mark) => mark.textContent)).size;
+
+/**
+ * Unfolds the step that the address names, and scrolls to its part that has most of the marked words.
+ * @param {HTMLElement} main
+ */
+export function showSought(main) {
+  const step = main.querySelector(".sought");
+  if (!step) return;
+  const blocks = [...step.querySelectorAll(":is(p, li, tr, pre, h3, h4):has(mark)")];
+  const [best] = blocks.sort((one, other) => wordsMarkedIn(other) - wordsMarkedIn(one));
+  step.closest("details")?.setAttribute("open", "");
+  if (best) step.querySelector("details")?.setAttribute("open", "");
+  step.scrollIntoView();
+  const match = best?.querySelector("mark")?.getBoundingClientRect();
+  const frame = main.getBoundingClientRect();
+  if (match && match.bottom > frame.bottom - ABOVE_A_MATCH) main.scrollBy(0, match.top - frame.top - ABOVE_A_MATCH);
+}
