@@ -46,8 +46,10 @@ async function showView(main, signal) {
   const view = viewAt(route);
   let drawn = "";
   let latest = 0;
+  let underWay = 0;
   async function draw() {
     const turn = ++latest;
+    underWay++;
     try {
       const data = await view.load(route);
       await released(main);
@@ -59,9 +61,16 @@ async function showView(main, signal) {
       // What is drawn outlasts a restart of the worker, but not its own deletion.
       if (error instanceof NotFound) drawn = "";
       if (!drawn) fill(main, failure(error, draw));
+    } finally {
+      underWay--;
     }
   }
-  const drawSoon = soon(() => signal.aborted || document.hidden || getSelection()?.toString() || draw(), LIVE_MS);
+  const drawSoon = soon(() => {
+    if (signal.aborted || document.hidden || getSelection()?.toString()) return;
+    // In a stream of changes, each load would overtake the one before, and none be drawn.
+    if (underWay) drawSoon();
+    else draw();
+  }, LIVE_MS);
   listen(({ event }) => {
     if (event === "edited") draw();
     else if (event !== "lost") drawSoon();

@@ -1,6 +1,9 @@
+from itertools import count
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import eventually
 from tests.support.dashboard import PANEL
 from tests.support.sessions import Session, deliver
 from tests.support.story import RULE, deliver_refunds
@@ -68,3 +71,22 @@ def test_home_pages_back_by_whole_days(ui, page, core, clock, shop):
         ui.shows("26 tasks")
         ui.lacks(hidden)
         page.get_by_role("link", name=link).click()
+
+
+def test_a_slow_view_is_drawn_during_a_stream_of_changes(ui, page, memory):
+    page.add_init_script("""{
+        const quick = fetch;
+        fetch = async (path, options) => {
+            if (String(path).includes("/ui/home")) await new Promise((resume) => setTimeout(resume, 2000));
+            return quick(path, options);
+        };
+    }""")
+    page.goto("about:blank")
+    page.goto(f"{ui.url}#/home")
+    numbers = count()
+
+    def is_drawn_after_another_change():
+        memory.store_observation(type="note", title=f"Note {next(numbers)}", content="")
+        return page.get_by_text("No tasks yet").count()
+
+    assert eventually(is_drawn_after_another_change)
