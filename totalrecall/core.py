@@ -1,15 +1,17 @@
 """The parts of one memory, wired together. Every adapter works through a `Core`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from totalrecall import times
+from totalrecall.capture.backlog import Backlog
 from totalrecall.capture.editor_notes import NoteFollower
 from totalrecall.capture.envelope import Envelope
-from totalrecall.capture.history import History
+from totalrecall.capture.history import History, HistoryReport
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.spool import Spool
@@ -99,12 +101,13 @@ class Core:
         reminders = Reminders(store, self.search, freshness, clock)
         self.moments = Moments(store, self.projects, self.briefing, reminders, config)
         self.reviewing = Reviewing(store, self.writer, self.projects, self.deriver)
-        self.health = Health(home, store, config, self.indexer, clock)
         self.backups = Backups(home, clock)
         self.retention = Retention(store, self.writer, clock)
         self.pause = Pause(home)
         self.editing = Editing(store, self.writer, self.deriver)
         self.history = History(store, self.recorder, self.deriver, self.pause, config, clock)
+        self.backlog = Backlog(home, store, self.history)
+        self.health = Health(home, store, config, self.indexer, self.backlog, clock)
         self.editor_notes = NoteFollower(store, self.writer, self.pause, config)
         self.decay = Decay(store, self.projects, clock)
         self.consolidation = Consolidation(store, self.writer, clock)
@@ -148,6 +151,17 @@ class Core:
         made = self.backups.create(self.store.db, keep)
         jobs.clear_failure(self.store, "backup")
         return made
+
+    def import_history(
+        self, files: list[Path], project: str, exclude: tuple[str, ...], on_file: Callable[[Path], object]
+    ) -> HistoryReport:
+        """For a command. It takes over from an import in the background."""
+        with self.backlog.turn_to_read():
+            report = self.history.read(files, project, exclude, on_file, with_helpers=True)
+            if self.backlog.progress() and set(self.backlog.unread()) <= set(files):
+                self.backlog.replace([])
+                jobs.clear_failure(self.store, "import")
+        return report
 
     def catch_up(self) -> str | None:
         """Before a read, take in what hooks have spooled. A broken writer holds up no reader: its fault is returned."""

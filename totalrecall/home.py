@@ -25,6 +25,8 @@ class Home:
     backups = _Entry("backups")
     plugins = _Entry("plugins")
     plugin_records = _Entry("plugin-records")
+    import_lock = _Entry("import.lock")
+    import_queue_lock = _Entry("import-queue.lock")
     hub_lock = _Entry("hub.lock")
     logs = _Entry("logs")
     stopped = _Entry("stopped")

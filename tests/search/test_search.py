@@ -138,3 +138,16 @@ def test_everything_but_meaning_works_when_sqlite_vec_does_not_load(model, monke
     with create_total_recall("shop") as memory:
         assert [hit.id for hit in memory.semantic_search("bluefinch")] == [new]
         assert memory._core.store.db.value("SELECT count(*) FROM embedding_signs") == 1
+
+
+def test_a_text_is_embedded_once_and_what_waits_is_told(model, core, monkeypatch):
+    monkeypatch.setattr("totalrecall.search.indexer._WORTH_TELLING", 2)
+    assert core.indexer.start()
+    embed, embedded = core.embedder.embed, []
+    monkeypatch.setattr(core.embedder, "embed", lambda text: embedded.append(text) or embed(text))
+    ids = [core.save.observation(project, type="note", title="Tokens expire", content="").id for project in "abcd"]
+    assert core.health.status().progress.text == "Preparing search by meaning: 0%"
+    assert core.indexer.embed_waiting(2) == 2
+    assert core.health.status().progress.text == "Preparing search by meaning: 50%, under a minute left"
+    assert (core.indexer.embed_waiting(2), core.health.status().progress) == (2, None)
+    assert (embedded, set(map(core.store.vectors.first_of, ids))) == (["Tokens expire"], {embed("Tokens expire")})

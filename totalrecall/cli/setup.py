@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from totalrecall.cli.common import has_terminal, open_core, say, warn, worker_control, yes_option
-from totalrecall.cli.transfer import describe_history, read_history
+from totalrecall.cli.first_history import offer_history, show_findings
 from totalrecall.errors import RecallError
 from totalrecall.version import __version__
 
@@ -128,19 +128,6 @@ def _restart(core: Core) -> None:
     say("Open it at any time with: totalrecall open")
 
 
-def _offer_history(core: Core, yes: bool) -> None:
-    from totalrecall.capture.transcripts import find_transcripts
-    from totalrecall.language.text import count
-
-    if not (files := core.history.unread(find_transcripts())):
-        return
-    found = f"Found {count(len(files), 'transcript')} of earlier sessions."
-    if yes or (has_terminal() and click.confirm(f"{found} Import them?", default=True)):
-        say(describe_history(read_history(core, files)))
-    else:
-        say(f"{found} To import them, run: totalrecall import-history")
-
-
 @click.command()
 @yes_option
 def setup(yes: bool) -> None:
@@ -151,7 +138,7 @@ def setup(yes: bool) -> None:
     core.config.checked()
     say(f"Total Recall {__version__}", bold=True)
     succeeded = _offer_editors(core, yes)
-    _offer_history(core, yes)
+    waiting = offer_history(core, yes)
     if older := older_database(core.home):
         say(f"An older program's memories can be taken in with: totalrecall import {older}")
 
@@ -165,6 +152,7 @@ def setup(yes: bool) -> None:
             say("The worker adds search by meaning once it can get the model.")
 
     _restart(core)
+    show_findings(core, waiting)
     if not succeeded:
         raise click.exceptions.Exit(1)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,7 @@ def read_history(core: Core, files: list[Path], project: str = "", exclude: tupl
     sizes = {file: source_at(file).stamp().size for file in files}
     try:
         with progress_bar("Reading transcripts", sum(sizes.values())) as advance:
-            report = core.history.read(files, project, exclude, lambda file: advance(sizes[file]), with_helpers=True)
+            report = core.import_history(files, project, exclude, lambda file: advance(sizes[file]))
         notes = core.editor_notes.follow(exclude)
         return replace(report, notes=notes.changed, unreadable=report.unreadable + notes.unreadable)
     except KeyboardInterrupt:
@@ -73,9 +74,14 @@ def import_history(
 
     With no PATH, their own folders are searched. It can be interrupted and repeated: nothing is stored twice.
     """
+    from totalrecall.capture.survey import by_urgency
     from totalrecall.capture.transcripts import find_transcripts
+    from totalrecall.projects.checkout import Checkout
 
-    core, files = open_core(), find_transcripts(paths)
+    core, found = open_core(), find_transcripts(paths)
+    unread = [glance.path for glance in by_urgency(core.history.unread(found), Checkout.at("."))]
+    # One that has grown goes first, as it may be the parent of a new one.
+    files = [*filterfalse(set(unread).__contains__, found), *unread]
     folders = tuple(folder if folder.startswith(("~", "*")) else os.path.abspath(folder) for folder in exclude)
     report = read_history(core, files, project_reference(core, project) if project else "", folders)
     if as_json:

@@ -47,6 +47,8 @@ def status(as_json: bool) -> None:
     say(f"Editors:   {', '.join(editor.label for editor in connected) or 'none connected. Run: totalrecall install'}")
     say(f"Memories:  {current['memories']:,} ({current['today']:,} today), in {current['data_dir']}")
     say(f"Waiting:   {current['spooled']:,} to store, {current['unembedded']:,} to embed")
+    if progress := current.get("progress"):  # a worker of release 0.1.0 tells none
+        say(f"Progress:  {progress['text']}{'' if current['running'] else '. It goes on once the worker runs'}")
     if current["paused"]:
         say("Capture:   paused. End the pause with: totalrecall unpause", colour="yellow")
     if current["model_problem"]:

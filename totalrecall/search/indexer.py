@@ -1,15 +1,23 @@
 """Giving memories their vectors, newest first, outside any transaction."""
 
 import logging
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from totalrecall.memory.records import Memory
+from totalrecall.priority import stand_back_in_thread
+from totalrecall.progress import BackgroundWork
 from totalrecall.search.embedder import Embedder
 from totalrecall.search.passages import texts_to_embed
 from totalrecall.settings import Config
 from totalrecall.store import Store
 
-_BATCH = 16
+_BATCH = 64  # memories, or texts
+_THREADS = min(os.cpu_count() or 1, 4)
+_WORTH_TELLING = 500  # memories that wait
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +34,8 @@ class Indexer:
         self._store = store
         self._embedder = embedder
         self._config = config
+        self._embedding = threading.Lock()  # or two callers would take the same batch
+        self._timed, self._seconds = 0, 0.0
 
     @property
     def problem(self) -> str | None:
@@ -58,37 +68,64 @@ class Indexer:
         """Embed up to `limit` waiting memories, and return how many got their vectors."""
         embedded = tried = 0
         while tried < limit and self.start():
-            batch = self._store.memories.get_many(self._store.vectors.waiting(min(_BATCH, limit - tried)))
-            if not batch:
-                break
-            tried += len(batch)
-            embedded += self._store_vectors([(memory, self._embed(memory)) for memory in batch])
+            with self._embedding:
+                started = time.monotonic()
+                if not (batch := self._next_batch(min(_BATCH, limit - tried))):
+                    break
+                tried += len(batch)
+                embedded += self._embed_batch(batch)
+                self._timed += len(batch)
+                self._seconds += time.monotonic() - started
         return embedded
+
+    def progress(self) -> BackgroundWork | None:
+        """None unless this process has much to embed."""
+        if not self.is_ready or (waiting := (stats := self.stats()).total - stats.embedded) < _WORTH_TELLING:
+            return None
+        seconds_left = waiting * self._seconds / self._timed if self._timed >= _WORTH_TELLING else None
+        return BackgroundWork.of("embedding", stats.embedded / stats.total, seconds_left)
 
     def stats(self) -> EmbeddingStats:
         total = self._store.memories.total()
         embedded = max(total - self._store.vectors.backlog(), 0)
         return EmbeddingStats(total, embedded, 100 * embedded // total if total else 0)
 
-    def _embed(self, memory: Memory) -> dict[int, bytes] | None:
+    def _next_batch(self, most: int) -> list[tuple[Memory, dict[int, str]]]:
+        """Each with its texts. So few that what arrives meanwhile soon has its turn."""
+        batch, texts = [], 0
+        for memory in self._store.memories.get_many(self._store.vectors.waiting(most)):
+            batch.append((memory, texts_to_embed(memory)))
+            if (texts := texts + len(batch[-1][1])) >= _BATCH:
+                break
+        return batch
+
+    def _vectors_of(self, texts: set[str]) -> dict[str, bytes | None]:
+        """A text that any memory has had embedded is not embedded again."""
+        known = {text: vector for text in texts if (vector := self._store.vectors.of_text(text))}
+        new = sorted(texts - known.keys(), key=len, reverse=True)  # so that the threads end together
+        with ThreadPoolExecutor(_THREADS, initializer=stand_back_in_thread) as threads:
+            return {**known, **dict(zip(new, threads.map(self._embed, new), strict=True))}
+
+    def _embed(self, text: str) -> bytes | None:
         try:
-            return {place: self._embedder.embed(text) for place, text in texts_to_embed(memory).items()}
+            return self._embedder.embed(text)
         except Exception as error:
-            log.warning("Memory #%d could not be embedded: %s", memory.id, type(error).__name__)
+            log.warning("A passage could not be embedded: %s", type(error).__name__)
             return None
 
-    def _store_vectors(self, results: list[tuple[Memory, dict[int, bytes] | None]]) -> int:
-        stored = 0
+    def _embed_batch(self, batch: list[tuple[Memory, dict[int, str]]]) -> int:
+        by_text, stored = self._vectors_of({text for _, texts in batch for text in texts.values()}), 0
         with self._store.transaction():
             if not self._store.vectors.is_ready_for(self._embedder.name):
                 return 0
-            for memory, vectors in results:
+            for memory, texts in batch:
                 current = self._store.memories.get(memory.id)
                 if current is None or current.content_hash != memory.content_hash:
                     continue  # forgotten or edited in the meantime
-                if vectors is None:
+                vectors = {place: vector for place, text in texts.items() if (vector := by_text[text])}
+                if len(vectors) < len(texts):
                     self._store.vectors.count_failure(memory.id)
                 else:
-                    self._store.vectors.put(memory.id, self._embedder.name, vectors)
+                    self._store.vectors.put(memory.id, self._embedder.name, vectors, texts)
                     stored += 1
         return stored

@@ -1,5 +1,6 @@
 """The SQLite database. All SQL lives in this package."""
 
+import os
 import time
 from collections.abc import Iterator
 
@@ -31,11 +32,13 @@ from totalrecall.store.versions import Versions
 from totalrecall.store.working_time import WorkingTime
 
 _BATCH_SECONDS = 0.25  # other writers wait about this long at most
+_FOR_A_HOOK_SECONDS = 0.15  # to store its event, and note what it was told
 
 
 class Store:
     def __init__(self, home: Home, *, migrate: bool = True) -> None:
         self.home = home
+        self._spool = str(home.spool)
         self.db = db = Database(home.database, home.backups, migrate=migrate)
         self.transaction = db.transaction
         self.state = State(db)
@@ -67,11 +70,19 @@ class Store:
         self.hub = HubLedger(db)
 
     def in_batches(self, steps: Iterator[object], source: Source) -> None:
-        """Run long work in short transactions, which end between its steps."""
-        is_done = False
-        while not is_done:
+        """Run long work in short transactions, which end between its steps, and at once when a hook has run."""
+        while True:
+            spooled = self._last_spooled()
             with self.changes.coming_from(source), self.keywords.in_bulk():
                 deadline = time.monotonic() + _BATCH_SECONDS
-                is_done = all(time.monotonic() < deadline for _ in steps)
-            if not is_done:
-                self.db.let_others_write()
+                if all(time.monotonic() < deadline and self._last_spooled() == spooled for _ in steps):
+                    return
+            if self._last_spooled() != spooled:
+                time.sleep(_FOR_A_HOOK_SECONDS)
+            self.db.let_others_write()
+
+    def _last_spooled(self) -> float | None:
+        try:
+            return os.path.getmtime(self._spool)
+        except OSError:
+            return None

@@ -3,6 +3,7 @@
 The index holds one sign bit per dimension. It picks candidates, which are then scored exactly.
 """
 
+import hashlib
 from collections.abc import Iterable
 
 from totalrecall.memory.records import Scope
@@ -20,6 +21,10 @@ _COPY_TO_INDEX = """
 INSERT INTO embedding_signs (rowid, project_id, signs)
 SELECT e.id, m.project_id, vec_quantize_binary(e.vector)
 FROM embeddings e JOIN memories m ON m.id = e.memory_id"""
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True)
 
 
 class Vectors:
@@ -71,11 +76,17 @@ class Vectors:
             self._state.set(_MODEL, model)
             self._state.set(_INDEX_IS_SOUND, True)
 
-    def put(self, memory_id: int, model: str, vectors: dict[int, bytes]) -> None:
-        """They are by their passage's place in the memory."""
+    def of_text(self, text: str) -> bytes | None:
+        vector: bytes | None = self._db.value("SELECT vector FROM embeddings WHERE digest = ? LIMIT 1", _digest(text))
+        return vector
+
+    def put(self, memory_id: int, model: str, vectors: dict[int, bytes], texts: dict[int, str] | None = None) -> None:
+        """They and their texts are by their passage's place in the memory."""
         self.remove(memory_id)
-        rows = [(memory_id, model, place, vector) for place, vector in vectors.items()]
-        self._db.run_each("INSERT INTO embeddings (memory_id, model, place, vector) VALUES (?, ?, ?, ?)", rows)
+        self._db.run_each(
+            "INSERT INTO embeddings (memory_id, model, place, vector, digest) VALUES (?, ?, ?, ?, ?)",
+            [(memory_id, model, place, vector, texts and _digest(texts[place])) for place, vector in vectors.items()],
+        )
         self._db.run(f"{_COPY_TO_INDEX} WHERE e.memory_id = ?", memory_id)
         self._db.run("DELETE FROM embedding_queue WHERE memory_id = ?", memory_id)
 

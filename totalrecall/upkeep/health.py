@@ -6,12 +6,14 @@ import time
 from dataclasses import dataclass
 from datetime import datetime
 
+from totalrecall.capture.backlog import Backlog
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.spool import events_in
 from totalrecall.editors.kit.wiring import chosen_editors, connected_at
 from totalrecall.home import Home
 from totalrecall.language.text import count
 from totalrecall.memory.records import Scope
+from totalrecall.progress import BackgroundWork
 from totalrecall.search.indexer import Indexer
 from totalrecall.settings import Config
 from totalrecall.store import Store
@@ -41,10 +43,14 @@ class Status:
     model_problem: str | None
     problems: list[str]
     data_dir: str
+    progress: BackgroundWork | None
 
 
 class Health:
-    def __init__(self, home: Home, store: Store, config: Config, indexer: Indexer, clock: Clock) -> None:
+    def __init__(
+        self, home: Home, store: Store, config: Config, indexer: Indexer, backlog: Backlog, clock: Clock
+    ) -> None:
+        self._backlog = backlog
         self._clock = clock
         self._home = home
         self._store = store
@@ -126,6 +132,7 @@ class Health:
             model_problem=self._indexer.problem,
             problems=self.problems(failure) + self.editor_problems() + self.job_problems() + self.sharing_problems(),
             data_dir=str(self._home.root),
+            progress=self._backlog.progress() or self._indexer.progress(),
         )
 
 

@@ -27,7 +27,7 @@ _SHARE_OF_QUIET = 0.1
 _MODEL_LOOK_SECONDS = 10
 _MODEL_DOWNLOAD_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 30
-_EMBED_BATCH = 16
+_EMBED_BATCH = 64
 _WARM_SECONDS = 2
 _NOTES_SECONDS = 30
 _CLOCK_SECONDS = 10
@@ -160,7 +160,8 @@ class _Embedding:
     def step(self) -> float:
         indexer = self._core.indexer
         if indexer.is_ready:
-            if not indexer.embed_waiting(_EMBED_BATCH):
+            # An import has the cores first, as keyword search waits for it.
+            if self._core.backlog.is_being_read or not indexer.embed_waiting(_EMBED_BATCH):
                 return self._pace.next_rest()
             self._pace.note_work()
             return 0

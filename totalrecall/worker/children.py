@@ -1,4 +1,4 @@
-"""The worker's child processes: one for each enabled plugin, and one for the hub. Each ends with the worker."""
+"""The worker's child processes: one for each enabled plugin, the hub, and an import. Each ends with the worker."""
 
 import subprocess
 import threading
@@ -11,7 +11,8 @@ from totalrecall.plugins.catalogue import Catalogue, Plugin, enabled_plugins
 from totalrecall.service.control import spawn_detached, wait_until
 from totalrecall.upkeep.plugin_records import PluginRecord, drop_plugin_record, plugin_records
 
-_HUB = ""  # no plugin has this name
+_HUB, _IMPORT = "(hub)", "(import)"  # no plugin has such a name
+_MODULES = {_HUB: "totalrecall.service.syncing", _IMPORT: "totalrecall.service.importing"}
 _LOOK_SECONDS = 1
 _START_SECONDS = 20
 _EXIT_SECONDS = 5
@@ -70,23 +71,24 @@ class Children:
             name: (entry, {key: value for key, value in settings.by_key().items() if key.startswith(f"{name}.")})
             for name, entry in enabled_plugins(settings).items()
         }
-        return wanted | ({_HUB: settings.hub_url} if settings.hub_url else {})
+        if settings.hub_url:
+            wanted[_HUB] = settings.hub_url
+        if self._core.backlog.progress():
+            wanted[_IMPORT] = settings.excluded
+        return wanted
 
     def _keep_running(self, name: str, child: _Child) -> None:
         if child.process and (status := child.process.poll()) is not None:
             child.process.communicate()
             child.process, child.crashes = None, child.crashes + 1
-            cannot_start = name != _HUB and self._note_crash(name, status)
+            cannot_start = name not in _MODULES and self._note_crash(name, status)
             child.start_at = (
                 float("inf") if cannot_start else time.monotonic() + min(2**child.crashes, _LONGEST_PAUSE_SECONDS)
             )
         if child.process is None and time.monotonic() >= child.start_at:
             home = self._core.home
-            module = (
-                ["totalrecall.service.syncing", str(home.root)]
-                if name == _HUB
-                else ["totalrecall.plugins", str(home.root), name]
-            )
+            root = str(home.root)
+            module = [_MODULES[name], root] if name in _MODULES else ["totalrecall.plugins", root, name]
             child.process = spawn_detached(module, home, ends_with_parent=True)
 
     def _note_crash(self, name: str, status: int) -> bool:

@@ -69,6 +69,7 @@ class Tray:
         menu = (
             Item("Open dashboard", self.open_dashboard),
             Item(status),
+            *([Item(progress["text"])] if (progress := self._status.get("progress")) else []),
             *(Item(one_line(problem, 70)) for problem in self._status.get("problems", [])[:1]),
             Item(),
             Item("Start", None if running else queued(self._start)),

@@ -36,6 +36,10 @@ ALTER TABLE embeddings ADD COLUMN place INTEGER;
 INSERT OR IGNORE INTO embedding_queue (memory_id, created_at)
 SELECT id, created_at FROM memories WHERE length(content) > 700 AND (origin != 'tool' OR type IN ('fix', 'delegation'));
 
+-- Of the text that was embedded, so that none is embedded twice.
+ALTER TABLE embeddings ADD COLUMN digest INTEGER;
+CREATE INDEX embeddings_by_digest ON embeddings (digest) WHERE digest IS NOT NULL;
+
 -- The rest works out, from the change log, what schema 1 derived here.
 
 -- An imported session is ours if it came from a transcript, whose name holds the start of its id.

@@ -1,0 +1,60 @@
+"""What `setup` shows of the history that it found."""
+
+import os
+from dataclasses import dataclass
+
+from totalrecall.capture.survey import Glance
+from totalrecall.capture.transcripts import past_checkout_at
+from totalrecall.core import Core
+from totalrecall.language.words import specific_words
+from totalrecall.memory.records import Project, Scope
+
+_EVERY = -1
+_TITLES_TRIED = 10
+_QUERY_WORDS = 3
+
+
+@dataclass(frozen=True)
+class FirstLook:
+    sessions: int
+    projects: int
+    gone_folders: int  # whose project only the whole of their transcripts can tell
+    project: str  # that of the briefing and the query
+    is_here: bool
+    briefing: str
+    query: str
+
+
+def first_look(core: Core, folder: str, waiting: list[Glance]) -> FirstLook | None:
+    """Of the project around the folder, or else of the last that was worked on. None without any session."""
+    if not (sessions := core.store.sessions.recent(None, _EVERY)):
+        return None
+    ids = [session.project_id for session in sessions]
+    here = core.projects.find(folder)
+    project = here if here and here.id in ids else core.store.projects.get(ids[0])
+    if project is None:
+        return None
+    projects: set[int | str] = set(ids)
+    gone = set()
+    for checkout in map(past_checkout_at, {glance.folder for glance in waiting if glance.folder}):
+        if known := core.projects.recognise(checkout):
+            projects.add(known.id)
+        elif os.path.isdir(checkout.root):
+            projects.add(checkout.remote() or checkout.main_folder)
+        else:
+            gone.add(checkout.root)
+    keys = {session.key for session in sessions} | {glance.session for glance in waiting if glance.session}
+    briefing = core.next_briefing(folder if project is here else project.name)
+    query = _query_from(core, project)
+    return FirstLook(len(keys), len(projects), len(gone), project.name, project is here, briefing, query)
+
+
+def _query_from(core: Core, project: Project) -> str:
+    """The telling words of a recent session's title. Plain ones, so that any shell takes them."""
+    summaries = core.store.memories.summaries(Scope(project_id=project.id), _TITLES_TRIED)
+    queries = (
+        [word for word in summary.title.split() if word.isalpha() and specific_words(word)][:_QUERY_WORDS]
+        for summary in summaries
+    )
+    longest: list[str] = max(queries, key=len, default=[])
+    return " ".join(longest).lower()
