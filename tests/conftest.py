@@ -4,13 +4,24 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from tests.support import CHECKOUT, EXAMPLES, MODELS, Clock, fetch_model, git, make_repository, scratch_environment
+from tests.support import (
+    CHECKOUT,
+    EXAMPLES,
+    MODELS,
+    Clock,
+    fetch_model,
+    git,
+    make_repository,
+    notice_time_zone,
+    scratch_environment,
+)
 from tests.support.forking import SubprocessThatForksWorkers
 from tests.support.hook_copies import REAL_HOOK, copy_of_hook
 from tests.support.sessions import Session
@@ -67,7 +78,8 @@ def home(tmp_path, monkeypatch):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)
-    time.tzset()
+    monkeypatch.setattr("totalrecall.service.login._RUN_KEY", r"Software\Total Recall tests")  # not the real login's
+    notice_time_zone()
     home = Home.locate()
     yield home
     if home.root.is_dir():
@@ -99,6 +111,9 @@ def hook_that_soon_stops_asking(patient_hook, tmp_path, monkeypatch):
 
 @pytest.fixture
 def time_zone(monkeypatch):
+    if not hasattr(time, "tzset"):
+        pytest.skip("a process on Windows cannot change its time zone")
+
     def move_to(zone):
         monkeypatch.setenv("TZ", zone)
         time.tzset()
@@ -156,7 +171,8 @@ def session(new_session):
 
 @pytest.fixture(autouse=True)
 def forked_workers(monkeypatch):
-    monkeypatch.setattr("totalrecall.service.control.subprocess", SubprocessThatForksWorkers())
+    if sys.platform == "linux":  # Windows cannot fork, and the libraries of macOS do not survive it
+        monkeypatch.setattr("totalrecall.service.control.subprocess", SubprocessThatForksWorkers())
 
 
 @pytest.fixture
@@ -236,6 +252,13 @@ def pytest_collection_modifyitems(config, items):
     # The folders with the longest tests go first, or one core would end the run alone.
     first = ("end_to_end", "dashboard", "faults", "worker", "plugins")
     items.sort(key=lambda item: first.index(folder) if (folder := item.path.parent.name) in first else len(first))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs POSIX signals, permissions or shell")
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("needs Linux's processes, services or desktop")
 
 
 def pytest_addoption(parser):

@@ -34,6 +34,7 @@ def test_the_python_examples(name):
 
 @pytest.mark.parametrize("name", ["cli.md", "rest.md", "contexts.md"])
 @pytest.mark.slow
+@pytest.mark.posix
 def test_the_shell_examples(name, shop, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     done = subprocess.run(["bash", "-ec", "\n".join(examples(name, "sh"))], cwd=shop, capture_output=True, text=True)

@@ -23,6 +23,7 @@ def session(home, shop):
     return Session.through_hooks(home, shop)
 
 
+@pytest.mark.posix
 def test_capturing_imports_nothing_slow(home, real_hook):
     command = [sys.executable, "-X", "importtime", "-I", "-S", hook.__file__, home.root, "claude-code", "E", "record"]
     report = subprocess.run(command, input="{}", capture_output=True, text=True).stderr
@@ -142,6 +143,7 @@ def test_on_windows_children_get_no_console(fresh_interpreters, home, monkeypatc
     assert spawned == [0x08000000] * 3
 
 
+@pytest.mark.posix
 def test_no_language_model_is_ever_called(session, worker, tmp_path, monkeypatch, home):
     stub = tmp_path / "claude"
     stub.write_text(f"#!/bin/sh\ntouch {tmp_path}/called\n")

@@ -131,8 +131,9 @@ def test_the_newest_is_embedded_first(core, shop, tmp_path, model):
     assert [m.content for m in everything(core) if core.store.vectors.first_of(m.id)] == ["At 30"]
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 @pytest.mark.slow
+@pytest.mark.parametrize("how", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
+@pytest.mark.posix
 def test_an_interrupted_import_resumes(core, shop, tmp_path, how):
     for name in "abc":
         said = (f"Rename the {name} widget number {number}" for number in range(2000))

@@ -64,6 +64,7 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(settings, home):
     assert not home.root.exists()
 
 
+@pytest.mark.posix
 def test_a_linked_file_stays_a_link_with_its_permissions(settings, tmp_path):
     real = tmp_path / "dotfiles.json"
     real.write_text("")

@@ -137,6 +137,7 @@ def test_rules_go_into_a_repository_only_when_asked(shop):
     assert (git(shop, "status", "--short"), rules.read_text()) == ("", "Be brief.\n")
 
 
+@pytest.mark.posix
 def test_a_users_own_cline_hook_is_not_overwritten():
     mine = write(editor_named("cline").hooks_file / "PostToolUse", "#!/bin/sh\necho mine\n")
     assert "PostToolUse is yours" in cli("install", "--cline")

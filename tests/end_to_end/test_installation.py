@@ -47,6 +47,7 @@ def assert_remembers(home, shop):
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 def test_the_readmes_command_installs_downloads_and_wires(clone, home, shop, monkeypatch, model_folder):
     monkeypatch.delenv("HF_HUB_OFFLINE")
     output = run(sys.executable, clone / "packaging" / "install.py", "--yes")
@@ -57,6 +58,7 @@ def test_the_readmes_command_installs_downloads_and_wires(clone, home, shop, mon
     assert_remembers(home, shop)
 
 
+@pytest.mark.posix
 def test_an_installation_that_fails_leaves_the_earlier_one(monkeypatch):
     earlier = Path.home() / ".local/share/totalrecall/venv/of-another-python"
     earlier.mkdir(parents=True)
@@ -69,6 +71,7 @@ def test_an_installation_that_fails_leaves_the_earlier_one(monkeypatch):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.slow
+@pytest.mark.posix
 def test_uv_tool_install(clone, home, shop, tmp_path, source):
     target = f"git+{clone.as_uri()}"
     if source == "wheel":

@@ -9,6 +9,8 @@ from tests.support import cli, cli_process, eventually
 from totalrecall.hook import is_locked
 from totalrecall.service.control import WorkerControl
 
+pytestmark = pytest.mark.linux
+
 
 @pytest.mark.parametrize("panel", ["xembed", "status-notifier"])
 @pytest.mark.slow

@@ -22,6 +22,8 @@ from totalrecall.core import Core
 from totalrecall.service.control import WorkerControl
 from totalrecall.store import schema
 
+pytestmark = pytest.mark.linux
+
 HOOKS, KILLS = 16, 50
 
 

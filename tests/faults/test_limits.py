@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import resource
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,8 @@ from totalrecall.hook import MAX_INPUT
 from totalrecall.memory.records import MAX_CONTENT, MAX_QUERY, MAX_TITLE
 from totalrecall.worker.app import MAX_BODY
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="memory is capped with prlimit")]
+pytestmark = [pytest.mark.slow, pytest.mark.linux]
+resource = pytest.importorskip("resource", reason="memory is capped with prlimit")
 
 MB = 2**20
 CAP, FAR = 600 * MB, 800 * MB  # what is far over a limit would not fit

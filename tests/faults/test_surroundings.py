@@ -21,6 +21,8 @@ from tests.support.sessions import Session
 from totalrecall import create_total_recall
 from totalrecall.service.control import WorkerControl
 
+pytestmark = pytest.mark.posix
+
 DECISION = "The queue is SQS"
 WORKERS = pytest.mark.parametrize("running", [True, False], ids=["worker", "no worker"])
 

@@ -97,6 +97,7 @@ def test_a_plugin_hears_each_live_event_once_and_only_while_it_is_on(home, worke
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 def test_one_that_raises_dies_or_hangs_is_reported_and_harms_nothing(home, worker, memory):
     install(home, "unruly", UNRULY)
     install(home, "recorder", RECORDER)

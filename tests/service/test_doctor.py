@@ -41,6 +41,7 @@ def test_commands_need_no_vector_but_prose_does(model, session, core):
     assert not core.store.integrity.vector_index_agrees()
 
 
+@pytest.mark.posix
 def test_each_fault_is_found_and_fixed(healthy, core, home, shop, no_worker):
     settings = CLAUDE.folder / "settings.json"
     settings.write_text(settings.read_text().replace(" -I -S ", " -I -S /gone", 1))

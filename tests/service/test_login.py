@@ -20,6 +20,7 @@ def odd_folder(home, tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.linux
 def test_the_systemd_unit_is_valid_and_enabled(require, tmp_path, monkeypatch):
     analyze = require(shutil.which("systemd-analyze"), "systemd-analyze is not installed")
     (calls := Path.home() / "systemctl-calls").touch()
@@ -38,6 +39,7 @@ def test_the_systemd_unit_is_valid_and_enabled(require, tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.linux
 def test_without_systemd_one_crontab_line_joins_the_users_own(odd_folder):
     (table := Path.home() / "crontab").write_text(MINE)
     cli("service", "install")
@@ -56,6 +58,7 @@ def test_without_systemd_one_crontab_line_joins_the_users_own(odd_folder):
     assert table.read_text() == MINE
 
 
+@pytest.mark.linux
 def test_a_crontab_that_cannot_be_read_is_not_overwritten():
     (table := Path.home() / "crontab").write_text(MINE)
     (Path.home() / "crontab-is-locked").touch()
@@ -63,6 +66,7 @@ def test_a_crontab_that_cannot_be_read_is_not_overwritten():
     assert table.read_text() == MINE
 
 
+@pytest.mark.linux
 def test_a_desktop_also_gets_the_tray(monkeypatch):
     monkeypatch.setenv("WAYLAND_DISPLAY", "none")
     cli("service", "install")

@@ -20,6 +20,7 @@ def saved():
         return memory.store_observation("note", "Kept", "text")
 
 
+@pytest.mark.posix
 def test_it_is_private_marked_and_readable_by_any_client(saved, home):
     assert home.database.stat().st_mode & 0o777 == 0o600
     assert query(home.database, "PRAGMA application_id") == [(schema.APPLICATION_ID,)]

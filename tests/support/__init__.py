@@ -21,7 +21,8 @@ EXAMPLES = int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100"))
 _PROGRAMS = {main.cli: "totalrecall", reccall_command: "reccall"}
 
 # All that is inherited: no editor's variables, no XDG folders, no API keys.
-_KEPT = ("PATH", "LANG", "SYSTEMROOT", "PYTEST_CURRENT_TEST", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_KEPT = ("PATH", "LANG", "PYTEST_CURRENT_TEST", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_KEPT += ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "USERNAME")  # for Windows
 _FOR_DOWNLOADS = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT", "REQUESTS_CA", "PIP_", "UV_", "HTTPS_PROXY", "https_proxy")
 DOWNLOAD_VARIABLES = {name: value for name, value in os.environ.items() if name.startswith(_FOR_DOWNLOADS)}
 
@@ -52,7 +53,12 @@ def move_to_scratch(folder):
     environment = scratch_environment(folder) | {"TOTALRECALL_MODEL_DIR": str(MODELS)}
     os.environ.clear()
     os.environ.update(environment)
-    time.tzset()
+    notice_time_zone()
+
+
+def notice_time_zone():
+    if hasattr(time, "tzset"):  # Windows has none
+        time.tzset()
 
 
 def fetch_model(scratch):
@@ -75,7 +81,7 @@ def make_repository(folder, files=None, remote=None):
     folder.mkdir(parents=True)
     for name, text in (files or {}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, encoding="utf-8", newline="")
     git(folder, "init", "-q", "-b", "main")
     git(folder, "add", ".")
     git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
@@ -116,7 +122,8 @@ def cli_json(*arguments, **options):
 
 def unshare(namespace):
     """The start of a command line that runs the rest in a namespace of its own."""
-    return ["unshare", namespace, "--map-root-user"] if os.geteuid() else ["unshare", namespace]
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    return ["unshare", namespace] if is_root else ["unshare", namespace, "--map-root-user"]
 
 
 def eventually(condition, seconds=120):

@@ -1,6 +1,7 @@
 """Playing Claude Code's part: payloads as it sends them, through the spool."""
 
 import json
+import shutil
 import subprocess
 import uuid
 
@@ -20,7 +21,8 @@ def run_hook(home, event, payload):
         for change in CLAUDE.plan(home):
             change.apply()
     data = payload if isinstance(payload, bytes) else json.dumps(payload, ensure_ascii=False).encode()
-    done = subprocess.run(CLAUDE.registered_hooks()[event], shell=True, input=data, capture_output=True, timeout=60)
+    shell = shutil.which("sh") or "powershell"  # on Windows, Git's if it is there
+    done = subprocess.run([shell, "-c", CLAUDE.registered_hooks()[event]], input=data, capture_output=True, timeout=60)
     assert done.returncode == 0
     return done.stdout.decode()
 

@@ -22,6 +22,7 @@ def supervised(home, clock):
     return control, after, gave_up
 
 
+@pytest.mark.posix
 def test_it_adopts_a_worker_restarts_it_with_back_off_and_then_gives_up(worker, supervised):
     control, after, gave_up = supervised
     adopted = worker.address()

@@ -36,6 +36,7 @@ def workers_of(home):
     return [process for process in candidates if "totalrecall.worker" in process.info["cmdline"]]
 
 
+@pytest.mark.posix
 def test_start_status_restart_and_stop(home):
     assert "not running" in cli("worker:status", status=1)
     cli_process("worker:start")
@@ -85,6 +86,7 @@ def test_a_host_that_is_not_loopback_is_refused(monkeypatch):
     assert "loopback" in cli_process("worker", "run", status=1)
 
 
+@pytest.mark.posix
 def test_the_feed_carries_other_processes_writes_and_resumes_after_a_restart(worker, memory, home):
     link = connect(worker)
     saved = memory.store_observation("note", "First", "text")

@@ -106,3 +106,6 @@ def main() -> None:
     except RecallError as error:
         log.error("%s", error)
         sys.exit(1)
+    except Exception:
+        log.exception("The tray could not run")
+        os._exit(1)  # pystray leaves a thread that waits for ever, and the process would stay unseen
