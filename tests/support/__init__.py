@@ -23,6 +23,7 @@ _PROGRAMS = {main.cli: "totalrecall", reccall_command: "reccall"}
 # All that is inherited: no editor's variables, no XDG folders, no API keys.
 _KEPT = ("PATH", "LANG", "PYTEST_CURRENT_TEST", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _KEPT += ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "USERNAME")  # for Windows
+_KEPT += ("WINEUSERNAME",)  # without it, OpenSSL cannot start under Wine
 _FOR_DOWNLOADS = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT", "REQUESTS_CA", "PIP_", "UV_", "HTTPS_PROXY", "https_proxy")
 DOWNLOAD_VARIABLES = {name: value for name, value in os.environ.items() if name.startswith(_FOR_DOWNLOADS)}
 
