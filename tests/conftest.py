@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, settings
 from tests.support import (
     CHECKOUT,
     EXAMPLES,
+    FIRST_RELEASE,
     MODELS,
     Clock,
     fetch_model,
@@ -30,7 +31,6 @@ from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.service.control import WorkerControl
 
-FIRST_RELEASE = "e69d572"
 EVERYTHING = bool(os.environ.get("TOTALRECALL_TEST_EVERYTHING"))
 
 # A run in the background ignores Ctrl+C, and so would every process that a test sends it to.

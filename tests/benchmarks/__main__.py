@@ -7,7 +7,19 @@ from pathlib import Path
 
 from tests.support import fetch_model, move_to_scratch
 
-NAMES = ("hook", "redaction", "ranking", "prompts", "real_sessions", "history", "scale", "feed", "hub")
+NAMES = (
+    "hook",
+    "redaction",
+    "ranking",
+    "prompts",
+    "real_sessions",
+    "history",
+    "long_history",
+    "embedding",
+    "scale",
+    "feed",
+    "hub",
+)
 NEED_DATA = NAMES[2:]
 
 

@@ -4,10 +4,14 @@ import json
 import random
 import re
 import sqlite3
+import tarfile
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
+from tests.support import git
 from totalrecall import create_total_recall
+from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.language.words import STOP_WORDS
 
 
@@ -125,3 +129,25 @@ def amended(data, folder):
         place = replaced.index(query["id"]) if query["superseded"] else number
         corpus.questions.append(Question(query["query"], set(query["gold"]), place % 2 == 1, set(query["superseded"])))
     return corpus
+
+
+def unpack_sessions(archive, folder, checkout):
+    """One repository's real sessions, as if all had been run in the one checkout."""
+    with tarfile.open(archive) as packed:
+        packed.extractall(folder, filter="data")
+    files = find_transcripts([folder])
+    for file in files:
+        text = file.read_text()
+        file.write_text(text.replace(re.search(r'"cwd": ?"([^"]+)"', text)[1], str(checkout)))
+    return files
+
+
+def lay_out_history(data, folder):
+    """All the real sessions, where `setup` looks for them, each repository's in a checkout of its own."""
+    files = []
+    for archive in sorted((data / "real-sessions").glob("*.tar.xz")):
+        git(folder, "init", "-q", "-b", "main", checkout := folder / archive.name.partition(".")[0])
+        for file in unpack_sessions(archive, folder / "unpacked" / checkout.name, checkout):
+            (place := Path.home() / ".claude/projects" / checkout.name).mkdir(parents=True, exist_ok=True)
+            files.append(file.rename(place / file.name))
+    return files

@@ -1,63 +1,87 @@
-"""Importing history until it is searchable by keyword, against `json.loads` over the same lines."""
+"""A new user's first minutes, with all the real sessions: importing them, and an editor that is in use meanwhile."""
 
 import json
-import re
+import os
 import statistics
 import subprocess
 import sys
 import time
+import uuid
 
-from totalrecall.capture.transcripts import find_transcripts
-from totalrecall.core import Core
+from tests.benchmarks import hook
+from tests.benchmarks.datasets import lay_out_history
+from tests.benchmarks.timing import milliseconds, p50_and_p95, peak_megabytes, verdict
+from tests.support import cli_json
 from totalrecall.home import Home
+from totalrecall.service.control import WorkerControl
 
-BUDGET = 20
-_IDS = re.compile(r'("(?:uuid|sessionId|promptId|id|tool_use_id|call_id|turn_id)": ?")')
-_PEAK = """
-import sys
-from totalrecall.cli.main import cli
-cli(["import-history", sys.argv[1]], standalone_mode=False)
-print(int(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]) // 1024)
-"""
-
-
-def write_copies(data, folder, copies):
-    """The public transcripts again and again, each time with ids of their own."""
-    folder.mkdir()
-    texts = {file: file.read_text() for file in find_transcripts([data / "transcripts/public"])}
-    for copy in range(copies):  # a whole set at a time, so that no cache holds a text from its last copy
-        for number, (file, text) in enumerate(texts.items()):
-            (folder / f"{copy:03}-{number:03}{file.suffix}").write_text(_IDS.sub(rf"\g<1>{copy}-", text))
-    return find_transcripts([folder])
+ATTEMPTS = 3
 
 
 def parse_seconds(files):
     started = time.perf_counter()
     for file in files:
         with file.open(encoding="utf-8") as lines:
-            for line in lines if file.suffix == ".jsonl" else [lines.read()]:
-                if not line.isspace():
-                    json.loads(line)
+            for line in lines:
+                json.loads(line)
     return time.perf_counter() - started
 
 
+def command_seconds(*arguments, cwd=None):
+    command = [sys.executable, "-m", "totalrecall", *arguments]
+    return (
+        milliseconds(subprocess.run, command, cwd=cwd, check=True, stdin=subprocess.DEVNULL, capture_output=True) / 1e3
+    )
+
+
+def use_new_data_folder(folder):
+    os.environ["TOTALRECALL_DATA_DIR"] = str(folder / uuid.uuid4().hex)
+    return Home.locate()
+
+
+def by_keyword(files, folder):
+    runs, size = [], sum(file.stat().st_size for file in files)
+    for _ in range(ATTEMPTS):
+        home, before = use_new_data_folder(folder), parse_seconds(files)
+        seconds = command_seconds("import-history")
+        runs.append((seconds / statistics.mean([before, parse_seconds(files)]), seconds))
+    ratio, seconds = statistics.median_low(runs)
+    print(f"{len(files)} transcripts, {size / 1e6:.0f} MB, {cli_json('status')['memories']:,} memories")
+    print(f"Searchable by keyword: {seconds:.1f} s = {ratio:.1f} x json.loads {verdict(ratio, 12)}")
+    again = command_seconds("import-history") / seconds
+    print(f"A second import: 1/{1 / again:.0f} of that {verdict(again, 1 / 20)}")
+    print(f"Disk before vectors: {home.database.stat().st_size / size:.2f} MB for each MB of transcript")
+    return seconds
+
+
+def prompt_hook(command, checkout):
+    fields = {"session_id": uuid.uuid4().hex, "cwd": str(checkout), "prompt": "Why does the release workflow fail?"}
+    time.sleep(0.7)
+    return milliseconds(subprocess.run, command, shell=True, input=json.dumps(fields).encode(), capture_output=True)
+
+
+def through_setup(files, folder, whole_import):
+    home, checkout = use_new_data_folder(folder), folder / "cli"
+    control, started = WorkerControl(home), time.perf_counter()
+    seconds = command_seconds("setup", "--yes", cwd=checkout)
+    print(f"setup returns after {seconds:.1f} s = {seconds / whole_import:.2f} of the whole import")
+    command, during = hook.registered(home)["UserPromptSubmit"], {"importing": [], "embedding": []}
+    try:
+        while progress := control.call("GET", "/api/status")["progress"]:
+            during[progress["step"]].append(prompt_hook(command, checkout))
+        print(f"All is imported and embedded after {time.perf_counter() - started:.0f} s, with a prompt every second")
+        at_rest = statistics.median(prompt_hook(command, checkout) for _ in range(20))
+        for step, taken in during.items():
+            p50, p95 = (time / at_rest for time in p50_and_p95(taken))
+            print(f"A prompt's hook while {step}: p50 {p50:.1f} x and p95 {p95:.1f} x its {at_rest:.0f} ms at rest")
+        peak = peak_megabytes(control.address().pid)
+        print(f"Worker: {peak:.0f} MB at its peak {verdict(peak, 250)}")
+    finally:
+        control.stop()
+    size = sum(file.stat().st_size for file in files)
+    print(f"Disk with vectors: {home.database.stat().st_size / size:.2f} MB for each MB of transcript")
+
+
 def run(folder, options):
-    files = write_copies(options.data, folder / "twenty", 20)
-    ratios = []
-    for attempt in range(3):
-        before = parse_seconds(files)
-        with Core(Home(folder / f"store{attempt}")) as core:
-            started = time.perf_counter()
-            report = core.history.read(files)
-            seconds = time.perf_counter() - started
-        ratios.append(seconds / statistics.mean([before, parse_seconds(files)]))
-    ratio, size = statistics.median(ratios), sum(file.stat().st_size for file in files) / 1e6
-    print(f"{size:.0f} MB, {report.events:,} events in {seconds:.1f} s = {ratio:.1f} x json.loads", end=" ")
-    print(f"(budget {BUDGET}: {'met' if ratio <= BUDGET else 'MISSED'})")
-    for copies in (5, 50):  # in one file, which is the worst case for memory
-        parts = write_copies(options.data, folder / f"parts{copies}", copies)
-        with (whole := folder / f"whole{copies}.jsonl").open("w") as file:
-            file.writelines(f"{text}\n" for part in parts if '"parentUuid"' in (text := part.read_text()))
-        environment = {"HOME": str(folder), "TOTALRECALL_DATA_DIR": str(folder / f"memory{copies}")}
-        done = subprocess.run([sys.executable, "-c", _PEAK, whole], env=environment, capture_output=True, text=True)
-        print(f"One file of {whole.stat().st_size / 1e6:.0f} MB: peak memory {done.stdout.split()[-1]} MB")
+    files = lay_out_history(options.data, folder)
+    through_setup(files, folder, by_keyword(files, folder))

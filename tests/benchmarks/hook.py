@@ -39,6 +39,6 @@ def compare(label, command, payloads, budget, allowance=lambda payload: 0):
 
 def run(folder, options):
     common = {"session_id": "s", "cwd": str(make_repository(folder / "shop"))}
-    compare("Capturing hook, no worker", registered(Home.locate())["PostToolUse"], [common | TOOL] * RUNS, 1.5)
+    compare("Capturing hook, no worker", registered(Home.locate())["PostToolUse"], [common | TOOL] * RUNS, 1.3)
     command = shlex.quote(str(Path(sys.executable).with_name("totalrecall")))
     compare("totalrecall --help", f"{command} --help", [{}] * RUNS, 8)

@@ -1,4 +1,4 @@
-"""How often a prompt is answered with memories: its own repository's queries, the other's, and generic ones."""
+"""How often a prompt is answered with memories: its own repository's queries, and the other's."""
 
 import random
 import uuid
@@ -6,16 +6,11 @@ from collections import defaultdict
 from statistics import mean
 
 from tests.benchmarks import datasets
-from tests.support import DATA
 from tests.support.sessions import Session
 from totalrecall.memory.records import Scope
 
 REPOSITORIES = ("flask", "sqlite-utils")
 SMALL = 20
-GENERIC = [
-    datasets.Question(text, set(), number % 2 == 1)
-    for number, text in enumerate((DATA / "generic-prompts.txt").read_text().splitlines())
-]
 
 
 def tally(results, size, corpus, folder, groups):
@@ -51,12 +46,12 @@ def run(folder, options):
                 options.data, folder / uuid.uuid4().hex, str(project), set(kept).__contains__
             ).embed()
 
-        tally(results, "whole", store(commits), project, {"own": own, "other": other, "generic": GENERIC})
+        tally(results, "whole", store(commits), project, {"own": own, "other": other})
         for start in range(0, len(own), SMALL // 2):
             asked = own[start : start + SMALL // 2]
             kept = {min(question.relevant) for question in asked}
             kept |= set(chance.sample(commits, SMALL - len(kept)))
-            groups = {"own": asked, "other": chance.sample(other, 10), "generic": chance.sample(GENERIC, 10)}
+            groups = {"own": asked, "other": chance.sample(other, 10)}
             tally(results, f"{SMALL} memories", store(kept), project, groups)
     print(f"{'Share of prompts answered':40} all   tuned on  held out")
     for (size, group), spoken in sorted(results.items(), reverse=True):

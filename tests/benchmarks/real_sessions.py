@@ -1,24 +1,23 @@
 """What is said of real sessions, against labels that a model made: their stories, their rules and questions on them."""
 
 import re
-import tarfile
-import time
 from collections import defaultdict
 
-from tests.benchmarks.datasets import json_lines
-from tests.benchmarks.history import parse_seconds
+from tests.benchmarks.datasets import json_lines, unpack_sessions
 from tests.support import git
 from tests.support.sessions import Session
-from totalrecall.capture.transcripts import find_transcripts
+from totalrecall.capture.survey import by_urgency
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
 from totalrecall.memory.records import Scope
 from totalrecall.operations.searching import Search
+from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.standing import waits_in_inbox
 
 OPENED = 5
+SHORT = 3  # words
 EVERYTHING = 1_000_000
 
 
@@ -29,17 +28,6 @@ def words(text):
 def quotes_any(text, quotations):
     said = words(text)
     return any(words(quotation) in said for quotation in quotations)
-
-
-def unpack(archive, folder, checkout):
-    """As if every session had been run in the one checkout."""
-    with tarfile.open(archive) as packed:
-        packed.extractall(folder, filter="data")
-    files = find_transcripts([folder])
-    for file in files:
-        text = file.read_text()
-        file.write_text(text.replace(re.search(r'"cwd":"([^"]+)"', text)[1], str(checkout)))
-    return files
 
 
 def judge_stories(core, labels):
@@ -93,6 +81,13 @@ def judge_prompts(core, checkout, questions, foreign):
         yield "speaks at another repository's task", bool(Session.in_process(core, checkout).prompt(question["task"]))
 
 
+def judge_short_prompts(core, checkout):
+    """The sessions' own "yes" and "go on", picked by their length alone."""
+    prompts = {memory.content.strip() for memory in core.store.memories.newest(Scope(kinds=("prompt",)), EVERYTHING)}
+    for prompt in sorted(prompt for prompt in prompts if len(prompt.split()) <= SHORT):
+        yield "speaks at a short prompt", bool(Session.in_process(core, checkout).prompt(prompt))
+
+
 def questions_of(labels):
     return [
         question | {"session": label["session"].partition("/")[2]}
@@ -107,11 +102,9 @@ def judge_repository(name, data, folder):
     foreign = questions_of(label for label in labels if label not in own)[::3]
     rules = [label for label in json_lines(data / "rules.jsonl") if label["repository"] == name]
     git(folder, "init", "-q", "-b", "main", checkout := folder / name)
-    files = unpack(data / f"{name}.tar.xz", folder / f"{name}-transcripts", checkout)
+    files = unpack_sessions(data / f"{name}.tar.xz", folder / f"{name}-transcripts", checkout)
     with Core(Home(folder / f"{name}-data")) as core:
-        parsing, started = parse_seconds(files), time.perf_counter()
-        core.history.read(files)
-        print(f"{name}: imported in {(time.perf_counter() - started) / parsing:.0f} x json.loads", flush=True)
+        core.history.read([glance.path for glance in by_urgency(files, Checkout.at(str(checkout)))])
         assert core.indexer.start()
         while core.indexer.embed_waiting(500):
             pass
@@ -119,6 +112,7 @@ def judge_repository(name, data, folder):
         yield from judge_rules(core, rules)
         yield from judge_searches(core, checkout, questions_of(own))
         yield from judge_prompts(core, checkout, questions_of(own), foreign)
+        yield from judge_short_prompts(core, checkout)
 
 
 def run(folder, options):

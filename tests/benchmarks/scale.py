@@ -15,9 +15,8 @@ from urllib.parse import urlencode
 import apsw
 import psutil
 
-from tests.benchmarks import datasets, history, hook, stores
-from tests.benchmarks.prompts import GENERIC
-from tests.benchmarks.timing import milliseconds, p50_and_p95, verdict
+from tests.benchmarks import datasets, hook, stores
+from tests.benchmarks.timing import milliseconds, p50_and_p95, peak_megabytes, verdict
 from totalrecall import times
 from totalrecall.core import Core
 from totalrecall.home import Home
@@ -30,6 +29,7 @@ from totalrecall.store.database import vector_extension
 from totalrecall.upkeep.jobs import JobRecord
 
 MAIN_SIZE, IDLE_SECONDS = 100_000, 60
+FIRST_SECONDS, FIRST_QUERIES = 4, 30
 VIEWS = {
     "Home": "/ui/home?",
     "Briefing": "/ui/briefing?",
@@ -51,15 +51,20 @@ FILTERS = {
 
 
 class Worker:
-    def __init__(self, home):
+    def __init__(self, home, first_queries=()):
         with Core(home) as core:  # a large store's first backup and consolidation would run beside every figure
             for job in ("backup", "consolidation", "decay", "optimisation"):
                 core.store.state.set(f"job.run.{job}", vars(JobRecord(job, last_attempt=times.now())))
         self.control = WorkerControl(home)
         self.address, self._token = self.control.start(), self.control.token()
         self.process = psutil.Process(self.address.pid)
+        self.first_searches, started = [], time.monotonic()
+        for query in first_queries:
+            time.sleep(max(started + FIRST_SECONDS - time.monotonic(), 0))
+            self.first_searches.append(self.search(query))
         while self.process.cpu_percent(2) > 20:  # it loads the model and warms up
             pass
+        self.at_rest = self.process.memory_info().rss / 2**20
 
     def call(self, path, body=None):
         with closing(http.client.HTTPConnection(self.address.host, self.address.port)) as link:
@@ -105,7 +110,6 @@ def quality(core, planted, unrelated):
     return {
         "Planted commit in the first five": share(planted, lambda text: core.search.find(text, scope, 5)),
         "Planted commit recalled at a prompt": share(planted, at_a_prompt),
-        "Generic prompts answered": share(GENERIC, at_a_prompt),
         "Unrelated prompts answered": share(unrelated, at_a_prompt),
     }
 
@@ -129,20 +133,21 @@ def budgets(worker, core, queries, folder, options):
         def sessions(payloads):
             return [{"session_id": uuid.uuid4().hex, "cwd": str(project)} | fields for fields in payloads]
 
-        hook.compare("Capturing hook", hooks["PostToolUse"], sessions([hook.TOOL]) * hook.RUNS, 1.5)
+        hook.compare("Capturing hook", hooks["PostToolUse"], sessions([hook.TOOL]) * hook.RUNS, 1.3)
         prompts = sessions({"prompt": query} for query in queries[: hook.RUNS])
-        hook.compare("Prompt hook", hooks["UserPromptSubmit"], prompts, 3, lambda said: worker.search(said["prompt"]))
+        hook.compare("Prompt hook", hooks["UserPromptSubmit"], prompts, 2.5, lambda said: worker.search(said["prompt"]))
         briefing = VIEWS["Briefing"] + urlencode({"project": stores.PROJECT})
         starts = sessions([{}] * hook.RUNS)
         hook.compare(
-            "Session start hook", hooks["SessionStart"], starts, 3, lambda _: milliseconds(worker.call, briefing)
+            "Session start hook", hooks["SessionStart"], starts, 2.5, lambda _: milliseconds(worker.call, briefing)
         )
         time.sleep(15)
         idle, resident = worker.process.cpu_percent(IDLE_SECONDS), worker.process.memory_info().rss / 2**20
-        print(f"Worker: {resident:.0f} MB resident {verdict(resident, 220)}")
+        print(f"Worker: {worker.at_rest:.0f} MB resident at rest {verdict(worker.at_rest, 200)}")
+        print(f"Worker: {resident:.0f} MB after searches {verdict(resident, 220)}")
         print(f"Worker: idle at {idle:.2f}% of a core {verdict(idle, 0.5)}")
 
-        history.write_copies(options.data, folder / "transcripts", 20)
+        datasets.unpack_sessions(options.data / "real-sessions/evaluator.tar.xz", folder / "transcripts", project)
         command = [sys.executable, "-m", "totalrecall", "import-history", folder / "transcripts"]
         with subprocess.Popen(
             command, env=os.environ | {"TOTALRECALL_DATA_DIR": str(home.root)}, stdout=subprocess.DEVNULL
@@ -153,6 +158,12 @@ def budgets(worker, core, queries, folder, options):
         for name, taken in (("a history import", during), ("its embedding", after)):
             p50, p95 = p50_and_p95(taken)
             print(f"Search during {name}: p50 {p50 / ours[0]:.1f} x and p95 {p95 / ours[1]:.1f} x those at rest")
+        while json.loads(worker.call("/api/status"))["unembedded"]:
+            time.sleep(2)
+        peak, (p50, _) = peak_megabytes(worker.address.pid), p50_and_p95(list(map(worker.search, queries)))
+        print(
+            f"Worker: {peak:.0f} MB at its peak {verdict(peak, 250)}; then search takes {p50 / ours[0]:.1f} x as long"
+        )
     finally:
         worker.control.stop()
 
@@ -160,13 +171,16 @@ def budgets(worker, core, queries, folder, options):
 def measure(home, questions, folder, options):
     planted = [q for q in questions if datasets.repository_of(min(q.relevant)) == stores.PLANTED]
     queries = [q.text for q in questions if q not in planted]  # their words are all over the store
-    worker = Worker(home)
+    worker = Worker(home, queries[:FIRST_QUERIES])
     try:
         with Core(home) as core:
             assert core.indexer.start()
             size = core.store.memories.total()
             row = {"Disk per memory, bytes": home.database.stat().st_size / size}
+            row["Vectors per memory"] = core.store.db.value("SELECT count(*) FROM embeddings") / size
             row["Search p50, ms"], row["Search p95, ms"] = p50_and_p95(list(map(worker.search, queries)))
+            row["First searches, 4 s after the start, ms"] = statistics.median(worker.first_searches)
+            row["The same searches later, ms"] = statistics.median(map(worker.search, queries[:FIRST_QUERIES]))
             for name, filters in FILTERS.items():
                 row[f"Search {name}, ms"] = statistics.median(worker.search(query, **filters) for query in queries[:40])
             for name, path in VIEWS.items():
@@ -191,4 +205,4 @@ def run(folder, options):
         print(f"{name:42}", *(f"{row[name]:10,.1f}" for row in table.values()))
     if {MAIN_SIZE, 10 * MAIN_SIZE} <= set(table):
         growth = table[10 * MAIN_SIZE]["Search p50, ms"] / table[MAIN_SIZE]["Search p50, ms"]
-        print(f"Search at 1,000,000 takes {growth:.1f} x its time at 100,000 {verdict(growth, 10)}")
+        print(f"Search at 1,000,000 takes {growth:.1f} x its time at 100,000 {verdict(growth, 3)}")

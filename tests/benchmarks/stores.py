@@ -1,8 +1,8 @@
 """Large stores of one project, made by recombining the public sets.
 
-A memory is a real text with a sentence of another and a made-up identifier. Its vector is not computed: it is the two
-texts' real vectors, mixed and perturbed. One repository's commits stay out of the mixture and are planted once each, as
-they are and with their real vectors, so that what a search should find is known.
+A memory is a real text with a sentence of another and a made-up identifier. Its passages' vectors are not computed:
+they are those of the two texts, mixed and perturbed. One repository's commits stay out of the mixture and are planted
+once each, as they are and with their real vectors, so that what a search should find is known.
 """
 
 import json
@@ -10,6 +10,7 @@ import random
 import shutil
 import uuid
 from dataclasses import replace
+from functools import cache
 
 import numpy
 
@@ -21,7 +22,9 @@ from totalrecall.home import Home
 from totalrecall.language.text import one_line, sentences
 from totalrecall.memory.kinds import Knowledge, Summary, details_from
 from totalrecall.memory.records import Draft, Scope
+from totalrecall.search.passages import texts_to_embed
 from totalrecall.store.memory_changes import MemoryChanges
+from totalrecall.store.stored_text import StoredText
 
 PROJECT, PLANTED = "bench", "sqlite-utils"
 _PER_DAY, _PER_SESSION, _KNOWLEDGE_EVERY, _BATCH = 1000, 80, 500, 2000
@@ -65,19 +68,23 @@ class Material:
             assert core.indexer.start()
             self.model = core.embedder.name
             self.mixed = [*commits, *said[:1500], *captured * 3]
-            texts = {f"{d.title}\n{d.content}"[:800] for d in [*self.mixed, *self.planted.values()]}
-            self._vectors = {text: numpy.frombuffer(core.embedder.embed(text), "<f4") for text in texts}
+            embed = cache(lambda text: numpy.frombuffer(core.embedder.embed(text), "<f4"))
+            self._vectors = {
+                id(made): {place: embed(text) for place, text in texts_to_embed(made).items()}
+                for made in [*self.mixed, *self.planted.values()]
+            }
 
-    def vector(self, draft):
-        return self._vectors[f"{draft.title}\n{draft.content}"[:800]]
+    def vectors(self, draft):
+        """By place. Commands and edits have none."""
+        return self._vectors[id(draft)]
 
     def memories(self, size):
-        """Each with its global id and vector."""
+        """Each with its global id and vectors."""
         chance, noise = random.Random(1), numpy.random.default_rng(1)
         planted = dict(zip(chance.sample(range(size), len(self.planted)), self.planted, strict=True))
         for number in range(size):
             if name := planted.get(number):
-                yield name, self.planted[name], self.vector(self.planted[name])
+                yield name, self.planted[name], self.vectors(self.planted[name])
                 continue
             first, second = chance.choices(self.mixed, k=2)
             added = chance.choice(sentences(second.content[:600]) or [second.title])
@@ -86,8 +93,12 @@ class Material:
                 made = replace(made, details=Knowledge(), type=chance.choice(["constraint", "decision"]), origin="user")
             elif number % _PER_SESSION == _PER_SESSION - 1:
                 made = replace(made, type="summary", details=Summary(request=first.title, completed=added))
-            vector = self.vector(first) + _SECOND_TEXT * self.vector(second) + noise.normal(0, _NOISE, 384)
-            yield uuid.uuid4().hex, made, (vector / numpy.linalg.norm(vector)).astype("<f4")
+            shift = _SECOND_TEXT * next(iter(self.vectors(second).values()), 0) + noise.normal(0, _NOISE, 384)
+            yield uuid.uuid4().hex, made, {place: _unit(real + shift) for place, real in self.vectors(first).items()}
+
+
+def _unit(vector):
+    return (vector / numpy.linalg.norm(vector)).astype("<f4")
 
 
 def build(material, home, size):
@@ -98,7 +109,7 @@ def build(material, home, size):
         memories, start = enumerate(material.memories(size)), times.now() - size * times.DAY // _PER_DAY
         for _ in range(0, size, _BATCH):
             with store.keywords.in_bulk():
-                for _, (number, (gid, draft, vector)) in zip(range(_BATCH), memories, strict=False):
+                for _, (number, (gid, draft, vectors)) in zip(range(_BATCH), memories, strict=False):
                     at, place = start + number * times.DAY // _PER_DAY, number % _PER_SESSION
                     if not place:
                         session = store.sessions.open(f"s{number}", project.id, at, "claude-code")
@@ -106,9 +117,8 @@ def build(material, home, size):
                         store.sessions.touch(session.id, ending, "main")
                     index = place if draft.kind in ("prompt", "message") else None
                     placed = replace(draft, project_id=project.id, session_id=session.id, message_index=index, as_of=at)
-                    store.vectors.put(
-                        MemoryChanges(store).add(placed, gid, gid, at), material.model, {0: vector.tobytes()}
-                    )
+                    memory_id = MemoryChanges(store).add(placed, gid, StoredText.of(placed, gid), at)
+                    store.vectors.put(memory_id, material.model, {n: v.tobytes() for n, v in vectors.items()})
         store.integrity.optimise()
         store.db.erase_log()
 

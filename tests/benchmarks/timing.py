@@ -16,3 +16,9 @@ def p50_and_p95(times):
 
 def verdict(value, budget):
     return f"(budget {budget:.3g}: {'met' if value <= budget else 'MISSED'})"
+
+
+def peak_megabytes(pid):
+    """The most that a living process has had resident. Linux alone tells this."""
+    with open(f"/proc/{pid}/status") as lines:
+        return int(next(line for line in lines if line.startswith("VmHWM")).split()[1]) / 1024
