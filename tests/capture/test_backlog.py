@@ -71,7 +71,7 @@ def test_setup_shows_what_it_found_and_the_worker_reads_the_rest(history, core, 
     assert "3 sessions in 2 projects" in output
     assert "Asked: Split refunds over instalments" in output
     suggested = shlex.split(output.partition("Try: totalrecall ")[2])
-    assert suggested == ["search", "split refunds"]
+    assert suggested == ["search", "split refunds over instalments"]
     assert "Split refunds" in cli(*suggested, cwd=shop)
 
     [notice] = eventually(core.store.notices.waiting)

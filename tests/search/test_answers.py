@@ -54,6 +54,13 @@ def test_everyday_words_that_a_command_printed_are_answered_with_prose(session, 
     assert memory.hybrid_search("2 tests failed")[0].type == "command"
 
 
+def test_a_commit_leads_the_command_that_made_it(session, memory):
+    session.prompt("Tidy up")
+    session.run('git commit -am "Retire the paper catalogue"', "[main 4be1c09] Retire the paper catalogue")
+    first, *_, last = memory.hybrid_search("retire the paper catalogue")
+    assert (first.type != "command", last.type, last.score < 0.6 * first.score) == (True, "command", True)
+
+
 def test_a_prompt_is_told_the_cause_and_not_a_title(model, refunds, new_session, core):
     core.indexer.embed_waiting(100)
     assert CAUSE in new_session().prompt("Round each instalment by itself, and drop the remainder logic")

@@ -1,6 +1,7 @@
 """What `setup` shows of the history that it found."""
 
 import os
+import re
 from dataclasses import dataclass
 
 from totalrecall.capture.survey import Glance
@@ -11,7 +12,7 @@ from totalrecall.memory.records import Project, Scope
 
 _EVERY = -1
 _TITLES_TRIED = 10
-_QUERY_WORDS = 3
+_PLAIN_WORDS = re.compile(r"\w+(?:[ -]\w+){0,6}")  # which any shell takes between quotes
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,8 @@ def first_look(core: Core, folder: str, waiting: list[Glance]) -> FirstLook | No
 
 
 def _query_from(core: Core, project: Project) -> str:
-    """The telling words of a recent session's title. Plain ones, so that any shell takes them."""
+    """The opening words of a recent session's title, where they name something."""
     summaries = core.store.memories.summaries(Scope(project_id=project.id), _TITLES_TRIED)
-    queries = (
-        [word for word in summary.title.split() if word.isalpha() and specific_words(word)][:_QUERY_WORDS]
-        for summary in summaries
-    )
-    longest: list[str] = max(queries, key=len, default=[])
-    return " ".join(longest).lower()
+    openings = [found[0].lower() for summary in summaries if (found := _PLAIN_WORDS.match(summary.title))]
+    telling = [opening for opening in openings if len(specific_words(opening)) > 1]
+    return next(iter(telling or openings), "")

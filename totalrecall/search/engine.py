@@ -80,7 +80,7 @@ class Search:
         candidates.update(self._store.conflicts.newer_than(candidates, scope))
         memories = self._freshness.checked(self._store.memories.get_many(candidates))
         relevance = matched = _fuse(memories, matches, cosines, floor)
-        worth = {memory.id: ranking.worth(memory, text, wants_tools) for memory in memories}
+        worth = ranking.worths(memories, text, wants_tools)
         passages = PassageRanking(self._store, matches, gathered.vector, cosines)
         if mode != "vector":
             talk = [memory for memory in memories if is_conversation(memory) and worth[memory.id] == 1]

@@ -61,12 +61,20 @@ def in_conversation(memories: list[Memory], own: dict[int, float], sessions: dic
     return own | {memory_id: value * scale for memory_id, value in helped.items()}
 
 
-def worth(memory: Memory, query: str, wants_tools: bool) -> float:
-    """Prose answers questions. That a file was read says little, however well its short title matches."""
+def worths(memories: list[Memory], query: str, wants_tools: bool) -> dict[int, float]:
+    """Prose answers questions. A command leads if the query's very words stand in it, and in no prose."""
+    words = query.casefold()
+    may_be_quoted = len(words.split()) >= _QUOTED_WORDS
+    quoting = [m for m in memories if may_be_quoted and words in f"{m.title}\n{m.content}".casefold()]
+    quoted = set() if any(map(is_prose, quoting)) else {memory.id for memory in quoting}
+    return {memory.id: _worth(memory, wants_tools or memory.id in quoted) for memory in memories}
+
+
+def _worth(memory: Memory, is_wanted: bool) -> float:
+    """That a file was read says little, however well its short title matches."""
     if is_prose(memory):
         return 1
-    is_quoted = len(query.split()) >= _QUOTED_WORDS and query.casefold() in memory.content.casefold()
-    share = 1 if wants_tools or is_quoted else TOOL_OUTPUT
+    share = 1 if is_wanted else TOOL_OUTPUT
     return share * _BARE if memory.type in ("file-read", "todos", "title") else share
 
 

@@ -60,7 +60,8 @@ def start_jobs(worker: Worker) -> BaseScheduler:
 
     def tick() -> None:
         try:
-            jobs.run_due(worker.stopping.is_set)
+            # A job would take half a history for the whole.
+            jobs.run_due(lambda: worker.stopping.is_set() or worker.core.backlog.is_being_read)
         except Exception as error:
             worker.report("jobs", error)
         _give_back_memory()
