@@ -15,7 +15,8 @@ from totalrecall.story.headlines import headline_of
             "All tests pass. I've added a retry to the upload.",
             "Added a retry to the upload",
         ),
-        ("why is my invoice upload so flaky?", "All tests pass.", "Changes to `upload.py`"),
+        ("why is my invoice upload so flaky?", "All tests pass.", "Why is my invoice upload so flaky?"),
+        ("and what about this one?", "All tests pass.", "Changes to `upload.py`"),
     ],
 )
 def test_a_headline_is_no_raw_prompt(core, session, asked, reply, headline):

@@ -19,7 +19,7 @@ _QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
 _PLAIN_WORD = re.compile(r"[a-z]+(?:,? |$)")
 _I_DID = re.compile(r"^I(?:['’]ve| have)? (?:\w+ly )?(?=\w+ed )")
 _TELLS_A_DEED = re.compile(r"\w{2,}ed \S+ \S+ \S")
-_ENOUGH_WORDS = 3  # for a first sentence to stand alone
+_ENOUGH_WORDS = 3  # for a sentence to stand alone
 
 
 def headline_of(task: Task) -> str:
@@ -30,9 +30,15 @@ def headline_of(task: Task) -> str:
     if not own.endswith("...") and not (is_asked and _TALK.search(_QUOTED.sub("", own))):
         return own
     others = [*_deeds(task), *(commit.title for commit in task.commits)]
-    if task.files:
+    names_its_subject = own[:1].isalpha() and len(specific_words(own)) >= _ENOUGH_WORDS
+    if task.files and not names_its_subject:
         others.append(f"Changes to {some_of([f'`{posixpath.basename(path)}`' for path in task.files], 2)}")
     return next(iter(others), own)
+
+
+def adds_to(headline: str, text: str) -> bool:
+    """False for the sentence that the headline was made from."""
+    return not text.rstrip(".!;: ").casefold().endswith(headline.casefold())
 
 
 def _as_an_order(request: str) -> str:

@@ -9,6 +9,7 @@ from totalrecall.language.text import one_line
 from totalrecall.memory.kinds import Summary
 from totalrecall.memory.records import Delivery, Memory, Quote, Scope, Task
 from totalrecall.store import Store
+from totalrecall.story.headlines import adds_to, headline_of
 from totalrecall.story.open_work import still_open
 from totalrecall.story.outcomes import causes_in
 from totalrecall.story.summaries import given_up_line
@@ -35,7 +36,7 @@ class Work:
         """A title, and what else there is to say. The outcome takes the place of a title that was cut from it."""
         if self.outcome and self.outcome[0].startswith(self.title.rstrip(".…")):
             return self.outcome[0], self.outcome[1:]
-        return self.title, self.outcome
+        return self.title, [text for text in self.outcome if adds_to(self.title, text)]
 
 
 @dataclass(frozen=True)
@@ -145,10 +146,9 @@ class _Teller:
             if not (records := self._store.memories.newest(scope, 1)):
                 return  # it was paused throughout
             last = records[0].created_at
-        texts = [quote.text for quote in outcome]
-        work = Work(
-            task.title, texts, summary.project, _day(last), summary.session_id, task.opened_by, commits, pull_requests
-        )
+        title, texts = headline_of(task), [quote.text for quote in outcome]
+        day, opened_by = _day(last), task.opened_by
+        work = Work(title, texts, summary.project, day, summary.session_id, opened_by, commits, pull_requests)
         is_broken = any(not check.excuse for check in task.failing if check in rest.failing)
         is_seen_through = task.files and outcome and outcome[-1] == task.outcome[-1] and not is_broken
         (self._story.finished if commits or pull_requests or is_seen_through else self._story.worked_on).append(work)

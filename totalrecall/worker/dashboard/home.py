@@ -11,7 +11,7 @@ from totalrecall.memory.kinds import Prompt
 from totalrecall.memory.records import Memory, Session, Task
 from totalrecall.operations import overview
 from totalrecall.sdk.results import Entry
-from totalrecall.story.headlines import headline_of
+from totalrecall.story.headlines import adds_to, headline_of
 from totalrecall.worker.api.common import Filtered, Id, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.state import core
@@ -36,7 +36,7 @@ def told(task: Task) -> dict[str, Any]:
     """A task in a line or two, neither of which repeats the other."""
     headline = headline_of(task) or "Untitled work"
     said = (sentence for quote in task.outcome for sentence in sentences(quote.text))
-    outcome = " ".join(text for text in said if not text.rstrip(".!;: ").casefold().endswith(headline.casefold()))
+    outcome = " ".join(text for text in said if adds_to(headline, text))
     return {
         "id": task.id,
         "title": pieces.line(headline),

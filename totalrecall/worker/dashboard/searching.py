@@ -14,6 +14,7 @@ from totalrecall.operations.searching import Search
 from totalrecall.recall.answers import speaker_of
 from totalrecall.search.ranking import Hit
 from totalrecall.search.snippets import highlighted
+from totalrecall.story.headlines import headline_of
 from totalrecall.worker.api.common import caught_up, respond
 from totalrecall.worker.api.memories import SearchRequest
 from totalrecall.worker.dashboard import pieces
@@ -46,8 +47,8 @@ def search(body: SearchRequest) -> Response:
 
 def _shown(hit: Hit, words: str) -> dict[str, object]:
     memory = hit.memory
-    is_made_from_its_text = memory.kind in ("prompt", "message", "summary")
-    title = one_line((hit.task.title if hit.task else "") if is_made_from_its_text else memory.title, _TITLE)
+    was_said = memory.kind in ("prompt", "message")
+    title = one_line((headline_of(hit.task) if hit.task else "") if was_said else memory.title, _TITLE)
     fields = {name: getattr(memory, name) for name in ("id", "kind", "type", "project", "session_id", "created_at")}
     return fields | {
         "title": pieces.plain(title, words) if is_printed(memory) else pieces.line(title, words),
@@ -59,7 +60,7 @@ def _shown(hit: Hit, words: str) -> dict[str, object]:
 
 
 def _passage(memory: Memory, text: str, is_code: bool, words: str) -> dict[str, object]:
-    if text == memory.title and memory.kind not in ("prompt", "message", "summary"):
+    if text == memory.title and memory.kind not in ("prompt", "message"):
         return {}
     if is_printed(memory) or (is_code and "```" not in text):
         lines = [line[:_PRINTED_LINE] for line in text.splitlines() if line.strip()]
