@@ -9,7 +9,7 @@ FILLER = "\n\n".join(f"Step {number} went as planned, and there is nothing more 
 
 
 def test_a_session_reads_as_a_conversation_that_search_opens_at_its_place(ui, page, memory, session):
-    memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    memory.store_knowledge("decision", "Queue", "Jobs go to SQS", files=["shop/cart.py"])
     session.start()
     session.prompt("Add partial refunds")
     session.tool("ExitPlanMode", {"plan": "# Split the amount\n\n- [ ] by instalment"}, {})
@@ -48,3 +48,6 @@ def test_a_session_reads_as_a_conversation_that_search_opens_at_its_place(ui, pa
 
     page.get_by_role("link", name="Summary", exact=True).click()
     ui.shows("Checkpoint")
+    page.get_by_role("link", name="shop/cart.py").click()  # the checkpoint does not repeat it
+    ui.shows("Knowledge tied to it")
+    ui.shows("Jobs go to SQS")

@@ -88,6 +88,16 @@ def test_a_busy_week_with_a_resumed_session_two_projects_and_a_consolidation(
     ui.shows("1 h 10 min", "main .list")
 
 
+def test_a_reports_counts_go_past_two_hundred(ui, page, memory):
+    with memory._core.store.transaction():
+        for number in range(205):
+            memory.store_summary(request=f"Chore {number}", completed=f"Part {number} is done", created_at=TUESDAY)
+    ui.go("report?from=2026-03-02&to=2026-03-08")
+    ui.shows("205 tasks finished.")
+    page.get_by_text("199 more").click()
+    expect(page.locator(".work-title:visible")).to_have_count(205)
+
+
 def test_the_weekly_job_notifies_and_the_notification_opens_that_weeks_report(
     page, desktop, opened, core, clock, session
 ):

@@ -84,9 +84,11 @@ def test_the_sidebar_counts_the_rows_and_swaps_dates_in_the_wrong_order(ui, page
         ui.shows(count, ".sidebar")
     page.locator("main").focus()
     expect(page.get_by_label("From", exact=True)).to_have_value("2026-03-05")
+    ui.go("report")  # which is of the last seven days until dates are chosen
+    ui.shows("All projects0", ".sidebar")
 
 
-def test_two_edits_are_compared_by_what_they_changed_even_once_folded(ui, page, memory, session):
+def test_two_edits_are_compared_counted_and_shown_as_two_even_once_folded(ui, page, memory, session):
     session.edit("shop/cart.py", "TAX = 20", "TAX = 21")
     session.edit("shop/cart.py", "TAX = 21", "TAX = 23")
     session.end()
@@ -97,3 +99,13 @@ def test_two_edits_are_compared_by_what_they_changed_even_once_folded(ui, page, 
     assert memory.consolidate_observations().removed == 1
     ui.shows(f"Both were folded into #{new}")
     expect(page.locator(".diff .added")).to_have_text(["+TAX = 21", "+TAX = 23"])
+
+    ui.go("feed?type=file-write")
+    expect(page.locator(".feed-row")).to_have_count(1)
+    for count in ("All projects1", "shop1", "Memories1", "Repeats folded in1"):
+        ui.shows(count, ".sidebar")
+    ui.go("file?project=shop&path=shop/cart.py")
+    ui.shows("2 edits", ".edit summary")
+    expect(page.locator(".edit .added")).to_have_text(["+TAX = 21", "+TAX = 23"])
+    ui.go("sessions/1")
+    ui.shows("2 edits", ".work > summary")

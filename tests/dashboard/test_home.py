@@ -1,3 +1,4 @@
+import re
 from itertools import count
 
 import pytest
@@ -51,6 +52,18 @@ def test_home_follows_the_work_and_takes_verdicts(ui, page, live, shop):
     ui.shows("Line 3 cannot be traced")
     page.get_by_role("link", name="Partial refunds").click()
     ui.shows("can you add partial refunds")
+
+
+def test_a_failure_that_was_put_down_to_something_else_is_folded(ui, page, session):
+    session.prompt("Add partial refunds")
+    session.edit("shop/refunds.py")
+    session.fail("pytest", "FAILED tests/test_mail.py::test_send\nOSError: no mail server")
+    session.reply("Refunds are written. The failing test is unrelated to this change.\n\nNext: add the migration.")
+    session.end()
+    ui.go("home")
+    expect(page.locator(".step:visible")).to_have_text([re.compile("add the migration")])
+    page.get_by_text("1 failing check, said to have another cause").click()
+    expect(page.locator(".step:visible")).to_have_count(2)
 
 
 def test_home_pages_back_by_whole_days(ui, page, core, clock, shop):

@@ -45,7 +45,7 @@ class Dashboard:
     def go(self, place):
         self.page.goto("about:blank")
         self.page.goto(f"{self.url}#/{place}")
-        expect(self.page.locator("main :is(.card, .feed-row, .turn)").first).to_be_attached()
+        expect(self.page.locator("main :is(.card, .feed-row, .chapter)").first).to_be_attached()
         expect(self.page.locator(".loading")).to_have_count(0)
 
     def press(self, name, near=""):

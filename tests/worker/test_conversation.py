@@ -32,7 +32,8 @@ def test_each_task_has_its_turns_with_the_work_between_folded(api, session):
 
 
 def test_a_plan_that_was_handed_over_is_shown_once(api, session):
-    session.prompt("Implement the following plan:\n\n# Refunds\n\nSplit the amount over the instalments.")
+    editors_note = "If you need specific details from before exiting plan mode, read the transcript."
+    session.prompt(f"Implement the following plan:\n\n# Refunds\n\nSplit the amount.\n\n{editors_note}")
     prompt, plan = parts_of(api.get("/ui/sessions/1").json)
     assert (words_of(prompt["markdown"]), plan["status"]) == ("Implement the following plan:", "approved")
 

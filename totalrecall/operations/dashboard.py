@@ -100,8 +100,13 @@ def projects_by_last_work(core: Core, scope: Scope) -> list[Project]:
     return [replace(project, size=sizes.get(project.id, 0)) for project in projects]
 
 
-def count_memories(core: Core, scope: Scope) -> int:
-    return core.store.analytics.count(scope)
+def count_stored(core: Core, scope: Scope) -> int:
+    return sum(core.store.analytics.by_kind(scope).values())
+
+
+def count_folded(core: Core, scope: Scope) -> int:
+    """The repeats that consolidation has taken into other memories."""
+    return core.store.analytics.count(scope) - count_stored(core, scope)
 
 
 def is_empty(core: Core) -> bool:

@@ -24,6 +24,7 @@ class Step:
     mark: str
     source: int | None  # the record that says it
     is_failure: bool
+    is_excused: bool  # a failure that was put down to something other than the work
     is_done: bool
 
 
@@ -61,11 +62,10 @@ def open_steps(core: Core, summaries: list[Memory]) -> list[Step]:
             continue
         done, tasks = ticks.marks_in(core.store, summary.id), core.store.tasks.of_summary(summary.id)
         sources = {quote.text: quote.source for task in tasks for quote in task.open_work}
-        lines = [(line, line, False) for line in rest.open_work.split("\n") if line]
-        lines += [(Summary(failing=(check,)).next_steps, str(check), True) for check in rest.failing]
-        for line, text, is_failure in lines:
-            mark = ticks.mark_of(line)
-            steps.append(Step(text, summary, mark, sources.get(line), is_failure, mark in done))
+        lines = [(line, None) for line in rest.open_work.split("\n") if line]
+        for line, check in [*lines, *((Summary(failing=(check,)).next_steps, check) for check in rest.failing)]:
+            text, mark, is_excused = str(check or line), ticks.mark_of(line), bool(check and check.excuse)
+            steps.append(Step(text, summary, mark, sources.get(line), bool(check), is_excused, mark in done))
     return steps
 
 

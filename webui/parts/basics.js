@@ -1,7 +1,7 @@
 /** The small pieces that every view is made of. */
 
 import { el } from "../dom.js";
-import { typeName } from "../format.js";
+import { number, typeName } from "../format.js";
 import { linkHere } from "../route.js";
 import { icon } from "./icons.js";
 
@@ -50,6 +50,24 @@ export function list(rows, otherwise) {
       )
     : el("p", "none", otherwise);
 }
+
+/**
+ * @param {Child[]} rows
+ * @param {string} label
+ */
+export const foldedList = (rows, label) =>
+  rows.length > 0 && el("details", "more", el("summary", "", label), list(rows));
+
+/**
+ * A list whose later rows are folded.
+ * @param {Child[]} rows
+ * @param {number} most
+ * @param {string} [otherwise]
+ */
+export const firstOf = (rows, most, otherwise) => [
+  list(rows.slice(0, most), otherwise),
+  foldedList(rows.slice(most), `${number(rows.length - most)} more`),
+];
 
 /**
  * A row of a list: a line, a quieter one under it, and something at its end.

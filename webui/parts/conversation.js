@@ -16,6 +16,7 @@ const CALLS = new Map([
   ["file-read", ["read"]],
   ["research", ["search", "searches"]],
   ["delegation", ["subagent"]],
+  ["todos", ["to-do update"]],
 ]);
 /** @type {Record<string, "good" | "bad">} */
 const PLAN_TONES = { approved: "good", rejected: "bad" };
@@ -54,12 +55,14 @@ function call(step) {
 function run({ id, steps }) {
   /** @type {any[]} */
   const calls = steps.filter((/** @type {any} */ step) => step.look === "call");
+  /** @param {(step: any) => boolean} isCounted one step may stand for several that were consolidated */
+  const total = (isCounted) => calls.filter(isCounted).reduce((sum, step) => sum + step.times, 0);
   const counted = [...CALLS].map(([type, names]) => {
-    const many = calls.filter((step) => step.type === type).length;
+    const many = total((step) => step.type === type);
     return many > 0 && count(many, ...names);
   });
-  const others = calls.filter((step) => !CALLS.has(step.type)).length;
-  const failures = calls.filter((step) => step.has_failed).length;
+  const others = total((step) => !CALLS.has(step.type));
+  const failures = total((step) => step.has_failed);
   const summary = el(
     "summary",
     "quiet",

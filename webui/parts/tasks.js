@@ -40,13 +40,22 @@ function commit({ name, title, source }) {
   return el("a", { class: "delivery", href: linkToMemory(source), title }, name.slice(0, 7) || "commit");
 }
 
+/** @param {{commits: Delivery[], pull_requests: Delivery[]}} work */
+export function deliveries({ commits, pull_requests: requests }) {
+  const unshown = commits.length - COMMITS_SHOWN;
+  return [
+    ...requests.map(pullRequest),
+    ...commits.slice(-COMMITS_SHOWN).map(commit),
+    unshown > 0 && el("span", "", `and ${count(unshown, "earlier commit")}`),
+  ];
+}
+
 /**
  * @param {Task} task
  * @param {string} moment
  * @param {...import("../dom.js").Child} facts
  */
 export function taskRow(task, moment, ...facts) {
-  const unshown = task.commits.length - COMMITS_SHOWN;
   return el(
     "div",
     "row task",
@@ -56,14 +65,7 @@ export function taskRow(task, moment, ...facts) {
       "row-text",
       el("a", { class: "task-title", href: linkToPlace(task.session_id, task.opened_by) }, markdownLine(task.title)),
       task.outcome.length > 0 && el("div", "excerpt quiet", markdownLine(task.outcome)),
-      el(
-        "div",
-        "task-facts quiet",
-        task.pull_requests.map(pullRequest),
-        task.commits.slice(-COMMITS_SHOWN).map(commit),
-        unshown > 0 && el("span", "", `and ${count(unshown, "earlier commit")}`),
-        ...facts,
-      ),
+      el("div", "task-facts quiet", deliveries(task), ...facts),
     ),
   );
 }

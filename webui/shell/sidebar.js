@@ -59,7 +59,7 @@ function projectLinks({ projects, everywhere }) {
   const all = { name: "", display_name: "All projects", size: everywhere };
   return [all, ...projects].map((project) => {
     const isChosen = project.name === (query.project ?? "");
-    const href = linkTo(view, {
+    const href = linkTo(view === "file" ? "home" : view, {
       project: project.name,
       from: query.from,
       to: query.to,
@@ -98,10 +98,15 @@ function typeLinks(types) {
   );
 }
 
-function dateLinks() {
+/** The first day of a view that always shows a period, until dates are chosen. */
+function usualStart() {
   const { view, query } = currentRoute();
-  const usual = { analytics: daysAgo(29), report: daysAgo(query.period === "monthly" ? 29 : 6) }[view];
-  const { from = usual ?? "", to } = query;
+  return { analytics: daysAgo(29), report: daysAgo(query.period === "monthly" ? 29 : 6) }[view];
+}
+
+function dateLinks() {
+  const usual = usualStart();
+  const { from = usual ?? "", to } = currentRoute().query;
   const widest = usual ? { Year: daysAgo(364) } : { All: "" };
   return Object.entries({ Today: daysAgo(0), "7 days": daysAgo(6), "30 days": daysAgo(29), ...widest }).map(
     ([label, start]) =>
@@ -131,10 +136,11 @@ function dateInputs() {
 }
 
 /** @param {any} data sessions, and what they were told, have no type */
-function figuresOf({ memories, overview, tokens }) {
+function figuresOf({ memories, folded, overview, tokens }) {
   const { type } = currentRoute().query;
   return facts({
     Memories: number(memories),
+    "Repeats folded in": folded > 0 && number(folded),
     Sessions: !type && number(overview.sessions),
     Knowledge: !type && number(overview.knowledge_count),
     "Tokens captured": `≈ ${compact(tokens.captured)}`,
@@ -144,7 +150,7 @@ function figuresOf({ memories, overview, tokens }) {
 
 function filters() {
   const { project, type, from, to } = currentRoute().query;
-  return { project, type, from, to };
+  return { project, type, from: from || to ? from : usualStart(), to };
 }
 
 export function mountSidebar() {

@@ -2,12 +2,14 @@
 
 import { el } from "../dom.js";
 import { count, longDay, when } from "../format.js";
-import { card, dotted, list, notice, page, row } from "../parts/basics.js";
+import { card, dotted, firstOf, list, notice, page, row } from "../parts/basics.js";
 import { memoryLine } from "../parts/memories.js";
 import { linkToPlace, taskRow } from "../parts/tasks.js";
 import { diff } from "../parts/text.js";
 import { linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
+
+const ROWS_SHOWN = 6;
 
 /** @param {string | undefined} line */
 function lineForm(line) {
@@ -31,14 +33,24 @@ function knowledgeRow(memory) {
   return row(memoryLine(memory), memory.content !== memory.title && el("div", "excerpt", memory.content));
 }
 
-/** @param {{id: number, title: string, at: number, session_id: number | null, diff: any[] | null, text: string}} edit */
+/**
+ * @typedef {{id: number, title: string, at: number, times: number, session_id: number | null, diff: any[] | null,
+ *   text: string}} Edit
+ */
+
+/** @param {Edit} edit */
 function editRow(edit) {
   const changed = edit.diff?.find(({ sign, text }) => "+-".includes(sign) && text.join("").trim());
   const sample = changed ? `${changed.sign} ${changed.text.join("").trim()}` : edit.title;
   return el(
     "details",
     "edit",
-    el("summary", "clipped", el("span", "quiet", when(edit.at)), el("code", "", sample)),
+    el(
+      "summary",
+      "clipped",
+      el("span", "quiet", dotted(when(edit.at), edit.times > 1 && `${edit.times} edits`)),
+      el("code", "", sample),
+    ),
     edit.diff ? diff(edit.diff) : edit.text && el("pre", "", edit.text),
     dotted(
       el("a", { href: linkToMemory(edit.id) }, `#${edit.id}`),
@@ -59,6 +71,7 @@ export const file = {
     }
     const { changes, total, knowledge, edits, former_paths: formerly } = shown;
     const tasks = changes.length < total ? `The latest ${changes.length} of ${total} tasks` : count(total, "task");
+    const made = edits.reduce((/** @type {number} */ sum, /** @type {Edit} */ edit) => sum + edit.times, 0);
     const about = formerly.length > 0 && el("p", "quiet", `Formerly ${formerly.join(", ")}`);
     return el(
       "div",
@@ -69,15 +82,16 @@ export const file = {
         shown.is_of_line ? `Why line ${line} is as it is` : "Why it is as it is",
         el("span", "quiet", tasks),
         shown.note && el("p", "cause", shown.note),
-        list(
+        firstOf(
           changes.map((/** @type {any} */ task) => taskRow(task, longDay(task.ended_at))),
+          ROWS_SHOWN,
           "No recorded task has changed this file.",
         ),
       ),
       card(
         "Edits",
-        el("span", "quiet", shown.has_more_edits ? `The latest ${edits.length}` : count(edits.length, "edit")),
-        list(edits.map(editRow), "No edit of it is recorded."),
+        el("span", "quiet", shown.has_more_edits ? `The latest ${made}` : count(made, "edit")),
+        firstOf(edits.map(editRow), ROWS_SHOWN, "No edit of it is recorded."),
       ),
     );
   },

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { ago, count, daysAgo, isoDay, projectLabel, shortDay } from "../format.js";
-import { badge, card, dotted, list, row } from "../parts/basics.js";
+import { badge, card, dotted, firstOf, foldedList, list, row } from "../parts/basics.js";
 import { act } from "../parts/dialogs.js";
 import { verdictButton } from "../parts/memories.js";
 import { linkToPlace } from "../parts/tasks.js";
@@ -20,22 +20,6 @@ const DECISIONS_SHOWN = 4;
  * @param {Chosen} chosen
  */
 const whence = ({ project, at }, chosen) => el("small", "", dotted(!chosen && projectLabel(project), ago(at)));
-
-/**
- * @param {Node[]} rows
- * @param {string} label
- */
-const folded = (rows, label) => rows.length > 0 && el("details", "more", el("summary", "", label), list(rows));
-
-/**
- * @param {Node[]} rows
- * @param {number} most
- * @param {string} [otherwise]
- */
-const firstOf = (rows, most, otherwise) => [
-  list(rows.slice(0, most), otherwise),
-  folded(rows.slice(most), `${rows.length - most} more`),
-];
 
 /** @param {{last_work_at: number | null, recent_days: number}} shown */
 function period({ last_work_at: at, recent_days: days }) {
@@ -74,15 +58,18 @@ function stepRow({ text, summary, mark, source, is_failure: isFailure, is_done: 
  * @param {Chosen} project
  */
 export function openWorkCard(shown, project) {
-  /** @param {boolean} isDone */
-  const rows = (isDone) =>
-    /** @type {any[]} */ (shown.steps).filter((step) => step.is_done === isDone).map((step) => stepRow(step, project));
-  const ticked = rows(true);
+  /** @param {any} step */
+  const standing = (step) => (step.is_done && "ticked") || (step.is_excused && "excused") || "open";
+  const steps = Map.groupBy(/** @type {any[]} */ (shown.steps), standing);
+  const [open, excused, ticked] = /** @type {const} */ (["open", "excused", "ticked"]).map((name) =>
+    (steps.get(name) ?? []).map((step) => stepRow(step, project)),
+  );
   return card(
     "Open work",
     period(shown),
-    firstOf(rows(false), STEPS_SHOWN, "Nothing was left open."),
-    folded(ticked, `${ticked.length} ticked off`),
+    firstOf(open, STEPS_SHOWN, excused.length ? "Nothing else was left open." : "Nothing was left open."),
+    foldedList(excused, `${count(excused.length, "failing check")}, said to have another cause`),
+    foldedList(ticked, `${ticked.length} ticked off`),
   );
 }
 
@@ -93,10 +80,14 @@ export function openWorkCard(shown, project) {
 export function rulesCard({ rules, rules_waiting: waiting, conflicts }, project) {
   const rows = rules.map(({ memory, text }) =>
     row(
-      el("a", { class: "excerpt", href: linkToMemory(memory.id) }, markdownLine(text)),
-      whence({ project: memory.project, at: memory.created_at }, project),
-      verdictButton("Yes", memory, "confirm"),
-      verdictButton("No", memory, "wrong"),
+      el("a", { href: linkToMemory(memory.id) }, markdownLine(text)),
+      el(
+        "div",
+        "actions rule-verdict",
+        whence({ project: memory.project, at: memory.created_at }, project),
+        verdictButton("Yes", memory, "confirm"),
+        verdictButton("No", memory, "wrong"),
+      ),
     ),
   );
   const rest = [

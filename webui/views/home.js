@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { count, daysAgo, isoDay, longDay, projectLabel, shortDay, time } from "../format.js";
-import { badge, card, dotted, list, notice } from "../parts/basics.js";
+import { badge, card, dotted, foldedList, list, notice } from "../parts/basics.js";
 import { baseName, fileLink } from "../parts/files.js";
 import { taskRow } from "../parts/tasks.js";
 import { linkHere, linkTo } from "../route.js";
@@ -49,13 +49,12 @@ function dayCard(tasks, project, isWhole) {
     requests.size > 0 && count(requests.size, "pull request"),
   );
   const minor = tasks.some((task) => !task.is_minor) ? tasks.filter((task) => task.is_minor) : [];
-  const rows = (/** @type {Task[]} */ some) => list(some.map((task) => entry(task, project)));
+  const rows = (/** @type {Task[]} */ some) => some.map((task) => entry(task, project));
   return card(
     near ? [near, el("span", "quiet", ` · ${longDay(at)}`)] : longDay(at),
     el("span", "quiet", isWhole ? totals : "Part of the day"),
-    rows(tasks.filter((task) => !minor.includes(task))),
-    minor.length > 0 &&
-      el("details", "more", el("summary", "", `${minor.length} more with no file changed`), rows(minor)),
+    list(rows(tasks.filter((task) => !minor.includes(task)))),
+    foldedList(rows(minor), `${minor.length} more with no file changed`),
   );
 }
 

@@ -2,9 +2,10 @@
 
 import { el } from "../dom.js";
 import { daysAgo, isoDay, noon, number, projectLabel, shortDay } from "../format.js";
-import { badge, button, card, dotted, list, row, tabs } from "../parts/basics.js";
+import { badge, button, card, dotted, firstOf, row, tabs } from "../parts/basics.js";
 import { activityChart } from "../parts/charts.js";
 import { act } from "../parts/dialogs.js";
+import { deliveries } from "../parts/tasks.js";
 import { markdownLine } from "../parts/text.js";
 import { currentRoute, linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
@@ -17,26 +18,14 @@ function whereAndWhen({ project, day }) {
   return el("span", "quiet", dotted(!currentRoute().query.project && projectLabel(project), shortDay(noon(day))));
 }
 
-/**
- * @param {string} label
- * @param {{title: string, source: number}} delivery
- */
-function deliveryLink(label, { title, source }) {
-  return el("a", { href: linkToMemory(source), title }, badge(label.trim(), "accent"));
-}
-
 /** @param {any} work */
 function workRow(work) {
   const { session_id: session, memory_id: at } = work;
   const href = session ? linkTo(`sessions/${session}`, { at }) : linkToMemory(at);
-  const deliveries = [
-    ...work.pull_requests.map((/** @type {any} */ one) => deliveryLink(`pull request ${one.name}`, one)),
-    ...work.commits.map((/** @type {any} */ one) => deliveryLink(`commit ${one.name.slice(0, 7)}`, one)),
-  ];
   const outcome = work.outcome.map((/** @type {any} */ pieces) => el("div", "excerpt", markdownLine(pieces)));
   return row(
     el("a", { class: "work-title", href }, markdownLine(work.title)),
-    [outcome, deliveries.length > 0 && el("div", "deliveries", deliveries)],
+    [outcome, el("div", "task-facts", deliveries(work))],
     whereAndWhen(work),
   );
 }
@@ -56,9 +45,7 @@ function statementRow(said) {
  * @param {Node[]} rows
  */
 function section(heading, rows) {
-  const rest = rows.slice(LISTED);
-  const more = rest.length > 0 && el("details", "more", el("summary", "", `${number(rest.length)} more`), list(rest));
-  return rows.length > 0 && card(heading, el("span", "quiet", number(rows.length)), list(rows.slice(0, LISTED)), more);
+  return rows.length > 0 && card(heading, el("span", "quiet", number(rows.length)), firstOf(rows, LISTED));
 }
 
 /**

@@ -5,6 +5,7 @@ import { count, projectLabel, time, when } from "../format.js";
 import { button, card, dotted, facts, notice, page, tabs } from "../parts/basics.js";
 import { conversation, showSought } from "../parts/conversation.js";
 import { act } from "../parts/dialogs.js";
+import { fileLink } from "../parts/files.js";
 import { injection } from "../parts/injection.js";
 import { markdown, outsideLinks } from "../parts/text.js";
 import { linkTo, linkToMemory } from "../route.js";
@@ -14,14 +15,13 @@ import { activeBadge, lengthOf, titleOf } from "./sessions.js";
 /** @param {import("../parts/text.js").Piece[] | undefined} pieces */
 const prose = (pieces) => pieces && markdown(pieces);
 
-/** @param {string[]} paths */
-const fileList = (paths) => paths.map((path) => el("div", "", el("code", "", path)));
-
-/** @param {any} shown */
-function overview({ summary, checkpoint }) {
+/** @param {any} shown the checkpoint has only what the summary does not say */
+function overview({ session, summary, checkpoint }) {
+  /** @param {string[]} [paths] */
+  const fileList = (paths) => paths?.map((path) => el("div", "", fileLink(session.project, path)));
   return el(
     "div",
-    "two",
+    "stack",
     card(
       "Summary",
       summary && el("a", { href: linkToMemory(summary.id) }, `Open #${summary.id}`),
@@ -39,7 +39,7 @@ function overview({ summary, checkpoint }) {
     ),
     card(
       "Checkpoint",
-      checkpoint && el("span", "quiet", time(checkpoint.created_at)),
+      checkpoint && el("span", "quiet", dotted("What it adds to the summary", time(checkpoint.created_at))),
       !checkpoint
         ? el("p", "none", "This session has no checkpoint.")
         : facts({

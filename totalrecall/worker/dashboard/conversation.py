@@ -8,7 +8,7 @@ from typing import Any
 
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import CommandRun, Plan, Prompt, SessionTitle, Todo, TodoList
+from totalrecall.memory.kinds import CommandRun, Observation, Plan, Prompt, SessionTitle, Todo, TodoList
 from totalrecall.memory.records import Memory, Task
 from totalrecall.operations.reviewing import LoggedInjection
 from totalrecall.recall.answers import speaker_of
@@ -35,10 +35,11 @@ def _turns(records: list[Memory]) -> Iterator[list[Memory]]:
 
 
 def _plan_told_once(turn: list[Memory]) -> list[Memory]:
-    """A plan that the user handed over is stored beside the prompt that holds it."""
+    """A plan that the user handed over is stored beside the prompt that holds it. What follows it is the editor's."""
     first, *rest = turn
     plan = next((record.content for record in rest if isinstance(record.details, Plan)), "")
-    return [replace(first, content=first.content.replace(plan, "").strip() or first.content), *rest]
+    lead = first.content.partition(plan)[0].strip() if plan else ""
+    return [replace(first, content=lead or first.content), *rest]
 
 
 class Conversation:
@@ -99,6 +100,7 @@ class Conversation:
         return step | {
             "look": "milestone" if record.type in _MILESTONES or record.kind == "knowledge" else "call",
             "title": f"{speaker_of(record)}: {title}" if record.kind == "message" else title,
+            "times": 1 + len(record.details_as(Observation).folded),
             "has_failed": record.details_as(CommandRun).outcome == "failed",
             "body": body_of(record, words) if record.id == self._sought else None,
         }

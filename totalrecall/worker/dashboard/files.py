@@ -6,6 +6,7 @@ from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 from pydantic import Field
 
+from totalrecall.memory.kinds import Observation
 from totalrecall.memory.records import Memory
 from totalrecall.operations import file_page
 from totalrecall.operations.asking import BlameFile
@@ -14,6 +15,7 @@ from totalrecall.recall.blame import Change
 from totalrecall.sdk.results import Entry
 from totalrecall.worker.api.common import ByProject, caught_up, respond
 from totalrecall.worker.dashboard import pieces
+from totalrecall.worker.dashboard.bodies import change_of
 from totalrecall.worker.dashboard.home import told
 from totalrecall.worker.state import core
 
@@ -38,10 +40,11 @@ def _change(change: Change) -> dict[str, Any]:
 
 
 def _edit(edit: Memory) -> dict[str, Any]:
-    lines = pieces.stored_diff(edit.content) if edit.type == "file-write" else None
+    lines = change_of(edit)
     return {
         "id": edit.id,
         "title": edit.title,
+        "times": 1 + len(edit.details_as(Observation).folded),
         "at": edit.created_at,
         "session_id": edit.session_id,
         "diff": lines,

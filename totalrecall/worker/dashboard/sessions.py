@@ -16,6 +16,7 @@ from totalrecall.operations import dashboard
 from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.operations.reviewing import ListInjections, LoggedInjection
 from totalrecall.operations.sessions import Resume, reopen_command_of
+from totalrecall.story.headlines import headline_of
 from totalrecall.worker.api.common import ById, Filtered, Id, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.conversation import Conversation
@@ -68,7 +69,7 @@ def _injection(told: LoggedInjection) -> dict[str, Any]:
 def _task(task: Task) -> dict[str, Any]:
     return {
         "id": task.opened_by,
-        "title": pieces.line(task.title),
+        "title": pieces.line(headline_of(task)),
         "started_at": task.started_at,
         "files": len(task.files),
         "commits": len(task.commits),
@@ -95,16 +96,25 @@ def _conversation(session: Session, place: Place, told: list[LoggedInjection]) -
     }
 
 
+def _statements(text: str) -> list[pieces.Piece]:
+    """Each line of a summary is a quotation of its own, and so a paragraph."""
+    return pieces.markdown(text if "```" in text else text.replace("\n", "\n\n"))
+
+
 def _overview(session: Session, summary: Memory | None) -> dict[str, Any]:
     def drawn(record: object, names: tuple[str, ...]) -> dict[str, Any]:
-        return {name: pieces.markdown(text) for name in names if (text := getattr(record, name))}
+        return {name: _statements(text) for name in names if (text := getattr(record, name))}
 
     shown: dict[str, Any] = {}
     if summary:
-        shown["summary"] = drawn(summary.details, SUMMARY_FIELDS) | {"id": summary.id, "files": summary.files_modified}
+        files = list(summary.files_modified)
+        shown["summary"] = drawn(summary.details, SUMMARY_FIELDS) | {"id": summary.id, "files": files}
     if checkpoint := Resume(session_id=session.id).run(core()):
-        texts = drawn(checkpoint, ("task", "progress", "next_steps", "open_questions"))
-        shown["checkpoint"] = texts | {"created_at": checkpoint.created_at, "files": checkpoint.relevant_files}
+        said = list(shown.get("summary", {}).values())
+        parts = drawn(checkpoint, ("task", "progress", "next_steps", "open_questions"))
+        parts["files"] = list(checkpoint.relevant_files)
+        unsaid = {name: part for name, part in parts.items() if part not in said}
+        shown["checkpoint"] = unsaid | {"created_at": checkpoint.created_at}
     return shown
 
 

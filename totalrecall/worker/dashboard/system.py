@@ -96,8 +96,9 @@ def sidebar(query: Filtered) -> Response:
     return respond(
         {
             "projects": dashboard.projects_by_last_work(core(), scope),
-            "everywhere": dashboard.count_memories(core(), replace(scope, project_id=None)),
-            "memories": dashboard.count_memories(core(), scope),
+            "everywhere": dashboard.count_stored(core(), replace(scope, project_id=None)),
+            "memories": dashboard.count_stored(core(), scope),
+            "folded": dashboard.count_folded(core(), scope),
             "types": [{"type": name, "count": count} for name, count in types[:_TYPES]],
             "overview": core().reports.overview(scope),
             "tokens": core().reports.tokens(scope),
