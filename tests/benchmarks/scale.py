@@ -29,7 +29,7 @@ from totalrecall.store.database import vector_extension
 from totalrecall.upkeep.jobs import JobRecord
 
 MAIN_SIZE, IDLE_SECONDS = 100_000, 60
-FIRST_SECONDS, FIRST_QUERIES = 4, 30
+FIRST_SECONDS, FIRST_QUERIES, REST_SECONDS = 4, 30, 15
 VIEWS = {
     "Home": "/ui/home?",
     "Briefing": "/ui/briefing?",
@@ -64,6 +64,7 @@ class Worker:
             self.first_searches.append(self.search(query))
         while self.process.cpu_percent(2) > 20:  # it loads the model and warms up
             pass
+        time.sleep(max(started + REST_SECONDS - time.monotonic(), 0))
         self.at_rest = self.process.memory_info().rss / 2**20
 
     def call(self, path, body=None):
