@@ -6,6 +6,7 @@ from totalrecall.memory.kinds import TOOL_TYPES, Commit, Prompt, PullRequest
 from totalrecall.memory.records import Draft
 
 _MOST_EMBEDDED = 48
+_OPENING_PASSAGES = {"summary": 1, "fix": 1, "compaction": 3}  # by type; the rest repeats other records of its session
 
 
 def is_prose(memory: Draft) -> bool:
@@ -37,8 +38,7 @@ def texts_to_embed(memory: Draft) -> dict[int, str]:
         return {}
     passages, title = passages_of(memory), title_beside(memory)
     places = [place for place, passage in enumerate(passages) if not passage.is_code] or [0]
-    if memory.kind == "summary":  # the rest repeats its session's replies
-        places = places[:1]
+    places = places[: _OPENING_PASSAGES.get(memory.type)]
     if len(places) > _MOST_EMBEDDED:
         places = [places[step * (len(places) - 1) // (_MOST_EMBEDDED - 1)] for step in range(_MOST_EMBEDDED)]
     parts = {place: (title, passages[place].heading, passages[place].text) for place in places}
