@@ -41,7 +41,7 @@ def test_a_decision_is_saved_and_found_and_the_worker_started(talk, home):
 
 
 def test_it_answers_by_keyword_and_leaves_a_stopped_worker_stopped(talk, home, no_worker, model):
-    assert "> Kraków\nFound by keyword only." in talk(save_and_find)[1]
+    assert "> Also considered: Kraków\nFound by keyword only." in talk(save_and_find)[1]
     assert not WorkerControl(home).is_alive
 
 

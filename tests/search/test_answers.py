@@ -54,6 +54,11 @@ def test_everyday_words_that_a_command_printed_are_answered_with_prose(session, 
     assert memory.hybrid_search("2 tests failed")[0].type == "command"
 
 
+def test_a_decisions_alternatives_are_quoted_as_such(memory, tool):
+    memory.store_knowledge("decision", "Queue", "Jobs go to SQS", reason="No broker", alternatives=["Kafka", "NATS"])
+    assert "> Jobs go to SQS\n> Why: No broker\n> Also considered: Kafka; NATS" in tool("search", query="kafka")
+
+
 def test_a_commit_leads_the_command_that_made_it(session, memory):
     session.prompt("Tidy up")
     session.run('git commit -am "Retire the paper catalogue"', "[main 4be1c09] Retire the paper catalogue")

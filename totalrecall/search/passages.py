@@ -1,8 +1,10 @@
 """A memory's passages, which are what a search quotes and the model embeds."""
 
+from dataclasses import replace
+
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.passages import Passage, cut
-from totalrecall.memory.kinds import TOOL_TYPES, Commit, Prompt, PullRequest
+from totalrecall.memory.kinds import TOOL_TYPES, Commit, Knowledge, Prompt, PullRequest
 from totalrecall.memory.records import Draft
 
 _MOST_EMBEDDED = 48
@@ -19,7 +21,15 @@ def passages_of(memory: Draft) -> tuple[Passage, ...]:
         text = f"{memory.details.about}\n{human_text(memory.content) or memory.content}"
     elif isinstance(memory.details, Commit | PullRequest) or not is_prose(memory):
         text = memory.content
+    elif isinstance(memory.details, Knowledge):  # bare, an alternative would read as what was decided
+        text = replace(memory, details=_labelled(memory.details)).full_text
     return cut(text) or (Passage(memory.title),)
+
+
+def _labelled(grounds: Knowledge) -> Knowledge:
+    reason = grounds.reason and f"Why: {grounds.reason}"
+    others = (f"Also considered: {'; '.join(grounds.alternatives)}",) if grounds.alternatives else ()
+    return replace(grounds, reason=reason, alternatives=others)
 
 
 def title_beside(memory: Draft) -> str:
