@@ -2,15 +2,13 @@
 
 import os
 import shutil
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from selenium.webdriver import Keys
 
 from tests.support import CHECKOUT, DATA, cli, eventually
+from tests.support.dashboard import running_demo
 from tests.support.firefox import open_firefox
 
 pytestmark = pytest.mark.slow
@@ -66,14 +64,10 @@ def test_the_main_flows_on_imported_transcripts_and_on_the_demo(firefox, worker,
     firefox.shows("Fresh from the live feed")
 
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    command = [Path(sys.executable).with_name("totalrecall"), "demo", "--print"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
-        try:
-            work_the_main_flows(firefox, demo.stdout.readline().strip(), task="customs", word="Redis", file="labels.py")
-            firefox.driver.set_window_size(700, 900)
-            firefox.click("[aria-label=Menu]")
-            firefox.click("nav.links a", "Home")
-            firefox.shows("", ".happened .task-title")
-            eventually(lambda: not firefox.overflows(), 30)
-        finally:
-            demo.send_signal(signal.SIGINT)
+    with running_demo() as (_, address):
+        work_the_main_flows(firefox, address, task="customs", word="Redis", file="labels.py")
+        firefox.driver.set_window_size(700, 900)
+        firefox.click("[aria-label=Menu]")
+        firefox.click("nav.links a", "Home")
+        firefox.shows("", ".happened .task-title")
+        eventually(lambda: not firefox.overflows(), 30)

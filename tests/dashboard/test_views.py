@@ -1,16 +1,12 @@
 """Each view, worked in Chromium against a real worker."""
 
 import re
-import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support import CHECKOUT, cli
-from tests.support.dashboard import FORM, HOSTILE, MARKDOWN, PANEL, Dashboard
+from tests.support.dashboard import FORM, HOSTILE, MARKDOWN, PANEL, Dashboard, running_demo
 from totalrecall.contexts.model import Fields
 
 pytestmark = pytest.mark.slow
@@ -133,33 +129,29 @@ def test_the_demo_is_accessible_and_leaves_nothing_behind(page, require, home, t
     require((CHECKOUT / "node_modules/axe-core").is_dir(), "axe-core is not installed (npm install)")
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))
-    command = [Path(sys.executable).with_name("totalrecall"), "demo", "--print"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
-        try:
-            ui = Dashboard(page, demo.stdout.readline().strip())
-            page.emulate_media(color_scheme=theme)
-            page.set_viewport_size({"width": width, "height": 900})
-            ui.shows("Customs forms for parcels that leave the EU")
-            for place, link in (
-                *((view, "") for view in ("feed", "sessions", "knowledge?tab=inbox", "briefing", "analytics")),
-                *((view, "") for view in ("report", "compare", "health", "welcome", "sessions/2?tab=injected")),
-                ("home", ""),
-                ("home", "labels.py"),
-                ("sessions", "Share the rate cache"),
-                ("contexts", "release-checklist"),
-                ("feed", "Edited parcel/refunds.py"),
-                ("knowledge", "Add knowledge"),
-            ):
-                ui.go(place)
-                if link:
-                    page.get_by_text(link).first.click()
-                    page.wait_for_timeout(500)
-                assert ui.serious_violations() == [], place
-                assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth"), place
-            page.keyboard.press("Control+k")
-            page.keyboard.type("rate cache")
-            ui.shows("Redis", "#hits")
-            assert (ui.serious_violations(), ui.trouble) == ([], [])
-        finally:
-            demo.send_signal(signal.SIGINT)
+    with running_demo() as (demo, address):
+        ui = Dashboard(page, address)
+        page.emulate_media(color_scheme=theme)
+        page.set_viewport_size({"width": width, "height": 900})
+        ui.shows("Customs forms for parcels that leave the EU")
+        for place, link in (
+            *((view, "") for view in ("feed", "sessions", "knowledge?tab=inbox", "briefing", "analytics")),
+            *((view, "") for view in ("report", "compare", "health", "welcome", "sessions/2?tab=injected")),
+            ("home", ""),
+            ("home", "labels.py"),
+            ("sessions", "Share the rate cache"),
+            ("contexts", "release-checklist"),
+            ("feed", "Edited parcel/refunds.py"),
+            ("knowledge", "Add knowledge"),
+        ):
+            ui.go(place)
+            if link:
+                page.get_by_text(link).first.click()
+                page.wait_for_timeout(500)
+            assert ui.serious_violations() == [], place
+            assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth"), place
+        page.keyboard.press("Control+k")
+        page.keyboard.type("rate cache")
+        ui.shows("Redis", "#hits")
+        assert (ui.serious_violations(), ui.trouble) == ([], [])
     assert (demo.returncode, list(scratch.iterdir()), home.root.exists()) == (0, [], False)

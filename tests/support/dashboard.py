@@ -1,6 +1,10 @@
 """The dashboard in a browser, as a person works it."""
 
-from pathlib import PurePosixPath
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -11,6 +15,17 @@ HOSTILE = "<img src=x onerror=alert(1)><b>zeppelin"
 MARKDOWN = f"**bold** {HOSTILE} [go](javascript:alert(1)) ![pixel](http://127.0.0.1:9/p.png) <script>alert(1)</script>"
 PANEL, FORM = "dialog.panel[open]", "dialog.form[open]"  # a closed one stays in the page for a frame
 expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def running_demo():
+    """Its process and its link. It is ended as Ctrl+C would end it."""
+    command = [Path(sys.executable).with_name("totalrecall"), "demo", "--print"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            yield demo, demo.stdout.readline().strip()
+        finally:
+            demo.send_signal(signal.SIGINT)
 
 
 def thing_at(url):

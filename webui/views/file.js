@@ -40,7 +40,8 @@ function knowledgeRow(memory) {
 
 /** @param {Edit} edit */
 function editRow(edit) {
-  const changed = edit.diff?.find(({ sign, text }) => "+-".includes(sign) && text.join("").trim());
+  const lines = edit.diff?.filter(({ text }) => text.join("").trim()) ?? [];
+  const changed = lines.find(({ sign }) => sign === "+") ?? lines.find(({ sign }) => sign === "-");
   const sample = changed ? `${changed.sign} ${changed.text.join("").trim()}` : edit.title;
   return el(
     "details",

@@ -31,7 +31,7 @@ function overview({ session, summary, checkpoint }) {
             Asked: prose(summary.request),
             Outcome: prose(summary.completed),
             Learned: prose(summary.learned),
-            "Looked at": prose(summary.investigated),
+            "Looked at": summary.investigated,
             Next: prose(summary.next_steps),
             Notes: prose(summary.notes),
             Changed: fileList(summary.files),

@@ -107,8 +107,11 @@ def _overview(session: Session, summary: Memory | None) -> dict[str, Any]:
 
     shown: dict[str, Any] = {}
     if summary:
-        files = list(summary.files_modified)
-        shown["summary"] = drawn(summary.details, SUMMARY_FIELDS) | {"id": summary.id, "files": files}
+        shown["summary"] = drawn(summary.details, SUMMARY_FIELDS) | {
+            "id": summary.id,
+            "files": list(summary.files_modified),
+            "investigated": summary.details_as(Summary).investigated,  # paths and patterns, which are no Markdown
+        }
     if checkpoint := Resume(session_id=session.id).run(core()):
         said = list(shown.get("summary", {}).values())
         parts = drawn(checkpoint, ("task", "progress", "next_steps", "open_questions"))
