@@ -46,8 +46,26 @@ def test_a_session_reads_as_a_conversation_that_search_opens_at_its_place(ui, pa
     found.click()
     expect(page.locator(".sought strong mark")).to_be_in_viewport()
 
+    page.keyboard.press("Control+k")
+    page.keyboard.type("TAX")
+    page.get_by_role("option").filter(has=page.locator("[data-type=file-write]")).click()
+    expect(page.locator(".sought .added mark")).to_be_in_viewport()
+
     page.get_by_role("link", name="Summary", exact=True).click()
     ui.shows("Checkpoint")
     page.get_by_role("link", name="shop/cart.py").click()  # the checkpoint does not repeat it
     ui.shows("Knowledge tied to it")
     ui.shows("Jobs go to SQS")
+
+
+def test_the_list_of_tasks_leads_to_each_however_often_it_is_clicked(ui, page, session):
+    for asked in ("Add partial refunds to the cart", "Explain the timeouts of the nightly invoice export"):
+        session.prompt(asked)
+        session.reply(FILLER)
+    ui.go("sessions/1")
+    second = page.locator(".turn.prompt").last
+    for _ in range(2):
+        page.locator("main").evaluate("main => main.scrollTo(0, 0)")
+        expect(second).not_to_be_in_viewport()
+        page.get_by_role("navigation", name="Tasks").get_by_role("link").last.click()
+        expect(page.locator(".sought")).to_be_in_viewport()

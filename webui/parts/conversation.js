@@ -126,9 +126,12 @@ function aboutTask({ started_at: startedAt, files, commits, pull_requests: reque
 
 /** @param {any[]} tasks */
 function outline(tasks) {
-  const links = tasks.map(({ id, title }) =>
-    el("li", "", el("a", { href: linkHere({ at: id, words: null }) }, markdownLine(title))),
-  );
+  const links = tasks.map(({ id, title }) => {
+    const href = linkHere({ at: id, words: null });
+    // A link to the present address does nothing by itself.
+    const click = () => href === location.hash && document.querySelector(".sought")?.scrollIntoView();
+    return el("li", "", el("a", { href, click }, markdownLine(title)));
+  });
   return el("nav", { class: "outline", "aria-label": "Tasks" }, el("h2", "quiet", "Tasks"), el("ol", "", links));
 }
 
@@ -164,7 +167,7 @@ const wordsMarkedIn = (block) => new Set([...block.querySelectorAll("mark")].map
 export function showSought(main) {
   const step = main.querySelector(".sought");
   if (!step) return;
-  const blocks = [...step.querySelectorAll(":is(p, li, tr, pre, h3, h4):has(mark)")];
+  const blocks = [...step.querySelectorAll(":is(p, li, tr, pre, h3, h4, .diff > div):has(mark)")];
   const [best] = blocks.sort((one, other) => wordsMarkedIn(other) - wordsMarkedIn(one));
   step.closest("details")?.setAttribute("open", "");
   if (best) step.querySelector("details")?.setAttribute("open", "");

@@ -164,11 +164,11 @@ export function mountSidebar() {
     views,
     el("h2", "", "Projects"),
     projects,
-    el("h2", "", "Types"),
-    types,
     el("h2", "", "Dates"),
     dates,
     inputs.node,
+    el("h2", "", "Types"),
+    types,
     el("h2", "", "Figures"),
     totals,
   );

@@ -1,6 +1,7 @@
 """A memory's content in the form that suits it: Markdown, a diff, or text as it was printed."""
 
 import re
+from dataclasses import replace
 
 from totalrecall.memory.records import Memory
 from totalrecall.search.snippets import highlighted
@@ -24,7 +25,7 @@ def body_of(memory: Memory, words: str = "") -> dict[str, object]:
     if not memory.content or (memory.content == memory.title and memory.kind not in ("prompt", "message")):
         return {}
     if lines := change_of(memory):
-        return {"diff": lines}
+        return {"diff": [replace(line, text=highlighted("".join(line.text), words)) for line in lines]}
     if is_printed(memory):
         return {"text": highlighted(memory.content, words)}
     return {"markdown": markdown_of(memory, memory.content, words)}
