@@ -63,11 +63,10 @@ def test_a_number_is_text_first_unless_it_is_written_as_an_id(api, memory, query
     assert [hit["id"] for hit in api.post("/ui/search", json={"query": query}).json] == ids
 
 
-def test_a_result_neither_repeats_its_title_nor_passes_off_an_alternative_as_the_decision(api, memory):
-    grounds = {"reason": "It is managed", "alternatives": ["Kafka"]}
-    memory.store_knowledge("decision", "The queue", "# The queue\n\nJobs go to SQS", **grounds)
+def test_a_result_does_not_repeat_its_title(api, memory):
+    memory.store_knowledge("decision", "The queue", "# The queue\n\nJobs go to SQS")
     [hit] = api.post("/ui/search", json={"query": "jobs"}).json
-    assert words_of(hit["passage"]["markdown"]) == "Jobs go to SQSWhy: It is managedNot chosen: Kafka"
+    assert words_of(hit["passage"]["markdown"]) == "Jobs go to SQS"
 
 
 def test_words_are_marked_inside_identifiers():

@@ -8,7 +8,6 @@ from flask_openapi3.blueprint import APIBlueprint
 
 from totalrecall.errors import NotFound
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import Knowledge
 from totalrecall.memory.records import Memory
 from totalrecall.operations import dashboard
 from totalrecall.operations.searching import Search
@@ -60,18 +59,10 @@ def _shown(hit: Hit, words: str) -> dict[str, object]:
     }
 
 
-def _beside_its_title(memory: Memory, text: str) -> str:
-    """Unlabelled, what a decision turned down would read as what was decided."""
-    first, _, rest = text.partition("\n")
-    text = rest.strip("\n") if first.lstrip("# ") == memory.title else text
-    known = memory.details_as(Knowledge)
-    labels = {known.reason: "Why: "} | dict.fromkeys(known.alternatives, "Not chosen: ")
-    return "\n".join(line and labels.get(line, "") + line for line in text.split("\n"))
-
-
 def _passage(memory: Memory, text: str, is_code: bool, words: str) -> dict[str, object]:
-    if memory.kind not in ("prompt", "message"):
-        text = _beside_its_title(memory, text)
+    first, _, rest = text.partition("\n")
+    if first.lstrip("# ") == memory.title and memory.kind not in ("prompt", "message"):  # it stands above
+        text = rest.strip("\n")
     if not text:
         return {}
     if is_printed(memory) or (is_code and "```" not in text):
