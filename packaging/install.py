@@ -13,13 +13,15 @@ import tempfile
 import time
 import venv
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 WINDOWS = sys.platform == "win32"
 PACKAGED = ("pyproject.toml", "README.md", "packaging", "totalrecall", "tray", "webui")
 COMMANDS = ("totalrecall", "totalrecall-tray", "reccall")
+HOOK = "totalrecall/hook.py"
+SET_ASIDE = "venv.old"
 STOP = """
 from totalrecall.home import Home
 from totalrecall.service.control import WorkerControl, quit_tray
@@ -35,6 +37,10 @@ def environment_folder() -> Path:
 
 def program(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
+
+
+def site_packages(environment: Path) -> Path:
+    return next(environment.glob("Lib/site-packages" if WINDOWS else "lib/python*/site-packages"))
 
 
 def holds(environment: Path, condition: str) -> bool:
@@ -83,7 +89,7 @@ def set_aside(environment: Path, old: Path) -> None:
 @contextmanager
 def replacing(environment: Path) -> Iterator[None]:
     """An environment cannot be built elsewhere and moved in, so the old one waits beside it until the new one works."""
-    old = environment.with_name("venv.old")
+    old = environment.with_name(SET_ASIDE)
     if environment.exists():
         set_aside(environment, old)
     try:
@@ -93,7 +99,6 @@ def replacing(environment: Path) -> Iterator[None]:
         if old.exists():
             old.rename(environment)
         raise
-    shutil.rmtree(old, ignore_errors=True)
 
 
 def create_environment(environment: Path) -> None:
@@ -106,7 +111,39 @@ def create_environment(environment: Path) -> None:
         )
 
 
+def replace_file(path: Path, content: bytes) -> None:
+    (part := path.with_name(f"{path.name}.part")).write_bytes(content)
+    for _ in range(20):
+        with suppress(PermissionError):  # Windows refuses while someone reads it
+            part.replace(path)
+            return
+        time.sleep(0.1)
+    part.replace(path)
+
+
+def clear_unfinished_work(packages: Path) -> None:
+    """Of a pip that was killed. The next would take half a package for a whole one, and leave stale modules in ours."""
+    unfinished = (folder for folder in packages.glob("*.dist-info") if not (folder / "INSTALLER").exists())
+    for folder in [*unfinished, *packages.glob("~*"), *packages.glob("totalrecall/~*")]:
+        shutil.rmtree(folder, ignore_errors=True)
+    if not any(packages.glob("totalrecall-*.dist-info")):
+        for module in {*packages.glob("totalrecall/**/*.py"), *packages.glob("totalrecall_tray/*.py")} - {
+            packages / HOOK
+        }:
+            module.unlink()
+
+
+def hide_hook_from_pip(packages: Path) -> None:
+    """pip removes a release before it writes the next, and an editor that finds no hook loses its event."""
+    for record in packages.glob("totalrecall-*.dist-info/RECORD"):
+        lines = record.read_bytes().splitlines(keepends=True)
+        replace_file(record, b"".join(line for line in lines if not line.startswith(f"{HOOK},".encode())))
+
+
 def install_package(environment: Path, *, with_hub: bool) -> None:
+    packages = site_packages(environment)
+    clear_unfinished_work(packages)
+    hide_hook_from_pip(packages)
     # Built from a copy: a build leaves files behind, and stale ones would get into the next.
     with tempfile.TemporaryDirectory() as copy:
         for name in PACKAGED:
@@ -114,12 +151,14 @@ def install_package(environment: Path, *, with_hub: bool) -> None:
                 shutil.copytree(CHECKOUT / name, Path(copy, name), ignore=shutil.ignore_patterns("__pycache__"))
             else:
                 shutil.copyfile(CHECKOUT / name, Path(copy, name))
+        Path(copy, HOOK).unlink()  # it takes the old one's place in a single step, below
         pip = [str(program(environment, "python")), "-m", "pip", "--disable-pip-version-check"]
         if subprocess.run([*pip, "install", "--quiet", f"{copy}[hub]" if with_hub else copy]).returncode:
             sys.exit(
                 "pip could not install Total Recall; its reason is above. No memory or setting was changed.\n"
                 "If it found no version of a package for this Python, run this script with an older one."
             )
+    replace_file(packages / HOOK, (CHECKOUT / HOOK).read_bytes())
 
 
 def link_commands(environment: Path) -> None:
@@ -164,6 +203,7 @@ def main() -> int:
         with replacing(environment):
             create_environment(environment)
             install_package(environment, with_hub=with_hub)
+    shutil.rmtree(environment.with_name(SET_ASIDE), ignore_errors=True)  # also that of a run which was killed
     link_commands(environment)
     sys.stdout.flush()
     options = [option for option in sys.argv[1:] if option != "--hub"]

@@ -61,11 +61,12 @@ def require():
 
 @pytest.fixture(scope="session")
 def first_release_code(require, tmp_path_factory):
-    """A folder to put on PYTHONPATH."""
+    """A folder to put on PYTHONPATH, or to install from."""
     found = subprocess.run(["git", "cat-file", "-e", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True)
     require(found.returncode == 0, f"this clone lacks commit {FIRST_RELEASE} (git fetch --unshallow)")
     folder = tmp_path_factory.mktemp("release")
-    git(CHECKOUT, "archive", "-o", folder / "code.tar", FIRST_RELEASE, "totalrecall", "tests/support")
+    packaged = ("pyproject.toml", "README.md", "packaging", "totalrecall", "tray", "webui")
+    git(CHECKOUT, "archive", "-o", folder / "code.tar", FIRST_RELEASE, *packaged, "tests/support")
     subprocess.run(["tar", "-xf", "code.tar"], cwd=folder, check=True)
     return folder
 

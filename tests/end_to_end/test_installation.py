@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import httpx
@@ -38,7 +39,21 @@ def run(*command):
     return done.stdout
 
 
+def files_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder) for path in files}
+
+
+def assert_nothing_is_left_out():
+    """pyproject.toml names each package and each kind of data file."""
+    [packages] = Path.home().glob(".local/share/**/lib/python*/site-packages")
+    folders = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
+    for package, source in folders.items():
+        assert files_in(CHECKOUT / source) - files_in(packages / package.replace(".", "/")) == set()
+
+
 def assert_remembers(home, shop):
+    assert_nothing_is_left_out()
     assert str(Path.home()) in CLAUDE.registered_hooks()["SessionStart"]
     Session.through_hooks(home, shop).prompt("Decision: money is integer cents.")
     # The installed hook has the real deadlines, which a busy machine may miss.
