@@ -60,8 +60,8 @@ def _shown(hit: Hit, words: str) -> dict[str, object]:
 
 
 def _passage(memory: Memory, text: str, is_code: bool, words: str) -> dict[str, object]:
-    first, _, rest = text.partition("\n")
-    if first.lstrip("# ") == memory.title and memory.kind not in ("prompt", "message"):  # it stands above
+    heading, _, rest = text.partition("\n")
+    if heading.lstrip("# ") == memory.title and memory.kind not in ("prompt", "message"):  # it stands above
         text = rest.strip("\n")
     if not text:
         return {}
