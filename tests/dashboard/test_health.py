@@ -5,8 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import DATA, eventually
 from tests.support.dashboard import FORM
 from tests.support.sessions import Session
+from totalrecall.capture.survey import glance_at
 from totalrecall.contexts.model import Fields
 
 pytestmark = pytest.mark.slow
@@ -74,3 +76,12 @@ def test_every_view_follows_a_projects_new_name(ui, page, core, session):
         # The briefing is verbatim, and assistants know a project by its name.
         shown = page.locator("body").inner_text().replace('project="shop"', "")
         assert not re.search(r"Old name|(?<!/)\bshop\b", shown), place
+
+
+def test_an_import_shows_how_far_it_is(ui, page, core):
+    with core.backlog.turn_to_read():
+        core.backlog.replace([glance_at(DATA / "transcripts/claude-code-main.jsonl")])
+        page.reload()
+        expect(page.get_by_role("progressbar", name="Importing history: 0%")).to_be_visible()
+    eventually(core.store.notices.waiting)
+    expect(page.get_by_role("progressbar")).to_have_count(0)

@@ -148,6 +148,11 @@ function figuresOf({ memories, folded, overview, tokens }) {
   });
 }
 
+/** @param {{text: string, percent: number} | null} progress of an import, or of its embedding */
+function progressOf(progress) {
+  return progress && el("label", "underway", progress.text, el("progress", { max: 100, value: progress.percent }));
+}
+
 function filters() {
   const { project, type, from, to } = currentRoute().query;
   return { project, type, from: from || to ? from : usualStart(), to };
@@ -156,12 +161,13 @@ function filters() {
 export function mountSidebar() {
   const views = el("nav", { class: "links", "aria-label": "Views" });
   const [projects, types, dates, totals] = ["links projects", "chips", "chips", ""].map((look) => el("div", look));
-  const inputs = dateInputs();
+  const [inputs, progress] = [dateInputs(), el("div", "")];
   const node = el(
     "aside",
     { class: "sidebar", "aria-label": "Sidebar" },
     el("p", "brand", el("img", { src: "/static/icon.svg", alt: "", width: 20, height: 20 }), "Total Recall"),
     views,
+    progress,
     el("h2", "", "Projects"),
     projects,
     el("h2", "", "Dates"),
@@ -184,6 +190,7 @@ export function mountSidebar() {
     redraw(dates, dateLinks());
     inputs.show();
     if (!data) return;
+    redraw(progress, progressOf(data.progress));
     const isFirst = !projects.children.length;
     redraw(projects, projectLinks(data));
     if (isFirst) projects.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });

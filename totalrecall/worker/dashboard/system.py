@@ -104,6 +104,7 @@ def sidebar(query: Filtered) -> Response:
             "tokens": core().reports.tokens(scope),
             "inbox": sum(map(len, inbox(scope.project_id).values())),
             "paused": status.paused,
+            "progress": status.progress,
             "problems": len(status.problems),
         }
     )
