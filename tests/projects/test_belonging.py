@@ -228,7 +228,7 @@ def test_a_shared_project_is_not_merged_unasked(core, known_shop, transcript):
     assert suggested() == {"oslo": "shop"}
 
 
-def test_a_store_that_was_split_is_mended_when_its_transcripts_are_read_again(core, transcript, tmp_path, monkeypatch):
+def test_a_store_that_was_split_is_mended_after_an_upgrade(core, transcript, tmp_path, monkeypatch):
     api = make_repository(tmp_path / "work/api")
     found = [transcript(f"/gone/trees/{name}", pushed()) for name in ("oslo", "lima")]
     found.append(transcript(api.parent, edited(api / "a.py")))
@@ -237,6 +237,7 @@ def test_a_store_that_was_split_is_mended_when_its_transcripts_are_read_again(co
         before.setattr(Joining, "join_all", lambda _: None)
         core.history.read(found)
     assert names(core) == ["lima", "oslo", "work"]
-    core.store.db.run("DELETE FROM transcripts")
-    assert core.history.read(found).events == 0
+    core.store.db.run("UPDATE transcripts SET is_outdated = 1")
+    while core.history.read_next_outdated():
+        pass
     assert (names(core), files(core)) == (["api", "shop"], {"a.py"})

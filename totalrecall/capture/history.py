@@ -159,6 +159,8 @@ class History:
             run = replace(self._new_run(session=session, is_live=bool(session)), is_unasked=True)
             with suppress(InvalidInput, OSError):
                 self._store.in_batches(self._read_file(file, run), "import")
+        if next(waiting, None) is None:  # only now are all the clues to each project in
+            self._recorder.placing.joining.join_all()
         return True
 
     def _new_run(
