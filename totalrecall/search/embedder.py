@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from totalrecall.errors import RecallError
 from totalrecall.settings import DEFAULT_MODEL
@@ -13,7 +13,9 @@ from totalrecall.settings import DEFAULT_MODEL
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
-_LONGEST_INPUT = 1200  # characters; time grows faster than length
+# Time and memory grow faster than length.
+_LONGEST_INPUT = 1200  # characters
+_MOST_TOKENS = 256
 
 log = logging.getLogger(__name__)
 
@@ -134,7 +136,7 @@ class Embedder:
         from fastembed import TextEmbedding
 
         try:
-            # An arena would keep the 30 MB that the longest text has needed.
+            # An arena would keep all that the longest text has needed.
             model = TextEmbedding(
                 self.name, str(self._folder), threads=1, local_files_only=True, enable_cpu_mem_arena=False
             )
@@ -143,5 +145,6 @@ class Embedder:
                 f"The model {self.name} in {self._folder} is missing or damaged ({type(error).__name__}). "
                 "Delete that folder and run `totalrecall setup`."
             ) from error
+        cast(Any, model.model).tokenizer.enable_truncation(_MOST_TOKENS)
         log.info("Loaded the model %s", self.name)
         return model

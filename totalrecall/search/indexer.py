@@ -35,6 +35,8 @@ class Indexer:
         self._embedder = embedder
         self._config = config
         self._embedding = threading.Lock()  # or two callers would take the same batch
+        # Always the same threads, as the allocator keeps for each what the model needed there.
+        self._threads = ThreadPoolExecutor(_THREADS, "embedder", stand_back_in_thread)
         self._timed, self._seconds = 0, 0.0
 
     @property
@@ -103,8 +105,7 @@ class Indexer:
         """A text that any memory has had embedded is not embedded again."""
         known = {text: vector for text in texts if (vector := self._store.vectors.of_text(text))}
         new = sorted(texts - known.keys(), key=len, reverse=True)  # so that the threads end together
-        with ThreadPoolExecutor(_THREADS, initializer=stand_back_in_thread) as threads:
-            return {**known, **dict(zip(new, threads.map(self._embed, new), strict=True))}
+        return {**known, **dict(zip(new, self._threads.map(self._embed, new), strict=True))}
 
     def _embed(self, text: str) -> bytes | None:
         try:

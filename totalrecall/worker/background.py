@@ -1,9 +1,7 @@
 """What the worker does unasked: empty the spool, embed, and run jobs."""
 
-import ctypes
 import math
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +14,7 @@ from apscheduler.schedulers.base import BaseScheduler
 from totalrecall.capture.spool import events_in
 from totalrecall.operations.searching import retry_failed_embeddings
 from totalrecall.service.schedule import jobs_of
+from totalrecall.worker.footprint import give_back_memory
 from totalrecall.worker.state import Worker
 
 _FIRST_TICK_SECONDS = 10  # the session that started the worker comes first
@@ -64,7 +63,7 @@ def start_jobs(worker: Worker) -> BaseScheduler:
             jobs.run_due(lambda: worker.stopping.is_set() or worker.core.backlog.is_being_read)
         except Exception as error:
             worker.report("jobs", error)
-        _give_back_memory()
+        give_back_memory()
 
     scheduler = BackgroundScheduler(timezone=UTC)
     first = datetime.now(UTC) + timedelta(seconds=_FIRST_TICK_SECONDS)
@@ -80,12 +79,6 @@ def _follow_clock(scheduler: BaseScheduler) -> float:
         if job.next_run_time > now + timedelta(seconds=_TICK_SECONDS):
             job.modify(next_run_time=now)
     return _CLOCK_SECONDS
-
-
-def _give_back_memory() -> None:
-    """glibc keeps what a backup or a large request has freed."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _repeat(worker: Worker, name: str, step: Callable[[], float]) -> None:
@@ -165,6 +158,7 @@ class _Embedding:
             if self._core.backlog.is_being_read or not indexer.embed_waiting(_EMBED_BATCH):
                 return self._pace.next_rest()
             self._pace.note_work()
+            give_back_memory()
             return 0
         if not indexer.start() and time.monotonic() >= self._next_download:
             self._next_download = time.monotonic() + _MODEL_DOWNLOAD_SECONDS

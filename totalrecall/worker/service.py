@@ -18,6 +18,7 @@ from totalrecall.home import Home
 from totalrecall.service.control import Address, WorkerControl, wait_until
 from totalrecall.service.logs import log_to
 from totalrecall.settings import Config, Settings
+from totalrecall.worker.footprint import limit_memory
 
 _PORTS_TRIED = 50
 _LEAVING_SECONDS = 0.5  # for a worker on its way out
@@ -33,6 +34,7 @@ class AlreadyRunning(WorkerUnavailable):
 
 def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> None:
     """Serve until a signal or a request says stop."""
+    limit_memory()
     home.create()
     try:
         lock = _take_lock(home)
