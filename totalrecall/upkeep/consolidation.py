@@ -16,7 +16,7 @@ from totalrecall.times import HOUR, Clock, local_day
 
 _SEPARATOR = "\n---\n"
 _ALIKE = 0.6  # the share of their words that two texts have in common
-_PAGE = 2000
+_PAGE = 500
 _OPEN_GROUPS = 50  # compared with each new observation
 _LARGEST_GROUP = 200
 _STILL_WORKING = HOUR
