@@ -56,6 +56,15 @@ def test_an_old_question_comes_with_its_answer_and_never_from_this_session(sessi
     assert told.count("\n- #") == 1
 
 
+def test_picking_from_a_list_does_not_recall_an_earlier_pick(cron_note, session, new_session, embed):
+    session.prompt("How could the export be made quicker?")
+    session.reply("1. Stream the rows. 2. Cache the header. 3. Compress the file.")
+    session.prompt("do 1 and 3")
+    session.reply("Done with 1 and 3: the export streams its rows into a compressed file.")
+    embed()
+    assert new_session().prompt("1 and 3 please") == ""
+
+
 def test_at_most_three_memories_answer_a_prompt(memory, session, embed):
     for topic in "abcdefgh":
         memory.store_observation("note", f"Zeppelin mooring mast {topic}", "The zeppelin mooring mast needs grease")

@@ -37,10 +37,15 @@ def _words_of(memory: Memory) -> set[str]:
     return specific_words(f"{memory.title} {memory.content[:_READ]}")
 
 
+def _subject_of(prompt: str) -> set[str]:
+    """A small number, as in "1 and 2", picks from a list in this conversation."""
+    return {word for word in specific_words(prompt) if not (word.isdigit() and len(word) <= 2)}
+
+
 def relevant_to(prompt: str, search: Search, scope: Scope, size: int) -> list[Hit]:
     """Best first. "Fix the lint errors" resembles much of any project's past, and is helped by none of it."""
     text = prompt[:_READ]
-    if not (specific := specific_words(text)):
+    if not (specific := _subject_of(text)):
         return []
     found = search.find(text, scope, 2 * _CONSIDERED, weighed=_CONSIDERED, with_tasks=True)
     hits = [hit for hit in found if is_prose(hit.memory)][:_CONSIDERED]
