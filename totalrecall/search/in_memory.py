@@ -74,11 +74,10 @@ class InMemoryIndex:
         elif altered:
             self._replace([memory_id for _, memory_id in altered])
         self._seq = max(self._seq, latest)
-        # Passages first, so that each one's memory is there when the memories have been read.
+        if not self._add_memories(most):
+            return False
         passages = store.vectors.signs(self._last_passage, most) if self.model else []
-        outlines = store.memories.outlines(int(self["id"][-1]) if self.size else 0, most)
-        self._put(numpy.arange(self.size, self.size + len(outlines)), outlines)
-        if len(outlines) == most:
+        if not self._add_memories(most):  # a passage's memory may have come just now
             return False
         self._add_passages(passages)
         self._last_passage = passages[-1][0] if passages else self._last_passage
@@ -142,6 +141,12 @@ class InMemoryIndex:
         self._codes: dict[str, int] = {}
         self._places: Array = numpy.zeros(0, "i4")  # of each passage's memory
         self._signs: Array = numpy.zeros((0, 0), "u8")
+
+    def _add_memories(self, most: int) -> bool:
+        """Returns whether that was all."""
+        outlines = self._store.memories.outlines(int(self["id"][-1]) if self.size else 0, most)
+        self._put(numpy.arange(self.size, self.size + len(outlines)), outlines)
+        return len(outlines) < most
 
     def _put(self, places: Array, outlines: list[Outline]) -> None:
         if not outlines:
