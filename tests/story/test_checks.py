@@ -93,6 +93,22 @@ def test_the_assistants_word_clears_or_labels_a_failure(session, failing, reply,
     assert [check.excuse for check in failing()] == excuses
 
 
+@pytest.mark.parametrize(
+    ("output", "has_failed"),
+    [
+        ("error: card declined\nCharge 2 failed, retrying\n\n 14 pass\n 0 fail", False),
+        ("error: card declined\n\n 13 pass\n 1 fail", True),
+        ("error: card declined", True),
+        (" 14 pass\n 0 fail\nerror: cannot write the coverage report", True),
+        ("error: cannot find module './tax'\n\n 14 pass\n 0 fail\n 1 error", True),
+        ('error: script "build" exited with code 1\n 14 pass\n 0 fail', True),
+    ],
+)
+def test_an_error_that_a_passing_test_logs_is_no_failure(session, failing, output, has_failed):
+    session.run("bun test 2>&1 | tail", output)
+    assert bool(failing()) == has_failed
+
+
 def test_word_from_before_a_failure_does_not_clear_it(session, failing):
     session.fail("pytest", FAILED)
     session.reply("All tests pass.")

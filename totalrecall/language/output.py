@@ -26,10 +26,13 @@ _STOPPED = re.compile(
 _FAILED_RUN = re.compile(
     r"^FAILED\b|^(?:--- )?FAIL\b|\b[1-9]\d{0,6} (?:failed|failing)\b|^Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
     r"|test result: FAILED|^npm (?:ERR!|error)|\berror TS\d|^error(?:\[E\d+\])?:|BUILD FAIL|^make.{0,9}: \*\*\*"
-    r"|\b[1-9]\d{0,6} errors? in \d|^\(fail\) |^[1-9]\d* (?:fail|issues:)$|^ERROR +(?:task|run) +failed"
+    r"|\b[1-9]\d{0,6} errors? in \d|^\(fail\) |^[1-9]\d* (?:fail|errors?|issues:)$|^ERROR +(?:task|run) +failed"
     r"|^\S+\.go:\d+:\d+: ",
     re.MULTILINE,
 )
+# Tests of error handling log such lines and pass, which the runner's tally then shows.
+_MAY_BE_LOGGED = re.compile(r"error:(?! script )|.*[a-z] \d+ failed\b")
+_NONE_FAILED = re.compile(r"\b0 fail(?:ed)?\b")
 _PASSED_RUN = re.compile(r"(?im)^ok\b|\b(?:passed|passing|succe(?:ss|eded)\w*)\b|test result: ok|\b0 (?:fail$|issues)")
 _CRASHED = re.compile(r"^Traceback \(most recent call last\)|: (?:command )?not found$|^fatal: ", re.MULTILINE)
 _PLACE = re.compile(r'^File "[^"]+", line \d+|^(?:--> |at )?\S{1,200}\.\w{1,5}:\d+')
@@ -52,7 +55,15 @@ def was_stopped(output: str) -> bool:
 
 def reports_failure(output: str) -> bool:
     """A pipe such as `| tail` hides a check's exit status, but not its verdict."""
-    return any(_FAILED_RUN.search(without_prefix(line)) for line in output.splitlines())
+    is_in_doubt = False
+    for line in map(without_prefix, output.splitlines()):
+        if _FAILED_RUN.search(line):
+            if not _MAY_BE_LOGGED.match(line):
+                return True
+            is_in_doubt = True
+        elif is_in_doubt and _NONE_FAILED.search(line):
+            is_in_doubt = False
+    return is_in_doubt
 
 
 def reports_pass(output: str) -> bool:
