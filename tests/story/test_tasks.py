@@ -215,6 +215,24 @@ def test_quotations_are_whole(session, tasks, reply):
     assert texts(tasks()[0].outcome) == [reply]
 
 
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        (
+            "The export now starts with this header:\n```\nid,total\n```\nOld files still load.",
+            "The export now starts with this header: ... Old files still load.",
+        ),
+        (
+            "Invoices export as CSV.\n\nUsage:\n\n```\nshop export\n```\nOld files still load.",
+            "Invoices export as CSV. Old files still load.",
+        ),
+    ],
+)
+def test_words_that_led_into_code_do_not_lead_into_what_follows_it(session, tasks, reply, outcome):
+    work(session, "Add a CSV export of invoices", "shop/export.py", reply)
+    assert texts(tasks()[0].outcome) == [outcome]
+
+
 def test_a_long_session_is_told_from_its_start(session, core, memory):
     work(session, "Add a CSV export of invoices", "shop/export.py", "Invoices can be exported as CSV.")
     session.prompt("Translate every template into Polish")

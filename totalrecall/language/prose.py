@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
@@ -22,7 +22,7 @@ _DECORATION = re.compile("\\*\\*|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,300}\)")
 _LONGEST_LINE = 4000
 
-_Role = Literal["heading", "item", "text"]
+_Role = Literal["heading", "item", "text", "pasted"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Sentence:
     text: str
     heading: str  # the heading or lead-in ("Next steps:") that it stands under
     listed: bool
+    precedes_pasted: bool = False  # code, a table or a quotation comes next, and is left out
 
 
 def read_prose(text: str) -> list[Sentence]:
@@ -41,6 +42,9 @@ def _read(text: str) -> tuple[Sentence, ...]:
     found: list[Sentence] = []
     heading, lead_in = "", ""
     for role, written in _lines(text):
+        if role == "pasted":
+            found[-1:] = [replace(last, precedes_pasted=True) for last in found[-1:]]
+            continue
         if not written.strip() or len(written) > _LONGEST_LINE:
             continue
         line = _DECORATION.sub("", written)
@@ -80,8 +84,8 @@ def _lines(text: str) -> Iterator[tuple[_Role, str]]:
                 yield "item", _without_checkbox(line[bullet.end() :])
             elif bold := _BOLD_HEADING.fullmatch(line.strip()):
                 yield "heading", bold[1]
-            elif not _PASTED.match(line):
-                yield "text", line
+            else:
+                yield "pasted" if _PASTED.match(line) else "text", line
 
 
 def _without_checkbox(item: str) -> str:
@@ -90,7 +94,7 @@ def _without_checkbox(item: str) -> str:
 
 
 def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
-    """Headings and paragraphs, with their inline markup as written."""
+    """Headings and paragraphs, with their inline markup as written, and the places of code and tables."""
     if not _MAY_OPEN_A_BLOCK.search(text):  # most messages, which are spared the parser and its import
         yield "text", text
         return
@@ -101,6 +105,8 @@ def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
         elif token.type == "paragraph_open":
             starts_item = number > 0 and tokens[number - 1].type == "list_item_open"
             yield "item" if starts_item else "text", tokens[number + 1].content
+        elif token.type in ("fence", "code_block", "table_open"):
+            yield "pasted", ""
 
 
 @cache

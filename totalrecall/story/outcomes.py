@@ -11,6 +11,8 @@ from totalrecall.story.wording import LONGEST_QUOTATION, is_narration, says_some
 
 _ENOUGH = 320  # characters
 _TOO_LITTLE = 45
+_MORE_THAN_A_LABEL = 3  # words
+_GAP = " ..."
 _POINTS_AHEAD = re.compile(r"(?i)(?:here(?:'s| is| are)|summary)\b.{0,60}:$")
 _NAMES_A_CAUSE = re.compile(
     r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)(?! (?:clear|fixed|resolved|now)\b)"
@@ -34,7 +36,7 @@ def outcome_of(turn: Turn) -> Quote | None:
         said.append(sentence)
     while len(said) > 1 and said[-1].text.endswith(":"):  # what it led into is not quoted
         said.pop()
-    text = one_line(_joined(said).rstrip(":;"), LONGEST_QUOTATION)
+    text = one_line(_joined(said).removesuffix(_GAP).rstrip(":;"), LONGEST_QUOTATION)
     return Quote(text, turn.reply.source) if turn.reply and says_something(text, 2) else None
 
 
@@ -48,8 +50,16 @@ def _can_tell_an_outcome(sentence: Sentence) -> bool:
     text = sentence.text
     if is_narration(text) or text.endswith("?") or _POINTS_AHEAD.match(text):
         return False
+    if _lacks_its_end(sentence):
+        return says_something(text, _MORE_THAN_A_LABEL)
     return says_something(text, 1) and not (text.endswith(":") and OPEN_HEADING.fullmatch(text))
 
 
+def _lacks_its_end(sentence: Sentence) -> bool:
+    return sentence.precedes_pasted and sentence.text.endswith(":")
+
+
 def _joined(sentences: list[Sentence]) -> str:
-    return " ".join(s.text if s.text[-1] in ".!:;。" else f"{s.text};" for s in sentences)
+    """A gap is marked, or "It now prints:" would seem to lead into the sentence after the code."""
+    marks = (_GAP if _lacks_its_end(s) else "" if s.text[-1] in ".!:;。" else ";" for s in sentences)
+    return " ".join(sentence.text + mark for sentence, mark in zip(sentences, marks, strict=True))
