@@ -31,6 +31,22 @@ def test_the_recorded_session_gives_a_briefing_worth_reading(core):
     assert lines[-2].endswith("What does total() do? -> It sums prices and applies a percentage discount.")
 
 
+def test_an_earlier_session_that_is_named_by_its_outcome_says_it_once(session, new_session):
+    outcome = (
+        "The cart's rounding test expected whole euros where total() gives integer cents, so it now compares "
+        "the discounted total in cents."
+    )
+    session.prompt("fix tests")
+    session.edit("tests/test_cart.py")
+    session.reply(outcome)
+    later = new_session()
+    later.prompt("Add partial refunds")
+    later.edit("shop/refunds.py")
+    briefing = new_session().start()
+    assert outcome in briefing
+    assert briefing.count("The cart's rounding test") == 1
+
+
 def test_an_empty_project_gets_nothing(session):
     assert session.start() == ""
 

@@ -53,7 +53,8 @@ def session_line(summary: Memory, now: int, branch: str | None, left_open: list[
     # A commit's title says what was done. A request does not, so the outcome's first sentence follows it.
     outcome = next(filter(specific_words, sentences((details.completed or details.learned).split("\n")[0])), "")
     if not delivered and 0 < len(outcome) <= 240 and outcome.rstrip(".") not in summary.title:
-        said.append(quoted(outcome, 240))
+        is_its_opening = outcome.startswith(summary.title.removesuffix("..."))
+        said = [quoted(outcome, 240)] if is_its_opening else [*said, quoted(outcome, 240)]
     facts = quoted(delivered or some_of(summary.files_modified, 2), 120)
     line = f"- #{summary.id} {when_and_where(summary, now, branch)}{', run by a script' if details.scripted else ''}:"
     line += f" {' -> '.join(filter(None, said))}" + (f" ({facts})" if facts else "")
