@@ -43,7 +43,8 @@ def _read(text: str) -> tuple[Sentence, ...]:
     heading, lead_in = "", ""
     for role, written in _lines(text):
         if role == "pasted":
-            found[-1:] = [replace(last, precedes_pasted=True) for last in found[-1:]]
+            if found:
+                found[-1] = replace(found[-1], precedes_pasted=True)
             continue
         if not written.strip() or len(written) > _LONGEST_LINE:
             continue

@@ -60,6 +60,11 @@ def _lacks_its_end(sentence: Sentence) -> bool:
 
 
 def _joined(sentences: list[Sentence]) -> str:
+    return " ".join(map(_with_its_ending, sentences))
+
+
+def _with_its_ending(sentence: Sentence) -> str:
     """A gap is marked, or "It now prints:" would seem to lead into the sentence after the code."""
-    marks = (_GAP if _lacks_its_end(s) else "" if s.text[-1] in ".!:;。" else ";" for s in sentences)
-    return " ".join(sentence.text + mark for sentence, mark in zip(sentences, marks, strict=True))
+    if _lacks_its_end(sentence):
+        return sentence.text + _GAP
+    return sentence.text if sentence.text[-1] in ".!:;。" else f"{sentence.text};"
