@@ -115,15 +115,16 @@ def quality(core, planted, unrelated):
     }
 
 
-def budgets(worker, core, queries, folder, options):
+def against_the_plain_way(worker, core, queries, folder):
     plain = plain_way(core, folder)
     ours, theirs = map(p50_and_p95, zip(*((worker.search(query), plain(query)) for query in queries), strict=True))
     for name, mine, other, budget in zip(("p50", "p95"), ours, theirs, (1 / 5, 1 / 3), strict=True):
         ratio = mine / other
         print(f"Search {name}: {mine:.1f} ms / {other:.1f} ms the plain way = {ratio:.3f} {verdict(ratio, budget)}")
 
+
+def hooks_and_footprint(core, queries, folder, options):
     # What hooks and the import add must not stay in a store that is kept.
-    worker.control.stop(for_good=False)
     core.store.db.erase_log()
     (home := Home(folder / "copy")).create()
     shutil.copyfile(core.home.database, home.database)
@@ -148,6 +149,7 @@ def budgets(worker, core, queries, folder, options):
         print(f"Worker: {resident:.0f} MB after searches {verdict(resident, 220)}")
         print(f"Worker: idle at {idle:.2f}% of a core {verdict(idle, 0.5)}")
 
+        at_rest = p50_and_p95(list(map(worker.search, queries)))
         datasets.unpack_sessions(options.data / "real-sessions/evaluator.tar.xz", folder / "transcripts", project)
         command = [sys.executable, "-m", "totalrecall", "import-history", folder / "transcripts"]
         with subprocess.Popen(
@@ -158,13 +160,12 @@ def budgets(worker, core, queries, folder, options):
         assert json.loads(worker.call("/api/status"))["unembedded"], "embedding ended before it was measured"
         for name, taken in (("a history import", during), ("its embedding", after)):
             p50, p95 = p50_and_p95(taken)
-            print(f"Search during {name}: p50 {p50 / ours[0]:.1f} x and p95 {p95 / ours[1]:.1f} x those at rest")
+            print(f"Search during {name}: p50 {p50 / at_rest[0]:.1f} x and p95 {p95 / at_rest[1]:.1f} x those at rest")
         while json.loads(worker.call("/api/status"))["unembedded"]:
             time.sleep(2)
         peak, (p50, _) = peak_megabytes(worker.address.pid), p50_and_p95(list(map(worker.search, queries)))
-        print(
-            f"Worker: {peak:.0f} MB at its peak {verdict(peak, 250)}; then search takes {p50 / ours[0]:.1f} x as long"
-        )
+        print(f"Worker: {peak:.0f} MB at its peak {verdict(peak, 250)}")
+        print(f"Search after the import: p50 {p50 / at_rest[0]:.1f} x that at rest")
     finally:
         worker.control.stop()
 
@@ -191,7 +192,11 @@ def measure(home, questions, folder, options):
             shares = quality(core, planted, datasets.unrelated_questions(options.data))
             row |= {f"{name}, %": 100 * share for name, share in shares.items()}
             if size == MAIN_SIZE:
-                budgets(worker, core, queries, folder, options)
+                against_the_plain_way(worker, core, queries, folder)
+            if size >= MAIN_SIZE:
+                print(f"With {size:,} memories:")
+                worker.control.stop(for_good=False)
+                hooks_and_footprint(core, queries, folder / str(size), options)
             return row
     finally:
         worker.control.stop(for_good=False)
