@@ -46,9 +46,19 @@ def test_the_commonest_comes_first_until_it_is_long_out_of_use(session, memory, 
     for line in ("npm test", "npm test", "npm test", "pnpm test"):
         session.run(line, "3 passed")
     assert commands(memory, "test")[0] == ("npm test", "")
-    clock.advance(days=60)
+    for _ in range(30):
+        clock.advance(days=1)
+        session.run("git status", "clean")
     session.run("pnpm test", "3 passed")
     assert commands(memory, "test")[0] == ("pnpm test", "")
+
+
+def test_a_holiday_does_not_put_the_usual_command_behind_a_single_run(session, memory, clock):
+    for _ in range(3):
+        session.run("make test", "3 passed")
+    clock.advance(days=200)
+    session.run("python tests/run.py", "3 passed")
+    assert commands(memory, "test")[0] == ("make test", "")
 
 
 def test_what_never_passed_or_has_stopped_working_is_left_out(session, new_session, memory):

@@ -15,7 +15,7 @@ PURPOSES = ("test", "lint", "types", "build", "check", "run", "task")
 
 _READ, _READ_FOR_A_WORD, _READ_FOR_BRIEFING = 2000, 10_000, 300  # of the newest commands
 _WORTH_OF_A_PART = 0.2  # a run of some tests says less of how they are all run
-_HALF_LIFE = 14 * DAY
+_HALF_LIFE = 10  # days with commands, as a holiday makes nothing out of date
 _FAILING_SESSIONS = 2  # a test that is red today is still run in the same way
 _OF_EACH_PURPOSE = 3
 _BRIEFED = {"test": "Test", "lint": "Lint", "types": "Types", "build": "Build", "check": "All checks"}
@@ -116,6 +116,7 @@ def _forms(store: Store, runs: list[Memory]) -> list[_Form]:
         session = store.sessions.get(session_id or 0)
         return session.root or "" if session else ""
 
+    days_since = {day: age for age, day in enumerate(sorted({run.created_at // DAY for run in runs}, reverse=True))}
     forms: dict[tuple[str, str], _Form] = {}
     for run in runs:
         for invocation, result in invocations_in(run.details_as(CommandRun), run.content, root_of(run.session_id)):
@@ -123,7 +124,7 @@ def _forms(store: Store, runs: list[Memory]) -> list[_Form]:
             if result == "passed":
                 form.passes.append(run)
                 worth = 1 if invocation.is_whole else _WORTH_OF_A_PART
-                form.weight += worth * 2 ** ((run.created_at - runs[-1].created_at) / _HALF_LIFE)
+                form.weight += worth * 0.5 ** (days_since[run.created_at // DAY] / _HALF_LIFE)
                 form.ran_whole |= invocation.is_whole
                 form.is_gone, form.failed_in = False, set()
             elif result == "not found":
