@@ -53,6 +53,10 @@ class StoreUnavailable(RecallError):
     """The database cannot be used right now. Whatever was being written may be tried again."""
 
 
+class StoreClosed(StoreUnavailable):
+    """Also how work that is under way learns that its process is stopping."""
+
+
 class DatabaseDamaged(StoreUnavailable):
     pass
 

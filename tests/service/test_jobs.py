@@ -7,8 +7,10 @@ import pytest
 
 from tests.support import cli
 from tests.support.sessions import CLAUDE
+from totalrecall.errors import StoreClosed
 from totalrecall.memory.records import Scope
 from totalrecall.service.schedule import jobs_of
+from totalrecall.upkeep.jobs import Job, Jobs
 
 
 @pytest.fixture
@@ -50,6 +52,16 @@ def test_the_report_comes_on_monday_morning(jobs, core, clock, note):
         jobs.run_due()
         counts.append(len(notices(core)))
     assert counts == [0, 1, 0]
+
+
+def test_a_job_that_a_stop_cuts_short_is_no_failure(core, clock, caplog):
+    def work():
+        core.store.db.close()
+        core.store.memories.total()
+
+    with pytest.raises(StoreClosed):
+        Jobs(core.store, lambda: [Job("long", 1, work)], clock).run_due()
+    assert not caplog.records
 
 
 def test_a_failing_job_is_reported_once_stops_no_other_and_is_retried(jobs, core, clock, note, home):

@@ -10,7 +10,7 @@ from typing import Any
 
 import apsw
 
-from totalrecall.errors import DatabaseDamaged, SchemaTooNew, StoreUnavailable, explain_os_error
+from totalrecall.errors import DatabaseDamaged, SchemaTooNew, StoreClosed, StoreUnavailable, explain_os_error
 from totalrecall.store import schema
 
 BUSY_SECONDS = 20
@@ -115,7 +115,7 @@ class Database:
                 return
             with self._pool_lock:
                 if self._closed:
-                    raise StoreUnavailable("This memory is closed. Open another with create_total_recall().")
+                    raise StoreClosed("This memory is closed. Open another with create_total_recall().")
                 connection = self._idle.pop() if self._idle else None
             connection = self._held.connection = connection or self._connect()
             try:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from totalrecall.capture.spool import describe_failure
-from totalrecall.errors import RecallError
+from totalrecall.errors import RecallError, StoreClosed
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock
 
@@ -69,6 +69,8 @@ class Jobs:
         try:
             job.run()
             record = JobRecord(job.name, now, now)
+        except StoreClosed:  # it is still due at the next start
+            raise
         except Exception as error:
             reason = str(error) if isinstance(error, RecallError) else describe_failure(error)
             log.error("The %s job failed: %s", job.name, reason)

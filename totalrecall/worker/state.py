@@ -10,7 +10,7 @@ from flask import current_app
 
 from totalrecall.capture.spool import describe_failure
 from totalrecall.core import Core
-from totalrecall.errors import RecallError
+from totalrecall.errors import RecallError, StoreClosed
 from totalrecall.service.control import Address
 from totalrecall.worker.children import Children
 from totalrecall.worker.feed import Feed
@@ -34,6 +34,8 @@ class Worker:
         self.errors: deque[tuple[int, str]] = deque(maxlen=1000)
 
     def report(self, where: str, error: Exception) -> None:
+        if isinstance(error, StoreClosed):
+            return
         expected = isinstance(error, RecallError)
         message = f"{where}: {error if expected else describe_failure(error)}"
         self.errors.append((self.core.clock(), message))
