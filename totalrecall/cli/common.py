@@ -74,6 +74,14 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], None
         yield lambda steps: progress.advance(task, steps)
 
 
+def load_model(core: Core) -> bool:
+    """Downloads it if need be. False if search has to do without."""
+    if core.indexer.start():
+        return True
+    with progress_bar("Downloading the model", None):
+        return core.indexer.start(download=True)
+
+
 def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from totalrecall.cli.common import has_terminal, open_core, say, warn, worker_control, yes_option
+from totalrecall.cli.common import has_terminal, load_model, open_core, say, warn, worker_control, yes_option
 from totalrecall.cli.first_history import offer_history, show_findings
 from totalrecall.errors import RecallError
 from totalrecall.version import __version__
@@ -143,7 +143,7 @@ def setup(yes: bool) -> None:
         say(f"An older program's memories can be taken in with: totalrecall import {older}")
 
     say(f"Search model: {core.embedder.name}")
-    if core.indexer.start() or core.indexer.start(download=True):
+    if load_model(core):
         say("Search by keyword and by meaning is ready.", colour="green")
     else:
         say(str(core.indexer.problem), colour="yellow")

@@ -10,6 +10,7 @@ import click
 from totalrecall.cli.common import (
     all_projects_option,
     json_option,
+    load_model,
     open_core,
     print_json,
     progress_bar,
@@ -97,7 +98,7 @@ def backfill(number: int, everything: bool) -> None:
 
     core, control = open_core(), worker_control()
     in_worker = control.address() is not None and control.call("GET", "/api/status")["semantic"]
-    if not in_worker and not (core.indexer.start() or core.indexer.start(download=True)):
+    if not in_worker and not load_model(core):
         raise click.ClickException(str(core.indexer.problem))
     waiting = waiting_to_be_embedded(core)
     wanted, done = waiting if everything else min(number, waiting), 0

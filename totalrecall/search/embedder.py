@@ -4,6 +4,7 @@ import importlib.util
 import logging
 import os
 import threading
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -90,15 +91,17 @@ class Embedder:
         return any(self._folder.glob("models--*/snapshots/*/tokenizer.json"))
 
     def fetch(self) -> None:
-        """Download the model unless it is here, whole. Shows the hub client's progress bar."""
+        """Download the model unless it is here, whole."""
         with self._loading:
             description = _describe(self.name)
             _prepare_downloads()
             from fastembed import TextEmbedding
+            from huggingface_hub.utils.tqdm import tqdm
 
+            hidden = partial(tqdm, disable=True)  # the hub client leaves its bars open, over what is printed next
             try:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                TextEmbedding.download_model(description, str(self._folder), retries=1)
+                TextEmbedding.download_model(description, str(self._folder), retries=1, tqdm_class=hidden)
             except Exception as error:
                 raise ModelUnavailable(f"The model {self.name} could not be downloaded from huggingface.co.") from error
 
