@@ -170,12 +170,17 @@ def test_a_proposal_is_no_outcome_and_its_steps_close_when_work_goes_on(session,
     ]
 
 
-def test_what_the_user_puts_off_is_open(session, tasks):
+@pytest.mark.parametrize("words", ["let's leave that for later", "no worries pal, we can look at that later"])
+def test_what_the_user_puts_off_is_open(session, tasks, words):
     work(session, "Add partial refunds", "shop/refunds.py", "Refunds work. Should vouchers be refundable too?")
-    session.prompt("let's leave that for later")
-    assert texts(tasks()[0].open_work) == [
-        """let's leave that for later (after "Should vouchers be refundable too?")"""
-    ]
+    session.prompt(words)
+    assert texts(tasks()[0].open_work) == [f'{words} (after "Should vouchers be refundable too?")']
+
+
+def test_a_title_does_not_lead_into_code_that_is_left_out(session, tasks):
+    reply = "The invoice export now writes a currency column:\n```\nid,total,currency\n```\nIt works."
+    work(session, "fix it", "shop/invoice.py", reply)
+    assert tasks()[0].title == "The invoice export now writes a currency column"
 
 
 def test_later_work_closes_only_what_it_did(session, tasks, new_session):

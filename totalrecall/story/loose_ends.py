@@ -39,7 +39,7 @@ _IS_MEANT = re.compile(
     r"(?i)\W*(?:\w+\W+){0,3}?(?:let'?s|we(?:'ll| will| can)|i'll|leave|park|postpone|defer|do)\b|.*can wait"
 )
 _AWAITS_A_YES = re.compile(r"(?i)(?:want me to|shall i|should i) (?:go ahead|proceed|implement)\b(?:(?! or ).){12,}\?$")
-_ABOUT_BEING_OPEN = content_words("still open next step todo remaining left need yet later leave follow-up plan")
+_ABOUT_BEING_OPEN = content_words("still open next step todo remaining left need yet later leave look follow-up plan")
 _RUNS_CHECKS = re.compile(r"(?i)run\b.*\b(?:tests?|lint\w*|checks?|build)\b")
 _CHANGES_UNTIL_STALE = 8  # with so many more and no tick, a to-do list is no longer being kept
 _TYPED = 400

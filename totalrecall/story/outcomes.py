@@ -12,7 +12,7 @@ from totalrecall.story.wording import LONGEST_QUOTATION, is_narration, says_some
 _ENOUGH = 320  # characters
 _TOO_LITTLE = 45
 _MORE_THAN_A_LABEL = 3  # words
-_GAP = " ..."
+GAP = " ..."
 _POINTS_AHEAD = re.compile(r"(?i)(?:here(?:'s| is| are)|summary)\b.{0,60}:$")
 _NAMES_A_CAUSE = re.compile(
     r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)(?! (?:clear|fixed|resolved|now)\b)"
@@ -36,7 +36,7 @@ def outcome_of(turn: Turn) -> Quote | None:
         said.append(sentence)
     while len(said) > 1 and said[-1].text.endswith(":"):  # what it led into is not quoted
         said.pop()
-    text = one_line(_joined(said).removesuffix(_GAP).rstrip(":;"), LONGEST_QUOTATION)
+    text = one_line(_joined(said).removesuffix(GAP).rstrip(":;"), LONGEST_QUOTATION)
     return Quote(text, turn.reply.source) if turn.reply and says_something(text, 2) else None
 
 
@@ -66,5 +66,5 @@ def _joined(sentences: list[Sentence]) -> str:
 def _with_its_ending(sentence: Sentence) -> str:
     """A gap is marked, or "It now prints:" would seem to lead into the sentence after the code."""
     if _lacks_its_end(sentence):
-        return sentence.text + _GAP
+        return sentence.text + GAP
     return sentence.text if sentence.text[-1] in ".!:;。" else f"{sentence.text};"

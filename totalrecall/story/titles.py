@@ -10,7 +10,7 @@ from totalrecall.language.text import one_line, sentences, some_of
 from totalrecall.language.words import specific_words
 from totalrecall.memory.kinds import Commit, Plan, PullRequest, SessionTitle, TodoList
 from totalrecall.memory.records import Memory, Quote, Task
-from totalrecall.story.outcomes import outcome_of
+from totalrecall.story.outcomes import GAP, outcome_of
 from totalrecall.story.turns import Turn
 from totalrecall.story.wording import LONGEST_QUOTATION, is_assent, says_something
 
@@ -142,7 +142,7 @@ def _main_first(records: list[Memory], tasks: list[Task]) -> list[Task]:
 
 
 def _clauses(outcome: str) -> list[str]:
-    return [clause for sentence in sentences(outcome) for clause in sentence.split("; ")]
+    return [clause.removesuffix(GAP) for sentence in sentences(outcome) for clause in sentence.split("; ")]
 
 
 def _subject(text: str) -> set[str]:
