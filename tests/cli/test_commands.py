@@ -44,6 +44,18 @@ def test_a_users_error_is_a_message(arguments, message):
     assert message in cli(*arguments, status=1)
 
 
+def test_sessions_are_listed_by_their_titles(session, shop):
+    session.prompt("Implement the following plan:\n\n# Partial refunds\n\nSplit the amount over the instalments.")
+    session.edit("shop/refunds.py")
+    listing = cli("sessions", cwd=shop)
+    assert "Partial refunds" in listing
+    assert "Implement" not in listing
+
+
+def test_a_search_of_a_file_for_nothing_points_to_blame(shop):
+    assert "totalrecall blame" in cli("search", "--file", "shop/refunds.py", cwd=shop, status=2)
+
+
 @pytest.mark.parametrize("command", ["observations", "summaries", "sessions", "projects", "config list", "timeline 1"])
 def test_a_listing_is_a_json_list(session, shop, command):
     session.prompt("Add partial refunds")

@@ -96,7 +96,8 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
     from totalrecall.language.text import one_line
     from totalrecall.sdk.results import Session
 
-    found = [Session.of(session, core.reading.first_prompt(session)) for session in listing.run(core)]
+    latest = listing.run(core)
+    found = [Session.of(session, core.reading.first_prompt(session)) for session in latest]
     if as_json:
         print_json(found)
     elif found:
@@ -105,11 +106,11 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
                 s.id,
                 f"{s.started_at.astimezone():%Y-%m-%d %H:%M}",
                 f"{s.status}, scripted" if s.is_scripted else s.status,
-                one_line(s.user_prompt, 70),
+                one_line(core.reading.title_of(session) or s.user_prompt, 70),
             ]
-            for s in found
+            for s, session in zip(found, latest, strict=True)
         ]
-        print_table(["Id", "Started", "Status", "First prompt"], rows)
+        print_table(["Id", "Started", "Status", "Title"], rows)
     else:
         say("There are no sessions here yet.")
 

@@ -81,7 +81,8 @@ def search(core: Core, filters: Answer, words: tuple[str, ...], interactive: boo
     from dataclasses import replace
 
     if not words and not interactive:
-        raise click.UsageError("Give something to search for, or use --interactive.")
+        instead = "`totalrecall blame FILE` for its history" if filters.file else "--interactive"
+        raise click.UsageError(f"Give something to search for, or use {instead}.")
     if filters.file and os.path.exists(filters.file):  # else it is relative to the project
         filters = replace(filters, file=os.path.abspath(filters.file))
     for query in chain([" ".join(words)] if words else [], _queries() if interactive else []):

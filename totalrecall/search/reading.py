@@ -124,6 +124,11 @@ class Reading:
         first = self._store.memories.oldest(Scope(session_id=session.id, kinds=("prompt",)), 1)
         return first[0].content if first else ""
 
+    def title_of(self, session: Session) -> str:
+        """Empty until it has a summary."""
+        summaries = self._store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1)
+        return summaries[0].title if summaries else ""
+
     def conversation(self, session_key: str) -> list[Memory]:
         check_text("session", session_key)
         session = self._store.sessions.with_key(redact(session_key))
