@@ -139,10 +139,8 @@ class Embedder:
         from fastembed import TextEmbedding
 
         try:
-            # An arena would keep all that the longest text has needed.
-            model = TextEmbedding(
-                self.name, str(self._folder), threads=1, local_files_only=True, enable_cpu_mem_arena=False
-            )
+            # The runtime's arena stays on: it keeps some 20 MB, but without it the heap grows by three times that.
+            model = TextEmbedding(self.name, str(self._folder), threads=1, local_files_only=True)
         except Exception as error:
             raise ModelUnavailable(
                 f"The model {self.name} in {self._folder} is missing or damaged ({type(error).__name__}). "

@@ -28,6 +28,7 @@ _MODEL_DOWNLOAD_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 30
 _EMBED_BATCH = 64
 _WARM_SECONDS = 2
+_FOR_A_SEARCH_SECONDS = 0.001  # between steps of warming, so that one which waits gets its turn
 _NOTES_SECONDS = 30
 _CLOCK_SECONDS = 10
 _OUTDATED_SECONDS = 30  # a restored backup can bring old sessions at any time
@@ -40,7 +41,7 @@ def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Th
         "upgrading": partial(_rebuild_outdated, worker),
         "transcripts": partial(_read_transcripts, worker),
         "notes": partial(_follow_notes, worker),
-        "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _SPOOL_SECONDS / 20,
+        "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _FOR_A_SEARCH_SECONDS,
         "children": worker.children.step,
         "clock": partial(_follow_clock, scheduler),
     }
