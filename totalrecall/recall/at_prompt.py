@@ -77,7 +77,8 @@ class Quoter:
     def _with_answer(self, hit: Hit) -> Hit | None:
         """A question says nothing without its answer, nor does the same request again, or one that led to nothing."""
         memory = hit.memory
-        if memory.kind == "prompt" and not self._store.memories.summaries(Scope(session_id=memory.session_id), 1):
+        its_summary = Scope(session_id=memory.session_id, kinds=("summary",))
+        if memory.kind == "prompt" and not self._store.memories.newest(its_summary, 1):
             return None
         asks = hit.passage.text.endswith("?") or memory.content.casefold() == self._prompt.strip().casefold()
         if memory.kind != "prompt" or memory.details_as(Prompt).about or not asks:

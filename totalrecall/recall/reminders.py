@@ -36,9 +36,10 @@ class Reminders:
         hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
         hits = [hit for hit in hits if not is_note_of(reader.editor, hit.memory.details)]
         hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root)]
-        if hits:
+        if any(hit.memory.project_id != reader.project_id for hit in hits):  # only a global rule is ever overridden
             overridden = self._store.memories.overridden_in(reader.project_id)
             hits = [hit for hit in hits if hit.memory.gid not in overridden]
+        if hits:
             checked = self._freshness.checked([hit.memory for hit in hits], reader.root)
             hits = [replace(hit, memory=memory) for hit, memory in zip(hits, checked, strict=True)]
             for entry in Quoter(self._store, reader.project_id, reader.branch, prompt, self._clock()).entries(hits):
