@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import cli, cli_json
+from totalrecall.memory.records import Scope
 
 
 def commands(memory, topic=None):
@@ -59,6 +60,15 @@ def test_a_holiday_does_not_put_the_usual_command_behind_a_single_run(session, m
     clock.advance(days=200)
     session.run("python tests/run.py", "3 passed")
     assert commands(memory, "test")[0] == ("make test", "")
+
+
+def test_runs_that_were_folded_still_count(session, memory, core, clock):
+    for line in ("make test", "make test", "make test", "pytest", "pytest"):
+        session.run(line, "3 passed")
+    before = [(routine.command, routine.passes) for routine in memory.how("test")]
+    clock.advance(days=8)
+    assert core.consolidation.run(Scope()).removed
+    assert [(routine.command, routine.passes) for routine in memory.how("test")] == before
 
 
 def test_what_never_passed_or_has_stopped_working_is_left_out(session, new_session, memory):

@@ -96,12 +96,17 @@ def _learned(store: Store, runs: list[Memory]) -> list[Routine]:
                 command=best.invocation.text,
                 folder=best.invocation.folder,
                 purpose=best.invocation.purpose,
-                passes=sum(len(form.passes) for form in forms),
+                passes=sum(_times(run) for form in forms for run in form.passes),
                 last_passed_at=max(form.passes[-1].created_at for form in forms),
                 source=best.passes[-1].id,
             )
         )
     return found
+
+
+def _times(run: Memory) -> int:
+    """Consolidation leaves one record for several runs."""
+    return 1 + len(run.details_as(CommandRun).folded)
 
 
 def _adds_to(form: _Form, plainer: _Form) -> bool:
@@ -123,7 +128,7 @@ def _forms(store: Store, runs: list[Memory]) -> list[_Form]:
             form = forms.setdefault((invocation.folder, invocation.text), _Form(invocation))
             if result == "passed":
                 form.passes.append(run)
-                worth = 1 if invocation.is_whole else _WORTH_OF_A_PART
+                worth = _times(run) * (1 if invocation.is_whole else _WORTH_OF_A_PART)
                 form.weight += worth * 0.5 ** (days_since[run.created_at // DAY] / _HALF_LIFE)
                 form.ran_whole |= invocation.is_whole
                 form.is_gone, form.failed_in = False, set()
