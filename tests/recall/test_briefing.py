@@ -151,3 +151,11 @@ def test_a_size_that_editors_do_not_accept_is_saved_with_a_warning(core):
     for tokens, is_over in ((2225, False), (2226, True)):
         said = CliRunner().invoke(main.cli, ["config", "set", "context.tokens", str(tokens)]).stderr
         assert ("2,225 tokens at most" in said, core.config.settings.context_tokens) == (is_over, tokens)
+
+
+def test_long_paths_do_not_crowd_the_briefing(session, new_session):
+    session.prompt("Add the carrier fixtures")
+    for number in range(6):
+        session.edit(f"shop/{'recorded_carrier_replies/' * 4}{number}.json")
+    [changed] = [line for line in new_session().start().splitlines() if line.startswith("Changed: ")]
+    assert changed.endswith("1.json and 4 more")

@@ -1,6 +1,7 @@
 """The part of a briefing that tells where a session's work stands."""
 
 from collections.abc import Callable
+from itertools import accumulate
 
 from totalrecall.language.text import run_together, sentences, some_of
 from totalrecall.memory.kinds import Summary
@@ -11,6 +12,7 @@ from totalrecall.story.wording import LONGEST_QUOTATION
 
 _TASKS_TOLD = 3
 _ITEMS_TOLD = 6
+_PATHS_TOLD, _PATH_CHARACTERS = 8, 280
 _LINE = 2 * LONGEST_QUOTATION
 
 Line = tuple[str, str]  # a label and its text
@@ -31,7 +33,7 @@ def left_off_lines(
 
     lines = _of_tasks(tasks, current) if tasks else _of_summary(summary)
     lines += [
-        ("Changed", some_of(memory.files_modified, 8)),
+        ("Changed", _first_paths(memory.files_modified)),
         ("Open", untold(summary.open_work)),
         *(("Still failing", str(check)) for check in summary.failing),
         ("Passing", ", ".join(map(str, summary.passing))),
@@ -73,6 +75,11 @@ def _of_tasks(tasks: list[Task], current: Callable[[str], str]) -> list[Line]:
     ]
     given_up = [quote for task in tasks for quote in task.given_up][-_TASKS_TOLD:]
     return lines + [("Given up", f"{given_up_line(quote)} (#{quote.source})") for quote in given_up]
+
+
+def _first_paths(paths: list[str]) -> str:
+    fitting = sum(length <= _PATH_CHARACTERS for length in accumulate(map(len, paths[:_PATHS_TOLD])))
+    return some_of(paths, max(fitting, 1))
 
 
 def _some(items: list[str]) -> str:
