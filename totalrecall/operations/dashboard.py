@@ -61,7 +61,7 @@ def sessions_before(core: Core, scope: Scope, session_id: int | None, limit: int
 
 
 def summary_of(core: Core, session: Session) -> Memory | None:
-    return next(iter(newest(core, Scope(session_id=session.id, kinds=("summary",)), 1)), None)
+    return core.store.memories.summary_of(session.id)
 
 
 def tasks_of(core: Core, session: Session) -> list[Task]:

@@ -12,7 +12,7 @@ from socksio import SOCKSError
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
 from totalrecall.memory.kinds import Summary
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.memory.records import Memory
 from totalrecall.network import NetworkMisconfigured, advice_on, client_options
 from totalrecall.store import Store
 from totalrecall.store.deliveries import Delivery
@@ -35,8 +35,7 @@ class TryLater(RecallError):
 
 def summary_of(store: Store, session_key: str) -> Memory | None:
     session = store.sessions.with_key(session_key)
-    found = store.memories.newest(Scope(session_id=session.id, kinds=("summary",)), 1) if session else []
-    return next(iter(found), None)
+    return store.memories.summary_of(session.id) if session else None
 
 
 def sections(summary: Memory) -> dict[str, str]:

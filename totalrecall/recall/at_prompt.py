@@ -8,7 +8,7 @@ from totalrecall.language.passages import LONGEST
 from totalrecall.language.text import one_line
 from totalrecall.language.words import content_words
 from totalrecall.memory.kinds import Prompt, Summary
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.memory.records import Memory
 from totalrecall.recall.answers import label
 from totalrecall.recall.block import quoted
 from totalrecall.recall.entries import knowledge_line
@@ -77,8 +77,7 @@ class Quoter:
     def _with_answer(self, hit: Hit) -> Hit | None:
         """A question says nothing without its answer, nor does the same request again, or one that led to nothing."""
         memory = hit.memory
-        its_summary = Scope(session_id=memory.session_id, kinds=("summary",))
-        if memory.kind == "prompt" and not self._store.memories.newest(its_summary, 1):
+        if memory.kind == "prompt" and not self._store.memories.summary_of(memory.session_id):
             return None
         asks = hit.passage.text.endswith("?") or memory.content.casefold() == self._prompt.strip().casefold()
         if memory.kind != "prompt" or memory.details_as(Prompt).about or not asks:

@@ -126,8 +126,8 @@ class Reading:
 
     def title_of(self, session: Session) -> str:
         """Empty until it has a summary."""
-        summaries = self._store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1)
-        return summaries[0].title if summaries else ""
+        summary = self._store.memories.summary_of(session.id)
+        return summary.title if summary else ""
 
     def conversation(self, session_key: str) -> list[Memory]:
         check_text("session", session_key)

@@ -158,6 +158,9 @@ class Memories:
         )
         return self._select(rest, *values, scope.since or 0, limit)
 
+    def summary_of(self, session_id: int | None) -> Memory | None:
+        return next(iter(self.newest(Scope(session_id=session_id, kinds=("summary",)), 1)), None)
+
     def saved_notes(self, project_id: int, limit: int) -> list[Memory]:
         """The newest observations that were saved on purpose."""
         return self._select(
