@@ -116,6 +116,11 @@ class Observation(Described):
     folded: tuple[str, ...] = ()  # the global ids of those that consolidation merged into it
     originals: str = ""  # JSON: the time and tokens that each of those had, and lastly its own
 
+    @property
+    def times(self) -> int:
+        """How many records it stands for."""
+        return 1 + len(self.folded)
+
 
 @dataclass(frozen=True, kw_only=True)
 class CommandRun(Observation):

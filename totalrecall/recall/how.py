@@ -96,17 +96,12 @@ def _learned(store: Store, runs: list[Memory]) -> list[Routine]:
                 command=best.invocation.text,
                 folder=best.invocation.folder,
                 purpose=best.invocation.purpose,
-                passes=sum(_times(run) for form in forms for run in form.passes),
+                passes=sum(run.details_as(CommandRun).times for form in forms for run in form.passes),
                 last_passed_at=max(form.passes[-1].created_at for form in forms),
                 source=best.passes[-1].id,
             )
         )
     return found
-
-
-def _times(run: Memory) -> int:
-    """Consolidation leaves one record for several runs."""
-    return 1 + len(run.details_as(CommandRun).folded)
 
 
 def _adds_to(form: _Form, plainer: _Form) -> bool:
@@ -124,11 +119,12 @@ def _forms(store: Store, runs: list[Memory]) -> list[_Form]:
     days_since = {day: age for age, day in enumerate(sorted({run.created_at // DAY for run in runs}, reverse=True))}
     forms: dict[tuple[str, str], _Form] = {}
     for run in runs:
-        for invocation, result in invocations_in(run.details_as(CommandRun), run.content, root_of(run.session_id)):
+        details = run.details_as(CommandRun)
+        for invocation, result in invocations_in(details, run.content, root_of(run.session_id)):
             form = forms.setdefault((invocation.folder, invocation.text), _Form(invocation))
             if result == "passed":
                 form.passes.append(run)
-                worth = _times(run) * (1 if invocation.is_whole else _WORTH_OF_A_PART)
+                worth = details.times * (1 if invocation.is_whole else _WORTH_OF_A_PART)
                 form.weight += worth * 0.5 ** (days_since[run.created_at // DAY] / _HALF_LIFE)
                 form.ran_whole |= invocation.is_whole
                 form.is_gone, form.failed_in = False, set()

@@ -100,7 +100,7 @@ class Conversation:
         return step | {
             "look": "milestone" if record.type in _MILESTONES or record.kind == "knowledge" else "call",
             "title": f"{speaker_of(record)}: {title}" if record.kind == "message" else title,
-            "times": 1 + len(record.details_as(Observation).folded),
+            "times": record.details_as(Observation).times,
             "has_failed": record.details_as(CommandRun).outcome == "failed",
             "body": body_of(record, words) if record.id == self._sought else None,
         }

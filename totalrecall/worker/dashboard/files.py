@@ -44,7 +44,7 @@ def _edit(edit: Memory) -> dict[str, Any]:
     return {
         "id": edit.id,
         "title": edit.title,
-        "times": 1 + len(edit.details_as(Observation).folded),
+        "times": edit.details_as(Observation).times,
         "at": edit.created_at,
         "session_id": edit.session_id,
         "diff": lines,
