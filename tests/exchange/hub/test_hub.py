@@ -9,95 +9,15 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.support import EXAMPLES, Clock, cli, cli_json, eventually, files_holding, make_repository
+from tests.support import EXAMPLES, cli, cli_json, eventually, files_holding
+from tests.support.machines import Machine, on_hub, settle
 from tests.support.postgres import PASSWORD, sql
-from tests.support.sessions import Session
 from totalrecall.contexts.model import Fields
-from totalrecall.core import Core
 from totalrecall.errors import RecallError
 from totalrecall.exchange.hub.postgres import HubUnavailable, Postgres
-from totalrecall.home import Home
-from totalrecall.memory.records import Progress, Scope
-from totalrecall.upkeep.retention import one_age
+from totalrecall.memory.records import Progress
 
-REMOTE = "https://git.example/acme/shop.git"
 SEEDS = EXAMPLES // 20
-
-
-class Machine:
-    def __init__(self, folder, url, days_off, knowledge_only=False):
-        self.home, self.clock = Home(folder / "data"), Clock()
-        self.clock.advance(days=days_off)
-        self.clone = make_repository(folder / f"clone{days_off}", {"shop/cart.py": ""}, REMOTE)
-        self.core = Core(self.home, clock=self.clock)
-        self.core.hub.add(url)
-        self.core.hub.share(str(self.clone), knowledge_only=knowledge_only)
-
-    def restart(self):
-        self.core.close()
-        self.core = Core(self.home, clock=self.clock)
-
-    def sync(self):
-        return self.core.hub.sync()[0]
-
-    def decide(self, text, **more):
-        return self.core.save.knowledge(
-            str(self.clone), knowledge_type="decision", title="Decided", content=text, metadata={}, **more
-        ).id
-
-    def work(self, text):
-        session = Session.in_process(self.core, self.clone)
-        session.prompt(f"Please implement {text} in the cart")
-        session.edit("shop/cart.py", "old", text)
-        session.reply(f"The cart now handles {text} properly.")
-        session.end()
-        return session
-
-    def memories(self, **scope):
-        return self.core.store.memories.newest(Scope(history=True, **scope), 10_000)
-
-    def holding(self, text):
-        return next(memory for memory in self.memories() if text in memory.content and memory.kind != "summary")
-
-    def state(self):
-        store = self.core.store
-        return {
-            m.gid: (
-                *(m.kind, m.title, m.content, m.state, m.confirmed, m.session, m.created_at),
-                store.memories.gids_of([m.replaced_by]).get(m.replaced_by),
-                sorted(version.content for version in store.versions.of(m.id)),
-            )
-            for m in self.memories()
-        }
-
-    def briefing(self):
-        return self.core.next_briefing(str(self.clone))
-
-
-@pytest.fixture
-def machine(url, tmp_path):
-    """Each has a clone at a path of its own, and a clock that is days off."""
-    made = []
-
-    def add(**options):
-        made.append(Machine(tmp_path / f"m{len(made)}", url, (0, -40, 9)[len(made) % 3], **options))
-        return made[-1]
-
-    yield add
-    for one in made:
-        one.core.close()
-
-
-def on_hub(url):
-    return str(sql(url, "SELECT e::text FROM totalrecall_entries e"))
-
-
-def settle(*machines):
-    for _ in range(6):
-        outcomes = [one.sync() for one in machines]
-        if not any(outcome.sent or outcome.received or outcome.erased for outcome in outcomes):
-            return
-    pytest.fail("they keep sending")
 
 
 def test_a_decision_and_where_work_stopped_reach_another_briefing(machine, url):
@@ -158,20 +78,6 @@ def test_an_edit_here_and_a_verdict_there_both_hold(machine):
     second.core.reviewing.judge(second.holding("Retry").id, "wrong")
     settle(first, second)
     assert [(m.content, m.state) for one in (first, second) for m in one.memories()] == [("Retry twice", "wrong")] * 2
-
-
-def test_forgetting_on_another_machine_clears_the_summary_too_and_expiry_stays_here(machine, url):
-    first, second = machine(), machine()
-    first.work("bluefinch")
-    first.work("coupons")
-    settle(first, second)
-    for _ in range(3):
-        second.core.forgetting.forget(second.holding("bluefinch").id)
-    second.clock.advance(days=500)
-    second.core.retention.apply(one_age(30))
-    settle(second, first)
-    assert "bluefinch" not in on_hub(url) + str(first.state())
-    assert ("coupons" in on_hub(url), "coupons" in first.briefing(), second.state()) == (True, True, {})
 
 
 def test_a_restored_backup_and_a_copied_folder_neither_lose_nor_double(machine, tmp_path):
@@ -415,104 +321,3 @@ def test_what_is_merely_missing_is_fetched_again_when_a_share_is_narrowed(machin
     first.core.hub.share(str(first.clone), knowledge_only=True)
     settle(first, second)
     assert len(first.state()) == len(second.state()) == 2
-
-
-@pytest.mark.parametrize("forgotten", [["Please"], ["Please", "now handles", "bluefinch"]])
-def test_forgetting_after_a_share_was_narrowed_erases_it_on_the_hub_and_sends_nothing_new(machine, url, forgotten):
-    first, second = machine(), machine()
-    session = first.work("bluefinch")
-    settle(first, second)
-    first.core.hub.share(str(first.clone), knowledge_only=True)
-    second.core.editing.update(second.holding("now handles").id, {"content": "The cart now handles all of it."})
-    settle(first, second)
-    if len(forgotten) == 1:
-        session.prompt("Now for the unshared coupons")
-        session.reply("The unshared coupons work.")
-    for text in forgotten:
-        first.core.forgetting.forget(first.holding(text).id)
-    first.sync()
-    assert ("implement bluefinch" in on_hub(url), "unshared" in on_hub(url)) == (False, False)
-    settle(first, second)
-    assert "implement bluefinch" not in on_hub(url) + str(second.state())
-    assert len(second.memories(kinds=("summary",))) == (len(forgotten) == 1)
-
-
-EXPIRIES = {
-    "prompts": {"prompts": 30, "observations": 0, "summaries": 0},
-    "all": {"prompts": 30, "observations": 30, "summaries": 0},
-}
-
-
-@pytest.mark.parametrize("expired", EXPIRIES)
-@pytest.mark.parametrize("is_sent_first", [True, False])
-def test_a_session_that_is_touched_after_its_records_expired_keeps_its_summary(machine, expired, is_sent_first):
-    first, second = machine(), machine()
-    session = first.work("coupons")
-    [before] = first.memories(kinds=("summary",))
-    if is_sent_first:
-        settle(first, second)
-    first.clock.advance(days=50)
-    first.core.retention.apply(EXPIRIES[expired])
-    settle(first, second)
-
-    def summaries():
-        settle(first, second)
-        return [m.content for one in (first, second) for m in one.memories(kinds=("summary",))]
-
-    session.end()
-    for one in (first, second):
-        one.core.deriver.rederive(one.memories()[0].session_id)
-    assert summaries() == [before.content] * 2
-
-    session.prompt("Please implement refunds for bluefinch")
-    session.reply("Refunds for bluefinch are paid out nightly.")
-    assert [("now handles coupons" in text, "paid out" in text) for text in summaries()] == [(True, True)] * 2
-    for _ in range(2):
-        first.core.forgetting.forget(first.holding("bluefinch").id)
-    assert ["now handles coupons" in text for text in summaries()] == [True] * 2
-    assert "bluefinch" not in str([one.memories() for one in (first, second)]) + first.briefing()
-
-
-def test_forgetting_reaches_what_was_sent_before_the_hub_was_added_anew(machine, url):
-    one = machine()
-    one.work("bluefinch")
-    one.sync()
-    one.core.hub.remove()
-    one.core.hub.add(url)
-    one.core.hub.share(str(one.clone), knowledge_only=True)
-    one.sync()
-    assert "Request: " in on_hub(url)
-    one.core.forgetting.forget(one.holding("Please").id)
-    settle(one)
-    assert ("implement bluefinch" in on_hub(url), one.core.hub.status().projects[0].pending) == (False, 0)
-    one.core.hub.share(str(one.clone), knowledge_only=False)
-    settle(one, other := machine())
-    assert one.state() == other.state()
-
-
-def test_a_summary_that_expired_on_one_machine_still_loses_what_another_forgets(machine, url):
-    first, second = machine(), machine()
-    session = first.work("bluefinch")
-    settle(first, second)
-    first.clock.advance(days=50)
-    first.core.retention.apply(one_age(30))
-    session.end()
-    settle(first, second)
-    assert "implement bluefinch" in second.memories(kinds=("summary",))[0].content
-    second.core.forgetting.forget(second.holding("Please").id)
-    settle(second, first)
-    assert "implement bluefinch" not in on_hub(url) + str(second.state())
-
-
-def test_an_earlier_summary_outlives_its_records_too(machine):
-    one = machine()
-    session = one.work("coupons")
-    [before] = one.memories(kinds=("summary",))
-    one.core.reviewing.judge(before.id, "wrong")
-    one.clock.advance(days=50)
-    one.core.retention.apply(EXPIRIES["all"])
-    session.prompt("Please implement refunds for bluefinch")
-    session.reply("Refunds are paid out nightly.")
-    one.core.forgetting.forget(one.holding("bluefinch").id)
-    assert one.core.store.memories.require(before.id).content == before.content
-    assert "bluefinch" not in str(one.memories())
