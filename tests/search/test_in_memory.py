@@ -6,7 +6,7 @@ import pytest
 
 from totalrecall.core import Core
 from totalrecall.memory.records import Scope
-from totalrecall.search import gathering
+from totalrecall.search import gathering, shelf
 
 WORDS = [
     "refund",
@@ -33,6 +33,7 @@ def core(home, clock, model):
 
 
 def test_the_copy_follows_every_kind_of_change(core, clock, monkeypatch):
+    monkeypatch.setattr(shelf, "BLOCK", 8)
     chance = random.Random(1)
 
     def save(project, count):
@@ -66,6 +67,7 @@ def test_the_copy_follows_every_kind_of_change(core, clock, monkeypatch):
         "expiring": lambda: core.retention.apply({"observations": 10, "summaries": 0, "prompts": 0}),
         "restoring": lambda: core.backups.restore(backup),
         "saving after a restore": lambda: save("shop", 5),
+        "ids beyond 32 bits": lambda: (core.writer.reserve_id(2**33), save("shop", 5)),
     }
     found(0)
     for name, change in changes.items():

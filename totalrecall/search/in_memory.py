@@ -1,47 +1,37 @@
-"""What a search filters by, and the vectors' sign bits, held in memory: about 100 bytes for each memory.
+"""What a search filters by, and the vectors' sign bits. Some 15 bytes of each memory are held, and the rest shelved.
 
 It is a copy for speed, and follows the change log. It only picks candidates, which SQLite then scores exactly.
 """
 
-from typing import Any
-
 import numpy
-from numpy.typing import NDArray
 
 from totalrecall.memory.records import Scope
+from totalrecall.search.shelf import Array, Shelf
 from totalrecall.store import Store
 from totalrecall.store.filters import project_ids
 from totalrecall.store.memories import Outline
 
-Array = NDArray[Any]
-
-_COLUMNS = {
-    "id": "i8",
-    "project": "i4",
-    "session": "i4",
-    "at": "i8",
-    "tokens": "i4",
-    "state": "i4",
-    "kind": "i4",
-    "type": "i4",
-}
+_COLUMNS = ("id", "project", "session", "tokens", "state", "kind", "type")  # of an outline, before its time
 _GONE = -1  # as a state, or as a passage's place
 _FAR = 30_000  # farther than any two vectors
 _SAMPLED = 16
 
 
-def _with_room(array: Array, needed: int) -> Array:
-    if needed <= array.shape[-1]:
-        return array
-    larger = numpy.zeros((*array.shape[:-1], needed + needed // 4), array.dtype)
-    larger[..., : array.shape[-1]] = array
-    return larger
+def _with_values(array: Array, places: Array, values: Array) -> Array:
+    """The same array, or one that is longer or of wider numbers, as far as that is needed."""
+    needed = int(places.max()) + 1
+    kind = numpy.promote_types(array.dtype, numpy.min_scalar_type(-1 - int(numpy.abs(values).max())))
+    if needed > len(array) or kind != array.dtype:
+        old, array = array, numpy.zeros(max(needed + needed // 4, len(array)), kind)
+        array[: len(old)] = old
+    array[places] = values
+    return array
 
 
 def _words(signs: bytes, count: int) -> Array:
     """Sign bits as 64-bit words, one column for each vector."""
     rows = numpy.frombuffer(signs, "u1").reshape(count, -1)
-    return numpy.pad(rows, ((0, 0), (0, -rows.shape[1] % 8))).view("u8").T
+    return numpy.pad(rows, ((0, 0), (0, -rows.shape[1] % 8))).view("u8").T.copy()
 
 
 class InMemoryIndex:
@@ -92,14 +82,12 @@ class InMemoryIndex:
         for column, names in (("kind", scope.kinds), ("type", () if scope.type is None else (scope.type,))):
             if names:
                 mask &= self.among(column, names)
-        for column, test, value in (
-            ("at", numpy.greater_equal, scope.since),
-            ("at", numpy.less, scope.until),
-            ("session", numpy.equal, scope.session_id),
-            ("session", numpy.not_equal, scope.outside_session),
-        ):
-            if value is not None:
-                mask &= test(self[column], value)
+        for test, session in ((numpy.equal, scope.session_id), (numpy.not_equal, scope.outside_session)):
+            if session is not None:
+                mask &= test(self["session"], session)
+        for compare, moment in ((numpy.greater_equal, scope.since), (numpy.less, scope.until)):
+            if moment is not None and self.size:
+                mask &= numpy.concatenate([compare(times, moment) for times in self._times.blocks()])
         if scope.among is not None:
             mask &= numpy.isin(self["id"], list(scope.among))
         return mask
@@ -111,7 +99,7 @@ class InMemoryIndex:
 
     def places_of(self, ids: Array) -> Array:
         """Of those that are here, in the same order."""
-        places = numpy.minimum(numpy.searchsorted(self["id"], ids), self.size - 1)
+        places = numpy.minimum(numpy.searchsorted(self["id"], ids.astype(self["id"].dtype)), self.size - 1)
         found: Array = places[self["id"][places] == ids] if self.size else places[:0]
         return found
 
@@ -120,10 +108,12 @@ class InMemoryIndex:
         if not self._passages:
             return []
         asked = _words(numpy.packbits(numpy.frombuffer(vector, "<f4") > 0, bitorder="little").tobytes(), 1)
-        places = self._places[: self._passages]
-        distances = (~numpy.append(allowed, False)).take(places).astype("u2") * numpy.uint16(_FAR)
-        for word, signs in zip(asked[:, 0], self._signs, strict=True):
-            distances += numpy.bitwise_count(signs[: self._passages] ^ word)
+        places, barred = self._places[: self._passages], ~numpy.append(allowed, False)
+        distances, start = numpy.empty(self._passages, "u2"), 0
+        for signs in self._signs.blocks():
+            here = slice(start, start := start + signs.shape[1])
+            numpy.bitwise_count(signs ^ asked).sum(axis=0, dtype="u2", out=distances[here])
+            distances[here][barred.take(places[here])] = _FAR
         # The nearest of a sample bound the nearest of all, which saves sorting the rest.
         sample = numpy.sort(distances[::_SAMPLED], kind="stable")
         near = (
@@ -137,27 +127,26 @@ class InMemoryIndex:
     def _reset(self) -> None:
         self._seq, self.model = self._store.changes.latest(), self._store.vectors.model()
         self.size = self._passages = self._last_passage = 0
-        self._columns = {name: numpy.zeros(0, kind) for name, kind in _COLUMNS.items()}
+        self._columns = {name: numpy.zeros(0, "i1") for name in _COLUMNS}
         self._codes: dict[str, int] = {}
-        self._places: Array = numpy.zeros(0, "i4")  # of each passage's memory
-        self._signs: Array = numpy.zeros((0, 0), "u8")
+        self._places: Array = numpy.zeros(0, "i1")  # of each passage's memory
+        self._times, self._signs = Shelf(self._store.home.root), Shelf(self._store.home.root)
 
     def _add_memories(self, most: int) -> bool:
         """Returns whether that was all."""
         outlines = self._store.memories.outlines(int(self["id"][-1]) if self.size else 0, most)
         self._put(numpy.arange(self.size, self.size + len(outlines)), outlines)
+        self._times.extend(numpy.array([outline[-1] for outline in outlines], "i8"))  # a memory's never changes
         return len(outlines) < most
 
     def _put(self, places: Array, outlines: list[Outline]) -> None:
         if not outlines:
             return
         self.size = max(self.size, int(places.max()) + 1)
-        for name, values in zip(_COLUMNS, zip(*outlines, strict=True), strict=True):
+        for name, values in zip(_COLUMNS, zip(*outlines, strict=True), strict=False):
             is_text = isinstance(values[0], str)
-            self._columns[name] = _with_room(self._columns[name], self.size)
-            self._columns[name][places] = (
-                [self._codes.setdefault(v, len(self._codes)) for v in values] if is_text else values
-            )
+            numbers = [self._codes.setdefault(value, len(self._codes)) for value in values] if is_text else values
+            self._columns[name] = _with_values(self._columns[name], places, numpy.array(numbers, "i8"))
 
     def _add_passages(self, passages: list[tuple[int, int, bytes]]) -> None:
         ids = numpy.array([memory_id for _, memory_id, _ in passages], "i8")
@@ -167,11 +156,9 @@ class InMemoryIndex:
             passages = [passage for passage in passages if passage[1] in present]
         if not passages:
             return
-        words = _words(b"".join(signs for _, _, signs in passages), len(passages))
         start, self._passages = self._passages, self._passages + len(passages)
-        self._signs = _with_room(self._signs if start else numpy.zeros((len(words), 0), "u8"), self._passages)
-        self._places = _with_room(self._places, self._passages)
-        self._signs[:, start : self._passages], self._places[start : self._passages] = words, places
+        self._signs.extend(_words(b"".join(signs for _, _, signs in passages), len(passages)))
+        self._places = _with_values(self._places, numpy.arange(start, self._passages), places)
 
     def _replace(self, ids: list[int]) -> None:
         places = self.places_of(numpy.array(ids, "i8"))

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import numpy
 
 from totalrecall.memory.kinds import TOOL_TYPES
-from totalrecall.search.in_memory import Array, InMemoryIndex
+from totalrecall.search.in_memory import InMemoryIndex
 from totalrecall.search.matching import POSTINGS_BUDGET, Holders, rarity
 from totalrecall.search.ranking import TOOL_OUTPUT
+from totalrecall.search.shelf import Array
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
 

@@ -14,7 +14,7 @@ from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, w
 from totalrecall.store.keywords import Keywords, words_of
 
 Position = tuple[int, int]  # created_at and id: a memory's place in time
-Outline = tuple[int, int, int, int, int, str, str, str]  # what a search filters by; see _OUTLINES
+Outline = tuple[int, int, int, int, str, str, str, int]  # what a search filters by; see _OUTLINES
 
 PLACING = (
     *("project_id", "session_id", "kind", "origin", "confirmed"),
@@ -27,7 +27,7 @@ _COLUMNS = (
 )
 _FIELDS = (*_COLUMNS, "project", "session")
 _OUTLINES = (
-    "SELECT id, project_id, coalesce(session_id, 0), created_at, tokens, state, kind, type"
+    "SELECT id, project_id, coalesce(session_id, 0), tokens, state, kind, type, created_at"
     " FROM memories INDEXED BY memories_for_search"
 )
 LISTS = ("concepts", "files_read", "files_modified")
