@@ -24,11 +24,9 @@ _STOPPED = re.compile(
     r"|^permission (?:to use|for this)|^PreToolUse\b|\b(?:blocked|denied|rejected) by (?:\w+ ){0,2}(?:hook|user|policy)"
 )
 _FAILED_RUN = re.compile(
-    r"^FAILED\b|^(?:--- )?FAIL\b|\b[1-9]\d{0,6} (?:failed|failing)\b|^Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
-    r"|test result: FAILED|^npm (?:ERR!|error)|\berror TS\d|^error(?:\[E\d+\])?:|BUILD FAIL|^make.{0,9}: \*\*\*"
-    r"|\b[1-9]\d{0,6} errors? in \d|^\(fail\) |^[1-9]\d* (?:fail|errors?|issues:)$|^ERROR +(?:task|run) +failed"
-    r"|^\S+\.go:\d+:\d+: ",
-    re.MULTILINE,
+    r"^(?:FAILED\b|(?:--- )?FAIL\b|Found [1-9]\d* errors?(?! \(\d+ fixed, 0)|npm (?:ERR!|error)|error(?:\[E\d+\])?:"
+    r"|make.{0,9}: \*\*\*|\(fail\) |[1-9]\d* (?:fail|errors?|issues:)$|ERROR +(?:task|run) +failed|\S+\.go:\d+:\d+: )"
+    r"|\b(?:[1-9]\d{0,6} (?:(?:failed|failing)\b|errors? in \d)|error TS\d)|test result: FAILED|BUILD FAIL"
 )
 # Tests of error handling log such lines and pass, which the runner's tally then shows.
 _MAY_BE_LOGGED = re.compile(r"error:(?! script )|.*[a-z] \d+ failed\b")

@@ -21,7 +21,7 @@ _LANGUAGE_NAME = re.compile(r"\b([cCfF])(\+\+|#)")
 _PLAIN_LETTERS = dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "}
 _UNPLAIN = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _NEGATION = re.compile(r"\b(?:no|never|cannot|dont|\w{2,6}n't)\b", re.IGNORECASE)
-_BEFORE_UNIT = re.compile(r"(?<=\d)(?=(?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
+_BEFORE_UNIT = re.compile(r"(\d)(?=(?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
 _REASON = re.compile(r"(?i)(?<=\w)(?:,? because|, (?:since|as)| so that| now that) ")
 _NUMBER_NAMES = "two three four five six seven eight nine ten"
 _NUMBERS = {name: str(number) for number, name in enumerate(_NUMBER_NAMES.split(), 2)}
@@ -93,7 +93,7 @@ def indexable(text: str) -> str:
 
 def claim(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order, with every negation as `not`."""
-    text = _BEFORE_UNIT.sub(" ", _NEGATION.sub(" not ", indexable(text)))
+    text = _BEFORE_UNIT.sub(r"\1 ", _NEGATION.sub(" not ", indexable(text)))
     words = (_ASCII_WORD if text.isascii() else WORD).findall(text.casefold())
     return [_stem(word) for word in words if word == "not" or word not in STOP_WORDS]
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from totalrecall.language.text import keep_ends, one_line, printable
 from totalrecall.memory.checks import check_labels, check_text
@@ -12,6 +12,8 @@ from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, OBSERVATIONS, Dra
 from totalrecall.memory.redaction import redact, redact_values
 
 MAX_TYPE = 100
+_LABELS = ("concepts", "files_read", "files_modified")
+_FILES_CATEGORISED = 20
 
 D = TypeVar("D", bound=Draft)
 
@@ -23,18 +25,12 @@ def cleaned(draft: D) -> tuple[D, str]:
     # Redact before hashing, or rotating a token would make an old note look new.
     content = keep_ends(redact(draft.content), MAX_CONTENT)
     title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
-    draft = replace(
-        draft,
-        type=redact(draft.type).strip(),
-        title=title,
-        content=content,
-        details=draft.details.from_dict(redact_values(stored)),
-        concepts=clean_labels(draft.concepts),
-        files_read=clean_labels(draft.files_read),
-        files_modified=clean_labels(draft.files_modified),
-    )
+    labels: dict[str, Any] = {name: clean_labels(getattr(draft, name)) for name in _LABELS}
+    type_, details = redact(draft.type).strip(), redact_values(stored)
     if isinstance(draft.details, Described):
-        draft = replace(draft, details=replace(draft.details, category=categorise(draft)))
+        files = list(dict.fromkeys(labels["files_modified"] + labels["files_read"]))
+        details["category"] = categorise([type_, title, *files[:_FILES_CATEGORISED], *labels["concepts"]])
+    draft = replace(draft, type=type_, title=title, content=content, details=draft.details.from_dict(details), **labels)
     identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *draft.files, *draft.concepts])
     return draft, hashlib.sha256(identity.encode()).hexdigest()
 
@@ -49,7 +45,7 @@ def _validate(draft: Draft, details: dict[str, object]) -> None:
         elif isinstance(value, list):
             check_labels(name, value)
     check_text("content", draft.content, required=not titled)
-    for name in ("concepts", "files_read", "files_modified"):
+    for name in _LABELS:
         check_labels(name, getattr(draft, name))
 
 

@@ -1,11 +1,8 @@
 """Concepts and a category for a memory, from its own words."""
 
 import re
-from collections import Counter
 from functools import lru_cache
 from pathlib import PurePosixPath
-
-from totalrecall.memory.records import Draft
 
 MAX_CONCEPTS = 6
 
@@ -33,14 +30,10 @@ def _categories_of(word: str) -> list[str]:
     return [category for category, words in _CATEGORIES.items() if words.fullmatch(word)]
 
 
-def categorise(draft: Draft) -> str:
-    text = " ".join([draft.type, draft.title, *draft.files[:20], *draft.concepts]).lower()
-    hits = Counter(dict.fromkeys(_CATEGORIES, 0))
-    hits.update(
-        category for word in _WORD.findall(text.replace("clean up", "cleanup")) for category in _categories_of(word)
-    )
-    category, count = hits.most_common(1)[0]
-    return category if count else "general"
+def categorise(texts: list[str]) -> str:
+    words = _WORD.findall(" ".join(texts).lower().replace("clean up", "cleanup"))
+    hits = [category for word in words for category in _categories_of(word)]
+    return max(_CATEGORIES, key=hits.count) if hits else "general"
 
 
 def concepts_of(text: str, paths: list[str], program: str = "") -> list[str]:

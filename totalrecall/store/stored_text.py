@@ -9,6 +9,8 @@ from totalrecall.memory.records import Draft
 from totalrecall.store.keywords import Words, words_of
 from totalrecall.store.memories import LISTS
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class StoredText(NamedTuple):
     columns: dict[str, Any]
@@ -22,7 +24,7 @@ class StoredText(NamedTuple):
             "type": draft.type,
             "title": draft.title,
             "content": draft.content,
-            "details": json.dumps(draft.details.as_dict() | lists, ensure_ascii=False),
+            "details": _as_json(draft.details.as_dict() | lists),
             "content_hash": content_hash,
             "announces_change": draft.origin != "tool" and announces_change(f"{draft.title}\n{draft.content}"),
             "tokens": estimate_tokens(draft.title + draft.full_text),

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from totalrecall.language.commands import Command, settles, variables_set
 from totalrecall.language.error_lines import identifying_error
@@ -16,7 +17,7 @@ from totalrecall.store.memories import Position
 from totalrecall.story.derived import Derived, Record
 
 _LOOKED_BACK = 200  # observations
-_MOSTLY_ENOUGH = 12
+_READ_UP_TO = (0, 8, 24, 64, _LOOKED_BACK)
 _ERRORS_PER_PASS = 3
 _STEPS = 12
 _DIFF_BYTES = 400
@@ -91,17 +92,17 @@ def _step_text(step: Memory) -> str:
 
 def _going_back(store: Store, scope: Scope, start: Position) -> Iterator[Memory]:
     """The last pass is seldom far back, so the rest is read only if it is needed."""
-    yield from store.memories.newest(scope, _MOSTLY_ENOUGH, before=start)
-    yield from store.memories.newest(scope, _LOOKED_BACK - _MOSTLY_ENOUGH, before=start, offset=_MOSTLY_ENOUGH)
+    for offset, end in pairwise(_READ_UP_TO):
+        yield from store.memories.newest(scope, end - offset, before=start, offset=offset)
 
 
 def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
     """For a passing command, a fix for each error that it failed with since it last passed."""
     passed, line = record.draft, record.draft.details_as(CommandRun).command
-    failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
-    if not failed or Command.parse(line).only_looks or not any(settles(line, other) for other in set(failed)):
+    if Command.parse(line).only_looks or any(step.stashes for step in Command.steps(line)):
         return []
-    if any(step.stashes for step in Command.steps(line)):
+    failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
+    if not any(settles(line, other) for other in set(failed)):
         return []
     scope = Scope(session_id=passed.session_id, kinds=("observation",))
     since_then: list[Memory] = []  # newest first

@@ -21,13 +21,12 @@ OPEN_HEADING = re.compile(
     r"|(?:what )?you(?:'ll| still)? need to do(?: next)?)\W*(?:\(.*\)\W*)?"
 )
 _CALLED_OPEN = re.compile(
-    r"(?i)^(?:next(?: steps?| up)?|todo|remaining(?: work| tasks)?|left to do|still to do"
-    r"|follow-up|not done(?: yet)?)[:,] "
-    r"|\bnext step is\b|\b(?:is|are) still (?:open|missing|to do|pending)\b|\bstill needs? (?:to be|\w+ing)\b"
-    r"|\b(?:is|are)(?: not|n't) (?:yet )?(?:done|written|implemented|wired up|covered|handled) yet\b"
-    r"|\bi (?:have|did)(?:n't| not) (?:\S+ ){1,8}yet\b|\bremains? (?:open|to be done)\b"
-    r"|\b(?:is|as|for) an? (?:\w+ )?follow-up\b(?! (?:commit|question|prompt|message))"
-    r"|^(?:filed|logged|tracked) (?:it )?as\b|\byou(?:'ll| will) (?:still )?need to\b"
+    r"(?i)^(?:(?:next(?: steps?| up)?|todo|remaining(?: work| tasks)?|left to do|still to do|follow-up"
+    r"|not done(?: yet)?)[:,] |(?:filed|logged|tracked) (?:it )?as\b)"
+    r"|\b(?:next step is|(?:is|are) still (?:open|missing|to do|pending)|still needs? (?:to be|\w+ing)"
+    r"|(?:is|are)(?: not|n't) (?:yet )?(?:done|written|implemented|wired up|covered|handled) yet"
+    r"|i (?:have|did)(?:n't| not) (?:\S+ ){1,8}yet|remains? (?:open|to be done)|you(?:'ll| will) (?:still )?need to"
+    r"|(?:is|as|for) an? (?:\w+ )?follow-up(?! (?:commit|question|prompt|message)))\b"
 )
 _OPEN_CELL = re.compile(r"(?i)(?:deferred|postponed|to-?do|not (?:done|started)|follow-up)(?:$| ?[—–:(-])")
 _PUTS_OFF = re.compile(

@@ -17,7 +17,8 @@ _KEY_BLOCK = re.compile(
 
 
 def remove_blocks(text: str) -> str:
-    return _KEY_BLOCK.sub(f"{REDACTED} (PRIVATE KEY)", _without_private(text) if "<" in text else text)
+    text = _without_private(text) if "<" in text else text
+    return _KEY_BLOCK.sub(f"{REDACTED} (PRIVATE KEY)", text) if "-----BEGIN " in text else text
 
 
 def _without_private(text: str) -> str:
