@@ -24,6 +24,7 @@ from totalrecall.times import SECOND
 
 # When these come again, they may correct their record or add one beside it.
 _WORTH_A_SECOND_LOOK = events.Prompted | events.Replied | events.Planned | events.CommandRan
+_SHARED_WITH_THE_MAIN = ("project_id", "session_id", "branch", "prompt_number", "created_at")
 _BETWEEN_HOOKS = 10 * SECOND  # at most, for two that tell of one call
 
 
@@ -100,7 +101,8 @@ class Recorder:
                     return None
                 elif draft := self._completed(draft, session, replay):
                     records = [Record(self._insert(gid_for(key), draft, sketch), draft, key, checkout.root)]
-                    records += self._add_beside(event, records[0])
+                    further = sketch.further if sketch else further_drafts(event, draft, checkout.root)
+                    records += self._add_beside(records[0], further)
                     self._keep_account(records[0], session, is_live=replay is None)
             if replay and not records:
                 return None
@@ -114,10 +116,11 @@ class Recorder:
             return self._writer.insert_prepared(gid, draft, sketch.text)
         return self._writer.insert(gid, draft)
 
-    def _add_beside(self, event: Event, main: Record) -> list[Record]:
+    def _add_beside(self, main: Record, further: dict[str, Draft]) -> list[Record]:
         """They are forgotten with the main record."""
         records = []
-        for suffix, draft in further_drafts(event, main.draft, main.root).items():
+        for suffix, unplaced in further.items():
+            draft = replace(unplaced, **{name: getattr(main.draft, name) for name in _SHARED_WITH_THE_MAIN})
             if memory_id := self._writer.record(key := f"{main.key}:{suffix}", draft, [main.id]):
                 records.append(Record(memory_id, draft, key, main.root))
         return records
@@ -130,7 +133,8 @@ class Recorder:
         if correction := corrected(stored, event):
             self._writer.rewrite(stored, correction)
             reconsider_after(self._store, stored, replay)
-        records = self._add_beside(event, Record(stored.id, correction or stored, key, checkout.root))
+        main = Record(stored.id, correction or stored, key, checkout.root)
+        records = self._add_beside(main, further_drafts(event, main.draft, main.root))
         return Recorded(session.id, records, has_revised=bool(correction)) if records or correction else None
 
     def _revise_session(self, event: Event, replay: Replay) -> Recorded | None:
