@@ -1,14 +1,18 @@
 """A memory's passages, which are what a search quotes and the model embeds."""
 
+import re
 from dataclasses import replace
 
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.passages import Passage, cut
-from totalrecall.memory.kinds import TOOL_TYPES, Commit, Knowledge, Prompt, PullRequest
+from totalrecall.memory.kinds import TOOL_TYPES, Commit, Fix, Knowledge, Prompt, PullRequest
 from totalrecall.memory.records import Draft
 
 _MOST_EMBEDDED = 48
-_OPENING_PASSAGES = {"summary": 1, "fix": 1, "compaction": 3}  # by type; the rest repeats other records of its session
+# By type. The rest is told again by other records of its session.
+_OPENING_PASSAGES = {"summary": 1, "delegation": 1, "compaction": 3}
+# Each sign would be a token to the model. Backticks stay, as search is worse without the signs around code.
+_MARKUP = re.compile(r"[*#|]+|[-=_─]{3,}")
 
 
 def is_prose(memory: Draft) -> bool:
@@ -46,10 +50,12 @@ def texts_to_embed(memory: Draft) -> dict[int, str]:
     """By each passage's place. Of a very long text, passages spread evenly over it are taken."""
     if not (is_prose(memory) and memory.details.is_searched):
         return {}
+    if isinstance(memory.details, Fix):  # its title has the error, and the rest is diffs
+        return {0: memory.title}
     passages, title = passages_of(memory), title_beside(memory)
     places = [place for place, passage in enumerate(passages) if not passage.is_code] or [0]
     places = places[: _OPENING_PASSAGES.get(memory.type)]
     if len(places) > _MOST_EMBEDDED:
         places = [places[step * (len(places) - 1) // (_MOST_EMBEDDED - 1)] for step in range(_MOST_EMBEDDED)]
     parts = {place: (title, passages[place].heading, passages[place].text) for place in places}
-    return {place: "\n".join(dict.fromkeys(filter(None, texts))) for place, texts in parts.items()}
+    return {place: _MARKUP.sub(" ", "\n".join(dict.fromkeys(filter(None, texts)))) for place, texts in parts.items()}
