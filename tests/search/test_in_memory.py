@@ -6,7 +6,7 @@ import pytest
 
 from totalrecall.core import Core
 from totalrecall.memory.records import Scope
-from totalrecall.search import gathering, shelf
+from totalrecall.search import gathering, shelf, shortlist
 
 WORDS = [
     "refund",
@@ -77,3 +77,20 @@ def test_the_copy_follows_every_kind_of_change(core, clock, monkeypatch):
             assert any(from_sqlite)
             assert found(0) == [pytest.approx(scores, abs=0.02) for scores in from_sqlite], name
             core.indexer.embed_waiting(100)
+
+
+def test_words_too_common_to_count_or_look_up_still_count_as_evidence(core, monkeypatch):
+    for number in range(60):
+        words = ["ledger"] * (number % 2) + ["kumquat"] * (number in (10, 11))
+        core.save.observation("shop", type="note", title=f"Entry {number}", content=" ".join(words))
+
+    def coverages():
+        hits = core.search.find("kumquat ledgers", Scope(), 2, "keyword", weighed=2)
+        return {hit.memory.title: hit.signals["coverage"] for hit in hits}
+
+    exact = coverages()
+    monkeypatch.setattr(gathering, "LARGE", 0)
+    monkeypatch.setattr(gathering, "_MOST_COUNTED", 5)
+    monkeypatch.setattr(shortlist, "POSTINGS_BUDGET", 10)
+    assert exact["Entry 10"] < exact["Entry 11"] == 1
+    assert coverages() == pytest.approx(exact, abs=0.01)

@@ -14,6 +14,7 @@ from totalrecall.search import ranking
 from totalrecall.search.gathering import Gatherer
 from totalrecall.search.indexer import Indexer
 from totalrecall.search.matching import Matches
+from totalrecall.search.passage_matching import Terms
 from totalrecall.search.passage_ranking import PassageRanking, is_conversation
 from totalrecall.search.query import is_about_tools
 from totalrecall.search.ranking import Hit, Mode
@@ -109,7 +110,7 @@ class Search:
         for hit in hits if with_tasks else []:
             if is_conversation(hit.memory) and hit.memory.kind != "summary":
                 hit.task = self._store.tasks.at(hit.memory.session_id or 0, hit.memory.created_at)
-        self._weigh_unread_words(hits[:weighed], matches)
+        _weigh_unread_words(hits[:weighed], matches)
         return hits
 
     def _by_keyword(self, matches: Matches, depth: int, wants_tools: bool) -> list[int]:
@@ -121,18 +122,20 @@ class Search:
             scores[memory_id] *= ranking.TOOL_OUTPUT
         return _best(scores, depth)
 
-    def _weigh_unread_words(self, hits: list[Hit], matches: Matches) -> None:
-        signals = {hit.memory.id: hit.signals for hit in hits}
-        for term, share in matches.unread.items() if hits else []:
-            for memory_id in self._store.keywords.among(term, list(signals)):
-                signals[memory_id]["evidence"] += share
-        for found in signals.values():
-            found["coverage"] = found["evidence"] / (matches.possible_evidence + sum(matches.unread.values()) or 1)
-
     def _branch(self, scope: Scope) -> str | None:
         """The one that the project was last worked on."""
         latest = self._store.sessions.recent(scope.project_id, 1) if scope.project_id is not None else []
         return latest[0].branch if latest else None
+
+
+def _weigh_unread_words(hits: list[Hit], matches: Matches) -> None:
+    if not (hits and matches.unread):
+        return
+    unread, possible = Terms(matches.unread), sum(matches.unread.values())
+    for hit in hits:
+        memory = hit.memory
+        hit.signals["evidence"] += possible * unread.share_in(" ".join([memory.title, memory.full_text, *memory.files]))
+        hit.signals["coverage"] = hit.signals["evidence"] / (matches.possible_evidence + possible)
 
 
 def _read_again(

@@ -20,6 +20,7 @@ LARGE = 2000  # memories
 _STEP = 5000  # read into the copy at a time, while searches wait
 _COMMON = 1000  # memories that hold a term, from which its count is remembered
 _MOST_REMEMBERED = 5000
+_MOST_COUNTED = 4000
 
 
 @dataclass(frozen=True)
@@ -92,9 +93,14 @@ class Gatherer:
         total = self._store.memories.total()
         if abs(total - self._counted_at) > total // 20 or len(self._counts) > _MOST_REMEMBERED:
             self._counts, self._counted_at = {}, total
-        found = {term: self._counts.get(term) or self._store.keywords.frequency(term) for term in query.terms}
+        found = {term: self._counts.get(term) or self._frequency(term) for term in query.terms}
         self._counts |= {term: count for term, count in found.items() if count >= _COMMON}
         return found
+
+    def _frequency(self, term: Phrase) -> int:
+        """A very common word's is judged by how soon it has occurred so often."""
+        count, last_id = self._store.keywords.earliest(term, _MOST_COUNTED)
+        return count if count < _MOST_COUNTED else round(count / self._copy().share_up_to(last_id))
 
     def _copy(self) -> "InMemoryIndex":
         from totalrecall.search.in_memory import InMemoryIndex  # numpy takes longer to import than a briefing to build

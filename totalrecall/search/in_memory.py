@@ -103,6 +103,10 @@ class InMemoryIndex:
         found: Array = places[self["id"][places] == ids] if self.size else places[:0]
         return found
 
+    def share_up_to(self, memory_id: int) -> float:
+        ids = self["id"]
+        return int(ids.searchsorted(ids.dtype.type(min(memory_id, int(ids[-1])))) + 1) / self.size
+
     def nearest(self, vector: bytes, allowed: Array, count: int) -> list[int]:
         """The ids of the memories whose passages differ from the vector in the fewest signs."""
         if not self._passages:

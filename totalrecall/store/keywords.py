@@ -100,6 +100,12 @@ class Keywords:
         sql = "SELECT count(*) FROM (SELECT 1 FROM memory_words(?) LIMIT ?)"
         return int(self._db.value(sql, phrase.expression, most))
 
+    def earliest(self, phrase: Phrase, most: int) -> tuple[int, int]:
+        """How many hold it, counting no further than `most`, and the id of the last of those."""
+        sql = "SELECT count(*), coalesce(max(rowid), 0) FROM (SELECT rowid FROM memory_words(?) ORDER BY rowid LIMIT ?)"
+        count, last_id = self._db.rows(sql, phrase.expression, most)[0]
+        return count, last_id
+
     def postings(self, phrase: Phrase, frequency: int, total: int, scope: Scope, most: int) -> list[Posting]:
         """The newest memories in scope that hold a phrase which `frequency` of all `total` memories hold."""
         where, values = within(scope)
@@ -122,11 +128,6 @@ class Keywords:
         where, values = by_time(scope)
         sql = f"SELECT m.id, {_CONVERSATION}, 1.0 FROM memories m {where} AND m.created_at BETWEEN ? AND ?"
         return self._db.rows(f"{sql} LIMIT ?", *values, since, until - 1, most)
-
-    def among(self, phrase: Phrase, ids: list[int]) -> list[int]:
-        """Those of a few memories that hold it."""
-        sql = f"SELECT rowid FROM memory_words WHERE memory_words MATCH ? AND rowid IN {LISTED}"
-        return self._db.column(sql, phrase.expression, listed(ids))
 
     def holding(self, phrase: Phrase, scope: Scope, most: int) -> list[int]:
         where, values = within(scope)
