@@ -159,3 +159,18 @@ def test_long_paths_do_not_crowd_the_briefing(session, new_session):
         session.edit(f"shop/{'recorded_carrier_replies/' * 4}{number}.json")
     [changed] = [line for line in new_session().start().splitlines() if line.startswith("Changed: ")]
     assert changed.endswith("1.json and 4 more")
+
+
+def test_an_earlier_session_names_its_branch_once(session, new_session, core, shop):
+    git(shop, "checkout", "-b", "ann/voucher-expiry")
+    session.prompt("Add partial refunds")
+    session.edit("shop/voucher_expiry.py")
+    session.reply("A voucher's expiry is now checked before a refund.")
+    assert "; branch voucher-expiry" in core.reading.title_of(core.store.sessions.with_key(session.id))
+    git(shop, "checkout", "main")
+    later = new_session()
+    later.prompt("Round the tax down")
+    later.edit("shop/tax.py")
+    briefing = new_session().start()
+    assert "on branch ann/voucher-expiry: Add partial refunds" in briefing
+    assert briefing.count("voucher-expiry") == 1

@@ -49,17 +49,23 @@ def fix_entry(fix: Memory, now: int, branch: str | None) -> str:
 
 def session_line(summary: Memory, now: int, branch: str | None, left_open: list[str], delivered: str) -> str:
     details = summary.details_as(Summary)
-    said = [quoted(summary.title, 120)]
+    title = _without_branch(summary.title, summary.branch or "")
+    said = [quoted(title, 120)]
     # A commit's title says what was done. A request does not, so the outcome's first sentence follows it.
     outcome = next(filter(specific_words, sentences((details.completed or details.learned).split("\n")[0])), "")
-    if not delivered and 0 < len(outcome) <= 240 and outcome.rstrip(".") not in summary.title:
-        is_its_opening = outcome.startswith(summary.title.removesuffix("..."))
+    if not delivered and 0 < len(outcome) <= 240 and outcome.rstrip(".") not in title:
+        is_its_opening = outcome.startswith(title.removesuffix("..."))
         said = [quoted(outcome, 240)] if is_its_opening else [*said, quoted(outcome, 240)]
     facts = quoted(delivered or some_of(summary.files_modified, 2), 120)
     line = f"- #{summary.id} {when_and_where(summary, now, branch)}{', run by a script' if details.scripted else ''}:"
     line += f" {' -> '.join(filter(None, said))}" + (f" ({facts})" if facts else "")
     steps = [step for step in left_open if len(step) <= 200][:2]
     return f"{line} Left open: {quoted(run_together(steps), 410)}" if steps else line
+
+
+def _without_branch(title: str, branch: str) -> str:
+    """A title may hold its branch's name, which is either the reader's own or in the line's label."""
+    return "; ".join(part for part in title.split("; ") if part != f"branch {branch.rpartition('/')[2]}") or title
 
 
 def note_line(memory: Memory, now: int, branch: str | None) -> str:
