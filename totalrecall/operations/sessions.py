@@ -41,7 +41,7 @@ class Resume(InProject):
         checkpoint = self._latest(core)
         if not checkpoint or not (session := core.store.sessions.get(checkpoint.session_id)):
             return checkpoint
-        for summary in core.store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1):
+        if summary := core.store.memories.summary_of(session.id):
             steps = checkpoint.next_steps and unticked_lines(core.store, summary.id, checkpoint.next_steps)
             checkpoint = replace(checkpoint, next_steps=steps or None)
         return replace(checkpoint, reopen_command=reopen_command_of(session))

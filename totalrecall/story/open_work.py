@@ -38,14 +38,13 @@ def not_taken_up(summaries: list[Memory]) -> Iterator[tuple[Memory, Summary]]:
 
 def without_work_done_since(store: Store, session: Session) -> list[Task]:
     """A session's tasks as they stand today."""
-    scope = Scope(project_id=session.project_id, since=session.last_event_at + 1)
-    own = store.memories.summaries(Scope(project_id=session.project_id, session_id=session.id), 1)
-    later = store.memories.summaries(scope, _LATER_SESSIONS)
-    rest = {memory.id: summary for memory, summary in still_open(store, own + later)}
-    tasks = store.tasks.of_session(session.id)
-    if not own or own[0].details_as(Summary).edited:
+    tasks, own = store.tasks.of_session(session.id), store.memories.summary_of(session.id)
+    if not own or own.details_as(Summary).edited:
         return tasks
-    steps, failing = rest[own[0].id].open_work.splitlines(), list(map(str, rest[own[0].id].failing))
+    scope = Scope(project_id=session.project_id, since=session.last_event_at + 1)
+    later = store.memories.summaries(scope, _LATER_SESSIONS)
+    rest = next(summary for memory, summary in still_open(store, [own, *later]) if memory is own)
+    steps, failing = rest.open_work.splitlines(), list(map(str, rest.failing))
     return [
         replace(
             task,
