@@ -261,6 +261,22 @@ def test_scripted_runs_never_displace_a_persons_work(session, new_session, core)
     assert "constraint" not in briefing
 
 
+def test_resume_and_tasks_pass_over_a_script_once_a_person_has_worked(new_session, core, clock, tool):
+    def bump():
+        (run := new_session()).start()
+        core.store.sessions.mark_scripted(core.store.sessions.with_key(run.id).id)
+        work(run, "Bump the packages", "lock.txt", "The packages are bumped.")
+
+    bump()
+    assert all("Bump the packages" in tool(name) for name in ("resume_session", "get_tasks"))
+    work(person := new_session(), "Add partial refunds", "shop/refunds.py", "Refunds are split over instalments.")
+    person.end()
+    clock.advance(hours=1)
+    bump()
+    clock.advance(hours=1)
+    assert all("Add partial refunds" in tool(name) for name in ("resume_session", "get_tasks"))
+
+
 def test_someone_who_only_runs_scripts_is_still_briefed(session, new_session, core):
     session.start()
     core.store.sessions.mark_scripted(core.store.sessions.with_key(session.id).id)

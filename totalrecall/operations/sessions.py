@@ -69,7 +69,8 @@ class ListTasks(InProject):
         if self.session is not None:
             session_id: int | None = find_session(core, self.session).id
         else:
-            latest = core.store.memories.summaries(Scope(project_id=self.project_id(core)), 20)
+            memories, scope = core.store.memories, Scope(project_id=self.project_id(core))
+            latest = memories.summaries(scope, 20, with_scripted=False) + memories.summaries(scope, 20)
             session_id = next((m.session_id for m in latest if core.store.tasks.of_summary(m.id)), None)
         session = core.store.sessions.get(session_id or 0)
         return without_work_done_since(core.store, session) if session else []

@@ -60,7 +60,10 @@ class Checkpoints:
         return self._latest("c.session_id = ?", session_id, limit)
 
     def latest_of_project(self, project_id: int | None, outside_session: int | None = None) -> Checkpoint | None:
-        return next(iter(self._latest("s.project_id = ? AND s.id IS NOT ?", project_id, outside_session, 1)), None)
+        """What a script's session left behind counts only where there is nothing else."""
+        where = "s.project_id = ? AND s.id IS NOT ?"
+        of_people = self._latest(f"{where} AND NOT (s.is_scripted AND c.automatic)", project_id, outside_session, 1)
+        return next(iter(of_people or self._latest(where, project_id, outside_session, 1)), None)
 
     def _latest(self, where: str, *values: int | None) -> list[Checkpoint]:
         """The last value is the limit."""
