@@ -1,4 +1,5 @@
 import json
+from contextlib import contextmanager
 
 import apsw
 import pytest
@@ -70,3 +71,22 @@ def test_it_names_why_sqlite_vec_does_not_load(home, no_worker, monkeypatch):
     monkeypatch.setattr("totalrecall.store.database.vector_extension", refuse)
     [check] = (check for check in doctor.examine(home, fix=False) if check.name == "Model")
     assert "wrong architecture" in check.remedy
+
+
+def test_a_bar_shows_while_the_model_is_fetched(no_worker, monkeypatch):
+    bars, shown_meanwhile = [], []
+
+    @contextmanager
+    def progress_bar(label, total):
+        bars.append(label)
+        yield
+        bars.pop()
+
+    def start(self, download=False):
+        shown_meanwhile.extend(bars if download else [])
+        return False
+
+    monkeypatch.setattr("totalrecall.cli.safekeeping.progress_bar", progress_bar)
+    monkeypatch.setattr("totalrecall.search.indexer.Indexer.start", start)
+    cli("doctor", "--fix")
+    assert shown_meanwhile == ["Mending: Model"]

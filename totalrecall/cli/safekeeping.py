@@ -33,7 +33,7 @@ def doctor(fix: bool, as_json: bool) -> None:
     from totalrecall.service.doctor import examine
 
     checks = []
-    for check in examine(Home.locate(), fix=fix):
+    for check in examine(Home.locate(), fix=fix, while_mending=lambda name: progress_bar(f"Mending: {name}", None)):
         checks.append(check)
         if not as_json:
             mark, colour = _MARKS[check.outcome]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -44,7 +44,10 @@ class Check:
     remedy: str
 
 
-def examine(home: Home, *, fix: bool) -> Iterator[Check]:
+def examine(
+    home: Home, *, fix: bool, while_mending: Callable[[str], AbstractContextManager[object]] = nullcontext
+) -> Iterator[Check]:
+    """`while_mending` is given the check's name, and is entered for its repair, which may take minutes."""
     try:
         core = Core(home)
     except RecallError as error:
@@ -55,7 +58,8 @@ def examine(home: Home, *, fix: bool) -> Iterator[Check]:
         for name, check, repair in doctor.checks():
             finding = _attempt(check)
             if fix and repair and finding[0] != "ok":
-                finding = _attempt(partial(_repaired, repair, check))
+                with while_mending(name):
+                    finding = _attempt(partial(_repaired, repair, check))
             yield Check(name, *finding)
 
 
