@@ -25,6 +25,11 @@ def test_home_tells_of_the_last_work_however_old_it_is(api, session, clock):
     assert [elsewhere[name] for name in ("tasks", "steps", "decisions", "rules")] == [[], [], [], []]
 
 
+def test_a_decision_says_what_was_decided_and_not_only_its_topic(api, core):
+    core.save.knowledge("shop", knowledge_type="decision", metadata={}, title="Queue", content="Jobs go to SQS")
+    assert [text_of(one["text"]) for one in api.get("/ui/home").json["decisions"]] == ["Queue: Jobs go to SQS"]
+
+
 def test_a_superseded_decision_is_not_news(api, core):
     decide = partial(core.save.knowledge, "shop", knowledge_type="decision", metadata={})
     old = decide(title="The queue is Redis", content="Redis")

@@ -79,7 +79,7 @@ def decisions_beside(core: Core, project_id: int | None, summaries: list[Memory]
     since = min(summaries[0].as_of if summaries else core.clock(), core.clock()) - RECENT_DAYS * DAY
     scope = Scope(project_id=project_id, with_global=True, kinds=("knowledge",), since=since)
     found = [
-        Decision(entry.title, entry, entry.details_as(Knowledge).reason)
+        Decision(entry.statement, entry, entry.details_as(Knowledge).reason)
         for name in ("decision", "rejected")
         for entry in memories.newest(replace(scope, type=name), _DECISIONS_READ)
         if entry.confirmed
