@@ -113,3 +113,11 @@ def test_backfill_embeds_or_says_why_not(memory, home, model_folder):
     assert cli("emb", "backfill", 2) == "Embedded 2; 1 waiting.\n"
     cli("emb", "backfill", "--all")
     assert cli_json("emb", "stats")["percentage"] == 100
+
+
+def test_a_listing_gives_a_command_once_and_then_its_output(session, shop):
+    session.run("make labels")
+    session.fail("pytest -q", "AssertionError: 333 != 334")
+    failed, passed = cli("observations", cwd=shop).splitlines()
+    assert passed.endswith("): Passed: make labels")
+    assert failed.endswith("): Failed: pytest -q | AssertionError: 333 != 334")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from totalrecall.language.text import keep_ends, one_line, some_of
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, Summary
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, CommandRun, Summary
 from totalrecall.memory.records import Checkpoint, Memory, Task
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.recall.entries import drift_note
@@ -94,6 +94,8 @@ def _headline(memory: Memory, query: str) -> tuple[str, str]:
     content = memory.content
     if isinstance(memory.details, Summary):  # its title says what was asked
         content = summary_text(replace(memory.details, request=""))
+    elif isinstance(memory.details, CommandRun):  # and its title has the command
+        content = content.removeprefix(f"$ {memory.details.command}")
     return one_line(memory.title, 120), snippet(memory.title, content, query, 160)
 
 
