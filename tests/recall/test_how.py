@@ -97,7 +97,7 @@ def test_every_adapter_answers_by_purpose_or_word(session, shop, memory, api, to
     assert commands(memory, "Alembic") == [("alembic upgrade head", "")]
     assert [one["command"] for one in cli_json("how", cwd=shop)] == ["make test", "make lint", "npm run dev"]
     assert api.get("/api/how?project=shop&topic=lint").json == cli_json("how", "lint", cwd=shop)
-    assert "lint: `make lint` (passed 1 time" in tool("how", topic="lint")
+    assert "lint: `make lint` (passed once, today, #" in tool("how", topic="lint")
     assert "No command for 'deploy'" in cli("how", "deploy", cwd=shop)
 
 

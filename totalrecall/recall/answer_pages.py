@@ -25,7 +25,8 @@ def change_page(change: Change) -> str:
 
 
 def routine_line(routine: Routine, now: int) -> str:
-    facts = f"passed {count(routine.passes, 'time')}, last {describe_day(routine.last_passed_at, now)}"
+    times = "once," if routine.passes == 1 else f"{routine.passes:,} times, most recently"
+    facts = f"passed {times} {describe_day(routine.last_passed_at, now)}"
     return f"{routine.purpose or 'other'}: {typed(routine)} ({facts}, #{routine.source})"
 
 
