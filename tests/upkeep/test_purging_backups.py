@@ -54,3 +54,10 @@ def test_a_failure_while_writing_leaves_the_backup_as_it_was(backed_up, home, ap
     monkeypatch.setattr(backups, "_pack", lambda snapshot, packed, compress: packed.write_bytes(before[:100]))
     answer = api.delete(f"/api/memories/{backed_up}?backups=true").json
     assert (answer["rewritten"], answer["backups"], backup.read_bytes()) == ([], [str(backup)], before)
+
+
+def test_forgetting_in_bulk_says_how_to_reach_the_backups(backed_up):
+    offer = "totalrecall forget --backups"
+    assert offer in cli("forget", "--matching", "Quillfeather", "--yes")
+    assert offer not in cli("forget", "--matching", "Quillfeather", "--yes")
+    assert offer not in cli("forget", "--matching", "Stays", "--backups", "--yes")

@@ -59,8 +59,7 @@ def _forget_one(core: Core, erase: Forget, yes: bool, as_json: bool) -> None:
         say(forgotten.describe())
         for source in forgotten.sources:
             say(f"  totalrecall forget {source}")
-        if not erase.backups and core.backups.files():
-            say("To take it out of the backups too: totalrecall forget --backups")
+        _offer_backups(core, erase.backups)
 
 
 def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None:
@@ -76,6 +75,13 @@ def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None
     if sweep.by_kind and not yes:
         confirm("Forget all of this for good?", yes)
         say(replace(many, confirm=True).run(core).describe())
+    if sweep.by_kind:
+        _offer_backups(core, many.backups)
+
+
+def _offer_backups(core: Core, are_rewritten: bool) -> None:
+    if not are_rewritten and core.backups.files():
+        say("To take it out of the backups too: totalrecall forget --backups")
 
 
 def _purge_backups(core: Core, yes: bool, as_json: bool) -> None:
