@@ -49,6 +49,14 @@ def test_twice_is_once_and_uninstall_restores_the_file(settings, saved_as):
     assert settings.read_bytes() == original
 
 
+def test_a_file_that_held_nothing_is_restored_too(settings):
+    for original in (b"", b"{ }", b"\r\n", b"{\n}\n"):
+        settings.write_bytes(original)
+        cli("install", "--claude-code")
+        cli("uninstall", "--claude-code")
+        assert settings.read_bytes() == original
+
+
 @pytest.mark.parametrize(
     "text", ['{\n  "a": 1,\n  oops\n}', '{\n  "a": 1,\n  "hooks": []\n}', '{\n  "a": 1,\n  "a": 2\n}']
 )

@@ -4,7 +4,8 @@ import copy
 import difflib
 import stat
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -44,9 +45,9 @@ class FileChange:
                 raise RecallError(f"{self.path} changed just now, and was left as it is. Try again.")
             if self.path.exists() and not self.path.stat().st_mode & stat.S_IWUSR:
                 raise RecallError(f"{self.path} is read-only, and was left as it is. Make it writable.")
-            if self.before and not self.ours:
+            if self.path.exists() and not self.ours:
                 stamp = f"{datetime.now().astimezone():%Y%m%d-%H%M%S-%f}"
-                backup = self.path.with_name(f"{self.path.name}.totalrecall-{stamp}.bak")
+                backup = self.path.with_name(_backup_name(self.path.name, stamp))
                 write_atomically(backup, self.before.encode())
             if self.deletes:
                 self.path.unlink()
@@ -95,9 +96,28 @@ def plan_json(path: Path, edit: Callable[[Json], None], *, comments: bool = True
         line = text_in(path).partition(f'"{error.key}"')[0].count("\n") + 1
         raise RecallError(f"{path}: line {line}: {error}. The file was left as it is; correct it.") from None
     try:
-        return [] if edited == original else plan_text(path, lambda text: _keeping_comments(text, original, edited))
+        changes = [] if edited == original else plan_text(path, lambda text: _keeping_comments(text, original, edited))
     except ValueError as error:
         raise RecallError(f"{path} was left as it is: {error}. Save it again with one kind of line ending.") from None
+    return [replace(change, after=_as_it_was_empty(path, change.after)) for change in changes]
+
+
+def _as_it_was_empty(path: Path, text: str) -> str:
+    """Only a backup can tell whether a file that we have emptied had braces before."""
+    if not _holds_nothing(text):
+        return text
+    backups = sorted(path.parent.glob(_backup_name(path.name, "*")), reverse=True)
+    with suppress(RecallError):
+        return next(filter(_holds_nothing, map(text_in, backups)), text)
+    return text
+
+
+def _holds_nothing(text: str) -> bool:
+    return "".join(text.removeprefix(_BOM).split()) in ("", "{}")
+
+
+def _backup_name(name: str, stamp: str) -> str:
+    return f"{name}.totalrecall-{stamp}.bak"
 
 
 def _keeping_comments(text: str, original: Json, edited: Json) -> str:
