@@ -52,8 +52,18 @@ def test_sessions_are_listed_by_their_titles(session, shop):
     assert "Implement" not in listing
 
 
-def test_a_search_of_a_file_for_nothing_points_to_blame(shop):
-    assert "totalrecall blame" in cli("search", "--file", "shop/refunds.py", cwd=shop, status=2)
+def test_a_search_of_a_file_for_nothing_gives_its_knowledge_and_then_the_latest(core, session, clock, shop, tool):
+    cli("add-k", "constraint", "Cents", "Money is in integer cents", "--files=shop/cart.py", cwd=shop)
+    for said in ("shop/cart.py rounds once.", "The labels are printed.", "shop/cart.py takes vouchers."):
+        clock.advance(hours=1)
+        session.prompt("Go on with the list")
+        session.edit("shop/cart.py", new=said)
+        session.reply(said)
+    expected = ["> Money is in integer cents", "> shop/cart.py takes vouchers.", "> shop/cart.py rounds once."]
+    for reply in (cli("search", "--file", "shop/cart.py", cwd=shop), tool("search", query="", file="shop/cart.py")):
+        assert [line for line in reply.splitlines() if line.startswith(">")] == expected
+    assert len(cli_json("search", "--file", "shop", "--type", "file-write", cwd=shop)) == 3
+    assert "Give something to search for" in cli("search", cwd=shop, status=2)
 
 
 @pytest.mark.parametrize("command", ["observations", "summaries", "sessions", "projects", "config list", "timeline 1"])

@@ -80,12 +80,11 @@ def search(core: Core, filters: Answer, words: tuple[str, ...], interactive: boo
     """Search by keyword and meaning."""
     from dataclasses import replace
 
-    if not words and not interactive:
-        instead = "`totalrecall blame FILE` for its history" if filters.file else "--interactive"
-        raise click.UsageError(f"Give something to search for, or use {instead}.")
+    if not (words or interactive or filters.file):
+        raise click.UsageError("Give something to search for, or use --file or --interactive.")
     if filters.file and os.path.exists(filters.file):  # else it is relative to the project
         filters = replace(filters, file=os.path.abspath(filters.file))
-    for query in chain([" ".join(words)] if words else [], _queries() if interactive else []):
+    for query in chain([" ".join(words)] if words or not interactive else [], _queries() if interactive else []):
         results = _find(core, replace(filters, query=query), as_json=as_json)
         if as_json:
             print_json(results)

@@ -1,12 +1,10 @@
 """Searching, and filling the index for it."""
 
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Annotated
 
 from totalrecall.core import Core
 from totalrecall.language.text import well_formed
-from totalrecall.language.words import indexable
 from totalrecall.memory.checks import check_number
 from totalrecall.memory.paths import relative_path
 from totalrecall.memory.records import MAX_QUERY, Memory, Scope
@@ -14,11 +12,9 @@ from totalrecall.operations.declaring import SESSION_HELP, About
 from totalrecall.operations.filters import Filters
 from totalrecall.operations.sessions import find_session
 from totalrecall.recall import answers
+from totalrecall.recall.about_file import concerning, latest_about
 from totalrecall.search.engine import MIN_COSINE
 from totalrecall.search.ranking import Hit, Mode
-from totalrecall.store.keywords import Phrase
-
-_MOST_NAMING = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +30,10 @@ class Search(Query):
     mode: Annotated[Mode, About()] = "hybrid"
     threshold: float = MIN_COSINE
 
-    file: Annotated[str | None, About("Only what concerns this file or folder.", longest=4096, blank_is_unset=True)] = (
-        None
-    )
+    file: Annotated[
+        str | None,
+        About("Only what concerns this file or folder; with no query, the latest.", longest=4096, blank_is_unset=True),
+    ] = None
     session: Annotated[str | None, About(f"Only this session. {SESSION_HELP}", blank_is_unset=True)] = None
 
     def run(self, core: Core) -> list[Hit]:
@@ -45,7 +42,10 @@ class Search(Query):
             session = find_session(core, self.session)
             scope = replace(scope, project_id=session.project_id, session_id=session.id)
         if self.file is not None:
-            scope = replace(scope, among=_concerning(core, self.file, scope))
+            path = _from_root(core, self.file, scope)
+            if not self.query.strip():
+                return latest_about(core.store, core.freshness, path, scope, self.limit, core.clock())
+            scope = replace(scope, among=concerning(core.store, path, scope))
         return core.search.find(self.query, scope, self.limit, self.mode, self.threshold, with_tasks=True)
 
 
@@ -61,16 +61,10 @@ class Answer(Search):
         return answers.reply(self.run(core), core.clock(), size, with_project=self.project is None)
 
 
-def _concerning(core: Core, file: str, scope: Scope) -> frozenset[int]:
-    """What is tied to a file or names it, and all that was said in the tasks that changed it."""
+def _from_root(core: Core, file: str, scope: Scope) -> str:
     project = core.store.projects.get(scope.project_id) if scope.project_id is not None else None
-    path = relative_path(
-        well_formed(file).replace("\\", "/"), core.projects.folder_of(project) if project else None
-    ).rstrip("/")
-    tied = core.store.file_links.at_or_under(path)
-    said = (core.store.tasks.records_of_those_changing(changed) for changed in {changed for _, changed in tied})
-    naming = core.store.keywords.holding(Phrase(indexable(path.lower())), scope, _MOST_NAMING)
-    return frozenset(chain((memory_id for memory_id, _ in tied), naming, *said))
+    root = core.projects.folder_of(project) if project else None
+    return relative_path(well_formed(file).replace("\\", "/"), root).rstrip("/")
 
 
 @dataclass(frozen=True, kw_only=True)
