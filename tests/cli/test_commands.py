@@ -131,3 +131,11 @@ def test_a_listing_gives_a_command_once_and_then_its_output(session, shop):
     failed, passed = cli("observations", cwd=shop).splitlines()
     assert passed.endswith("): Passed: make labels")
     assert failed.endswith("): Failed: pytest -q | AssertionError: 333 != 334")
+
+
+def test_a_search_for_a_type_that_nothing_has_names_the_types(memory, shop, tool):
+    memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    advice = "No memory has the type 'decisions'. Types in use: decision."
+    assert advice in cli("search", "queue", "--type", "decisions", cwd=shop)
+    assert advice in tool("search", query="queue", type="decisions")
+    assert "Try --all-projects" in cli("search", "zeppelin", "--type", "decision", cwd=shop)

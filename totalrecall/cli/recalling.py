@@ -47,12 +47,13 @@ def _find(core: Core, search: Answer, *, as_json: bool) -> object:
     return list(map(SearchResult.of, search.run(core))) if as_json else search.quoted(core)
 
 
-def _print_answer(core: Core, text: str, project: str | None) -> None:
+def _print_answer(core: Core, text: str, search: Answer) -> None:
     for line in text.splitlines():
         say(line, bold=line.startswith("#"))
     if not text:
-        where = f" in {core.projects.name_of(project)}. Try --all-projects" if project else ""
-        say(f"Nothing found{where}.")
+        where = f" in {core.projects.name_of(search.project)}" if search.project else ""
+        advice = search.advice_on_type(core) or ("Try --all-projects." if search.project else "")
+        say(f"Nothing found{where}. {advice}".rstrip())
 
 
 def _queries() -> Iterator[str]:
@@ -89,7 +90,7 @@ def search(core: Core, filters: Answer, words: tuple[str, ...], interactive: boo
         if as_json:
             print_json(results)
         else:
-            _print_answer(core, str(results), filters.project)
+            _print_answer(core, str(results), filters)
 
 
 semantic_search = copy(search)

@@ -27,7 +27,11 @@ def _results(call: Call, search: searching.Answer) -> str:
     how = "" if core.indexer.is_ready else " (by keyword only)"
     others = [project.name for project in list_projects(core)]
     unknown = search.project_id(core) == UNKNOWN_PROJECT and others
-    hint = f"Projects with memories: {some_of(others, 20)}." if unknown else "Try other words."
+    hint = (
+        f"Projects with memories: {some_of(others, 20)}."
+        if unknown
+        else search.advice_on_type(core) or "Try other words."
+    )
     return f"Nothing found in {place}{how}. {hint}"
 
 

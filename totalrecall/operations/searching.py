@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from totalrecall.core import Core
-from totalrecall.language.text import well_formed
+from totalrecall.language.text import some_of, well_formed
 from totalrecall.memory.checks import check_number
 from totalrecall.memory.paths import relative_path
 from totalrecall.memory.records import MAX_QUERY, Memory, Scope
@@ -15,6 +15,8 @@ from totalrecall.recall import answers
 from totalrecall.recall.about_file import concerning, latest_about
 from totalrecall.search.engine import MIN_COSINE
 from totalrecall.search.ranking import Hit, Mode
+
+_TYPES_NAMED = 25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +61,14 @@ class Answer(Search):
         """Empty if nothing is found. The caller keeps `reserved` characters for its own words."""
         size = self.characters - reserved
         return answers.reply(self.run(core), core.clock(), size, with_project=self.project is None)
+
+    def advice_on_type(self, core: Core) -> str:
+        """Empty unless nothing at all is of the type asked for, as after a misspelling."""
+        types = [name for name, number in core.store.analytics.by_type(Scope()) if number] if self.type else []
+        is_unknown = types and self.type not in types
+        return (
+            f"No memory has the type {self.type!r}. Types in use: {some_of(types, _TYPES_NAMED)}." if is_unknown else ""
+        )
 
 
 def _from_root(core: Core, file: str, scope: Scope) -> str:
