@@ -135,3 +135,14 @@ def test_a_commit_of_other_files_is_not_given(session, memory):
     session.run('git add docs && git commit -m "Document it"', "[main 1a2b3c4] Document it")
     session.reply("Committed the docs.")
     assert memory.blame("shop/cart.py").changes[0].commits == []
+
+
+def test_a_files_name_will_do_if_only_one_changed_file_has_it(rounding, memory):
+    rounding.edit("shop/minicart.py")
+    found = memory.blame("cart.py:2")
+    assert (found.path, asked(found)) == ("shop/cart.py", ["Fix the rounding of totals"])
+    rounding.edit("admin/cart.py")
+    with pytest.raises(InvalidInput, match=r"could be admin/cart\.py, shop/cart\.py"):
+        memory.blame("cart.py")
+    rounding.read("cart.py")
+    assert memory.blame("cart.py").path == "cart.py"

@@ -8,10 +8,10 @@ from typing import Annotated
 
 from totalrecall.core import Core
 from totalrecall.errors import InvalidInput
-from totalrecall.language.text import well_formed
+from totalrecall.language.text import some_of, well_formed
 from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import MAX_ID, MAX_TITLE, UNKNOWN_PROJECT
+from totalrecall.memory.records import MAX_ID, MAX_TITLE, UNKNOWN_PROJECT, Scope
 from totalrecall.operations.declaring import About
 from totalrecall.operations.filters import InProject
 from totalrecall.projects.checkout import Checkout
@@ -19,6 +19,7 @@ from totalrecall.recall.blame import Blame, blame
 from totalrecall.recall.how import Routine, routines
 
 _LONGEST_PATH = 4096
+_MOST_NAMED = 10
 _WITH_LINE = re.compile(r"(.+?)(?::(\d{1,9})(?::\d+)?)?", re.DOTALL)  # compilers add a column
 
 
@@ -38,7 +39,10 @@ class BlameFile(InProject):
         given = os.path.expanduser(parts[1])
         project_id, folder = self._place(core, given)
         checkout = core.projects.widened(Checkout.at(folder)) if folder else None
-        path = _from_root(core, project_id, given, folder, checkout.root) if checkout else posixpath.normpath(given)
+        if checkout:
+            path = _from_root(core, project_id, given, folder, checkout.root)
+        else:
+            path = _anywhere(core, project_id, given) or posixpath.normpath(given)
         return blame(core.store, project_id, checkout, path, int(parts[2]) if parts[2] else None, self.limit)
 
     def _place(self, core: Core, path: str) -> tuple[int, str | None]:
@@ -54,14 +58,25 @@ class BlameFile(InProject):
 
 
 def _from_root(core: Core, project_id: int, given: str, folder: str | None, root: str) -> str:
-    """A relative path starts at the working folder or, if nothing is known there, at the root."""
+    """A relative path starts at the working folder or, if nothing is known there, at the root or in any folder."""
     readings = [relative_path(given, root, folder), relative_path(given, root)]
     on_disk = [path for path in readings if os.path.lexists(os.path.join(root, path))]
     recorded = (path for path in readings if core.store.file_links.changing(path, project_id, MAX_ID, 1))
-    path = on_disk[0] if on_disk else next(recorded, readings[0])
+    path = on_disk[0] if on_disk else next(recorded, None) or _anywhere(core, project_id, given) or readings[0]
     if os.path.isdir(os.path.join(root, path)):
         raise InvalidInput("path", f"{given} is a folder. Name one file.")
     return path
+
+
+def _anywhere(core: Core, project_id: int, given: str) -> str | None:
+    """The one changed file whose path ends so, unless there has been one at that very path."""
+    links = core.store.file_links
+    found = links.changed_paths_ending(given, project_id)
+    if found and links.to_file(given, Scope(project_id=project_id), 1):
+        return None
+    if len(found) > 1:
+        raise InvalidInput("path", f"{given} could be {some_of(found, _MOST_NAMED)}. Name one of them.")
+    return next(iter(found), None)
 
 
 @dataclass(frozen=True, kw_only=True)

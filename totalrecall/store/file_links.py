@@ -54,6 +54,15 @@ class FileLinks:
             *(path, project_id, until, limit),
         )
 
+    def changed_paths_ending(self, ending: str, project_id: int) -> list[str]:
+        """Those of a project's changed files that are `ending` in some folder."""
+        return self._db.column(
+            "SELECT DISTINCT f.path FROM memory_files f INDEXED BY memory_files_by_path"
+            " CROSS JOIN memories m ON m.id = f.memory_id WHERE substr(f.path, -length(?1) - 1) = '/' || ?1"
+            " AND f.modified AND m.project_id = ?2 AND m.state = 'current' ORDER BY f.path",
+            *(ending, project_id),
+        )
+
     def at_or_under(self, path: str) -> list[tuple[int, str]]:
         """The memories tied to a file, or to any in a folder, each with that file."""
         sql = "SELECT memory_id, path FROM memory_files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
