@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support import cli, cli_json, cli_process, eventually
+from tests.support import cli, cli_json, cli_process, eventually, make_repository
 
 
 def test_save_search_show_and_brief(shop):
@@ -139,3 +139,16 @@ def test_a_search_for_a_type_that_nothing_has_names_the_types(memory, shop, tool
     assert advice in cli("search", "queue", "--type", "decisions", cwd=shop)
     assert advice in tool("search", query="queue", type="decisions")
     assert "Try --all-projects" in cli("search", "zeppelin", "--type", "decision", cwd=shop)
+
+
+def test_rules_to_review_are_listed_under_their_projects(new_session, shop, tmp_path):
+    new_session().prompt("From now on, never use floats for money.")
+    new_session().prompt("From now on, always log the carrier's reference.")
+    new_session(make_repository(tmp_path / "blog", {"a.md": ""})).prompt("From now on, never hotlink images.")
+    headings = [line for line in cli("review", "--all-projects").splitlines() if not line.startswith("- ")]
+    assert headings == [
+        "Noticed in shop:",
+        "Noticed in blog:",
+        "Settle each with: totalrecall review confirm|dismiss ID",
+    ]
+    assert cli("review", cwd=shop).count("Noticed:") == 1

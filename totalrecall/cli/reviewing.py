@@ -63,14 +63,28 @@ def why(core: Core, listing: ListInjections, as_json: bool) -> None:
     say("If one is wrong: totalrecall review wrong ID" if injections else "Nothing has been injected here yet.")
 
 
-def _describe(core: Core, question: Question) -> str:
+def _describe(core: Core, question: Question, with_project: bool) -> tuple[str, list[str]]:
+    """A heading, and the entries under it."""
     from totalrecall.operations.reviewing import describe_entries
 
-    lines = describe_entries(core, question)
-    return "\n".join(["These seem to contradict each other:" if question.older else "Noticed:", *lines])
+    heading = "These seem to contradict each other" if question.older else "Noticed"
+    place = f" in {question.project}" if with_project and question.project else ""
+    return f"{heading}{place}:", describe_entries(core, question)
 
 
-def _ask(core: Core, question: Question) -> None:
+def _list(core: Core, questions: list[Question], with_project: bool) -> None:
+    noticed: dict[str, list[str]] = {}
+    for heading, lines in (_describe(core, question, with_project) for question in questions if not question.older):
+        noticed.setdefault(heading, []).extend(lines)
+    conflicts = [_describe(core, question, with_project) for question in questions if question.older]
+    for groups, verdicts in ((list(noticed.items()), "confirm|dismiss"), (conflicts, "keep|keep-both")):
+        for heading, lines in groups:
+            say("\n".join([heading, *lines]))
+        if groups:
+            say(f"Settle each with: totalrecall review {verdicts} ID")
+
+
+def _ask(core: Core, question: Question, with_project: bool) -> None:
     from totalrecall.operations.reviewing import Judge, is_open
 
     if not is_open(core, question):
@@ -83,7 +97,8 @@ def _ask(core: Core, question: Question) -> None:
             str(older.id): (older.id, "keep"),
             "both": (newer.id, "keep-both"),
         }
-    say(f"\n{_describe(core, question)}")
+    heading, lines = _describe(core, question, with_project)
+    say("\n".join(["", heading, *lines]))
     choice = click.Choice([*answers, "skip"], case_sensitive=False)
     answer = click.prompt("Which holds?" if older else "Does it hold?", type=choice, default="skip")
     if answer in answers:
@@ -114,10 +129,9 @@ def review(ctx: click.Context, project: str | None, all_projects: bool, as_json:
         say("Nothing needs a review.")
     elif has_terminal():
         for question in questions:
-            _ask(core, question)
+            _ask(core, question, all_projects)
     else:
-        say("\n".join(_describe(core, question) for question in questions))
-        say("Settle each with: totalrecall review confirm|dismiss|keep|keep-both ID")
+        _list(core, questions, all_projects)
 
 
 def _add_verdict(name: str, verdict: Verdict, summary: str, done: str) -> None:
