@@ -1,9 +1,12 @@
+import contextlib
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
 from tests.support import cli, cli_json, cli_process, eventually, make_repository
+from totalrecall.cli import main
 
 
 def test_save_search_show_and_brief(shop):
@@ -52,7 +55,7 @@ def test_sessions_are_listed_by_their_titles(session, shop):
     assert "Implement" not in listing
 
 
-def test_a_search_of_a_file_for_nothing_gives_its_knowledge_and_then_the_latest(core, session, clock, shop, tool):
+def test_a_search_of_a_file_for_nothing_gives_its_knowledge_and_then_the_latest(session, clock, shop, tool):
     cli("add-k", "constraint", "Cents", "Money is in integer cents", "--files=shop/cart.py", cwd=shop)
     for said in ("shop/cart.py rounds once.", "The labels are printed.", "shop/cart.py takes vouchers."):
         clock.advance(hours=1)
@@ -152,3 +155,17 @@ def test_rules_to_review_are_listed_under_their_projects(new_session, shop, tmp_
         "Settle each with: totalrecall review confirm|dismiss ID",
     ]
     assert cli("review", cwd=shop).count("Noticed:") == 1
+
+
+def test_a_folder_that_only_shares_a_projects_name_points_to_it(memory, shop, tmp_path):
+    memory.store_observation("note", "Zeppelins", "They float")
+    other = make_repository(tmp_path / "laptop" / "shop", {"a.md": ""})
+
+    def warnings(*arguments, cwd):
+        with contextlib.chdir(cwd):
+            return CliRunner().invoke(main.cli, arguments).stderr
+
+    for command in ("context", "sessions"):
+        assert f"The project shop is in {shop}, not in this folder" in warnings(command, cwd=other)
+        assert not warnings(command, cwd=shop)
+    assert "No project is called 'shpo'" in warnings("context", "--project", "shpo", cwd=shop)

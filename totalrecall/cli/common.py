@@ -56,6 +56,8 @@ def project_to_read(core: Core, given: str | None, every: bool = False) -> str |
     reference = None if every else project_reference(core, given)
     if given and reference and not core.projects.find(reference):
         warn(f"No project is called {given!r}. `totalrecall projects` lists them.")
+    elif reference and not given and (other := core.projects.namesake_of(reference)) and other.root:
+        warn(f"The project {other.name} is in {other.root}, not in this folder. To read it, add --project {other.name}")
     return reference
 
 

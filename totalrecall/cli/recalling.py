@@ -19,7 +19,7 @@ from totalrecall.cli.common import (
     open_core,
     print_json,
     project_option,
-    project_reference,
+    project_to_read,
     say,
     worker_control,
 )
@@ -108,7 +108,7 @@ def context(ctx: click.Context, project: str | None, as_json: bool) -> None:
     if ctx.invoked_subcommand:
         return
     core = open_core()
-    reference = project_reference(core, project)
+    reference = project_to_read(core, project) or ""
     briefing, name = core.next_briefing(reference), core.projects.name_of(reference)
     if as_json:
         print_json({"project": name, "briefing": briefing, "tokens": estimate_tokens(briefing)})

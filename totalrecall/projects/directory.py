@@ -83,6 +83,10 @@ class ProjectDirectory:
             return project.name
         return self._short_name(Checkout.at(reference)) if os.path.isabs(reference) else reference
 
+    def namesake_of(self, folder: str) -> Project | None:
+        """For a folder that is in no project: one of its name, which nothing shows to be the same."""
+        return None if self.find(folder) else self._projects.named(self.name_of(folder))
+
     def ensure(self, reference: str) -> Project:
         """For writing: the project, added if it is new."""
         known = self.find(reference)
