@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import cli, cli_json
 from totalrecall import create_total_recall
 from totalrecall.memory.records import Scope
 
@@ -47,3 +48,11 @@ def test_consolidation_loses_no_text(notes, project):
             memory.consolidate_observations()
         left = "\n".join(f"{m.title}\n{m.content}\n{m.narrative}" for m in memory.get_recent_observations(50))
     assert all(text in left for note in notes for text in note)
+
+
+def test_status_accounts_for_what_was_folded(memory):
+    for number in range(3):
+        memory.store_observation("file-write", f"Edit {number} of cart", f"change-{number}", files=["cart.py"])
+    assert "Repeats" not in cli("status")
+    memory.consolidate_observations()
+    assert (cli_json("status")["memories"], "Repeats:   2 more" in cli("status")) == (1, True)

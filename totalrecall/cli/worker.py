@@ -46,6 +46,8 @@ def status(as_json: bool) -> None:
     say(f"Worker:    {_worker_line(current)}")
     say(f"Editors:   {', '.join(editor.label for editor in connected) or 'none connected. Run: totalrecall install'}")
     say(f"Memories:  {current['memories']:,} ({current['today']:,} today), in {current['data_dir']}")
+    if folded := current.get("folded"):
+        say(f"Repeats:   {folded:,} more, folded into those")
     say(f"Waiting:   {current['spooled']:,} to store, {current['unembedded']:,} to embed")
     if progress := current.get("progress"):  # a worker of release 0.1.0 tells none
         say(f"Progress:  {progress['text']}{'' if current['running'] else '. It goes on once the worker runs'}")

@@ -44,6 +44,7 @@ class Status:
     problems: list[str]
     data_dir: str
     progress: BackgroundWork | None
+    folded: int  # repeats that consolidation has taken into other memories, and so out of `memories`
 
 
 class Health:
@@ -116,15 +117,16 @@ class Health:
         return found
 
     def status(self, url: str | None = None, pid: int | None = None, failure: str | None = None) -> Status:
-        last_capture = self._store.sessions.last_capture()
+        last_capture, analytics = self._store.sessions.last_capture(), self._store.analytics
         return Status(
-            today=self._store.analytics.count(Scope(since=day_start(local_day(self._clock())))),
+            today=analytics.count(Scope(since=day_start(local_day(self._clock())))),
             last_capture=None if last_capture is None else to_datetime(last_capture),
             running=url is not None,
             url=url,
             pid=pid,
             spooled=len(events_in(self._home.spool)),
             memories=self._store.memories.total(),
+            folded=analytics.count(Scope()) - sum(analytics.by_kind(Scope()).values()),
             unembedded=self._store.vectors.backlog(),
             set_aside=len(list(self._home.set_aside.glob("[0-9]*"))),
             paused=self._home.paused.exists(),
