@@ -69,3 +69,10 @@ def test_the_list_of_tasks_leads_to_each_however_often_it_is_clicked(ui, page, s
         expect(second).not_to_be_in_viewport()
         page.get_by_role("navigation", name="Tasks").get_by_role("link").last.click()
         expect(page.locator(".sought")).to_be_in_viewport()
+
+
+def test_a_scripts_session_says_so_on_its_own_page(ui, core, session):
+    session.prompt("Bump the packages")
+    core.store.sessions.mark_scripted(1)
+    ui.go("sessions/1")
+    ui.shows("Claude Code, scripted", "main")

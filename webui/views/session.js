@@ -10,7 +10,7 @@ import { injection } from "../parts/injection.js";
 import { markdown, outsideLinks } from "../parts/text.js";
 import { linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
-import { activeBadge, lengthOf, titleOf } from "./sessions.js";
+import { activeBadge, editorOf, lengthOf, titleOf } from "./sessions.js";
 
 /** @param {import("../parts/text.js").Piece[] | undefined} pieces */
 const prose = (pieces) => pieces && markdown(pieces);
@@ -103,7 +103,7 @@ export const session = {
         el(
           "p",
           "quiet",
-          dotted(projectLabel(session.project), session.branch, session.editor, when(session.started_at)),
+          dotted(projectLabel(session.project), session.branch, editorOf(session), when(session.started_at)),
         ),
         el(
           "p",

@@ -15,6 +15,9 @@ export const lengthOf = (session) => duration(session.minutes);
 /** @param {any} session */
 export const titleOf = ({ id, title }) => (title.length ? markdownLine(title) : `Session ${id}`);
 
+/** @param {any} session */
+export const editorOf = ({ editor, is_scripted }) => (is_scripted ? `${editor}, scripted` : editor);
+
 /** @param {any} session an editor that is closed may never say so */
 export function activeBadge(session) {
   return session.completed_at === null && Date.now() - session.last_event_at < ACTIVE_MS && badge("active", "good");
@@ -24,7 +27,7 @@ export function activeBadge(session) {
 function sessionRow(session) {
   const title = el("a", { href: linkTo(`sessions/${session.id}`) }, titleOf(session));
   const size = `${count(session.prompts, "prompt")}, ${count(session.size, "memory", "memories")}`;
-  const editor = session.is_scripted ? `${session.editor}, scripted` : session.editor;
+  const editor = editorOf(session);
   return row(
     el("span", "memory-line", title, activeBadge(session), session.is_failing && badge("left failing", "bad")),
     [
