@@ -277,6 +277,28 @@ def test_resume_and_tasks_pass_over_a_script_once_a_person_has_worked(new_sessio
     assert all("Add partial refunds" in tool(name) for name in ("resume_session", "get_tasks"))
 
 
+def test_what_a_script_finished_is_not_where_a_person_left_off(session, new_session, core, clock, shop):
+    def script():
+        clock.advance(hours=1)
+        (run := new_session()).start()
+        core.store.sessions.mark_scripted(core.store.sessions.with_key(run.id).id)
+        return run
+
+    def told():
+        texts = (core.next_briefing(str(shop)).partition("## Earlier")[0], cli("resume", cwd=shop))
+        return [[part in text for part in ("gift vouchers", "old ledgers", "Still failing")] for text in texts]
+
+    left = "Next steps:\n- Refund gift vouchers\n- Archive old ledgers"
+    work(session, "Add partial refunds", "shop/refunds.py", f"Refunds are split over instalments.\n\n{left}")
+    session.fail("pytest", "AssertionError: 333 != 334")
+    work(nightly := script(), "Bump the packages", "lock.txt", "The packages are bumped.")
+    nightly.fail("pytest", "AssertionError: 333 != 334")
+    assert told() == [[True, True, True]] * 2
+    work(helper := script(), "Refund gift vouchers", "shop/vouchers.py", "Gift vouchers are refunded.")
+    helper.run("pytest", "4 passed")
+    assert told() == [[False, True, False]] * 2
+
+
 def test_someone_who_only_runs_scripts_is_still_briefed(session, new_session, core):
     session.start()
     core.store.sessions.mark_scripted(core.store.sessions.with_key(session.id).id)

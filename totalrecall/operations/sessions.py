@@ -5,11 +5,12 @@ from typing import Annotated
 
 from totalrecall.core import Core
 from totalrecall.editors import EDITORS
-from totalrecall.memory.records import Checkpoint, Scope, Session, Task
+from totalrecall.memory.kinds import Summary
+from totalrecall.memory.records import Checkpoint, Memory, Scope, Session, Task
 from totalrecall.memory.session_names import session_named
 from totalrecall.operations.declaring import SESSION_HELP, About, a_session
 from totalrecall.operations.filters import InProject
-from totalrecall.story.open_work import without_work_done_since
+from totalrecall.story.open_work import without_what_was_finished, without_work_done_since
 from totalrecall.story.ticks import unticked_lines
 from totalrecall.times import MINUTE
 
@@ -30,6 +31,10 @@ def reopen_command_of(session: Session) -> str | None:
     return next((editor.reopen_command(session.key) for editor in EDITORS if editor.name == session.editor), None)
 
 
+def _steps_of(summary: Memory) -> set[str]:
+    return set(summary.details_as(Summary).next_steps.splitlines())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Resume(InProject):
     """The latest checkpoint of one session, or else of the project."""
@@ -42,8 +47,10 @@ class Resume(InProject):
         if not checkpoint or not (session := core.store.sessions.get(checkpoint.session_id)):
             return checkpoint
         if summary := core.store.memories.summary_of(session.id):
-            steps = checkpoint.next_steps and unticked_lines(core.store, summary.id, checkpoint.next_steps)
-            checkpoint = replace(checkpoint, next_steps=steps or None)
+            finished = _steps_of(summary) - _steps_of(without_what_was_finished(core.store, summary))
+            steps = unticked_lines(core.store, summary.id, checkpoint.next_steps or "").split("\n")
+            still_open = "\n".join(step for step in steps if step not in finished)
+            checkpoint = replace(checkpoint, next_steps=still_open or None)
         return replace(checkpoint, reopen_command=reopen_command_of(session))
 
     def _latest(self, core: Core) -> Checkpoint | None:

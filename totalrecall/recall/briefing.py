@@ -16,7 +16,7 @@ from totalrecall.recall.pinned import PINNED, add_pinned, room_wanted
 from totalrecall.recall.standing import worth_telling
 from totalrecall.search.retired import Retired
 from totalrecall.store import Store
-from totalrecall.story.open_work import still_open
+from totalrecall.story.open_work import still_open, without_what_was_finished
 from totalrecall.story.ticks import as_it_stands
 from totalrecall.times import DAY, HOUR, Clock, describe_day
 
@@ -95,7 +95,8 @@ class Briefing:
         knowledge = self._knowledge(reader)
         current = Retired.of(self._store, reader.project_id).remove_from
         tasks = self._store.tasks.of_summary(last.id) if last else []
-        work = left_off_lines(as_it_stands(self._store, last), tasks, knowledge, current) if last else []
+        standing = last and without_what_was_finished(self._store, as_it_stands(self._store, last))
+        work = left_off_lines(standing, tasks, knowledge, current) if standing else []
         knowledge = worth_telling(self._store, [m for m in knowledge if m.id not in reader.told], reader.root)
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
         pinned = [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context")

@@ -55,5 +55,23 @@ def without_work_done_since(store: Store, session: Session) -> list[Task]:
     ]
 
 
+def without_what_was_finished(store: Store, memory: Memory) -> Memory:
+    """For a summary that is told alone: only work on its branch closes anything, and failing again does not."""
+    summary = memory.details_as(Summary)
+    if not summary.next_steps:
+        return memory
+    since = store.memories.summaries(Scope(project_id=memory.project_id, since=memory.as_of + 1), _LATER_SESSIONS)
+    done: list[set[str]] = []
+    passes: dict[str, bool] = {}
+    for later in (other for other in reversed(since) if other.branch == memory.branch):
+        told = later.details_as(Summary)
+        lines = [*told.completed.splitlines(), *told.delivered.splitlines()] if later.files_modified else []
+        done += (content_words(f"{told.request} {line}") for line in lines)
+        passes |= {check.command: check in told.passing for check in told.passing + told.failing}
+    steps = [step for step in summary.open_work.split("\n") if not _is_taken_up(step, done)]
+    failing = tuple(check for check in summary.failing if not passes.get(check.command))
+    return replace(memory, details=replace(summary, open_work="\n".join(steps), failing=failing))
+
+
 def _is_taken_up(step: str, said_since: list[set[str]]) -> bool:
     return any(is_covered(step, said) for said in said_since)
