@@ -169,3 +169,12 @@ def test_a_folder_that_only_shares_a_projects_name_points_to_it(memory, shop, tm
         assert f"The project shop is in {shop}, not in this folder" in warnings(command, cwd=other)
         assert not warnings(command, cwd=shop)
     assert "No project is called 'shpo'" in warnings("context", "--project", "shpo", cwd=shop)
+
+
+def test_resume_keeps_lines_whole_and_says_which_step_was_a_commit(session, memory, shop):
+    session.prompt("Add partial refunds")
+    session.run('git commit -am "Split refunds"', "[main 4be1c09] Split refunds")
+    assert "commit: Split refunds" in cli("resume", cwd=shop)
+    lines = [f"Carrier {number} " + "now gets its labels by post, " * 8 + "as agreed." for number in range(9)]
+    memory.create_checkpoint(1, task="Labels", progress="\n".join(lines))
+    assert "\n".join([f"Progress: {lines[0]}", "[5 lines left out]", *lines[6:]]) in cli("resume", 1)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from totalrecall.language.text import keep_ends, one_line, some_of
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, CommandRun, Summary
-from totalrecall.memory.records import Checkpoint, Memory, Task
+from totalrecall.language.text import count, keep_ends, one_line, some_of
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, TOOL_TYPES, CommandRun, Summary
+from totalrecall.memory.records import Checkpoint, Memory, SnapshotItem, Task
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.recall.entries import drift_note
 from totalrecall.search.snippets import snippet
@@ -12,6 +12,7 @@ from totalrecall.story.summaries import given_up_line
 from totalrecall.times import describe_day, to_datetime
 
 _DETAILS = ("subtitle", "narrative", "facts", *KNOWLEDGE_FIELDS)
+_FIELD_BYTES = 1200
 
 
 def heading(memory: Memory) -> str:
@@ -59,15 +60,27 @@ def checkpoint_page(checkpoint: Checkpoint) -> str:
         "Files": ", ".join(checkpoint.relevant_files),
     }
     lines = [f"Session {checkpoint.session_id} in {checkpoint.project}, as of {when}"]
-    lines += [f"{label}: {keep_ends(text, 1200)}" for label, text in fields.items() if text]
+    lines += [f"{label}: {_ends_of(text)}" for label, text in fields.items() if text]
     if checkpoint.snapshot:
-        lines += [
-            "Last steps:",
-            *(f"- #{item.id} {one_line(item.title, 120)}" for item in reversed(checkpoint.snapshot)),
-        ]
+        lines += ["Last steps:", *map(_step_line, reversed(checkpoint.snapshot))]
     if checkpoint.reopen_command:
         lines.append(f"Reopen it with: {checkpoint.reopen_command}")
     return "\n".join(lines)
+
+
+def _ends_of(text: str) -> str:
+    """The first line and the latest ones, each whole if that can be."""
+    first, *rest = text.split("\n")
+    for left_out in range(max(len(rest) - _FIELD_BYTES, 0), len(rest)):
+        gap = [f"[{count(left_out, 'line')} left out]"] if left_out else []
+        if len((shortened := "\n".join([first, *gap, *rest[left_out:]])).encode()) <= _FIELD_BYTES:
+            return shortened
+    return keep_ends(text, _FIELD_BYTES)
+
+
+def _step_line(item: SnapshotItem) -> str:
+    """The title of a tool's use says what it was. That of a commit or a rule does not."""
+    return f"- #{item.id} {'' if item.type in TOOL_TYPES else f'{item.type}: '}{one_line(item.title, 120)}"
 
 
 def task_page(task: Task) -> str:
