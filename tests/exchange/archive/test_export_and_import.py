@@ -177,7 +177,8 @@ def test_an_export_that_is_cut_short_or_of_another_form_says_so(memory, tmp_path
     (tmp_path / "none.jsonl").touch()
     (tmp_path / "odd.jsonl").write_text('{"_meta": {"format": "1"}}')
     causes = {"cut.jsonl": "cut short", "all.json": "--format jsonl", "wide.jsonl": "UTF-16", "none.jsonl": "is empty"}
-    for name, cause in (causes | {"odd.jsonl": "whole number"}).items():
+    cli("export", "-o", tmp_path / "all.md")
+    for name, cause in (causes | {"odd.jsonl": "whole number", "all.md": "is not JSONL"}).items():
         assert cause in cli("import", tmp_path / name, status=1)
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -41,6 +42,7 @@ from totalrecall.times import Clock
 
 _SQLITE = b"SQLite format 3\0"
 _MOST_DETAILS = 1000
+_LINES_TRIED = 20  # if none of these is a record, naming each bad line would help nobody
 _HIGHEST_KEPT_ID = 2**40
 
 Record = dict[str, Any]
@@ -169,6 +171,9 @@ class Importer:
             raise InvalidInput("file", "is UTF-16. Save it as UTF-8, or write it with `totalrecall export -o FILE`.")
         if re.match(rb'\{\s*("meta"|\n)', opening):
             raise InvalidInput("file", "is a JSON export, which is only for reading. Export with --format jsonl.")
+        file.seek(0)
+        if all(isinstance(record, str) for _, record in islice(numbered_records(file), _LINES_TRIED)):
+            raise InvalidInput("file", "is not JSONL, the one form that can be imported. Export with --format jsonl.")
         file.seek(0)
         meta = mapping(mapping(next(numbered_records(file), (0, ""))[1]).get("_meta"))
         version = meta.get("format", 0)
