@@ -123,3 +123,9 @@ def test_a_name_that_is_taken_is_reported_or_on_request_refused(api, memory, too
     said = cli("context", "create", "review", "--content", "Long. " * 600, "--pin", cwd=shop)
     assert f"{first.id} has the same name" in said
     assert "3,000 bytes" in said
+
+
+def test_the_files_of_a_conversation_are_one_list_before_its_code(memory):
+    said = "See shop/cart.py.\n\nRound it so:\n\n```python\nround(total)\n```\n\nThen shop/tax.py follows."
+    context = memory.contexts.create_from_conversation("rounding", [{"role": "assistant", "content": said}])
+    assert "## Code\n\n- `shop/cart.py`\n- `shop/tax.py`\n\nRound it so:\n\n```python" in context.content

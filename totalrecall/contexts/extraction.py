@@ -130,18 +130,21 @@ def _topics(sentences: list[str], store: Store) -> list[str]:
 
 def as_markdown(ml: MLArtifacts, level: int) -> str:
     """The part of a context's content that a conversation gives, under headings of this level."""
-    blocks = []
-    for ref in ml.code_refs:
+    places, blocks = [], []
+    for ref in ml.code_refs[:30]:
         lines = "-".join(map(str, dict.fromkeys(ref.line_range or ())))
         place = f"`{ref.file_path}`" if ref.file_path else ""
         if place and lines:
             place += f", lines {lines}"
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", ref.snippet))])
         code = f"\n\n{fence}{ref.language or ''}\n{keep_ends(ref.snippet, 1500).rstrip()}\n{fence}"
-        blocks.append(f"{place or ref.context}{code}" if ref.snippet else f"- {place}")
+        if ref.snippet:
+            blocks.append(f"{place or ref.context}{code}")
+        else:
+            places.append(f"- {place}")
     sections = {
         "Summary": "\n".join(f"- {line}" for line in ml.summary.splitlines()),
         "Topics": ", ".join(ml.topics),
-        "Code": "\n\n".join(blocks[:30]),
+        "Code": "\n\n".join(["\n".join(places), *blocks]),
     }
     return "\n\n".join(f"{'#' * level} {name}\n\n{text.strip()}" for name, text in sections.items() if text) + "\n"
