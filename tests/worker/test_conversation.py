@@ -72,3 +72,13 @@ def test_a_result_does_not_repeat_its_title(api, memory):
 def test_words_are_marked_inside_identifiers():
     marked = highlighted("getRefundRate ROUNDING rounds, but not around", "refund rounding")[1::2]
     assert marked == ["Refund", "ROUNDING", "rounds"]
+
+
+def test_a_checkpoint_does_not_repeat_the_steps_that_are_still_open(api, session):
+    session.prompt("Add partial refunds")
+    session.edit("shop/refunds.py")
+    session.reply("Refunds are split.\n\nNext steps:\n- Refund gift vouchers\n- Archive old ledgers")
+    step = api.get("/ui/home").json["steps"][0]
+    api.put("/ui/open-work", json={"summary": step["summary"]["id"], "mark": step["mark"], "done": True})
+    shown = api.get("/ui/sessions/1?tab=summary").json
+    assert ("next_steps" in shown["summary"], "next_steps" in shown["checkpoint"]) == (True, False)

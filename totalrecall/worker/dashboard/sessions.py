@@ -1,6 +1,7 @@
 """What the session views show."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal
 
 from flask import Response
@@ -114,6 +115,8 @@ def _overview(session: Session, summary: Memory | None) -> dict[str, Any]:
         }
     if checkpoint := Resume(session_id=session.id).run(core()):
         said = list(shown.get("summary", {}).values())
+        if checkpoint.automatic:  # its steps are the summary's, less those that are done by now
+            checkpoint = replace(checkpoint, next_steps=None)
         parts = drawn(checkpoint, ("task", "progress", "next_steps", "open_questions"))
         parts["files"] = list(checkpoint.relevant_files)
         unsaid = {name: part for name, part in parts.items() if part not in said}
