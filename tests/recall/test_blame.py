@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import cli, cli_json, git
 from totalrecall.errors import InvalidInput
+from totalrecall.memory.records import Scope
 
 REASON = "`cart.py` now rounds once at the end, because rounding each item lost a cent."
 
@@ -146,3 +147,14 @@ def test_a_files_name_will_do_if_only_one_changed_file_has_it(rounding, memory):
         memory.blame("cart.py")
     rounding.read("cart.py")
     assert memory.blame("cart.py").path == "cart.py"
+
+
+def test_consolidation_takes_no_task_from_a_file(session, clock, core, memory):
+    change(session, "shop/cart.py", "ROUND = 'total'", "Fix the rounding of totals", REASON)
+    clock.advance(hours=1)
+    change(session, "shop/cart.py", "FREE = 50", "Add free shipping for parcels over 50 euros, except to islands")
+    session.end()
+    before = memory.blame("shop/cart.py")
+    assert len(before.changes) == 2
+    assert core.consolidation.run(Scope()).removed
+    assert memory.blame("shop/cart.py") == before

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from totalrecall.capture.shell_places import placed_steps
 from totalrecall.language.options import Options
@@ -59,7 +59,9 @@ class FileChanges:
                     if old not in self._until:
                         self._until[old] = edit.created_at
                         waiting.append(old)
-        return list(found.values())
+        # Consolidation keeps a session's last edit of a file, but the earlier ones may have served other tasks.
+        folded = self._store.file_links.times_folded_into(found)
+        return [*found.values(), *(replace(found[heir], created_at=at) for heir, at in folded)]
 
     def _share_out(self, edits: list[Memory], commits: list[Memory]) -> None:
         """A commit goes to the tasks whose edits it took, which may have ended before it was asked for."""

@@ -54,6 +54,10 @@ class FileLinks:
             *(path, project_id, until, limit),
         )
 
+    def times_folded_into(self, ids: Iterable[int]) -> list[tuple[int, int]]:
+        """Each of these that consolidation has folded records into, with the time of each record."""
+        return self._db.rows(f"SELECT id, at FROM folded_records WHERE id IN {LISTED}", listed(ids))
+
     def changed_paths_ending(self, ending: str, project_id: int) -> list[str]:
         """Those of a project's changed files that are `ending` in some folder."""
         return self._db.column(
