@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from tests.support import cli, cli_json, cli_process, eventually, make_repository
 from totalrecall.cli import main
+from totalrecall.memory.records import Scope
 
 
 def test_save_search_show_and_brief(shop):
@@ -178,3 +179,12 @@ def test_resume_keeps_lines_whole_and_says_which_step_was_a_commit(session, memo
     lines = [f"Carrier {number} " + "now gets its labels by post, " * 8 + "as agreed." for number in range(9)]
     memory.create_checkpoint(1, task="Labels", progress="\n".join(lines))
     assert "\n".join([f"Progress: {lines[0]}", "[5 lines left out]", *lines[6:]]) in cli("resume", 1)
+
+
+def test_a_commit_is_shown_with_its_hash_and_a_pull_request_with_its_address(session, core):
+    address = "https://code.example/acme/shop/pull/212"
+    session.run('git commit -am "Split refunds"', "[main 4be1c09d] Split refunds")
+    session.run('gh pr create --title "Partial refunds" --body "By instalment"', address)
+    [commit], [request] = (core.store.memories.newest(Scope(type=name), 1) for name in ("commit", "pull-request"))
+    assert "Hash: 4be1c09d" in cli("show", commit.id)
+    assert f"Number: 212\nUrl: {address}" in cli("show", request.id)

@@ -11,7 +11,7 @@ from totalrecall.search.snippets import snippet
 from totalrecall.story.summaries import given_up_line
 from totalrecall.times import describe_day, to_datetime
 
-_DETAILS = ("subtitle", "narrative", "facts", *KNOWLEDGE_FIELDS)
+_DETAILS = ("hash", "number", "url", "subtitle", "narrative", "facts", *KNOWLEDGE_FIELDS)
 _FIELD_BYTES = 1200
 
 
