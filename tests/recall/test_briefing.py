@@ -174,3 +174,15 @@ def test_an_earlier_session_names_its_branch_once(session, new_session, core, sh
     briefing = new_session().start()
     assert "on branch ann/voucher-expiry: Add partial refunds" in briefing
     assert briefing.count("voucher-expiry") == 1
+
+
+def test_a_resumed_session_did_not_leave_off_at_a_question_asked_meanwhile(memory, session, new_session, clock):
+    memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    session.start()
+    session.prompt("Add partial refunds")
+    session.edit("shop/refunds.py")
+    clock.advance(hours=1)
+    (aside := new_session()).prompt("Which module prints the customs labels?")
+    aside.reply("The customs labels are printed by shop/labels.py.")
+    told = session.start("resume")
+    assert ("Where you left off" in told, "customs labels" in told) == (False, True)

@@ -86,6 +86,9 @@ class Briefing:
         last = self._left_off(summaries, reader)
         if last and last.id in reader.told:  # a resumed session
             last, summaries = None, []
+        elif last and reader.told and not _did_work(last):  # which did not leave off at a question asked meanwhile
+            summaries = [summary for summary in summaries if summary.as_of >= last.as_of]
+            last = None
         heading = self._heading(last, reader, now) if last else ""
         block = Block(reader.project, PREFACE, tokens)
         block.order(WARNINGS, _KNOWLEDGE, PINNED, _HOW, heading, _EARLIER)
