@@ -5,7 +5,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from tests.support import cli, cli_json, cli_process, eventually, make_repository
+from tests.support import cli, cli_json, cli_process, eventually, git, make_repository
 from totalrecall.cli import main
 from totalrecall.memory.records import Scope
 
@@ -188,3 +188,11 @@ def test_a_commit_is_shown_with_its_hash_and_a_pull_request_with_its_address(ses
     [commit], [request] = (core.store.memories.newest(Scope(type=name), 1) for name in ("commit", "pull-request"))
     assert "Hash: 4be1c09d" in cli("show", commit.id)
     assert f"Number: 212\nUrl: {address}" in cli("show", request.id)
+
+
+def test_a_project_is_not_listed_under_a_worktree_that_is_gone(session, new_session, shop, tmp_path):
+    session.prompt("Add partial refunds")
+    git(shop, "worktree", "add", tmp_path / "tax")
+    new_session(tmp_path / "tax").prompt("Round the tax down")
+    git(shop, "worktree", "remove", tmp_path / "tax")
+    assert [project["folder"] for project in cli_json("projects")] == [str(shop)]

@@ -162,6 +162,7 @@ def list_projects(as_json: bool) -> None:
 
     core = open_core()
     known = upkeep.list_projects(core)
+    folders = {p.id: core.projects.folder_of(p) or p.root for p in known}
     merges = {
         found.source.id: {
             "into": found.target.name,
@@ -176,7 +177,7 @@ def list_projects(as_json: bool) -> None:
                 {
                     "name": p.name,
                     "display_name": p.display_name,
-                    "folder": p.root,
+                    "folder": folders[p.id],
                     "memories": p.size,
                     "suggested_merge": merges.get(p.id),
                 }
@@ -184,7 +185,7 @@ def list_projects(as_json: bool) -> None:
             ]
         )
     elif known:
-        print_table(["Project", "Memories", "Folder"], [[p.name, p.size, p.root or ""] for p in known])
+        print_table(["Project", "Memories", "Folder"], [[p.name, p.size, folders[p.id] or ""] for p in known])
         for name, merge in ((p.name, merges[p.id]) for p in known if p.id in merges):
             say(f"\n{name} may be part of {merge['into']} ({merge['reason']}). If so, run:\n  {merge['command']}")
     else:
