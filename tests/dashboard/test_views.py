@@ -155,3 +155,10 @@ def test_the_demo_is_accessible_and_leaves_nothing_behind(page, require, home, t
         ui.shows("Redis", "#hits")
         assert (ui.serious_violations(), ui.trouble) == ([], [])
     assert (demo.returncode, list(scratch.iterdir()), home.root.exists()) == (0, [], False)
+
+
+def test_an_opened_commit_has_its_hash(ui, page, session):
+    session.run('git commit -am "Split refunds"', "[main 4be1c09d] Split refunds")
+    ui.go("feed?type=commit")
+    page.get_by_text("Split refunds").click()
+    ui.shows("Hash4be1c09d", "body")

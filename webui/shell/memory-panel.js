@@ -60,6 +60,7 @@ function content(shown) {
     !isSaid && el("h2", "", memory.title),
     bodyOf(body),
     facts({
+      Hash: memory.details.hash,
       Why: memory.details.reason,
       Alternatives: memory.details.alternatives?.join("; "),
       Context: memory.details.context,
