@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import cli, cli_json, git, make_repository
+from totalrecall.capture.survey import glance_at
 from totalrecall.memory.records import Scope
 from totalrecall.projects.joining import Joining
 from totalrecall.store.sharing import Repository
@@ -173,6 +174,14 @@ def test_without_proof_the_merge_is_suggested(core, known_shop, transcript):
     for command in [line for line in cli("projects").splitlines() if "projects merge" in line]:
         cli(*shlex.split(command)[1:], "--yes")
     assert names(core) == ["blog", "shop"]
+
+
+def test_no_merge_is_suggested_until_the_history_has_been_read(core, known_shop, transcript):
+    core.history.read([transcript("/workspaces/shop")])
+    core.backlog.replace([glance_at(transcript("/gone/blog"))])
+    assert (suggested(), "Importing history" in cli("projects")) == ({}, True)
+    core.backlog.read()
+    assert set(suggested()) == {"workspaces/shop"}
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))

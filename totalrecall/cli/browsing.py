@@ -188,6 +188,8 @@ def list_projects(as_json: bool) -> None:
         print_table(["Project", "Memories", "Folder"], [[p.name, p.size, folders[p.id] or ""] for p in known])
         for name, merge in ((p.name, merges[p.id]) for p in known if p.id in merges):
             say(f"\n{name} may be part of {merge['into']} ({merge['reason']}). If so, run:\n  {merge['command']}")
+        if progress := core.backlog.progress():
+            say(f"\n{progress.text}. Folders of one repository are joined as it goes on.")
     else:
         say("No projects yet. One appears with the first editor session in it.")
 

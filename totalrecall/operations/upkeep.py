@@ -60,7 +60,8 @@ def list_projects(core: Core) -> list[Project]:
 
 
 def suggest_merges(core: Core) -> list[Suggestion]:
-    return core.placing.joining.suggestions()
+    """None during an import, as a transcript that is yet to be read may join them, and a merge cannot be undone."""
+    return [] if core.backlog.progress() else core.placing.joining.suggestions()
 
 
 def observations_in_last_days(core: Core, project_id: int | None, days: int) -> int:
