@@ -123,3 +123,11 @@ def test_only_prose_is_embedded(model, refunds, core):
     sql = "SELECT DISTINCT type FROM memories m JOIN embeddings e ON e.memory_id = m.id"
     assert set(core.store.db.column(sql)) == {"prompt", "assistant", "commit", "summary"}
     assert core.store.vectors.backlog() == 0
+
+
+def test_an_assistant_is_not_given_the_prompt_that_it_is_answering(refunds, new_session, tool, shop):
+    refunds.end()
+    new_session().prompt(QUESTION)
+    found = tool("search", query=QUESTION, limit=1)
+    assert (QUESTION in found, CAUSE in found) == (False, True)
+    assert QUESTION in cli("search", QUESTION, cwd=shop)

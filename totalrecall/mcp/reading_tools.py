@@ -1,5 +1,7 @@
 """The tools that read."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from totalrecall.errors import NotFound
@@ -20,6 +22,7 @@ _OPEN = "Open any id with get_observations."
 
 def _results(call: Call, search: searching.Answer) -> str:
     core = call.core
+    search = replace(search, asking_session=call.session(call.project(None)))
     footer = _OPEN if core.indexer.is_ready else f"Found by keyword only. {_OPEN}"
     if quoted := search.quoted(core, reserved=len(footer) + 1):
         return f"{head_of(quoted, MAX_REPLY - 100)}\n{footer}"

@@ -57,10 +57,17 @@ class Answer(Search):
 
     characters: Annotated[int, About("The most that the reply may hold.", low=200, high=100_000)] = answers.DEFAULT_SIZE
 
+    asking_session: str | None = None  # the editor's own id
+
     def quoted(self, core: Core, reserved: int = 0) -> str:
         """Empty if nothing is found. The caller keeps `reserved` characters for its own words."""
         size = self.characters - reserved
-        return answers.reply(self.run(core), core.clock(), size, with_project=self.project is None)
+        # The prompt that set an assistant searching would be its best match, and tells it nothing.
+        asker = core.store.sessions.with_key(self.asking_session) if self.asking_session else None
+        prompts = core.store.memories.newest(Scope(session_id=asker.id, kinds=("prompt",)), 1) if asker else []
+        own = {prompt.id for prompt in prompts}
+        hits = [hit for hit in replace(self, limit=self.limit + len(own)).run(core) if hit.memory.id not in own]
+        return answers.reply(hits[: self.limit], core.clock(), size, with_project=self.project is None)
 
     def advice_on_type(self, core: Core) -> str:
         """Empty unless nothing at all is of the type asked for, as after a misspelling."""
