@@ -176,6 +176,14 @@ def test_without_proof_the_merge_is_suggested(core, known_shop, transcript):
     assert names(core) == ["blog", "shop"]
 
 
+def test_a_clone_reads_the_history_of_its_deleted_worktrees_before_any_session(core, shop, transcript, tmp_path):
+    git(shop, "remote", "add", "origin", "https://code.example/acme/shop")
+    core.history.read([transcript("/gone/trees/oslo", pushed())])
+    assert cli_json("sessions", cwd=make_repository(tmp_path / "blog")) == []
+    assert len(cli_json("sessions", cwd=shop)) == 1
+    assert names(core) == ["shop"]
+
+
 def test_no_merge_is_suggested_until_the_history_has_been_read(core, known_shop, transcript):
     core.history.read([transcript("/workspaces/shop")])
     core.backlog.replace([glance_at(transcript("/gone/blog"))])

@@ -54,6 +54,8 @@ def project_reference(core: Core, given: str | None) -> str:
 
 def project_to_read(core: Core, given: str | None, every: bool = False) -> str | None:
     reference = None if every else project_reference(core, given)
+    if reference and os.path.isabs(reference):
+        core.placing.claim_history(reference)
     if given and reference and not core.projects.find(reference):
         warn(f"No project is called {given!r}. `totalrecall projects` lists them.")
     elif reference and not given and (other := core.projects.namesake_of(reference)) and other.root:

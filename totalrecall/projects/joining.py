@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from totalrecall.memory.records import Project, Scope
+from totalrecall.memory.records import UNKNOWN_PROJECT, Project, Scope
 from totalrecall.projects import kinship
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.clues import clues_on_disk
@@ -14,6 +14,8 @@ from totalrecall.projects.kinship import Profile, Suggestion
 from totalrecall.projects.moving import Mover
 from totalrecall.store import Store
 from totalrecall.store.placements import Clue, SessionClue
+
+_NEWCOMER = Project(id=UNKNOWN_PROJECT, name="", display_name=None, root=None, size=0)
 
 
 class Joining:
@@ -41,6 +43,20 @@ class Joining:
     def suggestions(self) -> list[Suggestion]:
         found = [Suggestion(source, target, "in its folders") for source, _, target, _ in self._subfolders()]
         return found + list(kinship.suggestions(self._profiles()[0]))
+
+    def has_kin(self, checkout: Checkout) -> bool:
+        """Whether a repository that is in no project yet would take in one whose folders are gone."""
+        if not checkout.git_dir:
+            return False
+        here = Profile(_NEWCOMER, is_gone=False, is_shared=False)
+        here.add_folder(checkout.main_folder)
+        if remote := checkout.remote():
+            here.add_remote(remote)
+        if profiles := self._profiles()[0]:
+            for clue in clues_on_disk(checkout.git_dir):
+                _note(here, clue)
+            kinship.join([*profiles, here])
+        return bool(here.joined)
 
     def _subfolders(self) -> Iterator[tuple[Project, str, Project, str]]:
         """Each project that is a plain subfolder of another, and that other, with their folders."""

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 
+from totalrecall.errors import StoreUnavailable
 from totalrecall.memory.records import Project, Session
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.checkout import Checkout, is_marked
@@ -32,6 +34,13 @@ class Placing:
             self.joining.join_all()
             project = self._directory.recognise(checkout) or project
         return project, self._directory.widened(checkout).root
+
+    def claim_history(self, folder: str) -> None:
+        """Imported history that the first session in a repository would join to it is joined now, to be read there."""
+        checkout = Checkout.at(folder)
+        if not self._directory.recognise(checkout) and self.joining.has_kin(checkout):
+            with suppress(StoreUnavailable):  # reading goes on, and the session will do it
+                self.begin(checkout)
 
     def learn(self, trail: Trail) -> None:
         """Keep what a transcript showed, also of a session that was stored before."""
