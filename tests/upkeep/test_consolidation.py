@@ -56,3 +56,13 @@ def test_status_accounts_for_what_was_folded(memory):
     assert "Repeats" not in cli("status")
     memory.consolidate_observations()
     assert (cli_json("status")["memories"], "Repeats:   2 more" in cli("status")) == (1, True)
+
+
+def test_resume_names_folded_steps_once(core, session, shop):
+    session.prompt("Fix the tax test")
+    for output in ("AssertionError: 19 != 20", "AssertionError: 21 != 20"):
+        session.edit("shop/cart.py", new=output)
+        session.fail("pytest", output)
+    session.end()
+    assert core.consolidation.run(Scope()).removed == 2
+    assert cli("resume", cwd=shop).count("Edited shop/cart.py") == 1

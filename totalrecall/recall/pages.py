@@ -62,7 +62,8 @@ def checkpoint_page(checkpoint: Checkpoint) -> str:
     lines = [f"Session {checkpoint.session_id} in {checkpoint.project}, as of {when}"]
     lines += [f"{label}: {_ends_of(text)}" for label, text in fields.items() if text]
     if checkpoint.snapshot:
-        lines += ["Last steps:", *map(_step_line, reversed(checkpoint.snapshot))]
+        # Steps that consolidation has folded together are now one memory.
+        lines += ["Last steps:", *dict.fromkeys(map(_step_line, reversed(checkpoint.snapshot)))]
     if checkpoint.reopen_command:
         lines.append(f"Reopen it with: {checkpoint.reopen_command}")
     return "\n".join(lines)
