@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -42,7 +41,6 @@ from totalrecall.times import Clock
 
 _SQLITE = b"SQLite format 3\0"
 _MOST_DETAILS = 1000
-_LINES_TRIED = 20  # if none of these is a record, naming each bad line would help nobody
 _HIGHEST_KEPT_ID = 2**40
 
 Record = dict[str, Any]
@@ -172,10 +170,11 @@ class Importer:
         if re.match(rb'\{\s*("meta"|\n)', opening):
             raise InvalidInput("file", "is a JSON export, which is only for reading. Export with --format jsonl.")
         file.seek(0)
-        if all(isinstance(record, str) for _, record in islice(numbered_records(file), _LINES_TRIED)):
-            raise InvalidInput("file", "is not JSONL, the one form that can be imported. Export with --format jsonl.")
-        file.seek(0)
-        meta = mapping(mapping(next(numbered_records(file), (0, ""))[1]).get("_meta"))
+        records = numbered_records(file)
+        number, first = next(records, (1, "is no record"))
+        if isinstance(first, str) and all(isinstance(record, str) for _, record in records):
+            raise InvalidInput("file", f"is not JSONL: line {number} {first}. Export with --format jsonl.")
+        meta = mapping(mapping(first).get("_meta"))
         version = meta.get("format", 0)
         if not isinstance(version, int):
             raise InvalidInput("file", f"line 1 gives the format as {version!r}, not as a whole number. Correct it.")
