@@ -1,8 +1,11 @@
 """What the route modules share."""
 
+import json
+from dataclasses import fields
+from datetime import datetime
 from typing import Annotated, Any, Self
 
-from flask import Response, jsonify
+from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, BeforeValidator, Field, RootModel, model_validator
@@ -11,7 +14,7 @@ from totalrecall.core import Core
 from totalrecall.memory.records import MAX_ID, Saved, Scope
 from totalrecall.operations import filters
 from totalrecall.operations.models import Request, takes
-from totalrecall.sdk.results import jsonable
+from totalrecall.times import to_iso
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.state import core
 
@@ -92,10 +95,13 @@ def returns(shape: Any, name: str) -> dict[Any, Any]:
 
 
 def respond(value: object) -> Response:
-    return jsonify(_plain(value))
+    return Response(json.dumps(value, default=_plain, separators=(",", ":")), mimetype="application/json")
 
 
-def _plain(value: object) -> Any:
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    return value.model_dump(mode="json", by_alias=True) if isinstance(value, BaseModel) else jsonable(value)
+def _plain(value: Any) -> Any:
+    """One level of what the encoder does not know. It does the rest faster than Python could."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", by_alias=True)
+    if isinstance(value, datetime):
+        return to_iso(value)
+    return {field.name: getattr(value, field.name) for field in fields(value)}
