@@ -6,7 +6,7 @@ import sys
 import apsw
 
 _M_ARENA_MAX = -8
-_SQLITE_BYTES = 14_000_000  # for the caches of all connections together
+_SQLITE_BYTES = 5_000_000  # for the caches of all connections together
 
 
 def limit_memory() -> None:
