@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import cli, cli_json
+from totalrecall.memory.records import Scope
 
 CAUSE = "Rounding each instalment by itself loses a cent on 3 x 33.33, so the last one takes the remainder."
 FILLER = "\n\n".join(
@@ -52,6 +53,32 @@ def test_everyday_words_that_a_command_printed_are_answered_with_prose(session, 
     for query in ("tests fail", "build error"):
         assert memory.hybrid_search(query)[0].type != "command"
     assert memory.hybrid_search("2 tests failed")[0].type == "command"
+
+
+def test_a_command_that_printed_the_query_leads_however_much_prose_has_its_words(session, memory):
+    for number in range(60):
+        memory.store_observation(
+            type="note",
+            title=f"Entry {number}",
+            content=f"Lorry {number} left the depot this morning, and found the gate shut behind it",
+        )
+    session.run("make deliver", "depot gate shut lorry left")
+    assert memory.hybrid_search("depot gate shut lorry left")[0].type == "command"
+
+
+def test_a_weak_match_is_read_if_its_session_has_a_strong_one(core, session, memory):
+    for number in range(60):
+        memory.store_observation(type="note", title=f"Entry {number}", content=f"Lorry {number} is late at the depot")
+    session.prompt("Why is the lorry late at the depot on Fridays?")
+    session.reply("The bridge closes for the market, so the lorry goes round by the ring road.")
+
+    def speakers(**options):
+        hits = core.search.find(
+            "lorry late depot fridays", Scope(kinds=("prompt", "message", "observation")), 10, **options
+        )
+        return {hit.memory.type for hit in hits}
+
+    assert speakers() - speakers(thorough=False) == {"assistant"}
 
 
 def test_a_decisions_alternatives_are_quoted_as_such(memory, tool):

@@ -90,7 +90,7 @@ def test_words_too_common_to_count_or_look_up_still_count_as_evidence(core, monk
 
     exact = coverages()
     monkeypatch.setattr(gathering, "LARGE", 0)
-    monkeypatch.setattr(gathering, "_MOST_COUNTED", 5)
+    monkeypatch.setattr(shortlist, "_COMMON", 5)
     monkeypatch.setattr(shortlist, "POSTINGS_BUDGET", 10)
     assert exact["Entry 10"] < exact["Entry 11"] == 1
     assert coverages() == pytest.approx(exact, abs=0.01)

@@ -47,7 +47,7 @@ def relevant_to(prompt: str, search: Search, scope: Scope, size: int) -> list[Hi
     text = prompt[:_READ]
     if not (specific := _subject_of(text)):
         return []
-    found = search.find(text, scope, 2 * _CONSIDERED, weighed=_CONSIDERED, with_tasks=True)
+    found = search.find(text, scope, 2 * _CONSIDERED, weighed=_CONSIDERED, with_tasks=True, thorough=False)
     hits = [hit for hit in found if is_prose(hit.memory)][:_CONSIDERED]
     if len(specific) == 1:  # too little to go by, except for knowledge that has this very word
         hits = [hit for hit in hits if hit.memory.kind == "knowledge" and specific <= _words_of(hit.memory)]

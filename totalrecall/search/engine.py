@@ -1,23 +1,23 @@
 """Hybrid search: keywords and meaning, fused."""
 
-import heapq
+from collections.abc import Iterable
 from dataclasses import replace
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import printable
 from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.cleaning import MAX_TYPE
-from totalrecall.memory.kinds import TOOL_TYPES, Kind
+from totalrecall.memory.kinds import Kind
 from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.search import ranking
-from totalrecall.search.gathering import Gatherer
+from totalrecall.search.gathering import LOOKED_AT, Gatherer
 from totalrecall.search.indexer import Indexer
 from totalrecall.search.matching import Matches
 from totalrecall.search.passage_matching import Terms
 from totalrecall.search.passage_ranking import PassageRanking, is_conversation
 from totalrecall.search.query import is_about_tools
-from totalrecall.search.ranking import Hit, Mode
+from totalrecall.search.ranking import Hit, Mode, best
 from totalrecall.search.retired import Retired
 from totalrecall.search.revisions import corrections, with_reversals
 from totalrecall.search.signals import Standpoint, boost, signals_of
@@ -25,14 +25,16 @@ from totalrecall.store import Store
 from totalrecall.times import Clock
 
 MAX_RESULTS = 1000
-CANDIDATES = 100
-READ_AGAIN = 60  # of them, passage by passage
+CANDIDATES = 100  # by keyword, and as many by meaning
+LEADING = 4  # times as many as are asked for are read, and never fewer than for ten
+_MAY_BE_QUOTED = 5  # the best by keyword are read too, as a command counts in full if it has the query as typed
 MIN_COSINE = 0.3  # below this, a memory that shares no word with the query is unrelated
 COSINE_FLOOR = 0.2  # what unrelated texts reach; in a small store, the worst candidate says nothing
 
 
-def _best(scores: dict[int, float], most: int) -> list[int]:
-    return heapq.nlargest(most, scores, key=lambda memory_id: (scores[memory_id], memory_id))
+def _discounted(scores: dict[int, float], tools: set[int]) -> dict[int, float]:
+    """Most memories are commands and edits, which would leave no room for prose."""
+    return scores | {memory_id: scores[memory_id] * ranking.TOOL_OUTPUT for memory_id in tools & scores.keys()}
 
 
 class Search:
@@ -60,8 +62,12 @@ class Search:
         min_cosine: float = MIN_COSINE,
         weighed: int = 0,
         with_tasks: bool = False,
+        thorough: bool = True,
     ) -> list[Hit]:
-        """The evidence of the first `weighed` results also counts the words that were too common to rank by."""
+        """The evidence of the first `weighed` results also counts the words that were too common to rank by.
+
+        A search that is not `thorough` reads only the leading candidates, which takes half the time.
+        """
         check_text("query", text, MAX_QUERY)
         check_text("type", scope.type or "", MAX_TYPE)
         if not isinstance(min_cosine, int | float):
@@ -72,20 +78,23 @@ class Search:
         gathered = self._gatherer.gather(text, scope, mode, depth, now)
         matches, cosines, floor = gathered.matches, gathered.cosines, COSINE_FLOOR
         wants_tools = is_about_tools(text)
-        candidates = set(self._by_keyword(matches, depth, wants_tools))
+        by_keyword = {memory_id: matches.scores[memory_id] for memory_id in best(matches.scores, LOOKED_AT * depth)}
+        tools = set() if wants_tools else gathered.tools
+        candidates = set(best(_discounted(by_keyword, tools), depth))
         if vector := gathered.vector:
-            nearest = _best(cosines, depth)
+            nearest = best(cosines, depth)
             floor = cosines[nearest[-1]] if len(nearest) == depth else min(floor, min_cosine)
             candidates.update(memory_id for memory_id in nearest if cosines[memory_id] >= min_cosine)
             cosines |= self._store.vectors.cosines(vector, candidates - cosines.keys())
-        candidates.update(self._store.conflicts.newer_than(candidates, scope))
-        memories = self._freshness.checked(self._store.memories.get_many(candidates))
-        relevance = matched = _fuse(memories, matches, cosines, floor)
+        leading = best(_discounted(_fuse(candidates, matches, cosines, floor), tools), LEADING * max(limit, 10))
+        leading += best(by_keyword, _MAY_BE_QUOTED)
+        memories = self._read(leading, candidates - gathered.tools if thorough else set(), scope)
+        relevance = matched = _fuse([memory.id for memory in memories], matches, cosines, floor)
         worth = ranking.worths(memories, text, wants_tools)
         passages = PassageRanking(self._store, matches, gathered.vector, cosines)
         if mode != "vector":
             talk = [memory for memory in memories if is_conversation(memory) and worth[memory.id] == 1]
-            relevance = matched | _read_again(talk, matched, matches, passages, max(READ_AGAIN, limit))
+            relevance = matched | passages.reorder(talk, ranking.in_conversation(talk, matched, matches.sessions))
 
         standpoint = Standpoint(now, scope.project_id, self._branch(scope))
         best_keyword = max(matches.scores.values(), default=1)
@@ -113,14 +122,14 @@ class Search:
         _weigh_unread_words(hits[:weighed], matches)
         return hits
 
-    def _by_keyword(self, matches: Matches, depth: int, wants_tools: bool) -> list[int]:
-        """Most memories are commands and edits, which would leave no room for prose."""
-        if wants_tools or len(matches.scores) <= depth:
-            return _best(matches.scores, depth)
-        scores = {memory_id: matches.scores[memory_id] for memory_id in _best(matches.scores, 3 * depth)}
-        for memory_id in self._store.memories.of_types(scores, TOOL_TYPES):
-            scores[memory_id] *= ranking.TOOL_OUTPUT
-        return _best(scores, depth)
+    def _read(self, leading: list[int], others: set[int], scope: Scope) -> list[Memory]:
+        """One of the `others` can still rise from any place, if its session turns out to be the one asked about."""
+        table = self._store.memories
+        found = table.get_many(leading + self._store.conflicts.newer_than(leading, scope))
+        sessions = {memory.session_id or 0 for memory in found if is_conversation(memory)}
+        if sessions and (rest := others.difference(memory.id for memory in found)):
+            found += table.get_many(table.of_sessions(rest, sessions))
+        return self._freshness.checked(found)
 
     def _branch(self, scope: Scope) -> str | None:
         """The one that the project was last worked on."""
@@ -138,25 +147,14 @@ def _weigh_unread_words(hits: list[Hit], matches: Matches) -> None:
         hit.signals["coverage"] = hit.signals["evidence"] / (matches.possible_evidence + possible)
 
 
-def _read_again(
-    talk: list[Memory], own: dict[int, float], matches: Matches, passages: PassageRanking, most: int
-) -> dict[int, float]:
-    """The relevance of what sessions said and did. Those that are not read again stay below those that are."""
-    helped = ranking.in_conversation(talk, own, matches.sessions)
-    talk = sorted(talk, key=lambda memory: -helped[memory.id])
-    relevance = passages.reorder(talk[:most], helped)
-    least = min(relevance.values(), default=0)
-    return relevance | {m.id: least * helped[m.id] / (helped[talk[most - 1].id] or 1) for m in talk[most:]}
-
-
-def _fuse(memories: list[Memory], matches: Matches, cosines: dict[int, float], floor: float) -> dict[int, float]:
+def _fuse(ids: Iterable[int], matches: Matches, cosines: dict[int, float], floor: float) -> dict[int, float]:
     best_keyword = max(matches.scores.values(), default=1)
     span = max(max(cosines.values(), default=0) - floor, 0.1)
     share = ranking.KEYWORD_SHARE if matches.scores else 0
     fused = {}
-    for memory in memories:
-        keyword = matches.scores.get(memory.id, 0) / best_keyword
+    for memory_id in ids:
+        keyword = matches.scores.get(memory_id, 0) / best_keyword
         # A memory that is not embedded yet is judged by its words alone.
-        semantic = max(cosines[memory.id] - floor, 0) / span if memory.id in cosines else keyword
-        fused[memory.id] = share * keyword + (1 - share) * semantic
+        semantic = max(cosines[memory_id] - floor, 0) / span if memory_id in cosines else keyword
+        fused[memory_id] = share * keyword + (1 - share) * semantic
     return fused

@@ -67,7 +67,7 @@ class InMemoryIndex:
         if not self._add_memories(most):
             return False
         passages = store.vectors.signs(self._last_passage, most) if self.model else []
-        if not self._add_memories(most):  # a passage's memory may have come just now
+        if passages and not self._add_memories(most):  # a passage's memory may have come just now
             return False
         self._add_passages(passages)
         self._last_passage = passages[-1][0] if passages else self._last_passage

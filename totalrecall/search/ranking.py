@@ -41,6 +41,10 @@ class Hit:
         return self.passages[0].passage if self.passages else passages_of(self.memory)[0]
 
 
+def best(scores: dict[int, float], most: int) -> list[int]:
+    return [memory_id for _, memory_id in sorted(zip(scores.values(), scores, strict=True), reverse=True)[:most]]
+
+
 def in_order(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.created_at, -hit.memory.id))
 

@@ -1,7 +1,7 @@
 """Keyword matching in a large store: rank by which terms a memory holds, then score only the best exactly."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy
 
@@ -14,21 +14,32 @@ from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
 
 _MOST_SCANNED = 120_000  # postings of all projects, where few of them are in scope
-_SHORTLISTED = 3  # times as many as are wanted
+_COMMON = 2000  # memories that hold a term
+_SHORTLISTED = 2  # times as many as are wanted
 _LENGTH_NORM = 0.4  # BM25's share of length in the score of a word that occurs once
 
 
 class Shortlist:
-    def __init__(self, store: Store, index: InMemoryIndex, allowed: Array, frequencies: dict[Phrase, int]) -> None:
-        """Reads the rarest terms, until the commoner ones would cost much and add little."""
+    def __init__(
+        self, store: Store, index: InMemoryIndex, allowed: Array, terms: Collection[Phrase], common: dict[Phrase, int]
+    ) -> None:
+        """Reads the rarest terms, until the commoner ones would cost much and add little.
+
+        `common` has the frequencies of the common terms that searches have met, and gains this one's.
+        """
         self._store = store
         self._index = index
+        first = {term: self._holding(term, _COMMON) for term in terms if term not in common}
+        rare = {term: ids for term, ids in first.items() if len(ids) < _COMMON}
+        # The frequency of the others is judged by how soon they have occurred so often.
+        common |= {term: round(_COMMON / index.share_up_to(first[term][-1])) for term in first.keys() - rare.keys()}
+        self.frequencies = {term: len(rare[term]) if term in rare else common[term] for term in terms}
         self._held: dict[Phrase, tuple[int, Array]] = {}  # in the whole store, and the places of those in scope
         in_scope, taken, scanned = numpy.count_nonzero(allowed) / max(index.size, 1), 0, 0
-        for term, frequency in sorted(frequencies.items(), key=lambda item: item[1]):
+        for term, frequency in sorted(self.frequencies.items(), key=lambda item: item[1]):
             if taken and (taken + frequency * in_scope / 2 > POSTINGS_BUDGET or scanned + frequency > _MOST_SCANNED):
                 break
-            ids = numpy.fromstring(store.keywords.all_holding(term) if frequency else "", "i8", sep=",")
+            ids = rare[term] if term in rare else self._holding(term)
             places = index.places_of(ids)
             self._held[term] = (len(ids), places := places[allowed[places]])
             taken, scanned = taken + len(places), scanned + len(ids)
@@ -66,6 +77,14 @@ class Shortlist:
             exact = list((strengths | self._exact[term]).items())
             found[term] = Holders(len(places), exact, int(numpy.count_nonzero(hits)), by_session)
         return found
+
+    def tools(self) -> set[int]:
+        """Among those that `holders` gave."""
+        places = numpy.flatnonzero(self._chosen)
+        return set(self._index["id"][places[self._index.among("type", TOOL_TYPES, places)]].tolist())
+
+    def _holding(self, term: Phrase, most: int | None = None) -> Array:
+        return numpy.fromstring(self._store.keywords.all_holding(term, most), "i8", sep=",")
 
     def _estimates(self, places: Array) -> Array:
         """The strength of a word that these memories hold once."""

@@ -100,12 +100,6 @@ class Keywords:
         sql = "SELECT count(*) FROM (SELECT 1 FROM memory_words(?) LIMIT ?)"
         return int(self._db.value(sql, phrase.expression, most))
 
-    def earliest(self, phrase: Phrase, most: int) -> tuple[int, int]:
-        """How many hold it, counting no further than `most`, and the id of the last of those."""
-        sql = "SELECT count(*), coalesce(max(rowid), 0) FROM (SELECT rowid FROM memory_words(?) ORDER BY rowid LIMIT ?)"
-        count, last_id = self._db.rows(sql, phrase.expression, most)[0]
-        return count, last_id
-
     def postings(self, phrase: Phrase, frequency: int, total: int, scope: Scope, most: int) -> list[Posting]:
         """The newest memories in scope that hold a phrase which `frequency` of all `total` memories hold."""
         where, values = within(scope)
@@ -115,9 +109,10 @@ class Keywords:
             *(_built_in_weight(frequency, total), phrase.expression, *values, most),
         )
 
-    def all_holding(self, phrase: Phrase) -> str:
+    def all_holding(self, phrase: Phrase, most: int | None = None) -> str:
         """Ids in order, with commas between. As one value they cost a twentieth of what postings do."""
-        return str(self._db.value("SELECT group_concat(rowid) FROM memory_words(?)", phrase.expression) or "")
+        rows = "memory_words(?)" if most is None else f"(SELECT rowid FROM memory_words(?) LIMIT {most:d})"
+        return str(self._db.value(f"SELECT group_concat(rowid) FROM {rows}", phrase.expression) or "")
 
     def strengths(self, phrase: Phrase, frequency: int, total: int, ids: list[int]) -> list[tuple[int, float]]:
         """`ids` are in order. With the +, FTS5 reads the list once, where it would start afresh for each."""

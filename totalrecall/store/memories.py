@@ -248,6 +248,10 @@ class Memories:
         sql = f"SELECT id FROM memories INDEXED BY memories_for_search WHERE id IN {LISTED} AND type IN {LISTED}"
         return self._db.column(sql, listed(ids), listed(types))
 
+    def of_sessions(self, ids: Iterable[int], sessions: Iterable[int]) -> list[int]:
+        sql = f"SELECT id FROM memories INDEXED BY memories_for_search WHERE id IN {LISTED} AND session_id IN {LISTED}"
+        return self._db.column(sql, listed(ids), listed(sessions))
+
     def last_id_given(self) -> int:
         return int(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'memories'") or 0)
 

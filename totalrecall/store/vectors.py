@@ -4,6 +4,7 @@ The index holds one sign bit per dimension. It picks candidates, which are then 
 """
 
 import hashlib
+import json
 from collections.abc import Iterable
 
 from totalrecall.memory.records import Scope
@@ -132,11 +133,13 @@ class Vectors:
         return bytes(self._db.value("SELECT vector FROM embeddings WHERE memory_id = ? ORDER BY id", memory_id) or b"")
 
     def cosines(self, vector: bytes, ids: Iterable[int]) -> dict[int, float]:
+        # As one value, since each row would wait for Python's lock while another thread ranks.
         sql = (
-            "SELECT memory_id, 1 - min(vec_distance_cosine(vector, ?)) FROM embeddings"
-            f" WHERE memory_id IN {LISTED} GROUP BY memory_id"
+            "SELECT json_group_array(json_array(memory_id, cosine)) FROM ("
+            "SELECT memory_id, 1 - min(vec_distance_cosine(vector, ?)) AS cosine FROM embeddings"
+            f" WHERE memory_id IN {LISTED} GROUP BY memory_id)"
         )
-        return dict(self._db.rows(sql, vector, listed(ids)))
+        return dict(json.loads(self._db.value(sql, vector, listed(ids))))
 
     def passage_cosines(self, vector: bytes, ids: Iterable[int]) -> dict[tuple[int, int], float]:
         """By memory and place."""
