@@ -15,7 +15,7 @@ from totalrecall.search.passages import texts_to_embed
 from totalrecall.settings import Config
 from totalrecall.store import Store
 
-_BATCH = 64  # memories, or texts
+_MOST_MEMORIES, _MOST_TEXTS = 256, 128  # in a batch; the threads idle between two
 _THREADS = min(os.cpu_count() or 1, 4)
 _WORTH_TELLING = 500  # memories that wait
 
@@ -72,7 +72,7 @@ class Indexer:
         while tried < limit and self.start():
             with self._embedding:
                 started = time.monotonic()
-                if not (batch := self._next_batch(min(_BATCH, limit - tried))):
+                if not (batch := self._next_batch(min(_MOST_MEMORIES, limit - tried))):
                     break
                 tried += len(batch)
                 embedded += self._embed_batch(batch)
@@ -97,7 +97,7 @@ class Indexer:
         batch, texts = [], 0
         for memory in self._store.memories.get_many(self._store.vectors.waiting(most)):
             batch.append((memory, texts_to_embed(memory)))
-            if (texts := texts + len(batch[-1][1])) >= _BATCH:
+            if (texts := texts + len(batch[-1][1])) >= _MOST_TEXTS:
                 break
         return batch
 
