@@ -74,6 +74,17 @@ class Search:
             raise InvalidInput("threshold", "must be a number from 0 to 1.")
         check_number("limit", limit, 1, MAX_RESULTS)
         text = printable(text.replace("\0", " ")).strip()
+        with self._store.db.connection():  # one for all its statements, whose pages it has at hand
+            hits, matches = self._ranked(text, scope, limit, mode, min_cosine, thorough)
+            for hit in hits if with_tasks else []:
+                if is_conversation(hit.memory) and hit.memory.kind != "summary":
+                    hit.task = self._store.tasks.at(hit.memory.session_id or 0, hit.memory.created_at)
+        _weigh_unread_words(hits[:weighed], matches)
+        return hits
+
+    def _ranked(
+        self, text: str, scope: Scope, limit: int, mode: Mode, min_cosine: float, thorough: bool
+    ) -> tuple[list[Hit], Matches]:
         now, depth = self._clock(), max(CANDIDATES, limit)
         gathered = self._gatherer.gather(text, scope, mode, depth, now)
         matches, cosines, floor = gathered.matches, gathered.cosines, COSINE_FLOOR
@@ -116,11 +127,7 @@ class Search:
         hits = ranking.lift(hits, corrections(self._store, hits, matched, bool(cosines)))
         hits = with_reversals(self._store, hits, scope, limit)[:limit]
         passages.quote(hits)
-        for hit in hits if with_tasks else []:
-            if is_conversation(hit.memory) and hit.memory.kind != "summary":
-                hit.task = self._store.tasks.at(hit.memory.session_id or 0, hit.memory.created_at)
-        _weigh_unread_words(hits[:weighed], matches)
-        return hits
+        return hits, matches
 
     def _read(self, leading: list[int], others: set[int], scope: Scope) -> list[Memory]:
         """One of the `others` can still rise from any place, if its session turns out to be the one asked about."""

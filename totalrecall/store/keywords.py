@@ -115,9 +115,9 @@ class Keywords:
         return str(self._db.value(f"SELECT group_concat(rowid) FROM {rows}", phrase.expression) or "")
 
     def strengths(self, phrase: Phrase, frequency: int, total: int, ids: list[int]) -> list[tuple[int, float]]:
-        """`ids` are in order. With the +, FTS5 reads the list once, where it would start afresh for each."""
-        sql = f"SELECT rowid, {_STRENGTH} FROM memory_words(?) WHERE rowid BETWEEN ? AND ? AND +rowid IN {LISTED}"
-        return self._db.rows(sql, _built_in_weight(frequency, total), phrase.expression, ids[0], ids[-1], listed(ids))
+        """With the +, FTS5 reads the list once, where it would start afresh for each."""
+        sql = f"SELECT rowid, {_STRENGTH} FROM memory_words(?) WHERE +rowid IN {LISTED}"
+        return self._db.rows(sql, _built_in_weight(frequency, total), phrase.expression, listed(ids))
 
     def dated(self, scope: Scope, since: int, until: int, most: int) -> list[Posting]:
         where, values = by_time(scope)
