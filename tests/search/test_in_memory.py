@@ -94,3 +94,16 @@ def test_words_too_common_to_count_or_look_up_still_count_as_evidence(core, monk
     monkeypatch.setattr(shortlist, "POSTINGS_BUDGET", 10)
     assert exact["Entry 10"] < exact["Entry 11"] == 1
     assert coverages() == pytest.approx(exact, abs=0.01)
+
+
+@pytest.mark.parametrize("large", [0, 10**9])
+def test_a_days_commands_leave_room_for_what_was_said(core, session, clock, monkeypatch, large):
+    monkeypatch.setattr(gathering, "LARGE", large)
+    session.prompt("Move the depot to Leeds")
+    session.reply("The depot is in Leeds now.")
+    for number in range(120):
+        session.run(f"cat routes/{number}.txt", "north")
+    clock.advance(hours=24)
+    core.search.keep_warm()
+    hits = core.search.find("yesterday", Scope(), 3, "keyword", thorough=False)
+    assert {hit.memory.type for hit in hits} == {"prompt", "assistant", "summary"}

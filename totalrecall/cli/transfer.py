@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.operations.exchanging import Export
 
+_FEW_ERRORS = 3
+
 
 def read_history(core: Core, files: list[Path], project: str = "", exclude: tuple[str, ...] = ()) -> HistoryReport:
     from totalrecall.capture.transcripts import source_at
@@ -110,8 +112,11 @@ def import_file(file: Path, dry_run: bool, as_json: bool) -> None:
         print_json(report)
     else:
         say(report.describe())
-        for problem in report.error_details:
+        is_another_form = report.errors == report.total > _FEW_ERRORS  # naming each line would help nobody
+        for problem in report.error_details[: _FEW_ERRORS if is_another_form else None]:
             warn(f"{problem.place}: {problem.error}")
+        if is_another_form:
+            warn("No line of it is a record. Only JSONL can be imported: export with --format jsonl.")
     raise click.exceptions.Exit(int(bool(report.errors)))
 
 

@@ -13,7 +13,7 @@ from totalrecall.operations.filters import Filters
 from totalrecall.operations.sessions import find_session
 from totalrecall.recall import answers
 from totalrecall.recall.about_file import concerning, latest_about
-from totalrecall.search.engine import MIN_COSINE
+from totalrecall.search.engine import MAX_RESULTS, MIN_COSINE
 from totalrecall.search.ranking import Hit, Mode
 
 _TYPES_NAMED = 25
@@ -34,7 +34,7 @@ class Search(Query):
 
     file: Annotated[
         str | None,
-        About("Only what concerns this file or folder; with no query, the latest.", longest=4096, blank_is_unset=True),
+        About("Only what concerns this file or folder; for query '', the latest.", longest=4096, blank_is_unset=True),
     ] = None
     session: Annotated[str | None, About(f"Only this session. {SESSION_HELP}", blank_is_unset=True)] = None
 
@@ -46,6 +46,7 @@ class Search(Query):
         if self.file is not None:
             path = _from_root(core, self.file, scope)
             if not self.query.strip():
+                check_number("limit", self.limit, 1, MAX_RESULTS)
                 return latest_about(core.store, core.freshness, path, scope, self.limit, core.clock())
             scope = replace(scope, among=concerning(core.store, path, scope))
         return core.search.find(self.query, scope, self.limit, self.mode, self.threshold, with_tasks=True)

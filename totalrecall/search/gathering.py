@@ -92,7 +92,7 @@ class Gatherer:
         if mode == "vector":
             return Gathered(Matches(), set(), embedding.result(), cosines.result())
         matches = match(store, text, query, shortlist.holders(near_ids), scope, now, shortlist.frequencies)
-        return Gathered(matches, shortlist.tools(), embedding.result(), cosines.result())
+        return Gathered(matches, shortlist.tools_among(matches.scores), embedding.result(), cosines.result())
 
     def _vector_for(self, text: str, mode: Mode) -> bytes | None:
         return self._indexer.query_vector(text) if text and mode != "keyword" else None

@@ -78,9 +78,8 @@ class Shortlist:
             found[term] = Holders(len(places), exact, int(numpy.count_nonzero(hits)), by_session)
         return found
 
-    def tools(self) -> set[int]:
-        """Among those that `holders` gave."""
-        places = numpy.flatnonzero(self._chosen)
+    def tools_among(self, ids: Iterable[int]) -> set[int]:
+        places = self._index.places_of(numpy.fromiter(ids, "i8"))
         return set(self._index["id"][places[self._index.among("type", TOOL_TYPES, places)]].tolist())
 
     def _holding(self, term: Phrase, most: int | None = None) -> Array:

@@ -177,8 +177,9 @@ def test_an_export_that_is_cut_short_or_of_another_form_says_so(memory, tmp_path
     (tmp_path / "none.jsonl").touch()
     (tmp_path / "odd.jsonl").write_text('{"_meta": {"format": "1"}}')
     causes = {"cut.jsonl": "cut short", "all.json": "--format jsonl", "wide.jsonl": "UTF-16", "none.jsonl": "is empty"}
-    cli("export", "-o", tmp_path / "all.md")
-    for name, cause in (causes | {"odd.jsonl": "whole number", "all.md": "is not JSONL"}).items():
+    (tmp_path / "all.md").write_text("- The parcels leave at noon.\n" * 50)
+    assert cli("import", tmp_path / "all.md", status=1).count("not valid JSON") == 3
+    for name, cause in (causes | {"odd.jsonl": "whole number", "all.md": "Only JSONL"}).items():
         assert cause in cli("import", tmp_path / name, status=1)
 
 

@@ -170,11 +170,7 @@ class Importer:
         if re.match(rb'\{\s*("meta"|\n)', opening):
             raise InvalidInput("file", "is a JSON export, which is only for reading. Export with --format jsonl.")
         file.seek(0)
-        records = numbered_records(file)
-        number, first = next(records, (1, "is no record"))
-        if isinstance(first, str) and all(isinstance(record, str) for _, record in records):
-            raise InvalidInput("file", f"is not JSONL: line {number} {first}. Export with --format jsonl.")
-        meta = mapping(mapping(first).get("_meta"))
+        meta = mapping(mapping(next(numbered_records(file), (0, ""))[1]).get("_meta"))
         version = meta.get("format", 0)
         if not isinstance(version, int):
             raise InvalidInput("file", f"line 1 gives the format as {version!r}, not as a whole number. Correct it.")
