@@ -1,5 +1,6 @@
 """The command line's root. Command modules import the product late, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -103,4 +104,5 @@ def run(command: click.Command, name: str) -> None:
 
 
 def main() -> None:
+    gc.freeze()  # or the exit would look through every module for garbage, a tenth of a short command's time
     run(cli, "totalrecall")
