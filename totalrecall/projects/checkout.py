@@ -46,7 +46,7 @@ class Checkout:
             return cls(real_path(root), real_path(git_dir), well_formed(head))
         start = Path(real_path(folder))
         around = takewhile(lambda parent: str(parent) != home, [start, *start.parents])
-        marked = (p for p in around if any(os.path.exists(p / marker) for marker in _PROJECT_MARKERS))
+        marked = (p for p in around if any(os.path.exists(os.path.join(p, marker)) for marker in _PROJECT_MARKERS))
         return cls(str(next(marked, start)))
 
     @property

@@ -189,10 +189,12 @@ class ProjectDirectory:
     def plain_folder_above(self, folder: str) -> tuple[Project, str] | None:
         """The outermost project that takes this folder in, and that project's folder."""
         found = None
-        for parent in map(str, PurePath(folder).parents if is_plain(folder) else ()):
+        owners = {parent: self._owner("path", parent) for parent in map(str, PurePath(folder).parents)}
+        # Mostly there is none, and the disk need not be asked.
+        for parent, owner in owners.items() if any(owners.values()) and is_plain(folder) else ():
             if not is_plain(parent):
                 break
-            if (owner := self._owner("path", parent)) and takes_in_subfolders(parent):
+            if owner and takes_in_subfolders(parent):
                 found = owner, parent
         return found
 
