@@ -20,13 +20,18 @@ REPEAT = -1
 def jsonable(value: Any) -> Any:
     if value is None or isinstance(value, (str, int, float)):  # most values; the checks below cost more
         return value
-    if is_dataclass(value):
-        return {field.name: jsonable(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, dict):
         return {key: jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
-    return to_iso(value) if isinstance(value, datetime) else value
+    return jsonable(unfolded(value)) if is_dataclass(value) or isinstance(value, datetime) else value
+
+
+def unfolded(value: Any) -> Any:
+    """A time or a dataclass as JSON has it, one level deep."""
+    if isinstance(value, datetime):
+        return to_iso(value)
+    return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,6 @@
 """What the route modules share."""
 
 import json
-from dataclasses import fields
-from datetime import datetime
 from typing import Annotated, Any, Self
 
 from flask import Response
@@ -14,7 +12,7 @@ from totalrecall.core import Core
 from totalrecall.memory.records import MAX_ID, Saved, Scope
 from totalrecall.operations import filters
 from totalrecall.operations.models import Request, takes
-from totalrecall.times import to_iso
+from totalrecall.sdk.results import unfolded
 from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.state import core
 
@@ -100,8 +98,4 @@ def respond(value: object) -> Response:
 
 def _plain(value: Any) -> Any:
     """One level of what the encoder does not know. It does the rest faster than Python could."""
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json", by_alias=True)
-    if isinstance(value, datetime):
-        return to_iso(value)
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+    return value.model_dump(mode="json", by_alias=True) if isinstance(value, BaseModel) else unfolded(value)
