@@ -11,7 +11,7 @@ from totalrecall.memory.kinds import Kind
 from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.search import ranking
-from totalrecall.search.gathering import LOOKED_AT, Gatherer
+from totalrecall.search.gathering import Gatherer
 from totalrecall.search.indexer import Indexer
 from totalrecall.search.matching import Matches
 from totalrecall.search.passage_matching import Terms
@@ -89,16 +89,15 @@ class Search:
         gathered = self._gatherer.gather(text, scope, mode, depth, now)
         matches, cosines, floor = gathered.matches, gathered.cosines, COSINE_FLOOR
         wants_tools = is_about_tools(text)
-        by_keyword = {memory_id: matches.scores[memory_id] for memory_id in best(matches.scores, LOOKED_AT * depth)}
         tools = set() if wants_tools else gathered.tools
-        candidates = set(best(_discounted(by_keyword, tools), depth))
+        candidates = set(best(_discounted(gathered.by_keyword, tools), depth))
         if vector := gathered.vector:
             nearest = best(cosines, depth)
             floor = cosines[nearest[-1]] if len(nearest) == depth else min(floor, min_cosine)
             candidates.update(memory_id for memory_id in nearest if cosines[memory_id] >= min_cosine)
             cosines |= self._store.vectors.cosines(vector, candidates - cosines.keys())
         leading = best(_discounted(_fuse(candidates, matches, cosines, floor), tools), LEADING * max(limit, 10))
-        leading += best(by_keyword, _MAY_BE_QUOTED)
+        leading += best(gathered.by_keyword, _MAY_BE_QUOTED)
         memories = self._read(leading, candidates - gathered.tools if thorough else set(), scope)
         relevance = matched = _fuse([memory.id for memory in memories], matches, cosines, floor)
         worth = ranking.worths(memories, text, wants_tools)

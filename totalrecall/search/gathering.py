@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from totalrecall.search.in_memory import InMemoryIndex
 
 LARGE = 2000  # memories
-LOOKED_AT = 3  # times as many matches as are wanted
+_LOOKED_AT = 3  # times as many matches as are wanted
 _STEP = 5000  # read into the copy at a time, while searches wait
 _MOST_REMEMBERED = 5000
 
@@ -26,9 +26,14 @@ _MOST_REMEMBERED = 5000
 @dataclass(frozen=True)
 class Gathered:
     matches: Matches
+    by_keyword: dict[int, float]  # the scores of the best matches
     tools: set[int]  # those of the best matches that are commands, edits and the like
     vector: bytes | None
     cosines: dict[int, float]
+
+
+def _best_of(matches: Matches, depth: int) -> dict[int, float]:
+    return {memory_id: matches.scores[memory_id] for memory_id in best(matches.scores, _LOOKED_AT * depth)}
 
 
 class Gatherer:
@@ -64,9 +69,11 @@ class Gatherer:
         matches = (
             match(store, text, query, read_holders(store, query, scope), scope, now) if mode != "vector" else Matches()
         )
-        tools = set(store.memories.of_types(best(matches.scores, LOOKED_AT * depth), TOOL_TYPES))
+        by_keyword = _best_of(matches, depth)
+        tools = set(store.memories.of_types(by_keyword, TOOL_TYPES))
         vector = embedding.result() if embedding else self._vector_for(text, mode)
-        return Gathered(matches, tools, vector, store.vectors.nearest(vector, scope, 2 * depth) if vector else {})
+        cosines = store.vectors.nearest(vector, scope, 2 * depth) if vector else {}
+        return Gathered(matches, by_keyword, tools, vector, cosines)
 
     def _from_copy(
         self, text: str, query: Query, embedding: Future[bytes | None], scope: Scope, mode: Mode, depth: int, now: int
@@ -90,9 +97,10 @@ class Gatherer:
         finally:
             near_ids = near.result()  # it reads the copy, so it must end inside the lock
         if mode == "vector":
-            return Gathered(Matches(), set(), embedding.result(), cosines.result())
+            return Gathered(Matches(), {}, set(), embedding.result(), cosines.result())
         matches = match(store, text, query, shortlist.holders(near_ids), scope, now, shortlist.frequencies)
-        return Gathered(matches, shortlist.tools_among(matches.scores), embedding.result(), cosines.result())
+        by_keyword, tools = _best_of(matches, depth), shortlist.tools_among(matches.scores)
+        return Gathered(matches, by_keyword, tools, embedding.result(), cosines.result())
 
     def _vector_for(self, text: str, mode: Mode) -> bytes | None:
         return self._indexer.query_vector(text) if text and mode != "keyword" else None
