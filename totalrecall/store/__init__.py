@@ -1,4 +1,4 @@
-"""The SQLite database. All SQL lives in this package."""
+"""The SQLite database. All SQL for it lives in this package."""
 
 import os
 import time
