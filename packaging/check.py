@@ -51,7 +51,7 @@ def main() -> int:
     ruff = program(ENVIRONMENT, "ruff")
     with ThreadPoolExecutor(1) as aside:
         # This also installs the editor clients that the end-to-end tests drive.
-        options = ("--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error")
+        options = ("--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error")
         checks = {"npm install": aside.submit(run_npm, "install", *options)}
         if not install_python_tools():
             return 1
