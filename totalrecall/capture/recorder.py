@@ -1,12 +1,13 @@
 """From an event to the record of it. Hooks and transcripts share this one path."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 
 from totalrecall.capture.drafts import Sketch, draft_of, further_drafts
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, sameness
 from totalrecall.capture.redacted_otherwise import is_known_otherwise
 from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
+from totalrecall.copying import replace
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
 from totalrecall.memory.digests import follow_own_edits

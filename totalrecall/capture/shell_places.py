@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from totalrecall.copying import replace
 from totalrecall.language.commands import Command
 from totalrecall.language.shell import Step, read_steps
 

@@ -68,6 +68,7 @@ def open_transcript(path: Path) -> Opened:
         head.append(record)
         if make := _reader_for(record):
             reader = make(plain_path(path), stamp.modified)
+            source.unstored_lines = reader.unstored_lines
             return Opened(source, stamp, reader, reader.read(chain(head, records)))
     return Opened(source, stamp, None)
 

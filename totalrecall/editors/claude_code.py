@@ -5,16 +5,17 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
+from totalrecall.copying import replace
 from totalrecall.editors import events
 from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, Planned, Prompted, TodosChanged, ToolUse
 from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
+from totalrecall.editors.kit.jsonl import lines_of_type
 from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.queue import PromptQueue
 from totalrecall.editors.kit.tools import Call
@@ -140,6 +141,8 @@ def said(content: object) -> str:
 
 
 class _Transcript(TranscriptReader):
+    unstored_lines = lines_of_type("progress", "file-history-snapshot")
+
     def __init__(self, editor: str, path: Path, at: int) -> None:
         super().__init__(editor, path, at)
         self._calls: dict[str, Json] = {}

@@ -79,6 +79,7 @@ class Command:
         return tuple([step for step in found if step.program not in _SETS_THE_SCENE] or found or [cls("", ())])
 
     @classmethod
+    @lru_cache(maxsize=512)
     def parse(cls, line: str) -> "Command":
         return max(cls.steps(line), key=lambda step: (step.is_check, not step.only_looks))
 

@@ -2,6 +2,7 @@
 
 import re
 
+from totalrecall.language.screens import Screened
 from totalrecall.language.text import one_line
 
 _LINE = 240
@@ -9,7 +10,7 @@ _SHORT_OUTPUT = 3  # lines, of which any is taken to be the complaint
 
 # From the line that best explains a failure to the line that only announces one.
 ERROR_LINES = [
-    re.compile(pattern)
+    Screened(pattern)
     for pattern in (
         r"^(?:E\s+|Uncaught |Caused by: )?[\w.$]{0,80}(?:Error|Exception)(?: \[\w+\])?: \S|^E\s+assert ",
         r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: \S|\bpanicked at\b|^E {2,}\S",
@@ -18,9 +19,9 @@ ERROR_LINES = [
         r"(?i)^\S{1,200}:\d+(?::\d+)?: |\berror\b|\bfail(?:ed|ure|s)?\b|\bexpected\b|✗|✕|×|^● ",
     )
 ]
-_DIAGNOSTIC = re.compile(r"^\S{1,200}\.\w{1,5}:\d+:\d+:? (?!warning|note)\S")  # of a compiler or a linter
-_TESTS_COMPLAINT = re.compile(r"(?i)^\S{1,200}:\d+: .*\b(?:want|expected|got|should|fail\w*|error)\b")
-_OBJECTION = re.compile(r"(?i)\b(?:unknown|invalid|missing|must|required|not allowed|not recognized|conflict)\b")
+_DIAGNOSTIC = Screened(r"^\S{1,200}\.\w{1,5}:\d+:\d+:? (?!warning|note)\S")  # of a compiler or a linter
+_TESTS_COMPLAINT = Screened(r"(?i)^\S{1,200}:\d+: .*\b(?:want|expected|got|should|fail\w*|error)\b")
+_OBJECTION = Screened(r"(?i)\b(?:unknown|invalid|missing|must|required|not allowed|not recognized|conflict)\b")
 _BEST_FIRST = [ERROR_LINES[0], _DIAGNOSTIC, *ERROR_LINES[1:3], _TESTS_COMPLAINT, ERROR_LINES[3], _OBJECTION]
 
 # What a task runner, a container or a log puts before each line.
@@ -30,7 +31,7 @@ _PREFIX = re.compile(
     r"|[\w.-]+[-_]\d+ +\|(?: |$)|#\d+ \d+\.\d+ )+"
 )
 _SHELLS_NAME = re.compile(r"^(?:(?:/\w+)*/)?(?:(?:ba|z|da)?sh|\(eval\)):(?: ?(?:line )?\d+:)? ")
-_NO_SUCH_COMMAND = re.compile(
+_NO_SUCH_COMMAND = Screened(
     r"command not found: (\S+)$|(?:^|: )([^\s:]+): command not found$|sh: (?:\d+: )?([^\s:]+): not found$"
     r"|'([^\s']+)' is not recognized as"
 )
@@ -40,7 +41,7 @@ _FAILED_TEST = re.compile(
     r"|test (\S+) \.\.\. FAILED"
 )
 # Progress, logs and quoted code; then a wrapper's announcement and a hook's refusal.
-_NAMES_NO_ERROR = re.compile(
+_NAMES_NO_ERROR = Screened(
     r"^(?:=== [A-Z]+ |[$>#?] |\d+ \||\* \w+: \d+$|at |\.\.\.$|\[\.\.\. )|\b(?:INFO|DEBUG)\b|:\d+: : # |\) \{$"
     r"|(?i:task failed|script (?:\S+ )?(?:exited|failed)|exited (?:with|\(\d)|\brun failed|command failed|ELIFECYCLE"
     r"|recipe .* failed|failed to run task|^make\S*: \*\*\* \[|^failed: +\S+#|^FAIL\s+\S+\s+(?:[\d.]+s|\[.*\])$"
@@ -50,7 +51,7 @@ _SAYS_LITTLE = re.compile(
     r"(?i)(?:\W|\d|\b(?:\w+ ){1,2}failed\b|\b(?:fail\w*|errors?|exit\w*|code|status|tests?|pass(?:ed)?|in|with|make"
     r"|found|issues?|npm|err|non-zero|returned|process|[\d.]+m?s)\b)*+"
 )
-_PARTICULAR = re.compile(
+_PARTICULAR = Screened(
     r"^(?:[Ee]xpected|Received|actual|left|right) ?: .+|expected `.+, found .+|(?<=: )\S.*\bwant\b.+"
     r"|undefined reference to .+|404 +(?:Not Found|').+|(?:Found:|peer) \S+@.+"
 )

@@ -25,7 +25,15 @@ _SENTENCE_END = re.compile(
 
 def well_formed(text: str) -> str:
     """JSON can carry half of a surrogate pair; UTF-8 cannot."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() or _can_be_encoded(text) else _SURROGATE.sub("\ufffd", text)
+
+
+def _can_be_encoded(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def printable(text: str) -> str:

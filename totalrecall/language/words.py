@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 import snowballstemmer
+
+from totalrecall.language.screens import Screen, Screened
 
 # Scripts written without spaces, and Korean, whose particles attach to the word.
 UNSPACED = re.compile(
@@ -13,15 +16,15 @@ UNSPACED = re.compile(
 )
 # `\w` leaves out the combining marks of Arabic, Hebrew and the Indic scripts.
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff])+")
-_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+_PUNCTUATION_AS_SPACES = re.sub(rb"[^A-Za-z0-9\x80-\xff]", b" ", bytes(range(256)))
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_HAS_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|[A-Z][a-z]{2})")
-_LANGUAGE_NAME = re.compile(r"\b([cCfF])(\+\+|#)")
+_HAS_HUMP = Screen(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z]", is_ascii=True)
+_LANGUAGE_NAME = Screened(r"\b([cCfF])(\+\+|#)")
 # Letters that Unicode does not take apart into a base letter and an accent.
 _PLAIN_LETTERS = dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "}
 _UNPLAIN = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
-_NEGATION = re.compile(r"\b(?:no|never|cannot|dont|\w{2,6}n't)\b", re.IGNORECASE)
-_BEFORE_UNIT = re.compile(r"(\d)(?=(?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
+_NEGATION = Screened(r"(?i)\b(?:no|never|cannot|dont|\w{2,6}n't)\b")
+_WITH_UNIT = Screened(r"(\d)((?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
 _REASON = re.compile(r"(?i)(?<=\w)(?:,? because|, (?:since|as)| so that| now that) ")
 _NUMBER_NAMES = "two three four five six seven eight nine ten"
 _NUMBERS = {name: str(number) for number, name in enumerate(_NUMBER_NAMES.split(), 2)}
@@ -36,16 +39,11 @@ would you your yours don doesn didn isn aren wasn won let
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_CHANGE_OF_MIND = re.compile(
-    r"supersed|\bamend(?:ment|ed|ing)\b|\b(?:changed?|changing) (?:of plans?|(?:my|our) minds?)|\bon second thought"
+_CHANGE_OF_MIND = Screened(
+    r"(?m)supersed|\bamend(?:ment|ed|ing)\b|\b(?:changed?|changing) (?:of plans?|(?:my|our) minds?)|\bon second thought"
     r"|\bno longer (?:holds|applies|stands|valid|true)|\bscra(?:p|tch) that\b|^(?:correction|update):"
     r"|\b(?:revis|revers|overrid|overturn|replac|revisit|chang|updat|retir|walk)\w* (?:back )?(?:to |of )?"
-    r"(?:the|our|that|my|last \w+'s) (?:(?:earlier|previous|old|original|\w+) )?(?:decision|rule|policy|agreement)\b",
-    re.MULTILINE,
-)
-_CHANGE_CUES = (  # far quicker to look for
-    *("supersed", "amend", "of plan", " mind", "second thought", "no longer", "scra", "correction:", "update:"),
-    *("decision", "rule", "policy", "agreement"),
+    r"(?:the|our|that|my|last \w+'s) (?:(?:earlier|previous|old|original|\w+) )?(?:decision|rule|policy|agreement)\b"
 )
 
 
@@ -56,15 +54,12 @@ def without_reason(sentence: str) -> str:
 
 def announces_change(text: str) -> bool:
     """Whether the text says that something decided earlier no longer holds."""
-    text = text[:8000].lower()
-    return any(cue in text for cue in _CHANGE_CUES) and bool(_CHANGE_OF_MIND.search(text))
+    return bool(_CHANGE_OF_MIND.search(text[:8000].lower()))
 
 
 def normalise(text: str) -> str:
     if not text.isascii():
         text = _UNPLAIN.sub(lambda letter: _PLAIN_LETTERS[letter[0]], unicodedata.normalize("NFKC", text))
-    if "#" not in text and "++" not in text:
-        return text
     return _LANGUAGE_NAME.sub(lambda name: name[1] + ("sharp " if name[2] == "#" else "plusplus "), text)
 
 
@@ -83,23 +78,35 @@ def indexable(text: str) -> str:
     if not text.isascii():
         # With the last character on its own, every character starts a token.
         text = UNSPACED.sub(lambda run: f" {' '.join(pairs(run[0]))} {run[0][-1]} ", text)
-    if not _HAS_HUMP.search(text):
+    if not _HAS_HUMP.may_match(text):
         return text
-    mixed = " ".join([run for run in text.split() if not run.islower() and _HAS_HUMP.search(run)])
-    words = (_ASCII_WORD if mixed.isascii() else WORD).findall(mixed)
-    parts = (humps(word) for word in words if not word.islower() and len(word) < 60)
-    return " ".join([text, *(" ".join(split) for split in parts if len(split) > 1)])
+    return " ".join([text, *filter(None, map(_taken_apart, filterfalse(str.islower, _words_in(text))))])
+
+
+@lru_cache(4096)
+def _taken_apart(word: str) -> str:
+    """Empty unless it has humps."""
+    parts = humps(word) if len(word) < 60 else []
+    return " ".join(parts) if len(parts) > 1 else ""
+
+
+def _words_in(text: str) -> list[str]:
+    """As `WORD.findall`, which is slow, and so is kept for what is not ASCII."""
+    runs = text.encode("utf-8", "replace").translate(_PUNCTUATION_AS_SPACES).decode().split()
+    return runs if text.isascii() else [word for run in runs for word in ([run] if run.isascii() else WORD.findall(run))]
 
 
 def claim(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order, with every negation as `not`."""
-    text = _BEFORE_UNIT.sub(r"\1 ", _NEGATION.sub(" not ", indexable(text)))
-    words = (_ASCII_WORD if text.isascii() else WORD).findall(text.casefold())
-    return [_stem(word) for word in words if word == "not" or word not in STOP_WORDS]
+    text = _WITH_UNIT.sub(r"\1 \2", _NEGATION.sub(" not ", indexable(text)))
+    return list(filter(None, map(_stem, _words_in(text.casefold()))))
 
 
 @lru_cache(16_384)
 def _stem(word: str) -> str:
+    """Empty for a word that carries no meaning."""
+    if word in STOP_WORDS and word != "not":
+        return ""
     # A stemmer holds state, so threads cannot share one. Making one costs little.
     return _NUMBERS.get(word) or str(snowballstemmer.stemmer("english").stemWord(word))
 

@@ -70,6 +70,11 @@ class Details:
 
     @classmethod
     @cache
+    def blank(cls) -> Self:
+        return cls()
+
+    @classmethod
+    @cache
     def defaults(cls) -> dict[str, Any]:
         return {entry.name: entry.default for entry in fields(cls) if entry.name != "unknown"}
 

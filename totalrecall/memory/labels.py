@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from totalrecall.language.screens import Screened
+
 MAX_CONCEPTS = 6
 
 _CATEGORIES = {
@@ -20,8 +22,8 @@ _CATEGORIES = {
     }.items()
 }
 _WORD = re.compile("[a-z]{2,30}")
-_DEFINITION = re.compile(r"\b(?:def|class|function|fn|func|interface|struct|enum|trait) +(\w{3,40})\b")
-_ERROR_NAME = re.compile(r"\b([A-Z]\w{2,40}(?:Error|Exception)|E[A-Z]{4,12}(?=:)|TS\d{4}|E\d{4})\b")
+_DEFINITION = Screened(r"\b(?:def|class|function|fn|func|interface|struct|enum|trait) +(\w{3,40})\b")
+_ERROR_NAME = Screened(r"\b([A-Z]\w{2,40}(?:Error|Exception)|E[A-Z]{4,12}(?=:)|TS\d{4}|E\d{4})\b")
 _SAYS_NOTHING = {"index", "main", "init", "mod", "lib", "src", "app", "utils", "tmp", "home"}
 
 
@@ -36,14 +38,13 @@ def categorise(texts: list[str]) -> str:
     return max(_CATEGORIES, key=hits.count) if hits else "general"
 
 
+@lru_cache(1024)
+def _module_at(path: str) -> str:
+    return PurePosixPath(path).stem.strip("_.").removeprefix("test_")
+
+
 def concepts_of(text: str, paths: list[str], program: str = "") -> list[str]:
     """What a reader would file this under: the program, the errors, the definitions and the modules."""
-    modules = [PurePosixPath(path).stem.strip("_.").removeprefix("test_") for path in paths[:3]]
-    found = [
-        program,
-        *_ERROR_NAME.findall(text if "E" in text or "TS" in text else ""),
-        *_DEFINITION.findall(text),
-        *modules,
-    ]
+    found = [program, *_ERROR_NAME.findall(text), *_DEFINITION.findall(text), *map(_module_at, paths[:3])]
     named = (name for name in found if len(name) > 1 and name.lower() not in _SAYS_NOTHING)
     return list(dict.fromkeys(named))[:MAX_CONCEPTS]

@@ -93,7 +93,7 @@ class Draft:
 
     def details_as(self, kind: builtins.type[D]) -> D:
         """Blank ones, for a memory of another kind."""
-        return self.details if isinstance(self.details, kind) else kind()
+        return self.details if isinstance(self.details, kind) else kind.blank()
 
     @property
     def files(self) -> list[str]:

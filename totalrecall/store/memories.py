@@ -43,9 +43,9 @@ def _from_row(row: tuple[Any, ...]) -> Memory:
     for name in LISTS:
         fields[name] = details.pop(name, [])
     fields["details"] = details_from(fields.pop("kind"), details)
-    fields |= {"confirmed": bool(fields["confirmed"]), "stale": bool(fields["stale"])}
+    fields["confirmed"], fields["stale"], fields["drift"] = bool(fields["confirmed"]), bool(fields["stale"]), {}
     memory = object.__new__(Memory)  # a frozen dataclass's own __init__ takes longer than reading the row
-    vars(memory).update(fields, drift={})
+    object.__setattr__(memory, "__dict__", fields)
     return memory
 
 
@@ -100,12 +100,22 @@ class Memories:
         where, values = within(scope, any_state=True)
         return self._select(f"NOT INDEXED WHERE m.id > ? AND {where} ORDER BY m.id LIMIT ?", after, *values, limit)
 
-    def failed_commands(self, session_id: int | None, until: int, limit: int) -> list[str]:
-        return self._db.column(
-            "SELECT json_extract(details, '$.command') FROM memories INDEXED BY failed_commands WHERE type = 'command'"
-            " AND json_extract(details, '$.outcome') = 'failed' AND session_id = ? AND created_at <= ?"
-            " ORDER BY created_at DESC LIMIT ?",
+    def failed_commands(self, session_id: int | None, until: int, limit: int) -> list[tuple[str, int]]:
+        """Each with its time, the newest first."""
+        return self._db.rows(
+            "SELECT json_extract(details, '$.command'), created_at FROM memories INDEXED BY failed_commands"
+            " WHERE type = 'command' AND json_extract(details, '$.outcome') = 'failed'"
+            " AND session_id = ? AND created_at <= ? ORDER BY created_at DESC LIMIT ?",
             *(session_id, until, limit),
+        )
+
+    def passed_commands(self, session_id: int | None, after: int, before: Position) -> list[str]:
+        """The newest first."""
+        return self._db.column(
+            "SELECT details ->> 'command' FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
+            " AND created_at > ? AND (created_at, id) < (?, ?) AND type = 'command' AND state = 'current'"
+            " AND details ->> 'outcome' = 'passed' ORDER BY created_at DESC",
+            *(session_id, after, *before),
         )
 
     def has_run(self, session_id: int, command: str) -> bool:

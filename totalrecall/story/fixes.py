@@ -96,19 +96,27 @@ def _going_back(store: Store, scope: Scope, start: Position) -> Iterator[Memory]
         yield from store.memories.newest(scope, end - offset, before=start, offset=offset)
 
 
+def _ends_a_failure(store: Store, session_id: int | None, line: str, position: Position) -> bool:
+    """Most passes do not, and this shows it without reading whole records."""
+    failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK // 4)
+    failed_at = next((at for failed, at in failures if settles(line, failed)), None)
+    if failed_at is None:
+        return False
+    return not any(settles(earlier, line) for earlier in store.memories.passed_commands(session_id, failed_at, position))
+
+
 def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
     """For a passing command, a fix for each error that it failed with since it last passed."""
     passed, line = record.draft, record.draft.details_as(CommandRun).command
     if Command.parse(line).only_looks or any(step.stashes for step in Command.steps(line)):
         return []
-    failed = store.memories.failed_commands(passed.session_id, passed.created_at or 0, _LOOKED_BACK // 4)
-    if not any(settles(line, other) for other in set(failed)):
+    if not _ends_a_failure(store, passed.session_id, line, position := (passed.created_at or 0, record.id)):
         return []
     scope = Scope(session_id=passed.session_id, kinds=("observation",))
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
     flaky = set()
-    for memory in _going_back(store, scope, (passed.created_at or 0, record.id)):
+    for memory in _going_back(store, scope, position):
         run = memory.details_as(CommandRun)
         if run.outcome == "passed" and settles(run.command, line):
             break

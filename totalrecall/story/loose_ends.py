@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose, table_rows
+from totalrecall.language.screens import Screened
 from totalrecall.language.text import one_line
 from totalrecall.language.words import content_words, specific_words
 from totalrecall.memory.kinds import CommandRun, Commit, Plan, Todo, TodoList
@@ -20,7 +21,7 @@ OPEN_HEADING = re.compile(
     r"|not (?:yet )?(?:done|implemented)(?: yet)?"
     r"|(?:what )?you(?:'ll| still)? need to do(?: next)?)\W*(?:\(.*\)\W*)?"
 )
-_CALLED_OPEN = re.compile(
+_CALLED_OPEN = Screened(
     r"(?i)^(?:(?:next(?: steps?| up)?|todo|remaining(?: work| tasks)?|left to do|still to do|follow-up"
     r"|not done(?: yet)?)[:,] |(?:filed|logged|tracked) (?:it )?as\b)"
     r"|\b(?:next step is|(?:is|are) still (?:open|missing|to do|pending)|still needs? (?:to be|\w+ing)"

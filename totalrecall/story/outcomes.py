@@ -3,6 +3,7 @@
 import re
 
 from totalrecall.language.prose import Sentence, read_prose
+from totalrecall.language.screens import Screened
 from totalrecall.language.text import one_line
 from totalrecall.memory.records import Quote
 from totalrecall.story.loose_ends import OPEN_HEADING, is_open
@@ -14,7 +15,7 @@ _TOO_LITTLE = 45
 _MORE_THAN_A_LABEL = 3  # words
 GAP = " ..."
 _POINTS_AHEAD = re.compile(r"(?i)(?:here(?:'s| is| are)|summary)\b.{0,60}:$")
-_NAMES_A_CAUSE = re.compile(
+_NAMES_A_CAUSE = Screened(
     r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)(?! (?:clear|fixed|resolved|now)\b)"
     r"|caused by|turn(?:s|ed) out|(?:fail\w*|broke|happen\w*|crash\w*) because|(?:found|discovered|learned) that)\b"
     r"|^(?:gotcha|lesson):"

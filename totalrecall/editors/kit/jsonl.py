@@ -3,8 +3,9 @@
 import codecs
 import json
 import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -16,6 +17,7 @@ from totalrecall.errors import InvalidInput
 from totalrecall.hook import MAX_INPUT
 
 _COMPRESSED = ".zst"
+_FLAT_MEMBER = r'"\w++": ?(?:"(?:[^"\\]++|\\.)*+"|[\w.]++), ?'
 
 
 def plain_path(path: Path) -> Path:
@@ -50,7 +52,15 @@ def _opened(path: Path) -> Iterator[BinaryIO | BufferedIOBase]:
         raise InvalidInput(str(path), problem) from error
 
 
-def numbered_records(file: BinaryIO | BufferedIOBase) -> Iterator[tuple[int, Json | str]]:
+def lines_of_type(*types: str, in_payload: bool = False) -> re.Pattern[bytes]:
+    """Matches a line whose own `type`, or its payload's, is one of these and comes before any nested value."""
+    opening = rf'\{{(?:{_FLAT_MEMBER})*+"payload": ?' if in_payload else ""
+    return re.compile(rf'{opening}\{{(?:(?!"type"){_FLAT_MEMBER})*+"type": ?"(?:{"|".join(types)})"'.encode())
+
+
+def numbered_records(
+    file: BinaryIO | BufferedIOBase, is_unwanted: Callable[[bytes], object] = lambda line: False
+) -> Iterator[tuple[int, Json | str]]:
     """Each line's number, with its object or with what is wrong with it. Blank lines and comments are left out."""
     number = 0
     while line := file.readline(MAX_INPUT):
@@ -59,16 +69,25 @@ def numbered_records(file: BinaryIO | BufferedIOBase) -> Iterator[tuple[int, Jso
             while line and not line.endswith(b"\n"):
                 line = file.readline(1 << 16)  # the rest is thrown away, and small pieces need no fresh memory
             yield number, "is over the limit of 32 MB"
-        elif line.startswith(b"{") or line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
+        elif not is_unwanted(line) and line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
             yield number, _parse(line)
 
 
 def _parse(line: bytes) -> Json | str:
     try:
-        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
+        record = _loaded(line)
     except (ValueError, RecursionError) as error:
         return f"is not valid JSON ({getattr(error, 'msg', 'too deep or too large')})"
     return record if isinstance(record, dict) else "is not a JSON object"
+
+
+def _loaded(line: bytes) -> object:
+    import pydantic_core
+
+    try:
+        return pydantic_core.from_json(line)
+    except ValueError:  # it is twice as quick, but refuses the half of an emoji that an editor leaves where it cuts
+        return json.loads(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
 
 
 class JsonLines(Source):
@@ -77,8 +96,8 @@ class JsonLines(Source):
     def __iter__(self) -> Iterator[Json]:
         try:
             with _opened(self.path) as file:
-                is_whole = self.path.suffix.lower() == ".json"
-                for number, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else numbered_records(file):
+                is_whole, lines = self.path.suffix.lower() == ".json", numbered_records(file, self._is_unstored)
+                for number, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else lines:
                     if isinstance(record, dict):
                         self.read += 1
                         yield record
@@ -87,3 +106,7 @@ class JsonLines(Source):
                         self.first_skipped = self.first_skipped or number
         except OSError as error:
             raise self.unreadable(error) from error
+
+    def _is_unstored(self, line: bytes) -> bool:
+        """A line that was cut off is still parsed, and so reported."""
+        return bool(self.unstored_lines and self.unstored_lines.match(line) and line.endswith((b"}\n", b"}\r\n")))

@@ -1,6 +1,7 @@
 """Where a transcript's records come from: a file, or one session in an editor's database."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,6 +31,7 @@ class Source(ABC):
         self.read = 0
         self.skipped = 0
         self.first_skipped = 0
+        self.unstored_lines: re.Pattern[bytes] | None = None  # known once the editor is
 
     @abstractmethod
     def __iter__(self) -> Iterator[Json]: ...

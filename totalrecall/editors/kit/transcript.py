@@ -1,6 +1,7 @@
 """Reading a transcript as the events that the editor's hooks would have given."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -22,6 +23,7 @@ class TranscriptReader(ABC):
 
     has_times = True
     knows_where_commands_ran = True  # False if a call may name a folder of its own
+    unstored_lines: re.Pattern[bytes] | None = None  # which give no event, and so need not be parsed
 
     def __init__(self, editor: str, path: Path, at: int) -> None:
         self.editor = editor

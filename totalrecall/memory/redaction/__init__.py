@@ -8,20 +8,24 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from totalrecall.language.screens import Screen
 from totalrecall.language.text import keep_ends, printable, well_formed
 from totalrecall.memory.redaction.assignments import named_secrets
 from totalrecall.memory.redaction.blocks import remove_blocks
-from totalrecall.memory.redaction.names import sensitivity_of
-from totalrecall.memory.redaction.places import placed_secrets
-from totalrecall.memory.redaction.tokens import remove_tokens, tokens_in
+from totalrecall.memory.redaction.names import CUES, sensitivity_of
+from totalrecall.memory.redaction.places import PLACES, placed_secrets
+from totalrecall.memory.redaction.tokens import TOKEN, remove_tokens
 from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, looks_random
 
 __all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "redact_values", "secrets_in"]
 
 _SHORT, _LONG = 300, 100_000  # characters
+_ANY_SIGN = Screen(f"(?i)private>|-----BEGIN |{'|'.join(CUES)}", *TOKEN.patterns, *PLACES.patterns)
 
 
 def redact(text: str) -> str:
+    if not _ANY_SIGN.may_match(text):
+        return well_formed(text)
     if len(text) <= _SHORT:
         return _redact_short(text)
     return _redact_recent(text) if len(text) <= _LONG else _redact(text)
@@ -39,7 +43,8 @@ def _redact(text: str) -> str:
 
 def _spans(text: str) -> list[Span]:
     lowered = text.encode("ascii", "replace").lower().decode()  # as long as the text
-    return sorted([*placed_secrets(text, lowered), *named_secrets(text, lowered)])
+    placed = placed_secrets(text, lowered) if PLACES.may_match(text) else ()
+    return sorted([*placed, *named_secrets(text, lowered)])
 
 
 _redact_short = lru_cache(1024)(_redact)  # names, paths and titles come again and again
@@ -76,4 +81,4 @@ def holds_secret(value: Any) -> bool:
 
 def secrets_in(text: str) -> list[str]:
     """Those that are random enough to be known again without their name."""
-    return list(filter(looks_random, [*tokens_in(text), *(text[start:end] for start, end in _spans(text))]))
+    return list(filter(looks_random, [*TOKEN.findall(text), *(text[start:end] for start, end in _spans(text))]))

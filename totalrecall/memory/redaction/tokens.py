@@ -1,12 +1,10 @@
 """Keys that their provider's prefix gives away, wherever they stand."""
 
-import re
-from functools import lru_cache
-
+from totalrecall.language.screens import Screened
 from totalrecall.memory.redaction.values import REDACTED
 
-_TOKEN = re.compile(
-    r"""(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=%3D))(?:
+TOKEN = Screened(
+    r"""(?mx)(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=%3D))(?:
         sk-(?:ant|proj|or|svcacct|admin)-[\w-]{16,}+ | sk-[A-Za-z0-9]{20,}+[\w-]*+
       | [sr]k_(?:live|test|prod)_\w{10,}+ | whsec_[A-Za-z0-9+/=]{16,}+
       | gh[pousr]_[A-Za-z0-9]{20,}+ | github_pat_\w{20,}+
@@ -27,27 +25,10 @@ _TOKEN = re.compile(
       | [MNO](?=[\w-]{0,22}\d)[\w-]{23,25}+\.[\w-]{6}\.[\w-]{27,}+
       | eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+
     )""",
-    re.VERBOSE | re.ASCII | re.MULTILINE,
+    is_ascii=True,
 )
-# Every token lies in a long run of these bytes.
-_RUN_BYTES = re.sub(rb"[\w.+/=~:%\\-]", b"x", bytes(range(256)))
-_LONG_RUN = re.compile(b"x" * 15 + b"+")  # spelled out, as a literal is found quickest
-_REMEMBERED = 200  # characters
 
 
 def remove_tokens(text: str) -> str:
-    """The pattern is slow, so it is first tried on the few words that are long enough."""
-    for run in _LONG_RUN.finditer(text.encode("ascii", "replace").translate(_RUN_BYTES)):
-        word = text[run.start() : run.end()]
-        if _TOKEN.search(word) if len(word) > _REMEMBERED else _holds_token(word):
-            return _TOKEN.sub(REDACTED, text)
-    return text
-
-
-def tokens_in(text: str) -> list[str]:
-    return _TOKEN.findall(text)
-
-
-@lru_cache(4096)  # most are paths, which come again and again
-def _holds_token(word: str) -> bool:
-    return bool(_TOKEN.search(word))
+    """The pattern is slow, so it is tried only on the lines that may hold one."""
+    return "\n".join(TOKEN.sub(REDACTED, line) for line in text.split("\n")) if TOKEN.may_match(text) else text
