@@ -14,7 +14,7 @@ from totalrecall.capture.drafts import Sketch
 from totalrecall.capture.keys import Replay
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.reading_ahead import OBJECTS_PER_COLLECTION, read_ahead
-from totalrecall.capture.recorder import Recorder
+from totalrecall.capture.recorder import Recorded, Recorder
 from totalrecall.capture.spool import describe_failure
 from totalrecall.capture.transcripts import Opened, name_of, open_transcript, past_checkout_at, source_at
 from totalrecall.capture.withholding import Withholding
@@ -37,6 +37,7 @@ from totalrecall.story.deriving import Deriver
 from totalrecall.times import DAY, HOUR, Clock
 
 _EVENTS_TO_PLACE = 30
+_EVENTS_IN_ONE_GO = 50  # a hook that runs meanwhile waits for them
 _UNPLACED = "imported"  # the project of transcripts that name no folder
 
 log = logging.getLogger(__name__)
@@ -185,7 +186,7 @@ class History:
         return sizes
 
     def _read_file(self, path: Path, run: _Run, ready: Opened | None = None) -> Iterator[None]:
-        """Yields between events, where a batch may end."""
+        """Yields where a batch may end."""
         report, name = run.report, name_of(path)
         stamp = ready.stamp if ready else source_at(path).stamp()
         is_unchanged, is_outdated = self._is_unchanged(path, stamp), self._store.transcripts.is_outdated(name)
@@ -240,21 +241,15 @@ class History:
         self, events: Iterator[Event], reader: TranscriptReader, run: _Run, replay: Replay, touched: set[int]
     ) -> Iterator[None]:
         trail, revised = Trail(reader), set()
-        for event in events:
-            checkout = run.checkout_at(event.folder)
-            trail.see(event, checkout.root)
-            try:
-                project = run.project or ("" if event.folder else _UNPLACED)
-                recorded = self._recorder.record(event, checkout, project, replay, run.sketches.get(id(event)))
-                for record in recorded.records if recorded else ():
-                    self._deriver.follow(record)
-            except StoreUnavailable:
-                raise
-            except Exception as error:
-                log.warning("%s: an event was skipped: %s", reader.path, describe_failure(error))
-                run.report.bad_lines += 1
-                continue
-            if recorded:
+        while stretch := self._record_stretch(events, reader, run, replay, trail):
+            for event, recorded in stretch:
+                if not recorded:
+                    continue
+                try:
+                    for record in recorded.records:
+                        self._deriver.follow(record)
+                except Exception as error:
+                    _note_failure(error, reader, run)
                 touched.add(recorded.session_id)
                 if isinstance(event.action, Rewound):  # at once, or its rules would hide the next prompt's
                     self._derive_again(recorded.session_id)
@@ -262,12 +257,30 @@ class History:
                     revised.add(recorded.session_id)
                 run.sessions.add(recorded.session_id)
                 run.report.events += len(recorded.records)
-                run.report.sessions = len(run.sessions)
+            run.report.sessions = len(run.sessions)
             yield
         if not run.project:
             self._recorder.placing.learn(trail)
         for session_id in revised:
             self._derive_again(session_id)
+
+    def _record_stretch(
+        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, replay: Replay, trail: Trail
+    ) -> list[tuple[Event, Recorded | None]]:
+        stretch = []
+        with self._recorder.in_one_go():
+            for event in islice(events, _EVENTS_IN_ONE_GO):
+                checkout, project = run.checkout_at(event.folder), run.project or ("" if event.folder else _UNPLACED)
+                trail.see(event, checkout.root)
+                try:
+                    recorded = self._recorder.record_next(event, checkout, project, replay, run.sketches.get(id(event)))
+                except Exception as error:
+                    _note_failure(error, reader, run)
+                    recorded = None
+                stretch.append((event, recorded))
+                if isinstance(event.action, Rewound):
+                    break
+        return stretch
 
     def _derive_again(self, session_id: int) -> None:
         self._store.derivations.claim_session(session_id, VERSION)
@@ -308,3 +321,11 @@ class History:
         session = self._store.sessions.with_key(key)
         scope = Scope(session_id=session.id, kinds=("prompt", "message"), history=True) if session else None
         return self._store.memories.count(scope) if scope else 0
+
+
+def _note_failure(error: Exception, reader: TranscriptReader, run: _Run) -> None:
+    """One event's fault does not end the import. The store's does."""
+    if isinstance(error, StoreUnavailable):
+        raise error
+    log.warning("%s: an event was skipped: %s", reader.path, describe_failure(error))
+    run.report.bad_lines += 1

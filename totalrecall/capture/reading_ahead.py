@@ -67,7 +67,7 @@ def _become_helper() -> None:
 def _read_whole(path: Path) -> Opened:
     opened, checkout_at = open_transcript(path), cache(past_checkout_at)
     events, sketches = list(opened.events), []
-    for event in events:
+    for event in sorted(events, key=lambda event: type(event.action).__name__):
         # A guess at the root that the recorder will choose. It does the work again where that is another.
         here = checkout_at(event.folder)
         root = here.root if here.git_dir else checkout_at(events[0].folder).root

@@ -1,5 +1,7 @@
 """From an event to the record of it. Hooks and transcripts share this one path."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -7,6 +9,7 @@ from totalrecall.capture.drafts import Sketch, draft_of, further_drafts
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, sameness
 from totalrecall.capture.redacted_otherwise import is_known_otherwise
 from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
+from totalrecall.capture.session_at_hand import SessionAtHand
 from totalrecall.copying import replace
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
@@ -42,6 +45,7 @@ class Recorder:
         self._writer = writer
         self._projects = projects
         self.placing = placing
+        self._at_hand = SessionAtHand(store.sessions)
 
     def is_excluded(self, event: Event, checkout: Checkout, patterns: tuple[str, ...]) -> bool:
         """A session that begins in an excluded folder stays excluded, wherever the assistant goes."""
@@ -56,64 +60,75 @@ class Recorder:
         return bool(place) or touches_excluded_file(event, patterns)
 
     def record(
-        self,
-        event: Event,
-        checkout: Checkout,
-        project: str = "",
-        replay: Replay | None = None,
-        sketch: Sketch | None = None,
+        self, event: Event, checkout: Checkout, project: str = "", replay: Replay | None = None
     ) -> Recorded | None:
         """Store an event.
 
         `project` overrides the checkout's own, for a session that is new. With `replay`, the event is from a
-        transcript, and one that adds nothing gives None. A `sketch` only saves time.
+        transcript, and one that adds nothing gives None.
         """
+        with self.in_one_go():
+            return self.record_next(event, checkout, project, replay)
+
+    @contextmanager
+    def in_one_go(self) -> Iterator[None]:
+        """For calls of `record_next`, whose bookkeeping is done once, at the end."""
+        with self._store.db.joined(), self._writer.adding_many():
+            self._at_hand = SessionAtHand(self._store.sessions)
+            yield
+            self._at_hand.put_back()
+
+    def record_next(
+        self, event: Event, checkout: Checkout, project: str, replay: Replay | None, sketch: Sketch | None = None
+    ) -> Recorded | None:
+        """A `sketch` only saves time."""
         if event.agent and isinstance(event.action, events.Writing):  # a subagent's plans are not the session's
             return None
-        with self._store.db.joined():
-            if isinstance(event.action, events.RanByScript | events.Rewound):
-                return self._revise_session(event, replay or Replay())
-            key = sketch.key if sketch else key_from_ids(event)
-            if replay and event.session not in replay.found:
-                replay.found[event.session] = self._store.sessions.with_key(event.session)
-            if replay and key:
-                key = self._key_given_without_ids(event, key, checkout, replay) or key
-            if replay and key and self._is_repeat(key, event.line):
+        if isinstance(event.action, events.RanByScript | events.Rewound):
+            return self._revise_session(event, replay or Replay())
+        key = sketch.key if sketch else key_from_ids(event)
+        if replay and event.session not in replay.found:
+            replay.found[event.session] = self._store.sessions.with_key(event.session)
+        if replay and key:
+            key = self._key_given_without_ids(event, key, checkout, replay) or key
+        if replay and key and self._is_repeat(key, event.line):
+            replay.trail.append((event.at, key))
+            return self._look_again(event, key, checkout, replay)
+        session, checkout = self._place(event, checkout, project)
+        branch = checkout.branch if event.branch in ("", "HEAD") else event.branch
+        if branch and branch != session.branch:
+            session = replace(session, branch=redact(branch))
+        records = []
+        sketch = sketch if sketch and sketch.root == checkout.root else None
+        draft = sketch.draft if sketch else draft_of(event, checkout.root)
+        if draft and not self._is_told_already(event, draft := _within(session, draft), session):
+            is_known_new = bool(replay and key)
+            key = key or self._key_from_content(event, draft, replay)
+            if replay:
                 replay.trail.append((event.at, key))
-                return self._look_again(event, key, checkout, replay)
-            session, checkout = self._place(event, checkout, project)
-            branch = checkout.branch if event.branch in ("", "HEAD") else event.branch
-            if branch and branch != session.branch:
-                session = replace(session, branch=redact(branch))
-            records = []
-            sketch = sketch if sketch and sketch.root == checkout.root else None
-            draft = sketch.draft if sketch else draft_of(event, checkout.root)
-            if draft and not self._is_told_already(event, draft := _within(session, draft), session):
-                is_known_new = bool(replay and key)
-                key = key or self._key_from_content(event, draft, replay)
-                if replay:
-                    replay.trail.append((event.at, key))
-                    if replay.is_upgrade and not is_known_new and self._was_keyed_otherwise(draft, event, replay):
-                        self._store.tombstones.add([] if self._writer.has_seen(key) else [gid_for(key)])
-                if not is_known_new and self._writer.has_seen(key):
-                    if (again := self._look_again(event, key, checkout, replay or Replay())) or replay:
-                        return again
-                elif replay and is_known_otherwise(self._store, event, draft, key, replay):
-                    return None
-                elif draft := self._completed(draft, session, replay):
-                    records = [Record(self._insert(gid_for(key), draft, sketch), draft, key, checkout.root)]
-                    further = sketch.further if sketch else further_drafts(event, draft, checkout.root)
-                    records += self._add_beside(records[0], further)
-                    self._keep_account(records[0], session, is_live=replay is None)
-            if replay and not records:
+                if replay.is_upgrade and not is_known_new and self._was_keyed_otherwise(draft, event, replay):
+                    self._store.tombstones.add([] if self._writer.has_seen(key) else [gid_for(key)])
+            if not is_known_new and self._writer.has_seen(key):
+                if (again := self._look_again(event, key, checkout, replay or Replay())) or replay:
+                    return again
+            elif replay and is_known_otherwise(self._store, event, draft, key, replay):
                 return None
-            self._store.sessions.touch(session.id, event.at, session.branch)
-            if isinstance(event.action, events.SessionEnded):
-                self._store.sessions.complete(session, event.at)
-            return Recorded(session.id, records)
+            elif draft := self._completed(draft, session, replay):
+                records = [Record(self._insert(gid_for(key), draft, sketch), draft, key, checkout.root)]
+                further = sketch.further if sketch else further_drafts(event, draft, checkout.root)
+                records += self._add_beside(records[0], further)
+                session = self._keep_account(records[0], session, is_live=replay is None)
+        if replay and not records:
+            return None
+        self._at_hand.touch(session, event.at)
+        if isinstance(event.action, events.SessionEnded):
+            self._at_hand.put_back()
+            self._store.sessions.complete(session, event.at)
+        return Recorded(session.id, records)
 
     def _insert(self, gid: str, draft: Draft, sketch: Sketch | None) -> int:
-        if sketch and sketch.draft and sketch.text and sketch.draft.details == draft.details:
+        sketched = sketch and sketch.draft and sketch.draft.details
+        if sketch and sketch.text and (sketched is draft.details or sketched == draft.details):
             return self._writer.insert_prepared(gid, draft, sketch.text)
         return self._writer.insert(gid, draft)
 
@@ -164,11 +179,17 @@ class Recorder:
         return any(memory.details_as(PullRequest).number == link.number for memory in known)
 
     def _place(self, event: Event, checkout: Checkout, project: str) -> tuple[Session, Checkout]:
-        session = self._store.sessions.with_key(event.session)
-        if session is None:
-            owner, root = (self._projects.ensure(project), checkout.root) if project else self.placing.begin(checkout)
-            session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
+        session = self._at_hand.session
+        if not session or session.key != event.session:
+            self._at_hand.put_back()
+            self._writer.catch_up()  # as placing a session may move others
+            session = self._store.sessions.with_key(event.session) or self._open(event, checkout, project)
+            self._at_hand.session = session
         return session, self._projects.checkout_of(session, checkout)
+
+    def _open(self, event: Event, checkout: Checkout, project: str) -> Session:
+        owner, root = (self._projects.ensure(project), checkout.root) if project else self.placing.begin(checkout)
+        return self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
 
     def _completed(self, draft: Draft, session: Session, replay: Replay | None) -> Draft | None:
         """With what only the session's other records tell."""
@@ -189,17 +210,19 @@ class Recorder:
         index = None if draft.kind == "observation" else sessions.next_message_index(session.id)
         return replace(draft, prompt_number=number, message_index=index)
 
-    def _keep_account(self, record: Record, session: Session, *, is_live: bool) -> None:
+    def _keep_account(self, record: Record, session: Session, *, is_live: bool) -> Session:
         draft, at = record.draft, record.draft.created_at or 0
         if _opens_a_turn(draft):
             self._store.sessions.count_prompt(session.id)
             if not is_live and at < session.last_event_at:
                 self._store.sessions.move_into_turn(session.id, session.prompts + 1, at)
-        elif draft.type == "file-write":
+            return replace(session, prompts=session.prompts + 1)
+        if draft.type == "file-write":
             follow_own_edits(self._store, session.id, record.root, draft.files_modified, 0, at)
         elif draft.type == "command" and is_live:  # a formatter or a script may have changed any of them
             paths = self._store.file_links.paths_of_session(session.id)
             follow_own_edits(self._store, session.id, record.root, paths, session.last_event_at, at)
+        return session
 
     def _key_given_without_ids(self, event: Event, key: str, checkout: Checkout, replay: Replay) -> str:
         """A transcript has ids for what the editor's hooks may have sent with none. Empty if they did not."""

@@ -25,13 +25,13 @@ def cleaned(draft: D) -> tuple[D, str]:
     # Redact before hashing, or rotating a token would make an old note look new.
     content = keep_ends(redact(draft.content), MAX_CONTENT)
     title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
-    labels: dict[str, Any] = {name: clean_labels(getattr(draft, name)) for name in _LABELS}
-    type_, details = redact(draft.type).strip(), redact_values(stored)
+    labels: dict[str, Any] = {name: clean_labels(given) for name in _LABELS if (given := getattr(draft, name))}
+    draft = replace(draft, type=redact(draft.type).strip(), title=title, content=content, **labels)
+    details, files = redact_values(stored), draft.files
     if isinstance(draft.details, Described):
-        files = list(dict.fromkeys(labels["files_modified"] + labels["files_read"]))
-        details["category"] = categorise([type_, title, *files[:_FILES_CATEGORISED], *labels["concepts"]])
-    draft = replace(draft, type=type_, title=title, content=content, details=draft.details.from_dict(details), **labels)
-    identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *draft.files, *draft.concepts])
+        details["category"] = categorise([draft.type, title, *files[:_FILES_CATEGORISED], *draft.concepts])
+    draft = replace(draft, details=draft.details.from_dict(details))
+    identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *files, *draft.concepts])
     return draft, hashlib.sha256(identity.encode()).hexdigest()
 
 
@@ -50,4 +50,4 @@ def _validate(draft: Draft, details: dict[str, object]) -> None:
 
 
 def clean_labels(labels: list[str]) -> list[str]:
-    return list(dict.fromkeys(redact(label).strip() for label in labels if label.strip()))
+    return list({redact(label).strip(): None for label in labels if label.strip()})

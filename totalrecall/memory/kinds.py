@@ -37,9 +37,15 @@ class Details:
     @property
     def prose(self) -> list[str]:
         """The text that is searched together with the content. Lists come last."""
-        values = [getattr(self, name) for name in self._searched_fields()]
-        texts = [value for value in values if value and isinstance(value, str)]
-        return texts + [item for value in values if isinstance(value, tuple) for item in value if item]
+        texts, items = [], list[str]()
+        for name in self._searched_fields():
+            if not (value := getattr(self, name)):
+                continue
+            if isinstance(value, str):
+                texts.append(value)
+            elif isinstance(value, tuple):
+                items += filter(None, value)
+        return texts + items
 
     @property
     def is_searched(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 from pathlib import PurePosixPath
 
 from totalrecall.language.screens import Screened
@@ -34,7 +35,7 @@ def _categories_of(word: str) -> list[str]:
 
 def categorise(texts: list[str]) -> str:
     words = _WORD.findall(" ".join(texts).lower().replace("clean up", "cleanup"))
-    hits = [category for word in words for category in _categories_of(word)]
+    hits = list(chain.from_iterable(map(_categories_of, words)))
     return max(_CATEGORIES, key=hits.count) if hits else "general"
 
 

@@ -2,6 +2,7 @@
 
 import builtins
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from totalrecall.memory.kinds import Check, Details, Kind, Knowledge
@@ -127,7 +128,7 @@ class Draft:
     @property
     def full_text(self) -> str:
         """The content, with the prose that is stored beside it."""
-        return "\n".join([self.content, *(part for part in self.details.prose if part not in self.content)]).strip()
+        return "\n".join([self.content, *filterfalse(self.content.__contains__, self.details.prose)]).strip()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,9 @@ import getpass
 import hashlib
 import uuid
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from totalrecall.language.text import well_formed
@@ -40,6 +42,7 @@ _REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "researc
 _DEFAULT_REPEAT_SECONDS = 30
 
 
+@lru_cache(4)  # an event is looked up, and then stored
 def gid_for(key: str) -> str:
     """The same event has the same global id on every machine, however it arrived."""
     return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
@@ -94,6 +97,13 @@ class Writer:
     def insert_prepared(self, gid: str, place: Draft, text: StoredText) -> int:
         """Inside a transaction, for what is not knowledge. `text` comes from `prepare`."""
         return self._table.add(place, gid, text, self._time_of(place))
+
+    def adding_many(self) -> AbstractContextManager[None]:
+        """Inside a transaction. The sizes of projects and sessions lag until its end, or until `catch_up`."""
+        return self._table.adding_many()
+
+    def catch_up(self) -> None:
+        self._table.catch_up()
 
     def keep_version(self, memory_id: int, version: Version) -> None:
         self._store.versions.add(memory_id, Version(**redact_values(vars(version))))

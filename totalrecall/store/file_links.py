@@ -78,4 +78,4 @@ class FileLinks:
         return self._db.rows(sql, project_id)
 
     def mark_stale(self, ids: Iterable[int], stale: bool) -> None:
-        self._db.run(f"UPDATE memories SET stale = ? WHERE id IN {LISTED}", stale, listed(ids))
+        self._db.run(f"UPDATE memories SET stale = ?1 WHERE stale != ?1 AND id IN {LISTED}", stale, listed(ids))

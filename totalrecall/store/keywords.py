@@ -43,14 +43,14 @@ def _built_in_weight(frequency: int, total: int) -> float:
     return -max(math.log((max(total - frequency, 0) + 0.5) / (frequency + 0.5)), 1e-6)
 
 
-def words_of(draft: Draft) -> Words:
+def words_of(draft: Draft, full_text: str) -> Words:
     if not draft.details.is_searched:
         return "", "", ""
     # These titles only repeat the first words of the content.
     title = "" if draft.kind in ("prompt", "message") else draft.title
     named_type = [draft.type] if draft.kind == "knowledge" else []  # as in "the queue decision"
     labels = " ".join(draft.files + draft.concepts + named_type)
-    return indexable(title), indexable(draft.full_text), indexable(labels)
+    return indexable(title), indexable(full_text), indexable(labels)
 
 
 class Keywords:

@@ -44,10 +44,11 @@ class Changes:
                 self._source = before
 
     def add(self, subject: str, action: ChangeAction, subject_id: int, gid: str) -> None:
-        self._db.run(
-            "INSERT INTO changes (subject, action, subject_id, gid, source) VALUES (?, ?, ?, ?, ?)",
-            *(subject, action, subject_id, gid, self._source),
-        )
+        self.add_each([(subject, action, subject_id, gid)])
+
+    def add_each(self, changes: list[tuple[str, ChangeAction, int, str]]) -> None:
+        sql = "INSERT INTO changes (subject, action, subject_id, gid, source) VALUES (?, ?, ?, ?, ?)"
+        self._db.run_each(sql, [(*change, self._source) for change in changes])
 
     def was_deleted(self, subject: str, gid: str) -> bool:
         sql = "SELECT 1 FROM changes WHERE subject = ? AND action = 'deleted' AND gid = ? ORDER BY seq DESC LIMIT 1"

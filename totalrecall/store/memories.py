@@ -1,9 +1,10 @@
 """Reading the `memories` table."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
+
+from pydantic_core import from_json
 
 from totalrecall.errors import NotFound
 from totalrecall.memory.kinds import Kind, details_from
@@ -39,7 +40,7 @@ FROM memories m"""
 
 def _from_row(row: tuple[Any, ...]) -> Memory:
     fields = dict(zip(_FIELDS, row, strict=True))
-    details = json.loads(fields["details"])
+    details = from_json(fields["details"])
     for name in LISTS:
         fields[name] = details.pop(name, [])
     fields["details"] = details_from(fields.pop("kind"), details)
@@ -109,10 +110,10 @@ class Memories:
             *(session_id, until, limit),
         )
 
-    def passed_commands(self, session_id: int | None, after: int, before: Position) -> list[str]:
-        """The newest first."""
-        return self._db.column(
-            "SELECT details ->> 'command' FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
+    def passed_commands(self, session_id: int | None, after: int, before: Position) -> list[tuple[str, int]]:
+        """Each with its time, the newest first."""
+        return self._db.rows(
+            "SELECT details ->> 'command', created_at FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
             " AND created_at > ? AND (created_at, id) < (?, ?) AND type = 'command' AND state = 'current'"
             " AND details ->> 'outcome' = 'passed' ORDER BY created_at DESC",
             *(session_id, after, *before),
@@ -136,6 +137,17 @@ class Memories:
             where, values = f"{where} AND (m.created_at, m.id) < (?, ?)", [*values, *before]
         order = "ORDER BY m.created_at DESC, m.id DESC"
         return self._select(f"{where} {order} LIMIT ? OFFSET ?", *values, limit, offset)
+
+    def last_steps(self, session_id: int | None, before: Position, looked_back: int, since: int) -> list[Memory]:
+        """The commands and changes among so many observations, the newest first."""
+        return self._select(
+            "WHERE m.id IN (SELECT id FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
+            " AND created_at >= ? AND (created_at, id) < (?, ?) AND kind = 'observation' AND state = 'current'"
+            " ORDER BY created_at DESC, id DESC LIMIT ?)"
+            " AND (m.details ->> 'command' IS NOT NULL OR m.details -> 'files_modified' IS NOT NULL)"
+            " ORDER BY m.created_at DESC, m.id DESC",
+            *(session_id, since, *before, looked_back),
+        )
 
     def newest_leads(self, scope: Scope, limit: int) -> list[Lead]:
         where, values = by_time(scope)
@@ -284,7 +296,7 @@ class Memories:
             last = 0
             while batch := self._select("WHERE m.id > ? ORDER BY m.id LIMIT 1000", last):
                 for memory in batch:
-                    self._keywords.add(memory.id, words_of(memory))
+                    self._keywords.add(memory.id, words_of(memory, memory.full_text))
                 last = batch[-1].id
 
     def _select(self, rest: str, *values: object) -> list[Memory]:

@@ -1,14 +1,28 @@
 """Changing the `memories` table, with its indexes and the change log. Only `memory.writer` may use this."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from totalrecall.memory.records import Draft, Memory, State
 from totalrecall.store import Store
 from totalrecall.store.analytics import TALLIED_EVERY, Analytics
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.memories import PLACING
-from totalrecall.store.stored_text import StoredText
+from totalrecall.store.stored_text import Columns, StoredText
+
+_place_of = attrgetter(*PLACING)
+_ADDED = (*PLACING, *Columns._fields, "gid", "created_at", "updated_at", "as_of")
+_INSERT = f"INSERT INTO memories ({', '.join(_ADDED)}) VALUES ({', '.join('?' * len(_ADDED))})"
+
+
+class _Added(NamedTuple):
+    id: int
+    gid: str
+    draft: Draft
+    at: int
 
 
 class MemoryChanges:
@@ -17,32 +31,44 @@ class MemoryChanges:
         self._changes = store.changes
         self._keywords = store.keywords
         self._vectors = store.vectors
+        self._unaccounted: list[_Added] | None = None
+
+    @contextmanager
+    def adding_many(self) -> Iterator[None]:
+        """Inside a transaction, with no savepoint around an `add`. What is added is counted, queued and logged at once."""
+        self._unaccounted = []
+        try:
+            yield
+            self.catch_up()
+        finally:
+            self._unaccounted = None
+
+    def catch_up(self) -> None:
+        if self._unaccounted:
+            self._account_for(self._unaccounted)
+            self._unaccounted = []
 
     def add(self, draft: Draft, gid: str, text: StoredText, at: int) -> int:
         """Of the draft, only its place is used."""
-        columns = {name: getattr(draft, name) for name in PLACING} | text.columns
-        columns |= {"gid": gid, "created_at": at, "updated_at": at, "as_of": draft.as_of or at}
-        memory_id = self._db.insert(
-            f"INSERT INTO memories ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", *columns.values()
-        )
-        self._db.run("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
-        self._db.run("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
-        self._index(memory_id, text, at)
-        self._changes.add(draft.kind, "created", memory_id, gid)
-        if memory_id % TALLIED_EVERY == 0:
-            Analytics(self._db).tally()
+        memory_id = self._db.insert(_INSERT, *_place_of(draft), *text.columns, gid, at, at, draft.as_of or at)
+        self._index(memory_id, text)
+        if self._unaccounted is None:
+            self._account_for([_Added(memory_id, gid, draft, at)])
+        else:
+            self._unaccounted.append(_Added(memory_id, gid, draft, at))
         return memory_id
 
     def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
         placing = {"project_id": draft.project_id, "branch": draft.branch, "as_of": draft.as_of or memory.as_of}
         text = StoredText.of(draft, content_hash)
-        self._update(memory, at, text.columns | placing)
+        self._update(memory, at, text.columns._asdict() | placing)
         self._unindex(memory.id)
         self._db.run(
             f"DELETE FROM memory_files WHERE memory_id = ? AND path NOT IN {LISTED}",
             *(memory.id, listed(draft.files)),
         )
-        self._index(memory.id, text, memory.created_at)
+        self._index(memory.id, text)
+        self._vectors.enqueue([(memory.id, memory.created_at)])
 
     def set_state(self, memory: Memory, state: State, at: int, replaced_by: int | None = None) -> None:
         self._update(memory, at, {"state": state, "replaced_by": replaced_by})
@@ -88,6 +114,7 @@ class MemoryChanges:
         self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
 
     def delete(self, memory: Memory) -> None:
+        self.catch_up()
         self._unindex(memory.id)
         self._db.run("DELETE FROM memories WHERE id = ?", memory.id)
         self._changes.add(memory.kind, "deleted", memory.id, memory.gid)
@@ -96,19 +123,29 @@ class MemoryChanges:
         self._db.run_each("INSERT OR IGNORE INTO folded VALUES (?, ?)", [(old, heir_id) for old in ids])
 
     def _update(self, memory: Memory, at: int, columns: dict[str, Any]) -> None:
+        self.catch_up()
         assignments = ", ".join(f"{name} = ?" for name in columns)
         sql = f"UPDATE memories SET {assignments}, updated_at = ? WHERE id = ?"
         self._db.run(sql, *columns.values(), at, memory.id)
         self._changes.add(memory.kind, "updated", memory.id, memory.gid)
 
-    def _index(self, memory_id: int, text: StoredText, created_at: int) -> None:
-        self._db.run_each(
-            "INSERT INTO memory_files (memory_id, path, modified) VALUES (?1, ?2, ?3)"
-            " ON CONFLICT DO UPDATE SET modified = ?3",
-            [(memory_id, *file) for file in text.files.items()],
-        )
+    def _account_for(self, added: list[_Added]) -> None:
+        for (project, session), size in Counter((new.draft.project_id, new.draft.session_id) for new in added).items():
+            self._db.run("UPDATE OR FAIL projects SET size = size + ? WHERE id = ?", size, project)
+            self._db.run("UPDATE OR FAIL sessions SET size = size + ? WHERE id = ?", size, session)
+        self._vectors.enqueue([(new.id, new.at) for new in added])
+        self._changes.add_each([(new.draft.kind, "created", new.id, new.gid) for new in added])
+        if any(new.id % TALLIED_EVERY == 0 for new in added):
+            Analytics(self._db).tally()
+
+    def _index(self, memory_id: int, text: StoredText) -> None:
+        if text.files:
+            self._db.run_each(
+                "INSERT INTO memory_files (memory_id, path, modified) VALUES (?1, ?2, ?3)"
+                " ON CONFLICT DO UPDATE SET modified = ?3",
+                [(memory_id, *file) for file in text.files.items()],
+            )
         self._keywords.add(memory_id, text.words)
-        self._vectors.enqueue(memory_id, created_at)
 
     def _unindex(self, memory_id: int) -> None:
         self._keywords.remove(memory_id)

@@ -46,6 +46,8 @@ class Verdict:
 @lru_cache(maxsize=4096)  # a live session's commands are read again at every event
 def verdict_of(run: CommandRun, content: str) -> Verdict | None:
     """None unless a check ran to its end, and it is known how."""
+    if not any(command.is_check or command.program in ("gh", "git") for command in Command.steps(run.command)):
+        return None
     steps = [inner for step in read_steps(run.command) for inner in ((step,) if step.program else step.substitutions)]
     commands = list(map(Command.of, steps))
     checks = [number for number, command in enumerate(commands) if command.is_check]

@@ -2,8 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from itertools import pairwise
 
 from totalrecall.language.commands import Command, settles, variables_set
 from totalrecall.language.error_lines import identifying_error
@@ -11,13 +9,12 @@ from totalrecall.language.output import did_not_run, was_mistyped, was_stopped
 from totalrecall.language.shell import read_steps
 from totalrecall.language.text import keep_ends, one_line
 from totalrecall.memory.kinds import CommandRun, Fix
-from totalrecall.memory.records import Draft, Memory, Scope
+from totalrecall.memory.records import Draft, Memory
 from totalrecall.store import Store
 from totalrecall.store.memories import Position
 from totalrecall.story.derived import Derived, Record
 
 _LOOKED_BACK = 200  # observations
-_READ_UP_TO = (0, 8, 24, 64, _LOOKED_BACK)
 _ERRORS_PER_PASS = 3
 _STEPS = 12
 _DIFF_BYTES = 400
@@ -90,19 +87,14 @@ def _step_text(step: Memory) -> str:
     return f"{step.title}\n{keep_ends(changed, _DIFF_BYTES)}".strip()
 
 
-def _going_back(store: Store, scope: Scope, start: Position) -> Iterator[Memory]:
-    """The last pass is seldom far back, so the rest is read only if it is needed."""
-    for offset, end in pairwise(_READ_UP_TO):
-        yield from store.memories.newest(scope, end - offset, before=start, offset=offset)
-
-
-def _ends_a_failure(store: Store, session_id: int | None, line: str, position: Position) -> bool:
-    """Most passes do not, and this shows it without reading whole records."""
+def _steps_since_last_pass(store: Store, session_id: int | None, line: str, position: Position) -> list[Memory]:
+    """The newest first; none unless the command failed meanwhile. Most did not, so whole records are read last."""
     failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK // 4)
-    failed_at = next((at for failed, at in failures if settles(line, failed)), None)
-    if failed_at is None:
-        return False
-    return not any(settles(earlier, line) for earlier in store.memories.passed_commands(session_id, failed_at, position))
+    if not (failed_at := [at for failed, at in failures if settles(line, failed)]):
+        return []
+    passes = store.memories.passed_commands(session_id, failed_at[-1], position)
+    passed_at = next((at for passed, at in passes if settles(passed, line)), failed_at[-1])
+    return store.memories.last_steps(session_id, position, _LOOKED_BACK, passed_at) if passed_at <= failed_at[0] else []
 
 
 def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
@@ -110,13 +102,10 @@ def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
     passed, line = record.draft, record.draft.details_as(CommandRun).command
     if Command.parse(line).only_looks or any(step.stashes for step in Command.steps(line)):
         return []
-    if not _ends_a_failure(store, passed.session_id, line, position := (passed.created_at or 0, record.id)):
-        return []
-    scope = Scope(session_id=passed.session_id, kinds=("observation",))
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
     flaky = set()
-    for memory in _going_back(store, scope, position):
+    for memory in _steps_since_last_pass(store, passed.session_id, line, (passed.created_at or 0, record.id)):
         run = memory.details_as(CommandRun)
         if run.outcome == "passed" and settles(run.command, line):
             break

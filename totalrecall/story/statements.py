@@ -46,7 +46,7 @@ def notice(text: str, *, by_user: bool) -> list[Statement]:
 
 def _in_a_reply(text: str) -> list[Statement]:
     """An item of a list is an option or a step as often as a decision."""
-    if not any(cue in text.lower() for cue in ("decision", "decided", "agreed", "settled")):
+    if not any(map(text.lower().__contains__, ("decision", "decided", "agreed", "settled"))):
         return []
     said = (_decision_in(s.text) for s in read_prose(text) if not s.listed and _is_own(s.text))
     return [Statement("decision", decision.text) for decision in said if decision]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from totalrecall.language.prose import read_prose
 from totalrecall.language.text import one_line, sentences, some_of
@@ -98,15 +98,15 @@ def session_title(records: list[Memory], tasks: list[Task], turns: list[Turn]) -
     is_users, editors = max(reversed(titled), key=lambda entry: entry[0], default=(False, ""))
     if is_users:
         return one_line(editors, LONGEST_TITLE)
-    main, uses = _main_first(records, tasks), _uses(turns)
+    main, uses = _main_first(records, tasks), cache(partial(_uses, turns))  # which most titles do without
     written = {_PLAN_LABEL.sub("", m.title) for m in records if _is_written_for_it(m)}
     names = [task.title for task in main if task.title]
     title = editors or next((name for name in names[:3] if name in written), "") or next(iter(names), "")
     others = [*names, *(name for name in sorted(written) if not _MERGE.match(name)), *_named_by_branch(records)]
     while fitting := [name for name in others if len(f"{title}; {name}") <= LONGEST_TITLE]:
         news = {name: _subject(name) - _subject(title) for name in fitting}
-        best = max(fitting, key=lambda name: _weight(news[name], uses) if len(news[name]) > 1 else 0)
-        if len(news[best]) < 2 or not _weight(news[best], uses):
+        best = max(fitting, key=lambda name: _weight(news[name], uses()) if len(news[name]) > 1 else 0)
+        if len(news[best]) < 2 or not _weight(news[best], uses()):
             break
         title = f"{title.rstrip('.')}; {best}" if title else best
     return one_line(title, LONGEST_TITLE)

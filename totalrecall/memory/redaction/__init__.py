@@ -12,7 +12,7 @@ from totalrecall.language.screens import Screen
 from totalrecall.language.text import keep_ends, printable, well_formed
 from totalrecall.memory.redaction.assignments import named_secrets
 from totalrecall.memory.redaction.blocks import remove_blocks
-from totalrecall.memory.redaction.names import CUES, sensitivity_of
+from totalrecall.memory.redaction.names import IN_A_NAME, sensitivity_of
 from totalrecall.memory.redaction.places import PLACES, placed_secrets
 from totalrecall.memory.redaction.tokens import TOKEN, remove_tokens
 from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, looks_random
@@ -20,18 +20,18 @@ from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, looks_r
 __all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "redact_values", "secrets_in"]
 
 _SHORT, _LONG = 300, 100_000  # characters
-_ANY_SIGN = Screen(f"(?i)private>|-----BEGIN |{'|'.join(CUES)}", *TOKEN.patterns, *PLACES.patterns)
+_ANY_SIGN = Screen("(?i)private>|-----BEGIN ", IN_A_NAME, *TOKEN.patterns, *PLACES.patterns)
 
 
 def redact(text: str) -> str:
-    if not _ANY_SIGN.may_match(text):
-        return well_formed(text)
     if len(text) <= _SHORT:
         return _redact_short(text)
     return _redact_recent(text) if len(text) <= _LONG else _redact(text)
 
 
 def _redact(text: str) -> str:
+    if not _ANY_SIGN.may_match(text):
+        return well_formed(text)
     text = remove_tokens(remove_blocks(well_formed(text)))
     kept, done = [], 0
     for start, end in _spans(text):

@@ -10,6 +10,7 @@ from totalrecall.language.words import humps
 Sensitivity = Literal["password", "secret", "maybe"]
 
 CUES = ("pass", "pw", "secret", "token", "key", "cred", "auth")  # every such name holds one
+IN_A_NAME = "(?i)pass(?:[^ei]|$)|pw|secret|token|key|cred|auth(?:[^eo]|ol|$)"  # the same, but for "passed" and "author"
 
 _PASSWORD = re.compile(
     r"(?:^|_)(?:\w*(?:password|passwd|passphrase|passcode|passwort)|\w+_pwd?|masterauth"
