@@ -3,71 +3,79 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
-import threading
 from collections import deque
 from collections.abc import Generator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
+from itertools import accumulate
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from totalrecall.capture.drafts import sketch_of
 from totalrecall.capture.transcripts import Opened, open_transcript, past_checkout_at
 
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
+_WHILE_HELPERS_START = 1_500_000  # bytes that the caller reads by itself
 _BYTES_AHEAD = 16_000_000  # and no larger file is held whole
-_MOST_HELPERS = 3  # more would only wait for the one writer
+_MOST_HELPERS = 2  # more would only wait for the one writer
 OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
 
 
 def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
     """Each file in turn. None leaves it to the caller, who then also meets whatever is wrong with it."""
-    helpers = min((os.cpu_count() or 1) - 1, _MOST_HELPERS)
-    if not helpers or sum(sizes.values()) < WORTH_A_PROCESS:
-        yield from (None for _ in sizes)
-        return
-    pool = ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), _become_helper)
-    ahead: deque[tuple[int, Future[Opened] | None]] = deque()
-    try:
-        for path, size in sizes.items():
-            is_first = not ahead  # which the caller reads while the helpers start
-            ahead.append((size, None if is_first or size > _BYTES_AHEAD else _submit(pool, path)))
-            while len(ahead) > 1 and sum(size for size, _ in ahead) > _BYTES_AHEAD:
-                yield _result(ahead.popleft()[1])
-        while ahead:
-            yield _result(ahead.popleft()[1])
-    finally:
-        pool.shutdown(cancel_futures=True)
+    count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS) if sum(sizes.values()) >= WORTH_A_PROCESS else 0
+    later = (path for path, so_far in zip(sizes, accumulate(sizes.values()), strict=True) if so_far > _WHILE_HELPERS_START)
+    handed_out, pipes = [path for path in later if sizes[path] <= _BYTES_AHEAD], dict[Path, Connection]()
+    with ExitStack() as helpers:
+        for share in (handed_out[number::count] for number in range(count)):
+            with suppress(OSError):
+                pipes |= dict.fromkeys(share, _start_helper(share, helpers))
+        for path in sizes:
+            yield _received(pipes[path]) if path in pipes else None
 
 
-def _submit(pool: ProcessPoolExecutor, path: Path) -> Future[Opened] | None:
+def _start_helper(paths: list[Path], helpers: ExitStack) -> Connection:
+    """A pool would hold its process up until this one, which is busy, had taken each result."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    helpers.enter_context(ours)
+    with theirs:
+        (process := context.Process(target=_help, args=(paths, theirs), daemon=True)).start()
+    helpers.callback(process.join)
+    helpers.callback(process.kill)
+    return ours
+
+
+def _received(pipe: Connection) -> Opened | None:
     try:
-        return pool.submit(_read_whole, path)
-    except (BrokenExecutor, OSError):
+        opened: Opened | None = pipe.recv()
+    except (EOFError, OSError):  # its helper has died
         return None
+    return opened
 
 
-def _result(future: Future[Opened] | None) -> Opened | None:
-    return None if future is None or future.exception() else future.result()
-
-
-def _become_helper() -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(0)
-
+def _help(paths: list[Path], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     gc.set_threshold(OBJECTS_PER_COLLECTION)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    unsent: deque[tuple[int, Future[None]]] = deque()
+    with ThreadPoolExecutor(1) as sender, suppress(OSError):  # the parent has gone
+        for path in paths:
+            message = pickle.dumps(None)
+            with suppress(Exception):
+                message = pickle.dumps(_read_whole(path))
+            unsent.append((len(message), sender.submit(pipe.send_bytes, message)))
+            while unsent and (unsent[0][1].done() or sum(size for size, _ in unsent) > _BYTES_AHEAD):
+                unsent.popleft()[1].result()
 
 
 def _read_whole(path: Path) -> Opened:
     opened, checkout_at = open_transcript(path), cache(past_checkout_at)
     events, sketches = list(opened.events), []
-    for event in sorted(events, key=lambda event: type(event.action).__name__):
+    for event in events:
         # A guess at the root that the recorder will choose. It does the work again where that is another.
         here = checkout_at(event.folder)
         root = here.root if here.git_dir else checkout_at(events[0].folder).root

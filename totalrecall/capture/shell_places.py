@@ -45,7 +45,7 @@ def placed_steps(line: str, relative: Relative) -> list[PlacedStep]:
             placed.append(_in_git_folder(PlacedStep(step, command, here)))
     reported = folders[0] if _has_arrived(folders[0], relative) else _START
     return [
-        replace(step, folder=posixpath.relpath(step.folder, reported)) if step.folder.startswith("/$") else step
+        replace(step, folder=_seen_from(reported, step.folder)) if step.folder.startswith("/$") else step
         for step in placed
     ]
 
@@ -77,6 +77,10 @@ def _in_git_folder(placed: PlacedStep) -> PlacedStep:
         elif not word.startswith("-"):
             return PlacedStep(placed.step, Command("git", (word, *words)), folder)
     return placed
+
+
+def _seen_from(start: str, folder: str) -> str:
+    return "." if folder == start else posixpath.relpath(folder, start)  # which is slow for a path as deep as _START
 
 
 def _joined(folder: str, path: str) -> str:

@@ -15,7 +15,6 @@ from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
-from totalrecall.editors.kit.jsonl import lines_of_type
 from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.queue import PromptQueue
 from totalrecall.editors.kit.tools import Call
@@ -141,7 +140,7 @@ def said(content: object) -> str:
 
 
 class _Transcript(TranscriptReader):
-    unstored_lines = lines_of_type("progress", "file-history-snapshot")
+    unstored_lines = re.compile(rb'"type":"(?:progress|file-history-snapshot)"')
 
     def __init__(self, editor: str, path: Path, at: int) -> None:
         super().__init__(editor, path, at)

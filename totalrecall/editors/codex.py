@@ -28,7 +28,6 @@ from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_text, text_in
 from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.jsonl import plain_path
-from totalrecall.editors.kit.jsonl import lines_of_type
 from totalrecall.editors.kit.payloads import Json, decoded, diff_of, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
@@ -150,7 +149,7 @@ class _Transcript(TranscriptReader):
     """Most things are written twice, as an event and as the model saw them. Either may be missing."""
 
     knows_where_commands_ran = False
-    unstored_lines = lines_of_type("reasoning", "agent_reasoning", "token_count", in_payload=True)
+    unstored_lines = re.compile(rb'"payload":{"type":"(?:reasoning|agent_reasoning|token_count)"')
 
     def __init__(self, editor: str, path: Path, at: int) -> None:
         super().__init__(editor, path, at)

@@ -1,6 +1,7 @@
 """Finding the line that identifies an error, among all that a failed command printed."""
 
 import re
+from itertools import filterfalse
 
 from totalrecall.language.screens import Screened
 from totalrecall.language.text import one_line
@@ -59,7 +60,15 @@ _RULE = re.compile(r"[\s=_*~^─━⎯-]*")
 
 
 def output_lines(output: str) -> list[str]:
-    return [one_line(line, _LINE) for line in output.splitlines() if not _RULE.fullmatch(line)]
+    return list(map(tidied, unruled_lines(output)))
+
+
+def unruled_lines(output: str) -> list[str]:
+    return list(filterfalse(_RULE.fullmatch, output.splitlines()))
+
+
+def tidied(line: str) -> str:
+    return one_line(line, _LINE)
 
 
 def without_prefix(line: str) -> str:

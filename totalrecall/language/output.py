@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from totalrecall.language.commands import Command
-from totalrecall.language.error_lines import ERROR_LINES, missing_program, output_lines, without_prefix
+from totalrecall.language.error_lines import ERROR_LINES, missing_program, output_lines, tidied, unruled_lines, without_prefix
 from totalrecall.language.screens import Screened
 
 _TELLING_LINES = 12
@@ -86,15 +86,16 @@ def telling_lines(output: str, *, failed: bool) -> str:
     """
     if not failed and len(every := output.splitlines()) > 8 * _TELLING_LINES:  # only its ends can be chosen
         output = "\n".join(every[: 4 * _TELLING_LINES] + every[-4 * _TELLING_LINES :])
-    lines = output_lines(output)
+    lines = output_lines(output) if failed else unruled_lines(output)
+    told = str if failed else tidied
     if len(lines) <= _TELLING_LINES:
-        return "\n".join(lines)
+        return "\n".join(map(told, lines))
     chosen = dict.fromkeys(range(len(lines) - 3, len(lines)))
     for pattern in (*ERROR_LINES, _PLACE) if failed else ():
         chosen |= dict.fromkeys(islice((number for number, line in enumerate(lines) if pattern.search(line)), 4))
     numbers = sorted(list(chosen | dict.fromkeys(range(2)))[:_TELLING_LINES])
     return "\n".join(
-        ("...\n" if previous < number - 1 else "") + lines[number]
+        ("...\n" if previous < number - 1 else "") + told(lines[number])
         for previous, number in zip([-1, *numbers], numbers, strict=False)
     )
 

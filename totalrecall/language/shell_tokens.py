@@ -94,6 +94,7 @@ class _ShellLexer(ExtendedRegexLexer):
         "root": [include("commands"), (r"\)", LABEL)],
         "brackets": [include("commands"), (r"\)", CLOSE, "#pop")],
         "commands": [
+            (r"[A-Za-z./-][^ \t\r\n;&|<>()'\"\\$`]*+", BARE),  # most words, before the rules that they cannot fit
             (r"[ \t\r]++(?:`\r?\n)?", SPACE),  # PowerShell continues a line with a backtick
             (r"(?<![^\s;&|(])#[^\n]*+", SPACE),
             (r"(?<![^\s;&|(])\[\[ ([^\n]{0,300}?) \]\]", _condition),

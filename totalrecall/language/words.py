@@ -60,6 +60,8 @@ def announces_change(text: str) -> bool:
 def normalise(text: str) -> str:
     if not text.isascii():
         text = _UNPLAIN.sub(lambda letter: _PLAIN_LETTERS[letter[0]], unicodedata.normalize("NFKC", text))
+    if "#" not in text and "++" not in text:
+        return text
     return _LANGUAGE_NAME.sub(lambda name: name[1] + ("sharp " if name[2] == "#" else "plusplus "), text)
 
 

@@ -19,7 +19,7 @@ def relative_path(path: str, root: str | None, folder: str | None = None) -> str
     if not os.path.isabs(root):  # from a transcript that was written on another system
         return _AGENT_WORKTREE.sub("", path.replace("\\", "/").removeprefix(f"{root}/"))
     full, inside = os.path.normpath(os.path.join(folder or root, well_formed(path))), os.path.join(root, "")
-    resolved = full if full.startswith(inside) else real_path(full)
+    resolved = full if (full + os.sep).startswith(inside) else real_path(full)
     if os.path.normcase(resolved + os.sep).startswith(os.path.normcase(inside)):
         return _AGENT_WORKTREE.sub("", resolved[len(inside) :].replace(os.sep, "/")) or "."
     return full.replace(os.sep, "/")

@@ -3,7 +3,6 @@
 import codecs
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from totalrecall.errors import InvalidInput
 from totalrecall.hook import MAX_INPUT
 
 _COMPRESSED = ".zst"
-_FLAT_MEMBER = r'"\w++": ?(?:"(?:[^"\\]++|\\.)*+"|[\w.]++), ?'
+_LONGEST_MARK = 40  # bytes, of a line that is never stored
 
 
 def plain_path(path: Path) -> Path:
@@ -50,12 +49,6 @@ def _opened(path: Path) -> Iterator[BinaryIO | BufferedIOBase]:
     except (zstd.ZstdError, EOFError) as error:
         problem = f"is damaged ({error}), and was not read to its end. Restore it from a backup, or move it away."
         raise InvalidInput(str(path), problem) from error
-
-
-def lines_of_type(*types: str, in_payload: bool = False) -> re.Pattern[bytes]:
-    """Matches a line whose own `type`, or its payload's, is one of these and comes before any nested value."""
-    opening = rf'\{{(?:{_FLAT_MEMBER})*+"payload": ?' if in_payload else ""
-    return re.compile(rf'{opening}\{{(?:(?!"type"){_FLAT_MEMBER})*+"type": ?"(?:{"|".join(types)})"'.encode())
 
 
 def numbered_records(
@@ -109,4 +102,8 @@ class JsonLines(Source):
 
     def _is_unstored(self, line: bytes) -> bool:
         """A line that was cut off is still parsed, and so reported."""
-        return bool(self.unstored_lines and self.unstored_lines.match(line) and line.endswith((b"}\n", b"}\r\n")))
+        if not self.unstored_lines:
+            return False
+        nested = line.find(b"{", 1)  # what follows may be a tool's own JSON
+        mark = self.unstored_lines.search(line, 0, nested + _LONGEST_MARK)
+        return bool(mark and mark.start() < nested and line.endswith((b"}\n", b"}\r\n")))

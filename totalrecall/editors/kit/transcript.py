@@ -23,7 +23,8 @@ class TranscriptReader(ABC):
 
     has_times = True
     knows_where_commands_ran = True  # False if a call may name a folder of its own
-    unstored_lines: re.Pattern[bytes] | None = None  # which give no event, and so need not be parsed
+    # Marks the lines that give no event, and so need not be parsed. It must begin before their first inner object.
+    unstored_lines: re.Pattern[bytes] | None = None
 
     def __init__(self, editor: str, path: Path, at: int) -> None:
         self.editor = editor
