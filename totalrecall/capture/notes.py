@@ -58,7 +58,8 @@ def _todo_list(change: TodosChanged) -> Note:
     title = f"To-do list of {count(len(todos), 'item')}"
     if change.is_update:
         title = "; ".join(f"To-do {todo.id}: {todo.text or todo.state.replace('_', ' ')}" for todo in todos) or title
-    return _note(TodoList(items=todos, is_update=change.is_update), title, "\n".join(lines))
+    details = TodoList(items=todos, is_update=change.is_update, only_ticks=not any(todo.text for todo in todos))
+    return _note(details, title, "\n".join(lines))
 
 
 def _note(details: Observation, title: str, content: str) -> Note:

@@ -60,7 +60,8 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
         case FileWritten():
             return _file_write(use, relative(redact_captured(use.path, 1000)))
         case CommandRan():
-            line, output = clean(use.command, _ANSWER_BYTES), clean(use.output, _OUTPUT_BYTES)
+            line = clean(use.command, _ANSWER_BYTES)
+            output = "" if _only_showed_files(use, line) else clean(use.output, _OUTPUT_BYTES)
             return _command(line, output, use, one_line(clean(use.purpose, 1000), _TITLE), relative)
         case Researched():
             paths = [relative(redact_captured(path, 1000)) for path in use.paths[:_FILES]]
@@ -111,6 +112,11 @@ def further_notes(use: ToolUse, relative: Relative, root: str) -> dict[str, Note
 def _clean(text: str, limit: int, root: str) -> str:
     text = redact_captured(without_wrappers(text), limit).strip("\n")
     return text.replace(f"{root}/", "") if len(root) > 1 else text
+
+
+def _only_showed_files(ran: CommandRan, line: str) -> bool:
+    """Nothing of such output is stored, so it need not be redacted."""
+    return bool(ran.passed and ran.has_status) and Command.parse(line).shows_files and not variable_names(ran.output)
 
 
 def _file_write(use: FileWritten, path: str) -> Note:

@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, compress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -28,7 +28,7 @@ OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for th
 def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
     """Each file in turn. None leaves it to the caller, who then also meets whatever is wrong with it."""
     count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS) if sum(sizes.values()) >= WORTH_A_PROCESS else 0
-    later = (path for path, so_far in zip(sizes, accumulate(sizes.values()), strict=True) if so_far > _WHILE_HELPERS_START)
+    later = compress(sizes, (before > _WHILE_HELPERS_START for before in accumulate(sizes.values(), initial=0)))
     handed_out, pipes = [path for path in later if sizes[path] <= _BYTES_AHEAD], dict[Path, Connection]()
     with ExitStack() as helpers:
         for share in (handed_out[number::count] for number in range(count)):

@@ -84,7 +84,7 @@ class Recorder:
         """A `sketch` only saves time."""
         if event.agent and isinstance(event.action, events.Writing):  # a subagent's plans are not the session's
             return None
-        if isinstance(event.action, events.RanByScript | events.Rewound):
+        if isinstance(event.action, (events.RanByScript, events.Rewound)):
             return self._revise_session(event, replay or Replay())
         key = sketch.key if sketch else key_from_ids(event)
         if replay and event.session not in replay.found:
@@ -193,7 +193,7 @@ class Recorder:
 
     def _completed(self, draft: Draft, session: Session, replay: Replay | None) -> Draft | None:
         """With what only the session's other records tell."""
-        if isinstance(todos := draft.details, TodoList):
+        if isinstance(todos := draft.details, TodoList) and not todos.only_ticks:
             scope = Scope(session_id=session.id, type=todos.form, until=(draft.created_at or 0) + 1)
             known = {t.text for last in self._store.memories.newest(scope, 1) for t in last.details_as(TodoList).items}
             draft = replace(draft, details=replace(todos, only_ticks={t.text for t in todos.items} <= known | {""}))
@@ -202,12 +202,12 @@ class Recorder:
         return placed and self._in_its_turn(placed, session)
 
     def _in_its_turn(self, draft: Draft, session: Session) -> Draft:
-        sessions, number = self._store.sessions, session.prompts
+        number = session.prompts
         if _opens_a_turn(draft):
             number += 1
         elif (at := draft.created_at or 0) < session.last_event_at:  # filled in later
-            number = sessions.prompt_number_at(session.id, at)
-        index = None if draft.kind == "observation" else sessions.next_message_index(session.id)
+            number = self._store.sessions.prompt_number_at(session.id, at)
+        index = None if draft.kind == "observation" else self._at_hand.take_message_index(session.id)
         return replace(draft, prompt_number=number, message_index=index)
 
     def _keep_account(self, record: Record, session: Session, *, is_live: bool) -> Session:

@@ -20,7 +20,7 @@ def is_known_otherwise(store: Store, event: Event, draft: Draft, key: str, repla
     """Whether it is stored, or was forgotten, under another key. If so, its key of today is noted as taken."""
     if not isinstance(event.action, Speech) or draft.session_id is None:
         return False
-    has_gap = bool(_GAP.search(draft.content))
+    has_gap = REDACTED in draft.content or PRIVATE in draft.content
     is_known = has_gap and store.memories.is_known(gid_for(_key_if_unredacted(event, draft, key)))
     if draft.session_id not in replay.said_before:
         replay.said_before[draft.session_id] = store.memories.conversation(draft.session_id)

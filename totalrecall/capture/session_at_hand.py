@@ -12,6 +12,12 @@ class SessionAtHand:
         self._sessions = sessions
         self.session: Session | None = None
         self._active_at: list[int] = []
+        self._next_index: int | None = None
+
+    def take_message_index(self, session_id: int) -> int:
+        index = self._sessions.next_message_index(session_id) if self._next_index is None else self._next_index
+        self._next_index = index + 1
+        return index
 
     def touch(self, session: Session, at: int) -> None:
         """`session` is the one at hand, with its branch and its count of prompts as they are now."""
@@ -22,4 +28,4 @@ class SessionAtHand:
         if self.session and self._active_at:
             for at in {min(self._active_at), max(self._active_at)}:
                 self._sessions.touch(self.session.id, at, self.session.branch)
-        self.session, self._active_at = None, []
+        self.session, self._active_at, self._next_index = None, [], None

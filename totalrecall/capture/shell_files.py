@@ -39,6 +39,8 @@ def _changed_by(placed: PlacedStep) -> list[str]:
     command = placed.command
     if command.program == "git" and command.arguments[:1] in (("mv",), ("rm",)):
         command = Command(command.arguments[0], command.arguments[1:])
+    if command.program not in ("tee", "rm", "cp", "mv"):
+        return redirected + _inputs(command) if command.edits_in_place else redirected
     options = Options.read(command.arguments)
     if command.program == "tee":
         return [*redirected, *options.operands]
@@ -49,7 +51,7 @@ def _changed_by(placed: PlacedStep) -> list[str]:
         is_folder = goal.endswith("/") or (not looks_like_file(goal) and all(map(looks_like_file, sources)))
         made = [posixpath.join(goal, posixpath.basename(source)) for source in sources] if is_folder else [goal]
         return redirected + list(filter(looks_like_file, sources + made if command.program == "mv" else made))
-    return redirected + _inputs(command) if command.edits_in_place else redirected
+    return redirected
 
 
 def _shown_by(placed: PlacedStep) -> list[str]:

@@ -31,7 +31,7 @@ class Withholding:
     def applies_to(self, event: Event) -> bool:
         if event.session not in self._closed_until:
             self._closed_until[event.session] = self._closed_part_of(event)
-        if isinstance(event.action, Compacted | Titled):  # these tell of all that went before
+        if isinstance(event.action, (Compacted, Titled)):  # these tell of all that went before
             session = self._store.sessions.with_key(event.session)
             if self._has_gap or (session and has_lost_something(self._store, session)):
                 return True

@@ -55,6 +55,7 @@ _SELECTS_SOME = re.compile(
 _CHECK_WORD = re.compile(
     r"(?:^|[/_:.-])(?:tests?|spec|build|lint|check|typecheck|clippy|vet|ci|verify|e2e)(?:$|[/_:.-])"
 )
+_IN_PLACE = re.compile(r"-[a-zE0]*i|--in-place")
 _INTERPRETERS = re.compile(r"node|bash|sh|python[\d.]*")
 
 
@@ -144,8 +145,7 @@ class Command:
 
     @property
     def edits_in_place(self) -> bool:
-        flags = (word for word in self.arguments if re.match(r"-[a-zE0]*i|--in-place", word))
-        return self.program in ("sed", "perl") and any(flags)
+        return self.program in ("sed", "perl") and any(map(_IN_PLACE.match, self.arguments))
 
     @property
     def runs_inline_code(self) -> bool:

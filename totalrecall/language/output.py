@@ -35,7 +35,7 @@ _NONE_FAILED = re.compile(r"\b0 fail(?:ed)?\b")
 _PASSED_RUN = Screened(r"(?im)^ok\b|\b(?:passed|passing|succe(?:ss|eded)\w*)\b|test result: ok|\b0 (?:fail$|issues)")
 _CRASHED = re.compile(r"^Traceback \(most recent call last\)|: (?:command )?not found$|^fatal: ", re.MULTILINE)
 _PLACE = Screened(r'^File "[^"]+", line \d+|^(?:--> |at )?\S{1,200}\.\w{1,5}:\d+')
-_VARIABLE = re.compile(r"^[+ ]?(?:export )?([A-Za-z_][\w.]{1,80}) ?=", re.MULTILINE)
+_VARIABLE = Screened(r"(?m)^[+ ]?(?:export )?([A-Za-z_][\w.]{1,80}) ?=")
 
 
 def was_mistyped(error: str) -> bool:

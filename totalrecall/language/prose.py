@@ -10,6 +10,7 @@ from totalrecall.language.text import sentences
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _MAY_OPEN_A_BLOCK = re.compile(r"^(?:[ \t>#+_=|:-]|\*(?!\*\w)|```|~~~|\d+[.)])|\r", re.MULTILINE)
 # What people mean as an item though Markdown does not: "•", or a "3." straight after a paragraph.
@@ -64,7 +65,7 @@ def _read(text: str) -> tuple[Sentence, ...]:
 def table_rows(text: str) -> list[list[str]]:
     """The cells of each row, without the tables' headers."""
     rows: list[list[str]] = []
-    tokens = markdown_parser().parse(text) if "|-" in text or "| -" in text or "|:" in text else []
+    tokens = _tokens_of(text) if "|-" in text or "| -" in text or "|:" in text else []
     for number, token in enumerate(tokens):
         if token.type == "tr_open":
             rows.append([])
@@ -99,7 +100,7 @@ def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
     if not _MAY_OPEN_A_BLOCK.search(text):  # most messages, which are spared the parser and its import
         yield "text", text
         return
-    tokens = markdown_parser().parse(text)
+    tokens = _tokens_of(text)
     for number, token in enumerate(tokens):
         if token.type == "heading_open":
             yield "heading", tokens[number + 1].content
@@ -108,6 +109,11 @@ def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
             yield "item" if starts_item else "text", tokens[number + 1].content
         elif token.type in ("fence", "code_block", "table_open"):
             yield "pasted", ""
+
+
+@lru_cache(maxsize=16)  # a reply is read for its sentences, and then for its tables
+def _tokens_of(text: str) -> "list[Token]":
+    return markdown_parser().parse(text)
 
 
 @cache

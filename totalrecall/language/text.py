@@ -38,7 +38,7 @@ def _can_be_encoded(text: str) -> bool:
 
 def printable(text: str) -> str:
     """Without the colour codes and control characters that a terminal would act on."""
-    if text.replace("\n", "").replace("\t", "").isprintable():
+    if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", well_formed(text)))
 

@@ -115,7 +115,10 @@ def _stem(word: str) -> str:
 
 def content_words(text: str) -> set[str]:
     """For comparing what two short texts are about."""
-    return set(claim(text)) - {"not"}
+    return set(_recent_claim(text)) - {"not"}
+
+
+_recent_claim = lru_cache(128)(claim)  # telling a session's story comes back to each prompt and reply
 
 
 # What is said in any coding session, whatever it is about.

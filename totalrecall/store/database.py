@@ -15,6 +15,7 @@ from totalrecall.store import schema
 
 BUSY_SECONDS = 20
 IDLE_CONNECTIONS = 4
+_STATEMENTS_KEPT = 250  # an import uses more than the usual 100, and preparing one with its triggers is slow
 _POLL_SECONDS = 0.002
 _LONG_WAIT_SECONDS = 3  # a batch of ours takes less; a restore or a rebuilt index can take more
 _RETRIED_WITHIN_SECONDS = 40  # longer than the worker's longest pause
@@ -227,7 +228,7 @@ class Database:
         connection.close()
 
     def _connect(self) -> apsw.Connection:
-        connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        connection = apsw.Connection(str(self.path), apsw.SQLITE_OPEN_READWRITE, statementcachesize=_STATEMENTS_KEPT)
         connection.set_busy_handler(self._wait_for_lock)
         connection.execute(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"

@@ -90,6 +90,8 @@ def _step_text(step: Memory) -> str:
 def _steps_since_last_pass(store: Store, session_id: int | None, line: str, position: Position) -> list[Memory]:
     """The newest first; none unless the command failed meanwhile. Most did not, so whole records are read last."""
     failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK // 4)
+    if not failures or Command.parse(line).only_looks or any(step.stashes for step in Command.steps(line)):
+        return []
     if not (failed_at := [at for failed, at in failures if settles(line, failed)]):
         return []
     passes = store.memories.passed_commands(session_id, failed_at[-1], position)
@@ -100,8 +102,6 @@ def _steps_since_last_pass(store: Store, session_id: int | None, line: str, posi
 def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
     """For a passing command, a fix for each error that it failed with since it last passed."""
     passed, line = record.draft, record.draft.details_as(CommandRun).command
-    if Command.parse(line).only_looks or any(step.stashes for step in Command.steps(line)):
-        return []
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
     flaky = set()

@@ -57,6 +57,6 @@ def _opens_a_task(turn: Turn, task: list[Turn], spoken_of: set[str]) -> bool:
 def _is_delivered(task: list[Turn]) -> bool:
     """Whether all that it changed has been committed."""
     for record in (record for turn in reversed(task) for record in reversed(turn.records)):
-        if isinstance(record.details, Commit | PullRequest) or record.files_modified:
-            return isinstance(record.details, Commit | PullRequest)
+        if isinstance(record.details, (Commit, PullRequest)) or record.files_modified:
+            return isinstance(record.details, (Commit, PullRequest))
     return False

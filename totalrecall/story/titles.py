@@ -113,7 +113,7 @@ def session_title(records: list[Memory], tasks: list[Task], turns: list[Turn]) -
 
 
 def _is_written_for_it(record: Memory) -> bool:
-    return isinstance(record.details, Plan | Commit | PullRequest) and not record.details_as(PullRequest).is_untitled
+    return isinstance(record.details, (Plan, Commit, PullRequest)) and not record.details_as(PullRequest).is_untitled
 
 
 def _named_by_branch(records: list[Memory]) -> list[str]:

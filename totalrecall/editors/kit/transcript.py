@@ -16,6 +16,7 @@ from totalrecall.language.text import well_formed
 from totalrecall.times import SECOND, parse_moment
 
 _YEAR_5000_IN_SECONDS = 10**11
+_UNDATED = suppress(InvalidInput)
 
 
 class TranscriptReader(ABC):
@@ -76,10 +77,10 @@ class TranscriptReader(ABC):
         return [reply] if reply else []
 
     def move_to(self, moment: object, folder: str = "") -> None:
-        if isinstance(moment, int | float) and moment < _YEAR_5000_IN_SECONDS:
+        if isinstance(moment, (int, float)) and moment < _YEAR_5000_IN_SECONDS:
             moment *= SECOND
-        if moment and isinstance(moment, str | int | float):
-            with suppress(InvalidInput):
+        if moment and isinstance(moment, (str, int, float)):
+            with _UNDATED:
                 self.at = parse_moment("timestamp", moment)
         if folder and folder != self.folder and "\0" not in folder:
             is_below = is_absolute(self.folder) and not is_absolute(folder)

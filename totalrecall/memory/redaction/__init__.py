@@ -62,7 +62,7 @@ def redact_values(value: Any, clean: Callable[[str], str] = redact, *, by_name: 
     """Every string in a JSON-like value, and whatever a secret's name points to."""
     if isinstance(value, str):
         return clean(value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return type(value)(redact_values(item, clean, by_name=by_name) for item in value)
     if isinstance(value, dict):
         return {
