@@ -14,8 +14,11 @@ from totalrecall.memory.records import UNKNOWN_PROJECT, Draft
 from totalrecall.memory.redaction import PRIVATE, redact_captured
 from totalrecall.memory.writer import prepare
 from totalrecall.store.stored_text import StoredText
+from totalrecall.story.deriving import may_give_more
 
 _ABOUT_BYTES = 2000
+
+Further = tuple[tuple[str, Draft, StoredText], ...]  # each with the suffix of its key
 
 
 class Sketch(NamedTuple):
@@ -24,14 +27,16 @@ class Sketch(NamedTuple):
     root: str
     key: str
     draft: Draft | None
-    text: StoredText | None
-    further: dict[str, Draft]
+    text: StoredText | None = None
+    further: Further = ()
+    may_give_more: bool = True
 
 
 def sketch_of(event: Event, root: str) -> Sketch:
     if draft := draft_of(event, root):
-        return Sketch(root, key_from_ids(event), draft, prepare(draft), further_drafts(event, draft, root))
-    return Sketch(root, key_from_ids(event), None, None, {})
+        further = further_drafts(event, draft, root)
+        return Sketch(root, key_from_ids(event), draft, prepare(draft), further, may_give_more(draft))
+    return Sketch(root, key_from_ids(event), None)
 
 
 def draft_of(event: Event, root: str) -> Draft | None:
@@ -44,12 +49,12 @@ def draft_of(event: Event, root: str) -> Draft | None:
     return _noted(note_of(action), event.at) if isinstance(action, Writing) else None
 
 
-def further_drafts(event: Event, main: Draft, root: str) -> dict[str, Draft]:
-    """What the same event leaves beside its main record, by the suffix of their keys. Not yet with its session."""
+def further_drafts(event: Event, main: Draft, root: str) -> Further:
+    """What the same event leaves beside its main record. Not yet with its session."""
     notes = notes_in_prompt(main.content) if main.kind == "prompt" else {}
     if isinstance(event.action, ToolUse):
         notes = further_notes(event.action, partial(relative_path, root=root, folder=event.folder), root)
-    return {suffix: _noted(note, main.created_at) for suffix, note in notes.items()}
+    return tuple((suffix, draft := _noted(note, main.created_at), prepare(draft)) for suffix, note in notes.items())
 
 
 def _speech(speech: Speech, at: int) -> Draft | None:

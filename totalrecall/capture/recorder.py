@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
-from totalrecall.capture.drafts import Sketch, draft_of, further_drafts
+from totalrecall.capture.drafts import Further, Sketch, draft_of, further_drafts
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, sameness
 from totalrecall.capture.redacted_otherwise import is_known_otherwise
 from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
@@ -114,7 +114,8 @@ class Recorder:
             elif replay and is_known_otherwise(self._store, event, draft, key, replay):
                 return None
             elif draft := self._completed(draft, session, replay):
-                records = [Record(self._insert(gid_for(key), draft, sketch), draft, key, checkout.root)]
+                memory_id = self._insert(gid_for(key), draft, sketch)
+                records = [Record(memory_id, draft, key, checkout.root, not sketch or sketch.may_give_more)]
                 further = sketch.further if sketch else further_drafts(event, draft, checkout.root)
                 records += self._add_beside(records[0], further)
                 session = self._keep_account(records[0], session, is_live=replay is None)
@@ -132,12 +133,13 @@ class Recorder:
             return self._writer.insert_prepared(gid, draft, sketch.text)
         return self._writer.insert(gid, draft)
 
-    def _add_beside(self, main: Record, further: dict[str, Draft]) -> list[Record]:
+    def _add_beside(self, main: Record, further: Further) -> list[Record]:
         """They are forgotten with the main record."""
         records = []
-        for suffix, unplaced in further.items():
+        for suffix, unplaced, text in further:
             draft = replace(unplaced, **{name: getattr(main.draft, name) for name in _SHARED_WITH_THE_MAIN})
-            if memory_id := self._writer.record(key := f"{main.key}:{suffix}", draft, [main.id]):
+            if not self._writer.has_seen(key := f"{main.key}:{suffix}"):
+                memory_id = self._writer.insert_prepared(gid_for(key), draft, text, [main.id])
                 records.append(Record(memory_id, draft, key, main.root))
         return records
 

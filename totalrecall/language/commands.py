@@ -52,9 +52,10 @@ _ONLY_ASKS = {"--version", "--help", "-h", "--collect-only", "--co", "--list"}
 _SELECTS_SOME = re.compile(
     r"-[kmt](?:=|$)|--(?:lf|last-failed|grep|filter|workspace=|deselect|ignore|test-?[nN]ame)|-run"
 )
-_CHECK_WORD = re.compile(
-    r"(?:^|[/_:.-])(?:tests?|spec|build|lint|check|typecheck|clippy|vet|ci|verify|e2e)(?:$|[/_:.-])"
-)
+_CHECK_WORDS = "tests?|spec|build|lint|check|typecheck|clippy|vet|ci|verify|e2e"
+_CHECK_WORD = re.compile(rf"(?:^|[/_:.-])(?:{_CHECK_WORDS})(?:$|[/_:.-])")
+# A line without any of these holds no check, and need not be parsed to know that.
+SIGN_OF_A_CHECK = rf"(?:\b|_)(?:{'|'.join([_CHECK_WORDS, *PURPOSE_OF_TOOL, *sorted(_RUNS_TARGETS)])})(?:\b|_)"
 _IN_PLACE = re.compile(r"-[a-zE0]*i|--in-place")
 _INTERPRETERS = re.compile(r"node|bash|sh|python[\d.]*")
 

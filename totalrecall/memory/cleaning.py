@@ -29,8 +29,9 @@ def cleaned(draft: D) -> tuple[D, str]:
     draft = replace(draft, type=redact(draft.type).strip(), title=title, content=content, **labels)
     details, files = redact_values(stored), draft.files
     if isinstance(draft.details, Described):
-        details["category"] = categorise([draft.type, title, *files[:_FILES_CATEGORISED], *draft.concepts])
-    draft = replace(draft, details=draft.details.from_dict(details))
+        details["category"] = categorise((draft.type, title, *files[:_FILES_CATEGORISED], *draft.concepts))
+    if details:
+        draft = replace(draft, details=draft.details.from_dict(details))
     identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *files, *draft.concepts])
     return draft, hashlib.sha256(identity.encode()).hexdigest()
 

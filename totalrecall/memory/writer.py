@@ -94,9 +94,11 @@ class Writer:
             self._table.add_sources(memory_id, sources)
             return memory_id
 
-    def insert_prepared(self, gid: str, place: Draft, text: StoredText) -> int:
+    def insert_prepared(self, gid: str, place: Draft, text: StoredText, sources: Iterable[int] = ()) -> int:
         """Inside a transaction, for what is not knowledge. `text` comes from `prepare`."""
-        return self._table.add(place, gid, text, self._time_of(place))
+        memory_id = self._table.add(place, gid, text, self._time_of(place))
+        self._table.add_sources(memory_id, sources)
+        return memory_id
 
     def adding_many(self) -> AbstractContextManager[None]:
         """Inside a transaction. The sizes of projects and sessions lag until its end, or until `catch_up`."""

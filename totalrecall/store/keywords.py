@@ -50,7 +50,7 @@ def words_of(draft: Draft, full_text: str) -> Words:
     title = "" if draft.kind in ("prompt", "message") else draft.title
     named_type = [draft.type] if draft.kind == "knowledge" else []  # as in "the queue decision"
     labels = " ".join(draft.files + draft.concepts + named_type)
-    return indexable(title), indexable(full_text), indexable(labels)
+    return title and indexable(title), indexable(full_text), labels and indexable(labels)
 
 
 class Keywords:

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from totalrecall.language import output
-from totalrecall.language.commands import Command
+from totalrecall.language.commands import SIGN_OF_A_CHECK, Command
 from totalrecall.language.error_lines import failed_tests, identifying_error
 from totalrecall.language.purposes import EVERY_PURPOSE, purposes_named, purposes_of
+from totalrecall.language.screens import Screen
 from totalrecall.language.shell import Step, read_steps
 from totalrecall.language.text import one_line
 from totalrecall.memory.kinds import CommandRun
 
 _FILTERS = {"grep", "egrep", "rg", "wc", "awk", "sed"}  # which may hide a verdict
+_MAY_TELL = Screen(SIGN_OF_A_CHECK, r"\b(?:checks|push)\b")
 _FEW_LINES = 4  # `head` would have shown more
 _GAVE_UP = re.compile(r"(?m)^.*(?:ERROR task failed|exited (?:with|\()|^Failed: |\*\*\* \[|[Rr]ecipe .* failed).*")
 _CI_JOB = re.compile(r"(?m)^(.+?) (pass|fail|pending) \S+ https?://")
@@ -46,7 +48,7 @@ class Verdict:
 @lru_cache(maxsize=4096)  # a live session's commands are read again at every event
 def verdict_of(run: CommandRun, content: str) -> Verdict | None:
     """None unless a check ran to its end, and it is known how."""
-    if not any(command.is_check or command.program in ("gh", "git") for command in Command.steps(run.command)):
+    if not _MAY_TELL.may_match(run.command):
         return None
     steps = [inner for step in read_steps(run.command) for inner in ((step,) if step.program else step.substitutions)]
     commands = list(map(Command.of, steps))

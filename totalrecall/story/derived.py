@@ -14,6 +14,7 @@ class Record:
     draft: Draft
     key: str  # the keys, and so the global ids, of what is derived from it start with this
     root: str  # the checkout in which it happened
+    may_give_more: bool = True  # false where that has been ruled out ahead
 
 
 @dataclass(frozen=True)

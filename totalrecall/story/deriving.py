@@ -3,14 +3,22 @@
 from dataclasses import replace
 
 from totalrecall.memory.digests import record_digests
-from totalrecall.memory.kinds import CommandRun, Fix, Observation, Summary
-from totalrecall.memory.records import Memory, Scope, Session
+from totalrecall.memory.kinds import Fix, Observation, Summary
+from totalrecall.memory.records import Draft, Memory, Scope, Session
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.store import Store
 from totalrecall.story import outliving, rules, summaries
 from totalrecall.story.derived import VERSION, Derived, Record
-from totalrecall.story.fixes import fixes_shown_by
+from totalrecall.story.fixes import fixes_shown_by, may_show_a_fix
+from totalrecall.story.statements import notice
 from totalrecall.story.turns import is_record
+
+
+def may_give_more(record: Draft) -> bool:
+    """Whether a rule or a fix can follow from it. This needs no store, so any process can tell."""
+    if record.kind in ("prompt", "message"):
+        return bool(notice(record.content, by_user=record.origin == "user"))
+    return may_show_a_fix(record)
 
 
 class Deriver:
@@ -21,7 +29,7 @@ class Deriver:
 
     def follow(self, record: Record) -> None:
         """Store the rules or fixes that one new record gives."""
-        for derived in self._derived_from(record):
+        for derived in self._derived_from(record) if record.may_give_more else ():
             self._add(derived, record)
             if derived.draft.kind == "knowledge":
                 self._note_repeats(derived, record)
@@ -36,7 +44,7 @@ class Deriver:
         if not (session := self._recorded_session(session_id)):
             return
         gid = gid_for(summaries.summary_key(session))
-        with self._store.transaction():
+        with self._store.db.joined():
             existing = self._store.memories.with_gid(gid)
             if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
                 self._store.sessions.restart_summary(session.id, session.last_event_at)
@@ -152,9 +160,7 @@ class Deriver:
     def _derived_from(self, record: Record) -> list[Derived]:
         if record.draft.kind in ("prompt", "message"):
             return self._rules_in(record)
-        if record.draft.details_as(CommandRun).outcome == "passed":
-            return fixes_shown_by(self._store, record)
-        return []
+        return fixes_shown_by(self._store, record) if may_show_a_fix(record.draft) else []
 
     def _rules_in(self, said: Record) -> list[Derived]:
         """A script's words are not the user's, except for someone who works in no other way."""

@@ -90,13 +90,18 @@ def _step_text(step: Memory) -> str:
 def _steps_since_last_pass(store: Store, session_id: int | None, line: str, position: Position) -> list[Memory]:
     """The newest first; none unless the command failed meanwhile. Most did not, so whole records are read last."""
     failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK // 4)
-    if not failures or Command.parse(line).only_looks or any(step.stashes for step in Command.steps(line)):
-        return []
     if not (failed_at := [at for failed, at in failures if settles(line, failed)]):
         return []
     passes = store.memories.passed_commands(session_id, failed_at[-1], position)
     passed_at = next((at for passed, at in passes if settles(passed, line)), failed_at[-1])
     return store.memories.last_steps(session_id, position, _LOOKED_BACK, passed_at) if passed_at <= failed_at[0] else []
+
+
+def may_show_a_fix(record: Draft) -> bool:
+    run = record.details_as(CommandRun)
+    if run.outcome != "passed":
+        return False
+    return not (Command.parse(run.command).only_looks or any(step.stashes for step in Command.steps(run.command)))
 
 
 def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
