@@ -153,7 +153,7 @@ def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Re
     operands = [found[0] for word in command.operands if (found := _FILE_OPERAND.match(word))]
     if not failed and any(_SECRET_FILE.search(path) for path in operands + written):
         telling = variable_names(output)
-    blamed = [path for path in _SOURCE_FILE.findall(telling) if failed and not _LIBRARY.search(path)]
+    blamed = [path for path in _SOURCE_FILE.findall(telling if failed else "") if not _LIBRARY.search(path)]
 
     outcomes: dict[bool | None, Outcome] = {
         True: "passed",

@@ -19,7 +19,7 @@ from totalrecall.capture.drafts import sketch_of
 from totalrecall.capture.transcripts import Opened, open_transcript, past_checkout_at
 
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
-_WHILE_HELPERS_START = 1_500_000  # bytes that the caller reads by itself
+_HEAD_START = 5_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
 _BYTES_AHEAD = 16_000_000  # and no larger file is held whole
 _MOST_HELPERS = 2  # more would only wait for the one writer
 OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
@@ -28,7 +28,7 @@ OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for th
 def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
     """Each file in turn. None leaves it to the caller, who then also meets whatever is wrong with it."""
     count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS) if sum(sizes.values()) >= WORTH_A_PROCESS else 0
-    later = compress(sizes, (before > _WHILE_HELPERS_START for before in accumulate(sizes.values(), initial=0)))
+    later = compress(sizes, (before > _HEAD_START for before in accumulate(sizes.values(), initial=0)))
     handed_out, pipes = [path for path in later if sizes[path] <= _BYTES_AHEAD], dict[Path, Connection]()
     with ExitStack() as helpers:
         for share in (handed_out[number::count] for number in range(count)):

@@ -138,7 +138,8 @@ class Spool:
     def _summarise(self, session_id: int) -> None:
         try:
             self._recorder.placing.follow_edits(session_id)
-            self._deriver.summarise_own(session_id)
+            with self._store.transaction():
+                self._deriver.summarise_own(session_id)
         except StoreUnavailable:
             raise
         except Exception as error:  # the events are worth keeping without it

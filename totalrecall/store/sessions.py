@@ -69,7 +69,7 @@ class Sessions:
         """The session with this key, added if it is new."""
         if known := self.with_key(key):
             return known
-        with self._db.transaction():
+        with self._db.joined():
             added = self._db.value(
                 "INSERT INTO sessions (key, project_id, editor, root, started_at, last_event_at)"
                 " VALUES (?1, ?2, ?3, ?4, ?5, ?5) ON CONFLICT DO NOTHING RETURNING id",
@@ -89,7 +89,7 @@ class Sessions:
         )
 
     def complete(self, session: Session, at: int) -> None:
-        with self._db.transaction():
+        with self._db.joined():
             self._db.run("UPDATE sessions SET completed_at = ? WHERE id = ?", at, session.id)
             self._changes.add("session", "updated", session.id, session.key)
 

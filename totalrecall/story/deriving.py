@@ -36,7 +36,7 @@ class Deriver:
 
     def summarise_own(self, session_id: int) -> None:
         """For a session that has just been recorded here."""
-        with self._store.transaction():
+        with self._store.db.joined():
             self._ledger.claim_session(session_id, VERSION)
             self.summarise(session_id)
 
