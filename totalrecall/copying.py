@@ -1,4 +1,7 @@
-"""`dataclasses.replace`, for where it is called for every event. It is several times as quick, as it skips `__init__`."""
+"""`dataclasses.replace`, for what is done to every event. It skips `__init__`, and is several times as quick.
+
+It is not for a class with a `cached_property`, whose old value would be copied too.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,77 +1,37 @@
 """Storing transcripts through the same pipeline as live events."""
 
 import gc
-import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from totalrecall.capture.drafts import Sketch
-from totalrecall.capture.keys import Replay
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.reading_ahead import OBJECTS_PER_COLLECTION, read_ahead
-from totalrecall.capture.recorder import Recorded, Recorder
-from totalrecall.capture.spool import describe_failure
-from totalrecall.capture.transcripts import Opened, name_of, open_transcript, past_checkout_at, source_at
+from totalrecall.capture.recorder import Recorder
+from totalrecall.capture.replaying import HistoryReport, Parts, Replaying, Run
+from totalrecall.capture.transcripts import Opened, name_of, open_transcript, source_at
 from totalrecall.capture.withholding import Withholding
-from totalrecall.editors.events import Event, FileRead, FileWritten, Rewound
+from totalrecall.editors.events import Event, FileRead, FileWritten
 from totalrecall.editors.kit.jsonl import plain_path, stored_path
 from totalrecall.editors.kit.source import Stamp
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
-from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.errors import InvalidInput
 from totalrecall.language.text import well_formed
 from totalrecall.memory.checks import check_text
 from totalrecall.memory.records import Scope
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.saving import MAX_SESSION_KEY
-from totalrecall.projects.checkout import Checkout
-from totalrecall.projects.clues import Trail
 from totalrecall.settings import Config
 from totalrecall.store import Store
-from totalrecall.story.derived import VERSION
 from totalrecall.story.deriving import Deriver
-from totalrecall.times import DAY, HOUR, Clock
+from totalrecall.times import HOUR, Clock
+
+__all__ = ["History", "HistoryReport"]
 
 _EVENTS_TO_PLACE = 30
-_EVENTS_IN_ONE_GO = 50  # a hook that runs meanwhile waits for them
-_UNPLACED = "imported"  # the project of transcripts that name no folder
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class HistoryReport:
-    files: int = 0
-    unchanged: int = 0  # files, since they were last read
-    excluded: int = 0  # events, in an excluded folder or during a pause
-    sessions: int = 0  # that gained something
-    events: int = 0  # that were new
-    notes: int = 0  # of the editor's own, that were added, updated or removed
-    bad_lines: int = 0
-    first_bad_lines: list[str] = field(default_factory=list)  # of each file that has any
-    not_transcripts: list[str] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)
-
-
-@dataclass
-class _Run:
-    """One reading of some files."""
-
-    excluded: tuple[str, ...]
-    pauses: list[tuple[int, int]]
-    project: str = ""
-    session: str = ""
-    is_live: bool = False
-    is_unasked: bool = False  # so it takes only what was taken before
-    report: HistoryReport = field(default_factory=HistoryReport)
-    sessions: set[int] = field(default_factory=set)
-    excluded_folders: set[str] = field(default_factory=set)
-    checkout_at: Callable[[str], Checkout] = field(default_factory=lambda: lru_cache(256)(past_checkout_at))
-    sketches: dict[int, Sketch] = field(default_factory=dict)  # for the present file
 
 
 class History:
@@ -81,6 +41,7 @@ class History:
         self._store = store
         self._recorder = recorder
         self._deriver = deriver
+        self._parts = Parts(store, recorder, deriver)
         self._pause = pause
         self._config = config
         self._clock = clock
@@ -166,9 +127,9 @@ class History:
 
     def _new_run(
         self, exclude: tuple[str, ...] = (), *, project: str = "", session: str = "", is_live: bool = False
-    ) -> _Run:
+    ) -> Run:
         # With settings that cannot be read, nobody knows what is excluded.
-        return _Run(self._config.checked().excluded + exclude, self._pause.intervals(), project, session, is_live)
+        return Run(self._config.checked().excluded + exclude, self._pause.intervals(), project, session, is_live)
 
     def _is_unchanged(self, path: Path, stamp: Stamp) -> bool:
         version_read = self._store.transcripts.version_read(name_of(path))
@@ -185,7 +146,7 @@ class History:
                     sizes[file] = stamp.size
         return sizes
 
-    def _read_file(self, path: Path, run: _Run, ready: Opened | None = None) -> Iterator[None]:
+    def _read_file(self, path: Path, run: Run, ready: Opened | None = None) -> Iterator[None]:
         """Yields where a batch may end."""
         report, name = run.report, name_of(path)
         stamp = ready.stamp if ready else source_at(path).stamp()
@@ -201,15 +162,12 @@ class History:
             if lines.read or lines.skipped:
                 report.not_transcripts.append(well_formed(str(path)))
             return
-        # By identity, so that an event which is changed on its way loses its sketch.
-        run.sketches = {id(event): sketch for event, sketch in opened.sketches}
-        touched: set[int] = set()
-        events = self._placed(reader, iter(opened.events), run)
         withholding = Withholding(
             self._store, is_outdated=is_outdated, unchanged_since=modified if is_unchanged else None
         )
-        replay = Replay(reader.has_times, is_outdated)
-        yield from self._store_events(self._permitted(events, reader, run, withholding), reader, run, replay, touched)
+        replaying = Replaying(self._parts, run, reader, withholding, is_outdated=is_outdated)
+        yield from replaying.store(self._placed(reader, iter(opened.events), run), opened.sketches)
+        touched = replaying.touched
         if (session := self._store.sessions.with_key(run.session or reader.session)) and session.id not in touched:
             # An earlier run may have been stopped before the summary.
             touched |= {session.id} if not run.is_live and not self._store.transcripts.version_read(name) else set()
@@ -224,76 +182,7 @@ class History:
         if lines.skipped:
             report.first_bad_lines.append(well_formed(f"{path}:{lines.first_skipped}"))
 
-    def _permitted(
-        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, withholding: Withholding
-    ) -> Iterator[Event]:
-        for read in events:
-            event = replace(read, session=run.session) if run.session else read
-            checkout = run.checkout_at(event.folder)
-            if self._was_paused(event, reader, run) or self._recorder.is_excluded(event, checkout, run.excluded):
-                run.report.excluded += 1
-                run.excluded_folders.add(checkout.root)
-                withholding.note_gap()
-            elif not withholding.applies_to(event):
-                yield event
-
-    def _store_events(
-        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, replay: Replay, touched: set[int]
-    ) -> Iterator[None]:
-        trail, revised = Trail(reader), set()
-        while stretch := self._record_stretch(events, reader, run, replay, trail):
-            for event, recorded in stretch:
-                if not recorded:
-                    continue
-                try:
-                    for record in recorded.records:
-                        self._deriver.follow(record)
-                except Exception as error:
-                    _note_failure(error, reader, run)
-                touched.add(recorded.session_id)
-                if isinstance(event.action, Rewound):  # at once, or its rules would hide the next prompt's
-                    self._derive_again(recorded.session_id)
-                elif recorded.has_revised:
-                    revised.add(recorded.session_id)
-                run.sessions.add(recorded.session_id)
-                run.report.events += len(recorded.records)
-            run.report.sessions = len(run.sessions)
-            yield
-        if not run.project:
-            self._recorder.placing.learn(trail)
-        for session_id in revised:
-            self._derive_again(session_id)
-
-    def _record_stretch(
-        self, events: Iterator[Event], reader: TranscriptReader, run: _Run, replay: Replay, trail: Trail
-    ) -> list[tuple[Event, Recorded | None]]:
-        stretch = []
-        with self._recorder.in_one_go():
-            for event in islice(events, _EVENTS_IN_ONE_GO):
-                checkout, project = run.checkout_at(event.folder), run.project or ("" if event.folder else _UNPLACED)
-                trail.see(event, checkout.root)
-                try:
-                    recorded = self._recorder.record_next(event, checkout, project, replay, run.sketches.get(id(event)))
-                except Exception as error:
-                    _note_failure(error, reader, run)
-                    recorded = None
-                stretch.append((event, recorded))
-                if isinstance(event.action, Rewound):
-                    break
-        return stretch
-
-    def _derive_again(self, session_id: int) -> None:
-        self._store.derivations.claim_session(session_id, VERSION)
-        self._deriver.rederive(session_id)
-
-    def _was_paused(self, event: Event, reader: TranscriptReader, run: _Run) -> bool:
-        since = event.at
-        if run.pauses and not reader.has_times:  # any of it may be from the pause
-            session = self._store.sessions.with_key(event.session)
-            since = min(session.started_at if session else since, since) - (0 if run.is_live else DAY)
-        return any(start <= event.at and since <= end for start, end in run.pauses)
-
-    def _placed(self, reader: TranscriptReader, events: Iterator[Event], run: _Run) -> Iterator[Event]:
+    def _placed(self, reader: TranscriptReader, events: Iterator[Event], run: Run) -> Iterator[Event]:
         """With a folder for those that name none: the editor's own note of it, or where their files are."""
         first = list(islice(events, 1))
         if first and not first[0].folder:
@@ -321,11 +210,3 @@ class History:
         session = self._store.sessions.with_key(key)
         scope = Scope(session_id=session.id, kinds=("prompt", "message"), history=True) if session else None
         return self._store.memories.count(scope) if scope else 0
-
-
-def _note_failure(error: Exception, reader: TranscriptReader, run: _Run) -> None:
-    """One event's fault does not end the import. The store's does."""
-    if isinstance(error, StoreUnavailable):
-        raise error
-    log.warning("%s: an event was skipped: %s", reader.path, describe_failure(error))
-    run.report.bad_lines += 1

@@ -15,12 +15,14 @@ from itertools import accumulate, compress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from totalrecall.capture.drafts import sketch_of
+from totalrecall.capture.drafts import Sketch, sketches_of
 from totalrecall.capture.transcripts import Opened, open_transcript, past_checkout_at
+from totalrecall.editors.events import Event
 
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
 _HEAD_START = 5_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
 _BYTES_AHEAD = 16_000_000  # and no larger file is held whole
+_SKETCHED_TOGETHER = 15  # events; their texts are still in the cache of redaction at the next step
 _MOST_HELPERS = 2  # more would only wait for the one writer
 OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
 
@@ -74,11 +76,16 @@ def _help(paths: list[Path], pipe: Connection) -> None:
 
 def _read_whole(path: Path) -> Opened:
     opened, checkout_at = open_transcript(path), cache(past_checkout_at)
-    events, sketches = list(opened.events), []
-    for event in events:
-        # A guess at the root that the recorder will choose. It does the work again where that is another.
+    events, sketches = list(opened.events), list[tuple[Event, Sketch]]()
+
+    def root_of(event: Event) -> str:
+        """A guess at the one that the recorder will choose. It does the work again where that is another."""
         here = checkout_at(event.folder)
-        root = here.root if here.git_dir else checkout_at(events[0].folder).root
+        return here.root if here.git_dir else checkout_at(events[0].folder).root
+
+    by_kind = sorted(events, key=lambda event: type(event.action).__name__)
+    for start in range(0, len(events), _SKETCHED_TOGETHER):
+        some = by_kind[start : start + _SKETCHED_TOGETHER]
         with suppress(Exception):  # the recorder will meet it too, and report it
-            sketches.append((event, sketch_of(event, root)))
+            sketches += zip(some, sketches_of([(event, root_of(event)) for event in some]), strict=True)
     return replace(opened, events=events, sketches=tuple(sketches))

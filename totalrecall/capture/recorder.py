@@ -1,6 +1,6 @@
 """From an event to the record of it. Hooks and transcripts share this one path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -9,7 +9,6 @@ from totalrecall.capture.drafts import Further, Sketch, draft_of, further_drafts
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, sameness
 from totalrecall.capture.redacted_otherwise import is_known_otherwise
 from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
-from totalrecall.capture.session_at_hand import SessionAtHand
 from totalrecall.copying import replace
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
@@ -39,13 +38,21 @@ class Recorded:
     has_revised: bool = False  # earlier records, so that what was derived from them is out of date
 
 
+@dataclass
+class _AtHand:
+    """What is known of the last event's session, so that it need not be read for the next."""
+
+    session: Session
+    next_message_index: int = 0  # until it is first asked for
+
+
 class Recorder:
     def __init__(self, store: Store, writer: Writer, projects: ProjectDirectory, placing: Placing) -> None:
         self._store = store
         self._writer = writer
         self._projects = projects
         self.placing = placing
-        self._at_hand = SessionAtHand(store.sessions)
+        self._at_hand: _AtHand | None = None  # guarded by the transaction
 
     def is_excluded(self, event: Event, checkout: Checkout, patterns: tuple[str, ...]) -> bool:
         """A session that begins in an excluded folder stays excluded, wherever the assistant goes."""
@@ -67,16 +74,17 @@ class Recorder:
         `project` overrides the checkout's own, for a session that is new. With `replay`, the event is from a
         transcript, and one that adds nothing gives None.
         """
-        with self.in_one_go():
+        with self._store.db.joined():
+            self._at_hand = None
             return self.record_next(event, checkout, project, replay)
 
     @contextmanager
-    def in_one_go(self) -> Iterator[None]:
-        """For calls of `record_next`, whose bookkeeping is done once, at the end."""
-        with self._store.db.joined(), self._writer.adding_many():
-            self._at_hand = SessionAtHand(self._store.sessions)
+    def in_one_go(self, expected: Iterable[tuple[Event, Sketch | None]]) -> Iterator[None]:
+        """For calls of `record_next`, which then share their lookups and their writes."""
+        keys = [key for event, sketch in expected if sketch for key in (sketch.key, _line_key(event.line)) if key]
+        with self._writer.adding_many(keys):
+            self._at_hand = None
             yield
-            self._at_hand.put_back()
 
     def record_next(
         self, event: Event, checkout: Checkout, project: str, replay: Replay | None, sketch: Sketch | None = None
@@ -94,7 +102,8 @@ class Recorder:
         if replay and key and self._is_repeat(key, event.line):
             replay.trail.append((event.at, key))
             return self._look_again(event, key, checkout, replay)
-        session, checkout = self._place(event, checkout, project)
+        at_hand = self._session_of(event, checkout, project)
+        session, checkout = at_hand.session, self._projects.checkout_of(at_hand.session, checkout)
         branch = checkout.branch if event.branch in ("", "HEAD") else event.branch
         if branch and branch != session.branch:
             session = replace(session, branch=redact(branch))
@@ -113,7 +122,7 @@ class Recorder:
                     return again
             elif replay and is_known_otherwise(self._store, event, draft, key, replay):
                 return None
-            elif draft := self._completed(draft, session, replay):
+            elif draft := self._completed(draft, at_hand, replay):
                 memory_id = self._insert(gid_for(key), draft, sketch)
                 records = [Record(memory_id, draft, key, checkout.root, not sketch or sketch.may_give_more)]
                 further = sketch.further if sketch else further_drafts(event, draft, checkout.root)
@@ -121,9 +130,9 @@ class Recorder:
                 session = self._keep_account(records[0], session, is_live=replay is None)
         if replay and not records:
             return None
-        self._at_hand.touch(session, event.at)
+        self._store.sessions.touch(session.id, event.at, session.branch)
+        at_hand.session = replace(session, last_event_at=max(session.last_event_at, event.at))
         if isinstance(event.action, events.SessionEnded):
-            self._at_hand.put_back()
             self._store.sessions.complete(session, event.at)
         return Recorded(session.id, records)
 
@@ -147,7 +156,8 @@ class Recorder:
         stored = self._store.memories.with_gid(gid_for(key)) if isinstance(event.action, _WORTH_A_SECOND_LOOK) else None
         if not (stored and stored.state == "current" and stored.session == event.session):
             return None
-        session, checkout = self._place(event, checkout, "")
+        session = self._session_of(event, checkout, "").session
+        checkout = self._projects.checkout_of(session, checkout)
         if correction := corrected(stored, event):
             self._writer.rewrite(stored, correction)
             reconsider_after(self._store, stored, replay)
@@ -165,10 +175,10 @@ class Recorder:
         return Recorded(session.id, has_revised=True) if has_revised else None
 
     def _is_repeat(self, key: str, line: str) -> bool:
-        if len(line) >= UNIQUE_ID_LENGTH:
-            if self._writer.has_seen(f"line:{line}"):
+        if line_key := _line_key(line):
+            if self._writer.has_seen(line_key):
                 return True
-            self._store.tombstones.add([gid_for(f"line:{line}")])
+            self._store.tombstones.add_one(gid_for(line_key))
         return self._writer.has_seen(key)
 
     def _is_told_already(self, event: Event, draft: Draft, session: Session) -> bool:
@@ -180,36 +190,36 @@ class Recorder:
         known = self._store.memories.oldest(Scope(session_id=session.id, type=PullRequest.form, history=True), -1)
         return any(memory.details_as(PullRequest).number == link.number for memory in known)
 
-    def _place(self, event: Event, checkout: Checkout, project: str) -> tuple[Session, Checkout]:
-        session = self._at_hand.session
-        if not session or session.key != event.session:
-            self._at_hand.put_back()
-            self._writer.catch_up()  # as placing a session may move others
+    def _session_of(self, event: Event, checkout: Checkout, project: str) -> _AtHand:
+        if not self._at_hand or self._at_hand.session.key != event.session:
+            self._at_hand = None  # as placing a session may move the last one
             session = self._store.sessions.with_key(event.session) or self._open(event, checkout, project)
-            self._at_hand.session = session
-        return session, self._projects.checkout_of(session, checkout)
+            self._at_hand = _AtHand(session)
+        return self._at_hand
 
     def _open(self, event: Event, checkout: Checkout, project: str) -> Session:
         owner, root = (self._projects.ensure(project), checkout.root) if project else self.placing.begin(checkout)
         return self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
 
-    def _completed(self, draft: Draft, session: Session, replay: Replay | None) -> Draft | None:
+    def _completed(self, draft: Draft, at_hand: _AtHand, replay: Replay | None) -> Draft | None:
         """With what only the session's other records tell."""
         if isinstance(todos := draft.details, TodoList) and not todos.only_ticks:
-            scope = Scope(session_id=session.id, type=todos.form, until=(draft.created_at or 0) + 1)
+            scope = Scope(session_id=draft.session_id, type=todos.form, until=(draft.created_at or 0) + 1)
             known = {t.text for last in self._store.memories.newest(scope, 1) for t in last.details_as(TodoList).items}
             draft = replace(draft, details=replace(todos, only_ticks={t.text for t in todos.items} <= known | {""}))
         is_untimed = replay and not replay.has_times and (draft.kind == "message" or draft.details.form)
         placed = in_its_place(self._store, draft, replay) if replay and is_untimed else draft
-        return placed and self._in_its_turn(placed, session)
+        return placed and self._in_its_turn(placed, at_hand)
 
-    def _in_its_turn(self, draft: Draft, session: Session) -> Draft:
-        number = session.prompts
+    def _in_its_turn(self, draft: Draft, at_hand: _AtHand) -> Draft:
+        session, number, index = at_hand.session, at_hand.session.prompts, None
         if _opens_a_turn(draft):
             number += 1
         elif (at := draft.created_at or 0) < session.last_event_at:  # filled in later
             number = self._store.sessions.prompt_number_at(session.id, at)
-        index = None if draft.kind == "observation" else self._at_hand.take_message_index(session.id)
+        if draft.kind != "observation":
+            index = at_hand.next_message_index or self._store.sessions.next_message_index(session.id)
+            at_hand.next_message_index = index + 1
         return replace(draft, prompt_number=number, message_index=index)
 
     def _keep_account(self, record: Record, session: Session, *, is_live: bool) -> Session:
@@ -252,6 +262,10 @@ class Recorder:
             replay.occurrences[same] += 1
             return f"{same}:{replay.occurrences[same]}"
         return next(key for occurrence in count(1) if not self._writer.has_seen(key := f"{same}:{occurrence}"))
+
+
+def _line_key(line: str) -> str:
+    return f"line:{line}" if len(line) >= UNIQUE_ID_LENGTH else ""
 
 
 def _within(session: Session, draft: Draft) -> Draft:

@@ -4,7 +4,14 @@ import re
 from itertools import islice
 
 from totalrecall.language.commands import Command
-from totalrecall.language.error_lines import ERROR_LINES, missing_program, output_lines, tidied, unruled_lines, without_prefix
+from totalrecall.language.error_lines import (
+    ERROR_LINES,
+    missing_program,
+    output_lines,
+    tidied,
+    unruled_lines,
+    without_prefix,
+)
 from totalrecall.language.screens import Screened
 
 _TELLING_LINES = 12

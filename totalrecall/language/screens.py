@@ -1,7 +1,7 @@
 """Ruling out a match quickly. `re` tries a pattern at each character in turn, and most texts hold no match at all.
 
 Rust's regex engine reads a text once, ten to fifty times as fast, and comes with pydantic. It has no lookarounds and
-other ideas of a word, so it is given a pattern that matches at least what the real one does, and `re` has the last word.
+other ideas of a word, so it is given a pattern that matches at least what the real one does, and `re` decides.
 """
 
 import re

@@ -95,7 +95,9 @@ def _taken_apart(word: str) -> str:
 def _words_in(text: str) -> list[str]:
     """As `WORD.findall`, which is slow, and so is kept for what is not ASCII."""
     runs = text.encode("utf-8", "replace").translate(_PUNCTUATION_AS_SPACES).decode().split()
-    return runs if text.isascii() else [word for run in runs for word in ([run] if run.isascii() else WORD.findall(run))]
+    if text.isascii():
+        return runs
+    return [word for run in runs for word in ([run] if run.isascii() else WORD.findall(run))]
 
 
 def claim(text: str) -> list[str]:

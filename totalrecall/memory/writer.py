@@ -3,8 +3,8 @@
 import getpass
 import hashlib
 import uuid
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -42,7 +42,7 @@ _REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "researc
 _DEFAULT_REPEAT_SECONDS = 30
 
 
-@lru_cache(4)  # an event is looked up, and then stored
+@lru_cache(128)  # an event is looked up, and then stored
 def gid_for(key: str) -> str:
     """The same event has the same global id on every machine, however it arrived."""
     return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
@@ -58,6 +58,7 @@ class Writer:
         self._store = store
         self._clock = clock
         self._table = MemoryChanges(store)
+        self._unseen: set[str] = set()  # keys that were looked up ahead, and have not been asked about since
 
     def save(self, draft: Draft) -> Saved:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
@@ -100,17 +101,25 @@ class Writer:
         self._table.add_sources(memory_id, sources)
         return memory_id
 
-    def adding_many(self) -> AbstractContextManager[None]:
-        """Inside a transaction. The sizes of projects and sessions lag until its end, or until `catch_up`."""
-        return self._table.adding_many()
-
-    def catch_up(self) -> None:
-        self._table.catch_up()
+    @contextmanager
+    def adding_many(self, keys: Iterable[str]) -> Iterator[None]:
+        """A transaction, or part of one, that is quick at storing records. `keys` are those that it will ask about."""
+        with self._table.adding_many():
+            gids = {key: gid_for(key) for key in keys}
+            known = self._store.memories.known_among(gids.values())
+            self._unseen = {key for key, gid in gids.items() if gid not in known}
+            try:
+                yield
+            finally:
+                self._unseen = set()
 
     def keep_version(self, memory_id: int, version: Version) -> None:
         self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
 
     def has_seen(self, key: str) -> bool:
+        if key in self._unseen:
+            self._unseen.discard(key)
+            return False
         return self._store.memories.is_known(gid_for(key))
 
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:

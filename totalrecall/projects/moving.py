@@ -20,7 +20,7 @@ class Mover:
     def to_project(self, session: Session, target: Project) -> None:
         for memory_id, created_at in self._store.placements.move(session.id, session.project_id, target.id):
             self._store.vectors.remove(memory_id)  # its partition key cannot be updated
-            self._store.vectors.enqueue([(memory_id, created_at)])
+            self._store.vectors.enqueue(memory_id, created_at)
         self._store.changes.add("session", "updated", session.id, session.key)
         self._store.projects.remove_if_unused(session.project_id)
 

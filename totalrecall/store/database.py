@@ -46,12 +46,21 @@ def vector_extension() -> str:
     return str(Path(package.origin).with_name("vec0"))
 
 
+class _Held(threading.local):
+    """What one thread has under way."""
+
+    connection: apsw.Connection | None = None
+    waiting: dict[str, list[Sequence[Any]]] | None = None  # the values for each statement, while grouping
+    patience: float = BUSY_SECONDS
+    gives_up_at = 0.0
+
+
 class Database:
     def __init__(self, path: Path, backups: Path, *, migrate: bool = True) -> None:
         self.path = path
         self.vector_problem: str | None = None
         self._idle: list[apsw.Connection] = []
-        self._held = threading.local()
+        self._held = _Held()
         self._pool_lock = threading.Lock()
         # Threads queue here in order, where SQLite's own wait would poll and could starve one.
         self._write_lock = threading.Lock()
@@ -68,9 +77,10 @@ class Database:
             self._inode = path.stat().st_ino
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
-        if (held := getattr(self._held, "connection", None)) is None:
+        if (held := self._held.connection) is None:
             with self.connection() as connection:
                 return connection.execute(sql, values).fetchall()
+        self._run_waiting(held)
         try:
             return list(held.execute(sql, values))
         except _EXPLAINED as error:
@@ -87,15 +97,26 @@ class Database:
     def run(self, sql: str, *values: Any) -> None:
         self.run_each(sql, [values])
 
-    def insert(self, sql: str, *values: Any) -> int:
-        """Inside a transaction. Returns the row's id, at less cost than RETURNING."""
-        self.run(sql, *values)
-        return int(self._held.connection.last_insert_rowid())
+    def run_soon(self, sql: str, *values: Any) -> None:
+        """While grouping, it waits for the next statement of any other kind. It may then overtake others that wait."""
+        if (waiting := self._held.waiting) is None:
+            self.run_each(sql, [values])
+        else:
+            waiting.setdefault(sql, []).append(values)
+
+    @contextmanager
+    def grouping(self) -> Iterator[None]:
+        """Like statements are run together, which takes less than half the time. Otherwise as `joined`."""
+        with self.joined(), self.connection() as connection:
+            self._held.waiting = {}
+            yield
+            self._run_waiting(connection)
 
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        if (held := getattr(self._held, "connection", None)) is None or not held.in_transaction:
+        if (held := self._held.connection) is None or not held.in_transaction:
             with self.transaction():
                 return self.run_each(sql, rows)
+        self._run_waiting(held)
         try:
             held.executemany(sql, rows)
         except _EXPLAINED as error:
@@ -104,15 +125,20 @@ class Database:
 
     def joined(self) -> AbstractContextManager[None]:
         """Part of this thread's transaction, whose owner undoes it on a failure; or else one of its own."""
-        held = getattr(self._held, "connection", None)
+        held = self._held.connection
         return nullcontext() if held and held.in_transaction else self.transaction()
 
     @contextmanager
     def connection(self) -> Iterator[apsw.Connection]:
         """The connection that this thread is already using, or else a borrowed one."""
         with self._explaining():
-            if held := getattr(self._held, "connection", None):
-                yield held
+            if held := self._held.connection:
+                self._run_waiting(held)
+                grouping, self._held.waiting = self._held.waiting, None  # as what follows may be undone by itself
+                try:
+                    yield held
+                finally:
+                    self._held.waiting = grouping
                 return
             with self._pool_lock:
                 if self._closed:
@@ -160,7 +186,7 @@ class Database:
     @contextmanager
     def waiting_at_most(self, seconds: float) -> Iterator[None]:
         """Inside, this thread gives up sooner on a lock, as someone is waiting for it in turn."""
-        before, self._held.patience = self._patience, seconds
+        before, self._held.patience = self._held.patience, seconds
         try:
             yield
         finally:
@@ -184,10 +210,21 @@ class Database:
             while self._idle:
                 self._idle.pop().close()
 
+    def _run_waiting(self, connection: apsw.Connection) -> None:
+        if waiting := self._held.waiting:
+            self._held.waiting = {}
+            try:
+                for sql, rows in waiting.items():
+                    connection.executemany(sql, rows)
+            except _EXPLAINED as error:
+                raise self._explain(error) from error
+            except Exception as error:  # which must end the transaction, as its caller is not the one to blame
+                raise StoreUnavailable(f"The database {self.path} refused a write. Please report this.") from error
+
     @contextmanager
     def _writing(self, connection: apsw.Connection) -> Iterator[None]:
         """Takes this process's write lock, and then SQLite's."""
-        if not self._write_lock.acquire(timeout=patience if (patience := self._patience) < BUSY_SECONDS else -1):
+        if not self._write_lock.acquire(timeout=patience if (patience := self._held.patience) < BUSY_SECONDS else -1):
             raise OwnWriterBusy("The memory is busy with another write. Try again in a moment.")
         try:
             self._waiting_since, self._gave_up_at = self._locked_out_since() or time.monotonic(), None
@@ -209,10 +246,6 @@ class Database:
         if (gave_up_at := self._gave_up_at) and time.monotonic() - gave_up_at > _RETRIED_WITHIN_SECONDS:
             return None
         return self._waiting_since
-
-    @property
-    def _patience(self) -> float:
-        return getattr(self._held, "patience", BUSY_SECONDS)
 
     def _is_in_place(self) -> bool:
         try:
@@ -259,6 +292,6 @@ class Database:
     def _wait_for_lock(self, tries: int) -> bool:
         """SQLite's own wait backs off to 100 ms, and would miss the gaps between another process's batches."""
         if not tries:
-            self._held.gives_up_at = time.monotonic() + self._patience
+            self._held.gives_up_at = time.monotonic() + self._held.patience
         time.sleep(_POLL_SECONDS)
-        return bool(time.monotonic() < self._held.gives_up_at)
+        return time.monotonic() < self._held.gives_up_at

@@ -14,6 +14,8 @@ ChangeAction = Literal["created", "updated", "deleted", "restored"]
 # What is derived, by a plugin or in a merge, travels to the hub and is no news to plugins.
 Source = Literal["import", "hub", "derived", ""]
 
+_BURY = "INSERT OR IGNORE INTO tombstones (gid) VALUES (?)"
+
 
 @dataclass(frozen=True)
 class Change:
@@ -44,11 +46,10 @@ class Changes:
                 self._source = before
 
     def add(self, subject: str, action: ChangeAction, subject_id: int, gid: str) -> None:
-        self.add_each([(subject, action, subject_id, gid)])
-
-    def add_each(self, changes: list[tuple[str, ChangeAction, int, str]]) -> None:
-        sql = "INSERT INTO changes (subject, action, subject_id, gid, source) VALUES (?, ?, ?, ?, ?)"
-        self._db.run_each(sql, [(*change, self._source) for change in changes])
+        self._db.run_soon(
+            "INSERT INTO changes (subject, action, subject_id, gid, source) VALUES (?, ?, ?, ?, ?)",
+            *(subject, action, subject_id, gid, self._source),
+        )
 
     def was_deleted(self, subject: str, gid: str) -> bool:
         sql = "SELECT 1 FROM changes WHERE subject = ? AND action = 'deleted' AND gid = ? ORDER BY seq DESC LIMIT 1"
@@ -78,7 +79,10 @@ class Tombstones:
         return bool(self._db.value("SELECT 1 FROM tombstones WHERE gid = ?", gid))
 
     def add(self, gids: Iterable[str]) -> None:
-        self._db.run_each("INSERT OR IGNORE INTO tombstones (gid) VALUES (?)", [(gid,) for gid in gids])
+        self._db.run_each(_BURY, [(gid,) for gid in gids])
+
+    def add_one(self, gid: str) -> None:
+        self._db.run_soon(_BURY, gid)
 
     def add_for_good(self, gids: list[str]) -> None:
         """Also outside the database, where restoring an older one does not undo it."""

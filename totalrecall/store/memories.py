@@ -96,6 +96,13 @@ class Memories:
         sql = "SELECT 1 FROM memories WHERE gid = ?1 UNION ALL SELECT 1 FROM tombstones WHERE gid = ?1"
         return bool(self._db.value(sql, gid))
 
+    def known_among(self, gids: Iterable[str]) -> set[str]:
+        sql = (
+            "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM memories WHERE gid = value)"
+            " OR EXISTS (SELECT 1 FROM tombstones WHERE gid = value)"
+        )
+        return set(self._db.column(sql, listed(gids)))
+
     def in_order_of_id(self, scope: Scope, after: int, limit: int) -> list[Memory]:
         """Those that are held too."""
         where, values = within(scope, any_state=True)

@@ -1,10 +1,10 @@
 """Changing the `memories` table, with its indexes and the change log. Only `memory.writer` may use this."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from totalrecall.memory.records import Draft, Memory, State
 from totalrecall.store import Store
@@ -14,15 +14,11 @@ from totalrecall.store.memories import PLACING
 from totalrecall.store.stored_text import Columns, StoredText
 
 _place_of = attrgetter(*PLACING)
-_ADDED = (*PLACING, *Columns._fields, "gid", "created_at", "updated_at", "as_of")
+_ADDED = (*PLACING, *Columns._fields, "id", "gid", "created_at", "updated_at", "as_of")
 _INSERT = f"INSERT INTO memories ({', '.join(_ADDED)}) VALUES ({', '.join('?' * len(_ADDED))})"
-
-
-class _Added(NamedTuple):
-    id: int
-    gid: str
-    draft: Draft
-    at: int
+_TIE_TO_FILE = (
+    "INSERT INTO memory_files (memory_id, path, modified) VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET modified = ?3"
+)
 
 
 class MemoryChanges:
@@ -31,31 +27,28 @@ class MemoryChanges:
         self._changes = store.changes
         self._keywords = store.keywords
         self._vectors = store.vectors
-        self._unaccounted: list[_Added] | None = None
+        self._memories = store.memories
+        self._ids: Iterator[int] | None = None
 
     @contextmanager
     def adding_many(self) -> Iterator[None]:
-        """Inside a transaction, with no savepoint around an `add`. What is added is counted, queued and logged at once."""
-        self._unaccounted = []
-        try:
-            yield
-            self.catch_up()
-        finally:
-            self._unaccounted = None
-
-    def catch_up(self) -> None:
-        if self._unaccounted:
-            self._account_for(self._unaccounted)
-            self._unaccounted = []
+        with self._db.grouping():
+            self._ids = count(self._memories.last_id_given() + 1)
+            try:
+                yield
+            finally:
+                self._ids = None
 
     def add(self, draft: Draft, gid: str, text: StoredText, at: int) -> int:
-        """Of the draft, only its place is used."""
-        memory_id = self._db.insert(_INSERT, *_place_of(draft), *text.columns, gid, at, at, draft.as_of or at)
-        self._index(memory_id, text)
-        if self._unaccounted is None:
-            self._account_for([_Added(memory_id, gid, draft, at)])
-        else:
-            self._unaccounted.append(_Added(memory_id, gid, draft, at))
+        """Inside a transaction. Of the draft, only its place is used."""
+        memory_id = next(self._ids) if self._ids else self._memories.last_id_given() + 1
+        self._db.run_soon(_INSERT, *_place_of(draft), *text.columns, memory_id, gid, at, at, draft.as_of or at)
+        self._db.run_soon("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
+        self._db.run_soon("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
+        self._index(memory_id, text, at)
+        self._changes.add(draft.kind, "created", memory_id, gid)
+        if memory_id % TALLIED_EVERY == 0:
+            Analytics(self._db).tally()
         return memory_id
 
     def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
@@ -67,8 +60,7 @@ class MemoryChanges:
             f"DELETE FROM memory_files WHERE memory_id = ? AND path NOT IN {LISTED}",
             *(memory.id, listed(draft.files)),
         )
-        self._index(memory.id, text)
-        self._vectors.enqueue([(memory.id, memory.created_at)])
+        self._index(memory.id, text, memory.created_at)
 
     def set_state(self, memory: Memory, state: State, at: int, replaced_by: int | None = None) -> None:
         self._update(memory, at, {"state": state, "replaced_by": replaced_by})
@@ -114,7 +106,6 @@ class MemoryChanges:
         self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
 
     def delete(self, memory: Memory) -> None:
-        self.catch_up()
         self._unindex(memory.id)
         self._db.run("DELETE FROM memories WHERE id = ?", memory.id)
         self._changes.add(memory.kind, "deleted", memory.id, memory.gid)
@@ -123,29 +114,16 @@ class MemoryChanges:
         self._db.run_each("INSERT OR IGNORE INTO folded VALUES (?, ?)", [(old, heir_id) for old in ids])
 
     def _update(self, memory: Memory, at: int, columns: dict[str, Any]) -> None:
-        self.catch_up()
         assignments = ", ".join(f"{name} = ?" for name in columns)
         sql = f"UPDATE memories SET {assignments}, updated_at = ? WHERE id = ?"
         self._db.run(sql, *columns.values(), at, memory.id)
         self._changes.add(memory.kind, "updated", memory.id, memory.gid)
 
-    def _account_for(self, added: list[_Added]) -> None:
-        for (project, session), size in Counter((new.draft.project_id, new.draft.session_id) for new in added).items():
-            self._db.run("UPDATE OR FAIL projects SET size = size + ? WHERE id = ?", size, project)
-            self._db.run("UPDATE OR FAIL sessions SET size = size + ? WHERE id = ?", size, session)
-        self._vectors.enqueue([(new.id, new.at) for new in added])
-        self._changes.add_each([(new.draft.kind, "created", new.id, new.gid) for new in added])
-        if any(new.id % TALLIED_EVERY == 0 for new in added):
-            Analytics(self._db).tally()
-
-    def _index(self, memory_id: int, text: StoredText) -> None:
-        if text.files:
-            self._db.run_each(
-                "INSERT INTO memory_files (memory_id, path, modified) VALUES (?1, ?2, ?3)"
-                " ON CONFLICT DO UPDATE SET modified = ?3",
-                [(memory_id, *file) for file in text.files.items()],
-            )
+    def _index(self, memory_id: int, text: StoredText, created_at: int) -> None:
+        for file in text.files.items():
+            self._db.run_soon(_TIE_TO_FILE, memory_id, *file)
         self._keywords.add(memory_id, text.words)
+        self._vectors.enqueue(memory_id, created_at)
 
     def _unindex(self, memory_id: int) -> None:
         self._keywords.remove(memory_id)

@@ -81,7 +81,7 @@ class Sessions:
 
     def touch(self, session_id: int, at: int, branch: str | None = None) -> None:
         """Note activity. A resumed session sends events after its end, which reopen it."""
-        self._db.run(
+        self._db.run_soon(
             "UPDATE OR FAIL sessions SET started_at = min(started_at, ?1), last_event_at = max(last_event_at, ?1),"
             " completed_at = iif(?1 > completed_at, NULL, completed_at), branch = coalesce(?2, branch)"
             " WHERE id = ?3",
@@ -126,7 +126,7 @@ class Sessions:
                 self._changes.add("session", "updated", session_id, key)
 
     def count_prompt(self, session_id: int) -> None:
-        self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
+        self._db.run_soon("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
 
     def move_into_turn(self, session_id: int, number: int, since: int) -> None:
         """For a last prompt that was filled in after the work which it asked for."""

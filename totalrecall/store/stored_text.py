@@ -29,7 +29,8 @@ class StoredText(NamedTuple):
     @classmethod
     def of(cls, draft: Draft, content_hash: str) -> "StoredText":
         details = draft.details.as_dict() | {name: labels for name in LISTS if (labels := getattr(draft, name))}
-        full_text, files = draft.full_text, dict.fromkeys(draft.files, False) | dict.fromkeys(draft.files_modified, True)
+        files = dict.fromkeys(draft.files_read, False) | dict.fromkeys(draft.files_modified, True)
+        full_text = draft.full_text
         columns = Columns(
             draft.type,
             draft.title,

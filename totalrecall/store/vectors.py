@@ -33,10 +33,9 @@ class Vectors:
         self._db = db
         self._state = state
 
-    def enqueue(self, memories: Iterable[tuple[int, int]]) -> None:
-        """Each memory's id, and when it was created."""
+    def enqueue(self, memory_id: int, created_at: int) -> None:
         sql = "INSERT INTO embedding_queue (memory_id, created_at) VALUES (?, ?) ON CONFLICT DO UPDATE SET failures = 0"
-        self._db.run_each(sql, memories)
+        self._db.run_soon(sql, memory_id, created_at)
 
     def enqueue_missing(self) -> None:
         self._db.run(f"{_ENQUEUE} WHERE id NOT IN (SELECT memory_id FROM embeddings)")

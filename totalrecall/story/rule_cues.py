@@ -64,9 +64,7 @@ _FOR_A_CLASS = Screened(
 _SETS_THE_SCENE = re.compile(r"(?i)(?:we|if|when|while|for|in|on)\b")
 _POINTS = Screened(r"(?i)\b(?:this|these|those)\b(?! (?:repo|project|codebase))|\b(?:there|above|below)\W*$")
 _DOUBTS = Screened(r"(?i)\b(?:might|maybe|perhaps|probably|i think|i guess|not sure|wonder\w*|says|said)\b")
-_PASSING = Screened(
-    r"(?i)\b(?:yet|for now|right now|this time|today|temporar\w+|(?:for|in) this (?!repo|proj|code))\b"
-)
+_PASSING = Screened(r"(?i)\b(?:yet|for now|right now|this time|today|temporar\w+|(?:for|in) this (?!repo|proj|code))\b")
 _SHORT = 25  # words; a longer sentence collects cues by chance
 
 
