@@ -32,6 +32,7 @@ from totalrecall.store.versions import Versions
 from totalrecall.store.working_time import WorkingTime
 
 _BATCH_SECONDS = 0.25  # other writers wait about this long at most
+_BATCH_ALONE_SECONDS = 1.0  # while no editor is in use; each commit writes the same index pages again
 _FOR_A_HOOK_SECONDS = 0.15  # to store its event, and note what it was told
 
 
@@ -71,14 +72,17 @@ class Store:
 
     def in_batches(self, steps: Iterator[object], source: Source) -> None:
         """Run long work in short transactions, which end between its steps, and at once when a hook has run."""
+        seconds, has_company = _BATCH_SECONDS, False
         while True:
             spooled = self._last_spooled()
             with self.changes.coming_from(source), self.keywords.in_bulk():
-                deadline = time.monotonic() + _BATCH_SECONDS
+                deadline = time.monotonic() + seconds
                 if all(time.monotonic() < deadline and self._last_spooled() == spooled for _ in steps):
                     return
             if self._last_spooled() != spooled:
+                has_company = True
                 time.sleep(_FOR_A_HOOK_SECONDS)
+            seconds = _BATCH_SECONDS if has_company else min(2 * seconds, _BATCH_ALONE_SECONDS)
             self.db.let_others_write()
 
     def _last_spooled(self) -> float | None:

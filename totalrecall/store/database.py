@@ -15,7 +15,7 @@ from totalrecall.store import schema
 
 BUSY_SECONDS = 20
 IDLE_CONNECTIONS = 4
-_STATEMENTS_KEPT = 250  # an import uses more than the usual 100, and preparing one with its triggers is slow
+_STATEMENTS_KEPT = 250  # apsw drops one that was unused for so many others, and preparing it again is slow
 _POLL_SECONDS = 0.002
 _LONG_WAIT_SECONDS = 3  # a batch of ours takes less; a restore or a rebuilt index can take more
 _RETRIED_WITHIN_SECONDS = 40  # longer than the worker's longest pause

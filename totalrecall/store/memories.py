@@ -113,8 +113,8 @@ class Memories:
         return self._db.rows(
             "SELECT json_extract(details, '$.command'), created_at FROM memories INDEXED BY failed_commands"
             " WHERE type = 'command' AND json_extract(details, '$.outcome') = 'failed'"
-            " AND session_id = ? AND created_at <= ? ORDER BY created_at DESC LIMIT ?",
-            *(session_id, until, limit),
+            f" AND session_id = ? AND created_at <= ? ORDER BY created_at DESC LIMIT {limit:d}",  # or it is planned anew
+            *(session_id, until),
         )
 
     def passed_commands(self, session_id: int | None, after: int, before: Position) -> list[tuple[str, int]]:
