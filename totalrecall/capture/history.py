@@ -19,6 +19,7 @@ from totalrecall.editors.kit.jsonl import plain_path, stored_path
 from totalrecall.editors.kit.source import Stamp
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput
+from totalrecall.language import prose
 from totalrecall.language.text import well_formed
 from totalrecall.memory.checks import check_text
 from totalrecall.memory.records import Scope
@@ -172,7 +173,8 @@ class History:
             # An earlier run may have been stopped before the summary.
             touched |= {session.id} if not run.is_live and not self._store.transcripts.version_read(name) else set()
         for session_id in touched:
-            self._close(session_id, is_live=run.is_live, modified=modified)
+            with prose.given(opened.replies):
+                self._close(session_id, is_live=run.is_live, modified=modified)
             yield
         if report.excluded == excluded_before and (run.is_live or not run.session):
             self._store.transcripts.mark_read(name, str(stamp))

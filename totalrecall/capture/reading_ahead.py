@@ -11,16 +11,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, compress
+from itertools import accumulate, compress, pairwise
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from totalrecall.capture.drafts import Sketch, sketches_of
+from totalrecall.capture.keys import spoken
 from totalrecall.capture.transcripts import Opened, open_transcript, past_checkout_at
-from totalrecall.editors.events import Event
+from totalrecall.editors.events import Event, Prompted, Replied
+from totalrecall.language.prose import Readings, read_prose
+from totalrecall.story.turns import READ
 
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
-_HEAD_START = 5_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
+_HEAD_START = 8_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
 _BYTES_AHEAD = 16_000_000  # and no larger file is held whole
 _SKETCHED_TOGETHER = 15  # events; their texts are still in the cache of redaction at the next step
 _MOST_HELPERS = 2  # more would only wait for the one writer
@@ -88,4 +91,11 @@ def _read_whole(path: Path) -> Opened:
         some = by_kind[start : start + _SKETCHED_TOGETHER]
         with suppress(Exception):  # the recorder will meet it too, and report it
             sketches += zip(some, sketches_of([(event, root_of(event)) for event in some]), strict=True)
-    return replace(opened, events=events, sketches=tuple(sketches))
+    return replace(opened, events=events, sketches=tuple(sketches), replies=_replies(events))
+
+
+def _replies(events: list[Event]) -> Readings:
+    """The last message of each turn, which a summary quotes from."""
+    said = [event.action for event in events if isinstance(event.action, Prompted | Replied)]
+    last = (one for one, after in pairwise([*said, None]) if isinstance(one, Replied) and not isinstance(after, Replied))
+    return {text: read_prose(text) for reply in last if len(text := spoken(reply.text)) <= READ}

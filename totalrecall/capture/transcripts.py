@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from totalrecall.editors.kit.jsonl import JsonLines, plain_path, stored_path
 from totalrecall.editors.kit.source import Source, Stamp
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.errors import InvalidInput
+from totalrecall.language.prose import Readings
 from totalrecall.language.text import well_formed
 from totalrecall.projects.checkout import Checkout
 
@@ -29,6 +30,7 @@ class Opened:
     reader: TranscriptReader | None  # None if it is no known editor's
     events: Iterable[Event] = ()
     sketches: tuple[tuple[Event, Sketch], ...] = ()
+    replies: Readings = field(default_factory=dict)
 
 
 def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:

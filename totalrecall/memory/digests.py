@@ -44,15 +44,19 @@ def _written_between(root: str, path: str, since: int, until: int) -> bool:
         return False
 
 
-def record_digests(
-    store: Store, memory_id: int, paths: Iterable[str], root: str | None, written_by: int | None = None
-) -> None:
-    """Note that a memory is true of these files as they are now, if they were last written by that time."""
+def record_digests(store: Store, memory_id: int, paths: Iterable[str], root: str | None) -> None:
+    """Note that a memory is true of these files as they are now."""
     if root:
         for path in paths:
-            if written_by is None or _written_between(root, path, 0, written_by):
-                store.file_links.set_digest(memory_id, path, digest_of(root, path))
+            store.file_links.set_digest(memory_id, path, digest_of(root, path))
         store.file_links.mark_stale([memory_id], False)
+
+
+def record_past_digests(store: Store, memory_id: int, paths: Iterable[str], root: str, written_by: int) -> None:
+    """The same for a new memory of an earlier moment, and the files that have not been written since."""
+    for path in paths if root else ():
+        if _written_between(root, path, 0, written_by):
+            store.file_links.set_digest(memory_id, path, digest_of(root, path))
 
 
 def follow_own_edits(store: Store, session_id: int, root: str, paths: Iterable[str], since: int, until: int) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from totalrecall.memory.digests import record_digests
+from totalrecall.memory.digests import record_past_digests
 from totalrecall.memory.kinds import Fix, Observation, Summary
 from totalrecall.memory.records import Draft, Memory, Scope, Session
 from totalrecall.memory.writer import Writer, gid_for
@@ -221,7 +221,7 @@ class Deriver:
         if derived.draft.kind == "knowledge" and rules.is_known(self._store, derived.draft):
             self._ledger.mark_spent(derived.sources)  # or forgetting what it repeats would make way for it
         elif memory_id := self._put(derived, None):
-            record_digests(self._store, memory_id, derived.draft.files, record.root, written_by=record.draft.created_at)
+            record_past_digests(self._store, memory_id, derived.draft.files, record.root, record.draft.created_at or 0)
 
     def _put(self, derived: Derived, existing: Memory | None) -> int | None:
         """None if it was forgotten, or is stored already."""

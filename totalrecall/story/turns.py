@@ -11,7 +11,7 @@ from totalrecall.memory.kinds import CommandRun, Fix, Plan, Prompt, SessionTitle
 from totalrecall.memory.records import Memory, Quote
 from totalrecall.story.wording import is_narration
 
-_READ = 20_000  # characters of a message
+READ = 20_000  # characters of a message
 _OUTSIDE_THE_PROJECT = re.compile(r"/|\w:/")
 _ASKS_LEAVE = re.compile(r"(?i)\b(?:go ahead|proceed)(?: with (?:th\w+|it|(?:the )?implementation))?\?$")
 
@@ -75,11 +75,11 @@ def turns_of(records: list[Memory]) -> list[Turn]:
         if isinstance(record.details, SessionTitle):
             continue
         # An earlier release stored some prompts with what the editor had wrapped around them.
-        if (record.kind == "prompt" or record.type == "user") and (typed := human_text(record.content[:_READ])):
+        if (record.kind == "prompt" or record.type == "user") and (typed := human_text(record.content[:READ])):
             turns.append(Turn(Quote(typed, record.id), record.details_as(Prompt)))
         elif record.kind == "prompt" and not record.content:  # all of it was taken back
             turns.append(Turn())
         elif record.type == "assistant":
-            turns[-1].messages.append(Quote(record.content[:_READ], record.id))
+            turns[-1].messages.append(Quote(record.content[:READ], record.id))
         turns[-1].records.append(record)
     return [turn for turn in turns if turn.records]
