@@ -4,6 +4,7 @@ import os
 import shlex
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -127,3 +128,22 @@ def test_long_work_ends_its_batch_when_a_hook_has_run(core, home, monkeypatch):
 
     core.store.in_batches(steps(), "import")
     assert seen == [None, None, "1"]
+
+
+@pytest.mark.parametrize(("hook_runs", "batches"), [(False, 5), (True, 12)])
+def test_batches_grow_only_while_no_editor_is_in_use(core, home, monkeypatch, hook_runs, batches):
+    now, commits = [0.0], set()
+    monkeypatch.setattr("totalrecall.store.time", SimpleNamespace(monotonic=lambda: now[0], sleep=id))
+
+    def steps():
+        for step in range(12):
+            with core.store.db.separate_connection() as other:
+                commits.add(other.execute("SELECT value FROM state WHERE key = 'step'").get)
+            core.store.state.set("step", step)
+            if hook_runs and not step:
+                os.utime(home.spool, (5, 5))
+            now[0] += 0.25
+            yield
+
+    core.store.in_batches(steps(), "import")
+    assert len(commits) == batches

@@ -1,3 +1,4 @@
+import multiprocessing
 import subprocess
 import sys
 from dataclasses import replace
@@ -25,9 +26,14 @@ def imported(folder, files, **options):
         return report, [replace(memory, updated_at=0) for memory in memories], [hit.memory.id for hit in hits]
 
 
-def test_helpers_give_the_store_that_one_process_gives(tmp_path, shop, monkeypatch):
+@pytest.fixture
+def helpers_at_once(monkeypatch):
     monkeypatch.setattr(reading_ahead, "WORTH_A_PROCESS", 0)
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr(reading_ahead, "_HEAD_START", 0)
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+
+
+def test_helpers_give_the_store_that_one_process_gives(tmp_path, shop, monkeypatch, helpers_at_once):
     (leaky := tmp_path / "leaky.jsonl").write_text(turns(shop, f"Deploy with {SECRET}", "Deployed.") + "{oops\n")
     (damaged := tmp_path / "damaged.jsonl.zst").write_text("not compressed")
     (stranger := tmp_path / "stranger.jsonl").write_text('{"colour": "red"}\n')
@@ -40,6 +46,19 @@ def test_helpers_give_the_store_that_one_process_gives(tmp_path, shop, monkeypat
     assert (report.bad_lines, len(report.unreadable), bool(hits)) == (1, 2, True)
     assert len(prepared) > report.events / 2
     assert not any(SECRET in memory.content for memory in memories)
+
+
+def test_nothing_is_lost_with_a_helper_that_dies(tmp_path, helpers_at_once):
+    files, killed = find_transcripts([TRANSCRIPTS]), []
+
+    def kill_helpers(_):
+        for helper in multiprocessing.active_children():
+            killed.append(helper.pid)
+            helper.kill()
+
+    helped = imported(tmp_path / "helped", files, on_file=kill_helpers, with_helpers=True)
+    assert killed
+    assert helped == imported(tmp_path / "alone", files)
 
 
 @pytest.mark.slow

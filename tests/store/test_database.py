@@ -1,7 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import apsw
 import pytest
@@ -96,3 +96,39 @@ def test_a_lock_that_nobody_waits_for_any_more_is_not_reported(core, home, monke
     assert "locked by another program" in core.store.db.write_problem
     monkeypatch.setattr(database, "_RETRIED_WITHIN_SECONDS", 0)
     assert core.store.db.write_problem is None
+
+
+NOTE = "INSERT INTO state VALUES (?, '1')"
+
+
+def noted(db):
+    return db.column("SELECT key FROM state WHERE key GLOB 'note *' ORDER BY key")
+
+
+def test_grouped_statements_have_run_before_any_other(core):
+    db = core.store.db
+    with db.grouping():
+        db.run_soon(NOTE, "note 1")
+        assert noted(db) == ["note 1"]
+        db.run_soon(NOTE, "note 2")
+        db.run("DELETE FROM state WHERE key = 'note 2'")
+        db.run_soon(NOTE, "note 3")
+        with suppress(KeyError), db.transaction():
+            db.run_soon(NOTE, "note 4")
+            raise KeyError
+        db.run_soon(NOTE, "note 5")
+    assert noted(db) == ["note 1", "note 3", "note 5"]
+
+
+def test_a_grouped_statement_that_fails_undoes_the_whole_transaction(core):
+    db = core.store.db
+
+    def write_twice():
+        with db.grouping():
+            db.run(NOTE, "note 1")
+            db.run_soon(NOTE, "note 1")
+
+    with pytest.raises(StoreUnavailable, match="refused a write"):
+        write_twice()
+    db.run_soon(NOTE, "note 2")
+    assert noted(db) == ["note 2"]

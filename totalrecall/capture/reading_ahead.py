@@ -25,6 +25,7 @@ from totalrecall.story.turns import READ
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
 _HEAD_START = 8_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
 _BYTES_AHEAD = 16_000_000  # and no larger file is held whole
+_PARSED_TOGETHER = 100  # lines
 _SKETCHED_TOGETHER = 15  # events; their texts are still in the cache of redaction at the next step
 _MOST_HELPERS = 2  # more would only wait for the one writer
 OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
@@ -78,7 +79,7 @@ def _help(paths: list[Path], pipe: Connection) -> None:
 
 
 def _read_whole(path: Path) -> Opened:
-    opened, checkout_at = open_transcript(path), cache(past_checkout_at)
+    opened, checkout_at = open_transcript(path, _PARSED_TOGETHER), cache(past_checkout_at)
     events, sketches = list(opened.events), list[tuple[Event, Sketch]]()
 
     def root_of(event: Event) -> str:
@@ -97,5 +98,7 @@ def _read_whole(path: Path) -> Opened:
 def _replies(events: list[Event]) -> Readings:
     """The last message of each turn, which a summary quotes from."""
     said = [event.action for event in events if isinstance(event.action, Prompted | Replied)]
-    last = (one for one, after in pairwise([*said, None]) if isinstance(one, Replied) and not isinstance(after, Replied))
+    last = (
+        one for one, after in pairwise([*said, None]) if isinstance(one, Replied) and not isinstance(after, Replied)
+    )
     return {text: read_prose(text) for reply in last if len(text := spoken(reply.text)) <= READ}

@@ -62,8 +62,8 @@ def past_checkout_at(folder: str) -> Checkout:
     return replace(Checkout.at(folder if os.path.isdir(folder) else _WORKTREE.sub("", folder)), head="")
 
 
-def open_transcript(path: Path) -> Opened:
-    """Its events are read as they are taken."""
+def open_transcript(path: Path, lines_ahead: int = 1) -> Opened:
+    """Its events are read as they are taken. Parsing many lines in a row is quicker, but a fault loses them all."""
     source = source_at(path)
     stamp, records, head = source.stamp(), iter(source), []
     for record in islice(records, _RECORDS_TO_RECOGNISE):
@@ -71,7 +71,8 @@ def open_transcript(path: Path) -> Opened:
         if make := _reader_for(record):
             reader = make(plain_path(path), stamp.modified)
             source.unstored_lines = reader.unstored_lines
-            return Opened(source, stamp, reader, reader.read(chain(head, records)))
+            rest = chain.from_iterable(iter(lambda: list(islice(records, lines_ahead)), []))
+            return Opened(source, stamp, reader, reader.read(chain(head, rest)))
     return Opened(source, stamp, None)
 
 

@@ -29,6 +29,7 @@ _NEVER_RAN = re.compile(r"doesn't want to proceed|requested permissions|<tool_us
 _REFUSED = re.compile(r"(?:Error: )?(?:The user doesn't want to|Permission for this \w+ \w* ?was denied)")
 _REASON = re.compile(r"the user said:\s*(.*?)(?:\n\nNote: The user's next message.*)?\Z", re.DOTALL)
 _ANSWERED_SO_FAR = re.compile(r'^\s*- "(.+)"\n\s*Answer: (.+)', re.MULTILINE)
+_SETTING = ("cwd", "sessionId", "gitBranch", "isSidechain", "agentId", "entrypoint")
 _SLASH_COMMAND = re.compile(r"<command-name>/?([^<]+)</command-name>.*?<command-args>(.*)</command-args>", re.DOTALL)
 
 
@@ -156,6 +157,7 @@ class _Transcript(TranscriptReader):
         self._links: list[Event] = []
         self._prompts_under: dict[str | None, int] = {}  # by parent line, the time of its latest prompt
         self._is_tree = False
+        self._setting: list[object] = []
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -219,6 +221,10 @@ class _Transcript(TranscriptReader):
         return well_formed(string(record, "sessionId")) in ("", self.session)
 
     def _move_to_line(self, record: Json) -> None:
+        if (setting := list(map(record.get, _SETTING))) == self._setting:  # as nearly every line repeats it
+            self.move_to(record.get("timestamp"))
+            return
+        self._setting = setting
         self.move_to(record.get("timestamp"), string(record, "cwd"))
         self.session = well_formed(string(record, "sessionId")) or self.session
         self.branch = well_formed(string(record, "gitBranch"))
@@ -281,7 +287,8 @@ class _Transcript(TranscriptReader):
 
     def _assistant(self, record: Json, message: Json) -> Iterator[Event]:
         calls = blocks(message.get("content"), "tool_use")
-        self._calls |= {string(call, "id"): call for call in calls}
+        for call in calls:
+            self._calls[string(call, "id")] = call
         # A fork opens with its parent's last reply, outside any turn.
         if (
             self.agent

@@ -72,7 +72,7 @@ def tidied(line: str) -> str:
 
 
 def without_prefix(line: str) -> str:
-    return _PREFIX.sub("", line).lstrip()
+    return (line[prefix.end() :] if (prefix := _PREFIX.match(line)) else line).lstrip()
 
 
 def error_line(output: str) -> str:

@@ -11,15 +11,15 @@ from functools import cached_property
 _PIECE = re.compile(r"\\.|\[\^?(?:\\.|[^\]\\])++\]|\(\?<?[=!]|\{\d+,?\d*\}|.", re.DOTALL)
 _IN_A_CLASS = re.compile(r"\\.|(?<!^)[\[&~ #]")
 _COUNTED_TO = 2  # in a repeat, as each step multiplies the states of the engine
-_WORD, _SPACE = "0-9A-Za-z_", r"\t-\r\x1c-\x20"
+_WORD, _SPACE = "0-9A-Za-z_", r"\t-\r\x20"
 _CLASSES = {r"\w": f"[{_WORD}]", r"\W": f"[^{_WORD}]", r"\s": f"[{_SPACE}]", r"\S": f"[^{_SPACE}]", r"\d": "[0-9]"}
 _PIECES = _CLASSES | {r"\b": r"(?-u:\b)", "$": "(?m:$)"}
 # Those classes hold for ASCII, dashes, quotes, arrows, boxes and emoji. A text with anything else is left to `re`.
-_OTHER_CHARACTER = r"[^\x00-\x7f\u2010-\u2027\u2190-\u23ff\u2500-\u2775\ufe0f\U0001f300-\U0001faff]"
+_OTHER_CHARACTER = r"[^\x00-\x1b\x20-\x7f\u2010-\u2027\u2190-\u23ff\u2500-\u2775\ufe0f\U0001f300-\U0001faff]"
 
 
 class Screen:
-    """For patterns that have their flags inside them, and no back references."""
+    """For patterns that have their flags inside them, and no comments or back references."""
 
     def __init__(self, *patterns: str, is_ascii: bool = False) -> None:
         self.patterns = patterns
