@@ -36,6 +36,11 @@ def test_of_a_file_of_secrets_only_the_names_are_kept(session, stored, home):
     assert files_holding(home.root, "zanzibar") == []
 
 
+def test_names_are_kept_from_coloured_output_too(session, stored):
+    session.run("grep --color=always DB .env", "\x1b[01;31mDB_PASSWORD\x1b[m=not-a-real-pw")
+    assert stored()[0].content.endswith("Sets DB_PASSWORD")
+
+
 def test_a_failure_keeps_its_error_out_of_long_output(session, stored):
     noise = "\n".join(f"collected item {number}" for number in range(500))
     session.fail("pytest -q", f"{noise}\n\x1b[31mE   KeyError: 'tax'\x1b[0m\n{noise}\n1 failed")

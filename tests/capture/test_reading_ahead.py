@@ -61,6 +61,17 @@ def test_nothing_is_lost_with_a_helper_that_dies(tmp_path, helpers_at_once):
     assert helped == imported(tmp_path / "alone", files)
 
 
+def test_a_helper_that_dies_as_it_starts_holds_up_no_import(tmp_path):
+    (script := tmp_path / "dying.py").write_text(
+        "import os, pathlib\n"
+        "if __name__ != '__main__': os._exit(1)\n"
+        "from totalrecall.capture.reading_ahead import read_ahead\n"
+        "os.cpu_count = lambda: 2\n"
+        "print(set(read_ahead({pathlib.Path(f'{number:0200}'): 100_000 for number in range(5000)})))"
+    )
+    assert subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60).stdout == "{None}\n"
+
+
 @pytest.mark.slow
 def test_helpers_end_with_an_import_that_is_killed(core, tmp_path, shop):
     for number in range(10):

@@ -12,7 +12,7 @@ def line(**record):
 
 def read(path):
     opened = open_transcript(path)
-    return list(opened.events), opened.source.read, opened.source.skipped
+    return list(opened.events), opened.source.skipped
 
 
 @pytest.mark.parametrize(
@@ -27,9 +27,19 @@ def read(path):
 def test_they_are_not_parsed_unless_they_were_cut_off(tmp_path, editor, unstored):
     transcript, path = (TRANSCRIPTS / f"{editor}-main.jsonl").read_text(), tmp_path / "t.jsonl"
     path.write_text(transcript)
-    events, parsed, _ = read(path)
-    path.write_text(transcript + unstored * 3 + unstored[:-3])
-    assert read(path) == (events, parsed, 1)
+    events, _ = read(path)
+    unparsable = unstored.replace("}\n", ",,}\n")
+    path.write_text(transcript + unstored + unparsable + unstored[:-3])
+    assert read(path) == (events, 1)
+
+
+def test_a_title_may_name_such_a_line_as_its_sessions_last(core, shop, tmp_path):
+    last = line(type="progress", data={"uuid": "inner"}, uuid="last") + line(type="file-history-snapshot", snapshot={})
+    titles = line(type="summary", summary="Cart repaired", leafUuid="last")
+    titles += line(type="summary", summary="Another session", leafUuid="elsewhere")
+    (path := tmp_path / "t.jsonl").write_text(turns(shop, "Fix the cart", "Done.") + last + titles)
+    core.history.read([path])
+    assert [memory.title for memory in everything(core) if memory.type == "title"] == ["Cart repaired"]
 
 
 def test_a_line_that_only_holds_such_a_mark_is_stored(core, shop, tmp_path):

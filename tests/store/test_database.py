@@ -132,3 +132,17 @@ def test_a_grouped_statement_that_fails_undoes_the_whole_transaction(core):
         write_twice()
     db.run_soon(NOTE, "note 2")
     assert noted(db) == ["note 2"]
+
+
+def test_a_full_disk_is_named_inside_a_nested_transaction(core):
+    db = core.store.db
+    db.value("PRAGMA max_page_count = 1")
+    with pytest.raises(StoreUnavailable, match="disk is full"), db.transaction(), db.transaction():
+        db.run(NOTE, "note " * 1_000_000)
+    assert "disk is full" in db.write_problem
+
+
+def test_details_of_any_depth_are_read_back(core, memory):
+    saved, deep = memory.store_observation("note", "Tax", "It is 20"), "[" * 300 + "]" * 300
+    core.store.db.run("UPDATE memories SET details = ? WHERE id = ?", f'{{"ml": {{"topics": {deep}}}}}', saved)
+    assert core.store.memories.require(saved).title == "Tax"

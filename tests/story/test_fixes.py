@@ -123,3 +123,14 @@ def test_what_a_passing_test_printed_is_not_the_error():
         "error: card declined\n(pass) cart > refuses a bad card\nerror: no tax table\n(fail) cart > adds tax [2ms]"
     )
     assert error_line(printed) == "error: no tax table"
+
+
+def test_many_other_failures_do_not_hide_an_earlier_error(session, new_session):
+    session.fail("pytest", "KeyError: 'discount'")
+    session.edit("a.py")
+    for number in range(60):
+        session.fail(f"ruff check f{number}.py", "error: unused import")
+    session.fail("pytest", "KeyError: 'tax'")
+    session.edit("b.py")
+    session.run("pytest")
+    assert "Edited a.py" in new_session().fail("pytest", "KeyError: 'discount'")

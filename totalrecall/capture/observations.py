@@ -116,7 +116,8 @@ def _clean(text: str, limit: int, root: str) -> str:
 
 def _only_showed_files(ran: CommandRan, line: str) -> bool:
     """Nothing of such output is stored, so it need not be redacted."""
-    return bool(ran.passed and ran.has_status) and Command.parse(line).shows_files and not variable_names(ran.output)
+    showed_files = bool(ran.passed and ran.has_status) and Command.parse(line).shows_files
+    return showed_files and not variable_names(printable(ran.output))
 
 
 def _file_write(use: FileWritten, path: str) -> Note:

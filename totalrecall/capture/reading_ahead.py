@@ -50,9 +50,10 @@ def _start_helper(paths: list[Path], helpers: ExitStack) -> Connection:
     ours, theirs = context.Pipe()
     helpers.enter_context(ours)
     with theirs:
-        (process := context.Process(target=_help, args=(paths, theirs), daemon=True)).start()
+        (process := context.Process(target=_help, args=(theirs,), daemon=True)).start()
     helpers.callback(process.join)
     helpers.callback(process.kill)
+    ours.send(paths)  # as arguments, a long list would wait for ever on a helper that dies while it starts
     return ours
 
 
@@ -64,12 +65,12 @@ def _received(pipe: Connection) -> Opened | None:
     return opened
 
 
-def _help(paths: list[Path], pipe: Connection) -> None:
+def _help(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     unsent: deque[tuple[int, Future[None]]] = deque()
-    with ThreadPoolExecutor(1) as sender, suppress(OSError):  # the parent has gone
-        for path in paths:
+    with ThreadPoolExecutor(1) as sender, suppress(EOFError, OSError):  # the parent has gone
+        for path in pipe.recv():
             message = pickle.dumps(None)
             with suppress(Exception):
                 message = pickle.dumps(_read_whole(path))

@@ -229,9 +229,7 @@ class Recorder:
             if not is_live and at < session.last_event_at:
                 self._store.sessions.move_into_turn(session.id, session.prompts + 1, at)
             return replace(session, prompts=session.prompts + 1)
-        if draft.type == "file-write":
-            follow_own_edits(self._store, session.id, record.root, draft.files_modified, 0, at)
-        elif draft.type == "command" and is_live:  # a formatter or a script may have changed any of them
+        if draft.type == "command" and is_live:  # a formatter or a script may have changed any of them
             paths = self._store.file_links.paths_of_session(session.id)
             follow_own_edits(self._store, session.id, record.root, paths, session.last_event_at, at)
         return session

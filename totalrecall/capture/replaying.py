@@ -95,21 +95,26 @@ class Replaying:
             self._derive_again(session_id)
 
     def _record(self, event: Event, sketch: Sketch | None) -> Recorded | None:
-        run, checkout = self._run, self._run.checkout_at(event.folder)
-        if (run.pauses and self._was_paused(event)) or self._recorder.is_excluded(event, checkout, run.excluded):
-            run.report.excluded += 1
-            run.excluded_folders.add(checkout.root)
-            self._withholding.note_gap()
-            return None
-        if self._withholding.applies_to(event):
-            return None
-        self._trail.see(event, checkout.root)
-        project = run.project or ("" if event.folder else _UNPLACED)
+        """An error that left the stretch half done would lose the writes that are waiting."""
         try:
+            checkout = self._run.checkout_at(event.folder)
+            if self._is_left_out(event, checkout):
+                return None
+            self._trail.see(event, checkout.root)
+            project = self._run.project or ("" if event.folder else _UNPLACED)
             return self._recorder.record_next(event, checkout, project, self._replay, sketch)
         except Exception as error:
             self._note_failure(error)
             return None
+
+    def _is_left_out(self, event: Event, checkout: Checkout) -> bool:
+        run = self._run
+        if (run.pauses and self._was_paused(event)) or self._recorder.is_excluded(event, checkout, run.excluded):
+            run.report.excluded += 1
+            run.excluded_folders.add(checkout.root)
+            self._withholding.note_gap()
+            return True
+        return self._withholding.applies_to(event)
 
     def _follow(self, event: Event, recorded: Recorded) -> None:
         try:

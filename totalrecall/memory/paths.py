@@ -9,7 +9,14 @@ _AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 
 
 def real_path(path: str) -> str:
-    return well_formed(os.path.realpath(path))
+    return well_formed(without_links(path))
+
+
+def without_links(path: str) -> str:
+    try:
+        return os.path.realpath(path)
+    except OSError:  # a link that may not be read, as another user's under /proc
+        return os.path.abspath(path)
 
 
 def relative_path(path: str, root: str | None, folder: str | None = None) -> str:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from totalrecall.editors.events import CommandRan, Delegated, Event, FileRead, FileWritten, Researched
 from totalrecall.language.shell import Step, read_steps
+from totalrecall.memory.paths import without_links
 from totalrecall.projects.checkout import Checkout
 
 _LONGEST_PATH = 1000
@@ -17,14 +18,14 @@ _QUOTED_FILE = re.compile(r"^(?:==> (.{1,300}) <==|(?:\+\+\+ b|--- a)/(.{1,300})
 
 
 def is_inside(path: str, patterns: tuple[str, ...]) -> bool:
-    places = {os.path.normpath(path), os.path.realpath(path)}
+    places = {os.path.normpath(path), without_links(path)}
     return any(fnmatch(f"{place}{os.sep}", pattern) for place in places for pattern in _spellings(patterns))
 
 
 @lru_cache(maxsize=4)
 def _spellings(patterns: tuple[str, ...]) -> list[str]:
     folders = [os.path.normpath(os.path.expanduser(pattern)) for pattern in patterns]
-    folders += [os.path.realpath(folder) for folder in folders if os.path.isabs(folder)]
+    folders += [without_links(folder) for folder in folders if os.path.isabs(folder)]
     # Only * is special: brackets are common in the names of folders.
     return [os.path.join(folder.replace("[", "[[]"), "*") for folder in folders]
 

@@ -46,6 +46,19 @@ def vector_extension() -> str:
     return str(Path(package.origin).with_name("vec0"))
 
 
+@contextmanager
+def _savepoint(connection: apsw.Connection) -> Iterator[None]:
+    """On a full disk SQLite ends the whole transaction, and apsw's own would hide that error behind another."""
+    connection.execute("SAVEPOINT part")
+    ending = "ROLLBACK TO part; RELEASE part"
+    try:
+        yield
+        ending = "RELEASE part"
+    finally:
+        if connection.in_transaction:
+            connection.execute(ending)
+
+
 class _Held(threading.local):
     """What one thread has under way."""
 
@@ -156,7 +169,7 @@ class Database:
         """All or nothing. Inside another transaction, a failure undoes this part alone."""
         with self.connection() as connection:
             if connection.in_transaction:
-                with connection:
+                with _savepoint(connection):
                     yield
                 return
             with self._writing(connection):

@@ -1,14 +1,15 @@
 """A memory's text in the form that the tables take. Making it needs no database, so any process can."""
 
+import json
 from typing import NamedTuple
-
-from pydantic_core import to_json
 
 from totalrecall.language.text import estimate_tokens
 from totalrecall.language.words import announces_change
 from totalrecall.memory.records import Draft
 from totalrecall.store.keywords import Words, words_of
 from totalrecall.store.memories import LISTS
+
+_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Columns(NamedTuple):
@@ -35,7 +36,7 @@ class StoredText(NamedTuple):
             draft.type,
             draft.title,
             draft.content,
-            to_json(details).decode(),
+            _as_json(details),
             content_hash,
             draft.origin != "tool" and announces_change(f"{draft.title}\n{draft.content}"),
             estimate_tokens(draft.title + full_text),

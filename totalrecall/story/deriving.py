@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from totalrecall.memory.digests import record_past_digests
+from totalrecall.memory.digests import follow_own_edits, record_past_digests
 from totalrecall.memory.kinds import Fix, Observation, Summary
 from totalrecall.memory.records import Draft, Memory, Scope, Session
 from totalrecall.memory.writer import Writer, gid_for
@@ -28,7 +28,9 @@ class Deriver:
         self._writer = writer
 
     def follow(self, record: Record) -> None:
-        """Store the rules or fixes that one new record gives."""
+        """Store the rules or fixes that one new record gives. An edit keeps the session's earlier ones true."""
+        if (edit := record.draft).type == "file-write" and edit.session_id:
+            follow_own_edits(self._store, edit.session_id, record.root, edit.files_modified, 0, edit.created_at or 0)
         for derived in self._derived_from(record) if record.may_give_more else ():
             self._add(derived, record)
             if derived.draft.kind == "knowledge":

@@ -89,7 +89,7 @@ def _step_text(step: Memory) -> str:
 
 def _steps_since_last_pass(store: Store, session_id: int | None, line: str, position: Position) -> list[Memory]:
     """The newest first; none unless the command failed meanwhile. Most did not, so whole records are read last."""
-    failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK // 4)
+    failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK)
     if not (failed_at := [at for failed, at in failures if settles(line, failed)]):
         return []
     passes = store.memories.passed_commands(session_id, failed_at[-1], position)

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from totalrecall.hook import MAX_INPUT
 
 _COMPRESSED = ".zst"
 _LONGEST_MARK = 40  # bytes, of a line that is never stored
+_ID = re.compile(rb'"uuid":"([\w-]+)"')
 
 
 def plain_path(path: Path) -> Path:
@@ -52,7 +54,7 @@ def _opened(path: Path) -> Iterator[BinaryIO | BufferedIOBase]:
 
 
 def numbered_records(
-    file: BinaryIO | BufferedIOBase, is_unwanted: Callable[[bytes], object] = lambda line: False
+    file: BinaryIO | BufferedIOBase, skim: Callable[[bytes], Json | None] = lambda line: None
 ) -> Iterator[tuple[int, Json | str]]:
     """Each line's number, with its object or with what is wrong with it. Blank lines and comments are left out."""
     number = 0
@@ -62,7 +64,9 @@ def numbered_records(
             while line and not line.endswith(b"\n"):
                 line = file.readline(1 << 16)  # the rest is thrown away, and small pieces need no fresh memory
             yield number, "is over the limit of 32 MB"
-        elif not is_unwanted(line) and line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
+        elif (skimmed := skim(line)) is not None:
+            yield number, skimmed
+        elif line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
             yield number, _parse(line)
 
 
@@ -89,7 +93,7 @@ class JsonLines(Source):
     def __iter__(self) -> Iterator[Json]:
         try:
             with _opened(self.path) as file:
-                is_whole, lines = self.path.suffix.lower() == ".json", numbered_records(file, self._is_unstored)
+                is_whole, lines = self.path.suffix.lower() == ".json", numbered_records(file, self._skim)
                 for number, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else lines:
                     if isinstance(record, dict):
                         self.read += 1
@@ -100,10 +104,13 @@ class JsonLines(Source):
         except OSError as error:
             raise self.unreadable(error) from error
 
-    def _is_unstored(self, line: bytes) -> bool:
-        """A line that was cut off is still parsed, and so reported."""
+    def _skim(self, line: bytes) -> Json | None:
+        """Of a line that is never stored, just its id. One that lacks its end is parsed, and so reported."""
         if not self.unstored_lines:
-            return False
+            return None
         nested = line.find(b"{", 1)  # what follows may be a tool's own JSON
         mark = self.unstored_lines.search(line, 0, nested + _LONGEST_MARK)
-        return bool(mark and mark.start() < nested and line.endswith((b"}\n", b"}\r\n")))
+        if not (mark and mark.start() < nested and line.endswith((b"}\n", b"}\r\n"))):
+            return None
+        own_id = _ID.match(line, line.rfind(b'"uuid":'))  # another line may refer to it
+        return {"uuid": own_id[1].decode()} if own_id else {}
