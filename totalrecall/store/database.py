@@ -276,6 +276,7 @@ class Database:
     def _connect(self) -> apsw.Connection:
         connection = apsw.Connection(str(self.path), apsw.SQLITE_OPEN_READWRITE, statementcachesize=_STATEMENTS_KEPT)
         connection.set_busy_handler(self._wait_for_lock)
+        connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)  # or a bound limit has its statement planned anew
         connection.execute(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
             # A spool file is deleted once its commit returns, so the commit must be on disk by then.

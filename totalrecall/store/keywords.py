@@ -60,8 +60,8 @@ class Keywords:
 
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
-        """A transaction that indexes at its end. FTS5 writes a new segment at every savepoint in between."""
-        with self._db.transaction():
+        """A transaction, or part of one, that indexes at its end. FTS5 writes a new segment at every savepoint."""
+        with self._db.joined():
             held_back: dict[int, Words] = {}
             self._held_back = held_back
             try:

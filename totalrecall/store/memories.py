@@ -108,12 +108,12 @@ class Memories:
         return self._select(f"NOT INDEXED WHERE m.id > ? AND {where} ORDER BY m.id LIMIT ?", after, *values, limit)
 
     def failed_commands(self, session_id: int | None, until: int, limit: int) -> list[tuple[str, int]]:
-        """Each with its time, the newest first. With a bound limit, SQLite would plan this anew each time."""
+        """Each with its time, the newest first."""
         return self._db.rows(
             "SELECT json_extract(details, '$.command'), created_at FROM memories INDEXED BY failed_commands"
             " WHERE type = 'command' AND json_extract(details, '$.outcome') = 'failed'"
-            f" AND session_id = ? AND created_at <= ? ORDER BY created_at DESC LIMIT {limit:d}",
-            *(session_id, until),
+            " AND session_id = ? AND created_at <= ? ORDER BY created_at DESC LIMIT ?",
+            *(session_id, until, limit),
         )
 
     def passed_commands(self, session_id: int | None, after: int, before: Position) -> list[tuple[str, int]]:
