@@ -16,15 +16,16 @@ from totalrecall.home import Home
 from totalrecall.service.control import WorkerControl
 
 ATTEMPTS = 3
+PARSES = 5  # one takes a second, and a shared core's speed changes from one second to the next
 
 
 def parse_seconds(files):
     started = time.perf_counter()
-    for file in files:
+    for file in files * PARSES:
         with file.open(encoding="utf-8") as lines:
             for line in lines:
                 json.loads(line)
-    return time.perf_counter() - started
+    return (time.perf_counter() - started) / PARSES
 
 
 def command_seconds(*arguments, cwd=None):
@@ -48,6 +49,7 @@ def by_keyword(files, folder):
     ratio, seconds = statistics.median_low(runs)
     print(f"{len(files)} transcripts, {size / 1e6:.0f} MB, {cli_json('status')['memories']:,} memories")
     print(f"Searchable by keyword: {seconds:.1f} s = {ratio:.1f} x json.loads {verdict(ratio, 12)}")
+    print(f"Its attempts: {min(runs)[0]:.1f} to {max(runs)[0]:.1f} x")
     again = command_seconds("import-history") / seconds
     print(f"A second import: 1/{1 / again:.0f} of that {verdict(again, 1 / 20)}")
     print(f"Disk before vectors: {home.database.stat().st_size / size:.2f} MB for each MB of transcript")
