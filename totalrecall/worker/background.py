@@ -41,7 +41,7 @@ def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Th
         "upgrading": partial(_rebuild_outdated, worker),
         "transcripts": partial(_read_transcripts, worker),
         "notes": partial(_follow_notes, worker),
-        "warming": lambda: _WARM_SECONDS if worker.core.search.keep_warm() else _FOR_A_SEARCH_SECONDS,
+        "warming": _Warming(worker).step,
         "children": worker.children.step,
         "clock": partial(_follow_clock, scheduler),
     }
@@ -145,6 +145,19 @@ class _Capturing:
         return _SPOOL_SECONDS / 4  # after a full batch, this lets a writer in another process have its turn
 
 
+class _Warming:
+    def __init__(self, worker: Worker) -> None:
+        self._search = worker.core.search
+        self._was_behind = False
+
+    def step(self) -> float:
+        is_warm = self._search.keep_warm()
+        if is_warm and self._was_behind:  # filling the copy has outgrown many arrays
+            give_back_memory()
+        self._was_behind = not is_warm
+        return _WARM_SECONDS if is_warm else _FOR_A_SEARCH_SECONDS
+
+
 class _Embedding:
     def __init__(self, worker: Worker) -> None:
         self._core = worker.core
@@ -166,4 +179,5 @@ class _Embedding:
             indexer.start(download=True)
         if indexer.is_ready:
             retry_failed_embeddings(self._core)
+            give_back_memory()
         return 0 if indexer.is_ready else _MODEL_LOOK_SECONDS
