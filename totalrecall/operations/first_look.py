@@ -51,8 +51,7 @@ def first_look(core: Core, folder: str, waiting: list[Glance]) -> FirstLook | No
 
 
 def _query_from(core: Core, project: Project) -> str:
-    """The opening words of a recent session's title, where they name something."""
+    """Of the recent sessions' titles, the opening words that name the most."""
     summaries = core.store.memories.summaries(Scope(project_id=project.id), _TITLES_TRIED)
     openings = [found[0].lower() for summary in summaries if (found := _PLAIN_WORDS.match(summary.title))]
-    telling = [opening for opening in openings if len(specific_words(opening)) > 1]
-    return next(iter(telling or openings), "")
+    return max(openings, key=lambda opening: len(specific_words(opening)), default="")
