@@ -25,3 +25,4 @@ def log_to(path: Path, level: str, clean: Callable[[str], str] = str) -> None:
     logging.getLogger("totalrecall").setLevel(level)
     # Its request lines would carry search queries.
     logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)  # it warns of each tick that a long job outlasts
