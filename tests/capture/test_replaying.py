@@ -1,25 +1,14 @@
 """Events are stored many at a time, which must give what storing them one by one gives."""
 
-import json
 import os
 
 import pytest
 
 from tests.capture.test_history import everything, turns
+from tests.capture.test_whole_story import Transcript
 from totalrecall import StoreUnavailable
 from totalrecall.capture.withholding import Withholding
-
-
-def worked(shop, *steps):
-    """A transcript of a minute for each step: a tool, its input, and its error if it failed."""
-    records = []
-    for minute, (tool, given, error) in enumerate(steps, 1):
-        place = {"sessionId": "s", "cwd": str(shop), "timestamp": f"2026-03-14T09:{minute:02}:00Z"}
-        call = {"type": "tool_use", "id": f"call-{minute:020}", "name": tool, "input": given}
-        result = {"type": "tool_result", "tool_use_id": call["id"], "content": error or "ok", "is_error": bool(error)}
-        records += [place | {"type": "assistant", "message": {"content": [call]}}]
-        records += [place | {"type": "user", "message": {"content": [result]}}]
-    return turns(shop, "Mend the cart") + "".join(json.dumps(record) + "\n" for record in records)
+from totalrecall.times import SECOND
 
 
 def test_a_fault_in_one_event_costs_no_other(core, shop, tmp_path, monkeypatch):
@@ -39,19 +28,24 @@ def test_a_link_that_may_not_be_read_is_taken_as_it_is_written(core, shop, tmp_p
         raise PermissionError(path)
 
     (link := tmp_path / "locked").symlink_to(shop)
-    (path := tmp_path / "t.jsonl").write_text(worked(link, ("Bash", {"command": f"ls {link}/shop"}, "")))
+    transcript = Transcript(core, link)
+    transcript.prompt("Mend the cart")
+    transcript.tool("Bash", {"command": f"ls {link}/shop"}, "ok")
     monkeypatch.setattr(os, "readlink", refuse)
-    report = core.history.read([path], exclude=(str(tmp_path / "private"),))
+    report = core.history.read([transcript.path], exclude=(str(tmp_path / "private"),))
     assert (report.events, report.bad_lines, report.unreadable) == (2, 0, [])
 
 
-def test_a_fix_follows_its_sessions_later_edit(core, shop, tmp_path):
-    file, tests = shop / "shop/cart.py", {"command": "pytest"}
-    edit = ("Edit", {"file_path": str(file), "old_string": "a", "new_string": "b"}, "")
-    steps = [("Bash", tests, "Exit code 1\nKeyError: 'tax'"), edit, ("Bash", tests, ""), edit]
-    (path := tmp_path / "t.jsonl").write_text(worked(shop, *steps))
-    os.utime(file, (last_edit := 1773479040, last_edit))
-    core.history.read([path])
+def test_a_fix_follows_its_sessions_later_edit(core, shop):
+    file, transcript = shop / "shop/cart.py", Transcript(core, shop)
+    edit = {"file_path": str(file), "old_string": "a", "new_string": "b"}
+    transcript.prompt("Mend the cart")
+    transcript.tool("Bash", {"command": "pytest"}, "Exit code 1\nKeyError: 'tax'", is_error=True)
+    transcript.tool("Edit", edit, "ok")
+    transcript.tool("Bash", {"command": "pytest"}, "ok")
+    transcript.tool("Edit", edit, "ok")
+    os.utime(file, (last_edit := core.clock() / SECOND, last_edit))
+    transcript.read()
     [fix] = [memory.id for memory in everything(core) if memory.type == "fix"]
     assert list(core.store.file_links.digests([fix])[fix]) == ["shop/cart.py"]
 
