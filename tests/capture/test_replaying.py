@@ -7,6 +7,7 @@ import pytest
 from tests.capture.test_history import everything, turns
 from tests.capture.test_whole_story import Transcript
 from totalrecall import StoreUnavailable
+from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.withholding import Withholding
 from totalrecall.times import SECOND
 
@@ -21,6 +22,20 @@ def test_a_fault_in_one_event_costs_no_other(core, shop, tmp_path, monkeypatch):
     assert core.history.read([path]).bad_lines == 1
     assert len(everything(core, "prompt")) == 2
     assert len(everything(core, "knowledge")) == 1
+
+
+def test_a_summary_of_what_could_not_be_checked_for_exclusion_is_withheld(core, shop, monkeypatch):
+    def is_excluded(_, event, *rest):
+        if "payroll" in getattr(event.action, "command", ""):
+            raise OSError
+
+    monkeypatch.setattr(Recorder, "is_excluded", is_excluded)
+    transcript = Transcript(core, shop)
+    transcript.prompt("Mend the cart")
+    transcript.tool("Bash", {"command": "cat ../payroll/rates.csv"}, "lead,91000")
+    transcript.prompt("The lead earns 91000.", isCompactSummary=True)
+    transcript.read()
+    assert [memory.type for memory in everything(core, "prompt", "observation")] == ["prompt"]
 
 
 def test_a_link_that_may_not_be_read_is_taken_as_it_is_written(core, shop, tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ from totalrecall.story.deriving import Deriver
 from totalrecall.times import DAY
 
 _UNPLACED = "imported"  # the project of transcripts that name no folder
-_STRETCH = 50  # events that are stored in one go; a hook that runs meanwhile waits for them
+_STRETCH = 200  # events that are stored in one go; a hook that runs meanwhile waits for them
 
 log = logging.getLogger(__name__)
 
@@ -105,6 +105,7 @@ class Replaying:
             return self._recorder.record_next(event, checkout, project, self._replay, sketch)
         except Exception as error:
             self._note_failure(error)
+            self._withholding.note_gap()  # it may have been one to leave out
             return None
 
     def _is_left_out(self, event: Event, checkout: Checkout) -> bool:

@@ -25,7 +25,7 @@ class Withholding:
         self._has_gap = False
 
     def note_gap(self) -> None:
-        """An event was paused or excluded."""
+        """An event was paused, excluded or skipped."""
         self._has_gap = True
 
     def applies_to(self, event: Event) -> bool:
