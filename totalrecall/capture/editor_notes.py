@@ -12,6 +12,7 @@ from totalrecall.capture.pausing import Pause
 from totalrecall.editors import EDITORS
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import well_formed
+from totalrecall.memory.paths import without_links
 from totalrecall.memory.records import Draft, Session
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.projects.checkout import Checkout
@@ -66,7 +67,7 @@ class NoteFollower:
             beside[folder].append(session or os.path.splitext(name)[0])
         for folder, keys in beside.items():
             for editor in EDITORS:
-                for path in sorted(editor.notes_beside(Path(os.path.realpath(folder)))):
+                for path in sorted(editor.notes_beside(Path(without_links(folder)))):
                     if os.path.isfile(path) and well_formed(str(path)) == str(path):
                         yield path, editor.name, keys
 

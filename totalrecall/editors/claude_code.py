@@ -29,6 +29,7 @@ _NEVER_RAN = re.compile(r"doesn't want to proceed|requested permissions|<tool_us
 _REFUSED = re.compile(r"(?:Error: )?(?:The user doesn't want to|Permission for this \w+ \w* ?was denied)")
 _REASON = re.compile(r"the user said:\s*(.*?)(?:\n\nNote: The user's next message.*)?\Z", re.DOTALL)
 _ANSWERED_SO_FAR = re.compile(r'^\s*- "(.+)"\n\s*Answer: (.+)', re.MULTILINE)
+_LINE_ID = re.compile(rb'"uuid":"([\w-]+)"')
 _SETTING = ("cwd", "sessionId", "gitBranch", "isSidechain", "agentId", "entrypoint")
 _SLASH_COMMAND = re.compile(r"<command-name>/?([^<]+)</command-name>.*?<command-args>(.*)</command-args>", re.DOTALL)
 
@@ -169,6 +170,12 @@ class _Transcript(TranscriptReader):
             or record.get("type") in ("summary", "file-history-snapshot")
             or {"sessionId", "type"} <= record.keys()
         )
+
+    @staticmethod
+    def kept_of(unstored_line: bytes) -> Json:
+        """Its id, as a title may name it as the session's last line."""
+        own_id = _LINE_ID.match(unstored_line, unstored_line.rfind(b'"uuid":'))
+        return {"uuid": own_id[1].decode()} if own_id else {}
 
     def take(self, record: Json) -> Iterable[Event]:
         kind = string(record, "type", "role").lower()

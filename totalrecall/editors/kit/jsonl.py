@@ -3,7 +3,6 @@
 import codecs
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,8 +16,6 @@ from totalrecall.errors import InvalidInput
 from totalrecall.hook import MAX_INPUT
 
 _COMPRESSED = ".zst"
-_LONGEST_MARK = 40  # bytes, of a line that is never stored
-_ID = re.compile(rb'"uuid":"([\w-]+)"')
 
 
 def plain_path(path: Path) -> Path:
@@ -105,12 +102,4 @@ class JsonLines(Source):
             raise self.unreadable(error) from error
 
     def _skim(self, line: bytes) -> Json | None:
-        """Of a line that is never stored, just its id. One that lacks its end is parsed, and so reported."""
-        if not self.unstored_lines:
-            return None
-        nested = line.find(b"{", 1)  # what follows may be a tool's own JSON
-        mark = self.unstored_lines.search(line, 0, nested + _LONGEST_MARK)
-        if not (mark and mark.start() < nested and line.endswith((b"}\n", b"}\r\n"))):
-            return None
-        own_id = _ID.match(line, line.rfind(b'"uuid":'))  # another line may refer to it
-        return {"uuid": own_id[1].decode()} if own_id else {}
+        return self.skim(line) if self.skim else None

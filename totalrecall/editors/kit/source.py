@@ -1,9 +1,8 @@
 """Where a transcript's records come from: a file, or one session in an editor's database."""
 
 import os
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +30,7 @@ class Source(ABC):
         self.read = 0
         self.skipped = 0
         self.first_skipped = 0
-        self.unstored_lines: re.Pattern[bytes] | None = None  # known once the editor is
+        self.skim: Callable[[bytes], Json | None] | None = None  # known once the editor is
 
     @abstractmethod
     def __iter__(self) -> Iterator[Json]: ...

@@ -16,6 +16,7 @@ from totalrecall.language.text import well_formed
 from totalrecall.times import SECOND, parse_moment
 
 _YEAR_5000_IN_SECONDS = 10**11
+_LONGEST_MARK = 40  # bytes, of a line that is never stored
 _UNDATED = suppress(InvalidInput)
 
 
@@ -52,6 +53,17 @@ class TranscriptReader(ABC):
 
     @abstractmethod
     def take(self, record: Json) -> Iterable[Event]: ...
+
+    @classmethod
+    def skim(cls, line: bytes) -> Json | None:
+        """What stands for a line that is never stored. One that lacks its end is parsed, and so reported."""
+        nested = line.find(b"{", 1)  # what follows may be a tool's own JSON
+        mark = cls.unstored_lines and cls.unstored_lines.search(line, 0, nested + _LONGEST_MARK)
+        return cls.kept_of(line) if mark and mark.start() < nested and line.endswith((b"}\n", b"}\r\n")) else None
+
+    @staticmethod
+    def kept_of(unstored_line: bytes) -> Json:
+        return {}
 
     def read(self, records: Iterable[Json]) -> Iterator[Event]:
         for record in records:
