@@ -81,7 +81,7 @@ class Recorder:
     @contextmanager
     def in_one_go(self, expected: Iterable[tuple[Event, Sketch | None]]) -> Iterator[None]:
         """For calls of `record_next`, which then share their lookups and their writes."""
-        keys = [key for event, sketch in expected if sketch for key in (sketch.key, _line_key(event.line)) if key]
+        keys = [key for event, sketch in expected if sketch for key in _keys_asked_about(event, sketch) if key]
         with self._writer.adding_many(keys):
             self._at_hand = None
             yield
@@ -260,6 +260,11 @@ class Recorder:
             replay.occurrences[same] += 1
             return f"{same}:{replay.occurrences[same]}"
         return next(key for occurrence in count(1) if not self._writer.has_seen(key := f"{same}:{occurrence}"))
+
+
+def _keys_asked_about(event: Event, sketch: Sketch) -> tuple[str, ...]:
+    keys = sketch.key, _line_key(event.line)
+    return (*keys, *(f"{sketch.key}:{suffix}" for suffix, _, _ in sketch.further)) if sketch.further else keys
 
 
 def _line_key(line: str) -> str:

@@ -26,10 +26,10 @@ class Screen:
         self.is_ascii = is_ascii  # as with re.ASCII
 
     def may_match(self, text: str) -> bool:
-        return self._accepts(text.encode("utf-8", "replace"))
+        return self._accepts(text if text.isascii() else text.encode("utf-8", "replace"))
 
     @cached_property
-    def _accepts(self) -> Callable[[bytes], bool]:
+    def _accepts(self) -> Callable[[str | bytes], bool]:
         from pydantic_core import SchemaValidator
 
         options = [f"(?:{_widened(pattern)})" for pattern in self.patterns]

@@ -62,6 +62,14 @@ class _Draft:
             self.starts_bare = bare
         self.pieces.append(piece)
 
+    def add_words(self, words: list[str]) -> None:
+        for number, word in enumerate(words):
+            if self.words and not (self.pieces or self.operator):
+                self.words += words[number:]
+                return
+            self.add(word, bare=True)
+            self.end_word()
+
     def end_word(self) -> None:
         if not self.pieces:
             return
@@ -110,6 +118,9 @@ class _Parser:
         drafts = [step := _Draft(subshell)]
         while token := next(self._tokens, None):
             position, kind, text = token
+            if kind is tokens.WORDS:
+                step.add_words(text[:-1].split(" "))
+                continue
             if kind is tokens.BARE or kind is tokens.QUOTED:
                 step.add(text, bare=kind is tokens.BARE)
                 continue

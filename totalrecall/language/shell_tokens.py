@@ -15,6 +15,7 @@ from pygments.token import Token
 from totalrecall.language.text import GAP
 
 BARE = Token.Bare  # part of a word, outside quotes
+WORDS = Token.Words  # several such parts, each with the one space that ends its word
 QUOTED = Token.Quoted  # part of a word, without its quotes or backslash
 SPACE = Token.Space
 SEPARATOR = Token.Separator
@@ -28,6 +29,7 @@ LABEL = Token.Label  # the words before it name a function or a case, and are no
 
 Tokens = Iterator[tuple[int, object, str]]  # position, kind, text
 
+_PLAIN_WORD = r"[A-Za-z./-][^ \t\r\n;&|<>()'\"\\$`]*+"
 _ANSI_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "'": "'", '"': '"', "\\": "\\"}
 
 
@@ -94,7 +96,8 @@ class _ShellLexer(ExtendedRegexLexer):
         "root": [include("commands"), (r"\)", LABEL)],
         "brackets": [include("commands"), (r"\)", CLOSE, "#pop")],
         "commands": [
-            (r"[A-Za-z./-][^ \t\r\n;&|<>()'\"\\$`]*+", BARE),  # most words, before the rules that they cannot fit
+            (rf"(?:{_PLAIN_WORD} (?![ \t\r`]))++", WORDS),  # most of a line, before the rules that it cannot fit
+            (_PLAIN_WORD, BARE),
             (r"[ \t\r]++(?:`\r?\n)?", SPACE),  # PowerShell continues a line with a backtick
             (r"(?<![^\s;&|(])#[^\n]*+", SPACE),
             (r"(?<![^\s;&|(])\[\[ ([^\n]{0,300}?) \]\]", _condition),

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 CHARACTERS_PER_TOKEN = 4
 GAP = "\n[... shortened ...]\n"
 
+_ORDINARY = bytes([*b"\t\n", *range(0x20, 0x7F)])
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -36,9 +37,14 @@ def _can_be_encoded(text: str) -> bool:
     return True
 
 
+def unusual_in(text: str) -> str:
+    """Its characters beyond plain ASCII text. They are few, so a slow test is much quicker on them alone."""
+    return text.encode("utf-8", "surrogatepass").translate(None, _ORDINARY).decode("utf-8", "surrogatepass")
+
+
 def printable(text: str) -> str:
     """Without the colour codes and control characters that a terminal would act on."""
-    if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
+    if (len(text) < 200 and text.isprintable()) or unusual_in(text).isprintable():
         return text
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", well_formed(text)))
 
@@ -58,6 +64,8 @@ def _if_it_shapes(run: re.Match[str]) -> str:
 
 def one_line(text: str, limit: int) -> str:
     """At most `limit` characters on one line, cut at a word where there is one near."""
+    if len(text) <= limit and "  " not in text and text.isprintable():
+        return text.strip()
     line = " ".join(printable(text.lstrip()[: limit * 8]).split())
     if len(line) <= limit:
         return line

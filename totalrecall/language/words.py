@@ -8,6 +8,7 @@ from itertools import filterfalse
 import snowballstemmer
 
 from totalrecall.language.screens import Screen, Screened
+from totalrecall.language.text import unusual_in
 
 # Scripts written without spaces, and Korean, whose particles attach to the word.
 UNSPACED = re.compile(
@@ -17,12 +18,12 @@ UNSPACED = re.compile(
 # `\w` leaves out the combining marks of Arabic, Hebrew and the Indic scripts.
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff])+")
 _PUNCTUATION_AS_SPACES = re.sub(rb"[^A-Za-z0-9\x80-\xff]", b" ", bytes(range(256)))
+_FEW_SIGNS = 20
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _HAS_HUMP = Screen(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z]", is_ascii=True)
 _LANGUAGE_NAME = Screened(r"\b([cCfF])(\+\+|#)")
 # Letters that Unicode does not take apart into a base letter and an accent.
 _PLAIN_LETTERS = dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "}
-_UNPLAIN = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _NEGATION = Screened(r"(?i)\b(?:no|never|cannot|dont|\w{2,6}n't)\b")
 _WITH_UNIT = Screened(r"(\d)((?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
 _REASON = re.compile(r"(?i)(?<=\w)(?:,? because|, (?:since|as)| so that| now that) ")
@@ -59,7 +60,9 @@ def announces_change(text: str) -> bool:
 
 def normalise(text: str) -> str:
     if not text.isascii():
-        text = _UNPLAIN.sub(lambda letter: _PLAIN_LETTERS[letter[0]], unicodedata.normalize("NFKC", text))
+        text = unicodedata.normalize("NFKC", text)
+        for letter in _PLAIN_LETTERS.keys() & set(unusual_in(text)):
+            text = text.replace(letter, _PLAIN_LETTERS[letter])
     if "#" not in text and "++" not in text:
         return text
     return _LANGUAGE_NAME.sub(lambda name: name[1] + ("sharp " if name[2] == "#" else "plusplus "), text)
@@ -77,39 +80,44 @@ def pairs(run: str) -> list[str]:
 def indexable(text: str) -> str:
     """Text for FTS5, which splits at spaces and punctuation only."""
     text = normalise(text)
-    if not text.isascii():
+    if not text.isascii() and UNSPACED.search(unusual_in(text)):
         # With the last character on its own, every character starts a token.
         text = UNSPACED.sub(lambda run: f" {' '.join(pairs(run[0]))} {run[0][-1]} ", text)
     if not _HAS_HUMP.may_match(text):
         return text
-    return " ".join([text, *filter(None, map(_taken_apart, filterfalse(str.islower, _words_in(text))))])
+    return " ".join([text, *filter(None, map(_taken_apart, filterfalse(bytes.islower, _words_in(text))))])
 
 
 @lru_cache(4096)
-def _taken_apart(word: str) -> str:
+def _taken_apart(encoded: bytes) -> str:
     """Empty unless it has humps."""
-    parts = humps(word) if len(word) < 60 else []
+    parts = humps(word) if len(word := encoded.decode()) < 60 else []
     return " ".join(parts) if len(parts) > 1 else ""
 
 
-def _words_in(text: str) -> list[str]:
-    """As `WORD.findall`, which is slow, and so is kept for what is not ASCII."""
-    runs = text.encode("utf-8", "replace").translate(_PUNCTUATION_AS_SPACES).decode().split()
-    if text.isascii():
-        return runs
-    return [word for run in runs for word in ([run] if run.isascii() else WORD.findall(run))]
+def _words_in(text: str) -> list[bytes]:
+    """As `WORD.findall`, which is slow, in UTF-8."""
+    if not text.isascii():
+        if len(signs := set(WORD.sub("", unusual_in(text)))) > _FEW_SIGNS:
+            return list(map(str.encode, WORD.findall(text)))
+        for sign in signs:
+            text = text.replace(sign, " ")
+    return text.encode().translate(_PUNCTUATION_AS_SPACES).split()
 
 
 def claim(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order, with every negation as `not`."""
-    text = _WITH_UNIT.sub(r"\1 \2", _NEGATION.sub(" not ", indexable(text)))
-    return list(filter(None, map(_stem, _words_in(text.casefold()))))
+    return list(filter(None, map(_stem, _comparable_words(text))))
+
+
+def _comparable_words(text: str) -> list[bytes]:
+    return _words_in(_WITH_UNIT.sub(r"\1 \2", _NEGATION.sub(" not ", indexable(text))).casefold())
 
 
 @lru_cache(16_384)
-def _stem(word: str) -> str:
+def _stem(encoded: bytes) -> str:
     """Empty for a word that carries no meaning."""
-    if word in STOP_WORDS and word != "not":
+    if (word := encoded.decode()) in STOP_WORDS and word != "not":
         return ""
     # A stemmer holds state, so threads cannot share one. Making one costs little.
     return _NUMBERS.get(word) or str(snowballstemmer.stemmer("english").stemWord(word))
@@ -117,10 +125,12 @@ def _stem(word: str) -> str:
 
 def content_words(text: str) -> set[str]:
     """For comparing what two short texts are about."""
-    return set(_recent_claim(text)) - {"not"}
+    return set(_stems_in(text))
 
 
-_recent_claim = lru_cache(128)(claim)  # telling a session's story comes back to each prompt and reply
+@lru_cache(128)  # telling a session's story comes back to each prompt and reply
+def _stems_in(text: str) -> set[str]:
+    return set(map(_stem, _comparable_words(text))) - {"", "not"}
 
 
 # What is said in any coding session, whatever it is about.
@@ -140,4 +150,4 @@ _CHORE_WORDS = content_words(
 
 def specific_words(text: str) -> set[str]:
     """Those that say what a text is about."""
-    return content_words(text) - _CHORE_WORDS
+    return _stems_in(text) - _CHORE_WORDS

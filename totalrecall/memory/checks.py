@@ -10,6 +10,7 @@ from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_CONTENT, MAX_ID
 
 MAX_LABELS = 1000
 MAX_LABEL = 4096
+_SURELY_FITS = MAX_CONTENT // 4  # characters, of four bytes at most
 Labels = Sequence[str] | None
 
 _CHOICES = KNOWLEDGE_CHOICES | {
@@ -22,7 +23,7 @@ _CHOICES = KNOWLEDGE_CHOICES | {
 def check_text(field: str, text: object, limit: int = MAX_CONTENT, *, required: bool = False) -> None:
     if not isinstance(text, str):
         raise InvalidInput(field, f"must be text, not {type(text).__name__}.")
-    if limit == MAX_CONTENT and (len(text) > limit or len(text.encode(errors="replace")) > limit):
+    if len(text) > _SURELY_FITS and limit == MAX_CONTENT and len(text[: limit + 1].encode(errors="replace")) > limit:
         raise InvalidInput(field, f"is over the limit of 100 KB ({limit:,} bytes). Shorten or split it.")
     if len(text) > limit:
         raise InvalidInput(field, f"is over the limit of {limit:,} characters. Shorten it.")

@@ -42,7 +42,7 @@ _REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "researc
 _DEFAULT_REPEAT_SECONDS = 30
 
 
-@lru_cache(128)  # an event is looked up, and then stored
+@lru_cache(512)  # a stretch of events is looked up, and then stored
 def gid_for(key: str) -> str:
     """The same event has the same global id on every machine, however it arrived."""
     return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]

@@ -3,10 +3,11 @@
 import importlib.util
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 
@@ -38,6 +39,17 @@ class OwnWriterBusy(StoreUnavailable):
     """Another thread of this process is writing, which is no fault."""
 
 
+class Folded(NamedTuple):
+    """A statement for which many rows of values can be folded into a few."""
+
+    sql: str
+    fold: Callable[[list[Any]], Iterable[Sequence[Any]]]
+
+
+def _folded(statement: str | Folded, rows: list[Any]) -> tuple[str, Iterable[Sequence[Any]]]:
+    return (statement, rows) if isinstance(statement, str) else (statement.sql, statement.fold(rows))
+
+
 def vector_extension() -> str:
     # Importing sqlite_vec for its path would pull in numpy.
     package = importlib.util.find_spec("sqlite_vec")
@@ -63,7 +75,7 @@ class _Held(threading.local):
     """What one thread has under way."""
 
     connection: apsw.Connection | None = None
-    waiting: dict[str, list[Sequence[Any]]] | None = None  # the values for each statement, while grouping
+    waiting: dict[str | Folded, list[Any]] | None = None  # the values for each statement, while grouping
     patience: float = BUSY_SECONDS
     gives_up_at = 0.0
 
@@ -110,18 +122,18 @@ class Database:
     def run(self, sql: str, *values: Any) -> None:
         self.run_each(sql, [values])
 
-    def run_soon(self, sql: str, *values: Any) -> None:
+    def run_soon(self, statement: str | Folded, *values: Any) -> None:
         """While grouping, it waits for the next statement of any other kind. It may then overtake others that wait."""
         if (waiting := self._held.waiting) is None:
-            self.run_each(sql, [values])
+            self.run_each(*_folded(statement, [values]))
         else:
-            waiting.setdefault(sql, []).append(values)
+            waiting[statement].append(values)
 
     @contextmanager
     def grouping(self) -> Iterator[None]:
         """Like statements are run together, which takes less than half the time. Otherwise as `joined`."""
         with self.joined(), self.connection() as connection:
-            self._held.waiting = {}
+            self._held.waiting = defaultdict(list)
             yield
             self._run_waiting(connection)
 
@@ -225,10 +237,10 @@ class Database:
 
     def _run_waiting(self, connection: apsw.Connection) -> None:
         if waiting := self._held.waiting:
-            self._held.waiting = {}
+            self._held.waiting = defaultdict(list)
             try:
-                for sql, rows in waiting.items():
-                    connection.executemany(sql, rows)
+                for statement, rows in waiting.items():
+                    connection.executemany(*_folded(statement, rows))
             except _EXPLAINED as error:
                 raise self._explain(error) from error
             except Exception as error:  # which must end the transaction, as its caller is not the one to blame

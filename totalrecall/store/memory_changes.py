@@ -1,5 +1,6 @@
 """Changing the `memories` table, with its indexes and the change log. Only `memory.writer` may use this."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -9,16 +10,25 @@ from typing import Any
 from totalrecall.memory.records import Draft, Memory, State
 from totalrecall.store import Store
 from totalrecall.store.analytics import TALLIED_EVERY, Analytics
+from totalrecall.store.database import Folded
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.memories import PLACING
-from totalrecall.store.stored_text import Columns, StoredText
+from totalrecall.store.stored_text import COLUMNS, StoredText
 
 _place_of = attrgetter(*PLACING)
-_ADDED = (*PLACING, *Columns._fields, "id", "gid", "created_at", "updated_at", "as_of")
+_ADDED = (*PLACING, *COLUMNS, "id", "gid", "created_at", "updated_at", "as_of")
 _INSERT = f"INSERT INTO memories ({', '.join(_ADDED)}) VALUES ({', '.join('?' * len(_ADDED))})"
 _TIE_TO_FILE = (
     "INSERT INTO memory_files (memory_id, path, modified) VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET modified = ?3"
 )
+
+
+def _counted(rows: list[tuple[int | None]]) -> list[tuple[int, int | None]]:
+    return [(number, owner) for (owner,), number in Counter(rows).items()]
+
+
+_COUNT_IN_PROJECT = Folded("UPDATE OR FAIL projects SET size = size + ? WHERE id = ?", _counted)
+_COUNT_IN_SESSION = Folded("UPDATE OR FAIL sessions SET size = size + ? WHERE id = ?", _counted)
 
 
 class MemoryChanges:
@@ -43,8 +53,8 @@ class MemoryChanges:
         """Inside a transaction. Of the draft, only its place is used."""
         memory_id = next(self._ids) if self._ids else self._memories.last_id_given() + 1
         self._db.run_soon(_INSERT, *_place_of(draft), *text.columns, memory_id, gid, at, at, draft.as_of or at)
-        self._db.run_soon("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
-        self._db.run_soon("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
+        self._db.run_soon(_COUNT_IN_PROJECT, draft.project_id)
+        self._db.run_soon(_COUNT_IN_SESSION, draft.session_id)
         self._index(memory_id, text, at)
         self._changes.add(draft.kind, "created", memory_id, gid)
         if memory_id % TALLIED_EVERY == 0:
@@ -54,7 +64,7 @@ class MemoryChanges:
     def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
         placing = {"project_id": draft.project_id, "branch": draft.branch, "as_of": draft.as_of or memory.as_of}
         text = StoredText.of(draft, content_hash)
-        self._update(memory, at, text.columns._asdict() | placing)
+        self._update(memory, at, dict(zip(COLUMNS, text.columns, strict=True)) | placing)
         self._unindex(memory.id)
         self._db.run(
             f"DELETE FROM memory_files WHERE memory_id = ? AND path NOT IN {LISTED}",

@@ -1,7 +1,11 @@
 """Sessions and their lifecycle."""
 
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
 from totalrecall.memory.records import MAX_ID, Scope, Session
-from totalrecall.store.database import Database
+from totalrecall.store.database import Database, Folded
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.ledgers import Changes
 from totalrecall.store.working_time import at_work
@@ -10,6 +14,19 @@ _SELECT = """
 SELECT s.id, s.key, s.project_id, p.name, s.editor, s.root, s.branch, s.started_at, s.last_event_at,
        s.completed_at, s.summarised_since, s.prompts, s.size, s.is_scripted
 FROM sessions s JOIN projects p ON p.id = s.project_id"""
+
+
+def _spans(touches: list[tuple[int, int, str | None]]) -> Iterator[tuple[int, int, int, str | None]]:
+    for (session_id, branch), alike in groupby(touches, itemgetter(0, 2)):
+        times = [at for _, at, _ in alike]
+        yield session_id, min(times), max(times), branch
+
+
+_TOUCH = Folded(
+    "UPDATE OR FAIL sessions SET started_at = min(started_at, ?2), last_event_at = max(last_event_at, ?3),"
+    " completed_at = iif(?3 > completed_at, NULL, completed_at), branch = coalesce(?4, branch) WHERE id = ?1",
+    _spans,
+)
 
 
 class Sessions:
@@ -81,12 +98,7 @@ class Sessions:
 
     def touch(self, session_id: int, at: int, branch: str | None = None) -> None:
         """Note activity. A resumed session sends events after its end, which reopen it."""
-        self._db.run_soon(
-            "UPDATE OR FAIL sessions SET started_at = min(started_at, ?1), last_event_at = max(last_event_at, ?1),"
-            " completed_at = iif(?1 > completed_at, NULL, completed_at), branch = coalesce(?2, branch)"
-            " WHERE id = ?3",
-            *(at, branch, session_id),
-        )
+        self._db.run_soon(_TOUCH, session_id, at, branch)
 
     def complete(self, session: Session, at: int) -> None:
         with self._db.joined():

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose, table_rows
-from totalrecall.language.screens import Screened
+from totalrecall.language.screens import Screen, Screened
 from totalrecall.language.text import one_line
 from totalrecall.language.words import content_words, specific_words
 from totalrecall.memory.kinds import CommandRun, Commit, Plan, Todo, TodoList
@@ -29,7 +29,8 @@ _CALLED_OPEN = Screened(
     r"|i (?:have|did)(?:n't| not) (?:\S+ ){1,8}yet|remains? (?:open|to be done)|you(?:'ll| will) (?:still )?need to"
     r"|(?:is|as|for) an? (?:\w+ )?follow-up(?! (?:commit|question|prompt|message)))\b"
 )
-_OPEN_CELL = re.compile(r"(?i)(?:deferred|postponed|to-?do|not (?:done|started)|follow-up)(?:$| ?[—–:(-])")
+_OPEN_STATE = "(?i)(?:deferred|postponed|to-?do|not (?:done|started)|follow-up)"
+_OPEN_CELL, _MAY_HAVE_AN_OPEN_CELL = re.compile(rf"{_OPEN_STATE}(?:$| ?[—–:(-])"), Screen(_OPEN_STATE)
 _PUTS_OFF = re.compile(
     r"(?i)\b(?:leave|park|do|handle|tackle|look at|come back to|revisit|save|keep|fix|add)\b[^,;]{0,80}"
     r"\b(?:later|tomorrow|(?:for|in) (?:a|the) (?:future|follow-?up|separate (?:pr|task|session))"
@@ -133,7 +134,8 @@ def _raised_in(turns: list[Turn], place: int) -> list[_Item]:
         for sentence_ in filter(is_open, turn.reply_prose):
             is_advice = not sentence_.listed or not turn.did_work
             found.append(_Item(_quote(sentence_.text.rstrip(":"), turn.reply), place, is_advice))
-        rows = (row for row in table_rows(turn.reply.text) if any(map(_OPEN_CELL.match, row[1:])))
+        table = table_rows(turn.reply.text) if _MAY_HAVE_AN_OPEN_CELL.may_match(turn.reply.text) else []
+        rows = (row for row in table if any(map(_OPEN_CELL.match, row[1:])))
         texts = ("; ".join(cell for cell in row if cell and not cell.isdigit()) for row in rows)
         found += [_Item(_quote(text, turn.reply), place, is_advice=turn.asks_leave) for text in texts]
         last = turn.reply_prose[-1].text if turn.reply_prose else ""

@@ -1,6 +1,7 @@
 """Telling a sentence that says something from small talk and narration."""
 
 import re
+from functools import lru_cache
 
 from totalrecall.language.words import content_words
 
@@ -25,7 +26,12 @@ _RESERVATION = re.compile(r"(?i)\b(?:but|no|not|instead|rather|except)\b|n't\b|\
 
 def says_something(text: str, words: int) -> bool:
     opening = text[:60].rpartition(" ")[0]  # mostly enough, and quicker
-    return any(len(content_words(part) - _SMALL_TALK) >= words for part in (opening, text[:1000]))
+    return _telling_words(opening) >= words or _telling_words(text[:1000]) >= words
+
+
+@lru_cache(maxsize=512)
+def _telling_words(text: str) -> int:
+    return len(content_words(text) - _SMALL_TALK)
 
 
 def is_narration(sentence: str) -> bool:

@@ -20,6 +20,7 @@ from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, looks_r
 __all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "redact_values", "secrets_in"]
 
 _SHORT, _LONG = 300, 100_000  # characters
+_FINDERS = ((PLACES, placed_secrets), (Screen(IN_A_NAME), named_secrets))
 _ANY_SIGN = Screen("(?i)private>|-----BEGIN ", IN_A_NAME, *TOKEN.patterns, *PLACES.patterns)
 
 
@@ -30,7 +31,8 @@ def redact(text: str) -> str:
 
 
 def _redact(text: str) -> str:
-    if not _ANY_SIGN.may_match(text):
+    # On a long text, one screen for everything is slower than each part's own.
+    if len(text) <= _SHORT and not _ANY_SIGN.may_match(text):
         return well_formed(text)
     text = remove_tokens(remove_blocks(well_formed(text)))
     kept, done = [], 0
@@ -42,9 +44,9 @@ def _redact(text: str) -> str:
 
 
 def _spans(text: str) -> list[Span]:
-    lowered = text.encode("ascii", "replace").lower().decode()  # as long as the text
-    placed = placed_secrets(text, lowered) if PLACES.may_match(text) else ()
-    return sorted([*placed, *named_secrets(text, lowered)])
+    finders = [find for screen, find in _FINDERS if screen.may_match(text)]
+    lowered = text.encode("ascii", "replace").lower().decode() if finders else ""  # as long as the text
+    return sorted(span for find in finders for span in find(text, lowered))
 
 
 _redact_short = lru_cache(1024)(_redact)  # names, paths and titles come again and again
