@@ -50,6 +50,28 @@ def test_a_day_with_the_tray(desktop, opened, home, memory, panel):
     assert desktop.past_notifications() == [(title, body)]
 
 
+@pytest.mark.slow
+def test_the_menu_is_whole_again_after_a_problem_has_come_and_gone(desktop, home):
+    def look(state):
+        desktop.open_menu(state)
+        menu = desktop.screenshot().crop((0, 130, 900, 600))
+        desktop.xdotool("key", "Escape")
+        return menu.getbbox()
+
+    desktop.start_panel("status-notifier")
+    desktop.spawn(sys.executable, "-m", "totalrecall", "tray")
+    desktop.find_icon("running")
+    usual = look("running")
+    home.config.write_text("{oops")
+    assert look("attention")[3] > usual[3]
+    home.config.unlink()
+    assert look("running")[3] == usual[3]
+    desktop.choose("running", "Down", "Down", "Down")  # Pause capture
+    desktop.find_icon("paused")
+    desktop.choose("paused", "Up")  # Quit
+    eventually(lambda: not WorkerControl(home).is_alive)
+
+
 def test_setup_starts_it_it_outlives_the_panel_and_uninstall_ends_it(desktop, home):
     desktop.start_panel("status-notifier")
     assert "Started the tray icon" in cli_process("setup")

@@ -47,18 +47,23 @@ def _item_properties(item: Item) -> dict[str, Variant]:
     return properties
 
 
+def _layout(view: View) -> list[set[str]]:
+    return [set(_item_properties(item)) for item in view.menu]
+
+
 class StatusNotifierPanel:
-    """Menu ids count from 1, as 0 is the menu itself."""
+    """Menu id 0 is the menu itself. Panels garble a row whose kind changes, so a new layout has new ids."""
 
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._view = View("stopped", "", ())
+        self._rows: dict[int, Item] = {}
         self._revision = 1
         self._stopped = threading.Event()
         self.notify = Notifier(bus).notify
 
     def run(self, view: View, on_ready: Action) -> None:
-        self._view = view
+        self._take(view)
         self._bus.on(MatchRule(type="method_call"), self._answer)
         panel_restarts = MatchRule(type="signal", interface=message_bus.interface, member="NameOwnerChanged")
         panel_restarts.add_arg_condition(0, WATCHER)
@@ -68,16 +73,22 @@ class StatusNotifierPanel:
         self._stopped.wait()
 
     def show(self, view: View) -> None:
-        self._view = view
+        before = self._rows
+        self._take(view)
         self._revision += 1
         for signal in ("NewIcon", "NewToolTip"):
             self._bus.send(new_signal(_ITEM, signal))
-        changed = [(number, _item_properties(item)) for number, item in enumerate(view.menu, 1)]
+        changed = [(number, _item_properties(item)) for number, item in self._rows.items() if number in before]
         self._bus.send(new_signal(_MENU, "ItemsPropertiesUpdated", "a(ia{sv})a(ias)", (changed, [])))
         self._bus.send(new_signal(_MENU, "LayoutUpdated", "ui", (self._revision, 0)))
 
     def stop(self) -> None:
         self._stopped.set()
+
+    def _take(self, view: View) -> None:
+        is_same_layout = _layout(view) == _layout(self._view)
+        first = min(self._rows, default=1) if is_same_layout else max(self._rows, default=0) + 1
+        self._view, self._rows = view, dict(enumerate(view.menu, first))
 
     def _register(self) -> None:
         # Not awaited: the panel may ask for our properties before it replies.
@@ -107,7 +118,7 @@ class StatusNotifierPanel:
         return self._menu_reply(member, body)
 
     def _menu_reply(self, member: str, body: tuple[Any, ...]) -> Reply | None:
-        items = {number: _item_properties(item) for number, item in enumerate(self._view.menu, 1)}
+        items = {number: _item_properties(item) for number, item in self._rows.items()}
         match member:
             case "GetLayout":
                 children: list[Variant] = [("(ia{sv}av)", (number, item, [])) for number, item in items.items()]
@@ -119,8 +130,8 @@ class StatusNotifierPanel:
                 return "v", (items[body[0]][body[1]],)
             case "Event" | "EventGroup":
                 for number, event, *_ in [body] if member == "Event" else body[0]:
-                    if event == "clicked":
-                        self._view.activate(number - 1)
+                    if event == "clicked" and (row := self._rows.get(number)) and row.action:
+                        row.action()
                 return ("", ()) if member == "Event" else ("ai", ([],))
             case "AboutToShow":
                 return "b", (False,)
