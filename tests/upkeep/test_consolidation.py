@@ -66,3 +66,17 @@ def test_resume_names_folded_steps_once(core, session, shop):
     session.end()
     assert core.consolidation.run(Scope()).removed == 2
     assert cli("resume", cwd=shop).count("Edited shop/cart.py") == 1
+
+
+def test_tasks_are_told_the_same_after_their_edits_are_folded(core, session, memory):
+    for request, subject in (("Round the cart's totals", "Round totals"), ("Show prices in euros", "Show euros")):
+        session.prompt(request)
+        session.edit("shop/cart.py", new=subject)
+        session.run(f'git commit -am "{subject}"', f"[main 4be1c09] {subject}\n 1 file changed")
+        session.reply(f"The cart can now {subject.lower()}.")
+    session.end()
+    before = memory.get_tasks(session.id)
+    assert [task.files for task in before] == [["shop/cart.py"]] * 2
+    assert core.consolidation.run(Scope()).removed == 1
+    core.deriver.summarise(1)
+    assert memory.get_tasks(session.id) == before

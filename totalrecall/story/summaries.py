@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from totalrecall.language.text import keep_ends, one_line, some_of
 from totalrecall.memory.checks import MAX_LABELS
+from totalrecall.memory.folding import unfolded
 from totalrecall.memory.kinds import Check, Commit, Summary
 from totalrecall.memory.records import MAX_CONTENT, OBSERVATIONS, Draft, Memory, Progress, Quote, Scope, Session, Task
 from totalrecall.memory.summary_text import summary_text
@@ -41,9 +42,10 @@ def given_up_line(quote: Quote) -> str:
 
 def compose(store: Store, session: Session, until: int | None = None) -> Composed | None:
     """None for a session in which nothing happened."""
-    memories = store.memories.oldest(Scope(session_id=session.id, since=session.summarised_since, until=until), -1)
+    stored = store.memories.oldest(Scope(session_id=session.id, since=session.summarised_since, until=until), -1)
+    memories = [memory for memory in unfolded(stored) if memory.created_at >= session.summarised_since]
     records = list(map(Retractions(store, session.id).as_told, filter(is_record, memories)))
-    turns, checks = turns_of(records), check_results(records)
+    turns, checks = turns_of(records), check_results([record for record in records if record.id > 0])
     passing, failing = [run.check for run in checks.passing], {run.memory_id: run.check for run in checks.failing}
     tasks, changed = task_list.tell(turns, failing), task_list.most_changed_first(turns)[:MAX_LABELS]
     was_answered = any(task.request for task in tasks) and any(t.messages or t.did_work or t.plans for t in turns)
@@ -75,8 +77,8 @@ def compose(store: Store, session: Session, until: int | None = None) -> Compose
         open_questions=_lines(asked_back) or None,
         relevant_files=(changed + looked_at)[:10],
     )
-    snapshot = [memory for memory in reversed(memories) if memory.kind in OBSERVATIONS][:SNAPSHOT_SIZE]
-    derived = Derived(summary_key(session), draft, [record.id for record in records], quoted=[])
+    snapshot = [memory for memory in reversed(stored) if memory.kind in OBSERVATIONS][:SNAPSHOT_SIZE]
+    derived = Derived(summary_key(session), draft, [record.id for record in records if record.id > 0], quoted=[])
     return Composed(derived, tasks, progress, snapshot)
 
 

@@ -29,7 +29,7 @@ def _task(turns: list[Turn], talk: discussion.Discussion, open_work: list[Quote]
     versions = sorted(records, key=lambda m: not m.details_as(PullRequest).is_untitled)
     pull_requests = {m.details.number: m for m in versions if isinstance(m.details, PullRequest)}
     return Task(
-        opened_by=records[0].id,
+        opened_by=abs(records[0].id),
         started_at=records[0].created_at,
         ended_at=records[-1].created_at,
         title=titles.task_title(turns, request, outcome, files),

@@ -2,12 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sized
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from totalrecall.language.words import content_words
 from totalrecall.memory.checks import MAX_LABELS
+from totalrecall.memory.folding import originals_of, own_title, title_prefix
 from totalrecall.memory.kinds import Observation
 from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
 from totalrecall.memory.writer import Writer
@@ -28,22 +28,6 @@ class Consolidated:
     removed: int
 
 
-def _prefix(folded: Sized) -> str:
-    return f"[consolidated x{len(folded) + 1}] "
-
-
-def _title(memory: Memory) -> str:
-    return memory.title.removeprefix(_prefix(memory.details_as(Observation).folded))
-
-
-def _originals(memory: Memory) -> list[list[int]]:
-    """The time and tokens of each record that it stands for, its own last."""
-    details = memory.details_as(Observation)
-    with suppress(ValueError):
-        return list(json.loads(details.originals))
-    return [*([memory.created_at, 0] for _ in details.folded), [memory.created_at, memory.tokens]]
-
-
 def folded_texts(memory: Memory) -> list[str]:
     """The text of each entry that it holds, oldest first."""
     return memory.content.split(_SEPARATOR) if memory.details_as(Observation).folded else [memory.content]
@@ -55,9 +39,9 @@ def _words(text: str) -> set[str]:
 
 def _text_beside(memory: Memory, heir: Memory) -> str:
     """Its text, under whatever of its day and title the heir does not share."""
-    day, title = local_day(memory.created_at), _title(memory)
+    day, title = local_day(memory.created_at), own_title(memory)
     heading = [day.isoformat()] if day != local_day(heir.created_at) else []
-    if title != _title(heir):
+    if title != own_title(heir):
         heading.append(title)
     return "\n".join(filter(None, [" ".join(heading), memory.full_text]))
 
@@ -73,7 +57,7 @@ class _Group:
         if self.size + other.size > MAX_CONTENT or len(self.members) >= _LARGEST_GROUP:
             return False
         if memory.origin == "tool":
-            return _title(memory) == _title(self.members[0])
+            return own_title(memory) == own_title(self.members[0])
         # A title says enough only where a file says what it is about.
         same_subject = bool(memory.files) and self.title == other.title
         return same_subject or len(self.words & other.words) > _ALIKE * len(self.words | other.words)
@@ -122,7 +106,7 @@ class Consolidation:
                 continue
             text = f"{local_day(memory.created_at)} {memory.title}\n{memory.full_text}{_SEPARATOR}"
             words = _words(text) if memory.origin != "tool" else set()
-            alone = _Group(_words(_title(memory)), words, [memory], len(text.encode()))
+            alone = _Group(_words(own_title(memory)), words, [memory], len(text.encode()))
             subject = (memory.type, memory.origin, memory.stale, *map(frozenset, (memory.files, memory.files_modified)))
             peers = groups[memory.project_id, memory.session_id, subject]
             if group := next((group for group in peers[-_OPEN_GROUPS:] if group.takes(alone, memory)), None):
@@ -138,9 +122,9 @@ class Consolidation:
         texts = [_text_beside(member, heir) for member in older] + [heir.content]
         distinct = dict.fromkeys(part for text in texts for part in text.split(_SEPARATOR))
         folded = [gid for m in members for gid in m.details_as(Observation).folded] + [m.gid for m in older]
-        originals = [one for m in members for one in _originals(m)[:-1]] + [_originals(m)[-1] for m in members]
+        originals = [one for m in members for one in originals_of(m)[:-1]] + [originals_of(m)[-1] for m in members]
         concepts = list(dict.fromkeys(concept for m in members for concept in m.concepts))
-        title, details = _prefix(folded) + _title(heir), heir.details_as(Observation)
+        title, details = title_prefix(folded) + own_title(heir), heir.details_as(Observation)
         with self._store.transaction():
             current = self._store.memories.get_many(m.id for m in members)
             unchanged = [(m.content_hash, m.state) for m in current] == [(m.content_hash, m.state) for m in members]
