@@ -78,6 +78,7 @@ def test_only_a_check_that_ran_can_fail(session, failing, line, output):
         ("Let me make sure the tests pass.", [""]),
         ("The tests should pass now.", [""]),
         ("Lint passes.", [""]),
+        ("The 3 new tests pass.", [""]),
         ("The tests pass on main.", [""]),
         ("The unit tests pass. One failure remains, in the cart.", [""]),
         ("The unit tests pass. The one failure is unrelated to this change.", ["said to be unrelated"]),

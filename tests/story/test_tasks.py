@@ -321,3 +321,29 @@ def test_tasks_come_with_an_export(three_things, tasks, session, tmp_path, monke
     monkeypatch.setenv("TOTALRECALL_DATA_DIR", str(tmp_path / "elsewhere"))
     cli("import", tmp_path / "all.jsonl")
     assert [task["title"] for task in cli_json("tasks", session.id)] == [task.title for task in tasks()]
+
+
+@pytest.mark.parametrize(
+    ("request_", "path", "count"),
+    [
+        ("Actually, let's switch the database from SQLite to Postgres.", "shop/db.py", 2),
+        ("Send receipts by SMS instead of email", "shop/receipts.py", 2),
+        ("Actually, make the password field wider and mask its characters", "shop/login.py", 1),
+        ("Actually, undo that", "shop/routes.py", 1),
+    ],
+)
+def test_other_work_after_a_commit_is_a_task_however_it_is_worded(session, tasks, request_, path, count):
+    work(session, "Add a login form", "shop/login.py", "There is a login form.")
+    commit(session, "Add a login form")
+    work(session, request_, path, "That is changed.")
+    assert len(tasks()) == count
+
+
+@pytest.mark.parametrize(("passed", "is_cleared"), [("pytest -q", True), ("pytest -q tests/test_tax.py", False)])
+def test_a_later_sessions_wider_pass_clears_a_failure(session, tasks, new_session, memory, passed, is_cleared):
+    work(session, "Print invoices as PDF", "shop/pdf.py", "Invoices print as PDF.")
+    session.fail("pytest -q tests/test_pdf.py", "FAILED tests/test_pdf.py::test_font - KeyError: 'font'\n1 failed")
+    (later := new_session()).prompt("Run the tests")
+    later.run(passed, "9 passed")
+    assert [not task.failing for task in tasks()] == [is_cleared]
+    assert ("Still failing" in cli("resume", session.id, cwd=session.folder)) != is_cleared

@@ -14,7 +14,7 @@ _EVERYTHING = re.compile(r"(?i)\b(?:everything|checks|CI|all (?:pass\w*|(?:\w+ )
 _NOT_A_FACT = re.compile(
     r"(?i)\b(?:not|never|should|would|will|if|whether|until|once|unless|let me|let's|make sure|ensure|verify that"
     r"|to (?:pass|verify|confirm|check|make|get|see)|before|only|except|other|rest|most|on main|on master)\b"
-    r"|n't|'ll|\?$|\b(\d+)(?:/| of )(?!\1\b)\d"
+    r"|^(?:(?:the|all|both|my|\d+) )*new\b|n't|'ll|\?$|\b(\d+)(?:/| of )(?!\1\b)\d"
 )
 _TROUBLE = re.compile(r"(?i)\b(?:fail\w*|errors?|issues?|warnings?|broken|time[ds]? ?outs?|flak[ey]\w*)\b")
 _NO_TROUBLE = re.compile(r"(?i)\b(?:no|0|zero|without|fixed|resolved)(?: [\w-]+){0,4} (?:fail|error|issue|warning)\w*")

@@ -16,6 +16,7 @@ _FOLLOWS_ON = re.compile(
 _RETURNS_TO_IT = re.compile(r"(?i)\b(?:after all|instead|revert|undo)\b")
 # A request opens a task when less than this share of its own words has come up in the task so far.
 _AFTER_A_COMMIT, _USUALLY, _ON_THE_SAME_FILES = 0.7, 0.45, 0.15
+_NEW_SUBJECT = 3  # words
 
 
 def tasks_in(turns: list[Turn]) -> list[list[Turn]]:
@@ -36,17 +37,21 @@ def _opens_a_task(turn: Turn, task: list[Turn], spoken_of: set[str]) -> bool:
         return False  # there is no task yet
     if turn.occasion.occasion in ("answer", "refusal") or not says_something(asked, 2) or is_assent(asked):
         return False
-    if len(asked) < 200 and _RETURNS_TO_IT.search(asked):
-        return False
     files, earlier_files = set(turn.edits), {path for earlier in task for path in earlier.edits}
     is_delivered = _is_delivered(task)
     moves_on = bool(files) and (is_delivered or (bool(earlier_files) and not files & earlier_files))
     subject = specific_words(asked)
+    last_said = content_words(before.reply.text[: 2 * _READ]) if before.reply else set()
+    new = subject - spoken_of - last_said
+    # However it is worded, work on other files and another subject is not what was just committed.
+    if is_delivered and files and not files & earlier_files and len(new) >= max(_NEW_SUBJECT, len(subject) / 2):
+        return True
+    if len(asked) < 200 and _RETURNS_TO_IT.search(asked):
+        return False
     if _FOLLOWS_ON.match(asked) or len(subject) < 2:
         # "Update the README" names nothing of its own, and neither does "fix the lint errors".
         is_a_request = not _FOLLOWS_ON.match(asked) and not content_words(asked) <= spoken_of
         return moves_on and is_a_request and bool(content_words(asked) & content_words(" ".join(files)) or subject)
-    last_said = content_words(before.reply.text[: 2 * _READ]) if before.reply else set()
     known = len(subject & (spoken_of | last_said)) / len(subject)
     is_an_answer = any(sentence.text.endswith("?") for sentence in before.reply_prose[-2:])
     if is_delivered or (moves_on and not is_an_answer):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from totalrecall.language.commands import settles
 from totalrecall.language.words import content_words
 from totalrecall.memory.kinds import Check, Summary
 from totalrecall.memory.records import Memory, Scope, Session, Task
@@ -22,18 +23,18 @@ def still_open(store: Store, summaries: list[Memory]) -> Iterator[tuple[Memory, 
 def not_taken_up(summaries: list[Memory]) -> Iterator[tuple[Memory, Summary]]:
     """Newest first, each with only the open work and failing checks that no later session of its project took up."""
     said_in: dict[int, list[set[str]]] = defaultdict(list)
-    checked_in: dict[int, list[Check]] = defaultdict(list)
+    checked_in: dict[int, list[Summary]] = defaultdict(list)
     for memory in sorted(summaries, key=lambda memory: memory.as_of, reverse=True):
         summary = memory.details_as(Summary)
         said_since, checked_since = said_in[memory.project_id], checked_in[memory.project_id]
         steps = [step for step in summary.open_work.split("\n") if step.strip() and not _is_taken_up(step, said_since)]
-        failing = [check for check in summary.failing if all(check.command != run.command for run in checked_since)]
+        failing = [check for check in summary.failing if not _was_run_since(check, checked_since)]
         yield memory, replace(summary, open_work="\n".join(steps), failing=tuple(failing))
         said = [*summary.completed.splitlines(), *summary.next_steps.splitlines(), *summary.delivered.splitlines()]
         if memory.files_modified:  # to ask about a step is not to do it
             said = [f"{summary.request} {line}" for line in (*said, memory.title, summary.last_request)]
         said_since += map(content_words, said)
-        checked_since += summary.passing + summary.failing
+        checked_since.append(summary)
 
 
 def without_work_done_since(store: Store, session: Session) -> list[Task]:
@@ -62,15 +63,26 @@ def without_what_was_finished(store: Store, memory: Memory) -> Memory:
         return memory
     since = store.memories.summaries(Scope(project_id=memory.project_id, since=memory.as_of + 1), _LATER_SESSIONS)
     done: list[set[str]] = []
-    passes: dict[str, bool] = {}
+    cleared: set[Check] = set()
     for later in (other for other in reversed(since) if other.branch == memory.branch):
         told = later.details_as(Summary)
         lines = [*told.completed.splitlines(), *told.delivered.splitlines()] if later.files_modified else []
         done += (content_words(f"{told.request} {line}") for line in lines)
-        passes |= {check.command: check in told.passing for check in told.passing + told.failing}
+        cleared |= {check for check in summary.failing if any(_covers(run, check) for run in told.passing)}
+        cleared -= {check for check in cleared if any(run.command == check.command for run in told.failing)}
     steps = [step for step in summary.open_work.split("\n") if not _is_taken_up(step, done)]
-    failing = tuple(check for check in summary.failing if not passes.get(check.command))
+    failing = tuple(check for check in summary.failing if check not in cleared)
     return replace(memory, details=replace(summary, open_work="\n".join(steps), failing=failing))
+
+
+def _was_run_since(failed: Check, later: list[Summary]) -> bool:
+    """Failing again is told of the later session."""
+    passed = any(_covers(run, failed) for summary in later for run in summary.passing)
+    return passed or any(run.command == failed.command for summary in later for run in summary.failing)
+
+
+def _covers(later: Check, failed: Check) -> bool:
+    return later.command == failed.command or settles(later.command, failed.command)
 
 
 def _is_taken_up(step: str, said_since: list[set[str]]) -> bool:
