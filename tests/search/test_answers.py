@@ -158,3 +158,21 @@ def test_an_assistant_is_not_given_the_prompt_that_it_is_answering(refunds, new_
     found = tool("search", query=QUESTION, limit=1)
     assert (QUESTION in found, CAUSE in found) == (False, True)
     assert QUESTION in cli("search", QUESTION, cwd=shop)
+
+
+@pytest.mark.parametrize(("by_user", "is_reversed"), [(True, True), (False, False)])
+def test_only_the_users_change_of_mind_reverses_another_session(session, new_session, memory, by_user, is_reversed):
+    session.prompt("Export the invoices as CSV")
+    session.reply("The invoices are exported as CSV.")
+    later = new_session()
+    later.prompt(f"{'Change of plan: ' * by_user}from next quarter, the bank wants us to export invoices in Parquet")
+    later.reply("Done, and I amended the commit." * (not by_user))
+    hits = memory.hybrid_search("export invoices")
+    assert any(hit.reversed_by for hit in hits) == is_reversed
+
+
+@pytest.mark.parametrize("given", ["4be1c09", "4be1c09d", "4be1c09d5e6f70819a2b3c4d5e6f708192a3b4c5"])
+def test_a_commit_is_found_by_its_hash_at_any_length(session, memory, given):
+    session.run('git commit -am "Split refunds"', "[main 4be1c09d] Split refunds")
+    session.run('git commit -am "Round totals"', "[main 4be7d11e] Round totals")
+    assert [hit.title for hit in memory.hybrid_search(given) if hit.type == "commit"] == ["Split refunds"]

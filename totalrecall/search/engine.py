@@ -16,10 +16,10 @@ from totalrecall.search.indexer import Indexer
 from totalrecall.search.matching import Matches
 from totalrecall.search.passage_matching import Terms
 from totalrecall.search.passage_ranking import PassageRanking, is_conversation
-from totalrecall.search.query import is_about_tools
+from totalrecall.search.query import is_a_hash, is_about_tools
 from totalrecall.search.ranking import Hit, Mode, best
 from totalrecall.search.retired import Retired
-from totalrecall.search.revisions import corrections, with_reversals
+from totalrecall.search.revisions import with_corrections, with_reversals
 from totalrecall.search.signals import Standpoint, boost, signals_of
 from totalrecall.store import Store
 from totalrecall.times import Clock
@@ -74,6 +74,7 @@ class Search:
             raise InvalidInput("threshold", "must be a number from 0 to 1.")
         check_number("limit", limit, 1, MAX_RESULTS)
         text = printable(text.replace("\0", " ")).strip()
+        mode = "keyword" if mode == "hybrid" and is_a_hash(text) else mode  # to the model, all hashes are alike
         with self._store.db.connection():  # one for all its statements, whose pages it has at hand
             hits, matches = self._ranked(text, scope, limit, mode, min_cosine, thorough)
             for hit in hits if with_tasks else []:
@@ -123,7 +124,7 @@ class Search:
         hits = ranking.spread_over_sessions(hits)
         if scope.project_id is not None and not scope.history:
             hits = ranking.lower_echoes(hits, Retired.of(self._store, scope.project_id))
-        hits = ranking.lift(hits, corrections(self._store, hits, matched, bool(cosines)))
+        hits = with_corrections(self._store, hits, matched, bool(cosines))
         hits = with_reversals(self._store, hits, scope, limit)[:limit]
         passages.quote(hits)
         return hits, matches

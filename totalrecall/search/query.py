@@ -16,6 +16,8 @@ LEAST_WEIGHT = 0.4
 
 _COMPOUND = re.compile(rf"{WORD.pattern}+(?:(?:[_./\\-]{{1,2}}+|::){WORD.pattern}+)*+")
 _TECHNICAL = re.compile(r"\w[/_]\w|\w\.[a-z]{1,4}\b|[a-z][A-Z]|(?:^|\s)--?[a-z]|::|\w\(")
+_SHORT_HASH = 7
+_HASH = re.compile(r"(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}")
 _ERROR = re.compile(r"^\S*(?:Error|Exception|error|fatal|panic)\S*: ")
 
 
@@ -38,7 +40,7 @@ def parse(text: str) -> Query:
     for compound in _COMPOUND.findall(UNSPACED.sub(" ", text)):
         pieces = WORD.findall(compound)
         parts = [part.lower() for piece in pieces for part in humps(piece)]
-        words += map(Phrase, parts)
+        words += (Phrase(part[:_SHORT_HASH], prefix=True) if is_a_hash(part) else Phrase(part) for part in parts)
         if len(parts) > 1:
             compounds.append(Phrase(" ".join(parts)))
             compounds += (Phrase(piece.lower()) for piece in pieces if len(humps(piece)) > 1)
@@ -49,6 +51,11 @@ def parse(text: str) -> Query:
     meaningful = list(dict.fromkeys([word for word in words if word.text not in STOP_WORDS] or words))
     weights = {word: _weight_at(place) for place, word in enumerate(meaningful[:MAX_TERMS])}
     return Query(weights, dict.fromkeys(compounds[: MAX_TERMS // 4], COMPOUND_WEIGHT))
+
+
+def is_a_hash(text: str) -> bool:
+    """Git prints a commit's at many lengths, so it is looked for by its start."""
+    return bool(_HASH.fullmatch(text))
 
 
 def _weight_at(place: int) -> float:

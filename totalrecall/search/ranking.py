@@ -105,7 +105,6 @@ def lift(hits: list[Hit], above: dict[int, int]) -> list[Hit]:
     """Put each memory that is a key of `above` just before the memory that it corrects."""
     by_id = {hit.memory.id: hit for hit in hits}
     for newer, older in sorted(above.items()):
-        by_id[older].reversed_by = newer
         by_id[newer].score = max(by_id[newer].score, by_id[older].score * _JUST_ABOVE)
     top = max([1.0, *(hit.score for hit in hits)])
     for hit in hits:

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from totalrecall.language.words import content_words
+from totalrecall.language.words import announces_change, content_words
 from totalrecall.memory.records import Memory, Scope
-from totalrecall.search.ranking import Hit, in_order
+from totalrecall.search.ranking import Hit, in_order, lift
 from totalrecall.store import Store
 
 _OVERTURNED = 0.9
@@ -16,12 +16,26 @@ SAME_SUBJECT_COSINE = 0.5
 SAME_SUBJECT_WORDS = 0.25
 
 
-def corrections(store: Store, hits: list[Hit], matched: dict[int, float], has_vectors: bool) -> dict[int, int]:
+def with_corrections(store: Store, hits: list[Hit], matched: dict[int, float], has_vectors: bool) -> list[Hit]:
+    """Talk of a change is enough to go first. The earlier is called reversed only on the user's word, or a conflict."""
+    by_id = {hit.memory.id: hit for hit in hits}
+    conflicts = sorted(store.conflicts.among(set(by_id)))
+    above = _corrections(store, hits, conflicts, matched, has_vectors)
+    for newer, older in sorted(above.items()):
+        later = by_id[newer].memory
+        was_said = later.origin == "user" or later.kind == "knowledge"
+        if (older, newer) in conflicts or (was_said and announces_change(f"{later.title}\n{later.content}")):
+            by_id[older].reversed_by = newer
+    return lift(hits, above)
+
+
+def _corrections(
+    store: Store, hits: list[Hit], conflicts: list[tuple[int, int]], matched: dict[int, float], has_vectors: bool
+) -> dict[int, int]:
     """For each result that corrects a better-placed one, that one's id. `matched` is each one's relevance by itself."""
-    found = {hit.memory.id for hit in hits}
     rank = {hit.memory.id: place for place, hit in enumerate(hits)}
     above: dict[int, int] = {}
-    for older, newer in sorted(store.conflicts.among(found), key=lambda pair: -rank[pair[0]]):
+    for older, newer in sorted(conflicts, key=lambda pair: -rank[pair[0]]):
         above[newer] = older
     announcing = store.memories.announcing_change([hit.memory for hit in hits[:_CONSIDERED]], _NEARBY)
     lifted_sessions = set()
