@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import cli
+from tests.support.sessions import deliver
 from totalrecall import InvalidInput
 from totalrecall.errors import RecallError
 
@@ -28,6 +29,21 @@ def test_what_the_repository_says_is_not_told_again(rule, new_session, shop, nam
     (shop / name).write_text(text)
     told = [new_session().start(), new_session().read("shop/cart.py"), new_session().prompt("Floats for money?")]
     assert [RULE in text for text in told] == [is_told] * 3
+
+
+@pytest.mark.parametrize(
+    ("editor", "name", "is_told"),
+    [
+        ("codex", "AGENTS.md", False),
+        ("codex", "CLAUDE.md", True),
+        ("gemini-cli", "GEMINI.md", False),
+        ("gemini-cli", "AGENTS.md", True),
+    ],
+)
+def test_an_editor_is_told_what_stands_in_a_file_that_it_does_not_read(rule, core, shop, editor, name, is_told):
+    (shop / name).write_text(RULE)
+    record = deliver(core, "SessionStart", {"session_id": "next", "cwd": str(shop), "source": "startup"}, editor)
+    assert (RULE in core.answer_hook(record, 30)) == is_told
 
 
 @pytest.mark.parametrize("surface", ["sdk", "cli", "rest"])

@@ -310,6 +310,7 @@ class Codex(Editor):
     program = "codex"
     reopens_with = (program, "resume")
     reader = _Transcript
+    instruction_files = ("AGENTS.md",)
     roles: ClassVar = {
         "SessionStart": "brief",
         "UserPromptSubmit": "ask",

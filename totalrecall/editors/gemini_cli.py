@@ -137,6 +137,7 @@ class GeminiCli(Editor):
     program = "gemini"
     reopens_with = (program, "--resume")
     reader = _Transcript
+    instruction_files = ("GEMINI.md",)
     roles: ClassVar = {
         "SessionStart": "brief",
         "BeforeAgent": "ask",

@@ -128,6 +128,7 @@ class QwenCode(Editor):
     program = "qwen"
     reopens_with = (program, "--resume")
     reader = _Transcript
+    instruction_files = ("QWEN.md",)
     # SubagentStart takes text too, but its own subagents are never shown it.
     roles: ClassVar = {
         "SessionStart": "brief",

@@ -15,8 +15,8 @@ _READ = 200_000  # bytes
 
 
 class Instructions:
-    def __init__(self, root: str | None) -> None:
-        files = [Path(root, name) for name in get_args(FileName)] if root else []
+    def __init__(self, root: str | None, names: tuple[str, ...]) -> None:
+        files = [Path(root, name) for name in names] if root else []
         self._lines = [line for file in files for line in _lines_of(_start_of(file))]
 
     def say(self, rule: str) -> bool:

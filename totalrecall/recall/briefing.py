@@ -100,7 +100,9 @@ class Briefing:
         tasks = self._store.tasks.of_summary(last.id) if last else []
         standing = last and without_what_was_finished(self._store, as_it_stands(self._store, last))
         work = left_off_lines(standing, tasks, knowledge, current) if standing else []
-        knowledge = worth_telling(self._store, [m for m in knowledge if m.id not in reader.told], reader.root)
+        knowledge = worth_telling(
+            self._store, [m for m in knowledge if m.id not in reader.told], reader.root, reader.editor
+        )
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
         pinned = [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context")
         pinned = [context for context in pinned if context.id not in reader.told]

@@ -35,7 +35,7 @@ class Reminders:
         project = self._store.projects.get(reader.project_id)
         hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
         hits = [hit for hit in hits if not is_note_of(reader.editor, hit.memory.details)]
-        hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root)]
+        hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root, reader.editor)]
         if any(hit.memory.project_id != reader.project_id for hit in hits):  # only a global rule is ever overridden
             overridden = self._store.memories.overridden_in(reader.project_id)
             hits = [hit for hit in hits if hit.memory.gid not in overridden]
@@ -52,7 +52,7 @@ class Reminders:
         block = Block(reader.project, f"Known about {quoted(path, 200)}; {_VERIFY}", _TOKENS)
         scope = Scope(project_id=reader.project_id, kinds=("knowledge",), outside_session=reader.session_id)
         tied = self._store.memories.get_many(self._store.file_links.to_file(path, scope, _TIED + len(reader.told)))
-        tied = worth_telling(self._store, tied, reader.root)
+        tied = worth_telling(self._store, tied, reader.root, reader.editor)
         for entry in self._freshness.checked([m for m in tied if m.id not in reader.told][:_PER_FILE], reader.root):
             block.add("", knowledge_line(self._store, entry, self._clock()), entry.id)
         return block

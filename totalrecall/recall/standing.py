@@ -1,5 +1,7 @@
 """Which knowledge an assistant is told without asking for it."""
 
+from totalrecall.editors import EDITORS
+from totalrecall.editors.kit.base import Editor
 from totalrecall.memory.instructions import Instructions
 from totalrecall.memory.records import Memory
 from totalrecall.store import Store
@@ -10,8 +12,9 @@ def waits_in_inbox(store: Store, memory: Memory) -> bool:
     return memory.is_tentative and not store.derivations.was_repeated(memory.id)
 
 
-def worth_telling(store: Store, memories: list[Memory], root: str | None) -> list[Memory]:
+def worth_telling(store: Store, memories: list[Memory], root: str | None, editor: str) -> list[Memory]:
     """Without what waits in the inbox, and the knowledge that the editor reads from the repository anyway."""
     kept = [memory for memory in memories if not waits_in_inbox(store, memory)]
-    instructions = Instructions(root if any(memory.kind == "knowledge" for memory in kept) else None)
+    names = next((known.instruction_files for known in EDITORS if known.name == editor), Editor.instruction_files)
+    instructions = Instructions(root if any(memory.kind == "knowledge" for memory in kept) else None, names)
     return [memory for memory in kept if memory.kind != "knowledge" or not instructions.say(memory.statement)]

@@ -36,6 +36,7 @@ class Editor(ABC):
     puts_payload_in_command = False  # as a here-document, where others write it to standard input
     briefed_late = False  # it takes no text at a session's start, so its first answer is the briefing
     reader: type[TranscriptReader] | None = None
+    instruction_files: tuple[str, ...] = ("CLAUDE.md", "AGENTS.md")  # what these say is not told to it again
     reopens_with: tuple[str, ...] = ()  # the command that reopens a session, given its id
 
     @property
