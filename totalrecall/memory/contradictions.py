@@ -15,6 +15,7 @@ _SETS = re.compile(
 _CHOOSES = re.compile(r"(?i)\b(?:use|using|chose|choose|prefer|picked) (?P<value>.+?) (?:for|as) (?P<subject>.+)")
 _PLACES = re.compile(r"(?i)\b(?P<subject>deploy|host|indent|format) (?:on|to|with) (?P<value>.+)")
 _MOVES = re.compile(r"(?i)\b(?:switched|moved|migrated|changed) (?P<subject>.+?) to (?P<value>.+)")
+_DONE_SOMEHOW = re.compile(r"(?i)(\w+ed|written|built|sent|run|made) (?:in|with|by|on|to|as|from|at|via|for|every) ")
 _LABEL = re.compile(r"^\w+: ")
 _STATUS_CODE = re.compile(r"(?i)\b(?:http|status) (\d{3})\b")
 _TURNS_DOWN = re.compile(r"(?i)(?:, not|\binstead of|\brather than|\bover|\breplaces?|\b(?:moved|switched) from) (\S+)")
@@ -66,7 +67,9 @@ def _position(type: str, title: str, content: str) -> _Position:
         if found and _words(found["subject"]) and "not" not in claim(affirmed) and type != "rejected":
             # Where a thing is does not contradict what it is.
             subject = _words(found["subject"]) | ({"in"} if re.match("(?i)(?:in|under) ", found["value"]) else set())
-            settings[subject] = _words(re.split("[,;(]", found["value"])[0])
+            # Nor does how it is versioned contradict how it is documented.
+            aspect = _words(done[1]) if (done := _DONE_SOMEHOW.match(found["value"])) else frozenset()
+            settings[subject | aspect] = _words(re.split("[,;(]", found["value"])[0]) - aspect
     negated = ("not" in claim(_TURNS_DOWN.sub("", lead))) != (type == "rejected")
     turned_down = _words(" ".join(_TURNS_DOWN.findall(f"{title}. {lead}")))
     sides = tuple(bool(one.search(lead)) - bool(other.search(lead)) for one, other in _SIDES)
