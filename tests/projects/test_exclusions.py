@@ -6,6 +6,7 @@ import pytest
 from tests.support import cli, eventually, files_holding
 from tests.support.sessions import Session, context_of, deliver
 from totalrecall.capture.spool import events_in
+from totalrecall.errors import RecallError
 from totalrecall.service.standby import stand_in
 from totalrecall.settings import Config
 
@@ -84,3 +85,11 @@ def test_setting_a_key_replaces_its_nested_spelling_and_keeps_the_rest(home):
     cli("config", "set", "capture.exclude", "/b")
     settings = Config(home.config).checked()
     assert (settings.excluded, settings.prompt_days) == (("/b",), 5)
+
+
+def test_an_assistant_cannot_save_from_an_excluded_folder(core, shop, tool):
+    tool("save_memory", title="Carts", content="Carts expire after a day")
+    core.config.set("capture.exclude", str(shop))
+    with pytest.raises(RecallError, match="excluded this folder"):
+        tool("save_memory", title="Rates", content="The lead earns 91000")
+    assert core.store.memories.total() == 1

@@ -10,6 +10,7 @@ from totalrecall.core import Core
 from totalrecall.operations.models import Request
 from totalrecall.operations.sessions import last_folder_of, live_session
 from totalrecall.projects.checkout import Checkout
+from totalrecall.projects.exclusions import is_inside
 
 MAX_REPLY = 7800  # Cline cuts a reply at 8,000 characters
 
@@ -29,11 +30,20 @@ class Call:
     caller: Caller
 
     def project(self, named: str | None) -> str:
+        folder = self._folder()
+        return self.core.projects.settle(named or self.caller.project or folder, folder)
+
+    def is_in_excluded_folder(self) -> bool:
+        patterns = self.core.config.settings.excluded
+        places = (folder := self._folder(), Checkout.at(folder).main_folder) if patterns else ()
+        return any(is_inside(place, patterns) for place in places)
+
+    def _folder(self) -> str:
         folder = self.caller.folder
         if self.caller.editor and not Checkout.at(folder).git_dir:
             self.core.catch_up()
-            folder = last_folder_of(self.core, self.caller.editor) or folder
-        return self.core.projects.settle(named or self.caller.project or folder, folder)
+            return last_folder_of(self.core, self.caller.editor) or folder
+        return folder
 
     def session(self, project: str) -> str | None:
         """The session that is calling."""

@@ -27,6 +27,8 @@ def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
         raise invalid_fields(error.errors()) from None
     if tool.effect == "adds" and call.core.pause.is_on:
         raise RecallError("The user has paused capture, so nothing was saved. `totalrecall unpause` ends the pause.")
+    if tool.effect == "adds" and call.is_in_excluded_folder():
+        raise RecallError("The user has excluded this folder (`capture.exclude`), so nothing was saved.")
     call.core.catch_up()
     reply = visible(tool.run(call) if isinstance(tool, contexts.Get) else printable(tool.run(call)))  # keeps its CRLF
     return reply if size_of(reply) <= MAX_REPLY else keep_ends(reply, MAX_REPLY)
