@@ -196,3 +196,8 @@ def test_a_project_is_not_listed_under_a_worktree_that_is_gone(session, new_sess
     new_session(tmp_path / "tax").prompt("Round the tax down")
     git(shop, "worktree", "remove", tmp_path / "tax")
     assert [project["folder"] for project in cli_json("projects")] == [str(shop)]
+
+
+def test_an_id_may_be_given_as_it_is_printed(memory):
+    saved = memory.store_knowledge("decision", "Queue", "The queue is SQS")
+    assert "The queue is SQS" in cli("show", f"#{saved}")

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.service.control import WorkerControl
 
-MEMORY_ID = click.IntRange(0, 2**63 - 1)
+
+class Number(click.IntRange):
+    """Ids are printed as #42, and so are pasted that way."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        bare: Any = value.removeprefix("#") if isinstance(value, str) else value
+        return super().convert(bare, param, ctx)
+
+
+MEMORY_ID = Number(0, 2**63 - 1)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
@@ -60,7 +71,16 @@ def project_to_read(core: Core, given: str | None, every: bool = False) -> str |
         warn(f"No project is called {given!r}. `totalrecall projects` lists them.")
     elif reference and not given and (other := core.projects.namesake_of(reference)) and other.root:
         warn(f"The project {other.name} is in {other.root}, not in this folder. To read it, add --project {other.name}")
+    elif reference and not given and _is_outside_any_project(core, reference):
+        warn("This folder is in no project. Go to a repository, or add --project NAME.")
     return reference
+
+
+def _is_outside_any_project(core: Core, folder: str) -> bool:
+    """A repository that is new has no history yet, which needs no explaining."""
+    from totalrecall.projects.checkout import Checkout
+
+    return os.path.isabs(folder) and not core.projects.find(folder) and not Checkout.at(folder).git_dir
 
 
 def project_id(core: Core, given: str | None, every: bool = False) -> int | None:

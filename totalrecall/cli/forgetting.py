@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from totalrecall.cli.common import confirm, has_terminal, json_option, print_json, project_reference, say, yes_option
+from totalrecall.cli.common import (
+    Number,
+    confirm,
+    has_terminal,
+    json_option,
+    print_json,
+    project_reference,
+    say,
+    yes_option,
+)
 from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
@@ -16,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @operation_command("forgetting:ForgetMany", without=("confirm",))
-@click.argument("memory_id", metavar="[ID]", type=click.IntRange(0), required=False)
+@click.argument("memory_id", metavar="[ID]", type=Number(0), required=False)
 @click.option("--with-sources", is_flag=True, help="With an ID: also erase the messages that it came from.")
 @yes_option
 @json_option

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import click
 
-from totalrecall.cli.common import open_core, project_reference, project_to_read, split_commas, text_argument
+from totalrecall.cli.common import Number, open_core, project_reference, project_to_read, split_commas, text_argument
 
 if TYPE_CHECKING:
     from totalrecall.operations.declaring import Argument, Variation
@@ -112,7 +112,7 @@ def _option(argument: Argument) -> click.Option:
 def _type(argument: Argument) -> Any:
     if argument.strict_choices:
         return click.Choice(argument.strict_choices, case_sensitive=False)
-    return click.IntRange(argument.about.low, argument.about.high) if argument.type is int else str
+    return Number(argument.about.low, argument.about.high) if argument.type is int else str
 
 
 def _placeholder(argument: Argument) -> str | None:
