@@ -141,3 +141,18 @@ def test_hooks_give_what_they_can_of_the_story(core, editor, event, payload, tex
     deliver(core, event, payload, editor)
     core.spool.drain(30)
     assert [m.content for m in stored(core, "prompt", "message", "observation")] == texts
+
+
+def test_a_patch_that_codex_sends_as_a_command_is_the_change_that_its_transcript_has(core, shop, tmp_path):
+    line = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: tax.py\n+RATE = 20\n*** End Patch\nEOF"
+    call = {"tool_name": "Bash", "tool_use_id": "call_0123456789abcdef", "tool_input": {"command": line}}
+    core.answer_hook(deliver(core, "PostToolUse", {"session_id": "s", "cwd": str(shop)} | call, "codex"), 30)
+    changes = {str(shop / "tax.py"): {"type": "add", "content": "RATE = 20\n"}}
+    item = {"type": "FileChange", "id": call["tool_use_id"], "changes": changes}
+    records = [
+        {"type": "session_meta", "payload": {"id": "s", "cwd": str(shop)}},
+        {"type": "event_msg", "payload": {"type": "item_completed", "item": item}},
+    ]
+    (path := tmp_path / "rollout.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert core.history.read([path]).files == 1
+    assert [(m.title, m.content) for m in stored(core, "observation")] == [("Created tax.py", "+RATE = 20")]

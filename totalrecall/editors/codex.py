@@ -39,6 +39,7 @@ from totalrecall.language.text import well_formed
 _TAIL_BYTES = 2_000_000
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
 _MACHINE_WRITTEN = re.compile(r"\s*<([\w -]+)[^>]*>.*</\1>\s*$|Warning: ", re.DOTALL)
+_PATCH_AS_A_LINE = re.compile(r"""apply_patch <<['"]?(\w+)['"]?\n(?P<text>.*)\n\1\n?""", re.DOTALL)
 _ATTACHMENT = re.compile(r"</?image\b[^>]*>")
 _PLAN_STEP = re.compile(r"""step["']?: *("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'),\s*["']?status["']?: *["'](\w+)""")
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -76,6 +77,8 @@ def _command(call: Call) -> list[ToolUse]:
     if items(command)[:1] == ["apply_patch"]:
         return _patch(replace(call, given={"patch": items(command)[-1]}))
     line, (output, code) = _line_of(command), _outcome(call.result)
+    if patch := _PATCH_AS_A_LINE.fullmatch(line):  # Codex applies it itself, and its transcript has only the change
+        return _patch(replace(call, given={"patch": patch["text"]}))
     return [CommandRan(line, output, code == 0, has_status=code is not None)] if line else []
 
 
