@@ -141,3 +141,10 @@ def test_only_the_retired_claim_is_left_out(memory, session, new_session):
     ):
         memory.store_knowledge("decision", new, new, supersedes=memory.store_knowledge("decision", old, old))
     assert "Outcome: Rate limit counters are stored in Redis.\n" in new_session().start()
+
+
+def test_one_projects_conflict_puts_a_global_rule_in_no_doubt_elsewhere(memory, new_session, tmp_path):
+    memory.store_knowledge("decision", "Queue", "The queue is SQS", scope="global")
+    memory.store_knowledge("decision", "Queue", "The queue is RabbitMQ")
+    here, elsewhere = new_session().start(), new_session(make_repository(tmp_path / "blog")).start()
+    assert ("may be outdated" in here, "SQS" in elsewhere, "may be outdated" in elsewhere) == (True, True, False)

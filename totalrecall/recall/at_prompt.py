@@ -37,6 +37,7 @@ class Quoter:
     def __init__(self, store: Store, project_id: int, branch: str | None, prompt: str, now: int) -> None:
         self._store = store
         self._retired = Retired.of(store, project_id)
+        self._project_id = project_id
         self._branch = branch
         self._prompt = prompt
         self._now = now
@@ -44,7 +45,10 @@ class Quoter:
     def entries(self, hits: list[Hit]) -> list[Entry]:
         """Knowledge first. What it was noticed in would only say it again."""
         knowledge = [hit for hit in hits if hit.memory.kind == "knowledge"]
-        found = [Entry(h.memory.id, h.score, knowledge_line(self._store, h.memory, self._now)) for h in knowledge]
+        found = [
+            Entry(h.memory.id, h.score, knowledge_line(self._store, h.memory, self._now, self._project_id))
+            for h in knowledge
+        ]
         covered = {source for hit in knowledge for source in self._store.memories.sources(hit.memory.id)}
         told_at_first_hand = {hit.memory.session_id for hit in hits if hit.memory.kind != "summary"} - {None}
         rest = [

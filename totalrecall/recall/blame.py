@@ -23,7 +23,7 @@ _PULL_REQUESTS_READ = 2000
 _MESSAGES_READ = 200
 _HOW_FOUND = {
     "hash": "which a recorded session made.",
-    "subject": "which has the subject of a commit that a session made, as after a rebase or squash.",
+    "subject": "which has the subject of a commit that a session made, under another hash or none that git printed.",
     "pull request": "which has the number of a session's pull request, as after a squash.",
     "no session": "which no recorded session made.",
 }

@@ -107,7 +107,7 @@ class Briefing:
         pinned = [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context")
         pinned = [context for context in pinned if context.id not in reader.told]
         for_pinned = min(room_wanted(pinned), int(block.capacity * _PINNED_SHARE))
-        self._add_knowledge(block, knowledge, reader.root, now, for_pinned + (held_back if work else 0))
+        self._add_knowledge(block, knowledge, reader, now, for_pinned + (held_back if work else 0))
         for line in work:
             block.add(heading, line, last.id if last else None, leaving=for_pinned)
         if not (knowledge_only or reader.told) and (commands := how.briefing_line(self._store, reader.project_id)):
@@ -151,9 +151,9 @@ class Briefing:
             ),
         )
 
-    def _add_knowledge(self, block: Block, entries: list[Memory], root: str | None, now: int, held_back: int) -> None:
+    def _add_knowledge(self, block: Block, entries: list[Memory], reader: Reader, now: int, held_back: int) -> None:
         for position, entry in enumerate(entries):
-            line = knowledge_line(self._store, self._freshness.checked([entry], root)[0], now)
+            line = knowledge_line(self._store, self._freshness.checked([entry], reader.root)[0], now, reader.project_id)
             spare = 0 if entry is entries[-1] else min(_IDS_OF_THE_REST, block.capacity // 10)
             if not block.add(_KNOWLEDGE, line, entry.id, leaving=held_back + spare):
                 rest = [f"#{other.id}" for other in entries[position:]]

@@ -21,7 +21,8 @@ def drift_note(memory: Memory) -> str:
     return f" [{some_of(notes, 2)}]" if notes else ""
 
 
-def knowledge_line(store: Store, memory: Memory, now: int) -> str:
+def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | None = None) -> str:
+    """Told in one project, a global rule is not in doubt for what another has decided."""
     text = gist(memory, TOLD_STATEMENT) if memory.confirmed else f'"{gist(memory, TOLD_STATEMENT)}"'
     if (reason := memory.details_as(Knowledge).reason) and reason not in memory.content:
         text = f"{text.rstrip('.')}. Why: {quoted(reason, TOLD_REASON)}"
@@ -35,6 +36,10 @@ def knowledge_line(store: Store, memory: Memory, now: int) -> str:
     if not memory.confirmed:
         notes.append("unconfirmed")
     newer = [newer for _, newer in store.conflicts.involving(memory.id) if newer != memory.id]
+    if newer and project_id is not None:
+        newer = [
+            other.id for other in store.memories.get_many(newer) if other.project_id in (project_id, GLOBAL_PROJECT)
+        ]
     for relation, ids in (("replaces", store.memories.predecessors(memory.id)), ("may be outdated by", newer)):
         if ids:
             notes.append(f"{relation} {some_of([f'#{other}' for other in ids], 3)}")

@@ -54,7 +54,7 @@ class Reminders:
         tied = self._store.memories.get_many(self._store.file_links.to_file(path, scope, _TIED + len(reader.told)))
         tied = worth_telling(self._store, tied, reader.root, reader.editor)
         for entry in self._freshness.checked([m for m in tied if m.id not in reader.told][:_PER_FILE], reader.root):
-            block.add("", knowledge_line(self._store, entry, self._clock()), entry.id)
+            block.add("", knowledge_line(self._store, entry, self._clock(), reader.project_id), entry.id)
         return block
 
     def for_failure(self, reader: Reader, failure: Note) -> Block:
