@@ -347,3 +347,10 @@ def test_a_later_sessions_wider_pass_clears_a_failure(session, tasks, new_sessio
     later.run(passed, "9 passed")
     assert [not task.failing for task in tasks()] == [is_cleared]
     assert ("Still failing" in cli("resume", session.id, cwd=session.folder)) != is_cleared
+
+
+def test_resuming_gives_the_next_steps_as_the_user_edited_them(session, memory, core):
+    work(session, "Add partial refunds", "shop/refunds.py", "Refunds work.\n\nNext steps:\n- Email a receipt")
+    memory.update_memory(core.store.memories.summary_of(1).id, next_steps="Ask finance about rounding")
+    resumed = cli("resume", session.id, cwd=session.folder)
+    assert ("Ask finance" in resumed, "Email a receipt" in resumed) == (True, False)

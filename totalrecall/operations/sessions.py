@@ -48,7 +48,9 @@ class Resume(InProject):
             return checkpoint
         if summary := core.store.memories.summary_of(session.id):
             finished = _steps_of(summary) - _steps_of(without_what_was_finished(core.store, summary))
-            steps = unticked_lines(core.store, summary.id, checkpoint.next_steps or "").split("\n")
+            told = summary.details_as(Summary)
+            written = told.next_steps if told.edited and checkpoint.automatic else checkpoint.next_steps
+            steps = unticked_lines(core.store, summary.id, written or "").split("\n")
             still_open = "\n".join(step for step in steps if step not in finished)
             checkpoint = replace(checkpoint, next_steps=still_open or None)
         return replace(checkpoint, reopen_command=reopen_command_of(session))
