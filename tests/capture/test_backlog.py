@@ -3,6 +3,7 @@
 import os
 import shlex
 import threading
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.hook import is_locked
 from totalrecall.projects.checkout import Checkout
 from totalrecall.service.control import WorkerControl
+from totalrecall.worker.children import Children
 
 REPLY = "It is written and tested, and the manual has a section on it. " * 3
 
@@ -84,6 +86,17 @@ def test_outside_a_known_project_setup_shows_the_last_one(history):
     output = cli("setup", "--yes")
     assert "Your next session in blog" in output
     assert "Add an Atom feed" in cli(*shlex.split(output.partition("Try: totalrecall ")[2]))
+
+
+def test_the_import_is_left_to_report_once_nothing_waits(history, core):
+    core.backlog.replace([glance_at(file) for file in history])
+    with closing(Children(core)) as children:
+        with core.backlog.turn_to_read():
+            children.step()
+            core.backlog.replace([])
+            children.step()
+        [notice] = eventually(core.store.notices.waiting, 60)
+    assert notice.title == "Your history is imported"
 
 
 def test_what_waits_is_shown_and_outlasts_a_stopped_worker(history, core, home):

@@ -73,9 +73,13 @@ class Children:
         }
         if settings.hub_url:
             wanted[_HUB] = settings.hub_url
-        if self._core.backlog.progress():
+        if self._core.backlog.progress() or self._is_running(_IMPORT):  # which reports after its last file
             wanted[_IMPORT] = settings.excluded
         return wanted
+
+    def _is_running(self, name: str) -> bool:
+        child = self._children.get(name)
+        return bool(child and child.process and child.process.poll() is None)
 
     def _keep_running(self, name: str, child: _Child) -> None:
         if child.process and (status := child.process.poll()) is not None:
