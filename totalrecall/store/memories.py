@@ -35,12 +35,11 @@ _SELECT = f"""
 SELECT {", ".join(f"m.{column}" for column in _COLUMNS)},
        (SELECT name FROM projects WHERE id = m.project_id), (SELECT key FROM sessions WHERE id = m.session_id)
 FROM memories m"""
-_decode = json.JSONDecoder().raw_decode
 
 
 def _from_row(row: tuple[Any, ...]) -> Memory:
-    fields = dict(zip(_FIELDS, row, strict=False))
-    details, _ = _decode(fields["details"])
+    fields = dict(zip(_FIELDS, row, strict=True))
+    details = json.loads(fields["details"])
     for name in LISTS:
         fields[name] = details.pop(name, [])
     fields["details"] = details_from(fields.pop("kind"), details)

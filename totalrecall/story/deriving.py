@@ -162,7 +162,7 @@ class Deriver:
     def _derived_from(self, record: Record) -> list[Derived]:
         if record.draft.kind in ("prompt", "message"):
             return self._rules_in(record)
-        return fixes_shown_by(self._store, record)
+        return fixes_shown_by(self._store, record) if may_show_a_fix(record.draft) else []
 
     def _rules_in(self, said: Record) -> list[Derived]:
         """A script's words are not the user's, except for someone who works in no other way."""

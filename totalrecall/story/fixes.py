@@ -90,8 +90,6 @@ def _step_text(step: Memory) -> str:
 def _steps_since_last_pass(store: Store, session_id: int | None, line: str, position: Position) -> list[Memory]:
     """The newest first; none unless the command failed meanwhile. Most did not, so whole records are read last."""
     failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK)
-    if not (failures and _can_show_a_fix(line)):
-        return []
     if not (failed_at := [at for failed, at in failures if settles(line, failed)]):
         return []
     passes = store.memories.passed_commands(session_id, failed_at[-1], position)
@@ -101,18 +99,14 @@ def _steps_since_last_pass(store: Store, session_id: int | None, line: str, posi
 
 def may_show_a_fix(record: Draft) -> bool:
     run = record.details_as(CommandRun)
-    return run.outcome == "passed" and _can_show_a_fix(run.command)
-
-
-def _can_show_a_fix(line: str) -> bool:
-    return not (Command.parse(line).only_looks or any(step.stashes for step in Command.steps(line)))
+    if run.outcome != "passed":
+        return False
+    return not (Command.parse(run.command).only_looks or any(step.stashes for step in Command.steps(run.command)))
 
 
 def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
     """For a passing command, a fix for each error that it failed with since it last passed."""
     passed, line = record.draft, record.draft.details_as(CommandRun).command
-    if passed.details_as(CommandRun).outcome != "passed":
-        return []
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}
     flaky = set()
