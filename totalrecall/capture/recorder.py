@@ -61,7 +61,7 @@ class Recorder:
         mark = f"excluded.{gid_for(event.session)}"
         if (began_in := self._store.state.get(mark)) and is_inside(began_in, patterns):
             return True
-        place = excluded_place(event, checkout, patterns)
+        place = excluded_place(event.folder, checkout, patterns)
         if place and not self._store.sessions.with_key(event.session):
             self._store.state.set(mark, place)
         return bool(place) or touches_excluded_file(event, patterns)
@@ -147,7 +147,7 @@ class Recorder:
         records = []
         for suffix, unplaced, text in further:
             draft = replace(unplaced, **{name: getattr(main.draft, name) for name in _SHARED_WITH_THE_MAIN})
-            if not self._writer.has_seen(key := f"{main.key}:{suffix}"):
+            if not self._writer.has_seen(key := _key_beside(main.key, suffix)):
                 memory_id = self._writer.insert_prepared(gid_for(key), draft, text, [main.id])
                 records.append(Record(memory_id, draft, key, main.root))
         return records
@@ -263,8 +263,11 @@ class Recorder:
 
 
 def _keys_asked_about(event: Event, sketch: Sketch) -> tuple[str, ...]:
-    keys = sketch.key, _line_key(event.line)
-    return (*keys, *(f"{sketch.key}:{suffix}" for suffix, _, _ in sketch.further)) if sketch.further else keys
+    return sketch.key, _line_key(event.line), *(_key_beside(sketch.key, suffix) for suffix, _, _ in sketch.further)
+
+
+def _key_beside(main_key: str, suffix: str) -> str:
+    return f"{main_key}:{suffix}"
 
 
 def _line_key(line: str) -> str:

@@ -76,9 +76,10 @@ def _command(call: Call) -> list[ToolUse]:
     command = call.given.get("command") or call.given.get("cmd")
     if items(command)[:1] == ["apply_patch"]:
         return _patch(replace(call, given={"patch": items(command)[-1]}))
-    line, (output, code) = _line_of(command), _outcome(call.result)
+    line = _line_of(command)
     if patch := _PATCH_AS_A_LINE.fullmatch(line):  # Codex applies it itself, and its transcript has only the change
         return _patch(replace(call, given={"patch": patch["text"]}))
+    output, code = _outcome(call.result)
     return [CommandRan(line, output, code == 0, has_status=code is not None)] if line else []
 
 

@@ -10,7 +10,7 @@ from totalrecall.core import Core
 from totalrecall.operations.models import Request
 from totalrecall.operations.sessions import last_folder_of, live_session
 from totalrecall.projects.checkout import Checkout
-from totalrecall.projects.exclusions import is_inside
+from totalrecall.projects.exclusions import excluded_place
 
 MAX_REPLY = 7800  # Cline cuts a reply at 8,000 characters
 
@@ -34,9 +34,10 @@ class Call:
         return self.core.projects.settle(named or self.caller.project or folder, folder)
 
     def is_in_excluded_folder(self) -> bool:
-        patterns = self.core.config.settings.excluded
-        places = (folder := self._folder(), Checkout.at(folder).main_folder) if patterns else ()
-        return any(is_inside(place, patterns) for place in places)
+        if not (patterns := self.core.config.settings.excluded):
+            return False
+        folder = self._folder()
+        return bool(excluded_place(folder, Checkout.at(folder), patterns))
 
     def _folder(self) -> str:
         folder = self.caller.folder

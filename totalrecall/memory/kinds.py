@@ -21,6 +21,7 @@ TodoState = Literal["pending", "in_progress", "completed", "cancelled"]
 SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
 # What tools did and printed. It is found by keyword, and seldom answers a question.
 TOOL_TYPES = ("command", "file-read", "file-write", "research", "todos", "title")
+SHORT_HASH = 7  # characters of a commit's hash, which git prints at many lengths
 
 _SEARCHED = {"searched": True}
 _STORED_CHECK = re.compile(r"`(?P<command>.*?)`(?: \((?P<excuse>said to be [a-z ]+)\))?(?:: (?P<error>.+))?", re.DOTALL)

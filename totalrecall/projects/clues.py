@@ -10,12 +10,12 @@ from totalrecall.editors.events import CommandRan, Event
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.language.screens import Screened
 from totalrecall.language.shell import Step, read_steps
+from totalrecall.memory.kinds import SHORT_HASH
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import gid_for
 from totalrecall.projects.checkout import remote_address
 from totalrecall.store.placements import Clue
 
-_SHORT_HASH = 7
 _MOST_COMMITS = 20  # of one command's output
 _MAY_TELL = Screened(r"\bgit (?:push|pull|fetch|remote|config|commit|log)\b|\bgh pr create\b")
 _TRANSFER = re.compile(r"^(?:To|From) (\S+)\r?$", re.MULTILINE)
@@ -74,7 +74,7 @@ def clues_on_disk(git_dir: str) -> set[Clue]:
         with suppress(OSError, UnicodeError):
             text += f"{file.relative_to(git).as_posix()} {file.read_text('utf-8', 'replace')}\n"
     branches: set[Clue] = {("branch", gid_for(branch)) for branch in _BRANCH_ON_DISK.findall(text)}
-    return branches | {("commit", found[:_SHORT_HASH]) for found in _FULL_HASH.findall(text)}
+    return branches | {("commit", found[:SHORT_HASH]) for found in _FULL_HASH.findall(text)}
 
 
 def _is_distinctive(branch: str, folder: str) -> bool:
@@ -119,4 +119,4 @@ def _remotes(urls: list[str]) -> list[Clue]:
 
 
 def _commits(output: str) -> list[Clue]:
-    return [("commit", found[:_SHORT_HASH]) for found in _COMMIT.findall(output)[:_MOST_COMMITS]]
+    return [("commit", found[:SHORT_HASH]) for found in _COMMIT.findall(output)[:_MOST_COMMITS]]

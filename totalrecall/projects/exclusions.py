@@ -30,9 +30,9 @@ def _spellings(patterns: tuple[str, ...]) -> list[str]:
     return [os.path.join(folder.replace("[", "[[]"), "*") for folder in folders]
 
 
-def excluded_place(event: Event, checkout: Checkout, patterns: tuple[str, ...]) -> str | None:
-    """The excluded folder that an event happened in. A worktree is excluded with its repository."""
-    places: Iterable[str] = filter(None, (event.folder, checkout.main_folder))
+def excluded_place(folder: str, checkout: Checkout, patterns: tuple[str, ...]) -> str | None:
+    """The excluded folder that work in `folder` happens in. A worktree is excluded with its repository."""
+    places: Iterable[str] = filter(None, (folder, checkout.main_folder))
     return next((place for place in places if is_inside(place, patterns)), None)
 
 

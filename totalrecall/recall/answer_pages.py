@@ -1,6 +1,7 @@
 """The answers of `blame` and `how`, as text."""
 
 from totalrecall.language.text import count
+from totalrecall.memory.kinds import SHORT_HASH
 from totalrecall.recall.blame import Blame, Change
 from totalrecall.recall.how import Routine, typed
 from totalrecall.story.headlines import headline_of
@@ -20,7 +21,7 @@ def change_page(change: Change) -> str:
     task = change.task
     quotes = (("Asked", task.request), ("Outcome" if change.reason in task.outcome else "Reason", change.reason))
     lines = [f"{label}: {quote.text} (#{quote.source})" for label, quote in quotes if quote]
-    lines += [f"{f'Commit {c.name[:7]}'.strip()}: {c.title} (#{c.source})" for c in change.commits]
+    lines += [f"{f'Commit {c.name[:SHORT_HASH]}'.strip()}: {c.title} (#{c.source})" for c in change.commits]
     return "\n  ".join([f"{local_day(task.started_at)} {headline_of(task)} (session {task.session})", *lines])
 
 

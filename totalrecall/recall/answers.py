@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import Message, Plan
+from totalrecall.memory.kinds import SHORT_HASH, Message, Plan
 from totalrecall.memory.records import Memory
 from totalrecall.recall.pages import standing
 from totalrecall.search.passage_matching import Scored
@@ -36,7 +36,7 @@ def label(hit: Hit, now: int, *, with_project: bool = False, place: str = "") ->
         facts.append(one_line(memory.project, 60))
     if title := title_beside(memory) or (task.title if task else ""):
         facts.append(f'"{one_line(title, 120 if title_beside(memory) else _TITLE)}"')
-    notes = [f"commit {commit.name[:7]}" for commit in (task.commits[-1:] if task else []) if commit.name]
+    notes = [f"commit {commit.name[:SHORT_HASH]}" for commit in (task.commits[-1:] if task else []) if commit.name]
     notes += standing(memory)
     if hit.reversed_by and memory.state == "current":
         notes.append(f"later reversed by #{hit.reversed_by}")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from totalrecall.errors import RecallError
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import Commit, PullRequest
+from totalrecall.memory.kinds import SHORT_HASH, Commit, PullRequest
 from totalrecall.memory.records import Delivery, Memory, Quote, Scope, Task
 from totalrecall.memory.redaction import redact
 from totalrecall.projects.checkout import Checkout
@@ -75,7 +75,7 @@ def _follow_line(
     if not line.commit:
         return replace(found, match="uncommitted", note=f"Line {found.line} is not committed yet."), []
     match, works = _behind(store, project_id, line.commit, changes)
-    named = f'{line.commit.hash[:7]} "{one_line(redact(line.commit.subject), 200)}"'
+    named = f'{line.commit.hash[:SHORT_HASH]} "{one_line(redact(line.commit.subject), 200)}"'
     note = f"Line {found.line} is from commit {named}, {_HOW_FOUND[match]}"
     return replace(found, commit=line.commit.hash, match=match, note=note), _that_wrote(line, works) or works
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from totalrecall.capture.shell_places import placed_steps
 from totalrecall.language.options import Options
-from totalrecall.memory.kinds import CommandRun, Commit
+from totalrecall.memory.kinds import SHORT_HASH, CommandRun, Commit
 from totalrecall.memory.records import MAX_ID, Memory, Scope, Task
 from totalrecall.projects.file_history import FileHistory
 from totalrecall.store import Store
@@ -28,7 +28,7 @@ class Work:
 class FileChanges:
     def __init__(self, store: Store, project_id: int, path: str, history: FileHistory) -> None:
         self._store = store
-        self._in_git = {commit.hash[:7] for commit in history.commits}
+        self._in_git = {commit.hash[:SHORT_HASH] for commit in history.commits}
         self._by_task: dict[int, Work] = {}
         self._until = {name: at or MAX_ID for name, at in history.former_names.items()} | {path: MAX_ID}
         edits = sorted(self._edits(project_id), key=lambda edit: (edit.created_at, edit.id))
@@ -44,7 +44,7 @@ class FileChanges:
 
     def is_in_git(self, commit: Memory) -> bool:
         """Whether git's history of the file has this very commit."""
-        return commit.details_as(Commit).hash[:7] in self._in_git
+        return commit.details_as(Commit).hash[:SHORT_HASH] in self._in_git
 
     def _edits(self, project_id: int) -> list[Memory]:
         """Learns further names on the way, from the commands that moved the file."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from totalrecall.language.text import run_together, sentences, some_of
-from totalrecall.memory.kinds import Summary
+from totalrecall.memory.kinds import SHORT_HASH, Summary
 from totalrecall.memory.records import Memory, Task
 from totalrecall.recall.block import quoted
 from totalrecall.story.summaries import given_up_line
@@ -47,7 +47,7 @@ def left_off_lines(
 
 
 def deliveries(tasks: list[Task]) -> str:
-    commits = [commit.name[:7] for task in tasks for commit in task.commits if commit.name]
+    commits = [commit.name[:SHORT_HASH] for task in tasks for commit in task.commits if commit.name]
     requests = [request.name for task in tasks for request in task.pull_requests if request.name]
     named = [f"commit {name}" for name in commits[-2:]] + [f"pull request {name}" for name in dict.fromkeys(requests)]
     return ", ".join(named)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from totalrecall.language.text import count, keep_ends, one_line, some_of
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, TOOL_TYPES, CommandRun, Summary
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SHORT_HASH, TOOL_TYPES, CommandRun, Summary
 from totalrecall.memory.records import Checkpoint, Memory, SnapshotItem, Task
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.recall.entries import drift_note
@@ -94,7 +94,7 @@ def task_page(task: Task) -> str:
     lines = [f"{label}: {quote.text} (#{quote.source})" for label, quotes in fields for quote in quotes]
     lines += [f"Given up: {given_up_line(quote)} (#{quote.source})" for quote in task.given_up]
     lines += [f"Still failing: {check}" for check in task.failing]
-    lines += [f"Commit {commit.name[:7]}: {commit.title} (#{commit.source})" for commit in task.commits]
+    lines += [f"Commit {commit.name[:SHORT_HASH]}: {commit.title} (#{commit.source})" for commit in task.commits]
     lines += [f"Pull request {request.name}: {request.title} (#{request.source})" for request in task.pull_requests]
     if task.files:
         lines.append(f"Changed: {some_of(task.files, 8)}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
 from totalrecall.language.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pairs
+from totalrecall.memory.kinds import SHORT_HASH
 from totalrecall.store.keywords import Phrase
 
 MAX_TERMS = 64
@@ -16,7 +17,6 @@ LEAST_WEIGHT = 0.4
 
 _COMPOUND = re.compile(rf"{WORD.pattern}+(?:(?:[_./\\-]{{1,2}}+|::){WORD.pattern}+)*+")
 _TECHNICAL = re.compile(r"\w[/_]\w|\w\.[a-z]{1,4}\b|[a-z][A-Z]|(?:^|\s)--?[a-z]|::|\w\(")
-_SHORT_HASH = 7
 _HASH = re.compile(r"(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}")
 _ERROR = re.compile(r"^\S*(?:Error|Exception|error|fatal|panic)\S*: ")
 
@@ -40,7 +40,7 @@ def parse(text: str) -> Query:
     for compound in _COMPOUND.findall(UNSPACED.sub(" ", text)):
         pieces = WORD.findall(compound)
         parts = [part.lower() for piece in pieces for part in humps(piece)]
-        words += (Phrase(part[:_SHORT_HASH], prefix=True) if is_a_hash(part) else Phrase(part) for part in parts)
+        words += (Phrase(part[:SHORT_HASH], prefix=True) if is_a_hash(part) else Phrase(part) for part in parts)
         if len(parts) > 1:
             compounds.append(Phrase(" ".join(parts)))
             compounds += (Phrase(piece.lower()) for piece in pieces if len(humps(piece)) > 1)

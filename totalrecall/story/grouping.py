@@ -52,7 +52,7 @@ def _opens_a_task(turn: Turn, task: list[Turn], spoken_of: set[str]) -> bool:
         # "Update the README" names nothing of its own, and neither does "fix the lint errors".
         is_a_request = not _FOLLOWS_ON.match(asked) and not content_words(asked) <= spoken_of
         return moves_on and is_a_request and bool(content_words(asked) & content_words(" ".join(files)) or subject)
-    known = len(subject & (spoken_of | last_said)) / len(subject)
+    known = len(subject - new) / len(subject)
     is_an_answer = any(sentence.text.endswith("?") for sentence in before.reply_prose[-2:])
     if is_delivered or (moves_on and not is_an_answer):
         return known < _AFTER_A_COMMIT

@@ -68,8 +68,8 @@ def without_what_was_finished(store: Store, memory: Memory) -> Memory:
         told = later.details_as(Summary)
         lines = [*told.completed.splitlines(), *told.delivered.splitlines()] if later.files_modified else []
         done += (content_words(f"{told.request} {line}") for line in lines)
-        cleared |= {check for check in summary.failing if any(_covers(run, check) for run in told.passing)}
-        cleared -= {check for check in cleared if any(run.command == check.command for run in told.failing)}
+        cleared |= {check for check in summary.failing if _passed(check, told)}
+        cleared -= {check for check in cleared if _failed_again(check, told)}
     steps = [step for step in summary.open_work.split("\n") if not _is_taken_up(step, done)]
     failing = tuple(check for check in summary.failing if check not in cleared)
     return replace(memory, details=replace(summary, open_work="\n".join(steps), failing=failing))
@@ -77,12 +77,15 @@ def without_what_was_finished(store: Store, memory: Memory) -> Memory:
 
 def _was_run_since(failed: Check, later: list[Summary]) -> bool:
     """Failing again is told of the later session."""
-    passed = any(_covers(run, failed) for summary in later for run in summary.passing)
-    return passed or any(run.command == failed.command for summary in later for run in summary.failing)
+    return any(_passed(failed, summary) or _failed_again(failed, summary) for summary in later)
 
 
-def _covers(later: Check, failed: Check) -> bool:
-    return later.command == failed.command or settles(later.command, failed.command)
+def _passed(failed: Check, later: Summary) -> bool:
+    return any(run.command == failed.command or settles(run.command, failed.command) for run in later.passing)
+
+
+def _failed_again(failed: Check, later: Summary) -> bool:
+    return any(run.command == failed.command for run in later.failing)
 
 
 def _is_taken_up(step: str, said_since: list[set[str]]) -> bool:

@@ -45,7 +45,8 @@ def compose(store: Store, session: Session, until: int | None = None) -> Compose
     stored = store.memories.oldest(Scope(session_id=session.id, since=session.summarised_since, until=until), -1)
     memories = [memory for memory in unfolded(stored) if memory.created_at >= session.summarised_since]
     records = list(map(Retractions(store, session.id).as_told, filter(is_record, memories)))
-    turns, checks = turns_of(records), check_results([record for record in records if record.id > 0])
+    without_copies = [record for record in records if record.id > 0]
+    turns, checks = turns_of(records), check_results(without_copies)
     passing, failing = [run.check for run in checks.passing], {run.memory_id: run.check for run in checks.failing}
     tasks, changed = task_list.tell(turns, failing), task_list.most_changed_first(turns)[:MAX_LABELS]
     was_answered = any(task.request for task in tasks) and any(t.messages or t.did_work or t.plans for t in turns)
@@ -78,7 +79,7 @@ def compose(store: Store, session: Session, until: int | None = None) -> Compose
         relevant_files=(changed + looked_at)[:10],
     )
     snapshot = [memory for memory in reversed(stored) if memory.kind in OBSERVATIONS][:SNAPSHOT_SIZE]
-    derived = Derived(summary_key(session), draft, [record.id for record in records if record.id > 0], quoted=[])
+    derived = Derived(summary_key(session), draft, [record.id for record in without_copies], quoted=[])
     return Composed(derived, tasks, progress, snapshot)
 
 

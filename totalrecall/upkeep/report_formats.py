@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from totalrecall.language.text import count
+from totalrecall.memory.kinds import SHORT_HASH
 from totalrecall.upkeep.report_story import Statement, Story, Work
 from totalrecall.upkeep.reports import Report
 
@@ -30,7 +31,7 @@ def headline(story: Story) -> str:
 def _work(work: Work) -> str:
     title, outcome = work.told()
     delivered = [f"pull request {one.name}".strip() for one in work.pull_requests]
-    delivered += [f"commit {one.name[:7]}".strip() for one in work.commits]
+    delivered += [f"commit {one.name[:SHORT_HASH]}".strip() for one in work.commits]
     line = f"{title} — {' '.join(outcome)}" if outcome else title
     return f"{line} ({', '.join(delivered)})" if delivered else line
 
