@@ -6,12 +6,12 @@ import os
 import pickle
 import signal
 from collections import deque
-from collections.abc import Generator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, compress, pairwise
+from itertools import cycle, pairwise
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -23,8 +23,9 @@ from totalrecall.language.prose import Readings, read_prose
 from totalrecall.story.turns import READ
 
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
-_HEAD_START = 8_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
-_BYTES_AHEAD = 16_000_000  # and no larger file is held whole
+_LARGEST = 16_000_000  # bytes; no larger file is held whole
+_HANDED_OUT, _TAKEN_ON = 8_000_000, 5_000_000  # bytes ahead, with the helpers and with this process
+_MOST_HANDED_OUT = 100  # files, whose names must fit into the pipe of a helper that is still starting
 _PARSED_TOGETHER = 100  # lines
 _SKETCHED_TOGETHER = 15  # events; their texts are still in the cache of redaction at the next step
 _MOST_HELPERS = 2  # more would only wait for the one writer
@@ -34,17 +35,47 @@ OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for th
 def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
     """Each file in turn. None leaves it to the caller, who then also meets whatever is wrong with it."""
     count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS) if sum(sizes.values()) >= WORTH_A_PROCESS else 0
-    later = compress(sizes, (before > _HEAD_START for before in accumulate(sizes.values(), initial=0)))
-    handed_out, pipes = [path for path in later if sizes[path] <= _BYTES_AHEAD], dict[Path, Connection]()
     with ExitStack() as helpers:
-        for share in (handed_out[number::count] for number in range(count)):
+        pipes = []
+        for _ in range(count):
             with suppress(OSError):
-                pipes |= dict.fromkeys(share, _start_helper(share, helpers))
-        for path in sizes:
-            yield _received(pipes[path]) if path in pipes else None
+                pipes.append(_start_helper(helpers))
+        yield from map(_Shares(sizes, pipes).take, sizes)
 
 
-def _start_helper(paths: list[Path], helpers: ExitStack) -> Connection:
+class _Shares:
+    """Who reads which file. Rather than wait for a helper, this process reads a later one itself."""
+
+    def __init__(self, sizes: dict[Path, int], pipes: list[Connection]) -> None:
+        self._sizes = sizes
+        self._pipes = cycle(pipes)
+        self._waiting = deque(path for path in sizes if pipes and sizes[path] <= _LARGEST)
+        self._handed_out: dict[Path, Connection] = {}
+        self._taken_on: dict[Path, Opened | None] = {}
+
+    def take(self, path: Path) -> Opened | None:
+        while self._has_room(self._handed_out, _HANDED_OUT) and len(self._handed_out) < _MOST_HANDED_OUT:
+            later, pipe = self._waiting.popleft(), next(self._pipes)
+            self._handed_out[later] = pipe
+            with suppress(OSError):  # its helper has died
+                pipe.send(later)
+        if path not in self._handed_out:
+            return self._taken_on.pop(path, None)
+        pipe = self._handed_out.pop(path)
+        try:
+            while self._has_room(self._taken_on, _TAKEN_ON) and not pipe.poll():
+                later = self._waiting.popleft()
+                self._taken_on[later] = _read_if_sound(later)
+            opened: Opened | None = pipe.recv()
+        except (EOFError, OSError):
+            return None
+        return opened
+
+    def _has_room(self, begun: Iterable[Path], most_bytes: int) -> bool:
+        return bool(self._waiting) and sum(map(self._sizes.__getitem__, begun)) < most_bytes
+
+
+def _start_helper(helpers: ExitStack) -> Connection:
     """A pool would hold its process up until this one, which is busy, had taken each result."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -53,30 +84,24 @@ def _start_helper(paths: list[Path], helpers: ExitStack) -> Connection:
         (process := context.Process(target=_help, args=(theirs,), daemon=True)).start()
     helpers.callback(process.join)
     helpers.callback(process.kill)
-    ours.send(paths)  # as arguments, a long list would wait for ever on a helper that dies while it starts
     return ours
-
-
-def _received(pipe: Connection) -> Opened | None:
-    try:
-        opened: Opened | None = pipe.recv()
-    except (EOFError, OSError):  # its helper has died
-        return None
-    return opened
 
 
 def _help(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     gc.set_threshold(OBJECTS_PER_COLLECTION)
-    unsent: deque[tuple[int, Future[None]]] = deque()
     with ThreadPoolExecutor(1) as sender, suppress(EOFError, OSError):  # the parent has gone
-        for path in pipe.recv():
-            message = pickle.dumps(None)
+        while True:
+            path, message = pipe.recv(), pickle.dumps(None)
             with suppress(Exception):
-                message = pickle.dumps(_read_whole(path))
-            unsent.append((len(message), sender.submit(pipe.send_bytes, message)))
-            while unsent and (unsent[0][1].done() or sum(size for size, _ in unsent) > _BYTES_AHEAD):
-                unsent.popleft()[1].result()
+                message = pickle.dumps(_read_if_sound(path))
+            sender.submit(pipe.send_bytes, message)
+
+
+def _read_if_sound(path: Path) -> Opened | None:
+    with suppress(Exception):
+        return _read_whole(path)
+    return None
 
 
 def _read_whole(path: Path) -> Opened:
