@@ -68,7 +68,8 @@ class Keywords:
                 yield
             finally:
                 self._held_back = None
-            kept = self._db.column(f"SELECT id FROM memories WHERE id IN {LISTED} ORDER BY id", listed(held_back))
+            sql = f"SELECT id FROM memories INDEXED BY memories_for_search WHERE id IN {LISTED} ORDER BY id"
+            kept = self._db.column(sql, listed(held_back))
             self._db.run_each(_INSERT, [(memory_id, *held_back[memory_id]) for memory_id in kept])
 
     def add(self, memory_id: int, words: Words) -> None:

@@ -1,9 +1,10 @@
 """Reading the `memories` table."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
+
+from pydantic_core import from_json
 
 from totalrecall.errors import NotFound
 from totalrecall.memory.kinds import Kind, details_from
@@ -39,7 +40,7 @@ FROM memories m"""
 
 def _from_row(row: tuple[Any, ...]) -> Memory:
     fields = dict(zip(_FIELDS, row, strict=True))
-    details = json.loads(fields["details"])
+    details = from_json(fields["details"])
     for name in LISTS:
         fields[name] = details.pop(name, [])
     fields["details"] = details_from(fields.pop("kind"), details)

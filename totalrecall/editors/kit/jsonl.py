@@ -10,6 +10,8 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO
 
+import orjson
+
 from totalrecall.editors.kit.payloads import Json
 from totalrecall.editors.kit.source import Source
 from totalrecall.errors import InvalidInput
@@ -63,8 +65,8 @@ def numbered_records(
             yield number, "is over the limit of 32 MB"
         elif (skimmed := skim(line)) is not None:
             yield number, skimmed
-        elif line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
-            yield number, _parse(line)
+        elif isinstance(record := _parse(line), dict) or line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
+            yield number, record
 
 
 def _parse(line: bytes) -> Json | str:
@@ -76,10 +78,8 @@ def _parse(line: bytes) -> Json | str:
 
 
 def _loaded(line: bytes) -> object:
-    import pydantic_core
-
     try:
-        return pydantic_core.from_json(line)
+        return orjson.loads(line)
     except ValueError:  # it is twice as quick, but refuses the half of an emoji that an editor leaves where it cuts
         return json.loads(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
 

@@ -61,8 +61,8 @@ def command_without_status(call: Call) -> list[ToolUse]:
 
 
 def search(call: Call) -> list[ToolUse]:
-    hits = ["".join(hit) for hit in _SEARCH_HIT.findall(text_of(call.result)[:20_000])]
-    found = items(mapping(call.result).get("filenames")) or hits
+    listed = items(mapping(call.result).get("filenames"))
+    found = listed or map("".join, _SEARCH_HIT.findall(text_of(call.result)[:20_000]))
     paths = tuple(dict.fromkeys(path for path in found if isinstance(path, str)))
     return _researched(
         "Searched the code for", string(call.given, "pattern", "query", "regex"), "", paths, _place(call)

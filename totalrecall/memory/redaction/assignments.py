@@ -52,10 +52,8 @@ def named_secrets(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _names_with_cues(text: str, lowered: str) -> Iterable[re.Match[str]]:
-    if not (cues := list(filter(lowered.__contains__, CUES))):
-        return []
     starts, folded = set(), lowered.encode().translate(_NAME_BYTES)
-    for cue in cues:
+    for cue in CUES:
         at = lowered.find(cue)
         while at >= 0:
             starts.add(folded.rfind(b" ", max(at - _LONGEST_NAME, 0), at) + 1)
