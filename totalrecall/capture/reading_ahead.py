@@ -6,8 +6,8 @@ import os
 import pickle
 import signal
 from collections import deque
-from collections.abc import Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
@@ -31,60 +31,63 @@ _SKETCHED_TOGETHER = 15  # events; their texts are still in the cache of redacti
 _MOST_HELPERS = 2  # more would only wait for the one writer
 OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
 
+_Helper = Callable[[Path], Future[bytes]]
+
 
 def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
     """Each file in turn. None leaves it to the caller, who then also meets whatever is wrong with it."""
     count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS) if sum(sizes.values()) >= WORTH_A_PROCESS else 0
     with ExitStack() as helpers:
-        pipes = []
+        started = []
         for _ in range(count):
             with suppress(OSError):
-                pipes.append(_start_helper(helpers))
-        yield from map(_Shares(sizes, pipes).take, sizes)
+                started.append(_start_helper(helpers))
+        yield from map(_Shares(sizes, started).take, sizes)
 
 
 class _Shares:
     """Who reads which file. Rather than wait for a helper, this process reads a later one itself."""
 
-    def __init__(self, sizes: dict[Path, int], pipes: list[Connection]) -> None:
+    def __init__(self, sizes: dict[Path, int], helpers: list[_Helper]) -> None:
         self._sizes = sizes
-        self._pipes = cycle(pipes)
-        self._waiting = deque(path for path in sizes if pipes and sizes[path] <= _LARGEST)
-        self._handed_out: dict[Path, Connection] = {}
+        self._helpers = cycle(helpers)
+        self._waiting = deque(path for path in sizes if helpers and sizes[path] <= _LARGEST)
+        self._handed_out: dict[Path, Future[bytes]] = {}
         self._taken_on: dict[Path, Opened | None] = {}
 
     def take(self, path: Path) -> Opened | None:
         while self._has_room(self._handed_out, _HANDED_OUT) and len(self._handed_out) < _MOST_HANDED_OUT:
-            later, pipe = self._waiting.popleft(), next(self._pipes)
-            self._handed_out[later] = pipe
-            with suppress(OSError):  # its helper has died
-                pipe.send(later)
-        if path not in self._handed_out:
+            later = self._waiting.popleft()
+            self._handed_out[later] = next(self._helpers)(later)
+        if not (answer := self._handed_out.pop(path, None)):
             return self._taken_on.pop(path, None)
-        pipe = self._handed_out.pop(path)
-        try:
-            while self._has_room(self._taken_on, _TAKEN_ON) and not pipe.poll():
-                later = self._waiting.popleft()
-                self._taken_on[later] = _read_if_sound(later)
-            opened: Opened | None = pipe.recv()
-        except (EOFError, OSError):
-            return None
+        while not answer.done() and self._has_room(self._taken_on, _TAKEN_ON):
+            later = self._waiting.popleft()
+            self._taken_on[later] = _read_if_sound(later)
+        opened: Opened | None = None if answer.exception() else pickle.loads(answer.result())  # its helper may die
         return opened
 
     def _has_room(self, begun: Iterable[Path], most_bytes: int) -> bool:
         return bool(self._waiting) and sum(map(self._sizes.__getitem__, begun)) < most_bytes
 
 
-def _start_helper(helpers: ExitStack) -> Connection:
+def _start_helper(helpers: ExitStack) -> _Helper:
     """A pool would hold its process up until this one, which is busy, had taken each result."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     helpers.enter_context(ours)
+    receiver = helpers.enter_context(ThreadPoolExecutor(1))
     with theirs:
         (process := context.Process(target=_help, args=(theirs,), daemon=True)).start()
     helpers.callback(process.join)
     helpers.callback(process.kill)
-    return ours
+
+    def read(path: Path) -> Future[bytes]:
+        with suppress(OSError):  # it has died, which its answer will show
+            ours.send(path)
+        return receiver.submit(ours.recv_bytes)
+
+    return read
 
 
 def _help(pipe: Connection) -> None:
