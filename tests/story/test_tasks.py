@@ -119,6 +119,8 @@ def test_a_second_thought_replaces_it(pdf_chosen, session, tasks, new_session, m
             ["Webhooks from the bank"],
         ),
         ("Option A: polling\n\nOption B: webhooks\n\nWhich one?", "let's go with option B", ["webhooks"]),
+        ("1. **Retries** - how many? The bank allows five.\n2. Which currency?", "1. three\n2. euros", []),
+        ("1. Poll `/payments?since=`\n2. Webhooks\n\nWhich one?", "1", ["Poll `/payments?since=`"]),
         ("Shall I use polling or webhooks?", "yes", []),
         ("Shall I go with webhooks?", "yes, but not this week", []),
         ("Want me to commit this?", "yes", []),

@@ -29,6 +29,7 @@ _PICKS = re.compile(
     r"(?i:(?:(?:ok|okay|yes|yeah|let'?s|do|go|with|for|i like|please)\W+)*(?:option )?)#?([1-9A-D]|(?<=option )[a-d])"
     r"(?:[.),]|\s*$| (?:for now|please|is|then)\b)"
 )
+_ASKS = re.compile(r"\?(?![^\s*])")  # numbered questions are answered by number too
 _ASKS_TO_REVERT = re.compile(
     r"(?i)(?:^|[,;] |\b(?:no|nah|please|let'?s|can you|just|so|and) )(?:revert|undo|roll ?back|back out)\b(?! /)"
 )
@@ -89,7 +90,8 @@ def _option(reply: str, label: str) -> list[str]:
     """The line of a reply that offers the option with this number or letter."""
     named = re.findall(rf"(?im)^[#*\s-]*option {label}\b[*:.)\s—–-]*(\S.*)", reply)
     numbered = re.findall(rf"(?im)^[#*-]*\s?\**\(?{label}[.)]\**\s+(\S.*)", reply)
-    return [line.replace("**", "") for line in (named or numbered)[-1:] if not line.rstrip("* ").endswith(("?", ":"))]
+    offered = (line.replace("**", "") for line in (named or numbered)[-1:])
+    return [line for line in offered if not _ASKS.search(line) and not line.rstrip("* ").endswith(":")]
 
 
 def _decide(discussion: Discussion, decision: Quote, earlier: list[Turn]) -> None:
