@@ -116,3 +116,11 @@ def test_a_lost_database_is_noticed_and_its_last_backup_outlives_rotation(home, 
     save("New")
     cli("backup", "create")
     assert good in [backup["filename"] for backup in cli_json("backup", "list")]
+
+
+def test_the_dashboard_counts_every_memory_in_a_backup(session, api):
+    session.prompt("Why is the cart slow?")
+    session.reply("It loads each price by itself.")
+    api.post("/api/backup/create")
+    health = api.get("/ui/health").json
+    assert [backup["size"] for backup in health["backups"]] == [health["status"]["memories"]]

@@ -30,6 +30,7 @@ def inspect(path: Path) -> tuple[int, dict[str, int]]:
             rows: list[Any] = connection.execute("SELECT kind, count(*) FROM memories GROUP BY kind").fetchall()
             kinds = dict(rows)
             return version, {
+                "memories": sum(kinds.values()),
                 "observations": kinds.get("observation", 0) + kinds.get("knowledge", 0),
                 "sessions": connection.execute("SELECT count(*) FROM sessions").get,
                 "summaries": kinds.get("summary", 0),

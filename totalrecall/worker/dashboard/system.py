@@ -119,7 +119,10 @@ def health() -> Response:
             "status": core().health.status(),
             "editors": list(filter(None, map(_editor, EDITORS))),
             "jobs": job_records(core()),
-            "backups": [{"name": one.path.name, "created_at": one.created_at, "size": one.size} for one in backups],
+            "backups": [
+                {"name": one.path.name, "created_at": one.created_at, "size": one.stats.get("memories", one.size)}
+                for one in backups
+            ],
             "settings": {key: settings[key] for key in get_args(Switchable)},
             "warnings": _setting_warnings(),
             "plugins": Catalogue(core()).all(is_running=True),
