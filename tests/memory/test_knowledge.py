@@ -20,6 +20,30 @@ def test_a_rule_is_quoted_unconfirmed_until_the_user_decides(session, new_sessio
     assert "Nothing needs a review" in cli("review", cwd=shop)
 
 
+def test_confirming_the_prompt_that_a_briefing_names_confirms_its_rule(session, new_session, shop):
+    session.prompt("No, remember that we use pnpm here.")
+    cli("review", "confirm", 1)
+    assert "#2 constraint: we use pnpm here. (the user, today)" in new_session().start()
+
+
+def test_an_assistants_rewording_is_not_briefed_as_the_users_words(tool, new_session, shop):
+    cli("add-knowledge", "constraint", "Deploys", "Deploy only on weekdays", cwd=shop)
+    tool("update_memory", id=1, concepts=["release"])
+    assert "on weekdays (the user, today)" in new_session().start()
+    tool("update_memory", id=1, content="Deploy on any day")
+    cli("update", 1, "--pin")
+    assert "on any day (the user, today, reworded by the assistant)" in new_session().start()
+    assert "reworded by the assistant" in cli("show", 1)
+    cli("update", 1, "--content", "Deploy from Monday to Thursday")
+    assert "to Thursday (the user, today)" in new_session().start()
+
+
+def test_an_assistant_may_reword_its_own_entry_without_a_remark(tool, new_session):
+    tool("store_knowledge", knowledge_type="heuristic", title="Ports", content="Staging is on 8080")
+    tool("update_memory", id=1, content="Staging is on 8443")
+    assert "8443 (the assistant, today)" in new_session().start()
+
+
 def test_global_knowledge_reaches_every_project(shop, tmp_path, new_session):
     cli("add-knowledge", "constraint", "Spelling", "Write British English", "--global", cwd=shop)
     other = make_repository(tmp_path / "other")

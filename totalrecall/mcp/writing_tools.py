@@ -55,7 +55,7 @@ class UpdateMemory(Tool):
         if self.wrong:
             return f"Marked wrong: {pages.heading(self.build(Judge, verdict='wrong').run(call.core))}"
         edit = self.build(Edit)
-        memory = edit.run(call.core)
+        memory = edit.run(call.core, by="assistant")
         lines = [f"Updated {pages.heading(memory)}"]
         if edit.removes_secrets:
             lines.append(SECRETS_REMOVED)

@@ -8,8 +8,8 @@ from totalrecall.language.quotations import Revision
 from totalrecall.memory.checks import check_number, check_text, choose, knowledge_fields, labels, project_paths, prose
 from totalrecall.memory.collaborators import Rederiver
 from totalrecall.memory.digests import record_digests
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Summary
-from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Knowledge, Summary
+from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory, Origin
 from totalrecall.memory.requoting import requote, revised
 from totalrecall.memory.summary_text import fields_as_edited, summary_draft, summary_title
 from totalrecall.memory.writer import Writer
@@ -33,7 +33,7 @@ class Editing:
         self._writer = writer
         self._deriver = deriver
 
-    def update(self, memory_id: int, changes: dict[str, Any]) -> Memory:
+    def update(self, memory_id: int, changes: dict[str, Any], by: Origin = "user") -> Memory:
         """A field that is None stays as it is; an empty one is cleared."""
         changes = {name: value for name, value in changes.items() if value is not None}
         with self._store.transaction():
@@ -47,7 +47,7 @@ class Editing:
             edited = (
                 _edit_summary(memory, changes) if isinstance(memory.details, Summary) else _edit(memory, changes, root)
             )
-            self._writer.rewrite(memory, edited)
+            self._writer.rewrite(memory, _attributed(edited, memory, by))
             if not memory.confirmed:
                 self._writer.confirm(memory)
             if memory.kind != "summary":
@@ -90,6 +90,14 @@ def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
     pinned: dict[str, Any] = {"pinned": bool(beside.pop("pinned"))} if "pinned" in beside else {}
     checked = knowledge_fields(beside) if memory.kind == "knowledge" else prose(**beside)
     return replace(memory, details=replace(memory.details, **checked | pinned), **fields)
+
+
+def _attributed(edited: Memory, before: Memory, by: Origin) -> Memory:
+    said, said_before = ((m.type, m.statement, m.details_as(Knowledge).reason) for m in (edited, before))
+    if not isinstance(edited.details, Knowledge) or said == said_before:
+        return edited
+    is_anothers = by == "assistant" and edited.origin != "assistant"
+    return replace(edited, details=replace(edited.details, reworded_by_assistant=is_anothers))
 
 
 def _edit_summary(memory: Memory, changes: dict[str, Any]) -> Memory:

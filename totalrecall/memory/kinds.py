@@ -252,6 +252,7 @@ class Knowledge(Grounds, Described):
 
     description: str = field(default="", metadata=_SEARCHED)  # from a team's file
     pinned: bool = False
+    reworded_by_assistant: bool = False  # so that its words are not told as those of its origin
     overrides: str = ""  # the global ids of global rules that do not hold in its project, with spaces between
     explicit: bool = False  # of what was noticed: its speaker asked for it to be kept, or said that it is to last
 

@@ -108,9 +108,10 @@ class Reviewing:
                     self._store.conflicts.dismiss(*pair)
                     writer.set_state(memories.require(pair[1]), "current")  # as a change, it reaches the hub
             else:
-                writer.confirm(memory)
-                if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are
-                    record_digests(self._store, memory.id, memory.files, self._projects.folder_of(project))
+                # A briefing names the prompt beside its rule, so either id may be given.
+                noticed = [made for made in self._made_from(memory, "current") if not made.confirmed]
+                for entry in [memory, *noticed]:
+                    self._confirm(entry)
             if verdict == "keep":
                 rivals = memories.get_many({other for pair in pairs for other in pair} - {memory.id})
                 changed += rivals if everywhere else _in_one_project(rivals, project_id)
@@ -119,6 +120,11 @@ class Reviewing:
             for session_id in {entry.session_id for entry in changed if entry.session_id and entry.kind != "summary"}:
                 self._deriver.rederive(session_id)
             return memories.require(memory.id)
+
+    def _confirm(self, memory: Memory) -> None:
+        self._writer.confirm(memory)
+        if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are
+            record_digests(self._store, memory.id, memory.files, self._projects.folder_of(project))
 
     def _mark_wrong(self, memory: Memory) -> list[Memory]:
         """With what was made from it, unless that has been retired for a reason of its own."""

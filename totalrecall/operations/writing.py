@@ -121,8 +121,8 @@ class Edit(Tags, KnowledgeFields, ObservationFields, SummaryFields):
     def removes_secrets(self) -> bool:
         return holds_secret(vars(self))
 
-    def run(self, core: Core) -> Memory:
-        return core.editing.update(self.id, {name: value for name, value in vars(self).items() if name != "id"})
+    def run(self, core: Core, by: Origin = "user") -> Memory:
+        return core.editing.update(self.id, {name: value for name, value in vars(self).items() if name != "id"}, by)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from totalrecall.recall.block import quoted
 from totalrecall.store import Store
 from totalrecall.times import describe_day
 
+REWORDED = "reworded by the assistant"
 _DRIFT = {"changed": "has changed since", "missing": "is missing now"}
 _SPEAKERS = {"user": "the user", "assistant": "the assistant", "tool": "a tool", "import": "imported"}
 
@@ -31,6 +32,8 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
         _SPEAKERS[memory.origin] + "".join(f" in #{said}" for said in source),
         describe_day(memory.created_at, now),
     ]
+    if memory.details_as(Knowledge).reworded_by_assistant:
+        notes.append(REWORDED)
     if memory.project_id == GLOBAL_PROJECT:
         notes.append("all projects")
     if not memory.confirmed:

@@ -31,6 +31,7 @@ export const GLOBAL_PROJECT = "(global)";
 export function standing({ state, confirmed, drift, details, project }) {
   return [
     details.pinned && badge("pinned", "accent"),
+    details.reworded_by_assistant && badge("reworded by the assistant"),
     details.severity === "hard" && badge("hard rule"),
     project === GLOBAL_PROJECT && badge("all projects"),
     state !== "current" && badge(state === "wrong" ? "marked wrong" : state, "bad"),
