@@ -54,6 +54,32 @@ def test_sessions_are_listed_by_their_titles(session, shop):
     listing = cli("sessions", cwd=shop)
     assert "Partial refunds" in listing
     assert "Implement" not in listing
+    assert [listed["title"] for listed in cli_json("sessions", cwd=shop)] == ["Partial refunds"]
+
+
+def warnings_of(*arguments, cwd):
+    with contextlib.chdir(cwd):
+        done = CliRunner().invoke(main.cli, arguments, catch_exceptions=False)
+    assert done.exit_code == 0
+    return done.stderr
+
+
+def test_a_save_says_when_its_project_name_is_new(shop):
+    assert warnings_of("add-obs", "Port", "Staging is on 8443", cwd=shop) == ""
+    assert warnings_of("add-obs", "Host", "Staging is eu-2", "--project=shop", cwd=shop) == ""
+    assert "so this starts one" in warnings_of("add-obs", "Zone", "Staging is in Ireland", "--project=shpo", cwd=shop)
+
+
+def test_only_a_folder_outside_any_repository_is_said_to_be_in_no_project(shop, tmp_path):
+    (elsewhere := tmp_path / "downloads").mkdir()
+    assert "This folder is in no project" in warnings_of("search", "queue", cwd=elsewhere)
+    assert warnings_of("search", "queue", cwd=shop) == ""
+
+
+def test_status_says_that_this_folder_is_excluded(shop, tmp_path):
+    cli("config", "set", "capture.exclude", shop)
+    assert f"nothing is recorded in {shop / 'shop'}" in cli("status", cwd=shop / "shop")
+    assert "Excluded" not in cli("status", cwd=tmp_path)
 
 
 def test_a_search_of_a_file_for_nothing_gives_its_knowledge_and_then_the_latest(session, clock, shop, tool):

@@ -96,8 +96,7 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
     from totalrecall.language.text import one_line
     from totalrecall.sdk.results import Session
 
-    latest = listing.run(core)
-    found = [Session.of(session, core.reading.first_prompt(session)) for session in latest]
+    found = [Session.of(session, core.reading) for session in listing.run(core)]
     if as_json:
         print_json(found)
     elif found:
@@ -106,9 +105,9 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
                 s.id,
                 f"{s.started_at.astimezone():%Y-%m-%d %H:%M}",
                 f"{s.status}, scripted" if s.is_scripted else s.status,
-                one_line(core.reading.title_of(session) or s.user_prompt, 70),
+                one_line(s.title or s.user_prompt, 70),
             ]
-            for s, session in zip(found, latest, strict=True)
+            for s in found
         ]
         print_table(["Id", "Started", "Status", "Title"], rows)
     else:

@@ -63,6 +63,13 @@ def project_reference(core: Core, given: str | None) -> str:
     return core.projects.settle(given or current_project(), os.getcwd())
 
 
+def project_to_write(core: Core, given: str | None) -> str:
+    reference = project_reference(core, given)
+    if given and not os.path.isabs(reference) and not core.projects.find(reference):
+        warn(f"No project is called {given!r}, so this starts one. If that is a slip, see `totalrecall projects`.")
+    return reference
+
+
 def project_to_read(core: Core, given: str | None, every: bool = False) -> str | None:
     reference = None if every else project_reference(core, given)
     if reference and os.path.isabs(reference):

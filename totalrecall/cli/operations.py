@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import click
 
-from totalrecall.cli.common import Number, open_core, project_reference, project_to_read, split_commas, text_argument
+from totalrecall.cli.common import Number, open_core, project_to_read, project_to_write, split_commas, text_argument
 
 if TYPE_CHECKING:
     from totalrecall.operations.declaring import Argument, Variation
@@ -77,7 +77,7 @@ class OperationCommand(click.Command):
         if "project" in values and issubclass(self._operation, InProject):
             values["project"] = project_to_read(core, values["project"], options.pop("all_projects", False))
         elif "project" in values:
-            values["project"] = project_reference(core, values["project"])
+            values["project"] = project_to_write(core, values["project"])
         if issubclass(self._operation, Dated):
             values["date_names"] = ("--from", "--to")
         ctx.invoke(self.callback, core, self._operation(**values, **self._fixed), **options)

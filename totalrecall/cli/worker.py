@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import click
@@ -23,6 +24,15 @@ def _current_status() -> dict[str, Any]:
     core = open_core(catch_up=False)
     status: dict[str, Any] = jsonable(core.health.status(failure=core.catch_up()))
     return status | {"problems": status["problems"] + unanswered}
+
+
+def _excluded_here() -> str | None:
+    from totalrecall.home import Home
+    from totalrecall.projects.checkout import Checkout
+    from totalrecall.projects.exclusions import excluded_place
+    from totalrecall.settings import Config
+
+    return excluded_place(os.getcwd(), Checkout.at("."), Config(Home.locate().config).settings.excluded)
 
 
 def _worker_line(status: dict[str, Any]) -> str:
@@ -53,6 +63,8 @@ def status(as_json: bool) -> None:
         say(f"Progress:  {progress['text']}{'' if current['running'] else '. It goes on once the worker runs'}")
     if current["paused"]:
         say("Capture:   paused. End the pause with: totalrecall unpause", colour="yellow")
+    if excluded := _excluded_here():
+        say(f"Excluded:  nothing is recorded in {excluded}, as capture.exclude names it", colour="yellow")
     if current["model_problem"]:
         say(f"Search:    by keyword only. {current['model_problem']}")
     for problem in current["problems"] + [step for editor in connected for step in editor.obstacles()]:

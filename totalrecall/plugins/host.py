@@ -118,7 +118,7 @@ class Host:
         if change.source or change.action not in ("created", "updated") or change.subject == "checkpoint":
             return "", {}
         if change.subject == "session" and (session := store.sessions.get(change.subject_id)):
-            described = Session.of(session, self._core.reading.first_prompt(session))
+            described = Session.of(session, self._core.reading)
             if change.action == "created":
                 return "on_session_start", {"session": described}
             summary = summary_of(store, session.key)

@@ -12,6 +12,7 @@ from totalrecall.memory.reviewing import Question
 from totalrecall.operations.reviewing import LoggedInjection
 from totalrecall.recall.answers import speaker_of
 from totalrecall.search.ranking import Hit, Mode
+from totalrecall.search.reading import Reading
 from totalrecall.times import to_datetime, to_iso
 
 REPEAT = -1
@@ -199,9 +200,10 @@ class Session:
     started_at: datetime
     completed_at: datetime | None
     is_scripted: bool = False  # a script ran it, with nobody at the keyboard
+    title: str = ""  # that of its summary
 
     @classmethod
-    def of(cls, session: records.Session, first_prompt: str) -> Self:
+    def of(cls, session: records.Session, reading: Reading) -> Self:
         return cls(
             id=session.id,
             content_session_id=session.key,
@@ -209,10 +211,11 @@ class Session:
             status="active" if session.completed_at is None else "completed",
             editor=session.editor,
             branch=session.branch,
-            user_prompt=first_prompt,
+            user_prompt=reading.first_prompt(session),
             started_at=to_datetime(session.started_at),
             completed_at=None if session.completed_at is None else to_datetime(session.completed_at),
             is_scripted=bool(session.is_scripted),
+            title=reading.title_of(session),
         )
 
 
