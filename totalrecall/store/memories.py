@@ -1,10 +1,9 @@
 """Reading the `memories` table."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
-
-from pydantic_core import from_json
 
 from totalrecall.errors import NotFound
 from totalrecall.memory.kinds import Kind, details_from
@@ -40,7 +39,7 @@ FROM memories m"""
 
 def _from_row(row: tuple[Any, ...]) -> Memory:
     fields = dict(zip(_FIELDS, row, strict=True))
-    details = from_json(fields["details"])
+    details = json.loads(fields["details"])
     for name in LISTS:
         fields[name] = details.pop(name, [])
     fields["details"] = details_from(fields.pop("kind"), details)

@@ -10,8 +10,6 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO
 
-import orjson
-
 from totalrecall.editors.kit.payloads import Json
 from totalrecall.editors.kit.source import Source
 from totalrecall.errors import InvalidInput
@@ -78,8 +76,10 @@ def _parse(line: bytes) -> Json | str:
 
 
 def _loaded(line: bytes) -> object:
+    import pydantic_core
+
     try:
-        return orjson.loads(line)
+        return pydantic_core.from_json(line, cache_strings="keys")
     except ValueError:  # it is twice as quick, but refuses the half of an emoji that an editor leaves where it cuts
         return json.loads(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
 
