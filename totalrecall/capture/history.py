@@ -33,6 +33,7 @@ from totalrecall.times import HOUR, Clock
 __all__ = ["History", "HistoryReport"]
 
 _EVENTS_TO_PLACE = 30
+_UNPACKED = 10  # about so many times larger is a compressed transcript once it is read
 
 
 class History:
@@ -144,7 +145,7 @@ class History:
             with suppress(InvalidInput):  # reading it will say what is wrong
                 stamp = source_at(file).stamp()
                 if not self._is_unchanged(file, stamp):
-                    sizes[file] = stamp.size
+                    sizes[file] = stamp.size * (1 if file == plain_path(file) else _UNPACKED)
         return sizes
 
     def _read_file(self, path: Path, run: Run, ready: Opened | None = None) -> Iterator[None]:
