@@ -76,6 +76,14 @@ def test_only_a_folder_outside_any_repository_is_said_to_be_in_no_project(shop, 
     assert warnings_of("search", "queue", cwd=shop) == ""
 
 
+@pytest.mark.posix
+def test_status_works_in_a_folder_that_has_been_deleted(tmp_path):
+    (gone := tmp_path / "gone").mkdir()
+    with contextlib.chdir(gone):
+        gone.rmdir()
+        assert CliRunner().invoke(main.cli, ["status"], catch_exceptions=False).exit_code == 0
+
+
 def test_status_says_that_this_folder_is_excluded(shop, tmp_path):
     cli("config", "set", "capture.exclude", shop)
     assert f"nothing is recorded in {shop / 'shop'}" in cli("status", cwd=shop / "shop")

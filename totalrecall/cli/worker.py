@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -32,7 +33,9 @@ def _excluded_here() -> str | None:
     from totalrecall.projects.exclusions import excluded_place
     from totalrecall.settings import Config
 
-    return excluded_place(os.getcwd(), Checkout.at("."), Config(Home.locate().config).settings.excluded)
+    with suppress(FileNotFoundError):  # this folder has been deleted
+        return excluded_place(os.getcwd(), Checkout.at("."), Config(Home.locate().config).settings.excluded)
+    return None
 
 
 def _worker_line(status: dict[str, Any]) -> str:
