@@ -31,11 +31,22 @@ def test_an_assistants_rewording_is_not_briefed_as_the_users_words(tool, new_ses
     tool("update_memory", id=1, concepts=["release"])
     assert "on weekdays (the user, today)" in new_session().start()
     tool("update_memory", id=1, content="Deploy on any day")
-    cli("update", 1, "--pin")
-    assert "on any day (the user, today, reworded by the assistant)" in new_session().start()
+    cli("update", 1, "--pin", "--reason", "Hotfixes")
+    assert "on any day. Why: Hotfixes (the user, today, reworded by the assistant)" in new_session().start()
     assert "reworded by the assistant" in cli("show", 1)
     cli("update", 1, "--content", "Deploy from Monday to Thursday")
-    assert "to Thursday (the user, today)" in new_session().start()
+    assert "to Thursday. Why: Hotfixes (the user, today)" in new_session().start()
+
+
+@pytest.mark.parametrize("is_confirmed", [False, True])
+def test_nor_is_a_rule_whose_prompt_it_has_edited(session, new_session, tool, is_confirmed):
+    session.prompt("No, remember that we use pnpm here.")
+    if is_confirmed:
+        cli("review", "confirm", 2)
+    tool("update_memory", id=1, content="No, remember that we use yarn here.")
+    [rule] = (line for line in new_session().start().splitlines() if "constraint:" in line)
+    assert "we use yarn here" in rule
+    assert "reworded by the assistant" in rule
 
 
 def test_an_assistant_may_reword_its_own_entry_without_a_remark(tool, new_session):

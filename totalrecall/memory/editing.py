@@ -5,10 +5,11 @@ from typing import Any
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.quotations import Revision
+from totalrecall.memory.attribution import attributed
 from totalrecall.memory.checks import check_number, check_text, choose, knowledge_fields, labels, project_paths, prose
 from totalrecall.memory.collaborators import Rederiver
 from totalrecall.memory.digests import record_digests
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Knowledge, Summary
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Summary
 from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory, Origin
 from totalrecall.memory.requoting import requote, revised
 from totalrecall.memory.summary_text import fields_as_edited, summary_draft, summary_title
@@ -47,14 +48,14 @@ class Editing:
             edited = (
                 _edit_summary(memory, changes) if isinstance(memory.details, Summary) else _edit(memory, changes, root)
             )
-            self._writer.rewrite(memory, _attributed(edited, memory, by))
+            self._writer.rewrite(memory, attributed(edited, memory, by))
             if not memory.confirmed:
                 self._writer.confirm(memory)
             if memory.kind != "summary":
                 if edited.content != memory.content or edited.files != memory.files:
                     record_digests(self._store, memory.id, edited.files, root)
                 if edited.content != memory.content:
-                    requote(self._store, self._writer, memory, edited.content)
+                    requote(self._store, self._writer, memory, edited.content, by)
                 if memory.session_id:
                     self._deriver.rederive(memory.session_id)
             updated = self._require(memory_id)
@@ -90,14 +91,6 @@ def _edit(memory: Memory, changes: dict[str, Any], root: str | None) -> Memory:
     pinned: dict[str, Any] = {"pinned": bool(beside.pop("pinned"))} if "pinned" in beside else {}
     checked = knowledge_fields(beside) if memory.kind == "knowledge" else prose(**beside)
     return replace(memory, details=replace(memory.details, **checked | pinned), **fields)
-
-
-def _attributed(edited: Memory, before: Memory, by: Origin) -> Memory:
-    said, said_before = ((m.type, m.statement, m.details_as(Knowledge).reason) for m in (edited, before))
-    if not isinstance(edited.details, Knowledge) or said == said_before:
-        return edited
-    is_anothers = by == "assistant" and edited.origin != "assistant"
-    return replace(edited, details=replace(edited.details, reworded_by_assistant=is_anothers))
 
 
 def _edit_summary(memory: Memory, changes: dict[str, Any]) -> Memory:

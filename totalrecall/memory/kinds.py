@@ -92,7 +92,14 @@ class Details:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prompt(Details):
+class Attributed(Details):
+    """What is told with its speaker."""
+
+    reworded_by_assistant: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt(Attributed):
     """What the person at the keyboard wrote."""
 
     kind = "prompt"
@@ -247,12 +254,11 @@ class Grounds(Details):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Knowledge(Grounds, Described):
+class Knowledge(Grounds, Described, Attributed):
     kind = "knowledge"
 
     description: str = field(default="", metadata=_SEARCHED)  # from a team's file
     pinned: bool = False
-    reworded_by_assistant: bool = False  # so that its words are not told as those of its origin
     overrides: str = ""  # the global ids of global rules that do not hold in its project, with spaces between
     explicit: bool = False  # of what was noticed: its speaker asked for it to be kept, or said that it is to last
 

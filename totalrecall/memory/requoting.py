@@ -4,20 +4,21 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.language.quotations import Revision, is_quoted_from, words_of
+from totalrecall.memory.attribution import attributed
 from totalrecall.memory.kinds import Fix, Summary
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.memory.records import Memory, Origin, Scope
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 
 
-def requote(store: Store, writer: Writer, old: Memory, content: str) -> None:
+def requote(store: Store, writer: Writer, old: Memory, content: str, by: Origin) -> None:
     """`old` is the record as it was, and `content` is its text now."""
     if not (quoting := _quoting(store, old)):
         return
     revision = Revision(old.content, content)
     for memory in quoting:
-        if (new := revised(memory, revision)) == memory:
+        if (new := attributed(revised(memory, revision), memory, by)) == memory:
             continue
         # What is left of a rule whose sentence was taken out would not be what the user judged.
         if memory.kind == "knowledge" and 2 * len(words_of(new.content)) < len(words_of(memory.content)):

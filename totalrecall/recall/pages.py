@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from totalrecall.language.text import count, keep_ends, one_line, some_of
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SHORT_HASH, TOOL_TYPES, CommandRun, Knowledge, Summary
+from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SHORT_HASH, TOOL_TYPES, Attributed, CommandRun, Summary
 from totalrecall.memory.records import Checkpoint, Memory, SnapshotItem, Task
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.recall.entries import REWORDED, drift_note
@@ -22,7 +22,7 @@ def heading(memory: Memory) -> str:
 def standing(memory: Memory) -> list[str]:
     """Reasons not to take a memory at its word."""
     notes = [] if memory.confirmed else ["unconfirmed"]
-    if memory.details_as(Knowledge).reworded_by_assistant:
+    if memory.details_as(Attributed).reworded_by_assistant:
         notes.append(REWORDED)
     if memory.state == "wrong":
         notes.append("marked wrong")

@@ -21,7 +21,10 @@ def rules_in(said: Record) -> list[Derived]:
         Derived(
             f"{said.key}:said:{statement.text}",
             Draft(
-                details=Knowledge(explicit=statement.is_explicit and not _is_an_answer(said)),
+                details=Knowledge(
+                    explicit=statement.is_explicit and not _is_an_answer(said),
+                    reworded_by_assistant=said.draft.details_as(Prompt).reworded_by_assistant,
+                ),
                 type=statement.type,
                 title=statement.text,
                 content=statement.text,

@@ -8,6 +8,7 @@ from totalrecall.errors import InvalidInput
 from totalrecall.exchange.overruled import keep_as_superseded
 from totalrecall.exchange.team.identities import local_id
 from totalrecall.exchange.team.shared_folder import SharedFile, SharedFolder
+from totalrecall.memory.attribution import attributed
 from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.kinds import Context, Knowledge
 from totalrecall.memory.records import Draft, Memory
@@ -90,6 +91,7 @@ class Exchange:
         )
         with self._store.transaction():
             if memory:
+                draft = attributed(draft, memory, "import")
                 self._writer.rewrite(
                     memory, draft, changes=f"From {self._repository.name}", author=self._repository.name
                 )
