@@ -29,6 +29,7 @@ def imported(folder, files, **options):
 @pytest.fixture
 def helpers_at_once(monkeypatch):
     monkeypatch.setattr(reading_ahead, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(reading_ahead, "_HEAD_START", 0)
     monkeypatch.setattr("os.cpu_count", lambda: 3)
 
 

@@ -6,12 +6,12 @@ import os
 import pickle
 import signal
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import cycle, pairwise
+from itertools import accumulate, compress, pairwise
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -23,88 +23,60 @@ from totalrecall.language.prose import Readings, read_prose
 from totalrecall.story.turns import READ
 
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
-_LARGEST = 16_000_000  # bytes; no larger file is held whole
-_HANDED_OUT, _TAKEN_ON = 8_000_000, 5_000_000  # bytes ahead, with the helpers and with this process
-_MOST_HANDED_OUT = 100  # files, whose names must fit into the pipe of a helper that is still starting
+_HEAD_START = 8_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
+_BYTES_AHEAD = 16_000_000  # and no larger file is held whole
 _PARSED_TOGETHER = 100  # lines
 _SKETCHED_TOGETHER = 15  # events; their texts are still in the cache of redaction at the next step
 _MOST_HELPERS = 2  # more would only wait for the one writer
 OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
 
-_Helper = Callable[[Path], Future[bytes]]
-
 
 def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
     """Each file in turn. None leaves it to the caller, who then also meets whatever is wrong with it."""
     count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS) if sum(sizes.values()) >= WORTH_A_PROCESS else 0
+    later = compress(sizes, (before > _HEAD_START for before in accumulate(sizes.values(), initial=0)))
+    handed_out, pipes = [path for path in later if sizes[path] <= _BYTES_AHEAD], dict[Path, Connection]()
     with ExitStack() as helpers:
-        started = []
-        for _ in range(count):
+        for share in (handed_out[number::count] for number in range(count)):
             with suppress(OSError):
-                started.append(_start_helper(helpers))
-        yield from map(_Shares(sizes, started).take, sizes)
+                pipes |= dict.fromkeys(share, _start_helper(share, helpers))
+        for path in sizes:
+            yield _received(pipes[path]) if path in pipes else None
 
 
-class _Shares:
-    """Who reads which file. Rather than wait for a helper, this process reads a later one itself."""
-
-    def __init__(self, sizes: dict[Path, int], helpers: list[_Helper]) -> None:
-        self._sizes = sizes
-        self._helpers = cycle(helpers)
-        self._waiting = deque(path for path in sizes if helpers and sizes[path] <= _LARGEST)
-        self._handed_out: dict[Path, Future[bytes]] = {}
-        self._taken_on: dict[Path, Opened | None] = {}
-
-    def take(self, path: Path) -> Opened | None:
-        while self._has_room(self._handed_out, _HANDED_OUT) and len(self._handed_out) < _MOST_HANDED_OUT:
-            later = self._waiting.popleft()
-            self._handed_out[later] = next(self._helpers)(later)
-        if not (answer := self._handed_out.pop(path, None)):
-            return self._taken_on.pop(path, None)
-        while not answer.done() and self._has_room(self._taken_on, _TAKEN_ON):
-            later = self._waiting.popleft()
-            self._taken_on[later] = _read_if_sound(later)
-        opened: Opened | None = None if answer.exception() else pickle.loads(answer.result())  # its helper may die
-        return opened
-
-    def _has_room(self, begun: Iterable[Path], most_bytes: int) -> bool:
-        return bool(self._waiting) and sum(map(self._sizes.__getitem__, begun)) < most_bytes
-
-
-def _start_helper(helpers: ExitStack) -> _Helper:
+def _start_helper(paths: list[Path], helpers: ExitStack) -> Connection:
     """A pool would hold its process up until this one, which is busy, had taken each result."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     helpers.enter_context(ours)
-    receiver = helpers.enter_context(ThreadPoolExecutor(1))
     with theirs:
         (process := context.Process(target=_help, args=(theirs,), daemon=True)).start()
     helpers.callback(process.join)
     helpers.callback(process.kill)
+    ours.send(paths)  # as arguments, a long list would wait for ever on a helper that dies while it starts
+    return ours
 
-    def read(path: Path) -> Future[bytes]:
-        with suppress(OSError):  # it has died, which its answer will show
-            ours.send(path)
-        return receiver.submit(ours.recv_bytes)
 
-    return read
+def _received(pipe: Connection) -> Opened | None:
+    try:
+        opened: Opened | None = pipe.recv()
+    except (EOFError, OSError):  # its helper has died
+        return None
+    return opened
 
 
 def _help(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    unsent: deque[tuple[int, Future[None]]] = deque()
     with ThreadPoolExecutor(1) as sender, suppress(EOFError, OSError):  # the parent has gone
-        while True:
-            path, message = pipe.recv(), pickle.dumps(None)
+        for path in pipe.recv():
+            message = pickle.dumps(None)
             with suppress(Exception):
-                message = pickle.dumps(_read_if_sound(path))
-            sender.submit(pipe.send_bytes, message)
-
-
-def _read_if_sound(path: Path) -> Opened | None:
-    with suppress(Exception):
-        return _read_whole(path)
-    return None
+                message = pickle.dumps(_read_whole(path))
+            unsent.append((len(message), sender.submit(pipe.send_bytes, message)))
+            while unsent and (unsent[0][1].done() or sum(size for size, _ in unsent) > _BYTES_AHEAD):
+                unsent.popleft()[1].result()
 
 
 def _read_whole(path: Path) -> Opened:
