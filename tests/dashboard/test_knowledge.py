@@ -78,3 +78,10 @@ def test_a_full_briefing_keeps_a_pinned_context_and_says_what_it_cuts(ui, page, 
     expect(rows.filter(has_text="Hint 0")).to_contain_text("There is no room for it")
     memory.contexts.update("release", content="A step\n" * 500)
     expect(rows.first).to_contain_text(re.compile("release.*no room for all of its lines"))
+
+
+def test_a_rule_that_the_assistant_reworded_is_marked(ui, memory, tool):
+    rule = memory.store_knowledge("constraint", "Deploys", "Only on weekdays")
+    tool("update_memory", id=rule, content="On any day")
+    ui.go("knowledge?project=shop")
+    ui.shows("reworded by the assistant")

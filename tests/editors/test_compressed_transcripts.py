@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import DATA, cli
+from totalrecall.capture import history
 from totalrecall.capture.transcripts import find_transcripts
 
 if sys.version_info >= (3, 14):
@@ -73,3 +74,11 @@ def test_a_damaged_one_is_named_each_time_until_it_is_restored(core, rollout, da
         assert f"{packed.name}: is damaged" in cli("import-history", status=1)
     packed.write_bytes(intact)
     assert imported(core).events
+
+
+def test_it_counts_as_unpacked_when_the_import_decides_what_to_hold_in_memory(core, rollout, monkeypatch):
+    rollout.write_bytes(WHOLE)
+    packed, read_ahead, counted = compress(rollout), history.read_ahead, {}
+    monkeypatch.setattr(history, "read_ahead", lambda sizes: counted.update(sizes) or read_ahead(sizes))
+    assert core.history.read([packed], with_helpers=True).events > 5
+    assert len(WHOLE) / 3 < counted[packed] < 3 * len(WHOLE)
