@@ -117,7 +117,7 @@ def build(material, home, size):
                         store.sessions.touch(session.id, ending, "main")
                     index = place if draft.kind in ("prompt", "message") else None
                     placed = replace(draft, project_id=project.id, session_id=session.id, message_index=index, as_of=at)
-                    memory_id = MemoryChanges(store).add(placed, gid, StoredText.of(placed), at)
+                    memory_id = MemoryChanges(store).add(placed, gid, StoredText.of(placed, gid), at)
                     store.vectors.put(memory_id, material.model, {n: v.tobytes() for n, v in vectors.items()})
         store.integrity.optimise()
         store.db.erase_log()

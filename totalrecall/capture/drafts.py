@@ -38,7 +38,7 @@ def sketches_of(placed: list[tuple[Event, str]]) -> list[Sketch]:
     keys = [key_from_ids(event) for event, _ in placed]
     drafts = [draft_of(event, root) for event, root in placed]
     clean = [draft and cleaned(draft) for draft in drafts]
-    texts = [draft and StoredText.of(draft) for draft in clean]
+    texts = [pair and StoredText.of(*pair) for pair in clean]
     further = [further_drafts(e, draft, root) if draft else () for (e, root), draft in zip(placed, drafts, strict=True)]
     give_more = [bool(draft and may_give_more(draft)) for draft in drafts]
     return list(map(Sketch, [root for _, root in placed], keys, drafts, texts, further, give_more))

@@ -1,5 +1,6 @@
 """Validating and redacting a draft, which the writer does to all that it stores."""
 
+import hashlib
 from typing import Any, TypeVar
 
 from totalrecall.copying import replace
@@ -17,17 +18,22 @@ _FILES_CATEGORISED = 20
 D = TypeVar("D", bound=Draft)
 
 
-def cleaned(draft: D) -> D:
+def cleaned(draft: D) -> tuple[D, str]:
+    """With the hash of its content."""
     stored = draft.details.as_dict()
     _validate(draft, stored)
+    # Redact before hashing, or rotating a token would make an old note look new.
     content = keep_ends(redact(draft.content), MAX_CONTENT)
     title = redact(printable(draft.title)).strip()[:MAX_TITLE] or one_line(content, 100)
     labels: dict[str, Any] = {name: clean_labels(given) for name in _LABELS if (given := getattr(draft, name))}
     draft = replace(draft, type=redact(draft.type).strip(), title=title, content=content, **labels)
-    details = redact_values(stored) if stored else {}
+    details, files = redact_values(stored), draft.files
     if isinstance(draft.details, Described):
-        details["category"] = categorise((draft.type, title, *draft.files[:_FILES_CATEGORISED], *draft.concepts))
-    return replace(draft, details=draft.details.from_dict(details)) if details else draft
+        details["category"] = categorise((draft.type, title, *files[:_FILES_CATEGORISED], *draft.concepts))
+    if details:
+        draft = replace(draft, details=draft.details.from_dict(details))
+    identity = "\0".join([draft.kind, draft.type, title, draft.full_text, *files, *draft.concepts])
+    return draft, hashlib.sha256(identity.encode()).hexdigest()
 
 
 def _validate(draft: Draft, details: dict[str, object]) -> None:

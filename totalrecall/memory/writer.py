@@ -50,7 +50,7 @@ def gid_for(key: str) -> str:
 
 def prepare(draft: Draft) -> StoredText:
     """The costly part of inserting, which can be done ahead and in another process."""
-    return StoredText.of(cleaned(draft))
+    return StoredText.of(*cleaned(draft))
 
 
 class Writer:
@@ -63,16 +63,16 @@ class Writer:
     def save(self, draft: Draft) -> Saved:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
         given = draft
-        text = StoredText.of(draft := cleaned(draft))
+        draft, content_hash = cleaned(draft)
         removed, is_cut = holds_secret(given.texts), draft.is_cut_in_briefing
         with self._store.transaction():
-            if original := self._original_of(draft, text.content_hash):
+            if original := self._original_of(draft, content_hash):
                 if draft.confirmed and not original.confirmed:
                     self.confirm(original)
                 if draft.kind == "knowledge":  # its severity or confidence may be new
                     self.rewrite(original, replace(original, details=_merged(original.details, draft.details)))
                 return Saved(original.id, created=False, secrets_removed=removed, cut_in_briefing=is_cut)
-            memory_id = self._add(draft, uuid.uuid4().hex, text)
+            memory_id = self._add(draft, uuid.uuid4().hex, content_hash)
             conflicts = self.conflicts_of(memory_id) if draft.kind == "knowledge" else []
             return Saved(memory_id, True, conflicts, removed, is_cut)
 
@@ -89,9 +89,9 @@ class Writer:
 
     def insert(self, gid: str, draft: Draft, sources: Iterable[int] = ()) -> int:
         """Store what has its global id already."""
-        text = StoredText.of(draft := cleaned(draft))
+        draft, content_hash = cleaned(draft)
         with self._store.db.joined():
-            memory_id = self._add(draft, gid, text)
+            memory_id = self._add(draft, gid, content_hash)
             self._table.add_sources(memory_id, sources)
             return memory_id
 
@@ -124,7 +124,7 @@ class Writer:
 
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
         """A context gets a new version if its content changes, or `changes` describes one."""
-        draft = cleaned(draft)
+        draft, content_hash = cleaned(draft)
         if isinstance(draft.details, Context) and (changes or draft.content != memory.content):
             check_text("changes", changes, MAX_TITLE)
             check_text("author", author or "", MAX_TITLE)
@@ -134,19 +134,18 @@ class Writer:
             )
             head, _, patch = number.rpartition(".")
             draft = replace(draft, details=replace(draft.details, version=f"{head}.{int(patch) + 1}"))
-        self._overwrite(memory, draft)
+        self._overwrite(memory, draft, content_hash)
 
     def overwrite(self, memory: Memory, draft: Draft) -> None:
         """With text that was edited elsewhere, and has had its version there."""
-        self._overwrite(memory, cleaned(draft))
+        self._overwrite(memory, *cleaned(draft))
 
-    def _overwrite(self, memory: Memory, draft: Draft) -> None:
-        text = StoredText.of(draft)
-        new = (draft.project_id, text.content_hash, draft.details, draft.as_of or memory.as_of)
+    def _overwrite(self, memory: Memory, draft: Draft, content_hash: str) -> None:
+        new = (draft.project_id, content_hash, draft.details, draft.as_of or memory.as_of)
         if new != (memory.project_id, memory.content_hash, memory.details, memory.as_of):
             with self._store.transaction():
-                self._table.rewrite(memory, draft, text, self._clock())
-                if draft.kind == "knowledge" and text.content_hash != memory.content_hash:
+                self._table.rewrite(memory, draft, content_hash, self._clock())
+                if draft.kind == "knowledge" and content_hash != memory.content_hash:
                     self._store.conflicts.clear(memory.id)
                     self._flag_conflicts(memory.id, draft)
 
@@ -220,8 +219,8 @@ class Writer:
             session_id, Progress(**redact_values(vars(progress))), snapshot, at, automatic
         )
 
-    def _add(self, draft: Draft, gid: str, text: StoredText) -> int:
-        memory_id = self._table.add(draft, gid, text, self._time_of(draft))
+    def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
+        memory_id = self._table.add(draft, gid, StoredText.of(draft, content_hash), self._time_of(draft))
         self._flag_conflicts(memory_id, draft)
         return memory_id
 

@@ -61,8 +61,9 @@ class MemoryChanges:
             Analytics(self._db).tally()
         return memory_id
 
-    def rewrite(self, memory: Memory, draft: Draft, text: StoredText, at: int) -> None:
+    def rewrite(self, memory: Memory, draft: Draft, content_hash: str, at: int) -> None:
         placing = {"project_id": draft.project_id, "branch": draft.branch, "as_of": draft.as_of or memory.as_of}
+        text = StoredText.of(draft, content_hash)
         self._update(memory, at, dict(zip(COLUMNS, text.columns, strict=True)) | placing)
         self._unindex(memory.id)
         self._db.run(

@@ -1,9 +1,6 @@
 """A memory's text in the form that the tables take. Making it needs no database, so any process can."""
 
-import hashlib
 from typing import NamedTuple
-
-from pydantic_core import to_json
 
 from totalrecall.language.text import estimate_tokens
 from totalrecall.language.words import announces_change
@@ -19,23 +16,19 @@ class StoredText(NamedTuple):
     words: Words
     files: dict[str, bool]  # whether each was modified
 
-    @property
-    def content_hash(self) -> str:
-        return self.columns[4]
-
     @classmethod
-    def of(cls, draft: Draft) -> "StoredText":
-        """The draft must have been redacted, or rotating a token would make an old note look new."""
-        details = draft.details.as_dict() | {name: given for name in LISTS if (given := getattr(draft, name))}
+    def of(cls, draft: Draft, content_hash: str) -> "StoredText":
+        import pydantic_core
+
+        details = draft.details.as_dict() | {name: labels for name in LISTS if (labels := getattr(draft, name))}
         files = dict.fromkeys(draft.files_read, False) | dict.fromkeys(draft.files_modified, True)
-        full_text, labels = draft.full_text, draft.files + draft.concepts
-        identity = "\0".join([draft.kind, draft.type, draft.title, full_text, *labels])
+        full_text = draft.full_text
         columns = (
             draft.type,
             draft.title,
             draft.content,
-            to_json(details).decode(),
-            hashlib.sha256(identity.encode()).hexdigest(),
+            pydantic_core.to_json(details).decode(),
+            content_hash,
             draft.origin != "tool" and announces_change(f"{draft.title}\n{draft.content}"),
             estimate_tokens(draft.title + full_text),
         )

@@ -63,8 +63,8 @@ def numbered_records(
             yield number, "is over the limit of 32 MB"
         elif (skimmed := skim(line)) is not None:
             yield number, skimmed
-        elif isinstance(record := _parse(line), dict) or line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
-            yield number, record
+        elif line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
+            yield number, _parse(line)
 
 
 def _parse(line: bytes) -> Json | str:
@@ -79,7 +79,7 @@ def _loaded(line: bytes) -> object:
     import pydantic_core
 
     try:
-        return pydantic_core.from_json(line, cache_strings="keys")
+        return pydantic_core.from_json(line)
     except ValueError:  # it is twice as quick, but refuses the half of an emoji that an editor leaves where it cuts
         return json.loads(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
 
