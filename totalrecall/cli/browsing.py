@@ -96,7 +96,7 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
     from totalrecall.language.text import one_line
     from totalrecall.sdk.results import Session
 
-    found = [Session.of(session, core.reading) for session in listing.run(core)]
+    found = [Session.of(s, core.reading.first_prompt(s), core.reading.title_of(s)) for s in listing.run(core)]
     if as_json:
         print_json(found)
     elif found:

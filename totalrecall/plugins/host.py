@@ -21,7 +21,7 @@ from totalrecall.memory.records import OBSERVATIONS
 from totalrecall.memory.redaction import REDACTED, redact
 from totalrecall.plugins import Hooks
 from totalrecall.plugins.catalogue import BUILT_IN, ENTRY_POINTS, Catalogue, enabled_plugins
-from totalrecall.plugins.deliveries import Outbox, summary_of
+from totalrecall.plugins.deliveries import Outbox
 from totalrecall.plugins.github import GitHub
 from totalrecall.plugins.slack import Slack
 from totalrecall.sdk import TotalRecall
@@ -118,10 +118,10 @@ class Host:
         if change.source or change.action not in ("created", "updated") or change.subject == "checkpoint":
             return "", {}
         if change.subject == "session" and (session := store.sessions.get(change.subject_id)):
-            described = Session.of(session, self._core.reading)
+            summary = store.memories.summary_of(session.id)
+            described = Session.of(session, self._core.reading.first_prompt(session), summary.title if summary else "")
             if change.action == "created":
                 return "on_session_start", {"session": described}
-            summary = summary_of(store, session.key)
             return "on_session_end", {"session": described, "summary": summary and Summary.of(summary)}
         memory = None if change.subject == "session" else store.memories.get(change.subject_id)
         if memory and memory.kind == "summary" and self._summary_told != (memory.id, memory.content_hash):

@@ -12,7 +12,6 @@ from totalrecall.memory.reviewing import Question
 from totalrecall.operations.reviewing import LoggedInjection
 from totalrecall.recall.answers import speaker_of
 from totalrecall.search.ranking import Hit, Mode
-from totalrecall.search.reading import Reading
 from totalrecall.times import to_datetime, to_iso
 
 REPEAT = -1
@@ -203,7 +202,7 @@ class Session:
     title: str = ""  # that of its summary
 
     @classmethod
-    def of(cls, session: records.Session, reading: Reading) -> Self:
+    def of(cls, session: records.Session, first_prompt: str, title: str = "") -> Self:
         return cls(
             id=session.id,
             content_session_id=session.key,
@@ -211,11 +210,11 @@ class Session:
             status="active" if session.completed_at is None else "completed",
             editor=session.editor,
             branch=session.branch,
-            user_prompt=reading.first_prompt(session),
+            user_prompt=first_prompt,
             started_at=to_datetime(session.started_at),
             completed_at=None if session.completed_at is None else to_datetime(session.completed_at),
             is_scripted=bool(session.is_scripted),
-            title=reading.title_of(session),
+            title=title,
         )
 
 

@@ -16,7 +16,7 @@ class Sessions(Connected):
     def get_or_create_session(self, content_session_id: str, *, created_at: Moment | None = None) -> Session:
         self._core.catch_up()
         session = self._core.save.session(self._project, content_session_id, created_at)
-        return Session.of(session, self._core.reading)
+        return Session.of(session, self._core.reading.first_prompt(session), self._core.reading.title_of(session))
 
     def complete_session(self, session_id: int | str) -> None:
         self._core.save.complete_session(session_id)
