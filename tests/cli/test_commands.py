@@ -10,6 +10,13 @@ from totalrecall.cli import main
 from totalrecall.memory.records import Scope
 
 
+def warnings_of(*arguments, cwd):
+    with contextlib.chdir(cwd):
+        done = CliRunner().invoke(main.cli, arguments, catch_exceptions=False)
+    assert done.exit_code == 0
+    return done.stderr
+
+
 def test_save_search_show_and_brief(shop):
     cli("add-k", "decision", "Queue", "-", "--reason=No broker to run", "--alternatives=Kafka,RabbitMQ",
         "--files=cart.py", cwd=shop / "shop", input="\ufeffThe queue is SQS\r\n")  # fmt: skip
@@ -55,13 +62,6 @@ def test_sessions_are_listed_by_their_titles(session, shop):
     assert "Partial refunds" in listing
     assert "Implement" not in listing
     assert [listed["title"] for listed in cli_json("sessions", cwd=shop)] == ["Partial refunds"]
-
-
-def warnings_of(*arguments, cwd):
-    with contextlib.chdir(cwd):
-        done = CliRunner().invoke(main.cli, arguments, catch_exceptions=False)
-    assert done.exit_code == 0
-    return done.stderr
 
 
 def test_a_save_says_when_its_project_name_is_new(shop):
@@ -196,14 +196,10 @@ def test_a_folder_that_only_shares_a_projects_name_points_to_it(memory, shop, tm
     memory.store_observation("note", "Zeppelins", "They float")
     other = make_repository(tmp_path / "laptop" / "shop", {"a.md": ""})
 
-    def warnings(*arguments, cwd):
-        with contextlib.chdir(cwd):
-            return CliRunner().invoke(main.cli, arguments).stderr
-
     for command in ("context", "sessions"):
-        assert f"The project shop is in {shop}, not in this folder" in warnings(command, cwd=other)
-        assert not warnings(command, cwd=shop)
-    assert "No project is called 'shpo'" in warnings("context", "--project", "shpo", cwd=shop)
+        assert f"The project shop is in {shop}, not in this folder" in warnings_of(command, cwd=other)
+        assert not warnings_of(command, cwd=shop)
+    assert "No project is called 'shpo'" in warnings_of("context", "--project", "shpo", cwd=shop)
 
 
 def test_resume_keeps_lines_whole_and_says_which_step_was_a_commit(session, memory, shop):

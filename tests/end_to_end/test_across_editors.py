@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.end_to_end.test_claude_code import FILES
-from tests.support import make_repository
+from tests.support import make_repository, read_due_transcripts
 from totalrecall.memory.records import Scope
 
 CODEX = ["--dangerously-bypass-hook-trust", "--dangerously-bypass-approvals-and-sandbox"]
@@ -25,7 +25,7 @@ def in_codex(tool, arguments):
 
 
 @pytest.mark.slow
-def test_a_decision_made_in_codex_reaches_claude_code_and_gemini_cli(client, core, clock, tmp_path):
+def test_a_decision_made_in_codex_reaches_claude_code_and_gemini_cli(client, core, tmp_path):
     codex, claude, gemini = map(client, ("codex", "claude", "gemini"))
     shop = make_repository(tmp_path / "shop", FILES)
     decision = {"knowledge_type": "decision", "title": "Queue", "content": "Jobs go to SQS"}
@@ -60,9 +60,7 @@ def test_a_decision_made_in_codex_reaches_claude_code_and_gemini_cli(client, cor
     assert "> Jobs go to SQS" in gemini.requests("gemini")[2]
 
     core.spool.drain(30)
-    clock.advance(hours=1)
-    while core.history.fill_in():  # the worker may have been stopped before a transcript fell due
-        pass
+    read_due_transcripts(core)
     captured = [memory.title for memory in core.store.memories.oldest(Scope(), 99)]
     assert "Failed: sh -c 'exit 3'" in captured  # which only Codex's transcript tells
     assert not [title for title in captured if "totalrecall" in title]

@@ -10,7 +10,7 @@ from tests.end_to_end.conftest import TOTALRECALL
 from tests.end_to_end.test_across_editors import TEST
 from tests.end_to_end.test_claude_code import FILES
 from tests.end_to_end.test_same_story import EDIT
-from tests.support import cli, make_repository
+from tests.support import cli, make_repository, read_due_transcripts
 from totalrecall import create_total_recall
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
@@ -54,9 +54,7 @@ def run(editor, core, shop, name, prompt, turns, *, install=True, **more):
     session = {"name": name, "prompt": prompt, "turns": turns, "timeout": 300} | more
     editor.drive(shop, editor.command("worker", "start"), session, install=install)
     core.spool.drain(30)
-    core.clock.advance(hours=1)
-    while core.history.fill_in():
-        pass
+    read_due_transcripts(core)
     return editor.requests(name)
 
 

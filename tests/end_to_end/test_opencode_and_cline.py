@@ -9,7 +9,7 @@ from tests.end_to_end.conftest import TOTALRECALL
 from tests.end_to_end.test_across_editors import TEST
 from tests.end_to_end.test_claude_code import FILES
 from tests.end_to_end.test_same_story import PROMPT, REPLY, tool
-from tests.support import cli, make_repository
+from tests.support import cli, make_repository, read_due_transcripts
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
@@ -45,9 +45,7 @@ def work_twice(editor, core, tmp_path, first, second, *between):
     editor.drive(shop, editor.command("worker", "start"), first, *between, break_again, second)
     core.spool.drain(30)
     os.environ["HOME"] = str(editor.home)  # the `home` fixture puts it back
-    core.clock.advance(days=1)
-    while core.history.fill_in():  # as the worker does
-        pass
+    read_due_transcripts(core)
     live = story_in(core)
     transcripts = find_transcripts()
     assert "totalrecall" in cli("uninstall")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.end_to_end.test_across_editors import CODEX, GEMINI, PATCH, TEST, in_codex
 from tests.end_to_end.test_claude_code import FILES
-from tests.support import make_repository
+from tests.support import make_repository, read_due_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.memory.records import Scope
@@ -87,9 +87,7 @@ def test_a_live_session_and_its_transcript_give_the_same_story(client, core, tmp
     turns = [turn | {"text": remark} for turn, remark in zip(session["turns"], REMARKS, strict=False)]
     editor.drive(shop, {"prompt": PROMPT} | session | {"turns": turns + session["turns"][len(turns) :]})
     core.spool.drain(30)
-    core.clock.advance(days=1)
-    while core.history.fill_in():  # as the worker does
-        pass
+    read_due_transcripts(core)
     live = story_in(core)
     assert [content for type, _, content, *_ in live[0] if type == "assistant"] == [*REMARKS, REPLY]
     assert [content for type, _, content, *_ in live[0] if type == "todos"] == ["- [ ] Document it"]

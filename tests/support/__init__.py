@@ -137,6 +137,13 @@ def eventually(condition, seconds=120):
     return result
 
 
+def read_due_transcripts(core):
+    """As the worker does, which may have been stopped before one fell due."""
+    core.clock.advance(days=1)
+    while core.history.fill_in():
+        pass
+
+
 def files_holding(folder, text):
     return [str(p) for p in folder.rglob("*") if p.is_file() and text.lower().encode() in p.read_bytes().lower()]
 

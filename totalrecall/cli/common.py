@@ -15,6 +15,7 @@ from totalrecall.language.text import printable
 if TYPE_CHECKING:
     from totalrecall.core import Core
     from totalrecall.service.control import WorkerControl
+    from totalrecall.settings import Config
 
 
 class Number(click.IntRange):
@@ -46,6 +47,13 @@ def open_core(*, catch_up: bool = True) -> Core:
     if catch_up:
         core.catch_up()
     return core
+
+
+def open_config() -> Config:
+    from totalrecall.home import Home
+    from totalrecall.settings import Config
+
+    return Config(Home.locate().config)
 
 
 def worker_control() -> WorkerControl:

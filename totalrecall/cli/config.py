@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
 
 import click
 
-from totalrecall.cli.common import json_option, print_json, print_table, say, text_argument, warn, worker_control
-
-if TYPE_CHECKING:
-    from totalrecall.settings import Config
+from totalrecall.cli.common import (
+    json_option,
+    open_config,
+    print_json,
+    print_table,
+    say,
+    text_argument,
+    warn,
+    worker_control,
+)
 
 _READ_AT_START = ("worker.host", "worker.port", "log.level", "embeddings.model")
-
-
-def _config() -> Config:
-    from totalrecall.home import Home
-    from totalrecall.settings import Config
-
-    return Config(Home.locate().config)
 
 
 def _as_text(value: object) -> str:
@@ -27,7 +25,7 @@ def _as_text(value: object) -> str:
 
 
 def _complete_key(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    return [key for key in _config().settings.by_key() if key.startswith(typed)]
+    return [key for key in open_config().settings.by_key() if key.startswith(typed)]
 
 
 @click.group()
@@ -41,7 +39,7 @@ def list_settings(as_json: bool) -> None:
     """List every setting with its value. Secrets are hidden."""
     from totalrecall.settings import shown
 
-    current = _config()
+    current = open_config()
     for problem in current.problems:
         warn(problem)
     values = {key: shown(key, value) for key, value in current.settings.by_key().items()}
@@ -58,7 +56,7 @@ def get_setting(key: str, as_json: bool) -> None:
     """Print one setting."""
     from totalrecall.settings import known_key, shown
 
-    value = shown(known_key(key), _config().checked().by_key()[known_key(key)])
+    value = shown(known_key(key), open_config().checked().by_key()[known_key(key)])
     say(json.dumps(value) if as_json else _as_text(value))
 
 
@@ -70,7 +68,7 @@ def set_setting(key: str, value: str) -> None:
     from totalrecall.recall.block import size_warning
     from totalrecall.settings import known_key, shown
 
-    current, key = _config(), known_key(key)
+    current, key = open_config(), known_key(key)
     stored = current.set(key, text_argument(value))
     say(f"{key} = {_as_text(shown(key, stored))}")
     if key == "context.tokens" and (warning := size_warning(stored)):

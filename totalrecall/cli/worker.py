@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from totalrecall.cli.common import json_option, open_core, print_json, say, warn, worker_control
+from totalrecall.cli.common import json_option, open_config, open_core, print_json, say, warn, worker_control
 from totalrecall.errors import WorkerUnavailable
 
 
@@ -28,13 +28,11 @@ def _current_status() -> dict[str, Any]:
 
 
 def _excluded_here() -> str | None:
-    from totalrecall.home import Home
     from totalrecall.projects.checkout import Checkout
     from totalrecall.projects.exclusions import excluded_place
-    from totalrecall.settings import Config
 
     with suppress(FileNotFoundError):  # this folder has been deleted
-        return excluded_place(os.getcwd(), Checkout.at("."), Config(Home.locate().config).settings.excluded)
+        return excluded_place(os.getcwd(), Checkout.at("."), open_config().settings.excluded)
     return None
 
 
