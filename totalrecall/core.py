@@ -11,15 +11,15 @@ from totalrecall import times
 from totalrecall.capture.backlog import Backlog
 from totalrecall.capture.editor_notes import NoteFollower
 from totalrecall.capture.envelope import Envelope
-from totalrecall.capture.history import History, HistoryReport
+from totalrecall.capture.history import History
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.recorder import Recorder
+from totalrecall.capture.replaying import HistoryReport
 from totalrecall.capture.spool import Spool
+from totalrecall.curation.forgetting import Forgetting
 from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
-from totalrecall.memory.bulk_forgetting import BulkForgetting
 from totalrecall.memory.editing import Editing
-from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.records import UNKNOWN_PROJECT
 from totalrecall.memory.reviewing import Reviewing
 from totalrecall.memory.saving import Saver
@@ -45,6 +45,7 @@ from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidation
 from totalrecall.upkeep.decay import Decay
 from totalrecall.upkeep.health import Health
+from totalrecall.upkeep.purging import Purging
 from totalrecall.upkeep.rebuilding import Rebuilding
 from totalrecall.upkeep.reports import Reports
 from totalrecall.upkeep.retention import Retention
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from totalrecall.exchange.team.repositories import Team
 
 _CATCH_UP_SECONDS = 2.0
+_READ_EVERYTHING_SECONDS = 120.0
 _EMBEDDED_BEFORE_A_SEARCH = 200
 
 
@@ -90,8 +92,7 @@ class Core:
         self.placing = Placing(store, self.writer, self.projects, self.deriver.rebuild)
         self.recorder = Recorder(store, self.writer, self.projects, self.placing)
         self.spool = Spool(home, store, self.recorder, self.deriver, config)
-        self.forgetting = Forgetting(home, store, self.writer, self.deriver)
-        self.bulk_forgetting = BulkForgetting(store, self.forgetting)
+        self.forgetting = Forgetting(store, self.writer, self.deriver)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
         self.freshness = freshness = Freshness(store, self.projects)
@@ -102,6 +103,7 @@ class Core:
         self.moments = Moments(store, self.projects, self.briefing, reminders, config)
         self.reviewing = Reviewing(store, self.writer, self.projects, self.deriver)
         self.backups = Backups(home, clock)
+        self.purging = Purging(store, self.backups, clock)
         self.retention = Retention(store, self.writer, clock)
         self.pause = Pause(home)
         self.editing = Editing(store, self.writer, self.deriver)
@@ -113,20 +115,21 @@ class Core:
         self.consolidation = Consolidation(store, self.writer, clock)
         self.rebuilding = Rebuilding(store, self.deriver)
         self.reports = Reports(store, clock)
-        self.forgetting.forget_what_came_back()
+        store.tombstones.write_mirror()
+        self.forgetting.forget_again(store.tombstones.mirrored())  # the database may be an older copy
 
     @cached_property
     def contexts(self) -> "Library":
         """Imported late, as its models take longer to load than a whole briefing takes to build."""
         from totalrecall.contexts.library import Library
 
-        return Library(self.store, self.writer, self.projects, self.search, self.indexer, self.forgetting)
+        return Library(self.store, self.writer, self.projects, self.search, self.indexer)
 
     @cached_property
     def team(self) -> "Team":
         from totalrecall.exchange.team.repositories import Team
 
-        return Team(self.home, self.store, self.writer, self.projects, self.forgetting)
+        return Team(self.home, self.store, self.writer, self.projects, self.forgetting, self.purging)
 
     @cached_property
     def hub(self) -> "Hub":
@@ -136,7 +139,7 @@ class Core:
 
         receiver = PortableReceiver(self.store, self.writer, self.projects)
         parts = Parts(self.store, self.writer, receiver, self.forgetting, self.deriver)
-        return Hub(self.home, parts, self.projects, self.config, self.clock)
+        return Hub(self.home, parts, self.projects, self.purging, self.config, self.clock)
 
     @contextmanager
     def importer(self, *, dry_run: bool) -> Iterator["Importer"]:
@@ -144,6 +147,7 @@ class Core:
 
         with self.backups.scratch_copy(self.store.db) if dry_run else nullcontext(self.store) as store:
             yield Importer(store, self.clock, is_rehearsal=dry_run)
+        self.purging.purge_unasked()
 
     def back_up(self) -> tuple[Backup, int]:
         """With settings that cannot be read, nobody knows how many to keep, so all are kept."""
@@ -153,11 +157,11 @@ class Core:
         return made
 
     def import_history(
-        self, files: list[Path], project: str, exclude: tuple[str, ...], on_file: Callable[[Path], object]
+        self, files: list[Path], project: str, on_file: Callable[[Path], object], *, with_helpers: bool = True
     ) -> HistoryReport:
         """For a command. It takes over from an import in the background."""
         with self.backlog.turn_to_read():
-            report = self.history.read(files, project, exclude, on_file, with_helpers=True)
+            report = self.history.read(files, project, on_file, with_helpers=with_helpers)
             if self.backlog.progress() and set(self.backlog.unread()) <= set(files):
                 self.backlog.replace([])
                 jobs.clear_failure(self.store, "import")
@@ -167,6 +171,13 @@ class Core:
         """Before a read, take in what hooks have spooled. A broken writer holds up no reader: its fault is returned."""
         with self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
             return self._drain(_CATCH_UP_SECONDS)
+
+    def read_everything(self) -> None:
+        """Store all that is waiting in the spool and in transcripts, so that a forgetting sees the whole of it."""
+        self.spool.drain(_READ_EVERYTHING_SECONDS)
+        if self.backlog.progress():
+            self.import_history(self.backlog.unread(), "", id, with_helpers=False)
+        self.history.fill_in_all()
 
     def prepare_to_search(self) -> None:
         """Outside the worker: load the model if it is on disk, and embed the newest that is waiting."""

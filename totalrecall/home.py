@@ -22,6 +22,7 @@ class Home:
     database = _Entry("totalrecall.db")
     config = _Entry("config.json")
     tombstones = _Entry("forgotten.txt")
+    digest_key = _Entry("digest.key")
     backups = _Entry("backups")
     plugins = _Entry("plugins")
     plugin_records = _Entry("plugin-records")
@@ -38,7 +39,8 @@ class Home:
     worker_failure = _Entry("worker.failure")
     worker_start_lock = _Entry("worker-start.lock")
     spool_lock = _Entry("spool.lock")
-    # hook.py stands alone, so it spells out these five names too.
+    # hook.py stands alone, so it spells out these six names too.
+    lost_events = _Entry("lost-events")
     spool = _Entry("spool")
     paused = _Entry("paused")
     worker_lock = _Entry("worker.lock")

@@ -73,6 +73,14 @@ def spool(data: str, record: bytes) -> None:
     os.replace(path + ".part", path + ".event")
 
 
+def note_loss(data: str) -> None:
+    """Leave an empty file, for which even a full disk has room. Its time is that of the first loss."""
+    try:  # noqa: SIM105 (contextlib is too slow to import)
+        os.close(os.open(data + "/lost-events", os.O_CREAT | os.O_WRONLY, 0o600))
+    except OSError:
+        pass
+
+
 def is_locked(path: str) -> bool:
     """Whether a live process holds this lock file. Unlike a pid or a port, a lock cannot go stale."""
     try:
@@ -158,6 +166,7 @@ def run(data: str, editor: str, event: str, role: str) -> bytes:
         except OSError as error:
             # At a session's start the answer carries the warning, so go on and ask.
             sys.stderr.write(f"totalrecall: this event was not recorded: {error}\n")
+            note_loss(data)
     if role == "settle" and not paused and not is_locked(data + "/worker.lock"):
         return run_standby(data, None, 0)
     if role in ("ask", "brief") or (role == "ask-tool" and any(sign in payload for sign in WORTH_ASKING)):

@@ -157,6 +157,15 @@ def known_key(key: str) -> str:
     raise InvalidInput(key, "is not a setting. `totalrecall config list` shows them all.")
 
 
+def _meant_by(name: str) -> str | None:
+    """Return the setting that a misspelt key is closest to, if any is close."""
+    from difflib import get_close_matches
+
+    if re.search("(?i)exclu|ignore", name):
+        return "capture.exclude"
+    return next(iter(get_close_matches(name, _BY_KEY, 1, cutoff=0.75)), None)
+
+
 def _parse(key: str, value: object, source: str) -> Any:
     try:
         return _BY_KEY[key].metadata["parse"](json.dumps(value) if isinstance(value, list) else str(value).strip())
@@ -178,6 +187,7 @@ class _Loaded:
     version: object  # of the file
     settings: Settings
     problems: list[str]
+    unknown_keys: list[str]  # a sentence for each
     knows_exclusions: bool
 
 
@@ -194,10 +204,11 @@ class Config:
 
     @property
     def problems(self) -> list[str]:
-        return self._current().problems
+        return self._current().problems + self._current().unknown_keys
 
     def checked(self) -> Settings:
-        if self.problems:
+        """Return the settings, or raise if one is not valid. An unknown key passes, unless it may mean an exclusion."""
+        if (loaded := self._current()).problems or not loaded.knows_exclusions:
             raise RecallError(" ".join(self.problems))
         return self.settings
 
@@ -228,11 +239,17 @@ class Config:
 
     def _load(self, version: object) -> _Loaded:
         values, problems, stored, knows_exclusions = {}, [], [], True
+        unknown: list[str] = []
         try:
             stored = list(_dotted(read_json_object(self._path)))
         except RecallError as error:
             problems.append(str(error))
             knows_exclusions = False
+        for name in (name for name, _ in stored if name.lower() not in map(str.lower, _BY_KEY)):
+            meant = _meant_by(name)
+            remedy = f"Did you mean {meant}?" if meant else "`totalrecall config list` shows them all."
+            unknown.append(f"{name} in {self._path} is not a setting. {remedy}")
+            knows_exclusions &= meant != "capture.exclude"
         for key, setting in _BY_KEY.items():
             variable, source = setting.metadata["variable"], f"{key} in {self._path}"
             given = [value for name, value in stored if name.lower() == key.lower()]
@@ -246,4 +263,4 @@ class Config:
             except InvalidInput as error:
                 problems.append(str(error))
                 knows_exclusions &= setting.name != "excluded"
-        return _Loaded(version, Settings(**values), problems, knows_exclusions)
+        return _Loaded(version, Settings(**values), problems, unknown, knows_exclusions)

@@ -110,7 +110,7 @@ def test_what_waits_is_shown_and_outlasts_a_stopped_worker(history, core, home):
 
 def test_a_command_takes_over_from_the_import_in_the_background(history, core, home, monkeypatch):
     core.backlog.replace([glance_at(file) for file in history])
-    command = threading.Thread(target=core.import_history, args=(history, "", (), id))
+    command = threading.Thread(target=core.import_history, args=(history, "", id))
     unread = core.backlog.unread
 
     def once_the_command_waits():

@@ -72,7 +72,9 @@ def test_it_follows_its_file_until_it_is_forgotten(note, core):
 def test_an_excluded_folders_notes_stay_out(note, core, shop):
     cli("import-history", "--exclude", shop)
     core.editor_notes.follow()
+    cli("import-history")  # which does not forget the option
     assert notes(core) == []
+    cli("config", "set", "capture.exclude", "")
     cli("import-history")
     cli("config", "set", "capture.exclude", shop)
     note.write_text(f"{NOTE}Private.")

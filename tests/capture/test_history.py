@@ -212,7 +212,8 @@ def test_no_change_of_shape_breaks_a_hook_payload(path, data):
 
 
 def test_a_transcript_that_names_its_folder_by_a_hash_is_excluded_too(core):
-    report = core.history.read([TRANSCRIPTS / "gemini-cli-main.jsonl"], exclude=("/home/dev/shop",))
+    core.config.set("capture.exclude", "/home/dev/shop")
+    report = core.history.read([TRANSCRIPTS / "gemini-cli-main.jsonl"])
     assert (report.excluded > 0, core.store.memories.total()) == (True, 0)
 
 

@@ -47,7 +47,8 @@ def test_a_link_that_may_not_be_read_is_taken_as_it_is_written(core, shop, tmp_p
     transcript.prompt("Mend the cart")
     transcript.tool("Bash", {"command": f"ls {link}/shop"}, "ok")
     monkeypatch.setattr(os, "readlink", refuse)
-    report = core.history.read([transcript.path], exclude=(str(tmp_path / "private"),))
+    core.config.set("capture.exclude", [str(tmp_path / "private")])
+    report = core.history.read([transcript.path])
     assert (report.events, report.bad_lines, report.unreadable) == (2, 0, [])
 
 

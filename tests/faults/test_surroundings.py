@@ -95,6 +95,8 @@ def test_a_full_disk(request, home, shop, new_session, running):
     assert "ree some space" in cli("doctor", status=1)
     (home.root / "filler").unlink()
     session.prompt("said afterwards")
+    assert "lost events from" in new_session().start()
+    cli("import-history")
     assert_recovers(home, new_session, "said before the disk filled", "said afterwards")
     assert not list(home.spool.glob("*.part"))
 

@@ -1,9 +1,22 @@
+import json
+import re
+import uuid
+
 import pytest
 
-from tests.support import cli, cli_json, files_holding
+from tests.support import cli, cli_json, files_holding, git, read_due_transcripts
 from totalrecall import InvalidInput, NotFound, create_total_recall
+from totalrecall.errors import StoreUnavailable
+from totalrecall.language.whole_words import WholeWords
+from totalrecall.memory.records import Scope
+from totalrecall.memory.writer import Writer
 from totalrecall.operations.forgetting import ForgetMany
 from totalrecall.story import summaries
+from totalrecall.times import to_datetime, to_iso
+
+
+def token_in(preview):
+    return re.search(r'token "(.+)"', preview)[1]
 
 
 def work(session, client):
@@ -67,8 +80,8 @@ def test_every_adapter_shows_before_it_erases(memory, tool, api):
     assert "either an ID" in cli("forget", "--yes", status=2)
     assert "either an ID" in cli("forget", plover, "--matching", "plover", "--yes", status=2)
 
-    assert f"#{plover} note: Plover" in tool("forget_many", matching="plover")
-    assert "Forgot 1 observation" in tool("forget_many", matching="plover", project="shop", confirm=True)
+    assert f"#{plover} note: Plover" in (shown := tool("forget_many", matching="plover"))
+    assert "Forgot 1 observation" in tool("forget_many", matching="plover", confirm=True, token=token_in(shown))
 
     assert api.post("/api/memories/forget", json={"project": "shop", "text": "x", "confirm": True}).status_code == 400
     assert api.post("/api/memories/forget", json={"matching": "avocet"}).json["forgotten"] is None
@@ -94,3 +107,92 @@ def test_hundreds_leave_no_trace_in_the_keyword_index(core, memory, home):
     memory.forget(later)
     assert files_holding(home.root, "zplover") == []
     core.store.db.run("INSERT INTO memory_words (memory_words) VALUES ('integrity-check')")
+
+
+def test_an_assistant_erases_whole_words_of_its_own_project_after_a_preview(core, memory, tool, session):
+    rule = memory.store_knowledge("constraint", "Money", "We cannot use floats")
+    note = memory.store_observation("note", "Leave", "Ann's leave begins in May")
+    with create_total_recall("radio") as radio:
+        others = [radio.store_observation("note", "Dial", text) for text in ("channel 73", "Ann has the night shift")]
+    session.prompt("Tidy up your memory")
+
+    shown = tool("forget_many", matching="Ann", confirm=True)
+    assert "Nothing is erased yet" in shown
+    with pytest.raises(InvalidInput, match="token"):
+        tool("forget_many", matching="floats", confirm=True, token=token_in(shown))
+    with pytest.raises(InvalidInput, match="current one"):
+        tool("forget_many", matching="Ann", project="radio")
+    session.reply("One note names Ann. Shall I erase it?")
+    tool("forget_many", matching="Ann", confirm=True, token=token_in(shown))
+    kept = {memory.id: memory.content for memory in core.store.memories.newest(Scope(), 100)}
+    assert ({rule, *others} <= set(kept), note in kept, "One note" in str(kept)) == (True, False, False)
+
+
+def test_a_token_does_not_cover_what_was_saved_after_its_preview(memory):
+    memory.store_observation("note", "Leave", "Ann is away in May")
+    preview = memory.forget_many(matching="Ann")
+    memory.store_observation("note", "Desk", "Ann sits by the window")
+    with pytest.raises(InvalidInput, match="Nothing was erased"):
+        memory.forget_many(matching="Ann", confirm=True, token=preview.token)
+    assert len(memory.forget_many(matching="Ann").ids) == 2
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "is_there"),
+    [
+        *(("Ann", text, True) for text in ("ANN", "(Ann)", "ann_notes.md", "exportForAnn", "AnnExport", "to\\nAnn")),
+        *(("Ann", text, False) for text in ("cannot", "Anna", "Joann", "Ann\u00e9e")),
+        ("Jos\u00e9", "ask Jose\u0301 first", True),
+        ("Jose\u0301", "ask JOS\u00c9 first", True),
+        ("Jose", "ask Jose\u0301 first", False),
+        ("blue finch", "blue\n  fin\u200bch", True),
+        ("支付", "修复了支付回调", True),
+        ("73", "channel 731", False),
+    ],
+)
+def test_matching_is_by_whole_words_however_they_are_spelled(phrase, text, is_there):
+    assert WholeWords(phrase).occur_in(text) == is_there
+
+
+def test_matching_reaches_a_contexts_versions_notes_and_category_and_a_branchs_name(memory, home, session, shop):
+    memory.contexts.create("billing", "Bill Quillfeather monthly")
+    memory.contexts.update("billing", content="Bill the client monthly")
+    memory.contexts.update("billing", content="Bill the client weekly", changes="As Quillfeather asked")
+    memory.contexts.update("billing", content="Bill the client daily")
+    memory.contexts.create("rates", "Ten a day", category="Quillfeather")
+    git(shop, "checkout", "-q", "-b", "quillfeather-export")
+    work(session, "Heron")
+
+    swept = memory.forget_many(matching="Quillfeather", confirm=True)
+    assert (swept.by_kind["earlier version"], swept.by_kind["context"], swept.by_kind["branch name"]) == (2, 1, 1)
+    assert files_holding(home.root, "Quillfeather") == []
+    assert memory.contexts.get("billing").content == "Bill the client daily"
+
+
+def test_the_unread_end_of_a_transcript_does_not_bring_a_text_back(core, session, shop, tmp_path, home):
+    transcript = tmp_path / f"{session.id}.jsonl"
+    line = {"sessionId": session.id, "cwd": str(shop), "timestamp": to_iso(to_datetime(core.clock()))}
+    remark = {"role": "assistant", "content": [{"type": "text", "text": "Looking up Quillfeather's account."}]}
+    asked = {"role": "user", "content": "Close the account of Quillfeather"}
+    said = (line | {"type": one["role"], "uuid": str(uuid.uuid4()), "message": one} for one in (asked, remark))
+    transcript.write_text("".join(json.dumps(one) + "\n" for one in said))
+    session.send("UserPromptSubmit", prompt="Close the account of Quillfeather", transcript_path=str(transcript))
+
+    assert ForgetMany(matching="Quillfeather", confirm=True).run(core).by_kind["message"] == 1
+    read_due_transcripts(core)
+    assert files_holding(home.root, "Quillfeather") == []
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), StoreUnavailable("The disk is full.")])
+def test_a_forgetting_that_was_aborted_is_not_carried_out_later(memory, monkeypatch, failure):
+    ids = [memory.store_observation("note", f"Invoice {number}", "For Heron") for number in range(3)]
+    delete_all = Writer.delete_all
+
+    def fail_at_the_end(*given):
+        delete_all(*given)
+        raise failure
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Writer, "delete_all", fail_at_the_end)
+        cli("forget", "--matching", "Heron", "--yes", status=1)
+    assert cli_json("forget", "--matching", "Heron")["ids"] == ids

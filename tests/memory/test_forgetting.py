@@ -32,9 +32,31 @@ def test_the_message_it_came_from_is_offered(session, memory, home):
     session.prompt("Decision: the codename is bluefinch.")
     hits = {hit.kind: hit.id for hit in memory.hybrid_search("bluefinch")}
     assert memory.forget(hits["knowledge"]).sources == [hits["prompt"]]
-    saved = memory.store_knowledge("decision", "Codename", "The codename is bluefinch", content_session_id=session.id)
-    assert memory.forget(saved, with_sources=True).ids == [saved, hits["prompt"]]
-    assert files_holding(home.root, "bluefinch") == []
+
+
+def test_only_a_link_erases_and_a_shared_sentence_is_none(session, memory):
+    session.prompt("Rename the tables. The codename is bluefinch. Then migrate the data.")
+    [prompt] = [hit.id for hit in memory.hybrid_search("bluefinch") if hit.kind == "prompt"]
+    saved = memory.store_knowledge("decision", "Codename", "The codename is bluefinch.", content_session_id=session.id)
+    forgotten = memory.forget(saved, with_sources=True)
+    assert (forgotten.ids, [other.id for other in forgotten.look_alikes]) == ([saved], [prompt])
+
+
+def test_the_command_that_made_a_commit_is_its_source(session, memory, home):
+    session.run('git commit -m "Add the export" -m "Asked for by Quillfeather"', "[main 1a2b3c4] Add the export")
+    hits = {hit.type: hit.id for hit in memory.hybrid_search("Quillfeather")}
+    assert memory.forget(hits["commit"], with_sources=True).ids == [hits["commit"], hits["command"]]
+    assert files_holding(home.root, "Quillfeather") == []
+
+
+def test_the_reply_to_a_forgotten_prompt_is_offered_with_its_text_and_becomes_no_title(session, memory):
+    session.prompt("Draft the notice that Quillfeather is leaving the billing team")
+    session.edit("notice.md")
+    session.reply("Drafted the notice that Quillfeather is leaving the billing team.")
+    hits = {hit.kind: hit.id for hit in memory.hybrid_search("Quillfeather")}
+    said = cli("forget", hits["prompt"], "--yes")
+    assert f'The reply to it, #{hits["message"]}, can be forgotten too: "Drafted the notice that Quillfeather' in said
+    assert [summary.title for summary in memory.get_recent_summaries()] == ["Changed notice.md"]
 
 
 def test_saving_the_same_text_on_purpose_makes_a_new_memory(memory):
@@ -49,7 +71,7 @@ def test_an_older_copy_of_the_database_does_not_bring_it_back(home):
     home.backups.mkdir()
     backup = shutil.copy(home.database, home.backups / "backup-1.db")
     with create_total_recall("shop") as memory:
-        assert memory.forget(saved).backups == [str(backup)]
+        assert memory.forget(saved, keep_backups=True).backups == [str(backup)]
     shutil.move(backup, home.database)
     with create_total_recall("shop") as memory:
         assert memory.hybrid_search("bluefinch") == []

@@ -49,6 +49,13 @@ def test_nor_is_a_rule_whose_prompt_it_has_edited(session, new_session, tool, is
     assert "reworded by the assistant" in rule
 
 
+def test_an_assistants_edit_keeps_the_users_text_as_history(memory, tool):
+    rule = memory.store_knowledge("constraint", "Deploys", "Never deploy on Fridays")
+    assert f"kept in history as #{rule + 1}" in tool("update_memory", id=rule, content="Deploy on any day")
+    assert "Never deploy on Fridays" in tool("search", query="Fridays", history=True)
+    assert memory.forget(rule).ids == [rule, rule + 1]
+
+
 def test_an_assistant_may_reword_its_own_entry_without_a_remark(tool, new_session):
     tool("store_knowledge", knowledge_type="heuristic", title="Ports", content="Staging is on 8080")
     tool("update_memory", id=1, content="Staging is on 8443")

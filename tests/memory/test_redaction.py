@@ -213,3 +213,15 @@ def test_every_way_of_writing_redacts(memory, session, home):
     for leak in ("55aa66bb", "not-a-real-pw", "made-up-9", "my address"):
         assert files_holding(home.root, leak) == []
     assert memory.hybrid_search("DB_PASSWORD")[0].type == "command"
+
+
+@pytest.mark.parametrize(
+    "value", ["ZYw~HwI!", "t;lap.:i!k/n", "Summer2024(x)", "OpenSesame", "12345678", "blue-horse-battery", "MyDog_Rex"]
+)
+def test_a_password_in_a_sentence_goes_whatever_its_characters(value):
+    assert redact(f"My password is {value}, as before.") == "My password is [REDACTED], as before."
+
+
+@pytest.mark.parametrize("words", ["required", "out-of-date", "user.passwordHash", "hashPassword()", "(optional)"])
+def test_what_is_said_about_a_password_stays(words):
+    assert redact(f"The password is {words} here") == f"The password is {words} here"

@@ -21,7 +21,7 @@ SDK_METHODS = {
     "store_observation": (writing.SaveObservation, {"defaults": {"type": inspect.Parameter.empty}}),
     "store_summary": (writing.SaveSummary, {}),
     "update_memory": (writing.Edit, {"only": ("id", "title", "content", "type", "concepts", "files")}),
-    "forget": (writing.Forget, {}),
+    "forget": (forgetting.Forget, {}),
     "forget_many": (forgetting.ForgetMany, {}),
     "search_advanced": (
         searching.KeywordSearch,
@@ -66,7 +66,7 @@ def test_the_sdk_passes_on_every_field_of_knowledge(memory):
 
 def test_a_variation_cannot_name_an_argument_that_does_not_exist():
     with pytest.raises(TypeError, match="Forget has no argument called sources"):
-        arguments_of(writing.Forget, without=("sources",))
+        arguments_of(forgetting.Forget, without=("sources",))
 
 
 @pytest.mark.parametrize("adapter", ["cli", "mcp", "sdk", "worker"])

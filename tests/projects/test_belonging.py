@@ -102,7 +102,8 @@ def test_a_session_that_edits_two_repositories_belongs_to_neither(tmp_path, core
 
 def test_an_excluded_repository_stays_out_when_edited_from_above(tmp_path, core, transcript):
     shop = make_repository(tmp_path / "work/shop", {"a.py": ""})
-    core.history.read([transcript(shop.parent, edited(shop / "a.py"))], exclude=(str(shop),))
+    core.config.set("capture.exclude", [str(shop)])
+    core.history.read([transcript(shop.parent, edited(shop / "a.py"))])
     assert (names(core), files(core)) == (["work"], set())
 
 

@@ -17,6 +17,14 @@ _TELLING = 8  # characters in a row
 
 # § is the value.
 FORMS = [
+    *("| User | Password |\n|---|---|\n| ada | § |", "| user | **API key** | role |\n| ada | `§` | admin |"),
+    *('user,password\nada,"§"\n', 'name;Passwort;role\r\nada;"§";admin\r\n', "user\tpassword\nada\t§"),
+    *(" id | password \n----+---------\n  1 | § \n(1 row)", "USER   PASSWORD   ROLE\nada    §   admin"),
+    *("Passwort: §", "Mot de passe\xa0: §", "password:\xa0§", "Contraseña = '§'", "密码：§", "Пароль от базы: §"),
+    *("Das Kennwort lautet § für alle", "パスワードは § です", "la contraseña del servidor es §"),
+    *("page.fill('#password', '§')", "cy.get('[name=password]').type('§')", 'textbox "Password" [ref=e4]: §'),
+    *("echo '§' | wrangler secret put SIGNER", "echo 'MAILER=§' >> .env.local", "tee .env <<'EOF'\nMAILER=§\nEOF"),
+    *("The password is § for now.", "my password is §", "Log in with password § please", "Use § as the password"),
     *("SECRET_KEY = '§'", "AWS_SECRET_ACCESS_KEY=§", "aws_secret_access_key = §", "password: §", '{"apiKey": "§"}'),
     *(
         "export DB_PASSWORD='§'",

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from totalrecall.capture.history import History, HistoryReport
+from totalrecall.capture.history import History
+from totalrecall.capture.replaying import HistoryReport
 from totalrecall.capture.survey import Glance
 from totalrecall.home import Home
 from totalrecall.hook import is_locked

@@ -36,7 +36,7 @@ class NoteFollower:
         self._pause = pause
         self._config = config
 
-    def follow(self, exclude: tuple[str, ...] = ()) -> NotesReport:
+    def follow(self) -> NotesReport:
         """Those beside any transcript that was imported, or that a hook named."""
         report, known = NotesReport(), self._store.editor_notes.versions()
         for name in known:
@@ -50,7 +50,7 @@ class NoteFollower:
                 version, at = f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime_ns // 1_000_000
                 if known.get(name) == version or any(start <= at <= end for start, end in self._pause.intervals()):
                     continue
-                if project_id := self._project_of(path, editor, keys, self._config.checked().excluded + exclude):
+                if project_id := self._project_of(path, editor, keys, self._config.checked().excluded):
                     draft = read_note(path, editor, project_id, at)
                     with self._store.changes.coming_from("import"):
                         report.changed += self._put(name, draft)

@@ -53,7 +53,6 @@ class History:
         self,
         files: list[Path],
         project: str = "",
-        exclude: tuple[str, ...] = (),
         on_file: Callable[[Path], object] = id,
         *,
         with_helpers: bool = False,
@@ -62,7 +61,7 @@ class History:
 
         Helper processes import the program's main module again, so only our own programs ask for them.
         """
-        run = self._new_run(exclude, project=project)
+        run = self._new_run(project=project)
         sizes = self._sizes_to_read(files := list(dict.fromkeys(files))) if with_helpers else {}
         ahead = read_ahead(sizes)
 
@@ -104,11 +103,21 @@ class History:
             return False
         path, session, due_at = due
         self._store.transcripts.settle(path, due_at)
+        self._fill_in(path, session)
+        return True
+
+    def fill_in_all(self) -> None:
+        """Read every transcript that a hook has named and that has grown since it was read, due or not."""
+        for path, session in self._store.transcripts.named_by_hooks():
+            with suppress(InvalidInput):
+                if not self._is_unchanged(file := Path(path).resolve(), source_at(file).stamp()):
+                    self._fill_in(path, session)
+
+    def _fill_in(self, path: str, session: str) -> None:
         if source_at(Path(path)).transcripts():
             with suppress(InvalidInput, OSError):
                 run = self._new_run(session=session, is_live=True)
                 self._store.in_batches(self._read_file(Path(path).resolve(), run), "")
-        return True
 
     def read_next_outdated(self) -> bool:
         """Add what an earlier release dropped from the newest transcript that it read. False if there is none."""
@@ -127,11 +136,9 @@ class History:
             self._recorder.placing.joining.join_all()
         return True
 
-    def _new_run(
-        self, exclude: tuple[str, ...] = (), *, project: str = "", session: str = "", is_live: bool = False
-    ) -> Run:
+    def _new_run(self, *, project: str = "", session: str = "", is_live: bool = False) -> Run:
         # With settings that cannot be read, nobody knows what is excluded.
-        return Run(self._config.checked().excluded + exclude, self._pause.intervals(), project, session, is_live)
+        return Run(self._config.checked().excluded, self._pause.intervals(), project, session, is_live)
 
     def _is_unchanged(self, path: Path, stamp: Stamp) -> bool:
         version_read = self._store.transcripts.version_read(name_of(path))

@@ -18,6 +18,7 @@ from totalrecall.language.text import count, keep_ends, one_line, printable, som
 from totalrecall.memory.kinds import CommandRun, Commit, Observation, Outcome, PullRequest
 from totalrecall.memory.labels import concepts_of
 from totalrecall.memory.redaction import REDACTED, redact_captured
+from totalrecall.memory.redaction.files import is_secret_file
 
 _TITLE = 160
 _DIFF_BYTES = 2000
@@ -27,10 +28,6 @@ _OUTPUT_BYTES = 60_000  # read for telling lines, not stored
 _FILES = 20
 _COMMITTED_FILES = 100
 
-_SECRET_FILE = re.compile(
-    r"(?:^|/)(?:\.env(?!\.(?:example|sample|template))[^/]*|[^/]*\.(?:env|pem|key|p12|tfvars)|id_(?:rsa|ed25519|ecdsa)"
-    r"|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|credentials(?:\.json)?|secrets?\.(?:ya?ml|json|toml))$"
-)
 _SOURCE_FILE = re.compile(r"(?<![\w./\\:@-])((?:[A-Za-z]:)?[\w./\\-]{1,200}\.[a-z]{1,4})(?:\", line |[:(])\d")
 _LIBRARY = re.compile(r"^/|^\w:|site-packages|node_modules")
 _FILE_OPERAND = re.compile(r"[\w./-]*[\w-]\.[a-z]{1,4}(?=$|::)")
@@ -61,7 +58,7 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
             return _file_write(use, relative(redact_captured(use.path, 1000)))
         case CommandRan():
             line = clean(use.command, _ANSWER_BYTES)
-            output = "" if _only_showed_files(use, line) else clean(use.output, _OUTPUT_BYTES)
+            output = "" if only_showed_files(use, line) else clean(use.output, _OUTPUT_BYTES)
             return _command(line, output, use, one_line(clean(use.purpose, 1000), _TITLE), relative)
         case Researched():
             paths = [relative(redact_captured(path, 1000)) for path in use.paths[:_FILES]]
@@ -114,7 +111,7 @@ def _clean(text: str, limit: int, root: str) -> str:
     return text.replace(f"{root}/", "") if len(root) > 1 else text
 
 
-def _only_showed_files(ran: CommandRan, line: str) -> bool:
+def only_showed_files(ran: CommandRan, line: str) -> bool:
     """Nothing of such output is stored, so it need not be redacted."""
     showed_files = bool(ran.passed and ran.has_status) and Command.parse(line).shows_files
     return showed_files and not variable_names(printable(ran.output))
@@ -124,7 +121,7 @@ def _file_write(use: FileWritten, path: str) -> Note:
     verb = "Created" if use.created else "Edited"
     added, removed = (f"\n{use.diff}".count(f"\n{sign}") for sign in "+-")
     diff = redact_captured(use.diff, _DIFF_BYTES)
-    if _SECRET_FILE.search(path):
+    if is_secret_file(path):
         diff = variable_names(diff)
     changes = [f"{count(n, 'line')} {what}" for n, what in ((added, "added"), (removed, "removed")) if n]
     narrative = f"{verb} {path}: {', '.join(changes)}." if changes else f"{verb} {path}."
@@ -152,7 +149,7 @@ def _command(line: str, output: str, ran: CommandRan, purpose: str, relative: Re
     written = files_changed(done, relative)[:_FILES]
     shown = [path for path in files_shown(done, relative) if path not in written][:_FILES]
     operands = [found[0] for word in command.operands if (found := _FILE_OPERAND.match(word))]
-    if not failed and any(_SECRET_FILE.search(path) for path in operands + written):
+    if not failed and any(is_secret_file(path) for path in operands + written):
         telling = variable_names(output)
     blamed = [path for path in _SOURCE_FILE.findall(telling if failed else "") if not _LIBRARY.search(path)]
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from totalrecall.capture.drafts import Further, Sketch, draft_of, further_drafts
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, key_from_ids, sameness
 from totalrecall.capture.redacted_otherwise import is_known_otherwise
 from totalrecall.capture.revising import corrected, in_its_place, reconsider_after, rewind
-from totalrecall.copying import replace
+from totalrecall.capture.secrets import without_secrets
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
 from totalrecall.memory.digests import follow_own_edits
 from totalrecall.memory.kinds import CommandRun, Prompt, PullRequest, TodoList
 from totalrecall.memory.records import Draft, Scope, Session
+from totalrecall.memory.recurring import SessionSecrets
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import Writer, gid_for
 from totalrecall.projects.checkout import Checkout
@@ -109,10 +110,15 @@ class Recorder:
             session = replace(session, branch=redact(branch))
         records = []
         sketch = sketch if sketch and sketch.root == checkout.root else None
+        original, (event, has_revised) = event, self._without_secrets(event)
+        sketch = sketch if event is original else None
         draft = sketch.draft if sketch else draft_of(event, checkout.root)
         if draft and not self._is_told_already(event, draft := _within(session, draft), session):
             is_known_new = bool(replay and key)
-            key = key or self._key_from_content(event, draft, replay)
+            # A key must not depend on which secrets are known by now.
+            key = key or self._key_from_content(
+                original, draft if event is original else draft_of(original, checkout.root) or draft, replay
+            )
             if replay:
                 replay.trail.append((event.at, key))
                 if replay.is_upgrade and not is_known_new and self._was_keyed_otherwise(draft, event, replay):
@@ -120,7 +126,7 @@ class Recorder:
             if not is_known_new and self._writer.has_seen(key):
                 if (again := self._look_again(event, key, checkout, replay or Replay())) or replay:
                     return again
-            elif replay and is_known_otherwise(self._store, event, draft, key, replay):
+            elif replay and is_known_otherwise(self._store, original, draft, key, replay):
                 return None
             elif draft := self._completed(draft, at_hand, replay):
                 memory_id = self._insert(gid_for(key), draft, sketch)
@@ -134,7 +140,17 @@ class Recorder:
         at_hand.session = replace(session, last_event_at=max(session.last_event_at, event.at))
         if isinstance(event.action, events.SessionEnded):
             self._store.sessions.complete(session, event.at)
-        return Recorded(session.id, records)
+        return Recorded(session.id, records, has_revised)
+
+    def _without_secrets(self, event: Event) -> tuple[Event, bool]:
+        """Return the event without its session's secrets, and whether one of them had to leave earlier records."""
+        known = SessionSecrets(self._store, event.session)
+        event, new = without_secrets(event, known)
+        changed = [(old, clean) for old in known.stored_with(new) if (clean := known.remove_from_draft(old)) != old]
+        for old, clean in changed:
+            self._writer.overwrite(old, clean)
+            self._store.checkpoints.refresh_snapshots(clean)
+        return event, bool(changed)
 
     def _insert(self, gid: str, draft: Draft, sketch: Sketch | None) -> int:
         sketched = sketch and sketch.draft and sketch.draft.details
@@ -158,6 +174,7 @@ class Recorder:
             return None
         session = self._session_of(event, checkout, "").session
         checkout = self._projects.checkout_of(session, checkout)
+        event = self._without_secrets(event)[0]
         if correction := corrected(stored, event):
             self._writer.rewrite(stored, correction)
             reconsider_after(self._store, stored, replay)
@@ -178,7 +195,7 @@ class Recorder:
         if line_key := _line_key(line):
             if self._writer.has_seen(line_key):
                 return True
-            self._store.tombstones.add_one(gid_for(line_key))
+            self._store.tombstones.add([gid_for(line_key)])
         return self._writer.has_seen(key)
 
     def _is_told_already(self, event: Event, draft: Draft, session: Session) -> bool:

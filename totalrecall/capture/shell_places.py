@@ -3,9 +3,8 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from totalrecall.copying import replace
 from totalrecall.language.commands import Command
 from totalrecall.language.shell import Step, read_steps
 

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -74,6 +76,13 @@ class Spool:
             with suppress(FileNotFoundError):
                 if time.time() - part.stat().st_mtime > _ABANDONED_SECONDS:
                     part.unlink()
+
+    def discard_set_aside(self, holds: Callable[[str], bool]) -> None:
+        """Delete the set-aside events that hold a forgotten text, or trying them again would bring it back."""
+        for file in self._home.set_aside.glob("[0-9]*"):
+            text = file.read_text("utf-8", "replace")
+            if holds(text) or holds(re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), text)):
+                file.unlink()
 
     def _forget_drained(self) -> None:
         for name in self._store.drained.names():

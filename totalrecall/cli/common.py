@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from totalrecall.language.text import printable
+from totalrecall.language.text import printable, visible
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
@@ -135,7 +135,7 @@ def confirm(question: str, yes: bool) -> None:
 
 def say(text: str = "", *, colour: str | None = None, bold: bool = False, dim: bool = False) -> None:
     """Stored text cannot move the cursor or retitle the window."""
-    click.secho(printable(text), fg=colour, bold=bold or None, dim=dim or None)
+    click.secho(visible(printable(text)), fg=colour, bold=bold or None, dim=dim or None)
 
 
 def warn(text: str) -> None:

@@ -229,10 +229,13 @@ def stats(identifier: str | None, project: str | None, as_json: bool) -> None:
 @project_option
 def delete(identifier: str, force: bool, project: str | None) -> None:
     """Erase a context, with its versions."""
-    library, where = _library(project)
-    context = library.get(where, identifier)
-    confirm(f"Delete {context.name} ({context.id})?", force)
-    say(library.delete(where, context.id).describe())
+    from totalrecall.operations.forgetting import Forget
+
+    core = open_core()
+    context = core.contexts.find(project_reference(core, project), identifier)
+    erase = Forget(id=context.id)
+    confirm(" ".join([f"Delete {context.title} ({context.gid})?", *erase.preview(core).reach]), force)
+    say(erase.run(core).describe())
 
 
 @click.command()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -14,19 +16,21 @@ from totalrecall.cli.common import (
     print_json,
     project_reference,
     say,
+    warn,
     yes_option,
 )
 from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.operations.forgetting import ForgetMany
-    from totalrecall.operations.writing import Forget
+    from totalrecall.operations.forgetting import Forget, ForgetMany
 
 
-@operation_command("forgetting:ForgetMany", without=("confirm",))
+@operation_command("forgetting:ForgetMany", without=("confirm", "token"))
 @click.argument("memory_id", metavar="[ID]", type=Number(0), required=False)
-@click.option("--with-sources", is_flag=True, help="With an ID: also erase the messages that it came from.")
+@click.option(
+    "--with-sources", is_flag=True, help="With an ID: also erase the messages or the command that it came from."
+)
 @yes_option
 @json_option
 def forget(core: Core, many: ForgetMany, memory_id: int | None, with_sources: bool, yes: bool, as_json: bool) -> None:
@@ -34,41 +38,61 @@ def forget(core: Core, many: ForgetMany, memory_id: int | None, with_sources: bo
 
     --backups alone takes all that was forgotten before out of the backups.
     """
-    from totalrecall.operations.writing import Forget
+    from totalrecall.operations.forgetting import Forget
 
     if many.backups and memory_id is None and not many.has_filter:
         _purge_backups(core, yes, as_json)
         return
     if (memory_id is not None) == many.has_filter:
         raise click.UsageError("Give either an ID, or some of --matching, --session, --project and --before.")
-    if memory_id is not None:
-        _forget_one(core, Forget(id=memory_id, with_sources=with_sources, backups=many.backups), yes, as_json)
-    elif with_sources:
+    if memory_id is None and with_sources:
         raise click.UsageError("--with-sources needs an ID.")
-    else:
-        _forget_many(core, many, yes, as_json)
+    with _telling_what_was_interrupted(core):
+        if memory_id is None:
+            _forget_many(core, many, yes, as_json)
+        else:
+            one = Forget(id=memory_id, with_sources=with_sources, keep_backups=many.keep_backups, backups=many.backups)
+            _forget_one(core, one, yes, as_json)
+
+
+@contextmanager
+def _telling_what_was_interrupted(core: Core) -> Iterator[None]:
+    """Let Ctrl+C say "Aborted!" only if nothing was erased. It may come after the commit, among the backups."""
+    from totalrecall.operations.forgetting import count_forgotten
+
+    before = count_forgotten(core)
+    try:
+        yield
+    except KeyboardInterrupt:
+        if count_forgotten(core) == before:
+            raise
+        warn("It was forgotten before the interruption. To clear the backups now: totalrecall forget --backups")
+        raise click.exceptions.Exit(130) from None
 
 
 def _forget_one(core: Core, erase: Forget, yes: bool, as_json: bool) -> None:
     from dataclasses import replace
 
-    from totalrecall.operations.forgetting import sources_of
-    from totalrecall.operations.reading import require_memory
     from totalrecall.recall.pages import heading
 
-    memory = require_memory(core, erase.id)
-    confirm(f"Forget {heading(memory)}?", yes)
-    if not yes and not erase.with_sources and has_terminal() and (sources := sources_of(core, memory)):
-        say("\n".join(f"  {heading(source)}" for source in sources))
-        erase = replace(erase, with_sources=click.confirm("It came from these. Forget them as well?", default=True))
+    shown, with_reply = erase.preview(core), False
+    confirm(" ".join([f"Forget {heading(shown.memory)}?", *shown.reach]), yes)
+    if not yes and has_terminal():
+        if shown.sources and not erase.with_sources:
+            say("\n".join(f"  {heading(source)}" for source in shown.sources))
+            erase = replace(erase, with_sources=click.confirm("It came from these. Forget them as well?", default=True))
+        if shown.reply:
+            say(f"  #{shown.reply.id} {shown.reply.excerpt}")
+            with_reply = click.confirm("That is the reply to it. Forget it as well?", default=False)
+    if with_reply and shown.reply:
+        say(replace(erase, id=shown.reply.id, with_sources=False).run(core).describe())
     forgotten = erase.run(core)
     if as_json:
         print_json(forgotten)
-    else:
-        say(forgotten.describe())
-        for source in forgotten.sources:
-            say(f"  totalrecall forget {source}")
-        _offer_backups(core, erase.backups)
+        return
+    say(forgotten.describe())
+    for other in dict.fromkeys([*forgotten.sources, *([forgotten.reply.id] if forgotten.reply else [])]):
+        say(f"  totalrecall forget {other}")
 
 
 def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None:
@@ -84,18 +108,11 @@ def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None
     if sweep.by_kind and not yes:
         confirm("Forget all of this for good?", yes)
         say(replace(many, confirm=True).run(core).describe())
-    if sweep.by_kind:
-        _offer_backups(core, many.backups)
-
-
-def _offer_backups(core: Core, are_rewritten: bool) -> None:
-    if not are_rewritten and core.backups.files():
-        say("To take it out of the backups too: totalrecall forget --backups")
 
 
 def _purge_backups(core: Core, yes: bool, as_json: bool) -> None:
     confirm("Rewrite the backups without all that has been forgotten?", yes)
-    visited = core.backups.purge()
+    visited = core.purging.purge(also_kept=True)
     if as_json:
         print_json({"rewritten": list(map(str, visited.found)), "backups": list(map(str, visited.failed))})
         return

@@ -19,6 +19,13 @@ from totalrecall.cli.common import (
 from totalrecall.language.text import count, some_of
 
 
+def retired_line(number: int) -> str:
+    return (
+        f"Someone else forgot {count(number, 'entry', 'entries')} that you wrote. They are retired here: find them with"
+        " `totalrecall search --history`, and bring one back with `totalrecall review restore ID`."
+    )
+
+
 @click.group()
 def hub() -> None:
     """Set up a PostgreSQL hub, and choose what it gets."""
@@ -84,6 +91,8 @@ def now(as_json: bool) -> None:
     for outcome in outcomes:
         erased = f", erased {outcome.erased:,}" if outcome.erased else ""
         say(f"{outcome.project}: sent {outcome.sent:,}, received {outcome.received:,}{erased}.")
+        if outcome.retired:
+            say(retired_line(outcome.retired))
         if outcome.conflicts:
             say(f"{count(outcome.conflicts, 'edit')} lost to another machine's. The text is kept in history.")
         if outcome.unreadable:

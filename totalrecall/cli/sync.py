@@ -44,6 +44,8 @@ def repo(ctx: click.Context, as_json: bool) -> None:
         print_json(reports)
     for report in [] if as_json else reports:
         say(f"{report.repository}: sent {report.sent}, received {report.received}.")
+        if report.retired:
+            say(hub.retired_line(report.retired))
         if report.waiting:
             say(f"{report.waiting} more wait. If you trust it: totalrecall sync repo enable {report.repository}")
         for conflict in report.conflicts:

@@ -26,21 +26,21 @@ from totalrecall.cli.operations import operation_command
 from totalrecall.language.text import count, some_of
 
 if TYPE_CHECKING:
-    from totalrecall.capture.history import HistoryReport
+    from totalrecall.capture.replaying import HistoryReport
     from totalrecall.core import Core
     from totalrecall.operations.exchanging import Export
 
 _FEW_ERRORS = 3
 
 
-def read_history(core: Core, files: list[Path], project: str = "", exclude: tuple[str, ...] = ()) -> HistoryReport:
+def read_history(core: Core, files: list[Path], project: str = "") -> HistoryReport:
     from totalrecall.capture.transcripts import source_at
 
     sizes = {file: source_at(file).stamp().size for file in files}
     try:
         with progress_bar("Reading transcripts", sum(sizes.values())) as advance:
-            report = core.import_history(files, project, exclude, lambda file: advance(sizes[file]))
-        notes = core.editor_notes.follow(exclude)
+            report = core.import_history(files, project, lambda file: advance(sizes[file]))
+        notes = core.editor_notes.follow()
         return replace(report, notes=notes.changed, unreadable=report.unreadable + notes.unreadable)
     except KeyboardInterrupt:
         warn("Stopped. What was read is kept, and `totalrecall import-history` goes on from there.")
@@ -66,7 +66,7 @@ def describe_history(report: HistoryReport) -> str:
 @click.command("import-history")
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
 @click.option("--project", metavar="NAME", help="Put new sessions in this project, whichever folder they name.")
-@click.option("--exclude", metavar="FOLDER", multiple=True, help="Leave out work done there, besides capture.exclude.")
+@click.option("--exclude", metavar="FOLDER", multiple=True, help="Add it to capture.exclude first.")
 @json_option
 @yes_option
 def import_history(
@@ -85,7 +85,12 @@ def import_history(
     # One that has grown goes first, as it may be the parent of a new one.
     files = [*filterfalse(set(unread).__contains__, found), *unread]
     folders = tuple(folder if folder.startswith(("~", "*")) else os.path.abspath(folder) for folder in exclude)
-    report = read_history(core, files, project_reference(core, project) if project else "", folders)
+    if added := [folder for folder in folders if folder not in core.config.checked().excluded]:
+        core.config.set("capture.exclude", [*core.config.settings.excluded, *added])
+        warn(f"Added to capture.exclude, so that later imports and live sessions leave it out too: {', '.join(added)}")
+    report = read_history(core, files, project_reference(core, project) if project else "")
+    if not paths:
+        core.home.lost_events.unlink(missing_ok=True)
     if as_json:
         print_json(report)
     else:

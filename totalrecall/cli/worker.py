@@ -10,6 +10,7 @@ import click
 
 from totalrecall.cli.common import json_option, open_config, open_core, print_json, say, warn, worker_control
 from totalrecall.errors import WorkerUnavailable
+from totalrecall.language.text import count
 
 
 def _current_status() -> dict[str, Any]:
@@ -62,6 +63,9 @@ def status(as_json: bool) -> None:
     say(f"Waiting:   {current['spooled']:,} to store, {current['unembedded']:,} to embed")
     if progress := current.get("progress"):  # a worker of release 0.1.0 tells none
         say(f"Progress:  {progress['text']}{'' if current['running'] else '. It goes on once the worker runs'}")
+    if waiting := current.get("to_review"):
+        rules = count(waiting, "noticed rule waits", "noticed rules wait")
+        say(f"Review:    {rules} for you: totalrecall review --all-projects")
     if current["paused"]:
         say("Capture:   paused. End the pause with: totalrecall unpause", colour="yellow")
     if excluded := _excluded_here():

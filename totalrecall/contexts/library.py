@@ -25,7 +25,6 @@ from totalrecall.errors import EditedMeanwhile, InvalidInput, NameTaken, NotFoun
 from totalrecall.language.text import keep_ends, well_formed
 from totalrecall.memory import kinds
 from totalrecall.memory.checks import check_text
-from totalrecall.memory.forgetting import Forgetting, Forgotten
 from totalrecall.memory.records import GLOBAL_PROJECT, MAX_CONTENT, Draft, Memory, Scope
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.memory.session_names import session_named
@@ -57,14 +56,12 @@ class Library:
         projects: ProjectDirectory,
         search: Search,
         indexer: Indexer,
-        forgetting: Forgetting,
     ) -> None:
         self._store = store
         self._writer = writer
         self._projects = projects
         self._search = search
         self._indexer = indexer
-        self._forgetting = forgetting
 
     def create(
         self,
@@ -208,9 +205,6 @@ class Library:
         )
         before, after = (context.content_at(version).splitlines() for version in (old, new))
         return "\n".join(difflib.unified_diff(before, after, old, new, lineterm=""))
-
-    def delete(self, project: str | None, identifier: Identifier) -> Forgotten:
-        return self._forgetting.forget(self.find(project, identifier).id)
 
     def stats_of(self, project: str | None, identifier: Identifier) -> ContextStats:
         return ContextStats.model_validate(self.get(project, identifier))

@@ -5,10 +5,10 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall.copying import replace
 from totalrecall.editors import events
 from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, Planned, Prompted, TodosChanged, ToolUse
 from totalrecall.editors.kit import dialogue, shells, tools

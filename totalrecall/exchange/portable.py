@@ -24,6 +24,7 @@ from totalrecall.memory.saving import MAX_SESSION_KEY
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
+from totalrecall.store.attachments import attachment_gid
 from totalrecall.store.projects import AliasKind
 from totalrecall.store.versions import Version
 from totalrecall.times import DAY, YEAR_3000
@@ -34,7 +35,7 @@ Gid = Annotated[str, Field(pattern=r"^[\w.:-]+$", max_length=200)]  # as {1,200}
 SessionKey = Annotated[str, Field(min_length=1, max_length=MAX_SESSION_KEY)]
 
 _DRAFT = {"type", "title", "content", "origin", "branch", "concepts", "files_read", "files_modified"}
-_DRAFT |= {"prompt_number", "message_index", "confirmed", "created_at", "as_of"}
+_DRAFT |= {"prompt_number", "message_index", "confirmed", "author", "created_at", "as_of"}
 
 
 class PortableProject(BaseModel):
@@ -110,6 +111,7 @@ class PortableMemory(BaseModel):
     origin: Origin
     state: State = "current"
     confirmed: bool = True
+    author: Annotated[str, Field(max_length=200)] | None = None
     branch: str | None = None
     prompt_number: Count = 0
     message_index: Count | None = None
@@ -166,6 +168,8 @@ class PortableReceiver:
         session = self._store.sessions.with_key(redact(given.session))
         known = self._store.checkpoints.of_session(session.id) if session else []
         if not session or any(c.created_at == given.created_at or (c.automatic and given.automatic) for c in known):
+            return False
+        if attachment_gid(session.key, given.created_at) in self._store.tombstones:
             return False
         progress = Progress(**given.model_dump(exclude={"session", "created_at", "automatic", "snapshot"}))
         latest = self._store.memories.get_many(filter(None, map(self._store.memories.id_of, given.snapshot)))

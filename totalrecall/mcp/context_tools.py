@@ -9,6 +9,7 @@ from totalrecall.contexts.model import Context, ConversationMessage, Fields, Fil
 from totalrecall.language.text import one_line
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, Tool, head_of, size_of
 from totalrecall.memory.records import MAX_QUERY
+from totalrecall.operations.forgetting import ForgetContext
 
 
 def _listing(contexts: list[Context]) -> str:
@@ -125,7 +126,7 @@ class Delete(ProjectTool):
     id: str
 
     def run(self, call: Call) -> str:
-        return call.core.contexts.delete(call.project(self.project), self.id).describe()
+        return ForgetContext(project=call.project(self.project), identifier=self.id).run(call.core).describe()
 
 
 TOOLS: list[type[Tool]] = [Create, Update, Get, Search, List, Delete, FromConversation]

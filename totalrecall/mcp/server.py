@@ -70,10 +70,12 @@ class Proxy:
 
     def call(self, name: str, arguments: dict[str, Any]) -> str:
         request = {"name": name, "arguments": arguments, "caller": self._caller.model_dump()}
+        # Forgetting rewrites the backups, and must not be made a second time because the first was slow.
+        seconds = 600 if name in TOOLS and TOOLS[name].effect == "destroys" else 10
         with suppress(WorkerUnavailable):
             if not self._control.address() and not self._control.stopped_by_user:
                 self._control.start()
-            return str(self._control.call("POST", "/api/tool", request, seconds=10)["text"])
+            return str(self._control.call("POST", "/api/tool", request, seconds=seconds)["text"])
         return self.directly(partial(run_tool, name, arguments))  # without the model, so by keyword
 
     def directly(self, work: Callable[[Call], T]) -> T:

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 from pydantic import ConfigDict, Field
 
+from totalrecall.errors import InvalidInput
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool
 from totalrecall.memory.records import CUT_KNOWLEDGE, SECRETS_REMOVED
-from totalrecall.operations.forgetting import ForgetMany
+from totalrecall.operations.dashboard import lineage_of
+from totalrecall.operations.forgetting import Forget, ForgetMany
 from totalrecall.operations.models import takes
+from totalrecall.operations.reading import require_memory
 from totalrecall.operations.reviewing import Judge
-from totalrecall.operations.writing import Edit, Forget, SaveKnowledge, SaveObservation
+from totalrecall.operations.writing import Edit, SaveKnowledge, SaveObservation
 from totalrecall.recall import pages
 
 
@@ -55,8 +58,11 @@ class UpdateMemory(Tool):
         if self.wrong:
             return f"Marked wrong: {pages.heading(self.build(Judge, verdict='wrong').run(call.core))}"
         edit = self.build(Edit)
+        before = lineage_of(call.core, require_memory(call.core, edit.id))
         memory = edit.run(call.core, by="assistant")
         lines = [f"Updated {pages.heading(memory)}"]
+        if earlier := set(lineage_of(call.core, memory).predecessors) - set(before.predecessors):
+            lines.append(f"Its earlier text is kept in history as #{max(earlier)}.")
         if edit.removes_secrets:
             lines.append(SECRETS_REMOVED)
         if memory.is_cut_in_briefing:
@@ -75,19 +81,30 @@ class ForgetMemory(Tool):
         return self.build(Forget).run(call.core).describe()
 
 
-@takes(ForgetMany)
-class ForgetMemories(Tool):
-    """Erase all that holds a text, or belongs to a session, project or time. Show the user the preview first."""
+@takes(ForgetMany, without=("in_project",))
+class ForgetMemories(ProjectTool):
+    """Erase what in this project holds a text, or belongs to a session or time. Show the user the preview first."""
 
     name = "forget_many"
     effect = "destroys"
     model_config = ConfigDict(extra="forbid")  # a misspelt filter would erase more
 
     def run(self, call: Call) -> str:
-        many = self.build(ForgetMany)
-        sweep = replace(many, in_project=many.in_project and call.project(many.in_project)).run(call.core)
-        is_preview = sweep.by_kind and not sweep.forgotten
-        return sweep.describe() + ("\nIf the user agrees, call again with confirm." if is_preview else "")
+        here, projects = call.project(None), call.core.projects
+        if self.project is not None and (
+            not self.project or projects.find(call.project(self.project)) != projects.find(here)
+        ):
+            raise InvalidInput(
+                "project", "must be the current one. For another, the user can run `totalrecall forget`."
+            )
+        many = self.build(ForgetMany, asking_session=call.session(here))
+        if many.has_filter or self.project:
+            many = replace(many, in_project=here)
+        sweep = replace(many, confirm=many.confirm and many.token is not None).run(call.core)
+        if sweep.by_kind and not sweep.forgotten:
+            advice = f'Nothing is erased yet. If the user agrees, call again with confirm and token "{sweep.token}".'
+            return f"{sweep.describe()}\n{advice}"
+        return sweep.describe()
 
 
 TOOLS: list[type[Tool]] = [StoreKnowledge, SaveMemory, UpdateMemory, ForgetMemory, ForgetMemories]

@@ -1,9 +1,9 @@
 """Validating and redacting a draft, which the writer does to all that it stores."""
 
 import hashlib
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from totalrecall.copying import replace
 from totalrecall.language.text import keep_ends, one_line, printable
 from totalrecall.memory.checks import check_labels, check_text
 from totalrecall.memory.kinds import Described

@@ -9,6 +9,7 @@ from totalrecall.memory.attribution import attributed
 from totalrecall.memory.checks import check_number, check_text, choose, knowledge_fields, labels, project_paths, prose
 from totalrecall.memory.collaborators import Rederiver
 from totalrecall.memory.digests import record_digests
+from totalrecall.memory.history import keep_as_superseded
 from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Summary
 from totalrecall.memory.records import KNOWLEDGE_TYPES, Memory, Origin
 from totalrecall.memory.requoting import requote, revised
@@ -49,6 +50,13 @@ class Editing:
                 _edit_summary(memory, changes) if isinstance(memory.details, Summary) else _edit(memory, changes, root)
             )
             self._writer.rewrite(memory, attributed(edited, memory, by))
+            is_new_text = (edited.title, edited.full_text, edited.type) != (memory.title, memory.full_text, memory.type)
+            # The user's own edit may be meant to erase the old text. A context keeps its versions.
+            is_precious = memory.kind == "knowledge" or (
+                memory.origin in ("user", "import") and memory.kind != "context"
+            )
+            if by == "assistant" and is_new_text and is_precious:
+                keep_as_superseded(self._store, self._writer, memory, memory.content_hash)
             if not memory.confirmed:
                 self._writer.confirm(memory)
             if memory.kind != "summary":

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from totalrecall.errors import RecallError
 from totalrecall.files import write_atomically
-from totalrecall.language.text import sentences
+from totalrecall.language.text import printable, sentences, visible
 from totalrecall.memory.contradictions import asserted, sentences_contradict
 
 FileName = Literal["CLAUDE.md", "AGENTS.md"]
@@ -35,7 +35,7 @@ def append_rule(file: Path, rule: str) -> bool:
     """False if the file says it already."""
     if not file.resolve().is_relative_to(file.parent.resolve()):
         raise RecallError(f"{file} is a link that leaves the repository. Add the rule there by hand.")
-    item = f"- {' '.join(rule.split())}"
+    item = f"- {' '.join(visible(printable(rule)).split())}"
     try:
         if not file.exists():
             file.touch()  # with the usual permissions, as it is meant to be committed

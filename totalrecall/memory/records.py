@@ -85,6 +85,7 @@ class Draft:
     prompt_number: int = 0
     message_index: int | None = None  # its place in the conversation, if it has one
     confirmed: bool = True
+    author: str | None = None  # the teammate who wrote it; None for this machine's user
     created_at: int | None = None
     as_of: int | None = None  # how far a summary has followed its session
 

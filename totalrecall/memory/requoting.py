@@ -51,6 +51,7 @@ def _quoting(store: Store, record: Memory) -> list[Memory]:
         memory
         for memory in found
         if memory.id not in remade
+        and memory.replaced_by != record.id  # its earlier text, which is history
         and memory.kind != "context"
         and (memory.kind != "knowledge" or is_quoted_from(memory.content, record.content))
     ]

@@ -25,8 +25,10 @@ from totalrecall.memory.records import (
     SnapshotItem,
     State,
 )
+from totalrecall.memory.recurring import SessionSecrets
 from totalrecall.memory.redaction import holds_secret, redact_values
 from totalrecall.store import Store
+from totalrecall.store.attachments import attachment_gid
 from totalrecall.store.memory_changes import MemoryChanges
 from totalrecall.store.stored_text import StoredText
 from totalrecall.store.versions import Version
@@ -62,9 +64,10 @@ class Writer:
 
     def save(self, draft: Draft) -> Saved:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
-        given = draft
+        given, draft = draft, self._without_known_secrets(draft)
+        removed = holds_secret(given.texts) or draft.texts != given.texts
         draft, content_hash = cleaned(draft)
-        removed, is_cut = holds_secret(given.texts), draft.is_cut_in_briefing
+        is_cut = draft.is_cut_in_briefing
         with self._store.transaction():
             if original := self._original_of(draft, content_hash):
                 if draft.confirmed and not original.confirmed:
@@ -114,7 +117,10 @@ class Writer:
                 self._unseen = set()
 
     def keep_version(self, memory_id: int, version: Version) -> None:
-        self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
+        """Store an earlier version of a context, unless it was forgotten."""
+        owner = self._store.memories.gids_of([memory_id])[memory_id]
+        if attachment_gid(owner, version.created_at) not in self._store.tombstones:
+            self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
 
     def has_seen(self, key: str) -> bool:
         if key in self._unseen:
@@ -124,13 +130,13 @@ class Writer:
 
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
         """A context gets a new version if its content changes, or `changes` describes one."""
-        draft, content_hash = cleaned(draft)
+        draft, content_hash = cleaned(self._without_known_secrets(draft))
         if isinstance(draft.details, Context) and (changes or draft.content != memory.content):
             check_text("changes", changes, MAX_TITLE)
             check_text("author", author or "", MAX_TITLE)
             number = memory.details_as(Context).version
             self.keep_version(
-                memory.id, Version(number, self._clock(), changes or "Edited", author or _user(), memory.content)
+                memory.id, Version(number, self._clock(), changes or "Edited", author or login_name(), memory.content)
             )
             head, _, patch = number.rpartition(".")
             draft = replace(draft, details=replace(draft.details, version=f"{head}.{int(patch) + 1}"))
@@ -219,6 +225,10 @@ class Writer:
             session_id, Progress(**redact_values(vars(progress))), snapshot, at, automatic
         )
 
+    def _without_known_secrets(self, draft: Draft) -> Draft:
+        session = self._store.sessions.get(draft.session_id) if draft.session_id else None
+        return SessionSecrets(self._store, session.key).remove_from_draft(draft) if session else draft
+
     def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
         memory_id = self._table.add(draft, gid, StoredText.of(draft, content_hash), self._time_of(draft))
         self._flag_conflicts(memory_id, draft)
@@ -254,7 +264,7 @@ def _merged(old: Details, new: Details) -> Details:
     return old.from_dict(old.as_dict() | new.as_dict())
 
 
-def _user() -> str | None:
+def login_name() -> str | None:
     try:
         return getpass.getuser()
     except (OSError, KeyError):  # a container's user may have no name

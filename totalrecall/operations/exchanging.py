@@ -26,7 +26,7 @@ class Export(Filters):
         scope = self.scope(core)
         if self.days:
             scope = replace(scope, since=max(scope.since or 0, core.reports.last_days(None, self.days).since or 0))
-        return exporting.Export(core.store, scope, core.clock()).text(self.format, self.days)
+        return exporting.export(core.home, scope, core.clock(), self.format, self.days)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,29 +1,88 @@
-"""Forgetting many memories at once, and seeing what stands behind a single one."""
+"""Forgetting one memory, or many at once."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 from totalrecall.core import Core
+from totalrecall.curation.bulk_forgetting import BulkForgetting, Selection, Sweep
+from totalrecall.curation.forgetting import Forgotten
+from totalrecall.curation.reach import copies_elsewhere, describe_reach
+from totalrecall.curation.related import LookAlike, look_alikes_of, reply_to, sources_of
 from totalrecall.errors import InvalidInput, NotFound
-from totalrecall.memory import sources
-from totalrecall.memory.bulk_forgetting import Sweep
-from totalrecall.memory.checks import check_text
-from totalrecall.memory.forgetting import LookAlike
-from totalrecall.memory.records import MAX_QUERY, Memory, Scope
-from totalrecall.operations.declaring import SESSION_HELP, About
+from totalrecall.language.whole_words import WholeWords
+from totalrecall.memory.checks import check_number, check_text
+from totalrecall.memory.records import MAX_QUERY, Memory
+from totalrecall.operations.declaring import SESSION_HELP, About, MemoryId
 from totalrecall.times import Moment, parse_moment
 
 
 @dataclass(frozen=True, kw_only=True)
-class ForgetMany:
-    """What passes all the filters given. A blank one is refused, as leaving it out would erase more."""
+class _Erases:
+    keep_backups: Annotated[bool, About("Leave the backups as they are.")] = False
+    backups: Annotated[bool, About("Also clear the backups of what was left there before.")] = False
 
-    matching: Annotated[str | None, About("Only what holds this text, in any case.")] = None
+    def _purge(self, core: Core, forgotten: Forgotten, selection: Selection | None = None) -> Forgotten:
+        return core.purging.follow(forgotten, selection, keep_backups=self.keep_backups, also_kept=self.backups)
+
+
+@dataclass(frozen=True)
+class Consequences:
+    """What the user should know before forgetting one memory."""
+
+    memory: Memory
+    sources: list[Memory]
+    reply: LookAlike | None
+    look_alikes: list[LookAlike]
+    reach: list[str]  # what it does to other machines, in sentences
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forget(_Erases):
+    """Erase one memory, and all that was made from it."""
+
+    id: MemoryId
+    with_sources: Annotated[bool, About("Also erase the messages or the command that it came from.")] = False
+
+    def preview(self, core: Core) -> Consequences:
+        check_number("id", self.id)
+        store = core.store
+        memory = store.memories.require(self.id)
+        sources, reply = sources_of(store, memory), reply_to(store, memory)
+        going = core.forgetting.with_derived([memory, *sources] if self.with_sources else [memory])
+        alike = list(map(LookAlike.of, look_alikes_of(store, memory)))
+        reach = describe_reach(copies_elsewhere(store, going), {})
+        return Consequences(memory, sources, LookAlike.of(reply) if reply else None, alike, reach)
+
+    def run(self, core: Core) -> Forgotten:
+        check_number("id", self.id)
+        core.read_everything()
+        forgotten = core.forgetting.forget(self.id, with_sources=self.with_sources, keep_backups=self.keep_backups)
+        return self._purge(core, forgotten)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForgetContext:
+    """Erase a named context, with its versions."""
+
+    project: str | None
+    identifier: str
+
+    def run(self, core: Core) -> Forgotten:
+        return Forget(id=core.contexts.find(self.project, self.identifier).id).run(core)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForgetMany(_Erases):
+    """Erase what passes all the filters given. A blank filter is refused, as leaving it out would erase more."""
+
+    matching: Annotated[str | None, About("Only what holds these whole words, in any case.")] = None
     session: Annotated[int | str | None, About(SESSION_HELP, form="session")] = None
     in_project: Annotated[str | None, About("Only this project. By default, every one.", spelled="project")] = None
     before: Annotated[Moment | None, About("Only what is older than this day or time.", form="date")] = None
-    backups: Annotated[bool, About("Also rewrite the backups without it.")] = False
+    everywhere: Annotated[bool, About("Clear a project or a time from the hub and the team too.")] = False
     confirm: Annotated[bool, About("Erase it. Without this, only show what would go.")] = False
+    token: Annotated[str | None, About("From the preview. Only what it showed is erased.")] = None
+    asking_session: str | None = None  # the editor's own id
 
     @property
     def has_filter(self) -> bool:
@@ -34,30 +93,35 @@ class ForgetMany:
             raise InvalidInput("filters", "give at least one of matching, session, project and before.")
         if self.matching is not None:
             check_text("matching", self.matching, MAX_QUERY, required=True)
-        core.catch_up()
-        scope = Scope(
-            project_id=self._project_id(core),
-            session_id=None if self.session is None else core.save.session_with_id(self.session).id,
-            until=None if self.before is None else parse_moment("before", self.before),
-        )
+        core.read_everything()
+        selection = self._selection(core)
+        bulk = BulkForgetting(core.store, core.forgetting, selection, self.asking_session)
+        sweep = bulk.forget(self.token) if self.confirm else bulk.preview()
         if not self.confirm:
-            return core.bulk_forgetting.preview(scope, self.matching or "")
-        sweep = core.bulk_forgetting.forget(scope, self.matching or "")
-        if self.backups and sweep.forgotten:
-            return replace(sweep, forgotten=core.backups.forget_too(sweep.forgotten))
-        return sweep
+            in_backups = [] if sweep.by_kind or self.keep_backups else core.purging.holding(selection)
+            return replace(sweep, by_kind={"backup": len(in_backups)}) if in_backups else sweep
+        if self.matching:
+            core.spool.discard_set_aside(WholeWords(self.matching).occur_in)
+        forgotten = self._purge(core, sweep.forgotten or Forgotten([], [], [], erased=True), selection)
+        if not (sweep.by_kind or forgotten.rewritten):
+            return sweep
+        return replace(sweep, by_kind=sweep.by_kind or {"backup": len(forgotten.rewritten)}, forgotten=forgotten)
 
-    def _project_id(self, core: Core) -> int | None:
-        if self.in_project is None:
-            return None
-        if project := core.projects.find(self.in_project):
-            return project.id
-        raise NotFound(f"No project is called {self.in_project!r}. `totalrecall projects` lists them.")
+    def _selection(self, core: Core) -> Selection:
+        project = None if self.in_project is None else core.projects.find(self.in_project)
+        if self.in_project is not None and not project:
+            raise NotFound(f"No project is called {self.in_project!r}. `totalrecall projects` lists them.")
+        return Selection(
+            text=self.matching or "",
+            project_gid=core.store.projects.gid_of(project.id) if project else None,
+            session_key=None if self.session is None else core.save.session_with_id(self.session).key,
+            before=None if self.before is None else parse_moment("before", self.before),
+            # Whoever clears a project or a time is tidying their own machine, unless they say otherwise.
+            everywhere=self.everywhere or self.matching is not None or self.session is not None,
+            keep_backups=self.keep_backups,
+        )
 
 
-def sources_of(core: Core, memory: Memory) -> list[Memory]:
-    return sources.sources_of(core.store, memory)
-
-
-def look_alikes_of(core: Core, memory: Memory) -> list[LookAlike]:
-    return list(map(LookAlike.of, sources.look_alikes_of(core.store, memory)))
+def count_forgotten(core: Core) -> int:
+    """Return how many things have ever been forgotten here."""
+    return core.store.tombstones.count_forgotten()

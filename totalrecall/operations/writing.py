@@ -1,12 +1,10 @@
-"""Saving, correcting and forgetting. Saving and editing share their groups of fields, so the two cannot drift."""
+"""Saving and correcting. The two share their groups of fields, so the two cannot drift."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from totalrecall.core import Core
-from totalrecall.memory.checks import check_number
-from totalrecall.memory.forgetting import Forgotten
 from totalrecall.memory.kinds import KNOWLEDGE_CHOICES
 from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_TITLE, Memory, Origin, Saved
 from totalrecall.memory.redaction import holds_secret
@@ -123,15 +121,3 @@ class Edit(Tags, KnowledgeFields, ObservationFields, SummaryFields):
 
     def run(self, core: Core, by: Origin = "user") -> Memory:
         return core.editing.update(self.id, {name: value for name, value in vars(self).items() if name != "id"}, by)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Forget:
-    id: MemoryId
-    with_sources: Annotated[bool, About("Also erase the messages that it came from.")] = False
-    backups: Annotated[bool, About("Also rewrite the backups without it.")] = False
-
-    def run(self, core: Core) -> Forgotten:
-        check_number("id", self.id)
-        forgotten = core.forgetting.forget(self.id, with_sources=self.with_sources)
-        return core.backups.forget_too(forgotten) if self.backups else forgotten

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
-from totalrecall.language.text import printable
+from totalrecall.language.text import printable, visible
 from totalrecall.memory.records import Memory
 from totalrecall.plugins import hookimpl
 from totalrecall.plugins.deliveries import Outbox, TryLater, request, retry_after, sections
@@ -20,7 +20,7 @@ _HEADER, _SECTION = 150, 3000  # Slack's limits
 
 def _escaped(text: str, limit: int) -> str:
     """With these three escaped, nothing is a mention or a link. The limit counts them, in UTF-16 units."""
-    escaped = html.escape(printable(text), quote=False).encode("utf-16-le")
+    escaped = html.escape(visible(printable(text)), quote=False).encode("utf-16-le")
     if len(escaped) <= 2 * limit:
         return escaped.decode("utf-16-le")
     return re.sub(r"&\w*$", "", escaped[: 2 * (limit - 1)].decode("utf-16-le", "ignore")) + "…"

@@ -12,6 +12,7 @@ from totalrecall.memory.paths import without_links
 from totalrecall.projects.checkout import Checkout
 
 _LONGEST_PATH = 1000
+_EVERYTHING_INSIDE = re.compile(r"(?<=.)(?:[/\\]\*+)+[/\\]?$")
 _WORD = re.compile(r"""[^\s"'`=:,;|&()<>]++""")
 # Where grep, a compiler, `head` and a diff say which file the text that follows is from.
 _QUOTED_FILE = re.compile(r"^(?:==> (.{1,300}) <==|(?:\+\+\+ b|--- a)/(.{1,300})|([^\s:]{1,300}+):)", re.MULTILINE)
@@ -24,7 +25,9 @@ def is_inside(path: str, patterns: tuple[str, ...]) -> bool:
 
 @lru_cache(maxsize=4)
 def _spellings(patterns: tuple[str, ...]) -> list[str]:
-    folders = [os.path.normpath(os.path.expanduser(pattern)) for pattern in patterns]
+    # All that is in a folder, as `/repo/*` and `/repo/**` say it, is the folder.
+    folders = [os.path.normpath(os.path.expanduser(_EVERYTHING_INSIDE.sub("", pattern))) for pattern in patterns]
+    folders += [folder.replace(f"**{os.sep}", "") for folder in folders if f"{os.sep}**{os.sep}" in folder]
     folders += [without_links(folder) for folder in folders if os.path.isabs(folder)]
     # Only * is special: brackets are common in the names of folders.
     return [os.path.join(folder.replace("[", "[[]"), "*") for folder in folders]

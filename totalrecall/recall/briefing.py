@@ -13,7 +13,7 @@ from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import knowledge_line, note_line, session_line
 from totalrecall.recall.left_off import deliveries, left_off_lines
 from totalrecall.recall.pinned import PINNED, add_pinned, room_wanted
-from totalrecall.recall.standing import worth_telling
+from totalrecall.recall.standing import waits_in_inbox, worth_telling
 from totalrecall.search.retired import Retired
 from totalrecall.store import Store
 from totalrecall.story.open_work import still_open, without_what_was_finished
@@ -100,6 +100,7 @@ class Briefing:
         tasks = self._store.tasks.of_summary(last.id) if last else []
         standing = last and without_what_was_finished(self._store, as_it_stands(self._store, last))
         work = left_off_lines(standing, tasks, knowledge, current) if standing else []
+        waiting = 0 if knowledge_only or reader.told else sum(waits_in_inbox(self._store, m) for m in knowledge)
         knowledge = worth_telling(
             self._store, [m for m in knowledge if m.id not in reader.told], reader.root, reader.editor
         )
@@ -108,6 +109,9 @@ class Briefing:
         pinned = [context for context in pinned if context.id not in reader.told]
         for_pinned = min(room_wanted(pinned), int(block.capacity * _PINNED_SHARE))
         self._add_knowledge(block, knowledge, reader, now, for_pinned + (held_back if work else 0))
+        if waiting:
+            rules = count(waiting, "noticed rule waits", "noticed rules wait")
+            block.add(_KNOWLEDGE, f"({rules} for the user's `totalrecall review`.)", leaving=for_pinned)
         for line in work:
             block.add(heading, line, last.id if last else None, leaving=for_pinned)
         if not (knowledge_only or reader.told) and (commands := how.briefing_line(self._store, reader.project_id)):

@@ -17,6 +17,13 @@ def gist(memory: Memory, limit: int) -> str:
     return quoted(memory.statement, limit)
 
 
+def whose(memory: Memory) -> str:
+    """Say whose words a memory is."""
+    if not memory.author:
+        return _SPEAKERS[memory.origin]
+    return f"shared by {quoted(memory.author, 60)}" + (", from their assistant" if memory.origin == "assistant" else "")
+
+
 def drift_note(memory: Memory) -> str:
     notes = [f"{quoted(path, 120)} {_DRIFT[how]}" for path, how in memory.drift.items()]
     return f" [{some_of(notes, 2)}]" if notes else ""
@@ -29,7 +36,7 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
         text = f"{text.rstrip('.')}. Why: {quoted(reason, TOLD_REASON)}"
     source = [] if memory.confirmed else store.memories.sources(memory.id)
     notes = [
-        _SPEAKERS[memory.origin] + "".join(f" in #{said}" for said in source),
+        whose(memory) + "".join(f" in #{said}" for said in source),
         describe_day(memory.created_at, now),
     ]
     if memory.details_as(Knowledge).reworded_by_assistant:
@@ -43,7 +50,9 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
         newer = [
             other.id for other in store.memories.get_many(newer) if other.project_id in (project_id, GLOBAL_PROJECT)
         ]
-    for relation, ids in (("replaces", store.memories.predecessors(memory.id)), ("may be outdated by", newer)):
+    own_history = store.memories.derived_from([memory.id])
+    replaced = [other for other in store.memories.predecessors(memory.id) if other not in own_history]
+    for relation, ids in (("replaces", replaced), ("may be outdated by", newer)):
         if ids:
             notes.append(f"{relation} {some_of([f'#{other}' for other in ids], 3)}")
     return f"- #{memory.id} {memory.type}: {text} ({', '.join(notes)}){drift_note(memory)}"

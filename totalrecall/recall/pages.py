@@ -6,7 +6,7 @@ from totalrecall.language.text import count, keep_ends, one_line, some_of
 from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SHORT_HASH, TOOL_TYPES, Attributed, CommandRun, Summary
 from totalrecall.memory.records import Checkpoint, Memory, SnapshotItem, Task
 from totalrecall.memory.summary_text import summary_text
-from totalrecall.recall.entries import REWORDED, drift_note
+from totalrecall.recall.entries import REWORDED, drift_note, whose
 from totalrecall.search.snippets import snippet
 from totalrecall.story.summaries import given_up_line
 from totalrecall.times import describe_day, to_datetime
@@ -22,6 +22,8 @@ def heading(memory: Memory) -> str:
 def standing(memory: Memory) -> list[str]:
     """Reasons not to take a memory at its word."""
     notes = [] if memory.confirmed else ["unconfirmed"]
+    if memory.author:
+        notes.append(whose(memory))
     if memory.details_as(Attributed).reworded_by_assistant:
         notes.append(REWORDED)
     if memory.state == "wrong":

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from totalrecall.memory.bulk_forgetting import Sweep
-from totalrecall.memory.forgetting import Forgotten
+from totalrecall.curation.bulk_forgetting import Sweep
+from totalrecall.curation.forgetting import Forgotten
 from totalrecall.sdk.answers import Blame, FileChange, Routine
 from totalrecall.sdk.asking import Asking
 from totalrecall.sdk.reading import Reading

@@ -19,10 +19,11 @@ from totalrecall.contexts.model import (
     VersionEntry,
 )
 from totalrecall.core import Core
+from totalrecall.curation.forgetting import Forgotten
 from totalrecall.errors import InvalidInput, invalid_fields
 from totalrecall.exchange.legacy.reccall_files import Migration
-from totalrecall.memory.forgetting import Forgotten
 from totalrecall.operations.exchanging import MigrateReccall
+from totalrecall.operations.forgetting import ForgetContext
 
 __all__ = [
     "CodeRef",
@@ -123,7 +124,7 @@ class Contexts:
         return self._library.roll_back(self._project, identifier, version, author)
 
     def delete(self, identifier: str) -> Forgotten:
-        return self._library.delete(self._project, identifier)
+        return ForgetContext(project=self._project, identifier=identifier).run(self._core)
 
     def stats(self) -> LibraryStats:
         return self._library.stats(self._project)

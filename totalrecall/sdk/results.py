@@ -62,6 +62,7 @@ class Entry(Stored):
     """One memory of any kind, whole."""
 
     origin: Origin
+    author: str | None  # the teammate who wrote it; None for this machine's user
     branch: str | None
     confirmed: bool
     replaced_by: int | None

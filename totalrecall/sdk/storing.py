@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from totalrecall.curation.bulk_forgetting import Sweep
+from totalrecall.curation.forgetting import Forgotten
 from totalrecall.errors import InvalidInput
-from totalrecall.memory.bulk_forgetting import Sweep
 from totalrecall.memory.checks import Labels
-from totalrecall.memory.forgetting import Forgotten
 from totalrecall.operations.declaring import refuse_unknown
-from totalrecall.operations.forgetting import ForgetMany
-from totalrecall.operations.writing import Edit, Forget, KnowledgeFields, SaveKnowledge, SaveObservation, SaveSummary
+from totalrecall.operations.forgetting import Forget, ForgetMany
+from totalrecall.operations.writing import Edit, KnowledgeFields, SaveKnowledge, SaveObservation, SaveSummary
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Edited, KnowledgeId, StoredId
 from totalrecall.times import Moment
@@ -170,9 +170,11 @@ class Storing(Connected):
         edit = Edit(id=id, title=title, content=content, type=type, concepts=concepts, files=files, **others)
         return Edited.after(edit.run(self._core), edit.removes_secrets)
 
-    def forget(self, id: int, *, with_sources: bool = False, backups: bool = False) -> Forgotten:
+    def forget(
+        self, id: int, *, with_sources: bool = False, keep_backups: bool = False, backups: bool = False
+    ) -> Forgotten:
         """Erase a memory and all that was made from it; `with_sources`, also the messages it came from."""
-        return Forget(id=id, with_sources=with_sources, backups=backups).run(self._core)
+        return Forget(id=id, with_sources=with_sources, keep_backups=keep_backups, backups=backups).run(self._core)
 
     def forget_many(
         self,
@@ -181,12 +183,23 @@ class Storing(Connected):
         session: int | str | None = None,
         project: str | None = None,
         before: Moment | None = None,
+        everywhere: bool = False,
+        keep_backups: bool = False,
         backups: bool = False,
         confirm: bool = False,
+        token: str | None = None,
     ) -> Sweep:
         """What passes all the filters given, in every project unless one is named. Only `confirm` erases it."""
         named = project and self._reference(project)
         many = ForgetMany(
-            matching=matching, session=session, in_project=named, before=before, backups=backups, confirm=confirm
+            matching=matching,
+            session=session,
+            in_project=named,
+            before=before,
+            everywhere=everywhere,
+            keep_backups=keep_backups,
+            backups=backups,
+            confirm=confirm,
+            token=token,
         )
         return many.run(self._core)

@@ -128,8 +128,8 @@ class _Doctor:
     def _database(self) -> Finding:
         if damage := self._store.integrity.damage():
             return "failed", f"It is damaged: {damage[0]}", _RESTORE
-        if not self._store.changes.latest() and any(backup.size for backup in self._core.backups.all()):
-            return "failed", "It is new and empty, but there are backups of an earlier one.", _RESTORE
+        if problems := self._core.health.database_problems():
+            return "failed", "It is new, but there are backups of an earlier one.", " ".join(problems)
         if not self._store.memories.total() and (older := older_database(self._home)):
             return "warning", "An older program's memories are not in it.", f"Run `totalrecall import {older}`."
         return "ok", f"It is intact, with {count(self._store.memories.total(), 'memory', 'memories')}.", ""

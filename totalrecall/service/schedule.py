@@ -30,6 +30,7 @@ def _schedule(core: Core) -> list[Job]:
         Job("weekly report", 10 * MINUTE, lambda: post_weekly_report(core.store, core.reports, core.clock())),
         # The backup comes before the two jobs that delete.
         Job("backup", backup_every, core.back_up, "Backup failed"),
+        Job("purging backups", HOUR, core.purging.purge_unasked),
         Job("retention", retention_every, partial(_expire, core)),
         Job("consolidation", DAY, partial(_consolidate, core)),
         Job("decay", 6 * HOUR, lambda: core.decay.detect_stale(None)),

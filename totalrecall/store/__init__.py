@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from totalrecall.home import Home
 from totalrecall.store.analytics import Analytics
+from totalrecall.store.attachments import Attachments
 from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
@@ -18,14 +19,16 @@ from totalrecall.store.hub import HubLedger
 from totalrecall.store.injections import Injections
 from totalrecall.store.integrity import Integrity
 from totalrecall.store.keywords import Keywords
-from totalrecall.store.ledgers import Changes, Drained, Source, State, Tombstones
+from totalrecall.store.ledgers import Changes, Drained, Source, State
 from totalrecall.store.memories import Memories
 from totalrecall.store.notices import Notices
 from totalrecall.store.placements import Placements
 from totalrecall.store.projects import Projects
+from totalrecall.store.removed_values import RemovedValues
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.sharing import Sharing
 from totalrecall.store.tasks import Tasks
+from totalrecall.store.tombstones import Tombstones
 from totalrecall.store.transcripts import Transcripts
 from totalrecall.store.vectors import Vectors
 from totalrecall.store.versions import Versions
@@ -64,6 +67,8 @@ class Store:
         self.analytics = Analytics(db)
         self.working_time = WorkingTime(db)
         self.checkpoints = Checkpoints(db)
+        self.attachments = Attachments(db)
+        self.removed_values = RemovedValues(db, home.digest_key)
         self.transcripts = Transcripts(db)
         self.editor_notes = EditorNotes(db)
         self.github_links = GithubLinks(db)

@@ -2,9 +2,8 @@
 
 import json
 
-from totalrecall.memory.records import Checkpoint, Memory, Progress, Scope, SnapshotItem
+from totalrecall.memory.records import Checkpoint, Memory, Progress, SnapshotItem
 from totalrecall.store.database import Database
-from totalrecall.store.filters import LISTED, listed
 
 _SNAPSHOT_TEXT = 200
 # An automatic checkpoint says what its session's last summary says.
@@ -38,20 +37,6 @@ class Checkpoints:
 
     def drop_automatic(self, session_id: int) -> None:
         self._db.run("DELETE FROM checkpoints WHERE session_id = ? AND automatic", session_id)
-
-    def saved_in(self, scope: Scope) -> list[tuple[int, str]]:
-        """The id and text of those that were saved on purpose."""
-        rows = self._db.rows(
-            "SELECT c.id, c.task, c.progress, c.next_steps, c.open_questions, c.relevant_files"
-            " FROM checkpoints c JOIN sessions s ON s.id = c.session_id WHERE NOT c.automatic"
-            " AND (?1 IS NULL OR s.project_id = ?1) AND (?2 IS NULL OR s.id = ?2)"
-            " AND (?3 IS NULL OR c.created_at < ?3)",
-            *(scope.project_id, scope.session_id, scope.until),
-        )
-        return [(checkpoint_id, "\n".join(filter(None, texts))) for checkpoint_id, *texts in rows]
-
-    def delete(self, ids: list[int]) -> None:
-        self._db.run(f"DELETE FROM checkpoints WHERE id IN {LISTED}", listed(ids))
 
     def latest_of_session(self, session_id: int) -> Checkpoint | None:
         return next(iter(self.of_session(session_id, 1)), None)

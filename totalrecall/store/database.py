@@ -203,6 +203,12 @@ class Database:
         with self._explaining(), closing(self._connect()) as connection:
             yield connection
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Inside, this thread reads the database as it was at its first read. Writers are not held up."""
+        with self.connection() as connection, _savepoint(connection):
+            yield
+
     @staticmethod
     def let_others_write() -> None:
         """Between the batches of long work. Another process polls for the lock, and would never find it free."""

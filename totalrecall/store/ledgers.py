@@ -1,11 +1,9 @@
-"""Small tables that keep account: changes, tombstones, drained spool files, and named values."""
+"""Small tables that keep account: changes, drained spool files, and named values."""
 
 import json
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 from totalrecall.store.database import Database
@@ -13,8 +11,6 @@ from totalrecall.store.database import Database
 ChangeAction = Literal["created", "updated", "deleted", "restored"]
 # What is derived, by a plugin or in a merge, travels to the hub and is no news to plugins.
 Source = Literal["import", "hub", "derived", ""]
-
-_BURY = "INSERT OR IGNORE INTO tombstones (gid) VALUES (?)"
 
 
 @dataclass(frozen=True)
@@ -66,49 +62,6 @@ class Changes:
     def after(self, seq: int, limit: int) -> list[Change]:
         sql = "SELECT seq, subject, action, subject_id, gid, source FROM changes WHERE seq > ? ORDER BY seq LIMIT ?"
         return [Change(*row) for row in self._db.rows(sql, seq, limit)]
-
-
-class Tombstones:
-    """Global ids that must not be stored again."""
-
-    def __init__(self, db: Database, mirror: Path) -> None:
-        self._db = db
-        self._mirror = mirror
-
-    def __contains__(self, gid: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM tombstones WHERE gid = ?", gid))
-
-    def add(self, gids: Iterable[str]) -> None:
-        self._db.run_each(_BURY, [(gid,) for gid in gids])
-
-    def add_one(self, gid: str) -> None:
-        self._db.run_soon(_BURY, gid)
-
-    def add_for_good(self, gids: list[str]) -> None:
-        """Also outside the database, where restoring an older one does not undo it."""
-        self._mirror.touch(mode=0o600)
-        with self._mirror.open("a", encoding="ascii") as file:
-            file.writelines(f"{gid}\n" for gid in gids)
-            file.flush()
-            os.fsync(file.fileno())
-        self.mark_for_good(gids)
-
-    def mark_for_good(self, gids: Iterable[str]) -> None:
-        self._db.run_each("INSERT OR REPLACE INTO tombstones VALUES (?, 1)", [(gid,) for gid in gids])
-
-    def is_for_good(self, gid: str) -> bool:
-        return bool(self._db.value("SELECT for_good FROM tombstones WHERE gid = ?", gid))
-
-    def after(self, gid: str, limit: int) -> dict[str, bool]:
-        """Each with whether it is for good."""
-        return dict(
-            self._db.rows("SELECT gid, for_good FROM tombstones WHERE gid > ? ORDER BY gid LIMIT ?", gid, limit)
-        )
-
-    def mirrored(self) -> list[str]:
-        if not self._mirror.exists():
-            return []
-        return self._mirror.read_text(encoding="utf-8-sig", errors="replace").split()
 
 
 class Drained:

@@ -18,7 +18,7 @@ Outline = tuple[int, int, int, int, str, str, str, int]  # what a search filters
 
 PLACING = (
     *("project_id", "session_id", "kind", "origin", "confirmed"),
-    *("branch", "prompt_number", "message_index"),
+    *("branch", "prompt_number", "message_index", "author"),
 )
 _COLUMNS = (
     *PLACING,
@@ -137,6 +137,15 @@ class Memories:
         rest = f"INDEXED BY memories_by_content WHERE m.content_hash = ? AND {where}"
         return self._select(rest, content_hash, *values)
 
+    def holding_text(self, session_id: int, texts: list[str], looked_back: int) -> list[Memory]:
+        """Return those of a session's latest memories that hold one of these texts, exactly."""
+        return self._select(
+            "WHERE m.id IN (SELECT id FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
+            " ORDER BY created_at DESC LIMIT ?) AND EXISTS (SELECT 1 FROM json_each(?)"
+            " WHERE instr(m.content, value) OR instr(m.title, value) OR instr(m.details, value))",
+            *(session_id, looked_back, listed(texts)),
+        )
+
     def newest(self, scope: Scope, limit: int, *, before: Position | None = None, offset: int = 0) -> list[Memory]:
         where, values = by_time(scope)
         if before:
@@ -168,6 +177,10 @@ class Memories:
         return self._select(
             f"{where} AND NOT m.confirmed ORDER BY m.created_at DESC, m.id DESC LIMIT ?", *values, limit
         )
+
+    def count_unconfirmed(self) -> int:
+        where, values = by_time(Scope(kinds=("knowledge",)))
+        return int(self._db.value(f"SELECT count(*) FROM memories m {where} AND NOT m.confirmed", *values))
 
     def oldest(self, scope: Scope, limit: int, *, after: Position | None = None) -> list[Memory]:
         where, values = by_time(scope)

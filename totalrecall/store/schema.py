@@ -5,9 +5,10 @@ from pathlib import Path
 
 import apsw
 
-from totalrecall.errors import OriginalDatabase, SchemaTooNew, StoreUnavailable
+from totalrecall.errors import DatabaseDamaged, OriginalDatabase, SchemaTooNew, StoreUnavailable
 
 APPLICATION_ID = int.from_bytes(b"TRcl")
+BEGUN_BESIDE = "database.begun_beside"  # the newest backup, when the database was found missing
 # Append only: a database's version is the number of these that it has been through.
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 
@@ -37,7 +38,13 @@ def version_of(connection: apsw.Connection) -> int:
 
 
 def prepare(path: Path, backups: Path, *, migrate: bool) -> None:
-    if not path.exists():
+    is_new = not path.exists() or not path.stat().st_size
+    last_backup = max(backups.glob("backup-*.db.gz"), default=None) if is_new else None
+    if last_backup and path.exists():  # SQLite would take a file that was cut to nothing for a new database
+        raise DatabaseDamaged(
+            f"The database {path} is damaged: it is empty. Run `totalrecall backup restore {last_backup.name}`."
+        )
+    if is_new:
         path.touch(mode=0o600)
     with closing(apsw.Connection(str(path))) as connection:
         connection.set_busy_timeout(30_000)
@@ -52,6 +59,10 @@ def prepare(path: Path, backups: Path, *, migrate: bool) -> None:
 
         with FileLock(path.with_name("migration.lock")):
             _migrate(connection, backups)
+        if last_backup:
+            connection.execute(
+                "INSERT OR IGNORE INTO state VALUES (?, json_quote(?))", (BEGUN_BESIDE, last_backup.name)
+            )
 
 
 def _migrate(connection: apsw.Connection, backups: Path) -> None:

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from totalrecall.memory.records import MAX_ID, Scope, Session
 from totalrecall.store.database import Database, Folded
-from totalrecall.store.filters import LISTED, listed
+from totalrecall.store.filters import LISTED, listed, within
 from totalrecall.store.ledgers import Changes
 from totalrecall.store.working_time import at_work
 
@@ -139,6 +139,18 @@ class Sessions:
 
     def count_prompt(self, session_id: int) -> None:
         self._db.run_soon("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
+
+    def branches(self, scope: Scope) -> list[str]:
+        """Return the names of the branches that the scope's memories and sessions were on."""
+        where, values = within(scope, any_state=True)
+        sql = f"SELECT m.branch FROM memories m WHERE {where} UNION SELECT branch FROM sessions"
+        sql += f" WHERE id IN (SELECT m.session_id FROM memories m WHERE {where})"
+        return list(filter(None, self._db.column(sql, *values, *values)))
+
+    def erase_branch(self, name: str, project_id: int | None) -> None:
+        for table in ("memories", "sessions"):
+            sql = f"UPDATE {table} SET branch = NULL WHERE branch = ?1 AND (?2 IS NULL OR project_id = ?2)"
+            self._db.run(sql, name, project_id)
 
     def move_into_turn(self, session_id: int, number: int, since: int) -> None:
         """For a last prompt that was filled in after the work which it asked for."""

@@ -10,6 +10,7 @@ import apsw
 from totalrecall.errors import RecallError
 from totalrecall.store import schema
 from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed
 
 
 def copy_out(db: Database, target: Path) -> None:
@@ -39,6 +40,15 @@ def inspect(path: Path) -> tuple[int, dict[str, int]]:
             }
     except apsw.Error as error:
         raise RecallError(f"it is damaged ({error})") from error
+
+
+def holds_any(path: Path, gids: list[str]) -> bool:
+    """Return whether a copy, of any release, has a memory with one of these global ids. True if it cannot be read."""
+    try:
+        with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
+            return bool(connection.execute(f"SELECT count(*) FROM memories WHERE gid IN {LISTED}", (listed(gids),)).get)
+    except apsw.Error:
+        return True
 
 
 @contextmanager

@@ -41,6 +41,10 @@ class Transcripts:
         sql = "SELECT path, session, due_at FROM transcripts WHERE due_at <= ? ORDER BY due_at LIMIT 1"
         return next(iter(self._db.rows(sql, now)), None)
 
+    def named_by_hooks(self) -> list[tuple[str, str]]:
+        """Return the path and the session of each transcript that a hook has named."""
+        return self._db.rows("SELECT path, session FROM transcripts WHERE session IS NOT NULL")
+
     def settle(self, path: str, due_at: int) -> None:
         """Unless another event has come since."""
         self._db.run("UPDATE transcripts SET due_at = NULL WHERE path = ? AND due_at = ?", path, due_at)

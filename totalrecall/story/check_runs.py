@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -91,8 +90,7 @@ def _verdict_of_ci(commands: list[Command], said: str) -> Verdict | None:
 def _part(step: Step, command: Command, before: list[Command]) -> Part:
     moves = [earlier.operands[0] for earlier in before if earlier.program == "cd" and earlier.operands]
     folder = posixpath.basename(moves[-1].rstrip("/.")) if moves and not moves[-1].startswith(("/", "~", "$")) else ""
-    words = (shlex.quote(word) if re.search(r"[\s|&;()<>]|^$", word) else word for word in step.arguments)
-    return Part(command, one_line(" ".join([step.program, *words]), 120), folder, purposes_of(command))
+    return Part(command, one_line(" ".join(step.typed), 120), folder, purposes_of(command))
 
 
 def _suspects(parts: list[Part], said: str, *, has_failed_tests: bool) -> tuple[Part, ...]:

@@ -2,16 +2,16 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from totalrecall.language import output
 from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
 from totalrecall.language.purposes import EVERY_PURPOSE, purposes_of
-from totalrecall.language.shell import ASSIGNMENT, Step, read_steps
+from totalrecall.language.shell import Step, read_steps
 from totalrecall.memory.kinds import CommandRun
 from totalrecall.story.check_runs import verdict_of
 
@@ -70,10 +70,12 @@ def _steps_that_work(run: CommandRun, root: str) -> Iterator[tuple[Command, Invo
         if command.program in ("cd", "pushd"):
             folders[step.subshell] = _moved(folder, [*command.operands, "~"][0], root)
         elif command.program in ("source", ".", "export"):
-            preparation.append(_typed([step.program, *step.arguments]))
+            preparation.append(" ".join(step.typed))
         elif step.program and not _ELSEWHERE.match(folder) and _is_work(step, command):
-            arguments = _lasting_arguments(command) if command.is_check else list(command.arguments)
-            text = " && ".join([*preparation, _typed([*_lead(step, command), *arguments])])
+            kept = _lasting_arguments(command) if command.is_check else range(len(command.arguments))
+            arguments, first = [command.arguments[place] for place in kept], len(step.typed) - len(command.arguments)
+            words = [*_lead(step, first), *(step.typed[first + place] for place in kept)]
+            text = " && ".join([*preparation, " ".join(words)])
             if len(text) <= _LONGEST and not any(map(_PASSING_THING.search, [text, *arguments])):
                 is_whole = Command(command.program, tuple(arguments)).runs_all and command.runs_all
                 yield command, Invocation(text, folder, _job(command), _purpose(command), is_whole)
@@ -96,28 +98,28 @@ def _is_work(step: Step, command: Command) -> bool:
     return not (is_improvised or command.only_looks or command.program in _HOUSEKEEPING)
 
 
-def _lead(step: Step, command: Command) -> list[str]:
+def _lead(step: Step, length: int) -> list[str]:
     """Variables, wrappers such as `uv run`, and the program as it was spelled."""
-    words = [step.program, *step.arguments[: len(step.arguments) - len(command.arguments)]]
+    words = list(step.typed[:length])
     while (own := _ONLY_WATCHES.get(words[0], 0)) and own < len(words) and not words[1].startswith("-"):
         words = words[own:]
-    return [*(f"{name}={value}" for name, value in step.assignments), *words]
+    return [*step.typed_assignments, *words]
 
 
-def _lasting_arguments(command: Command) -> list[str]:
-    """Without what picked out some tests or files, or only changed what was printed."""
+def _lasting_arguments(command: Command) -> list[int]:
+    """Return the places of the arguments, without those that pick out some tests or only change what is printed."""
     takes_files = command.program in PURPOSE_OF_TOOL or bool(command.tasks)
-    kept, words = list[str](), iter(command.arguments)
-    for word in words:
+    kept, words = list[int](), enumerate(command.arguments)
+    for place, word in words:
         name, equals, _ = word.partition("=")
         if name in _SELECTS and (takes_files and command.program != "make"):
             if not equals:
-                next(words, "")
+                next(words, None)
         elif _NAMES_A_SETTING.match(word) and not equals:
-            kept += [word, *filter(None, [next(words, "")])]
+            kept += [place, *(value for value, _ in islice(words, 1))]
         elif not _FOR_THIS_ONCE.match(word) and not (takes_files and word[:1] != "-" and _FILE.search(word)):
-            kept.append(word)
-    return kept[:-1] if kept[-1:] == ["--"] else kept
+            kept.append(place)
+    return kept[:-1] if kept and command.arguments[kept[-1]] == "--" else kept
 
 
 def _job(command: Command) -> tuple[str, ...]:
@@ -136,14 +138,3 @@ def _purpose(command: Command) -> str:
         return "run"
     is_npms_own = command.program == "npm" and "run" not in command.operands
     return "task" if command.runs_tasks and command.tasks and not is_npms_own else ""
-
-
-def _typed(words: list[str]) -> str:
-    def spelled(word: str) -> str:
-        name = found[0] if (found := ASSIGNMENT.match(word)) else ""
-        value = word.removeprefix(name)
-        if not re.search(r"""[\s|&;()<>'"]""", value) and word:
-            return word
-        return name + (f'"{value}"' if "$" in value and '"' not in value else shlex.quote(value))
-
-    return " ".join(map(spelled, words))

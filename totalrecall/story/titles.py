@@ -54,6 +54,8 @@ def task_title(turns: list[Turn], request: Quote | None, outcome: list[Quote], f
     ):
         if named := _most_telling(written, turns):
             return one_line(named, LONGEST_TITLE)
+    if not any(turn.prompt for turn in turns):  # it was forgotten, and a reply may echo it
+        return f"Changed {some_of(files, 3)}" if files else ""
     asked = request.text if request else ""
     # Work is worth a better name than "fix tests", and a long talk may have moved far from its first words.
     if (

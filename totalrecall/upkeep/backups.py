@@ -1,6 +1,5 @@
 """Backups: checked, compressed snapshots, and restoring one. Restoring works with a damaged database too."""
 
-import glob
 import gzip
 import json
 import os
@@ -14,14 +13,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from totalrecall.curation.forgetting import Forgetting
 from totalrecall.errors import DatabaseDamaged, InvalidInput, NotFound, RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import read_json_object, write_atomically
 from totalrecall.home import Home
 from totalrecall.hook import is_locked
-from totalrecall.memory.forgetting import Forgetting, Forgotten
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store, snapshots
 from totalrecall.store.database import Database
+from totalrecall.store.tombstones import Tombstones
 from totalrecall.story.deriving import Deriver
 from totalrecall.times import Clock, to_datetime
 
@@ -64,6 +64,17 @@ def _pack(snapshot: Path, packed: Path, *, compress: bool) -> None:
             shutil.copyfileobj(source, target)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _decompress(path: Path, target: Path) -> None:
+    target.touch(mode=0o600)
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as source, target.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise RecallError(f"it is cut short or damaged ({error})") from error
+    with suppress(FileNotFoundError):  # a plain copy may have its last rows only in its log
+        shutil.copyfile(f"{path}-wal", f"{target}-wal")
 
 
 def _sidecar(path: Path) -> Path:
@@ -136,29 +147,29 @@ class Backups:
         """Every copy of a database in the folder, also those made before a migration or of a damaged one."""
         return sorted([*self._home.backups.glob(f"*{_SUFFIX}"), *self._home.backups.glob("*.db")])
 
-    def purge(self) -> Visited:
-        """Take all that has ever been forgotten out of the backups."""
-        return self.visit(self.files(), self._forget_again, keep_changes=True)
+    def visit(
+        self,
+        paths: list[Path],
+        act: Callable[[Store], bool],
+        *,
+        keep_changes: bool,
+        only_if: Callable[[Path], bool] = lambda _: True,
+    ) -> Visited:
+        """Run `act` on a copy of each backup. If it says that it found something, the copy can take its place.
 
-    def forget_too(self, forgotten: Forgotten) -> Forgotten:
-        """Purge them. Those that cannot be rewritten stay named."""
-        visited = self.purge()
-        elsewhere = [place for place in forgotten.backups if Path(place).parent != self._home.backups]
-        failed = [
-            str(file) for path in visited.failed for file in sorted(path.parent.glob(f"{glob.escape(path.name)}*"))
-        ]
-        return replace(forgotten, backups=elsewhere + failed, rewritten=list(map(str, visited.found)))
-
-    def visit(self, paths: list[Path], act: Callable[[Store, Home], bool], *, keep_changes: bool) -> Visited:
-        """Run `act` on a copy of each. If it says that it found something, the copy can take the backup's place."""
+        `only_if` looks at the unpacked file first, which is far quicker than checking and migrating it.
+        """
         visited = Visited()
         for path in paths:
             with self._workspace() as folder:
                 staged = Home(folder)
                 try:
-                    self._unpack(path, staged.database)
+                    _decompress(path, staged.database)
+                    if not only_if(staged.database):
+                        continue
+                    snapshots.inspect(staged.database)
                     with closing((copy := Store(staged)).db):
-                        if act(copy, staged):
+                        if act(copy):
                             if keep_changes:
                                 self._replace(path, copy.db, folder)
                             visited.found.append(path)
@@ -185,10 +196,11 @@ class Backups:
 
     def _swap_in(self, incoming: Store, staged: Home) -> Path:
         with closing(Database(self._home.database, self._home.backups)) as live:
+            Tombstones(live, self._home.tombstones).write_mirror()
             with snapshots.replacing(live, incoming.db):
                 previous = self._write(live, staged.root, _BEFORE_RESTORE)
                 snapshots.carry_over(live, incoming.db)
-                self._forget_again(incoming, staged)
+                self._forget_again(incoming)
                 incoming.changes.add("store", "restored", 0, "")
             live.erase_log()
         self._rotate(_BEFORE_RESTORE, _RESTORES_KEPT, previous)
@@ -198,7 +210,7 @@ class Backups:
         if is_locked(str(self._home.worker_lock)):
             raise WorkerUnavailable("The database is damaged. Run `totalrecall worker stop`, then restore again.")
         snapshots.skip_ids(incoming.db, _IDS_SKIPPED)
-        self._forget_again(incoming, staged)
+        self._forget_again(incoming)
         incoming.changes.add("store", "restored", 0, "")
         incoming.db.close()
         aside = self._home.backups / f"damaged-{self._stamp()}.db"
@@ -210,13 +222,11 @@ class Backups:
         os.replace(staged.database, self._home.database)
         return aside
 
-    def _forget_again(self, incoming: Store, staged: Home) -> bool:
-        """Before the copy goes live, so that nothing forgotten is back for a moment. False if it held none."""
-        with suppress(FileNotFoundError):
-            shutil.copyfile(self._home.tombstones, staged.tombstones)
-        writer, before = Writer(incoming, self._clock), incoming.changes.latest()
-        Forgetting(staged, incoming, writer, Deriver(incoming, writer)).forget_what_came_back()
-        return incoming.changes.latest() != before
+    def _forget_again(self, incoming: Store) -> None:
+        """Erase what was forgotten since, before the copy goes live, so that none of it is back for a moment."""
+        writer = Writer(incoming, self._clock)
+        erasures = Tombstones(incoming.db, self._home.tombstones).mirrored()
+        Forgetting(incoming, writer, Deriver(incoming, writer)).forget_again(erasures)
 
     def _write(self, db: Database, folder: Path, prefix: str) -> Backup:
         at, snapshot, packed = self._clock(), folder / "snapshot.db", folder / "snapshot.gz"
@@ -233,20 +243,13 @@ class Backups:
 
     @staticmethod
     def _unpack(path: Path, target: Path) -> tuple[int, dict[str, int]]:
-        target.touch(mode=0o600)
+        """Decompress and check a backup. Returns its schema's version and its counts."""
         try:
-            with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as source, target.open("wb") as copy:
-                shutil.copyfileobj(source, copy)
-            with suppress(FileNotFoundError):  # a plain copy may have its last rows only in its log
-                shutil.copyfile(f"{path}-wal", f"{target}-wal")
+            _decompress(path, target)
             return snapshots.inspect(target)
-        except (EOFError, gzip.BadGzipFile, zlib.error, RecallError) as error:
-            cause = (
-                str(error).rstrip(".") if isinstance(error, RecallError) else f"it is cut short or damaged ({error})"
-            )
-            raise InvalidInput(
-                "file", f"{path.name} was refused, and nothing has changed: {cause}. Use another."
-            ) from error
+        except RecallError as error:
+            problem = f"{path.name} was refused, and nothing has changed: {str(error).rstrip('.')}. Use another."
+            raise InvalidInput("file", problem) from error
 
     def _rotate(self, prefix: str, keep: int, newest: Backup) -> int:
         # The new one stays whatever its date, as the clock may have been set back.

@@ -3,8 +3,9 @@
 import os
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from totalrecall.capture.backlog import Backlog
 from totalrecall.capture.pausing import Pause
@@ -17,6 +18,7 @@ from totalrecall.progress import BackgroundWork
 from totalrecall.search.indexer import Indexer
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.store.schema import BEGUN_BESIDE
 from totalrecall.times import DAY, HOUR, Clock, day_start, local_day, to_datetime
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.plugin_records import plugin_records
@@ -24,6 +26,7 @@ from totalrecall.upkeep.plugin_records import plugin_records
 _SILENCE = 2 * HOUR
 _STUCK_SECONDS = 600
 _NEWS_SECONDS = 24 * 3600
+_LOSS_TOLD_SECONDS = 7 * 24 * 3600
 _LEAST_FREE = 1_000_000  # bytes
 
 
@@ -45,6 +48,7 @@ class Status:
     data_dir: str
     progress: BackgroundWork | None
     folded: int  # repeats that consolidation has taken into other memories, and so out of `memories`
+    to_review: int  # noticed rules that wait for the user's word
 
 
 class Health:
@@ -60,7 +64,17 @@ class Health:
 
     def problems(self, failure: str | None = None) -> list[str]:
         """What keeps events from being remembered. The next briefing says so too."""
-        return self._config.problems + self.spool_problems(failure)
+        return self._config.problems + self.database_problems() + self.spool_problems(failure)
+
+    def database_problems(self) -> list[str]:
+        """Say so if the database was begun anew while a backup of an earlier one is still there."""
+        backup = self._store.state.get(BEGUN_BESIDE)
+        if not (backup and (self._home.backups / backup).exists()):
+            return []
+        return [
+            f"Total Recall's database was missing, and a new one has begun. Run `totalrecall backup restore {backup}`,"
+            " or delete that backup if you meant to start afresh."
+        ]
 
     def editor_problems(self) -> list[str]:
         """Editors whose events no longer reach the hook. A briefing proves that they do, so it leaves these out."""
@@ -107,6 +121,15 @@ class Health:
             found.append(f"Total Recall is recording nothing, as {home.spool} is not writable. Check its permissions.")
         elif shutil.disk_usage(home.spool).free < _LEAST_FREE:
             found.append(f"Total Recall is losing events, as the disk of {home.root} is full. Free some space.")
+        with suppress(FileNotFoundError):
+            if now - (lost_at := home.lost_events.stat().st_mtime) < _LOSS_TOLD_SECONDS:
+                since = f"{datetime.fromtimestamp(lost_at, UTC).astimezone():%d %b, %H:%M}"
+                found.append(
+                    f"Total Recall lost events from {since} on, as it could not write to the disk. "
+                    "Run `totalrecall import-history` to take them from the editors' transcripts."
+                )
+            else:
+                home.lost_events.unlink()
         waiting = events_in(home.spool)
         if failure := failure or self._store.db.write_problem:
             found.append(f"Total Recall is keeping new events until it can store them. {failure}")
@@ -129,6 +152,7 @@ class Health:
             folded=analytics.count(Scope()) - sum(analytics.by_kind(Scope()).values()),
             unembedded=self._store.vectors.backlog(),
             set_aside=len(list(self._home.set_aside.glob("[0-9]*"))),
+            to_review=self._store.memories.count_unconfirmed(),
             paused=self._home.paused.exists(),
             semantic=self._indexer.is_ready,
             model_problem=self._indexer.problem,

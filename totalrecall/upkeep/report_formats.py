@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from totalrecall.language.text import count
+from totalrecall.language.text import count, printable, visible
 from totalrecall.memory.kinds import SHORT_HASH
 from totalrecall.upkeep.report_story import Statement, Story, Work
 from totalrecall.upkeep.reports import Report
@@ -94,7 +94,7 @@ def _render(report: Report, marks: tuple[str, str], safe: Callable[[str], str], 
     for name, lines in (_story(report.story, most) | _figures(report)).items():
         if lines:
             parts.append("\n".join([f"{heading}{name}", *(f"- {safe(' '.join(line.split()))}" for line in lines)]))
-    return "\n\n".join(parts)
+    return visible(printable("\n\n".join(parts)))
 
 
 def as_text(report: Report) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from totalrecall.errors import RecallError
-from totalrecall.home import Home
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.memory.redaction import REDACTED, holds_secret, redact, redact_values, secrets_in
+from totalrecall.memory.redaction.values import looks_random
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 from totalrecall.store.loose_texts import LooseTexts
@@ -50,7 +50,7 @@ class StoredSecrets:
     def _in_backups(self, *, remove: bool) -> Visited:
         """Unpacking is slow, so one that this release has found clean is not looked into again."""
 
-        def act(copy: Store, _: Home) -> bool:
+        def act(copy: Store) -> bool:
             if (holds := _holds_any(copy)) and remove:
                 _remove(copy, self._clock)
             return holds
@@ -83,7 +83,7 @@ def _remove(store: Store, clock: Clock) -> None:
     """Records go first and their derivations are made again, as one that was overwritten would count as edited."""
     writer = Writer(store, clock)
     found = list(_memories_with_secrets(store))
-    secrets = {memory.id: secrets_in(memory.content) for memory in found}
+    secrets = {memory.id: list(filter(looks_random, secrets_in(memory.content))) for memory in found}
     sessions = {memory.session_id for memory in found if memory.session_id}
     with store.transaction():
         for memory in store.memories.get_many(secrets):

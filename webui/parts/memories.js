@@ -157,9 +157,9 @@ function aboutLength(saved) {
 }
 
 const BACKUPS_FIELD = {
-  name: "backups",
+  name: "keep_backups",
   label: "Backups",
-  choices: { false: "Leave them as they are", true: "Rewrite them without it" },
+  choices: { false: "Rewrite them without it", true: "Leave them as they are" },
 };
 
 /** @param {Memory} memory */
@@ -178,24 +178,42 @@ export function edit(memory) {
 }
 
 /**
- * @param {number} id
- * @param {number} quotes how many messages it came from
- * @param {{id: number, session: string | null}[]} lookAlikes others with the same text, which stay
+ * @typedef {object} Consequences what the user should know before forgetting a memory
+ * @property {number} quotes how many messages or commands it came from
+ * @property {{id: number, session: string | null}[]} look_alikes others with the same text, which stay
+ * @property {{id: number, excerpt: string} | null} reply the assistant's reply, if it is a prompt
+ * @property {string[]} reach what forgetting does to other machines
  */
-export function forget(id, quotes, lookAlikes) {
+
+/**
+ * @param {number} id
+ * @param {Consequences} consequences
+ */
+export function forget(id, { quotes, look_alikes: lookAlikes, reply, reach }) {
   const named = lookAlikes.map(({ id, session }) => (session ? `#${id} (session ${session.slice(0, 8)})` : `#${id}`));
   const others = `${named.slice(0, 20).join(", ")}${named.length > 20 ? " and more" : ""}`;
-  const staying = named.length ? ` The same text, or a name or number from it, stays in ${others}.` : "";
-  const choices = { true: `Also forget the ${count(quotes, "message")} that it came from`, false: "Forget only this" };
+  const notes = [
+    "It is erased for good, with everything that was made from it. This cannot be undone.",
+    ...reach,
+    ...(reply ? [`The reply to it was: “${reply.excerpt}”`] : []),
+    ...(named.length ? [`The same text, or a name or number from it, stays in ${others}.`] : []),
+  ];
+  const sources = { true: `Also forget the ${count(quotes, "message")} that it came from`, false: "Forget only this" };
+  const replies = { false: "Keep the reply", true: "Also forget the reply" };
   const question = {
     title: `Forget #${id}?`,
-    text: `It is erased for good, with everything that was made from it. This cannot be undone.${staying}`,
-    fields: [...(quotes ? [{ name: "sources", label: "Where it came from", choices }] : []), BACKUPS_FIELD],
+    text: notes.join(" "),
+    fields: [
+      ...(quotes ? [{ name: "sources", label: "Where it came from", choices: sources }] : []),
+      ...(reply ? [{ name: "reply", label: "The reply", choices: replies }] : []),
+      BACKUPS_FIELD,
+    ],
     verb: "Forget",
     isDangerous: true,
   };
-  ask(question, async ({ sources: withSources = "false", backups: inBackups }) => {
-    const path = `/api/memories/${id}?with_sources=${withSources}&backups=${inBackups}`;
+  ask(question, async ({ sources: withSources = "false", reply: withReply, keep_backups: keep }) => {
+    if (reply && withReply === "true") await send("DELETE", `/api/memories/${reply.id}?keep_backups=${keep}`);
+    const path = `/api/memories/${id}?with_sources=${withSources}&keep_backups=${keep}`;
     const { ids, sources, backups, rewritten } = await send("DELETE", path);
     location.hash = linkHere({});
     const said = [`Forgot ${count(ids.length, "memory", "memories")}.`];

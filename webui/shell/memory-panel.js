@@ -29,8 +29,8 @@ let open;
 /** @param {number[]} ids */
 const links = (ids) => ids.map((id) => [el("a", { href: linkToMemory(id) }, `#${id}`), " "]);
 
-/** @param {{memory: import("../parts/memories.js").Memory, quotes: number, look_alikes: any[], context: string | null}} shown */
-function actions({ memory, quotes, look_alikes: lookAlikes, context }) {
+/** @param {{memory: import("../parts/memories.js").Memory, context: string | null} & import("../parts/memories.js").Consequences} shown */
+function actions({ memory, context, ...consequences }) {
   const isCurrentKnowledge = memory.kind === "knowledge" && memory.state === "current";
   return el(
     "div",
@@ -45,7 +45,7 @@ function actions({ memory, quotes, look_alikes: lookAlikes, context }) {
     ],
     el("a", { class: "button", href: linkTo("compare", { old: memory.id }) }, "Compare"),
     wrongButton(memory),
-    button("Forget", () => forget(memory.id, quotes, lookAlikes), "danger"),
+    button("Forget", () => forget(memory.id, consequences), "danger"),
   );
 }
 

@@ -210,6 +210,6 @@ def test_a_forgetting_is_as_strong_in_a_new_folder(core, session, tmp_path, olde
             new.backups.restore(backup.path)
         else:
             cli("import", older)
-        assert all(new.store.tombstones.is_for_good(memory.gid) for memory in gone)
+        assert all(new.store.tombstones.erasure_of(memory.gid) for memory in gone)
         assert everything(new, "knowledge", "message") == []
     assert files_holding(tmp_path / "new", "bluefinch") == []

@@ -264,7 +264,7 @@ def test_neither_a_restore_nor_a_merge_shares_what_is_not_shared(machine, url):
     assert one.core.hub.status().projects == []
 
 
-def test_what_changed_while_a_project_was_not_shared_stands(machine, url):
+def test_an_edit_made_while_a_project_was_not_shared_travels_and_a_forgetting_does_not(machine, url):
     one = machine()
     kept, secret = one.decide("Retry once"), one.decide("bluefinch")
     one.sync()
@@ -273,7 +273,8 @@ def test_what_changed_while_a_project_was_not_shared_stands(machine, url):
     one.core.forgetting.forget(secret)
     one.core.hub.share("clone0", knowledge_only=False)
     settle(one)
-    assert ([m.content for m in one.memories()], "bluefinch" in on_hub(url)) == (["Retry twice"], False)
+    assert ([m.content for m in one.memories()], "bluefinch" in on_hub(url)) == (["Retry twice"], True)
+    assert "Retry twice" in on_hub(url)
 
 
 def test_opposite_verdicts_and_twins_leave_one_standing(machine):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import cli, git, make_repository
+from tests.support import backups_holding, cli, git, make_repository
 from tests.support.sessions import Session
 from totalrecall import create_total_recall
 from totalrecall.contexts.shared_form import SharedEntry
@@ -22,6 +22,9 @@ class Member:
     def __init__(self, folder, monkeypatch):
         self.project, self._folder, self._monkeypatch = make_repository(folder / "shop"), folder, monkeypatch
         self.memory = create_total_recall(str(self.project), folder / "data")
+
+    def be(self, name):
+        (self._folder / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = {name}@example.invalid\n")
 
     def sync(self, *arguments, status=0):
         self._monkeypatch.setenv("HOME", str(self._folder))
@@ -394,3 +397,48 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
 def test_a_file_that_would_take_for_ever_is_refused(text, cause):
     with pytest.raises(InvalidInput, match=cause):
         SharedEntry.parse(text, {"id": "x", "name": "n", "type": "decision"})
+
+
+@pytest.fixture
+def shared_rule(team):
+    author, mate = team
+    author.be("author")
+    mate.be("mate")
+    rule = author.memory.store_knowledge("decision", "Queue", "Jobs go to SQS")
+    author.sync("share", rule)
+    author.sync()
+    mate.sync("enable")
+    mate.sync()
+    return rule
+
+
+def test_a_teammates_clearing_is_local(team, shared_rule):
+    author, mate = team
+    assert "SQS (shared by author, " in mate.briefing()
+    assert mate.memory.forget_many(project="shop", confirm=True).stays_on == {"the team's repository memory": 1}
+    mate.sync()
+    author.sync()
+    mate.sync()
+    assert ("SQS" in author.briefing(), mate.knowledge()) == (True, [])
+
+
+def test_a_teammates_forgetting_only_retires_what_i_wrote(team, shared_rule):
+    author, mate = team
+    assert "1 entry also goes from the team's repository memory" in mate.memory.forget_many(matching="SQS").describe()
+    mate.memory.forget_many(project="shop", everywhere=True, confirm=True)
+    mate.sync()
+    assert "Someone else forgot 1 entry that you wrote" in author.sync()
+    assert "SQS" not in author.briefing()
+    author.memory.review_memory(shared_rule, "restore")
+    author.sync()
+    assert "SQS" in author.briefing()
+
+
+def test_the_authors_forgetting_reaches_a_teammate_and_their_backups(team, shared_rule):
+    author, mate = team
+    with mate.core() as core:
+        core.back_up()
+        author.memory.forget(shared_rule)
+        author.sync()
+        mate.sync()
+        assert (mate.knowledge(), backups_holding(core.home, "go to SQS")) == ([], [])

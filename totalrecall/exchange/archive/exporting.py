@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from totalrecall.exchange.legacy.rows import ObservationRow, PromptRow, Row, SummaryRow
 from totalrecall.exchange.portable import portable_checkpoint, portable_memory, portable_project, portable_session
-from totalrecall.language.text import one_line, printable
+from totalrecall.home import Home
+from totalrecall.language.text import one_line, printable, visible
 from totalrecall.memory.kinds import Kind, Observation
 from totalrecall.memory.records import GLOBAL_PROJECT, OBSERVATIONS, Memory, Scope, Session
 from totalrecall.recall.pages import body
@@ -51,6 +53,13 @@ def _row(memory: Memory) -> Record:
     name = "observation" if memory.kind == "knowledge" else memory.kind
     row = _ROWS[name].of(memory) if name in _ROWS else Row.of_record(memory)
     return {"_type": name} | row.model_dump()
+
+
+def export(home: Home, scope: Scope, now: int, form: str, days: int | None) -> Iterator[str]:
+    """Yield the pieces of an export, all from one snapshot of the store."""
+    store = Store(home)  # of its own, as the caller may write between two pieces
+    with closing(store.db), store.db.snapshot():
+        yield from Export(store, scope, now).text(form, days)
 
 
 class Export:
@@ -164,7 +173,7 @@ class Export:
         yield f"# Total Recall: {_as_text(self._project or 'all projects')}\n\nExported {self._now}.\n"
         for heading, kinds in _SECTIONS.items():
             for place, memory in enumerate(self._current(kinds)):
-                text = printable(body(memory))
+                text = visible(printable(body(memory)))
                 fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
                 title = _as_text(f"{memory.type}: {memory.title}")
                 if memory.project_id == GLOBAL_PROJECT:
@@ -175,4 +184,4 @@ class Export:
 
 
 def _as_text(text: str) -> str:
-    return re.sub(r"([\\`*\[\]<>&]|(?<!\w)_|_(?!\w))", r"\\\1", one_line(text, 600))
+    return re.sub(r"([\\`*\[\]<>&]|(?<!\w)_|_(?!\w))", r"\\\1", one_line(visible(text), 600))

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ValidationError
 
+from totalrecall.curation.forgetting import Forgetting
 from totalrecall.editors.kit.jsonl import numbered_records
 from totalrecall.editors.kit.payloads import mapping
 from totalrecall.errors import InvalidInput, invalid_fields
@@ -29,13 +30,13 @@ from totalrecall.exchange.portable import (
 )
 from totalrecall.exchange.team.repositories import check_location
 from totalrecall.language.text import count, well_formed
-from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store, original
 from totalrecall.store.github_links import Link
 from totalrecall.store.sharing import Repository, Share
+from totalrecall.store.tombstones import Erasure
 from totalrecall.story.deriving import Deriver
 from totalrecall.times import Clock
 
@@ -135,7 +136,7 @@ class Importer:
         self._original = OriginalRows(store, writer, projects)
         self._keeps_ids = store.memories.total() == 0
         self._deriver = Deriver(store, writer)
-        self._forgetting = Forgetting(store.home, store, writer, self._deriver)
+        self._forgetting = Forgetting(store, writer, self._deriver)
         self._summarised: set[int] = set()
         self._may_quote_forgotten: set[int] = set()
         self._erased = 0
@@ -183,8 +184,7 @@ class Importer:
             with self._store.transaction():
                 self._writer.reserve_id(last_id + 1)
         report.forgotten = self._erased
-        if self._erased or self._may_quote_forgotten:
-            self._store.db.erase_log()
+        self._forgetting.finish()
         if version and not self._has_seen_end:
             report.refuse(BadRecord(self._last_line, "The export is cut short after this line. Export it again."))
         report.error_details.sort(key=lambda problem: problem.line)
@@ -266,18 +266,18 @@ class Importer:
         memories, tombstones = self._store.memories, self._store.tombstones
         new = [gid for gid in parts.gids if not memories.is_known(gid)]
         tombstones.add(new)
-        if forgotten := [gid for gid in parts.forgotten if not tombstones.is_for_good(gid)]:
-            tombstones.add_for_good(forgotten)
-            self._erased += len(self._forgetting.erase(memories.with_gids(forgotten)))
+        forgotten = tombstones.lacking([Erasure(gid) for gid in parts.forgotten])
+        for erasure in forgotten:
+            self._erased += self._forgetting.follow(erasure)[0]
         return bool(new or forgotten)
 
     def _stays_forgotten(self, given: PortableMemory) -> bool:
         """An older export holds what was forgotten since, and what had been made from that."""
         tombstones = self._store.tombstones
-        if not tombstones.is_for_good(given.gid):
-            if self._store.memories.is_known(given.gid) or not any(map(tombstones.is_for_good, given.sources)):
+        if not tombstones.erasure_of(given.gid):
+            if self._store.memories.is_known(given.gid) or not any(map(tombstones.erasure_of, given.sources)):
                 return False
-            tombstones.add_for_good([given.gid])
+            tombstones.add_forgotten([Erasure(given.gid)])
         self._store.derivations.mark_spent(filter(None, map(self._store.memories.id_of, given.sources)))
         if session := self._store.sessions.with_key(redact(given.session or "")):
             self._may_quote_forgotten.add(session.id)

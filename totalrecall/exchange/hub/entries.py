@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
 
@@ -17,11 +18,14 @@ from totalrecall.exchange.portable import (
 )
 from totalrecall.memory.records import Memory
 from totalrecall.store import Store
+from totalrecall.store.attachments import is_attachment
 from totalrecall.store.hub import SESSION_KEY, Agreed, HubShare
+from totalrecall.store.tombstones import Erasure
 
 # The kinds of an entry without a body. What was removed may come again; what was forgotten never does.
 REMOVED, FORGOTTEN = "removed", "forgotten"
 ANY_VERSION = -1  # in place of the number of the version that an entry was made from
+_BY, _KEEPS_BACKUPS = "by:", "keeps-backups"  # among the edits of a forgetting
 _LOCAL_DETAILS = ("platforms",)
 _EDITS_KEPT = 200
 _ANY_PROJECT = "shared"
@@ -38,6 +42,15 @@ class Entry:
     @property
     def edit(self) -> str:
         return last_edit(self.edits)
+
+    @property
+    def forgotten_by(self) -> str | None:
+        """Return the role that made this forgetting, if the entry names it."""
+        return next((unquote(word.removeprefix(_BY)) for word in self.edits.split() if word.startswith(_BY)), None)
+
+    @property
+    def erasure(self) -> Erasure:
+        return Erasure(self.key, to_hub=True, keeps_backups=_KEEPS_BACKUPS in self.edits.split())
 
 
 class SessionBody(BaseModel):
@@ -77,10 +90,15 @@ class Version:
         return digest(self.text, self.standing, self.memory.updated_at)
 
 
+def is_for_a_team(kind: str, is_confirmed: bool) -> bool:
+    """Return whether a knowledge-only share carries it: only what its author saved on purpose or confirmed."""
+    return kind == "knowledge" and is_confirmed
+
+
 def is_shared(store: Store, share: HubShare, memory: Memory) -> bool:
-    """What came from a git repository reaches each machine by git."""
+    """Return whether the hub gets this memory. What came from a git repository reaches each machine by git."""
     in_git = memory.kind in ("knowledge", "context") and store.sharing.share_of(memory.gid)
-    is_wanted = memory.kind == "knowledge" or not share.knowledge_only
+    is_wanted = not share.knowledge_only or is_for_a_team(memory.kind, memory.confirmed)
     return is_wanted and memory.state != "held" and not (in_git and in_git.incoming)
 
 
@@ -94,10 +112,17 @@ def version_of(store: Store, share: HubShare, memory: Memory) -> Version:
     return Version(portable)
 
 
-def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None) -> tuple[Entry, Agreed] | None:
+def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None, role: str) -> tuple[Entry, Agreed] | None:
     """The entry to send, and what is agreed once it has arrived. None if the hub need not hear of it."""
     text = standing = ""
     seq = base.seq if base else 0
+    if base and base.seq and last_edit(base.edits) == FORGOTTEN:  # its author may have restored it, for themselves
+        return None
+    if erasure := store.tombstones.erasure_of(key):
+        if not (erasure.to_hub and (base or is_attachment(key))):
+            return None
+        line = " ".join([f"{_BY}{quote(role)}", *([_KEEPS_BACKUPS] if erasure.keeps_backups else []), FORGOTTEN])
+        return Entry(key, seq, FORGOTTEN, line, None), Agreed(key, seq, line, "", "")
     if key.startswith(SESSION_KEY):
         if not (body := _session_body(store, share, key.removeprefix(SESSION_KEY))):
             return None
@@ -105,6 +130,7 @@ def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None) -> tu
     elif (memory := store.memories.with_gid(key)) and memory.project_id == share.project_id:
         if is_shared(store, share, memory):
             version = version_of(store, share, memory)
+            version.memory.author = memory.author or role
             kind, body = memory.kind, version.memory.model_dump_json(exclude_defaults=True)
             edit, text, standing = version.edit, version.text, version.standing
         elif base and memory.kind == "summary" and store.state.get(f"forgotten_in.{memory.session_id}"):
@@ -115,16 +141,15 @@ def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None) -> tu
             kind, edit, body, seq = REMOVED, REMOVED, None, ANY_VERSION
         else:
             return None
-    elif base and (store.tombstones.is_for_good(key) or key not in store.tombstones):
-        kind = edit = FORGOTTEN if key in store.tombstones else REMOVED
-        body = None
-        if kind == REMOVED and share.knowledge_only and store.changes.was_deleted("summary", key):
+    elif base and key not in store.tombstones:
+        kind, edit, body = REMOVED, REMOVED, None
+        if share.knowledge_only and store.changes.was_deleted("summary", key):
             seq = ANY_VERSION  # as its versions are not pulled
-        elif kind == REMOVED and not base.edits:
+        elif not base.edits:
             return None
     else:  # it was never sent, or has only expired here
         return None
-    edits = base.edits.split() if base and kind != FORGOTTEN else []
+    edits = base.edits.split() if base else []
     if base and base.seq and last_edit(base.edits) == edit:
         return None
     line = " ".join([*(earlier for earlier in edits[-_EDITS_KEPT:] if earlier != edit), edit])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
+from totalrecall.curation.forgetting import Forgetting
 from totalrecall.errors import InvalidInput
 from totalrecall.exchange.hub.entries import (
     FORGOTTEN,
@@ -12,12 +13,12 @@ from totalrecall.exchange.hub.entries import (
     Entry,
     SessionBody,
     Version,
+    is_for_a_team,
     last_edit,
     version_of,
 )
-from totalrecall.exchange.overruled import keep_as_superseded
 from totalrecall.exchange.portable import PortableMemory, PortableReceiver
-from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.history import keep_as_superseded
 from totalrecall.memory.kinds import Context, Summary
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.memory.writer import Writer
@@ -47,11 +48,13 @@ class Outcome:
     received: int = 0
     conflicts: int = 0
     erased: int = 0
+    retired: int = 0  # written here, and forgotten by someone else
     unreadable: int = 0
 
 
 class Merge:
-    def __init__(self, parts: Parts, share: HubShare, outcome: Outcome) -> None:
+    def __init__(self, parts: Parts, share: HubShare, outcome: Outcome, role: str) -> None:
+        self._role = role
         self._parts = parts
         self._store = store = parts.store
         self._writer = parts.writer
@@ -116,6 +119,10 @@ class Merge:
         if memory and entry.edit in self._share.in_flight.split():  # our own; it may have been edited again since
             return agreed
         given = theirs.memory
+        if memory is None and self._share.knowledge_only and not is_for_a_team(given.kind, given.confirmed):
+            return agreed
+        # A team may share one role, so knowledge from there is never taken for this user's own words.
+        given.author = given.author if self._share.knowledge_only or given.author != self._role else None
         given.gid, given.project_gid = entry.key, self._project_gid
         given.session = None if self._share.knowledge_only else given.session
         links = (given.replaced_by, given.sources, given.conflicts)
@@ -159,13 +166,14 @@ class Merge:
                 self._parts.receiver.take_checkpoint(checkpoint.model_copy(update={"session": body.session.key}))
 
     def _take_deletion(self, entry: Entry, memory: Memory | None, is_pending: bool) -> None:
-        if memory and entry.kind == FORGOTTEN:
+        def is_spared(memory: Memory) -> bool:
+            return entry.forgotten_by not in (None, self._role) and memory.author in (None, self._role)
+
+        if entry.kind == FORGOTTEN:
             with self._store.changes.coming_from("derived"):  # what was made from it here may be on the hub too
-                self._outcome.erased += len(self._parts.forgetting.erase([memory]))
-        elif entry.kind == FORGOTTEN and entry.key in self._store.tombstones:  # it expired, and a backup may hold it
-            self._store.tombstones.add_for_good([entry.key])
-        elif entry.kind == FORGOTTEN:
-            self._store.tombstones.mark_for_good([entry.key])
+                erased, retired = self._parts.forgetting.follow(entry.erasure, is_spared)
+            self._outcome.erased += erased
+            self._outcome.retired += retired
         elif memory and memory.project_id == self._share.project_id and not is_pending:
             self._writer.delete(memory)
             self._store.checkpoints.drop_automatic(memory.session_id or 0)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
@@ -102,6 +103,11 @@ class Postgres:
                 f"The hub has format {found}; this release reads up to {FORMAT}. Upgrade Total Recall."
             )
         return str(identity)
+
+    @cached_property
+    def role(self) -> str:
+        """Return the role that this connection has, which stands for a person."""
+        return str(self._rows("SELECT current_user")[0][0])
 
     def set_up(self) -> str:
         with self._in_turn(_SET_UP_LOCK):

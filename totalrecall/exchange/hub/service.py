@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from totalrecall.curation.reach import announce_retired
 from totalrecall.errors import InvalidInput, NotFound, RecallError
 from totalrecall.exchange.hub.entries import REMOVED, last_edit, outgoing
 from totalrecall.exchange.hub.merging import Merge, Outcome, Parts
@@ -19,6 +20,7 @@ from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.settings import Config
 from totalrecall.store.hub import HubShare
 from totalrecall.times import Clock, to_datetime
+from totalrecall.upkeep.purging import Purging
 from totalrecall.version import __version__
 
 if TYPE_CHECKING:
@@ -48,12 +50,15 @@ class HubStatus:
 
 
 class Hub:
-    def __init__(self, home: Home, parts: Parts, projects: ProjectDirectory, config: Config, clock: Clock) -> None:
+    def __init__(
+        self, home: Home, parts: Parts, projects: ProjectDirectory, purging: Purging, config: Config, clock: Clock
+    ) -> None:
         self._lock = FileLock(home.hub_lock)
         self._parts = parts
         self._store = parts.store
         self._ledger = parts.store.hub
         self._projects = projects
+        self._purging = purging
         self._config = config
         self._clock = clock
 
@@ -146,6 +151,7 @@ class Hub:
             self._store.state.set(_LAST_SYNC, self._clock())
             if any(outcome.unreadable for outcome in outcomes):
                 self._store.state.set(_UNREADABLE, __version__)
+        self._purging.purge_unasked()
         return outcomes
 
     def _catch_up_with(self, hub: "Postgres") -> None:
@@ -173,7 +179,7 @@ class Hub:
         self._ledger.note_head(share, head, mark)
         if share.knowledge_only and not after:  # more may have been sent before, of which this store has no note
             self._ledger.note_on_hub(share, hub.keys_beyond_knowledge(share.hub_project))
-        merge, erased = Merge(self._parts, share, outcome), outcome.erased
+        merge, retired = Merge(self._parts, share, outcome, hub.role), outcome.retired
         while entries := hub.entries(
             share.hub_project, after, head, _PULLED_AT_ONCE, knowledge_only=share.knowledge_only
         ):
@@ -182,8 +188,10 @@ class Hub:
             self._store.db.let_others_write()
         merge.finish()
         self._ledger.advance(share, head)
-        if outcome.erased > erased:
-            self._store.db.erase_log()
+        if outcome.erased:
+            self._parts.forgetting.finish()
+        if outcome.retired > retired:
+            announce_retired(self._store, outcome.retired, outcome.project)
 
     def _push(self, hub: "Postgres", share: HubShare, outcome: Outcome) -> int:
         """Returns how many entries need another pull: another machine had just changed them, or they are missing."""
@@ -196,7 +204,7 @@ class Hub:
                 ledger.fetch_again(share, missing)
                 bases, pulled = ledger.agreed(share, keys), 0
                 lacking += missing
-            made = {key: pair for key in keys if (pair := outgoing(self._store, share, key, bases.get(key)))}
+            made = {key: pair for key in keys if (pair := outgoing(self._store, share, key, bases.get(key), hub.role))}
             ledger.note_in_flight(share, [entry.edit for entry, _ in made.values()])
             pushed = hub.push(share.hub_project, [entry for entry, _ in made.values()]) if made else None
             accepted = pushed.accepted if pushed else []

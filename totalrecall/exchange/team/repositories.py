@@ -8,17 +8,19 @@ from pathlib import Path, PurePath
 from filelock import FileLock
 
 from totalrecall.contexts.shared_form import SharedEntry, sync_status
+from totalrecall.curation.forgetting import Forgetting
+from totalrecall.curation.reach import announce_retired
 from totalrecall.errors import InvalidInput, NotFound, RecallError
 from totalrecall.exchange.team.shared_folder import PushRejected, SharedFolder, cloned
 from totalrecall.exchange.team.syncing import Exchange, SyncReport
 from totalrecall.home import Home
-from totalrecall.memory.forgetting import Forgetting
 from totalrecall.memory.records import Memory
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.store.sharing import Repository, Share
+from totalrecall.upkeep.purging import Purging
 
 _TRIES = 3  # someone else may push in between
 
@@ -42,13 +44,20 @@ def check_location(location: str, *, is_folder: bool) -> None:
 
 class Team:
     def __init__(
-        self, home: Home, store: Store, writer: Writer, projects: ProjectDirectory, forgetting: Forgetting
+        self,
+        home: Home,
+        store: Store,
+        writer: Writer,
+        projects: ProjectDirectory,
+        forgetting: Forgetting,
+        purging: Purging,
     ) -> None:
         self._home = home
         self._store = store
         self._writer = writer
         self._projects = projects
         self._forgetting = forgetting
+        self._purging = purging
 
     def repositories(self, project: str) -> list[Repository]:
         project_id = self._projects.id_of(project)
@@ -129,7 +138,7 @@ class Team:
             exchange.take(theirs, share, memory)
             exchange.link_successors()
         else:
-            exchange.drop(memory, for_good=False)
+            exchange.hide(memory)
             self._store.sharing.put_share(replace(share, theirs=None, incoming=True))
 
     def sync(self, repository: Repository, project: str) -> SyncReport:
@@ -145,6 +154,9 @@ class Team:
                     if not tries_left:
                         raise
             exchange.confirm_sent()
+            self._purging.purge_unasked()
+            if exchange.report.retired:
+                announce_retired(self._store, exchange.report.retired, repository.name)
             return replace(exchange.report, received=received + exchange.report.received)
 
     def _run(self, exchange: Exchange, repository: Repository, project: str) -> None:

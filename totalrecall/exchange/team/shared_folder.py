@@ -9,6 +9,7 @@ from pathlib import Path
 
 from totalrecall.contexts.shared_form import SharedEntry
 from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.exchange.team.authors import Authors, identity_options
 from totalrecall.exchange.team.identities import common_id
 from totalrecall.memory.records import MAX_CONTENT
 from totalrecall.memory.redaction import redact
@@ -26,12 +27,23 @@ class PushRejected(RecallError):
 class SharedFile:
     path: Path
     entry: SharedEntry
+    author: str | None  # the teammate who added it; None if this user did
+
+
+@dataclass(frozen=True)
+class Marker:
+    """The file that says that an entry was forgotten."""
+
+    author: str | None  # the teammate who added it; None if this user did, or git does not know
+    is_committed: bool
+    keeps_backups: bool
 
 
 class SharedFolder:
     def __init__(self, root: Path, within: Path) -> None:
         self._root = root
         self._within = within.resolve()
+        self._authors = Authors(root)
         self.problems: list[str] = []
 
     def read(self, identify: Callable[[str, str], str]) -> dict[str, SharedFile]:
@@ -54,13 +66,20 @@ class SharedFolder:
                         raise InvalidInput(
                             "id", f"is also that of {found[entry.gid].path.name}. Remove it from the copy."
                         )
-                    found[entry.gid] = SharedFile(path, entry.redacted())
+                    found[entry.gid] = SharedFile(path, entry.redacted(), self._authors.teammate_who_added(path))
                 except (RecallError, OSError, UnicodeDecodeError) as error:
                     self.problems.append(f"{name}: {error}")
         return found
 
-    def forgotten(self) -> set[str]:
-        return {marker.name for marker in self._inside("forgotten").glob("*")}
+    def forgotten(self) -> dict[str, Marker]:
+        """Return the markers, by the id of the entry that each is about."""
+        markers = (path for path in self._inside("forgotten").glob("*") if path.is_file())
+        return {
+            path.name: Marker(
+                self._authors.teammate_who_added(path), self._authors.is_committed(path), path.stat().st_size > 0
+            )
+            for path in markers
+        }
 
     def write(self, entry: SharedEntry, over: SharedFile | None) -> None:
         if over:
@@ -70,9 +89,9 @@ class SharedFolder:
             self._put(entry.file_name, entry.render())
         self._inside(f"forgotten/{entry.gid}").unlink(missing_ok=True)
 
-    def mark_forgotten(self, gid: str) -> None:
+    def mark_forgotten(self, gid: str, *, keeps_backups: bool) -> None:
         """A file that is merely absent may be on another branch. This says that it is gone for good."""
-        self._put(f"forgotten/{gid}", "")
+        self._put(f"forgotten/{gid}", "Backups may keep it.\n" if keeps_backups else "")
 
     def _put(self, name: str, text: str) -> None:
         path = self._inside(name)
@@ -105,15 +124,13 @@ def cloned(url: str, scratch: Path) -> Iterator[SharedFolder]:
     """What is written inside is committed and pushed on leaving. No copy stays behind to hold forgotten text."""
     with tempfile.TemporaryDirectory(prefix=".clone-", dir=scratch) as name:
         clone = Path(name).resolve()
-        _git(clone, "clone", "--quiet", "--depth=1", "--", url, ".")
+        _git(clone, "clone", "--quiet", "--filter=blob:none", "--", url, ".")
         if _git(clone, "rev-parse", "HEAD", check=False).returncode and _git(clone, "ls-remote", "--heads").stdout:
             raise RecallError(f"The default branch of {url} does not exist. Set it to the branch that your team uses.")
         yield SharedFolder(clone, clone)
         _git(clone, "add", "--all", "--force")
         if _git(clone, "status", "--porcelain").stdout:
-            known = not _git(clone, "var", "GIT_AUTHOR_IDENT", check=False).returncode
-            identity = [] if known else ["-c", "user.name=Total Recall", "-c", "user.email=totalrecall@localhost"]
-            _git(clone, *identity, "commit", "--quiet", "--message", "Update shared memory")
+            _git(clone, *identity_options(clone), "commit", "--quiet", "--message", "Update shared memory")
             if (pushed := _git(clone, "push", "--quiet", "origin", "HEAD", check=False)).returncode:
                 raise PushRejected(
                     f"git could not push, so your changes are still pending: {redact(pushed.stderr.strip())}"

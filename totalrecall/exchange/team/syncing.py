@@ -4,17 +4,18 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from totalrecall.contexts.shared_form import DETAIL_FIELDS, SharedEntry
+from totalrecall.curation.forgetting import Forgetting
 from totalrecall.errors import InvalidInput
-from totalrecall.exchange.overruled import keep_as_superseded
 from totalrecall.exchange.team.identities import local_id
-from totalrecall.exchange.team.shared_folder import SharedFile, SharedFolder
+from totalrecall.exchange.team.shared_folder import Marker, SharedFile, SharedFolder
 from totalrecall.memory.attribution import attributed
-from totalrecall.memory.forgetting import Forgetting
+from totalrecall.memory.history import keep_as_superseded
 from totalrecall.memory.kinds import Context, Knowledge
 from totalrecall.memory.records import Draft, Memory
 from totalrecall.memory.writer import Writer
 from totalrecall.store import Store
 from totalrecall.store.sharing import Repository, Share
+from totalrecall.store.tombstones import Erasure
 
 
 @dataclass
@@ -22,6 +23,7 @@ class SyncReport:
     repository: str
     sent: int = 0
     received: int = 0
+    retired: int = 0  # written here, and forgotten by someone else
     waiting: int = 0  # not taken in, as the repository is not turned on
     conflicts: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -43,7 +45,7 @@ class Exchange:
         self._share_successors()
         shares = {share.gid: share for share in self._store.sharing.shares(self._repository.name)}
         for gid in dict.fromkeys([*shares, *files]):
-            forgotten = not markers.isdisjoint(self._store.sharing.ids_elsewhere(gid))
+            forgotten = next(filter(None, map(markers.get, self._store.sharing.ids_elsewhere(gid))), None)
             try:
                 self._reconcile(folder, gid, shares.get(gid), files.get(gid), forgotten)
             except InvalidInput as error:
@@ -61,8 +63,8 @@ class Exchange:
                     self._store.sharing.remove_share(gid)
         self.report.sent = len(self._once_sent)
 
-    def take(self, entry: SharedEntry, share: Share, memory: Memory | None) -> None:
-        """Make our copy theirs."""
+    def take(self, entry: SharedEntry, share: Share, memory: Memory | None, author: str | None = None) -> None:
+        """Make our copy theirs. `author` is the teammate who added its file."""
         fields, is_confirmed = entry.fields, entry.is_context or "unconfirmed" not in entry.fields
         blank = Draft(
             type="",
@@ -71,6 +73,7 @@ class Exchange:
             project_id=self._repository.project_id,
             origin="import",
             confirmed=is_confirmed,
+            author=author,
             # To share a noticed rule is to ask for it to be kept.
             details=Context(source="remote", version="1.0.0")
             if entry.is_context
@@ -125,16 +128,20 @@ class Exchange:
                     self._store.sharing.put_share(Share(memory.gid, share.repository, incoming=False))
 
     def _reconcile(
-        self, folder: SharedFolder, gid: str, share: Share | None, file: SharedFile | None, forgotten: bool
+        self, folder: SharedFolder, gid: str, share: Share | None, file: SharedFile | None, forgotten: Marker | None
     ) -> None:
         memory = self._store.memories.with_gid(gid)
         is_forgotten_here = memory is None and gid in self._store.tombstones  # what is shared never expires
-        if share and (is_forgotten_here or (memory and share.withdrawn)):
-            self._take_out(folder, share, file, for_good=is_forgotten_here)
+        erasure = self._store.tombstones.erasure_of(gid) if is_forgotten_here else None
+        if share and (share.withdrawn or (erasure and erasure.to_team)):
+            self._take_out(folder, share, file, None if share.withdrawn else erasure)
+            return
+        if share and is_forgotten_here:  # on this machine alone
+            self._store.sharing.remove_share(gid)
             return
         if share and memory is None:  # merely missing, so it is fetched again
             if forgotten:
-                self._store.tombstones.add_for_good([gid])
+                self._store.tombstones.add_forgotten([Erasure(gid, keeps_backups=forgotten.keeps_backups)])
             if forgotten or file is None:
                 self._store.sharing.remove_share(gid)
                 return
@@ -163,18 +170,20 @@ class Exchange:
             self.report.conflicts.append(f"#{memory.id} {memory.title}")
         elif file:
             with self._store.transaction():
-                self.take(file.entry, share, memory)
+                self.take(file.entry, share, memory, file.author)
                 if memory and ours and share.is_own_edit:
                     self._keep_own_edit(memory, ours)
-        elif memory and (forgotten or share.incoming):  # one's own entry outlives its file
-            self.drop(memory, for_good=forgotten)
+        elif memory and forgotten:
+            self._follow_forgetting(memory, share, forgotten)
+        elif memory and share.incoming:  # one's own entry outlives its file
+            self.hide(memory)
 
-    def _take_out(self, folder: SharedFolder, share: Share, file: SharedFile | None, *, for_good: bool) -> None:
+    def _take_out(self, folder: SharedFolder, share: Share, file: SharedFile | None, erasure: Erasure | None) -> None:
         if file:
             file.path.unlink()
-        if for_good and (share.agreed or file):
+        if erasure and (share.agreed or file):
             for gid in self._store.sharing.ids_elsewhere(share.gid):
-                folder.mark_forgotten(gid)
+                folder.mark_forgotten(gid, keeps_backups=erasure.keeps_backups)
         self._once_sent[share.gid] = None
 
     def _keep_own_edit(self, before: Memory, ours: SharedEntry) -> None:
@@ -191,12 +200,23 @@ class Exchange:
         self.report.received += 1
         return self._store.memories.require(memory.id)
 
-    def drop(self, memory: Memory, *, for_good: bool) -> None:
-        """An entry whose file has merely gone is hidden, and comes back with the file."""
-        if for_good:
-            self._forgetting.forget(memory.id)
-            self._store.sharing.remove_share(memory.gid)
-        elif memory.state != "held":
+    def hide(self, memory: Memory) -> None:
+        """Hide an entry whose file has merely gone. It comes back with the file."""
+        if memory.state != "held":
             with self._store.transaction():
                 self._writer.set_state(memory, "held", memory.replaced_by)
-        self.report.received += for_good or memory.state != "held"
+            self.report.received += 1
+
+    def _follow_forgetting(self, memory: Memory, share: Share, marker: Marker) -> None:
+        def is_spared(memory: Memory) -> bool:
+            may_be_anothers = marker.author is not None if marker.is_committed else not share.incoming
+            return may_be_anothers and memory.author is None
+
+        with self._store.transaction():
+            erased, retired = self._forgetting.follow(
+                Erasure(memory.gid, keeps_backups=marker.keeps_backups), is_spared
+            )
+            self._store.sharing.remove_share(memory.gid)
+        self._forgetting.finish()
+        self.report.received += bool(erased)
+        self.report.retired += retired

@@ -12,41 +12,60 @@ from totalrecall.language.screens import Screen
 from totalrecall.language.text import keep_ends, printable, well_formed
 from totalrecall.memory.redaction.assignments import named_secrets
 from totalrecall.memory.redaction.blocks import remove_blocks
+from totalrecall.memory.redaction.columns import SIGN_OF_A_COLUMN, secrets_in_columns
+from totalrecall.memory.redaction.commands import SIGN_OF_FEEDING, fed_secrets
+from totalrecall.memory.redaction.fields import SIGN_OF_A_FIELD, filled_secrets
+from totalrecall.memory.redaction.labels import LABELS, labelled_secrets
 from totalrecall.memory.redaction.names import IN_A_NAME, sensitivity_of
 from totalrecall.memory.redaction.places import PLACES, placed_secrets
 from totalrecall.memory.redaction.tokens import TOKEN, remove_tokens
-from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, looks_random
+from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, replace_spans
 
 __all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "redact_values", "secrets_in"]
 
 _SHORT, _LONG = 300, 100_000  # characters
-_FINDERS = ((PLACES, placed_secrets), (Screen(IN_A_NAME), named_secrets))
-_ANY_SIGN = Screen("(?i)private>|-----BEGIN ", IN_A_NAME, *TOKEN.patterns, *PLACES.patterns)
+_FINDERS = (
+    (PLACES, placed_secrets),
+    (Screen(IN_A_NAME), named_secrets),
+    (LABELS, labelled_secrets),
+    (SIGN_OF_A_COLUMN, secrets_in_columns),
+    (SIGN_OF_A_FIELD, filled_secrets),
+    (SIGN_OF_FEEDING, fed_secrets),
+)
+# Spaces and signs that text from a browser or another script has in place of ours. Each is one character.
+_PLAIN_SIGNS = str.maketrans("\xa0\u2007\u2009\u202f\u3000：＝“”„‘’", '     :="""\'\'')
+_ANY_SIGN = Screen(
+    "(?i)private>|-----BEGIN ", *TOKEN.patterns, *(pattern for screen, _ in _FINDERS for pattern in screen.patterns)
+)
 
 
 def redact(text: str) -> str:
+    return _examine(text)[0]
+
+
+def _examine(text: str) -> tuple[str, tuple[str, ...]]:
+    """Return the text without its secrets, and the secrets."""
     if len(text) <= _SHORT:
         return _redact_short(text)
     return _redact_recent(text) if len(text) <= _LONG else _redact(text)
 
 
-def _redact(text: str) -> str:
+def _redact(text: str) -> tuple[str, tuple[str, ...]]:
     # On a long text, one screen for everything is slower than each part's own.
     if len(text) <= _SHORT and not _ANY_SIGN.may_match(text):
-        return well_formed(text)
-    text = remove_tokens(remove_blocks(well_formed(text)))
-    kept, done = [], 0
-    for start, end in _spans(text):
-        if start >= done:
-            kept += [text[done:start], REDACTED]
-        done = max(done, end)
-    return "".join(kept) + text[done:]
+        return well_formed(text), ()
+    whole = remove_blocks(well_formed(text))
+    text = remove_tokens(whole)
+    spans = _spans(text)
+    tokens = TOKEN.findall(whole) if text != whole else []
+    return replace_spans(text, spans), (*tokens, *(text[start:end] for start, end in spans))
 
 
 def _spans(text: str) -> list[Span]:
+    text = text if text.isascii() else text.translate(_PLAIN_SIGNS)
     finders = [find for screen, find in _FINDERS if screen.may_match(text)]
     lowered = text.encode("ascii", "replace").lower().decode() if finders else ""  # as long as the text
-    return sorted(span for find in finders for span in find(text, lowered))
+    return [span for find in finders for span in find(text, lowered)]
 
 
 _redact_short = lru_cache(1024)(_redact)  # names, paths and titles come again and again
@@ -81,6 +100,6 @@ def holds_secret(value: Any) -> bool:
     return bool(redact_values(value) != redact_values(value, well_formed, by_name=False))
 
 
-def secrets_in(text: str) -> list[str]:
-    """Those that are random enough to be known again without their name."""
-    return list(filter(looks_random, [*TOKEN.findall(text), *(text[start:end] for start, end in _spans(text))]))
+def secrets_in(text: str) -> tuple[str, ...]:
+    """Return the values that `redact` takes out of a text, apart from whole blocks."""
+    return _examine(text)[1]

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 from totalrecall.memory.redaction.links import LINK, SAID_BEFORE, VALUE_BEFORE
 from totalrecall.memory.redaction.names import CUES, Sensitivity, sensitivity_of
-from totalrecall.memory.redaction.values import Span, is_code, is_stand_in, looks_chosen, looks_generated, looks_random
+from totalrecall.memory.redaction.values import (
+    Span,
+    is_code,
+    is_stand_in,
+    looks_chosen,
+    looks_generated,
+    looks_random,
+    may_be_a_password,
+)
 
 _LONGEST_NAME = 120
 _LOOK_BACK = 200
@@ -24,6 +32,8 @@ _BARE_END = re.compile(
     r"(?:[&;][A-Za-z_][\w.-]{0,40}+=[\w.%:/,+-]*+)++(?:[&;][A-Za-z]*+)?$|;(?:[A-Z]?[a-z]{2,20})?$|&&[a-z./]*$"
     r"|\\n|[,)}\]]{1,9}[;:.]?$"
 )
+_STATES = (" is ", " was ", " is: ", " be ", " now ", " to ", " still ")
+_SIGN_INSIDE = re.compile(r"[^\W_]\S*[!#$%^&*+<>?@{}|~;]\S*[^\W_]")
 _NEXT_PARAMETER = re.compile(r"&[\w.\[\]-]{1,40}=")
 _BETWEEN_STRINGS = re.compile(r"\s*[,)+;.%\]}](?:.*[\s+,=(]|.{0,3}$|.*\w\)+$)|\s.*\s$")
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}+|[A-Z]{1,14}+(?![a-z]))[ _.:/-]{0,2}+|v\d\b){1,12}+")
@@ -70,10 +80,13 @@ def _value_before(before: str, sensitivity: Sensitivity) -> Span | None:
     if not (found and found.lastindex) or is_stand_in(value := found[found.lastindex]):
         return None
     is_secret = looks_chosen(value) if is_in_code or sensitivity == "password" else looks_generated(value)
+    is_secret |= not is_in_code and sensitivity == "password" and may_be_a_password(value) and not value.istitle()
     return found.span(found.lastindex) if is_secret else None
 
 
 def _value_after(text: str, name: re.Match[str], sensitivity: Sensitivity, before: str) -> Span | None:
+    if before.endswith(("? '", '? "')):  # the first choice of `ok ? 'pass' : 'fail'`
+        return None
     if not (link := LINK.match(text, name.end())):
         return None
     named = _Named(name[0], sensitivity, before, _how_linked(name[0], link.lastgroup or "", before), link[0])
@@ -88,6 +101,8 @@ def _value_after(text: str, name: re.Match[str], sensitivity: Sensitivity, befor
     if value["quote"]:
         return value.span("quoted") if _is_secret(named, value["quoted"], None) else None
     start, end = value.start("bare"), value.start("bare") + _length_of_bare(named, value["bare"])
+    if named.how == "sentence" and sensitivity == "password":  # a sentence has no parameters or brackets to close
+        end = start + len(value["bare"].rstrip(".,;:*"))
     if value["unclosed"] and _BETWEEN_STRINGS.match(value["bare"]) and not looks_random(value["bare"]):
         return None
     if not _is_secret(named, text[start:end], text[end : end + 2]):
@@ -153,6 +168,10 @@ def _is_secret_in_doubt(named: _Named, value: str, *, is_quoted: bool) -> bool:
         if is_sql or is_default:
             return True
     is_stated = named.how == "argument" or named.link.endswith((" is ", " was ", " is: "))
+    if is_password and named.how == "sentence" and named.link.endswith(_STATES):
+        return may_be_a_password(value)
+    if is_password and named.how == "space" and name.lower() == "password":  # "with password X", but "password Reset"
+        return looks_chosen(value) or (may_be_a_password(value) and bool(_SIGN_INSIDE.search(value)))
     return looks_chosen(value) if is_password or is_stated else looks_generated(value) and not is_code(value)
 
 

@@ -1,8 +1,9 @@
 """What goes whole: text between <private> tags, and private keys."""
 
 import re
+from collections.abc import Iterator
 
-from totalrecall.memory.redaction.values import PRIVATE, REDACTED
+from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, replace_spans
 
 _PRIVATE_TAG = re.compile(
     r"<(?:(?<!`<)private>|private>(?!`)|/private>)", re.IGNORECASE
@@ -21,17 +22,26 @@ def remove_blocks(text: str) -> str:
     return _KEY_BLOCK.sub(f"{REDACTED} (PRIVATE KEY)", text) if "-----BEGIN " in text else text
 
 
+def private_parts(text: str) -> list[str]:
+    """Return what stands between <private> tags."""
+    return [_PRIVATE_TAG.sub("", text[start:end]) for start, end in _private_spans(text)] if "<" in text else []
+
+
 def _without_private(text: str) -> str:
-    kept, start, depth = [], 0, 0
+    return replace_spans(text, _private_spans(text), PRIVATE)
+
+
+def _private_spans(text: str) -> Iterator[Span]:
+    start, depth = 0, 0
     tags = list(_PRIVATE_TAG.finditer(text))
     for tag, following in zip(tags, [*(tag[0] for tag in tags[1:]), ""], strict=False):
         if "/" in tag[0]:
-            if depth:
-                depth, start = depth - 1, tag.end()
+            if depth == 1:
+                yield start, tag.end()
+            depth = max(depth - 1, 0)
             continue
         is_closed = following == "</Private>" or ("/" in following and not depth)
         if is_closed or not _TYPE_ARGUMENT.match(text, tag.start()):  # as in PKey<Private>
-            if not depth:
-                kept += [text[start : tag.start()], PRIVATE]
-            depth += 1
-    return "".join(kept) + ("" if depth else text[start:])  # an unclosed tag hides the rest
+            start, depth = start if depth else tag.start(), depth + 1
+    if depth:  # an unclosed tag hides the rest
+        yield start, len(text)

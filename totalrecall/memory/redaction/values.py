@@ -1,6 +1,9 @@
 """Telling a secret from what stands in its place in code and prose, by its looks alone."""
 
 import re
+from collections.abc import Iterable
+
+from totalrecall.language.words import STOP_WORDS
 
 REDACTED = "[REDACTED]"
 PRIVATE = "[private]"
@@ -41,6 +44,12 @@ _EXPRESSION = re.compile(r"[!&*@]?[A-Za-z_$][\w.?:$!]*[(\[<]|[A-Za-z_$]\w*(?:\??
 _CALL_OR_INDEX = re.compile(
     r"[!&*]?[A-Za-z_]+(?:\.[A-Za-z_]+)*(?:\[[\w+-]{0,12}\]?|\([a-z\d_.,]{0,12}\)?)(?:\.[a-z]\w+\(?)*"
 )
+_NO_PASSWORD = re.compile(
+    r"""[(\[*_]*[a-z]+(?:['’/_-][a-z]+)?[)\]*_!?]* | [a-z]+(?:_[a-z]+)+ | [A-Z]+(?:_[A-Z]+)+ | \w+://.* | \d+-[a-z]+
+      | [A-Za-z_$][a-z]+(?:[A-Z][a-z]+)*(?:(?:\.|->|::)[A-Za-z_]{2,})*(?:\(\)?|\([a-z_,.]+\)?|\[[a-z_]*\]?)
+      | [a-z_]{2,}(?:\.[A-Za-z_]{2,})+ | [.~]?[\w-]*(?:/[\w.-]{2,})+/? | \w*(?i:pass|secret|hash)[A-Za-z_]*""",
+    re.VERBOSE,
+)
 _TYPE = re.compile(r"(?:str|string|bytes|int|bool|boolean|number|any|text|varchar|await|new|lambda)\??$", re.I)
 
 
@@ -73,6 +82,15 @@ def looks_chosen(value: str) -> bool:
     return looks_random(value) or bool(is_mixed and not re.match(r"\d+-[a-z]+$|\w+://|[\w./-]+\.[a-z]{1,4}\b", value))
 
 
+def may_be_a_password(value: str) -> bool:
+    """Return whether what a sentence calls a password is one: anything but a word, a path, or a name in code."""
+    if len(value) < 6 or " " in value or _NO_PASSWORD.fullmatch(value):
+        return looks_chosen(value)
+    parts = value.split("-")
+    is_words = all(part.isalpha() and (part.islower() or part.isupper()) for part in parts)
+    return not is_words or (len(parts) > 2 and STOP_WORDS.isdisjoint(parts))
+
+
 def is_stand_in(value: str) -> bool:
     """A variable, a placeholder, a path, or the name of a technique."""
     if not value.strip() or _PLACEHOLDER.fullmatch(value) or _TECHNIQUE.fullmatch(value):
@@ -84,3 +102,13 @@ def is_code(value: str) -> bool:
     if _TYPE.match(value) or _CALL_OR_INDEX.fullmatch(value):
         return True
     return bool(_EXPRESSION.match(value)) and not looks_random(value)
+
+
+def replace_spans(text: str, spans: Iterable[Span], mark: str = REDACTED) -> str:
+    """Put a mark in place of each span. Spans that overlap become one."""
+    kept, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            kept += [text[done:start], mark]
+        done = max(done, end)
+    return "".join(kept) + text[done:]

@@ -14,6 +14,7 @@ from totalrecall.contexts.model import (
     VersionEntry,
 )
 from totalrecall.memory.records import MAX_QUERY
+from totalrecall.operations.forgetting import ForgetContext
 from totalrecall.worker.api.common import InProject, OptionalText, blueprint, respond
 from totalrecall.worker.state import core
 
@@ -176,7 +177,7 @@ def update_context(path: Identified, body: Updating) -> Response:
 @api.delete(f"{_ROOT}/<id>", responses={200: Deleted})
 def delete_context(path: Identified, query: InProject) -> Response:
     """Erase a context, with its versions."""
-    return respond(Deleted(message=core().contexts.delete(query.project, path.id).describe()))
+    return respond(Deleted(message=ForgetContext(project=query.project, identifier=path.id).run(core()).describe()))
 
 
 @api.get(f"{_ROOT}/<id>/stats", responses={200: OneStats})

@@ -3,13 +3,13 @@
 from flask import Response
 from pydantic import BaseModel, ConfigDict
 
-from totalrecall.memory.bulk_forgetting import Sweep
-from totalrecall.memory.forgetting import Forgotten
-from totalrecall.operations.forgetting import ForgetMany
+from totalrecall.curation.bulk_forgetting import Sweep
+from totalrecall.curation.forgetting import Forgotten
+from totalrecall.operations.forgetting import Forget, ForgetMany
 from totalrecall.operations.models import Request, takes
 from totalrecall.operations.reading import ListMemories
 from totalrecall.operations.searching import Answer, Search
-from totalrecall.operations.writing import Edit, Forget
+from totalrecall.operations.writing import Edit
 from totalrecall.sdk.results import Edited, Entry, SearchResult
 from totalrecall.search.reading import Page
 from totalrecall.worker.api.common import (

@@ -10,7 +10,7 @@ from totalrecall.language.text import one_line
 from totalrecall.memory.kinds import Knowledge
 from totalrecall.memory.records import Memory, Scope
 from totalrecall.operations import dashboard
-from totalrecall.operations.forgetting import look_alikes_of, sources_of
+from totalrecall.operations.forgetting import Forget
 from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.sdk.results import Entry
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, respond
@@ -68,7 +68,7 @@ def feed(query: FeedPage) -> Response:
 @api.get("/memories/<id>")
 def one_memory(path: ById) -> Response:
     memory = dashboard.look_at(core(), path.id)
-    lineage = dashboard.lineage_of(core(), memory)
+    lineage, forgetting = dashboard.lineage_of(core(), memory), Forget(id=memory.id).preview(core())
     return respond(
         {
             "memory": Entry.of(memory),
@@ -76,8 +76,10 @@ def one_memory(path: ById) -> Response:
             "session_id": memory.session_id,
             "context": memory.gid if memory.kind == "context" else None,
             "sources": lineage.sources[:_OFFERED],
-            "quotes": len(sources_of(core(), memory)),
-            "look_alikes": look_alikes_of(core(), memory),
+            "quotes": len(forgetting.sources),
+            "look_alikes": forgetting.look_alikes,
+            "reply": forgetting.reply,
+            "reach": forgetting.reach,
             "predecessors": lineage.predecessors,
             "github": addresses_by_label(core(), memory_id=memory.id),
         }

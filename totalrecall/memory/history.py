@@ -1,4 +1,4 @@
-"""Keeping an edit that a sync is about to overwrite."""
+"""Keeping a text that a sync or an assistant is about to overwrite."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from totalrecall.store import Store
 
 
 def keep_as_superseded(store: Store, writer: Writer, memory: Memory, text_digest: str) -> None:
-    """The copy is forgotten with the memory."""
+    """Store the memory as it was, as its own predecessor. The copy is forgotten with the memory."""
     if not store.memories.is_known(gid := gid_for(f"lost:{memory.gid}:{text_digest}")):
         with store.changes.coming_from("derived"):
             copy = writer.insert(gid, replace(memory, message_index=None), [memory.id])

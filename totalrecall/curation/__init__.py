@@ -1,0 +1,1 @@
+"""Saving, editing, reviewing and forgetting memories on request."""
