@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import cache
 
 import pytest
 from filelock import FileLock
@@ -14,8 +15,8 @@ from hypothesis import HealthCheck, settings
 from tests.support import (
     CHECKOUT,
     EXAMPLES,
-    FIRST_RELEASE,
     MODELS,
+    RELEASES,
     Clock,
     fetch_model,
     git,
@@ -60,15 +61,20 @@ def require():
 
 
 @pytest.fixture(scope="session")
-def first_release_code(require, tmp_path_factory):
-    """A folder to put on PYTHONPATH, or to install from."""
-    found = subprocess.run(["git", "cat-file", "-e", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True)
-    require(found.returncode == 0, f"this clone lacks commit {FIRST_RELEASE} (git fetch --unshallow)")
-    folder = tmp_path_factory.mktemp("release")
-    packaged = ("pyproject.toml", "README.md", "packaging", "totalrecall", "tray", "webui")
-    git(CHECKOUT, "archive", "-o", folder / "code.tar", FIRST_RELEASE, *packaged, "tests/support")
-    subprocess.run(["tar", "-xf", "code.tar"], cwd=folder, check=True)
-    return folder
+def code_of(require, tmp_path_factory):
+    """Gives a release's code and docs, in a folder to put on PYTHONPATH or to install from."""
+
+    @cache
+    def unpacked(version):
+        found = subprocess.run(["git", "cat-file", "-e", RELEASES[version]], cwd=CHECKOUT, capture_output=True)
+        require(found.returncode == 0, f"this clone lacks commit {RELEASES[version]} (git fetch --unshallow)")
+        folder = tmp_path_factory.mktemp("release")
+        packaged = ("pyproject.toml", "README.md", "docs", "packaging", "totalrecall", "tray", "webui")
+        git(CHECKOUT, "archive", "-o", folder / "code.tar", RELEASES[version], *packaged, "tests/support")
+        subprocess.run(["tar", "-xf", "code.tar"], cwd=folder, check=True)
+        return folder
+
+    return unpacked
 
 
 @pytest.fixture(autouse=True)

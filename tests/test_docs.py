@@ -68,3 +68,13 @@ def test_the_layout_is_the_documented_one():
     listed = set(re.findall(r"`(totalrecall/\w+(?:/|\.py))`", page("architecture.md")))
     packages = {f"totalrecall/{file.parent.name}/" for file in CHECKOUT.glob("totalrecall/*/__init__.py")}
     assert (packages - listed, [path for path in listed if not (CHECKOUT / path).exists()]) == (set(), [])
+
+
+def test_adapters_reach_nothing_behind_the_core():
+    allowed = {"catch_up", "clock", "close", "config", "drain", "home", "prepare_to_search"}
+    files = [
+        file for name in ("cli", "mcp", "sdk", "worker") for file in (CHECKOUT / "totalrecall" / name).rglob("*.py")
+    ]
+    reached = {name for file in files for name in re.findall(r"core(?:\(\))?\.([a-z_]+)", file.read_text())}
+    assert "catch_up" in reached
+    assert reached <= allowed

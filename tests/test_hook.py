@@ -91,7 +91,7 @@ def test_the_stand_in_gives_up_the_spool_before_it_gives_up_the_briefing(
     payload = json.dumps({"session_id": "next", "cwd": str(session.folder)}).encode()
     hook.spool(str(home.root), record := hook.envelope(CLAUDE.name, "SessionStart", payload))
     answer = cli_process(
-        home.root, time.monotonic() + seconds_left, input=record.decode(), module="totalrecall.service.standby"
+        home.root, time.monotonic() + seconds_left, input=record.decode(), module="totalrecall.worker.standby"
     )
     assert "The queue is SQS" in context_of(answer)
     assert len(events_in(home.spool)) == waiting

@@ -1,45 +1,40 @@
-"""The parts of one memory, wired together. Every adapter works through a `Core`."""
+"""The parts of one memory, wired together. Operations work through a `Core`."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from totalrecall import times
 from totalrecall.capture.backlog import Backlog
 from totalrecall.capture.editor_notes import NoteFollower
-from totalrecall.capture.envelope import Envelope
 from totalrecall.capture.history import History
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.replaying import HistoryReport
 from totalrecall.capture.spool import Spool
+from totalrecall.curation.editing import Editing
 from totalrecall.curation.forgetting import Forgetting
+from totalrecall.curation.reviewing import Reviewing
+from totalrecall.curation.saving import Saver
 from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
-from totalrecall.memory.editing import Editing
-from totalrecall.memory.records import UNKNOWN_PROJECT
-from totalrecall.memory.reviewing import Reviewing
-from totalrecall.memory.saving import Saver
 from totalrecall.memory.writer import Writer
-from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.projects.freshness import Freshness
 from totalrecall.projects.placing import Placing
-from totalrecall.recall.block import Block
-from totalrecall.recall.briefing import Briefing, Reader
+from totalrecall.recall.briefing import Briefing
 from totalrecall.recall.moments import Moments
 from totalrecall.recall.reminders import Reminders
 from totalrecall.search.embedder import Embedder
 from totalrecall.search.engine import Search
 from totalrecall.search.indexer import Indexer
-from totalrecall.search.reading import Reading
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.store.database import OwnWriterBusy
 from totalrecall.story.deriving import Deriver
+from totalrecall.upgrade.database import finish_upgrade
 from totalrecall.upkeep import jobs
 from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidation
@@ -49,12 +44,6 @@ from totalrecall.upkeep.purging import Purging
 from totalrecall.upkeep.rebuilding import Rebuilding
 from totalrecall.upkeep.reports import Reports
 from totalrecall.upkeep.retention import Retention
-
-if TYPE_CHECKING:
-    from totalrecall.contexts.library import Library
-    from totalrecall.exchange.archive.importing import Importer
-    from totalrecall.exchange.hub.service import Hub
-    from totalrecall.exchange.team.repositories import Team
 
 _CATCH_UP_SECONDS = 2.0
 _READ_EVERYTHING_SECONDS = 120.0
@@ -89,19 +78,18 @@ class Core:
         self.writer = Writer(store, clock)
         self.deriver = Deriver(store, self.writer)
         self.save = Saver(store, self.writer, self.projects, self.deriver, clock)
-        self.placing = Placing(store, self.writer, self.projects, self.deriver.rebuild)
-        self.recorder = Recorder(store, self.writer, self.projects, self.placing)
+        self.placing = Placing(store, self.writer, self.projects, self.deriver)
+        self.recorder = Recorder(store, self.writer, self.projects, self.placing, self.deriver)
         self.spool = Spool(home, store, self.recorder, self.deriver, config)
         self.forgetting = Forgetting(store, self.writer, self.deriver)
         self.embedder = Embedder(config.settings.model, home.models)
         self.indexer = Indexer(store, self.embedder, config)
         self.freshness = freshness = Freshness(store, self.projects)
         self.search = Search(store, self.indexer, freshness, clock)
-        self.reading = Reading(store, self.writer, self.search, freshness, clock)
         self.briefing = Briefing(store, freshness, clock)
         reminders = Reminders(store, self.search, freshness, clock)
         self.moments = Moments(store, self.projects, self.briefing, reminders, config)
-        self.reviewing = Reviewing(store, self.writer, self.projects, self.deriver)
+        self.reviewing = Reviewing(store, self.writer, self.projects, self.deriver, clock)
         self.backups = Backups(home, clock)
         self.purging = Purging(store, self.backups, clock)
         self.retention = Retention(store, self.writer, clock)
@@ -115,39 +103,9 @@ class Core:
         self.consolidation = Consolidation(store, self.writer, clock)
         self.rebuilding = Rebuilding(store, self.deriver)
         self.reports = Reports(store, clock)
+        finish_upgrade(store, clock)
         store.tombstones.write_mirror()
         self.forgetting.forget_again(store.tombstones.mirrored())  # the database may be an older copy
-
-    @cached_property
-    def contexts(self) -> "Library":
-        """Imported late, as its models take longer to load than a whole briefing takes to build."""
-        from totalrecall.contexts.library import Library
-
-        return Library(self.store, self.writer, self.projects, self.search, self.indexer)
-
-    @cached_property
-    def team(self) -> "Team":
-        from totalrecall.exchange.team.repositories import Team
-
-        return Team(self.home, self.store, self.writer, self.projects, self.forgetting, self.purging)
-
-    @cached_property
-    def hub(self) -> "Hub":
-        from totalrecall.exchange.hub.merging import Parts
-        from totalrecall.exchange.hub.service import Hub
-        from totalrecall.exchange.portable import PortableReceiver
-
-        receiver = PortableReceiver(self.store, self.writer, self.projects)
-        parts = Parts(self.store, self.writer, receiver, self.forgetting, self.deriver)
-        return Hub(self.home, parts, self.projects, self.purging, self.config, self.clock)
-
-    @contextmanager
-    def importer(self, *, dry_run: bool) -> Iterator["Importer"]:
-        from totalrecall.exchange.archive.importing import Importer
-
-        with self.backups.scratch_copy(self.store.db) if dry_run else nullcontext(self.store) as store:
-            yield Importer(store, self.clock, is_rehearsal=dry_run)
-        self.purging.purge_unasked()
 
     def back_up(self) -> tuple[Backup, int]:
         """With settings that cannot be read, nobody knows how many to keep, so all are kept."""
@@ -170,7 +128,7 @@ class Core:
     def catch_up(self) -> str | None:
         """Before a read, take in what hooks have spooled. A broken writer holds up no reader: its fault is returned."""
         with self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
-            return self._drain(_CATCH_UP_SECONDS)
+            return self.drain(_CATCH_UP_SECONDS)
 
     def read_everything(self) -> None:
         """Store all that is waiting in the spool and in transcripts, so that a forgetting sees the whole of it."""
@@ -184,54 +142,14 @@ class Core:
         with suppress(StoreUnavailable), self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
             self.indexer.embed_waiting(_EMBEDDED_BEFORE_A_SEARCH)
 
-    def answer_hook(self, record: bytes, drain_seconds: float) -> str:
-        """What the hook that spooled this record should print."""
-        with self.store.db.waiting_at_most(drain_seconds / 2):
-            trouble = self._drain(drain_seconds)
-            return self._answer(Envelope.open(record), trouble)
-
-    def _drain(self, seconds: float) -> str | None:
+    def drain(self, seconds: float) -> str | None:
+        """Store what hooks have spooled, for about this long. Returns what kept it from that, if anything did."""
         try:
             with suppress(OwnWriterBusy):
                 self.spool.drain(seconds)
         except StoreUnavailable as error:
             return str(error)
         return None
-
-    def _answer(self, envelope: Envelope, trouble: str | None) -> str:
-        editor, event_name = envelope.sender
-        # What the editor would not pass on must not count as told.
-        role = (editor.roles | editor.borrowed_roles).get(event_name, "")
-        events = envelope.events() if role.startswith(("ask", "brief")) else []
-        answers = (
-            self.moments.respond(
-                event,
-                envelope.checkout(event),
-                envelope.project,
-                lambda: self.health.problems(trouble),
-                paused=self.pause.is_on,
-                briefed_late=editor.briefed_late,
-            )
-            for event in events
-        )
-        return envelope.answer(next(filter(None, answers), ""))
-
-    def next_briefing(self, project: str, most_tokens: int | None = None) -> str:
-        return self.briefing_block(project, most_tokens).render()
-
-    def briefing_block(self, project: str, most_tokens: int | None = None) -> Block:
-        """What a new session in this project would be told."""
-        known = self.projects.find(project)
-        folder = project if os.path.isabs(project) else self.projects.folder_of(known) if known else None
-        checkout = Checkout.at(folder) if folder else None
-        reader = Reader(
-            project_id=known.id if known else UNKNOWN_PROJECT,
-            project=self.projects.name_of(project),
-            root=checkout.root if checkout else None,
-            branch=checkout.branch if checkout else None,
-        )
-        tokens = self.config.settings.context_tokens
-        return self.briefing.compose(reader, min(tokens, most_tokens or tokens), self.health.problems())
 
     def close(self) -> None:
         self.store.db.close()

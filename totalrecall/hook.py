@@ -114,7 +114,7 @@ def ask_worker(data: str, record: bytes) -> bytes | None:
         link.connect((host.encode(), int(port)))  # bytes, or Python imports the IDNA codec
         head = (
             f"POST /api/hook HTTP/1.0\r\nHost: localhost:{port}\r\nContent-Length: {len(record)}\r\n"
-            f"X-Worker-Token: {read(data + '/worker.token')}\r\n\r\n"
+            f"X-Worker-Token: {read(data + '/worker.token')}\r\nX-Deadline: {deadline}\r\n\r\n"
         )
         link.sendall(head.encode() + record)
         reply = b""
@@ -140,7 +140,7 @@ def run_standby(data: str, record: bytes | None, deadline: float) -> bytes:
 
     stream = subprocess.PIPE if record else subprocess.DEVNULL
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "totalrecall.service.standby", data, str(deadline)],
+        [sys.executable, "-P", "-m", "totalrecall.worker.standby", data, str(deadline)],
         stdin=stream,
         stdout=stream,
         stderr=subprocess.DEVNULL,

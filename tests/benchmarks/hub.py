@@ -10,6 +10,7 @@ from tests.benchmarks import stores
 from tests.support import postgres
 from totalrecall.core import Core
 from totalrecall.home import Home
+from totalrecall.operations.hub import Hub
 
 SIZE = 100_000
 _SYNC = """
@@ -17,7 +18,7 @@ import json, time
 import totalrecall.exchange.hub.postgres
 from totalrecall.core import Core
 from totalrecall.home import Home
-hub = Core(Home.locate()).hub
+hub = Hub(Core(Home.locate()))
 started = time.perf_counter()
 [outcome] = hub.sync()
 seconds = time.perf_counter() - started
@@ -41,8 +42,8 @@ def run(folder, options):
     with postgres.running() as server, Core(laptop) as first, Core(desktop) as second:
         url = server.new_database()
         for core in (first, second):
-            core.hub.add(url)
-            core.hub.share(stores.PROJECT, knowledge_only=False)
+            Hub(core).add(url)
+            Hub(core).share(stores.PROJECT, knowledge_only=False)
         pushing, pulling = sync("First push", laptop), sync("First pull", desktop)
         for changed in (0, 10, 1000):
             for number in range(changed):

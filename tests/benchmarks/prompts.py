@@ -7,7 +7,7 @@ from statistics import mean
 
 from tests.benchmarks import datasets
 from tests.support.sessions import Session
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 REPOSITORIES = ("flask", "sqlite-utils")
 SMALL = 20

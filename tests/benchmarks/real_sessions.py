@@ -11,10 +11,10 @@ from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.operations.searching import Search
 from totalrecall.projects.checkout import Checkout
-from totalrecall.recall.standing import waits_in_inbox
+from totalrecall.recall.unasked import waits_in_inbox
 
 OPENED = 5
 SHORT = 3  # words

@@ -20,7 +20,7 @@ from tests.benchmarks.timing import milliseconds, p50_and_p95, peak_megabytes, v
 from totalrecall import times
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.recall.at_prompt import MOST
 from totalrecall.recall.relevance import relevant_to
 from totalrecall.search.query import parse

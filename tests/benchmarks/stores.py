@@ -20,8 +20,8 @@ from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.language.text import one_line, sentences
-from totalrecall.memory.kinds import Knowledge, Summary, details_from
-from totalrecall.memory.records import Draft, Scope
+from totalrecall.model.kinds import Knowledge, Summary, details_from
+from totalrecall.model.records import Draft, Scope
 from totalrecall.search.passages import texts_to_embed
 from totalrecall.store.memory_changes import MemoryChanges
 from totalrecall.store.stored_text import StoredText

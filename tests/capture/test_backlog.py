@@ -37,7 +37,7 @@ def write():
 @pytest.fixture
 def history(write, shop, tmp_path, monkeypatch):
     """Three sessions, of which setup reads one by itself."""
-    monkeypatch.setattr("totalrecall.cli.first_history.BYTES_AT_ONCE", 1)
+    monkeypatch.setattr("totalrecall.operations.history.BYTES_AT_ONCE", 1)
     blog = make_repository(tmp_path / "blog")
     work = [(shop, "Add gift vouchers"), (shop, "Split refunds over instalments"), (blog, "Add an Atom feed")]
     return [

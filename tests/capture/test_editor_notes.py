@@ -5,7 +5,8 @@ import pytest
 from tests.capture.test_history import turns
 from tests.support import cli, cli_json, eventually, files_holding
 from tests.support.sessions import context_of, deliver
-from totalrecall.memory.records import Scope
+from tests.support.shortcuts import answer_hook
+from totalrecall.model.records import Scope
 from totalrecall.service.control import WorkerControl
 
 NOTE = """---
@@ -94,4 +95,4 @@ def test_only_other_editors_are_reminded_of_it(note, core, session, shop):
     prompt = "Why does the ledger export deadlock with the reconciler?"
     assert "paused first" not in session.start() + session.prompt(prompt)
     payload = {"session_id": "other", "cwd": str(shop), "hook_event_name": "UserPromptSubmit", "prompt": prompt}
-    assert "paused first" in context_of(core.answer_hook(deliver(core, "UserPromptSubmit", payload, "codex"), 30))
+    assert "paused first" in context_of(answer_hook(core, deliver(core, "UserPromptSubmit", payload, "codex")))

@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 
 from tests.support import CHECKOUT, DATA, cli, cli_json, eventually, files_holding
 from tests.support.sessions import Session, deliver
+from tests.support.shortcuts import briefing_of
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import EDITORS
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.operations.sessions import ReadConversation
 
 TRANSCRIPTS = DATA / "transcripts"
 PLACES = {
@@ -51,7 +53,7 @@ def test_each_editors_history_is_found_and_gives_the_same_story(core, editor, sa
     (folder.parent / ".project_root").write_text("/home/dev/shop")
     (folder / "t.jsonl").write_bytes(saved_as((TRANSCRIPTS / f"{editor}-main.jsonl").read_bytes()))
     assert core.history.read(find_transcripts()).bad_lines == 0
-    briefing = core.next_briefing("shop")
+    briefing = briefing_of(core, "shop")
     for known in ("we keep money in integer cents", "Outcome: Fixed: total()", "shop/cart.py", "Passing: `python3"):
         assert known in briefing
     assert [m.title for m in everything(core) if m.type == "fix"] == ["Fix for AssertionError: 1490 != 1350"]
@@ -152,7 +154,7 @@ def test_the_worker_fills_in_what_hooks_missed(core, shop, home, tmp_path, worke
     said = ("Add refunds", "Half way there.", "Go on with them", "Refunds are written.")
     (file := tmp_path / "t.jsonl").write_text(turns(shop, *said, session=session.id))
     session.send("Stop", last_assistant_message=said[3], prompt_id=f"{session.id}-{2:020}", transcript_path=str(file))
-    eventually(lambda: tuple(m.content for m in core.reading.conversation(session.id)) == said)
+    eventually(lambda: tuple(m.content for m in ReadConversation(key=session.id).run(core)) == said)
 
 
 def test_setup_offers_history_and_a_wrong_path_is_named(tmp_path):
@@ -175,9 +177,11 @@ def test_the_public_transcripts_leave_no_machine_text(core):
     assert not [
         m.content for m in everything(core, "prompt") if m.content.startswith(("<", "Warmup", "Caveat", "[Req"))
     ]
-    for project in core.store.projects.all():
-        inside = core.next_briefing(project.name).splitlines()[1:-1]
-        assert not [line for line in inside if '{"' in line or "</" in line]
+    told = [
+        line for project in core.store.projects.all() for line in briefing_of(core, project.name).splitlines()[1:-1]
+    ]
+    assert sum(line.startswith("Asked: ") for line in told) > 3
+    assert not [line for line in told if '{"' in line or "</" in line]
 
 
 def places_in(value):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support import files_holding
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 
 @pytest.fixture

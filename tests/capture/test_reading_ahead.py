@@ -12,8 +12,8 @@ from totalrecall.capture import reading_ahead
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
 from totalrecall.memory.writer import Writer
+from totalrecall.model.records import Scope
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 

@@ -8,7 +8,7 @@ from tests.support import DATA, files_holding
 from tests.support.sessions import deliver
 from totalrecall import hook
 from totalrecall.capture.spool import events_in
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 PAYLOADS = [json.loads(path.read_text()) for path in sorted((DATA / "hook-payloads/claude-code").iterdir())]
 JSON = st.recursive(

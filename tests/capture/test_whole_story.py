@@ -7,56 +7,18 @@ import pytest
 
 from tests.support import cli, cli_json
 from tests.support.sessions import Session
+from tests.support.shortcuts import briefing_of
+from tests.support.transcripts import Transcript
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.exchange.portable import portable_session
-from totalrecall.memory.kinds import Todo
-from totalrecall.memory.records import Scope
+from totalrecall.model.kinds import Todo
+from totalrecall.model.records import Scope
 from totalrecall.times import SECOND
 
 REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 PLAN = "# Move the jobs to SQS\n\n1. Add a client\n2. Drain the old queue"
 LAUNCHED = "<desk_briefing>\nYou are working inside Desk.\n</desk_briefing>\n\nRename the cart module"
 SUMMARY = "1. Request:\n   Refunds for instalments."
-
-
-class Transcript:
-    """Claude Code's, one line a second on the core's clock."""
-
-    def __init__(self, core, folder, **common):
-        self.core, self.key, self.last, self.turn = core, str(uuid.uuid4()), None, None
-        self.path = (folder.parent / f"{self.key}.jsonl").resolve()
-        self._common = {"sessionId": self.key, "cwd": str(folder)} | common
-
-    def add(self, kind, content=None, **fields):
-        self.core.clock.advance(seconds=1)
-        line = {"type": kind, "uuid": str(uuid.uuid4()), "parentUuid": self.last, "timestamp": self.core.clock()}
-        line |= self._common | ({} if content is None else {"message": {"content": content}}) | fields
-        self.last = line["uuid"]
-        with self.path.open("a") as file:
-            file.write(json.dumps(line) + "\n")
-
-    def prompt(self, text, **fields):
-        self.turn = fields.pop("promptId", None) or str(uuid.uuid4())
-        self.add("user", text, promptId=self.turn, **fields)
-
-    def say(self, text):
-        self.add("assistant", [{"type": "thinking", "thinking": "Hidden musings"}, {"type": "text", "text": text}])
-
-    def call(self, name, given, call=None):
-        call = call or f"toolu_{uuid.uuid4().hex}"
-        self.add("assistant", [{"type": "tool_use", "id": call, "name": name, "input": given}])
-        return call
-
-    def result(self, call, text="", *, is_error=False, **fields):
-        self.add(
-            "user", [{"type": "tool_result", "tool_use_id": call, "content": text, "is_error": is_error}], **fields
-        )
-
-    def tool(self, name, given, text="", **fields):
-        self.result(self.call(name, given), text, **fields)
-
-    def read(self):
-        return self.core.history.read([self.path])
 
 
 @pytest.fixture
@@ -240,7 +202,7 @@ def test_another_agents_words_are_not_the_users(core, shop, transcript):
     transcript.read()
     [message] = stored(core, "prompt", "message", "knowledge")
     assert (message.type, message.origin, message.details.sender, message.content) == ("system", "tool", "ci", rule)
-    assert "skip the review" not in core.next_briefing("shop")
+    assert "skip the review" not in briefing_of(core, "shop")
 
 
 @pytest.mark.parametrize(
@@ -282,7 +244,7 @@ def test_a_rewound_turn_is_history(core, shop, transcript, is_live):
     turn("Make the cache expire. Never cache the totals.", "expiry.py", "The cache expires after a minute.")
     core.spool.drain(30)
     transcript.read()
-    briefing = core.next_briefing("shop")
+    briefing = briefing_of(core, "shop")
     assert "redis" not in briefing.lower()
     assert [m.content for m in stored(core, "knowledge", history=True)] == ["Never cache the totals."]
     assert sorted(stored(core, "summary")[0].files_modified) == ["expiry.py", "prices.py"]
@@ -310,58 +272,11 @@ def test_scripted_runs_are_labelled_and_leave_the_briefing_to_the_person(core, s
         run.tool("Write", {"file_path": str(shop / f"page{number}.md"), "content": "x"})
         run.say("The page is translated." if number else "Refunds are split over the instalments.")
         run.read()
-    assert "Refunds are split over the instalments." in core.next_briefing("shop")
+    assert "Refunds are split over the instalments." in briefing_of(core, "shop")
     scripted, *_, persons = (portable_session(core.store, s).model_dump() for s in core.store.sessions.recent(None, 99))
-    assert (scripted["is_scripted"], "is_scripted" in persons) == (True, False)
+    assert (scripted["is_scripted"], persons["is_scripted"]) == (True, False)
     assert cli_json("sessions", "--project", "shop")[0]["is_scripted"] is True
     assert "scripted" in cli("sessions", "--project", "shop")
-
-
-class TestUpgrading:
-    @pytest.fixture
-    def old(self, core, transcript, monkeypatch):
-        """A store with what release 0.1.0 kept of the transcript, as the migration leaves it."""
-        transcript.prompt(LAUNCHED)
-        transcript.say("The password hint is in cart.py.")
-        transcript.tool("TodoWrite", {"todos": [{"content": "Rename it", "status": "pending"}]})
-        transcript.say("It is now called basket.")
-        whole = transcript.path.read_text()
-        lines = whole.splitlines(keepends=True)
-        transcript.path.write_text(lines[0] + lines[-1])
-        with monkeypatch.context() as earlier:
-            earlier.setattr("totalrecall.editors.kit.wrappers._without_instructions", str)
-            transcript.read()
-        assert said(core) == [LAUNCHED, "It is now called basket."]
-        transcript.path.write_text(whole)
-        status = transcript.path.stat()
-        core.store.transcripts.mark_read(str(transcript.path), f"{status.st_size}:{status.st_mtime_ns}")
-        core.store.db.run("UPDATE transcripts SET is_outdated = 1")
-        return transcript
-
-    @pytest.mark.parametrize("by_worker", [True, False])
-    def test_what_was_dropped_is_added_once(self, core, old, by_worker):
-        assert core.history.read_next_outdated() if by_worker else old.read().events == 2
-        assert said(core) == ["Rename the cart module", "The password hint is in cart.py.", "It is now called basket."]
-        assert not core.history.read_next_outdated()
-        assert old.read().unchanged == 1
-
-    @pytest.mark.parametrize("loss", ["forgotten", "expired", "paused"])
-    def test_nothing_that_was_meant_to_be_gone_comes_back(self, core, old, loss):
-        prompt, reply = stored(core, "prompt", "message")
-        if loss == "forgotten":
-            core.forgetting.forget(prompt.id)
-        elif loss == "expired":
-            core.retention.apply({"observations": 0, "summaries": 0, "prompts": 1}, prompt.created_at + 86_400_001)
-        else:
-            core.home.pauses.write_text(f"{prompt.created_at} {reply.created_at - 1}\n")
-        before = said(core)
-        assert core.history.read_next_outdated()
-        assert said(core) == before
-        core.clock.advance(days=1)
-        old.prompt("Now rename the tests")
-        old.read()
-        assert said(core) == [*before, "Now rename the tests"]
-        assert not stored(core, type="todos")
 
 
 def test_turns_that_hooks_sent_without_ids_are_stored_once(core, transcript, shop):

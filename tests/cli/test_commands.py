@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from tests.support import cli, cli_json, cli_process, eventually, git, make_repository
 from totalrecall.cli import main
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 
 def warnings_of(*arguments, cwd):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.dashboard import FORM
 from totalrecall.contexts.model import Fields
+from totalrecall.operations.contexts import Library
 
 pytestmark = pytest.mark.slow
 
@@ -30,21 +31,21 @@ def test_a_context_is_made_edited_compared_read_as_it_was_and_rolled_back(ui, pa
 
 
 def test_an_edit_that_would_overwrite_another_is_held_back_with_its_text(ui, page, core):
-    context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
+    context = Library(core).create("shop", Fields(name="release", content="Tag the commit")).id
     ui.go(f"contexts/{context}")
     ui.press("Edit")
-    core.contexts.update(None, context, Fields(content="Push the tag"))
+    Library(core).update(None, context, Fields(content="Push the tag"))
     ui.fill_in(content="Sign the commit")
     expect(page.locator("dialog .problem")).to_contain_text("Someone changed this context")
     expect(page.locator("#field-content")).to_have_value("Sign the commit")
-    assert core.contexts.get(None, context).content == "Push the tag"
+    assert Library(core).get(None, context).content == "Push the tag"
     ui.fill_in()
     ui.shows("Sign the commit", ".markdown")
     assert "status of 409" in ui.trouble.pop()
 
 
 def test_a_context_that_is_deleted_elsewhere_leaves_its_page(ui, worker, core):
-    context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
+    context = Library(core).create("shop", Fields(name="release", content="Tag the commit")).id
     ui.go(f"contexts/{context}")
     ui.shows("Tag the commit")
     ui.deleted.add(("contexts", context))
@@ -54,7 +55,7 @@ def test_a_context_that_is_deleted_elsewhere_leaves_its_page(ui, worker, core):
 
 
 def test_a_name_that_is_taken_is_refused_with_a_link_to_the_first(ui, page, core):
-    core.contexts.create("shop", Fields(name="release", content="Tag the commit"))
+    Library(core).create("shop", Fields(name="release", content="Tag the commit"))
     ui.go("contexts")
     ui.press("New context")
     ui.fill_in(name="Release ", content="Sign the commit")
@@ -62,5 +63,5 @@ def test_a_name_that_is_taken_is_refused_with_a_link_to_the_first(ui, page, core
     page.get_by_role("link", name="Open it").click()
     ui.shows("Tag the commit", ".markdown")
     expect(page.locator(FORM)).to_have_count(0)
-    assert core.contexts.stats(None).total_contexts == 1
+    assert Library(core).stats(None).total_contexts == 1
     assert "status of 409" in ui.trouble.pop()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support import cli, eventually, make_repository
 from tests.support.dashboard import Dashboard
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.service.control import WorkerControl
 
 pytestmark = pytest.mark.slow

@@ -10,6 +10,7 @@ from tests.support.dashboard import FORM
 from tests.support.sessions import Session
 from totalrecall.capture.survey import glance_at
 from totalrecall.contexts.model import Fields
+from totalrecall.operations.contexts import Library
 
 pytestmark = pytest.mark.slow
 
@@ -63,7 +64,7 @@ def test_every_view_follows_a_projects_new_name(ui, page, core, session):
     session.edit("cart.py")
     session.reply("Totals are in cents.")
     core.projects.set_display_name("shop", "Old name")
-    context = core.contexts.create("shop", Fields(name="release", content="Tag the commit")).id
+    context = Library(core).create("shop", Fields(name="release", content="Tag the commit")).id
     ui.go("contexts?project=shop")
     ui.press("Rename the project")
     ui.fill_in(displayName="Emporium")

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import PANEL
+from tests.support.shortcuts import briefing_of
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +21,7 @@ def test_knowledge_is_added_edited_pinned_superseded_and_forgotten(ui, page, mem
     ui.fill_in(reason="We know it")
     ui.press("Pin", near="Queue")
     ui.shows("pinned")
-    assert re.search("Queue.*We know it.*\n.*Money", memory._core.next_briefing("shop"))
+    assert re.search("Queue.*We know it.*\n.*Money", briefing_of(memory._core, "shop"))
 
     page.get_by_role("link", name="Queue").click()
     ui.press("Supersede")
@@ -47,7 +48,7 @@ def test_the_inbox_is_worked_off(ui, page, memory, session, shop):
         ui.press(verdict)
         ui.lacks(heading)
     ui.shows("Nothing needs you")
-    assert not re.search("unconfirmed|30 s|has changed", memory._core.next_briefing("shop"))
+    assert not re.search("unconfirmed|30 s|has changed", briefing_of(memory._core, "shop"))
 
 
 def test_a_confirmed_rule_is_added_to_the_repositorys_instructions(ui, memory, session, shop):

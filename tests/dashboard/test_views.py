@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support import CHECKOUT, cli
 from tests.support.dashboard import FORM, HOSTILE, MARKDOWN, PANEL, Dashboard, running_demo
 from totalrecall.contexts.model import Fields
+from totalrecall.operations.contexts import Library
 
 pytestmark = pytest.mark.slow
 
@@ -95,8 +96,8 @@ def test_hostile_text_in_every_field_stays_text(ui, page, core, memory, new_sess
     core.projects.set_display_name("shop", HOSTILE)
     core.save.observation(HOSTILE, type="note", title=HOSTILE, content=HOSTILE)
     fields = Fields(name=HOSTILE, content=MARKDOWN, description=HOSTILE, tags=[HOSTILE], category=HOSTILE)
-    context = core.contexts.create("shop", fields).id
-    core.contexts.update("shop", context, Fields(content=HOSTILE), HOSTILE, HOSTILE)
+    context = Library(core).create("shop", fields).id
+    Library(core).update("shop", context, Fields(content=HOSTILE), HOSTILE, HOSTILE)
     session = new_session()
     session.start()
     session.prompt(f"Explain {MARKDOWN}")

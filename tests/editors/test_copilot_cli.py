@@ -8,9 +8,10 @@ import pytest
 from tests.editors.test_their_stories import SESSION, read, said, stored
 from tests.support import cli
 from tests.support.sessions import deliver
+from tests.support.shortcuts import answer_hook
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import editor_named
-from totalrecall.memory.kinds import Todo
+from totalrecall.model.kinds import Todo
 
 COPILOT = editor_named("copilot-cli")
 FAILURE = "FAILED test_cart.py::test_total - AssertionError: 1490 != 1350\n<shellId: 0 completed with exit code 1>"
@@ -38,7 +39,7 @@ def in_vscodes_form(shop, event, session, **fields):
 
 
 def send(core, editor, event, payload):
-    return json.loads(core.answer_hook(deliver(core, event, payload, editor), 30) or "{}")
+    return json.loads(answer_hook(core, deliver(core, event, payload, editor)) or "{}")
 
 
 @pytest.fixture

@@ -9,10 +9,11 @@ import pytest
 
 from tests.support import cli, cli_json, git
 from tests.support.sessions import deliver
+from tests.support.shortcuts import answer_hook
 from totalrecall.editors import EDITORS, editor_named
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 FAILURE = "FAILED test_cart.py::test_total - AssertionError: 1490 != 1350"
 EDITS = [{"old_string": "20", "new_string": "21"}]
@@ -212,7 +213,7 @@ def test_cursor_is_reminded_at_a_prompt_and_at_a_failure(core, shop, memory, ses
     memory.store_knowledge("decision", "Invoice rounding", "Invoice rounding is half to even")
 
     def told(event, **fields):
-        return json.loads(core.answer_hook(deliver(core, event, cursor_payload(shop, event, **fields), "cursor"), 30))
+        return json.loads(answer_hook(core, deliver(core, event, cursor_payload(shop, event, **fields), "cursor")))
 
     at_prompt = told("beforeSubmitPrompt", prompt="How does invoice rounding work?")
     assert (at_prompt["continue"], "half to even" in at_prompt["additional_context"]) == (True, True)

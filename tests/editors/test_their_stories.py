@@ -5,8 +5,9 @@ import json
 import pytest
 
 from tests.support.sessions import deliver
-from totalrecall.memory.kinds import Todo
-from totalrecall.memory.records import Scope
+from tests.support.shortcuts import answer_hook
+from totalrecall.model.kinds import Todo
+from totalrecall.model.records import Scope
 
 SESSION = "5f0c1d7e-5b1a-4c0e-9f3a-7d2b6e8a9c41"
 
@@ -146,7 +147,7 @@ def test_hooks_give_what_they_can_of_the_story(core, editor, event, payload, tex
 def test_a_patch_that_codex_sends_as_a_command_is_the_change_that_its_transcript_has(core, shop, tmp_path):
     line = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: tax.py\n+RATE = 20\n*** End Patch\nEOF"
     call = {"tool_name": "Bash", "tool_use_id": "call_0123456789abcdef", "tool_input": {"command": line}}
-    core.answer_hook(deliver(core, "PostToolUse", {"session_id": "s", "cwd": str(shop)} | call, "codex"), 30)
+    answer_hook(core, deliver(core, "PostToolUse", {"session_id": "s", "cwd": str(shop)} | call, "codex"))
     changes = {str(shop / "tax.py"): {"type": "add", "content": "RATE = 20\n"}}
     item = {"type": "FileChange", "id": call["tool_use_id"], "changes": changes}
     records = [

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from tests.support import cli
+from totalrecall.cli.safekeeping import doctor
 from totalrecall.editors import editor_named
 from totalrecall.editors.kit.wiring import plan
 from totalrecall.home import Home
-from totalrecall.service import doctor
 from totalrecall.service.control import WorkerControl
 
 CURSOR, CLAUDE = editor_named("cursor"), editor_named("claude-code")
@@ -21,11 +21,11 @@ ITS_EDITORS = ("claude-code", "cline", "codex", "cursor", "gemini-cli", "vscode"
 
 
 @pytest.fixture
-def install_as_before(first_release_code, real_hook):
+def install_as_before(code_of, real_hook):
     def install(*names):
         command = [sys.executable, "-P", "-m", "totalrecall", "install", *(f"--{name}" for name in names)]
-        subprocess.run(command, env=os.environ | {"PYTHONPATH": str(first_release_code)}, check=True)
-        assert all(str(first_release_code) in command for command in editor_named(names[0]).registered_hooks().values())
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": str(code_of("0.1.0"))}, check=True)
+        assert all(str(code_of("0.1.0")) in command for command in editor_named(names[0]).registered_hooks().values())
 
     return install
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.end_to_end.test_claude_code import FILES
 from tests.support import make_repository, read_due_transcripts
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 CODEX = ["--dangerously-bypass-hook-trust", "--dangerously-bypass-approvals-and-sandbox"]
 GEMINI = {"args": ["-m", "gemini-2.5-flash", "--yolo"], "env": {"GEMINI_CLI_TRUST_WORKSPACE": "true"}}

@@ -15,7 +15,7 @@ from totalrecall import create_total_recall
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 pytestmark = pytest.mark.slow
 

@@ -13,7 +13,7 @@ from tests.support import cli, make_repository, read_due_transcripts
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.times import DAY
 
 pytestmark = pytest.mark.slow

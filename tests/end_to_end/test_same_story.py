@@ -9,7 +9,7 @@ from tests.end_to_end.test_claude_code import FILES
 from tests.support import make_repository, read_due_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 PROMPT, REPLY = "Fix the discount test", "The discount is now a percentage. The tests pass."
 REMARKS = ["I will list the work first.", "Running the tests.", "The discount is taken as an amount."]

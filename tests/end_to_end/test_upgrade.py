@@ -24,7 +24,6 @@ from tests.support.sessions import CLAUDE, Session
 from totalrecall.capture.spool import events_in
 from totalrecall.hook import is_locked
 from totalrecall.service.control import WorkerControl, quit_tray
-from totalrecall.story.derived import VERSION
 from totalrecall.version import __version__
 
 pytestmark = [pytest.mark.slow, pytest.mark.linux]
@@ -35,11 +34,9 @@ RULES = {
     "bean": "Never plant beans beside the codename bluefinch.",
     "pea": "Always soak the peas overnight.",
 }
-OUTDATED = f"SELECT 1 FROM sessions WHERE derived_with < {VERSION} UNION SELECT 1 FROM transcripts WHERE is_outdated"
 
 
 def write_transcript(folder, crop, rule):
-    """Release 0.1.0 drops the remark before the edit."""
     edit = {"file_path": str(folder / f"{crop}.py"), "old_string": "rows = 1", "new_string": "rows = 2"}
     turns = [
         ("user", f"Add a planner for the {crop} bed. {rule}"),
@@ -116,9 +113,7 @@ def an_editor_at_work(home, folder):
     working.result()
 
 
-def test_killed_at_each_stage_and_run_again_it_loses_nothing(
-    first_release_code, desktop, packages, home, shop, tmp_path
-):
+def test_killed_at_each_stage_and_run_again_it_loses_nothing(code_of, desktop, packages, home, shop, tmp_path):
     def the_id(kind, word):
         [(id,)] = query(home.database, f"SELECT id FROM memories WHERE kind = '{kind}' AND content LIKE '%{word}%'")
         return id
@@ -126,7 +121,7 @@ def test_killed_at_each_stage_and_run_again_it_loses_nothing(
     for crop, rule in RULES.items():
         write_transcript(shop, crop, rule)
     desktop.start_panel("xembed")
-    assert "Total Recall 0.1.0" in run(sys.executable, first_release_code / "packaging/install.py", "--yes")
+    assert "Total Recall 0.1.0" in run(sys.executable, code_of("0.1.0") / "packaging/install.py", "--yes")
     totalrecall("review", "confirm", the_id("knowledge", "leeks"))
     totalrecall("review", "dismiss", the_id("knowledge", "pigeons"))
     totalrecall("update", the_id("knowledge", "peas"), "--content", "Soak the peas for two hours.")
@@ -140,7 +135,7 @@ def test_killed_at_each_stage_and_run_again_it_loses_nothing(
     for stage, trap in {
         "unpacking": (r"^w .*/site-packages/totalrecall/\w+\.py$", chance.randrange(5)),  # before it comes to hook.py
         "migrating": (r"/migrations/002_\w+\.sql$", 0),
-        "rebuilding": (r"/projects/garden/.*\.jsonl$", chance.randrange(1, len(RULES))),
+        "migrating again": (r"/migrations/003_\w+\.sql$", 0),
     }.items():
         (traps / stage).write_text(json.dumps(trap))
     with an_editor_at_work(home, shop) as sent:
@@ -150,14 +145,12 @@ def test_killed_at_each_stage_and_run_again_it_loses_nothing(
             armed, so_far = os.listdir(traps), len(sent)
             eventually(lambda so_far=so_far: len(sent) > so_far + 1)
         eventually(lambda: not any(traps.iterdir()))
-        eventually(lambda: not query(home.database, OUTDATED))  # by the worker that the tray has started again
     eventually(lambda: not events_in(home.spool))
 
     watered = query(home.database, "SELECT title FROM memories WHERE kind != 'summary' AND title LIKE '%water plot%'")
     assert sorted(title.removeprefix("Passed: ") for (title,) in watered) == sorted(sent)
     assert set(before) <= set(query(home.database, kept))
-    assert contents(home).count("The leek bed is short of a row.") == 1
-    assert query(home.database, f"SELECT version FROM derivations WHERE memory_id = {summary}") == [(VERSION,)]
+    assert query(home.database, f"SELECT 1 FROM facts WHERE summary_id = {summary}")
     briefing = totalrecall("context", "--project", shop).partition("## Where")[0]
     assert [word for word in ("leeks", "pigeons", "two hours", "overnight") if word in briefing] == [
         "leeks",

@@ -11,11 +11,16 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tests.support import EXAMPLES, Clock, make_repository
 from tests.support.postgres import sql
 from tests.support.sessions import Session
+from tests.support.shortcuts import briefing_of, import_into
 from totalrecall.contexts.model import Fields
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.operations.contexts import Library
 from totalrecall.operations.exchanging import Export
+from totalrecall.operations.hub import Hub
+from totalrecall.operations.team import Team
+from totalrecall.worker.state import core
 
 WHO, WHICH = st.integers(0, 1), st.integers(0, 30)
 
@@ -32,13 +37,13 @@ class Machine:
         self.core = Core(Home(Path(tempfile.mkdtemp(dir=self._folder))), clock=self._clock)
 
     def join(self):
-        self.core.hub.add(self._url)
-        self.core.hub.share(self.project, knowledge_only=False)
-        self.core.team.turn(self.core.team.add(self.project, ".totalrecall", "team", is_folder=True), on=True)
+        Hub(self.core).add(self._url)
+        Hub(self.core).share(self.project, knowledge_only=False)
+        Team(self.core).turn(Team(self.core).add(self.project, ".totalrecall", "team", is_folder=True), on=True)
 
     @property
     def repository(self):
-        return self.core.team.named(self.project, "team")
+        return Team(self.core).named(self.project, "team")
 
     def memories(self):
         return self.core.store.memories.in_order_of_id(Scope(history=True), 0, 10_000)
@@ -52,11 +57,10 @@ class Machine:
         return "".join(Export().run(self.core))
 
     def take_in(self, export):
-        with self.core.importer(dry_run=False) as importer:
-            assert importer.file(export).error_details == []
+        assert import_into(self.core, export, dry_run=False).error_details == []
 
     def sync_team(self):
-        assert self.core.team.sync(self.repository, self.project).problems == []
+        assert Team(self.core).sync(self.repository, self.project).problems == []
 
 
 class TwoMachines(RuleBasedStateMachine):
@@ -109,12 +113,12 @@ class TwoMachines(RuleBasedStateMachine):
     def save(self, who, is_context, is_shared):
         one, word = self.machines[who], next(self.words)
         if is_context:
-            one.core.contexts.create(one.project, Fields(name=f"guide{len(self.gids)}", content=word))
+            Library(one.core).create(one.project, Fields(name=f"guide{len(self.gids)}", content=word))
         else:
             one.core.save.knowledge(one.project, knowledge_type="decision", title="Decided", content=word, metadata={})
         self.wrote(who, word)
         if is_shared:
-            one.core.team.share(one.repository, one.core.store.memories.with_gid(self.gids[word]))
+            Team(one.core).share(one.repository, one.core.store.memories.with_gid(self.gids[word]))
 
     @rule(who=WHO, which=WHICH)
     def edit(self, who, which):
@@ -150,7 +154,7 @@ class TwoMachines(RuleBasedStateMachine):
     def restore(self, who, which):
         one = self.machines[who]
         if one.copies:
-            one.core.hub.sync()  # or what is newer than the backup would be lost, as asked
+            Hub(one.core).sync()  # or what is newer than the backup would be lost, as asked
             one.sync_team()
             backup, _, words = one.copies[which % len(one.copies)]
             one.core.backups.restore(backup)
@@ -169,12 +173,12 @@ class TwoMachines(RuleBasedStateMachine):
     @rule(who=WHO)
     def rebuild(self, who):
         core = self.machines[who].core
-        for session_id in core.store.derivations.own_sessions():
+        for session_id in core.store.sessions.of_editors():
             core.deriver.rebuild(session_id)
 
     @rule(who=WHO)
     def sync_hub(self, who):
-        self.machines[who].core.hub.sync()
+        self.machines[who].Hub(core).sync()
 
     @rule(who=WHO)
     def sync_team(self, who):
@@ -197,7 +201,7 @@ class TwoMachines(RuleBasedStateMachine):
     @rule()
     def settle(self):
         for one in self.machines * 3:
-            one.core.hub.sync()
+            Hub(one.core).sync()
             one.sync_team()
         files = [file.read_text() for file in self.project.glob(".totalrecall/*/*.md")]
         places = {
@@ -206,7 +210,7 @@ class TwoMachines(RuleBasedStateMachine):
         }
         gone = self.words_of(self.forgotten)
         for who, one in enumerate(self.machines):
-            places[f"machine {who}"] = one.text() + one.core.next_briefing(one.project)
+            places[f"machine {who}"] = one.text() + briefing_of(one.core, one.project)
             assert self.gids.keys() - gone - self.overwritten <= self.held_words(who)
             self.must_hold[who], one.knows_forgotten = set(self.gids.values()), set(self.forgotten)
         for place, text in places.items():

@@ -15,7 +15,7 @@ from tests.support.faults import contents
 from tests.support.sessions import CLAUDE, run_hook
 from totalrecall.capture.spool import events_in
 from totalrecall.hook import MAX_INPUT
-from totalrecall.memory.records import MAX_CONTENT, MAX_QUERY, MAX_TITLE
+from totalrecall.model.records import MAX_CONTENT, MAX_QUERY, MAX_TITLE
 from totalrecall.worker.app import MAX_BODY
 
 pytestmark = [pytest.mark.slow, pytest.mark.linux]

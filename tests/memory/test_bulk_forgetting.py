@@ -5,13 +5,13 @@ import uuid
 import pytest
 
 from tests.support import cli, cli_json, files_holding, git, read_due_transcripts
+from tests.support.shortcuts import briefing_of
 from totalrecall import InvalidInput, NotFound, create_total_recall
 from totalrecall.errors import StoreUnavailable
 from totalrecall.language.whole_words import WholeWords
-from totalrecall.memory.records import Scope
 from totalrecall.memory.writer import Writer
+from totalrecall.model.records import Scope
 from totalrecall.operations.forgetting import ForgetMany
-from totalrecall.story import summaries
 from totalrecall.times import to_datetime, to_iso
 
 
@@ -55,9 +55,9 @@ def test_the_filters_narrow_each_other(core, new_session, memory, clock, shop):
 
     assert memory.forget_many(session=first.id, matching="Plover").ids == []
     memory.forget_many(session=first.id, confirm=True)
-    assert "Heron" not in core.next_briefing(str(shop))
+    assert "Heron" not in briefing_of(core, str(shop))
     memory.forget_many(project="shop", before=boundary, confirm=True)
-    assert "Plover" not in (briefing := core.next_briefing(str(shop)))
+    assert "Plover" not in (briefing := briefing_of(core, str(shop)))
     assert "Avocet" in briefing
     memory.forget_many(project="shop", confirm=True)
     assert core.store.db.column("SELECT id FROM memories") == [kept]
@@ -91,10 +91,10 @@ def test_every_adapter_shows_before_it_erases(memory, tool, api):
 def test_each_session_is_derived_once(core, session, monkeypatch):
     for _ in range(5):
         work(session, "Heron")
-    composed, compose = [], summaries.compose
-    monkeypatch.setattr(summaries, "compose", lambda *given: composed.append(given) or compose(*given))
+    derived, update = [], core.deriver.update
+    monkeypatch.setattr(core.deriver, "update", lambda *given: derived.append(given) or update(*given))
     assert len(ForgetMany(matching="heron", confirm=True).run(core).ids) == 10
-    assert len(composed) == 1
+    assert len(derived) == 1
 
 
 def test_hundreds_leave_no_trace_in_the_keyword_index(core, memory, home):

@@ -1,8 +1,8 @@
 import pytest
 
 from totalrecall.memory.contradictions import contradicts
-from totalrecall.memory.kinds import Knowledge
-from totalrecall.memory.records import Draft
+from totalrecall.model.kinds import Knowledge
+from totalrecall.model.records import Draft
 
 
 @pytest.mark.parametrize(

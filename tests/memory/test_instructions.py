@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import cli
 from tests.support.sessions import deliver
+from tests.support.shortcuts import answer_hook
 from totalrecall import InvalidInput
 from totalrecall.errors import RecallError
 
@@ -43,7 +44,7 @@ def test_what_the_repository_says_is_not_told_again(rule, new_session, shop, nam
 def test_an_editor_is_told_what_stands_in_a_file_that_it_does_not_read(rule, core, shop, editor, name, is_told):
     (shop / name).write_text(RULE)
     record = deliver(core, "SessionStart", {"session_id": "next", "cwd": str(shop), "source": "startup"}, editor)
-    assert (RULE in core.answer_hook(record, 30)) == is_told
+    assert (RULE in answer_hook(core, record)) == is_told
 
 
 @pytest.mark.parametrize("surface", ["sdk", "cli", "rest"])

@@ -1,5 +1,7 @@
 """Knowledge that stays true."""
 
+import re
+
 import pytest
 
 from tests.support import Clock, cli, cli_json, make_repository
@@ -163,18 +165,18 @@ def test_a_sessions_own_edits_do_not_outdate_its_knowledge(session, new_session,
     assert "changed since" in new_session().start()
 
 
-def test_a_wrong_claim_stays_away_however_often_it_was_repeated(memory, new_session):
+def test_a_wrong_claim_is_not_volunteered_however_often_it_was_repeated(memory, new_session):
     for port in (9999, 9999, 6432):
         session = new_session()
         session.prompt("Which port does the staging gateway use?")
         session.reply(f"The staging gateway port is {port}.")
-    memory.review_memory(memory.get_recent_summaries()[-1].id, "wrong")
+    memory.review_memory(min(hit.id for hit in memory.hybrid_search("9999") if hit.type == "assistant"), "wrong")
     told = new_session().start() + new_session().prompt("Tell me the staging gateway port")
     assert ("9999" in told, "6432" in told) == (False, True)
     assert "9999" not in memory.hybrid_search("staging gateway port")[0].content
 
 
-def test_only_the_retired_claim_is_left_out(memory, session, new_session):
+def test_only_what_repeats_a_retired_claim_is_labelled(memory, session, new_session):
     session.prompt("Set up the storage layer")
     session.reply("Sessions live in Redis. Rate limit counters are stored in Redis. I set the client timeout to 30s.")
     for old, new in (
@@ -182,7 +184,11 @@ def test_only_the_retired_claim_is_left_out(memory, session, new_session):
         ("The timeout is 30 seconds", "The timeout is 5 seconds"),
     ):
         memory.store_knowledge("decision", new, new, supersedes=memory.store_knowledge("decision", old, old))
-    assert "Outcome: Rate limit counters are stored in Redis.\n" in new_session().start()
+    [outcome] = [line for line in new_session().start().splitlines() if line.startswith("Outcome: ")]
+    assert re.sub(r"#\d+", "#", outcome) == (
+        "Outcome: Sessions live in Redis. [may be outdated by #] Rate limit counters are stored in Redis."
+        " I set the client timeout to 30s. [may be outdated by #]"
+    )
 
 
 def test_one_projects_conflict_puts_a_global_rule_in_no_doubt_elsewhere(memory, new_session, tmp_path):

@@ -3,8 +3,9 @@
 import pytest
 
 from tests.support import cli, files_holding
+from tests.support.shortcuts import briefing_of
 from totalrecall import InvalidInput, create_total_recall
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 ASKED = "Add an invoice page for Maria Osprey. From now on, never email Maria Osprey directly."
 
@@ -19,7 +20,7 @@ def stored(core):
 
 @pytest.fixture
 def briefing(core, shop):
-    return lambda: core.next_briefing(str(shop))
+    return lambda: briefing_of(core, str(shop))
 
 
 @pytest.fixture
@@ -189,7 +190,7 @@ def test_a_projects_rule_replaces_a_global_one_only_there(core, memory, rivals, 
     assert "Always indent" not in briefing()
     assert "Always indent" not in new_session().prompt("Should we always indent with tabs in the templates?")
     assert memory.get_review_items() == []
-    assert "Always indent" in core.next_briefing("blog")
+    assert "Always indent" in briefing_of(core, "blog")
     memory.review_memory(own, "wrong")
     assert "Always indent" in briefing()
 
@@ -197,7 +198,7 @@ def test_a_projects_rule_replaces_a_global_one_only_there(core, memory, rivals, 
 def test_superseding_a_global_rule_from_a_project_changes_only_that(core, memory, rivals, briefing):
     memory.store_knowledge("constraint", "Layout", "The formatter decides", supersedes=rivals[0])
     assert "Always indent" not in briefing()
-    assert "Always indent" in core.next_briefing("blog")
+    assert "Always indent" in briefing_of(core, "blog")
 
 
 def test_a_global_rule_is_kept_for_one_project_at_a_time(core, memory, rivals, briefing):
@@ -205,17 +206,17 @@ def test_a_global_rule_is_kept_for_one_project_at_a_time(core, memory, rivals, b
         wiki.review_memory(rivals[0], "keep")
     memory.review_memory(rivals[0], "keep")
     assert "Never indent" not in briefing()
-    assert "Never indent" in core.next_briefing("blog")
+    assert "Never indent" in briefing_of(core, "blog")
 
 
 def test_the_user_can_settle_it_everywhere(core, rivals):
     cli("review", "keep", rivals[1], "--everywhere")
-    assert "Always indent" not in core.next_briefing("blog")
+    assert "Always indent" not in briefing_of(core, "blog")
 
 
 def test_a_dismissed_rule_that_is_said_again_takes_no_other_task_with_it(turn, new_session, stored, memory, briefing):
     turn("Add a CSV export, and never use pandas here", "export.py", "Added the CSV export.")
     memory.review_memory(stored("knowledge")[0].id, "wrong")
     turn("Add a sales chart, and never use pandas here", "chart.py", "Added the sales chart.", new_session())
-    assert "Asked: Add a sales chart\n" in briefing()
-    assert "pandas" not in briefing()
+    [line] = [line for line in briefing().splitlines() if "pandas" in line]
+    assert line.startswith("Asked: Add a sales chart, and never use pandas here [may repeat #")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import cli
 from totalrecall import InvalidInput
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS
+from totalrecall.model.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS
 from totalrecall.operations.declaring import arguments_of, field_names
 from totalrecall.operations.writing import Edit, KnowledgeFields, ObservationFields, SummaryFields
 

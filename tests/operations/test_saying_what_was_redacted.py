@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import cli, cli_json
-from totalrecall.memory.records import SECRETS_REMOVED
+from totalrecall.model.records import SECRETS_REMOVED
 
 pytestmark = pytest.mark.parametrize(
     ("text", "is_secret"), [("Use PAY_TOKEN=made-up-55aa66bb", True), ("For the login password: argon2id", False)]

@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from tests.support import DATA, cli, eventually, files_holding, make_repository, services
 from tests.support.services import HOOK, TOKEN
 from totalrecall.errors import RecallError
+from totalrecall.operations.reading import ListMemories
+from totalrecall.operations.sessions import ReadConversation
 from totalrecall.plugins.deliveries import TryLater
 from totalrecall.plugins.github import GitHub, comment
 from totalrecall.plugins.references import references
@@ -151,8 +153,8 @@ def test_commenting_is_a_switch_of_its_own(service, core, session):
     core.config.set("github.comments", False)
     finish(session, "Fix #12 in the cart")
     github = GitHub(core)
-    github.on_message(core.reading.conversation(session.id)[0])
-    github.on_summary(core.reading.recent(None, ("summary",), 1)[0])
+    github.on_message(ReadConversation(key=session.id).run(core)[0])
+    github.on_summary(ListMemories(kinds=("summary",)).run(core).data[0])
     assert (len(core.store.github_links.find()), github.outbox.is_due()) == (1, False)
 
 
@@ -190,6 +192,6 @@ def test_no_comment_comes_from_another_project(service, core, new_session, tmp_p
     core.config.set("github.repo", "acme/shop")
     finish(session := new_session(make_repository(tmp_path / "payroll")), "Fix #12 and acme/shop#13 in the payroll")
     github = GitHub(core)
-    github.on_message(core.reading.conversation(session.id)[0])
-    github.on_summary(core.reading.recent(None, ("summary",), 1)[0])
+    github.on_message(ReadConversation(key=session.id).run(core)[0])
+    github.on_summary(ListMemories(kinds=("summary",)).run(core).data[0])
     assert (len(core.store.github_links.find()), github.outbox.is_due()) == (1, False)

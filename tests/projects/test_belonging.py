@@ -11,8 +11,7 @@ import pytest
 
 from tests.support import cli, cli_json, git, make_repository
 from totalrecall.capture.survey import glance_at
-from totalrecall.memory.records import Scope
-from totalrecall.projects.joining import Joining
+from totalrecall.model.records import Scope
 from totalrecall.store.sharing import Repository
 
 SHOP = "git@code.example:acme/shop.git"
@@ -244,18 +243,3 @@ def test_a_shared_project_is_not_merged_unasked(core, known_shop, transcript):
     core.store.sharing.put_repository(Repository("team", core.projects.require("shop").id, "team", True, True))
     core.history.read([transcript("/gone/trees/oslo", pushed())])
     assert suggested() == {"oslo": "shop"}
-
-
-def test_a_store_that_was_split_is_mended_after_an_upgrade(core, transcript, tmp_path, monkeypatch):
-    api = make_repository(tmp_path / "work/api")
-    found = [transcript(f"/gone/trees/{name}", pushed()) for name in ("oslo", "lima")]
-    found.append(transcript(api.parent, edited(api / "a.py")))
-    with monkeypatch.context() as before:
-        before.setattr(core.placing, "learn", id)
-        before.setattr(Joining, "join_all", lambda _: None)
-        core.history.read(found)
-    assert names(core) == ["lima", "oslo", "work"]
-    core.store.db.run("UPDATE transcripts SET is_outdated = 1")
-    while core.history.read_next_outdated():
-        pass
-    assert (names(core), files(core)) == (["api", "shop"], {"a.py"})

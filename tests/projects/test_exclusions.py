@@ -5,10 +5,11 @@ import pytest
 
 from tests.support import cli, eventually, files_holding
 from tests.support.sessions import Session, context_of, deliver
+from tests.support.shortcuts import answer_hook
 from totalrecall.capture.spool import events_in
 from totalrecall.errors import RecallError
-from totalrecall.service.standby import stand_in
 from totalrecall.settings import Config
+from totalrecall.worker.standby import stand_in
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_events_wait_while_the_exclusions_cannot_be_read(broken, core, shop, hom
     Session.in_process(core, client).prompt("The buyer is Quillfeather")
     Session.in_process(core, shop).prompt("Add refunds")
     start = deliver(core, "SessionStart", {"session_id": "s", "cwd": str(shop), "hook_event_name": "SessionStart"})
-    for answer in (core.answer_hook(start, 30), stand_in(home, start, time.monotonic() + 60)):
+    for answer in (answer_hook(core, start), stand_in(home, start, time.monotonic() + 60)):
         for said in ("The queue is SQS", "keeping new events", "config.json"):
             assert said in context_of(answer)
     assert (len(events_in(home.spool)), core.store.memories.total()) == (3, 1)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import cli, cli_json, git
 from totalrecall.errors import InvalidInput
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 REASON = "`cart.py` now rounds once at the end, because rounding each item lost a cent."
 

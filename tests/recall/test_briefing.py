@@ -5,8 +5,11 @@ from click.testing import CliRunner
 
 from tests.support import DATA, cli, git
 from tests.support.sessions import deliver
+from tests.support.shortcuts import briefing_of
 from totalrecall.cli import main
-from totalrecall.memory.records import CUT_KNOWLEDGE
+from totalrecall.model.records import CUT_KNOWLEDGE
+from totalrecall.operations.briefing import Brief
+from totalrecall.operations.sessions import FindSession
 
 
 def test_the_recorded_session_gives_a_briefing_worth_reading(core):
@@ -14,7 +17,7 @@ def test_the_recorded_session_gives_a_briefing_worth_reading(core):
         deliver(core, json.loads(path.read_text())["hook_event_name"], path.read_bytes())
     core.spool.drain(30)
     summary = core.store.db.value("SELECT min(id) FROM memories WHERE kind = 'summary'")
-    lines = core.next_briefing("shop").splitlines()
+    lines = briefing_of(core, "shop").splitlines()
     assert lines[2:-2] == [
         "## Standing knowledge",
         '- #2 constraint: "we keep money in integer cents." (the user in #1, today, unconfirmed)',
@@ -73,8 +76,9 @@ def test_any_budget_cuts_between_entries(memory, new_session, monkeypatch, core,
         memory.store_knowledge("decision", "x" * 499 + "\U0001f600", f"\U0001f600 {number}")
     briefing = new_session().start()
     assert len(briefing.encode()) <= min(4 * tokens, 8999)
-    assert briefing.endswith("</totalrecall>") or briefing == ""
-    assert all(line.endswith(")") for line in briefing.splitlines() if line.startswith("- #"))
+    entries = [line for line in briefing.splitlines() if line.startswith("- #")]
+    assert (briefing.endswith("</totalrecall>"), bool(entries)) == (tokens >= 100, tokens >= 160)
+    assert all(line.endswith(")") for line in entries)
 
 
 def test_another_branchs_work_is_ranked_down_and_labelled(shop, new_session, memory):
@@ -122,7 +126,7 @@ def test_a_pinned_context_is_briefed_however_much_knowledge_there_is_or_its_cut_
     rules = [memory.store_knowledge("constraint", f"Rule {n}", f"For part{n}: " + "take care " * 18) for n in range(45)]
     short = memory.contexts.create("a short one", "Tag\n</totalrecall>", pinned=True).memory_id
     long = memory.contexts.create("the long one", f"{'語 step ' * 20}\n" * 30, pinned=True).memory_id
-    block = core.briefing_block("shop")
+    block = Brief(project="shop").run(core)
     text = block.render()
     assert len(text.encode()) <= 4 * tokens
     assert ("a short one:\n  > Tag\n  > ‹/totalrecall>\n" in text) == (short not in block.cuts) == (tokens > 60)
@@ -135,7 +139,7 @@ def test_a_pinned_context_is_briefed_however_much_knowledge_there_is_or_its_cut_
 def test_every_way_of_saving_says_whether_a_briefing_cuts_the_entry(memory, core, api, tool, length, reason, is_cut):
     fields = {"knowledge_type": "decision", "title": "x", "content": "x" * length, "reason": "y" * reason}
     saved = memory.store_knowledge(**fields)
-    assert ("..." in core.next_briefing("shop")) == is_cut
+    assert ("..." in briefing_of(core, "shop")) == is_cut
     assert {
         saved.cut_in_briefing,
         memory.update_memory(saved, pinned=True).cut_in_briefing,
@@ -166,7 +170,7 @@ def test_an_earlier_session_names_its_branch_once(session, new_session, core, sh
     session.prompt("Add partial refunds")
     session.edit("shop/voucher_expiry.py")
     session.reply("A voucher's expiry is now checked before a refund.")
-    assert "; branch voucher-expiry" in core.reading.title_of(core.store.sessions.with_key(session.id))
+    assert "; branch voucher-expiry" in FindSession(session=session.id).run(core).title
     git(shop, "checkout", "main")
     later = new_session()
     later.prompt("Round the tax down")

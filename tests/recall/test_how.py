@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import cli, cli_json
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 
 def commands(memory, topic=None):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import make_repository
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 QUESTION = "What did we decide about the refund queue, and why?"
 
@@ -48,9 +48,12 @@ def test_a_list_of_open_work_and_a_farewell_are_no_outcome(story):
     assert ("Still to do" in story, "tomorrow" in story) == (False, False)
 
 
-def test_open_work_is_mentioned_until_a_session_takes_it_up(story, new_session, core, clock):
-    assert " Left open: send the refund confirmation email\n" in new_session().start()
-    assert core.reports.report(None).next_steps == ["send the refund confirmation email"]
+LEFT_OPEN = ["send the refund confirmation email", "reject refunds larger than the order total"]
+
+
+def test_open_work_is_mentioned_for_two_weeks(story, new_session, core, clock):
+    assert f" Left open: {'; '.join(LEFT_OPEN)}\n" in new_session().start()
+    assert core.reports.report(None).next_steps == LEFT_OPEN
     clock.advance(days=14)
     assert "confirmation email" not in new_session().start()
 
@@ -63,7 +66,7 @@ def test_a_question_or_another_project_takes_up_no_open_work(story, new_session,
     elsewhere.edit("mail.py")
     elsewhere.reply("It is sent.")
     clock.advance(days=1)
-    assert core.reports.report(None).next_steps == ["send the refund confirmation email"]
+    assert core.reports.report(None).next_steps == LEFT_OPEN
 
 
 def test_a_reason_that_names_the_old_choice_hides_no_change(story, new_session, core):
@@ -81,7 +84,8 @@ def test_a_reason_that_names_the_old_choice_hides_no_change(story, new_session, 
     assert [memory_id for memory_id in found if memory_id in (old, new)] == [new, old]
     core.reviewing.judge(new, "keep")
     session = new_session()
-    assert "pick Redis" not in session.start() + session.prompt(QUESTION)
+    assert all(f"[may be outdated by #{new}]" in line for line in session.start().splitlines() if "pick Redis" in line)
+    assert "pick Redis" not in session.prompt(QUESTION)
 
 
 def test_marking_a_decision_wrong_leaves_what_puts_it_right(story, new_session, core):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import cli, cli_json
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 CAUSE = "Rounding each instalment by itself loses a cent on 3 x 33.33, so the last one takes the remainder."
 FILLER = "\n\n".join(

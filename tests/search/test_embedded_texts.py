@@ -1,5 +1,5 @@
-from totalrecall.memory.kinds import Fix, Message, Observation
-from totalrecall.memory.records import Draft
+from totalrecall.model.kinds import Fix, Message, Observation
+from totalrecall.model.records import Draft
 from totalrecall.search.passages import passages_of, texts_to_embed
 
 

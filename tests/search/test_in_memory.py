@@ -5,7 +5,8 @@ import random
 import pytest
 
 from totalrecall.core import Core
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.operations.projects import MergeProjects
 from totalrecall.search import gathering, shelf, shortlist
 
 WORDS = [
@@ -63,7 +64,7 @@ def test_the_copy_follows_every_kind_of_change(core, clock, monkeypatch):
         "editing": lambda: core.editing.update(pick(), {"content": "kumquat refund"}),
         "marking wrong": lambda: core.reviewing.judge(pick(), "wrong"),
         "forgetting": lambda: [core.forgetting.forget(pick()) for _ in range(5)],
-        "merging": lambda: core.projects.merge("blog", "shop"),
+        "merging": lambda: MergeProjects(source="blog", target="shop").run(core),
         "expiring": lambda: core.retention.apply({"observations": 10, "summaries": 0, "prompts": 0}),
         "restoring": lambda: core.backups.restore(backup),
         "saving after a restore": lambda: save("shop", 5),

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from totalrecall import InvalidInput, create_total_recall
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.search.embedder import Embedder
 from totalrecall.service.schedule import jobs_of
 

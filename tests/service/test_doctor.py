@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import cli, cli_json
 from tests.support.sessions import CLAUDE
-from totalrecall.service import doctor
+from totalrecall.operations.doctor import examine
 
 
 def outcomes(*arguments, status=0):
@@ -69,7 +69,7 @@ def test_it_names_why_sqlite_vec_does_not_load(home, no_worker, monkeypatch):
         raise apsw.ExtensionLoadingError("wrong architecture")
 
     monkeypatch.setattr("totalrecall.store.database.vector_extension", refuse)
-    [check] = (check for check in doctor.examine(home, fix=False) if check.name == "Model")
+    [check] = (check for check in examine(home, fix=False) if check.name == "Model")
     assert "wrong architecture" in check.remedy
 
 

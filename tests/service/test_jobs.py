@@ -8,7 +8,7 @@ import pytest
 from tests.support import cli
 from tests.support.sessions import CLAUDE
 from totalrecall.errors import StoreClosed
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.service.schedule import jobs_of
 from totalrecall.upkeep.jobs import Job, Jobs
 

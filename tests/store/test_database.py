@@ -1,9 +1,7 @@
-import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext, suppress
-from dataclasses import replace
+from contextlib import closing
 
 import apsw
 import pytest
@@ -105,51 +103,6 @@ NOTE = "INSERT INTO state VALUES (?, '1')"
 
 def noted(db):
     return db.column("SELECT key FROM state WHERE key GLOB 'note *' ORDER BY key")
-
-
-def test_grouped_statements_have_run_before_any_other(core):
-    db = core.store.db
-    with db.grouping():
-        db.run_soon(NOTE, "note 1")
-        assert noted(db) == ["note 1"]
-        db.run_soon(NOTE, "note 2")
-        db.run("DELETE FROM state WHERE key = 'note 2'")
-        db.run_soon(NOTE, "note 3")
-        with suppress(KeyError), db.transaction():
-            db.run_soon(NOTE, "note 4")
-            raise KeyError
-        db.run_soon(NOTE, "note 5")
-    assert noted(db) == ["note 1", "note 3", "note 5"]
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_folded_touches_leave_sessions_as_single_ones_do(core, seed):
-    sessions, chance = core.store.sessions, random.Random(seed)
-    touches = [(chance.randrange(2), chance.randrange(90), chance.choice([None, None, "a", "b"])) for _ in range(12)]
-
-    def touched(name, how):
-        pair = [sessions.open(f"{name} {number}", 0, 40) for number in range(2)]
-        sessions.complete(pair[0], 70)
-        with how:
-            for number, at, branch in touches:
-                sessions.touch(pair[number].id, at, branch)
-        return [replace(sessions.get(session.id), id=0, key="") for session in pair]
-
-    assert touched("together", core.store.db.grouping()) == touched("apart", nullcontext())
-
-
-def test_a_grouped_statement_that_fails_undoes_the_whole_transaction(core):
-    db = core.store.db
-
-    def write_twice():
-        with db.grouping():
-            db.run(NOTE, "note 1")
-            db.run_soon(NOTE, "note 1")
-
-    with pytest.raises(StoreUnavailable, match="refused a write"):
-        write_twice()
-    db.run_soon(NOTE, "note 2")
-    assert noted(db) == ["note 2"]
 
 
 def test_a_full_disk_is_named_inside_a_nested_transaction(core):

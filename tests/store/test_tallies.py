@@ -1,7 +1,8 @@
 import random
 from collections import Counter
 
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.operations.projects import MergeProjects
 from totalrecall.times import DAY, HOUR, day_start, local_day
 
 
@@ -23,7 +24,7 @@ def test_running_counts_agree_with_the_memories_after_any_change(core, clock, ti
                 lambda memory_id: core.store.file_links.mark_stale([memory_id], True),
             ]
         )(memory_id)
-    core.projects.merge("z", "x")
+    MergeProjects(source="z", target="x").run(core)
     time_zone("Asia/Kathmandu")  # three quarters past the hour
 
     analytics, since = core.store.analytics, day_start(local_day(clock() - 2 * DAY))

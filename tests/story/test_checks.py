@@ -1,8 +1,9 @@
 import pytest
 
-from totalrecall.memory.kinds import Check, Summary
-from totalrecall.memory.records import Scope
-from totalrecall.story.checks import check_results
+from totalrecall.model.records import Scope
+from totalrecall.model.story import Check
+from totalrecall.story.reading import passing_checks
+from totalrecall.story.standing import open_work
 
 FAILED = "E   KeyError: 'tax'\nFAILED tests/test_cart.py::test_tax\n1 failed"
 
@@ -13,14 +14,24 @@ def records(core):
 
 
 @pytest.fixture
-def failing(records):
-    return lambda: [run.check for run in check_results(records()).failing]
+def still_failing(core):
+    return lambda: [
+        item
+        for summary in core.store.memories.summaries(Scope(), 1)
+        for item in open_work(core.store, summary)
+        if item.check
+    ]
 
 
-def test_a_failure_is_shown_bare_with_its_error_and_its_run(session, records):
+@pytest.fixture
+def failing(still_failing):
+    return lambda: [item.check for item in still_failing()]
+
+
+def test_a_failure_is_shown_bare_with_its_error_and_its_run(session, records, still_failing):
     session.run("cd api && uv run pytest -k 'tax or fee' 2>&1 | tail -5", FAILED)
-    [run] = check_results(records()).failing
-    assert (str(run.check), run.memory_id) == ("`uv run pytest -k 'tax or fee'`: KeyError: 'tax'", records()[0].id)
+    [run] = still_failing()
+    assert (str(run.check), run.source) == ("`uv run pytest -k 'tax or fee'`: KeyError: 'tax'", records()[0].id)
 
 
 @pytest.mark.parametrize(
@@ -124,15 +135,17 @@ def test_a_pull_requests_checks_fail_until_the_next_push(session, failing):
     assert failing() == []
 
 
-def test_passing_holds_only_checks_that_are_known_to_pass(session, records):
+def test_passing_holds_only_checks_that_are_known_to_pass(session, core):
     session.run("grep -rn 'test\\|lint' Makefile && ruff check . | tail -1", "All checks passed!")
     session.run("pytest -v | grep cart", "collected cart")
     session.run("mypy .")
     session.fail("mypy shop", "shop/cart.py:3: error: Name 'tax' is not defined")
-    assert [run.check for run in check_results(records()).passing] == [Check("ruff check .")]
+    assert passing_checks(core.store, core.store.memories.summary_of(1)) == [Check("ruff check .")]
 
 
-def test_the_label_survives_the_stored_form():
-    summary = Summary(failing=(Check("pytest", "KeyError: 'tax'", "said to be unrelated"),))
-    assert summary.next_steps == "Still failing: `pytest` (said to be unrelated): KeyError: 'tax'"
-    assert Summary.from_dict(summary.as_dict()) == summary
+def test_an_excuse_is_told_with_its_failure(session, still_failing):
+    session.fail("pytest", FAILED)
+    session.reply("The one test failure is unrelated to this change.")
+    assert [item.line for item in still_failing()] == [
+        "Still failing: `pytest` (said to be unrelated): KeyError: 'tax'"
+    ]

@@ -1,12 +1,13 @@
 import pytest
 
-from totalrecall.memory.kinds import Check
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.operations.reading import ListMemories
+from totalrecall.operations.sessions import Resume
 
 
 @pytest.fixture
 def summaries(core):
-    return lambda: core.store.memories.oldest(Scope(kinds=("summary",)), 100)
+    return lambda: ListMemories(kinds=("summary",)).run(core).data
 
 
 def test_one_summary_follows_the_session_without_an_end_event(session, summaries, core):
@@ -22,15 +23,15 @@ def test_one_summary_follows_the_session_without_an_end_event(session, summaries
     [summary] = summaries()
     assert summary.id == first.id
     assert summary.details.as_dict() == {
+        "form": "story",
         "request": "Add partial refunds",
         "investigated": "Read shop/orders.py",
         "learned": "The root cause was integer division.",
         "completed": "refund() is written. The root cause was integer division.",
         "next_steps": "Round the last instalment up\n"
         "Still failing: `pytest tests/test_refunds.py`: AssertionError: 333 != 334",
-        "failing": ["`pytest tests/test_refunds.py`: AssertionError: 333 != 334"],
     }
-    checkpoint = core.store.checkpoints.latest_of_session(summary.session_id)
+    checkpoint = Resume(session_id=session.id).run(core)
     assert checkpoint.task == "Add partial refunds"
     assert checkpoint.open_questions == "Should refunds include the shipping fee?"
     assert [item.type for item in checkpoint.snapshot] == ["command", "file-write", "file-read"]
@@ -45,14 +46,14 @@ def test_only_the_same_or_a_wider_run_clears_a_failure(session, summaries, later
     session.fail("pytest tests/test_a.py", "AssertionError: no")
     session.fail("ls missing", "No such file")
     session.run(later, "ok")
-    assert len(summaries()[0].details.failing) == still_failing
+    assert summaries()[0].details.next_steps.count("Still failing") == still_failing
 
 
 def test_fields_with_nothing_to_say_stay_empty(session, summaries):
     session.prompt("Rename the cart module")
     session.edit("basket.py")
     session.reply("Done.")
-    assert summaries()[0].details.as_dict() == {"request": "Rename the cart module"}
+    assert summaries()[0].details.as_dict() == {"form": "story", "request": "Rename the cart module"}
 
 
 def test_boot_files_and_warmups_leave_no_summary_or_knowledge(new_session, core):
@@ -73,7 +74,7 @@ def test_compaction_is_never_blocked_and_finds_a_checkpoint(session, core, trigg
     session.prompt("Add partial refunds")
     session.edit("shop/refunds.py")
     assert session.send("PreCompact", trigger=trigger) == ""
-    assert core.store.checkpoints.latest_of_session(1).relevant_files == ["shop/refunds.py"]
+    assert Resume(session_id=session.id).run(core).relevant_files == ["shop/refunds.py"]
 
 
 def test_a_session_ends_and_reopens_when_resumed(session, core):
@@ -102,7 +103,7 @@ def test_tool_output_never_becomes_knowledge(session, core):
 def test_a_narrower_or_other_run_does_not_clear_a_failure(session, summaries, failed, passed):
     session.fail(failed, "error: no")
     session.run(passed)
-    assert summaries()[0].details.failing == (Check(failed.rpartition("&& ")[2], "error: no"),)
+    assert summaries()[0].details.next_steps == f"Still failing: `{failed.rpartition('&& ')[2]}`: error: no"
 
 
 def test_open_work_outlasts_turns_that_do_not_touch_it(session, summaries):
@@ -110,7 +111,7 @@ def test_open_work_outlasts_turns_that_do_not_touch_it(session, summaries):
     session.edit("refunds.py")
     session.edit("/tmp/scratch.py")
     session.fail("pytest test_rfunds.py", "ERROR: file or directory not found: test_rfunds.py")
-    session.reply("Refunds are written.\n\nNext steps:\n1. Fix the rounding\n2. Commit the branch")
+    session.reply("Refunds are written.\n\nNext steps:\n1. Fix the rounding")
     session.prompt("commit this")
     session.run("git commit -am Refunds")
     session.reply("Made a commit on the branch.")

@@ -1,9 +1,10 @@
 import pytest
 
 from totalrecall.errors import NotFound
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.model.story import mark_of
+from totalrecall.operations.reviewing import TickOff
 from totalrecall.operations.sessions import ListTasks, Resume
-from totalrecall.story.ticks import mark_of, tick
 
 STEP, OTHER = "Document the refund endpoint", "Translate the receipt template"
 FAILURE = "Still failing: `pytest -q`: AssertionError: 333 != 334"
@@ -19,7 +20,7 @@ def leave_open(session):
 
 def set_done(core, step, is_done=True):
     (summary,) = core.store.memories.summaries(Scope(), 1)
-    tick(core.store, summary.id, mark_of(step), is_done=is_done)
+    TickOff(summary_id=summary.id, mark=mark_of(step), is_done=is_done).run(core)
 
 
 def test_what_is_ticked_off_stays_so_through_a_rebuild_until_it_is_unticked(core, session, new_session):

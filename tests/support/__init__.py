@@ -17,7 +17,8 @@ from totalrecall.cli.reccall import reccall as reccall_command
 CHECKOUT = Path(__file__).resolve().parents[2]
 DATA = CHECKOUT / "tests" / "data"
 MODELS = CHECKOUT / ".cache" / "models"
-FIRST_RELEASE = "e69d572"
+RELEASES = {"0.1.0": "e69d572", "0.2.0": "c16092d"}
+FIRST_RELEASE = RELEASES["0.1.0"]
 EXAMPLES = int(os.environ.get("TOTALRECALL_TEST_EXAMPLES", "100"))
 _PROGRAMS = {main.cli: "totalrecall", reccall_command: "reccall"}
 

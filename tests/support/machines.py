@@ -5,9 +5,11 @@ import pytest
 from tests.support import Clock, make_repository
 from tests.support.postgres import sql
 from tests.support.sessions import Session
+from tests.support.shortcuts import briefing_of
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.operations.hub import Hub
 
 REMOTE = "https://git.example/acme/shop.git"
 
@@ -18,15 +20,15 @@ class Machine:
         self.clock.advance(days=days_off)
         self.clone = make_repository(folder / f"clone{days_off}", {"shop/cart.py": ""}, REMOTE)
         self.core = Core(self.home, clock=self.clock)
-        self.core.hub.add(url)
-        self.core.hub.share(str(self.clone), knowledge_only=knowledge_only)
+        Hub(self.core).add(url)
+        Hub(self.core).share(str(self.clone), knowledge_only=knowledge_only)
 
     def restart(self):
         self.core.close()
         self.core = Core(self.home, clock=self.clock)
 
     def sync(self):
-        return self.core.hub.sync()[0]
+        return Hub(self.core).sync()[0]
 
     def decide(self, text, **more):
         return self.core.save.knowledge(
@@ -59,7 +61,7 @@ class Machine:
         }
 
     def briefing(self):
-        return self.core.next_briefing(str(self.clone))
+        return briefing_of(self.core, str(self.clone))
 
 
 def on_hub(url):

@@ -1,4 +1,4 @@
-"""A machine's part in a sync. It runs on 0.1.0's code as well as on today's, so it imports only what both have.
+"""A machine's part in a sync. It runs on each release's code as well as on today's, so it imports only what all have.
 
 As a script it answers requests, a line of JSON each, until its input ends.
 """
@@ -91,6 +91,26 @@ def work(topic):
         save_on_purpose(memory, topic)
 
 
+def judge():
+    """Gives the verdicts that `work` does not."""
+    with Core(Home.locate()) as core:
+        for rule in (
+            "Never sow leeks before March.",
+            "Never net the kale.",
+            "Never soak the peas.",
+            "Never prune figs.",
+        ):
+            Session.in_process(core, Path.cwd()).prompt(rule)
+    with totalrecall.create_total_recall() as memory:
+        leeks, kale, peas, figs = (item.memory.id for item in memory.get_review_items()[-4:])
+        memory.review_memory(leeks, "confirm")
+        memory.review_memory(kale, "wrong")
+        memory.update_memory(peas, content="Soak the peas for two hours.")
+        memory.forget(figs)
+        memory.store_knowledge("decision", "Timeout", "The timeout is 30 seconds")
+        memory.review_memory(memory.store_knowledge("decision", "Timeout", "The timeout is 60 seconds"), "keep-both")
+
+
 def command(*arguments):
     done = CliRunner().invoke(cli, arguments, catch_exceptions=False)
     assert done.exit_code == 0, done.output
@@ -99,10 +119,14 @@ def command(*arguments):
 
 def answer(data_folder, folder, action, *arguments):
     with patch.dict(os.environ, TOTALRECALL_DATA_DIR=data_folder), contextlib.chdir(folder):
-        return {"work": work, "command": command}[action](*arguments)
+        return {"work": work, "judge": judge, "command": command}[action](*arguments)
 
 
 if __name__ == "__main__":
     print(totalrecall.__file__, flush=True)
     for line in sys.stdin:
-        print(json.dumps(answer(*json.loads(line))), flush=True)
+        try:
+            said = answer(*json.loads(line))
+        except AssertionError as error:
+            said = {"refused": str(error)}
+        print(json.dumps(said), flush=True)

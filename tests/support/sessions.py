@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import uuid
 
+from tests.support.shortcuts import answer_hook
 from totalrecall import hook
 from totalrecall.editors import editor_named
 
@@ -47,7 +48,7 @@ class Session:
 
     @classmethod
     def in_process(cls, core, folder):
-        return cls(lambda event, payload: core.answer_hook(deliver(core, event, payload), 30), folder)
+        return cls(lambda event, payload: answer_hook(core, deliver(core, event, payload)), folder)
 
     @classmethod
     def through_hooks(cls, home, folder):

@@ -6,6 +6,7 @@ import inspect
 import click
 
 import totalrecall
+from tests.support import CHECKOUT
 from totalrecall import plugins, sdk
 from totalrecall.cli.main import cli
 from totalrecall.cli.reccall import reccall
@@ -19,7 +20,19 @@ def surface(openapi):
     lines += [*_commands("totalrecall", cli), *_commands("reccall", reccall), *_routes(openapi)]
     for name, tool in TOOLS.items():
         lines += [f"tool {name} {argument}".strip() for argument in ("", *tool.model_json_schema()["properties"])]
-    return sorted({*lines, *(f"setting {key}" for key in Settings().by_key())})
+    docs = manual_in(CHECKOUT)
+    return sorted(line for line in {*lines, *(f"setting {key}" for key in Settings().by_key())} if is_shown(line, docs))
+
+
+def manual_in(checkout):
+    return "\n".join(page.read_text() for page in [checkout / "README.md", *checkout.glob("docs/*.md")])
+
+
+def is_shown(line, docs):
+    """Return False for the methods that make a result, which are ours and which no doc shows."""
+    kind, name, *_ = line.split()
+    method = name.rpartition(".")[2]
+    return kind != "python" or method not in ("of", "after") or f".{method}(" in docs
 
 
 def _python(module):

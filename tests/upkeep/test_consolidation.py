@@ -2,8 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import cli, cli_json
+from tests.support.shortcuts import briefing_of
 from totalrecall import create_total_recall
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 
 def test_near_repeats_fold_and_knowledge_never_does(memory):
@@ -31,10 +32,10 @@ def test_a_finished_sessions_repeats_fold_and_its_summary_holds(core, session):
         step("pytest", output)
     assert core.consolidation.run(Scope()).merged == 0
     session.end()
-    before = core.next_briefing("shop")
+    before = briefing_of(core, "shop")
     assert vars(core.consolidation.run(Scope())) == {"merged": 2, "removed": 3}
-    core.deriver.summarise(1)
-    assert core.next_briefing("shop") == before
+    core.deriver.rebuild(1)
+    assert briefing_of(core, "shop") == before
 
 
 WORDS = st.lists(st.sampled_from(["cart", "tax", "price", "refund", "12", "é"]), min_size=1, max_size=4).map(" ".join)
@@ -78,5 +79,5 @@ def test_tasks_are_told_the_same_after_their_edits_are_folded(core, session, mem
     before = memory.get_tasks(session.id)
     assert [task.files for task in before] == [["shop/cart.py"]] * 2
     assert core.consolidation.run(Scope()).removed == 1
-    core.deriver.summarise(1)
+    core.deriver.rebuild(1)
     assert memory.get_tasks(session.id) == before

@@ -1,22 +1,19 @@
 """Any derivation can be made again, and keeps its id and the user's verdicts when it is."""
 
-import shutil
 import uuid
-from contextlib import closing
+from dataclasses import replace
 
-import apsw
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import DATA, EXAMPLES, Clock, cli, eventually
+from tests.support import EXAMPLES, Clock, cli
 from tests.support.sessions import Session
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
-from totalrecall.service.control import WorkerControl
+from totalrecall.model.records import Scope
 from totalrecall.story import rules, summaries
-from totalrecall.story.derived import VERSION
+from totalrecall.story.summaries import rendered
 from totalrecall.upkeep.retention import one_age
 
 RULE = "From now on, never use floats for money."
@@ -34,6 +31,13 @@ STEPS = [
     ("fail", "pytest tests/test_refunds.py", "ValueError: negative refund"),
     ("run", "pytest", "3 passed"),
     ("run", "pip install requests"),
+    ("run", "git commit -m 'Document the refund endpoint'", "[main 4be1c09] Document the refund endpoint"),
+    ("prompt", "let's use SQS for the job queue"),
+    ("prompt", "actually let's use Redis for the job queue instead"),
+    ("prompt", "no, revert that"),
+    ("reply", "All tests pass. Shall I go ahead?"),
+    ("tool", "TodoWrite", {"todos": [{"content": "Round the last instalment", "status": "pending"}]}),
+    ("tool", "TodoWrite", {"todos": [{"content": "Round the last instalment", "status": "completed"}]}),
 ]
 
 
@@ -47,6 +51,9 @@ def derived(core):
 
 def story_of(core):
     """All that is derived, without the ids that order of arrival gives."""
+    facts = {
+        m.id: [replace(fact, id=0, summary_id=0) for fact in core.store.facts.of_turns(m.id)] for m in derived(core)
+    }
     return sorted(
         repr(
             (
@@ -56,8 +63,10 @@ def story_of(core):
                 m.content,
                 m.details,
                 m.files,
+                m.created_at,
                 m.as_of,
-                core.store.derivations.sources_of(m.id),
+                core.store.memories.sources(m.id),
+                facts[m.id],
             )
         )
         for m in derived(core)
@@ -91,16 +100,22 @@ def better_release(monkeypatch):
 
 
 @settings(max_examples=max(EXAMPLES // 4, 1))
-@given(st.lists(st.lists(st.sampled_from(STEPS), min_size=4, max_size=14), min_size=1, max_size=3))
-def test_a_rebuilt_store_equals_one_that_was_filled_live(tmp_path, shop, sessions):
+@given(st.lists(st.lists(st.sampled_from(STEPS), min_size=4, max_size=30), min_size=1, max_size=2))
+def test_a_rebuilt_store_equals_one_that_was_filled_live(tmp_path, shop, monkeypatch, sessions):
+    # So that short sessions pass each bound on what one event reads.
+    monkeypatch.setattr("totalrecall.story.turns.LONGEST_TURN", 4)
+    monkeypatch.setattr("totalrecall.story.deriving.TURNS_LOOKED_BACK", 2)
+    monkeypatch.setattr("totalrecall.story.summaries._TURNS_AT_EACH_END", 2)
     with Core(Home(tmp_path / uuid.uuid4().hex), clock=Clock()) as core:
         for steps in sessions:
             session = Session.in_process(core, shop)
             for action, *arguments in steps:
                 getattr(session, action)(*arguments)
         live, story, changes = everything(core), story_of(core), core.store.changes.latest()
+        facts = core.store.db.rows("SELECT * FROM facts")
         core.rebuilding.everything()
         assert (everything(core), core.store.changes.latest()) == (live, changes)
+        assert core.store.db.rows("SELECT * FROM facts") == facts
 
         for memory in derived(core):
             core.writer.delete(memory)
@@ -108,14 +123,14 @@ def test_a_rebuilt_store_equals_one_that_was_filled_live(tmp_path, shop, session
         assert story_of(core) == story
 
 
-def test_each_derivation_knows_its_sources_and_its_version(core, worked):
+def test_all_that_is_derived_knows_its_sources(core, worked):
     prompt, failure, edit, passed, reply = (m.id for m in everything(core) if m not in derived(core))
-    ledger = core.store.derivations
-    assert {m.type: (sorted(ledger.sources_of(m.id)), ledger.version_of(m.id)) for m in derived(core)} == {
-        "constraint": ([prompt], VERSION),
-        "fix": ([failure, edit, passed], VERSION),
-        "summary": ([prompt, failure, edit, passed, reply], VERSION),
-    }
+    assert [core.store.memories.sources(one(core, type).id) for type in ("constraint", "fix")] == [
+        [prompt],
+        [failure, edit, passed],
+    ]
+    sources = {fact.kind: fact.source for fact in core.store.facts.of_turns(one(core, "summary").id)}
+    assert [sources[kind] for kind in ("request", "change", "check", "outcome")] == [prompt, edit, passed, reply]
 
 
 def test_a_better_release_improves_an_old_session_in_place(core, worked, better_release):
@@ -166,13 +181,12 @@ def test_editing_a_prompt_revises_what_was_derived_from_it(core, worked):
     assert not [memory for memory in everything(core) if "floats" in memory.content]
 
 
-def test_what_came_from_expired_records_is_left_alone(core, clock, worked, better_release):
-    before = derived(core)
+def test_what_came_from_expired_records_is_left_alone(core, clock, worked):
+    before = [rendered(core.store, memory) for memory in derived(core)]
     clock.advance(days=40)
     core.retention.apply(one_age(0) | {"prompts": 30})
-    better_release()
     core.rebuilding.everything()
-    assert derived(core) == before
+    assert [rendered(core.store, memory) for memory in derived(core)] == before
 
 
 def test_a_fix_outlasts_the_consolidation_of_its_commands(core, clock, worked):
@@ -183,15 +197,6 @@ def test_a_fix_outlasts_the_consolidation_of_its_commands(core, clock, worked):
     assert core.consolidation.run(Scope()).removed == 2
     core.rebuilding.everything()
     assert one(core, "fix") == fix
-
-
-def test_what_was_derived_elsewhere_is_left_alone(core, home, tmp_path, better_release):
-    with core.importer(dry_run=False) as importer:
-        importer.file(DATA / "releases/0.1.0/export.jsonl")
-    before = everything(core)
-    better_release()
-    core.rebuilding.everything()
-    assert everything(core) == before
 
 
 def test_an_interrupted_rebuild_leaves_each_session_whole(core, worked, new_session, better_release):
@@ -211,15 +216,6 @@ def test_an_interrupted_rebuild_leaves_each_session_whole(core, worked, new_sess
     assert [m.content for m in everything(core) if m.kind == "summary"] == ["In the new words"] * 2
 
 
-def test_the_newest_outdated_session_goes_first(core, worked, new_session, better_release):
-    new_session().edit("shop/tax.py")
-    core.store.db.run("UPDATE sessions SET derived_with = 1")
-    better_release()
-    assert core.rebuilding.next_outdated()
-    assert [m.content == "In the new words" for m in everything(core) if m.kind == "summary"] == [False, True]
-    assert [core.rebuilding.next_outdated(), core.rebuilding.next_outdated()] == [True, False]
-
-
 def test_the_command_makes_lost_derivations_and_indexes_again(core, worked):
     story = story_of(core)
     for memory in derived(core):
@@ -227,39 +223,3 @@ def test_the_command_makes_lost_derivations_and_indexes_again(core, worked):
     core.store.db.run("DELETE FROM memory_words")
     assert "1 session" in cli("rebuild")
     assert (story_of(core), core.store.integrity.keyword_index_agrees()) == (story, True)
-
-
-@pytest.fixture
-def released(home):
-    shutil.copytree(DATA / "releases/0.1.0/data", home.root, ignore=shutil.ignore_patterns("spool"), dirs_exist_ok=True)
-    return home
-
-
-def test_the_worker_rebuilds_a_released_store_unasked(released):
-    with Core(released) as core:
-        before = {memory.id: memory.gid for memory in derived(core)}
-        summary = one(core, "summary")
-        assert core.store.derivations.version_of(summary.id) == 1
-        WorkerControl(released).start()
-        eventually(lambda: core.store.derivations.version_of(summary.id) == VERSION)
-        assert {memory.id: memory.gid for memory in derived(core)} == before
-
-
-@pytest.mark.parametrize(
-    "past",
-    [
-        "INSERT INTO tombstones SELECT gid, 0 FROM memories WHERE kind = 'prompt';"
-        " DELETE FROM memories WHERE kind = 'prompt'",
-        "UPDATE changes SET source = 'hub'",
-        "UPDATE changes SET source = 'import'",
-    ],
-    ids=["expired", "from the hub", "from an export"],
-)
-def test_a_released_store_is_left_alone_where_it_cannot_be_made_whole(released, better_release, past):
-    with closing(apsw.Connection(str(released.database))) as connection:
-        connection.execute(past)
-    with Core(released) as core:
-        before = derived(core)
-        better_release()
-        core.rebuilding.everything()
-        assert derived(core) == before

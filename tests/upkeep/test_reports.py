@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.support import cli, cli_json, make_repository
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.upkeep.report_formats import as_markdown, as_text
 
 

@@ -6,13 +6,8 @@ import pytest
 
 from tests.support import backups_holding, files_holding
 from tests.support.made_up_secrets import random_values
-from totalrecall.capture.keys import Replay
-from totalrecall.editors.events import Event, Prompted, Replied
 from totalrecall.memory import redaction
-from totalrecall.memory.records import Scope
-from totalrecall.projects.checkout import Checkout
-from totalrecall.service.doctor import examine
-from totalrecall.upkeep.stored_secrets import StoredSecrets
+from totalrecall.operations.doctor import examine
 
 [SECRET] = random_values("alphanumeric", 1)
 SETTING = f'<add key="ApiKey" value="{SECRET}"/>'
@@ -60,41 +55,3 @@ def test_a_backup_that_cannot_be_read_is_named(core, home):
     (home.backups / "original-1.db").write_bytes(b"another program's")
     found = secrets_check(home, fix=True)
     assert (found.outcome, "original-1.db" in found.detail) == ("warning", True)
-
-
-@pytest.fixture(params=["turn-0000-0000-0001", ""], ids=["with ids", "without"])
-def read(request, core, shop):
-    """Reads a transcript whose lines have no id, and gives the conversation as it is then stored."""
-
-    def read(*actions):
-        replay = Replay()
-        for action in actions:
-            event = Event("codex", "s", 1_700_000_000_000, str(shop), action, call=request.param)
-            core.recorder.record(event, Checkout.at(str(shop)), replay=replay)
-        return core.store.memories.oldest(Scope(kinds=("prompt", "message")), 10)
-
-    return read
-
-
-@pytest.mark.parametrize("is_fixed", [False, True])
-def test_a_text_that_is_redacted_only_now_is_not_doubled(read, core, is_fixed):
-    turn = Prompted(f"Deploy with {SETTING}"), Replied(f"Deployed with {SETTING}")
-    with earlier_rules():
-        stored = read(*turn)
-    if is_fixed:
-        StoredSecrets(core.store, core.backups, core.clock).remove()
-    assert [memory.id for memory in read(*turn)] == [memory.id for memory in stored]
-
-
-def test_nor_does_it_come_back_once_forgotten(read, core):
-    with earlier_rules():
-        [stored] = read(prompt := Prompted(f"Deploy with {SETTING}"))
-    core.forgetting.forget(stored.id)
-    assert read(prompt) == []
-
-
-def test_nor_is_one_that_is_no_longer_redacted_and_others_are_still_added(read):
-    prompt = Prompted("For the login password: argon2id")
-    with earlier_rules(lambda text: [(24, 32)] if "argon2id" in text else []):
-        assert read(prompt)[0].content.endswith("[REDACTED]")
-    assert len(read(prompt, Prompted("For the login password: bcrypt after all"))) == 2

@@ -1,4 +1,4 @@
-from totalrecall.worker.background import Pace
+from totalrecall.service.chores import Pace
 
 
 def test_a_quiet_worker_looks_less_often_and_work_quickens_it_again():

@@ -1,51 +1,22 @@
 """What an event leaves to be stored."""
 
 from functools import partial
-from typing import NamedTuple
 
-from totalrecall.capture.keys import key_from_ids, spoken
+from totalrecall.capture.keys import spoken
 from totalrecall.capture.notes import note_of, notes_in_prompt
 from totalrecall.capture.observations import Note, describe, further_notes
 from totalrecall.editors.events import Event, Prompted, Relayed, Speech, ToolUse, Writing
 from totalrecall.language.text import one_line
-from totalrecall.memory.cleaning import cleaned
-from totalrecall.memory.kinds import Message, Prompt
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import UNKNOWN_PROJECT, Draft
 from totalrecall.memory.redaction import PRIVATE, redact_captured
-from totalrecall.memory.writer import prepare
-from totalrecall.store.stored_text import StoredText
-from totalrecall.story.deriving import may_give_more
+from totalrecall.model.kinds import Message, Prompt
+from totalrecall.model.records import UNKNOWN_PROJECT, Draft
 
 _ABOUT_BYTES = 2000
 
-Further = tuple[tuple[str, Draft, StoredText], ...]  # each with the suffix of its key
-
-
-class Sketch(NamedTuple):
-    """What can be worked out from an event without the store, for a checkout at `root`."""
-
-    root: str
-    key: str
-    draft: Draft | None
-    text: StoredText | None
-    further: Further
-    may_give_more: bool
-
-
-def sketches_of(placed: list[tuple[Event, str]]) -> list[Sketch]:
-    """For events, each with its root. Each step is taken for them all, which is a tenth quicker than one by one."""
-    keys = [key_from_ids(event) for event, _ in placed]
-    drafts = [draft_of(event, root) for event, root in placed]
-    clean = [draft and cleaned(draft) for draft in drafts]
-    texts = [pair and StoredText.of(*pair) for pair in clean]
-    further = [further_drafts(e, draft, root) if draft else () for (e, root), draft in zip(placed, drafts, strict=True)]
-    give_more = [bool(draft and may_give_more(draft)) for draft in drafts]
-    return list(map(Sketch, [root for _, root in placed], keys, drafts, texts, further, give_more))
-
 
 def draft_of(event: Event, root: str) -> Draft | None:
-    """Not yet with its session, or its place in the conversation."""
+    """Return an event's main record, if it leaves one. It has no session or place in the conversation yet."""
     action = event.action
     if isinstance(action, Speech):
         return _speech(action, event.at)
@@ -54,12 +25,12 @@ def draft_of(event: Event, root: str) -> Draft | None:
     return _noted(note_of(action), event.at) if isinstance(action, Writing) else None
 
 
-def further_drafts(event: Event, main: Draft, root: str) -> Further:
-    """What the same event leaves beside its main record. Not yet with its session."""
+def further_drafts(event: Event, main: Draft, root: str) -> dict[str, Draft]:
+    """Return what an event leaves beside its main record, each by what its key adds to the main one's."""
     notes = notes_in_prompt(main.content) if main.kind == "prompt" else {}
     if isinstance(event.action, ToolUse):
         notes = further_notes(event.action, partial(relative_path, root=root, folder=event.folder), root)
-    return tuple((suffix, draft := _noted(note, main.created_at), prepare(draft)) for suffix, note in notes.items())
+    return {suffix: _noted(note, main.created_at) for suffix, note in notes.items()}
 
 
 def _speech(speech: Speech, at: int) -> Draft | None:

@@ -13,8 +13,8 @@ from totalrecall.editors import EDITORS
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import well_formed
 from totalrecall.memory.paths import without_links
-from totalrecall.memory.records import Draft, Session
 from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.model.records import Draft, Session
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.exclusions import is_inside
 from totalrecall.settings import Config

@@ -11,20 +11,14 @@ from pathlib import Path
 from totalrecall.capture.pausing import Pause
 from totalrecall.capture.reading_ahead import OBJECTS_PER_COLLECTION, read_ahead
 from totalrecall.capture.recorder import Recorder
-from totalrecall.capture.replaying import HistoryReport, Parts, Replaying, Run
+from totalrecall.capture.replaying import HistoryReport, Replaying, Run
 from totalrecall.capture.transcripts import Opened, name_of, open_transcript, source_at
-from totalrecall.capture.withholding import Withholding
 from totalrecall.editors.events import Event, FileRead, FileWritten
-from totalrecall.editors.kit.jsonl import plain_path, stored_path
+from totalrecall.editors.kit.jsonl import plain_path
 from totalrecall.editors.kit.source import Stamp
 from totalrecall.editors.kit.transcript import TranscriptReader, is_absolute
 from totalrecall.errors import InvalidInput
-from totalrecall.language import prose
 from totalrecall.language.text import well_formed
-from totalrecall.memory.checks import check_text
-from totalrecall.memory.records import Scope
-from totalrecall.memory.redaction import redact
-from totalrecall.memory.saving import MAX_SESSION_KEY
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.story.deriving import Deriver
@@ -43,11 +37,9 @@ class History:
         self._store = store
         self._recorder = recorder
         self._deriver = deriver
-        self._parts = Parts(store, recorder, deriver)
         self._pause = pause
         self._config = config
         self._clock = clock
-        self._tried: set[str] = set()
 
     def read(
         self,
@@ -87,15 +79,11 @@ class History:
         """Those that neither an import nor the worker has ever read."""
         return [file for file in files if not self._store.transcripts.version_read(name_of(file))]
 
-    def store_conversation(self, project: str, session: str, path: Path) -> int:
-        """Read a transcript into a session of the caller's choosing. Returns how many prompts and replies were new."""
-        check_text("session", session, MAX_SESSION_KEY, required=True)
-        run = self._new_run(project=project, session=redact(session))
-        before = self._messages_in(run.session)
+    def read_into(self, project: str, session: str, path: Path) -> HistoryReport:
+        """Read one transcript into the session with this key, whichever it names itself."""
+        run = self._new_run(project=project, session=session)
         self._store.in_batches(self._read_file(path, run), "import")
-        if run.report.not_transcripts:
-            raise InvalidInput(str(path), "holds no JSON lines of a session. Give an editor's transcript.")
-        return self._messages_in(run.session) - before
+        return run.report
 
     def fill_in(self) -> bool:
         """Read one live session's transcript for what its hooks missed. False if none is due."""
@@ -118,23 +106,6 @@ class History:
             with suppress(InvalidInput, OSError):
                 run = self._new_run(session=session, is_live=True)
                 self._store.in_batches(self._read_file(Path(path).resolve(), run), "")
-
-    def read_next_outdated(self) -> bool:
-        """Add what an earlier release dropped from the newest transcript that it read. False if there is none."""
-        waiting = (row for row in self._store.transcripts.outdated() if row[0] not in self._tried)
-        path, session = next(waiting, ("", ""))
-        if not path:
-            return False
-        self._tried.add(path)
-        if not source_at(file := stored_path(Path(path))).transcripts():
-            self._store.transcripts.mark_current(path)
-        else:
-            run = replace(self._new_run(session=session, is_live=bool(session)), is_unasked=True)
-            with suppress(InvalidInput, OSError):
-                self._store.in_batches(self._read_file(file, run), "import")
-        if next(waiting, None) is None:  # only now are all the clues to each project in
-            self._recorder.placing.joining.join_all()
-        return True
 
     def _new_run(self, *, project: str = "", session: str = "", is_live: bool = False) -> Run:
         # With settings that cannot be read, nobody knows what is excluded.
@@ -159,11 +130,8 @@ class History:
         """Yields where a batch may end."""
         report, name = run.report, name_of(path)
         stamp = ready.stamp if ready else source_at(path).stamp()
-        is_unchanged, is_outdated = self._is_unchanged(path, stamp), self._store.transcripts.is_outdated(name)
-        if not run.session and is_unchanged and not is_outdated:
+        if not run.session and self._is_unchanged(path, stamp):
             report.unchanged += 1
-            return
-        if run.is_unasked and not (is_unchanged or run.session):  # what it has gained may have been left out on purpose
             return
         opened = ready or open_transcript(path)
         lines, reader, modified, excluded_before = opened.source, opened.reader, stamp.modified, report.excluded
@@ -171,22 +139,16 @@ class History:
             if lines.read or lines.skipped:
                 report.not_transcripts.append(well_formed(str(path)))
             return
-        withholding = Withholding(
-            self._store, is_outdated=is_outdated, unchanged_since=modified if is_unchanged else None
-        )
-        replaying = Replaying(self._parts, run, reader, withholding, is_outdated=is_outdated)
-        yield from replaying.store(self._placed(reader, iter(opened.events), run), opened.sketches)
-        touched = replaying.touched
-        if (session := self._store.sessions.with_key(run.session or reader.session)) and session.id not in touched:
-            # An earlier run may have been stopped before the summary.
-            touched |= {session.id} if not run.is_live and not self._store.transcripts.version_read(name) else set()
-        for session_id in touched:
-            with prose.given(opened.replies):
-                self._close(session_id, is_live=run.is_live, modified=modified)
+        replaying = Replaying(self._store, self._recorder, run, reader)
+        yield from replaying.store(self._placed(reader, iter(opened.events), run), opened.prepared)
+        changed, session = replaying.changed, self._store.sessions.with_key(run.session or reader.session)
+        if session and not run.is_live and not self._store.transcripts.version_read(name):
+            changed[session.id] = 0  # an earlier run may have been stopped before its story
+        for session_id, since in changed.items():
+            self._close(session_id, since, is_live=run.is_live, modified=modified)
             yield
         if report.excluded == excluded_before and (run.is_live or not run.session):
             self._store.transcripts.mark_read(name, str(stamp))
-        self._store.transcripts.mark_current(name)
         report.files += 1
         report.bad_lines += lines.skipped
         if lines.skipped:
@@ -206,17 +168,12 @@ class History:
             return (e if e.folder else replace(e, folder=well_formed(folder)) for e in chain(first, events))
         return chain(first, events)
 
-    def _close(self, session_id: int, *, is_live: bool, modified: int) -> None:
+    def _close(self, session_id: int, since: int, *, is_live: bool, modified: int) -> None:
         self._store.sessions.put_in_order(session_id)
-        self._deriver.summarise_own(session_id)
+        self._deriver.update(session_id, since)
         session = self._store.sessions.get(session_id)
         if is_live or not session or session.completed_at is not None:
             return
         # A transcript that was copied or restored is new as a file, however old its session is.
         if min(modified, session.last_event_at) < self._clock() - HOUR:
             self._store.sessions.complete(session, session.last_event_at)
-
-    def _messages_in(self, key: str) -> int:
-        session = self._store.sessions.with_key(key)
-        scope = Scope(session_id=session.id, kinds=("prompt", "message"), history=True) if session else None
-        return self._store.memories.count(scope) if scope else 0

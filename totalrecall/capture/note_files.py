@@ -6,9 +6,9 @@ from typing import Any
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import EditorNote
-from totalrecall.memory.records import MAX_CONTENT, Draft
 from totalrecall.memory.redaction import redact_captured
+from totalrecall.model.kinds import EditorNote
+from totalrecall.model.records import MAX_CONTENT, Draft
 
 _CHARACTERS_READ = 10 * MAX_CONTENT
 _HEADING = re.compile(r"\A#+ +(.+)")

@@ -6,10 +6,10 @@ from totalrecall.capture.observations import Note
 from totalrecall.editors.events import Compacted, Planned, PullRequestLinked, Titled, TodosChanged, Writing
 from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.language.text import count, one_line
-from totalrecall.memory.kinds import Compaction, Observation, Plan, PullRequest, SessionTitle, Todo, TodoList
 from totalrecall.memory.labels import concepts_of
-from totalrecall.memory.records import MAX_CONTENT
 from totalrecall.memory.redaction import redact_captured
+from totalrecall.model.kinds import Compaction, Observation, Plan, PullRequest, SessionTitle, Todo, TodoList
+from totalrecall.model.records import MAX_CONTENT
 
 _TITLE = 160
 _TODOS, _TODO_BYTES = 100, 500

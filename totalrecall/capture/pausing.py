@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from totalrecall import times
 from totalrecall.home import Home
+from totalrecall.model.records import Scope
+from totalrecall.store import Store
 
 _FOR_EVER = 2**62
 
@@ -23,9 +25,25 @@ class Pause:
 
     def end(self) -> None:
         if self.is_on:
-            with self._home.pauses.open("a", encoding="ascii") as file:
-                file.write(f"{self.intervals()[-1][0]} {times.now()}\n")
+            self.add(self.intervals()[-1][0], times.now())
             self._home.paused.unlink(missing_ok=True)
+
+    def add(self, start: int, end: int) -> bool:
+        """Note a pause that is over. Returns False if it was known."""
+        if is_new := (start, end) not in self.intervals():
+            with self._home.pauses.open("a", encoding="ascii") as file:
+                file.write(f"{start} {end}\n")
+        return is_new
+
+    def ended(self) -> list[tuple[int, int]]:
+        return [(start, end) for start, end in self.intervals() if end != _FOR_EVER]
+
+    def mark_sessions(self, store: Store) -> None:
+        """Put each pause on the sessions that may have gone on during it, so that it travels with them."""
+        for start, end in self.ended():
+            for session in store.sessions.page(Scope(since=start - times.DAY, until=end + times.DAY), None, -1):
+                if session.is_own:
+                    store.verdicts.skip(session, start, end)
 
     def intervals(self) -> list[tuple[int, int]]:
         found: list[tuple[int, int]] = []

@@ -11,22 +11,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, compress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from totalrecall.capture.drafts import Sketch, sketches_of
-from totalrecall.capture.keys import spoken
+from totalrecall.capture.preparing import Prepared
 from totalrecall.capture.transcripts import Opened, open_transcript, past_checkout_at
-from totalrecall.editors.events import Event, Prompted, Replied
-from totalrecall.language.prose import Readings, read_prose
-from totalrecall.story.turns import READ
+from totalrecall.editors.events import Event
 
 WORTH_A_PROCESS = 8_000_000  # bytes; less is imported before a helper has started
 _HEAD_START = 8_000_000  # bytes that the caller reads by itself, while the helpers start and get ahead
 _BYTES_AHEAD = 16_000_000  # and no larger file is held whole
 _PARSED_TOGETHER = 100  # lines
-_SKETCHED_TOGETHER = 15  # events; their texts are still in the cache of redaction at the next step
 _MOST_HELPERS = 2  # more would only wait for the one writer
 OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for them is slow
 
@@ -81,25 +77,14 @@ def _help(pipe: Connection) -> None:
 
 def _read_whole(path: Path) -> Opened:
     opened, checkout_at = open_transcript(path, _PARSED_TOGETHER), cache(past_checkout_at)
-    events, sketches = list(opened.events), list[tuple[Event, Sketch]]()
+    events, prepared = list(opened.events), list[Prepared]()
 
     def root_of(event: Event) -> str:
         """A guess at the one that the recorder will choose. It does the work again where that is another."""
         here = checkout_at(event.folder)
         return here.root if here.git_dir else checkout_at(events[0].folder).root
 
-    by_kind = sorted(events, key=lambda event: type(event.action).__name__)
-    for start in range(0, len(events), _SKETCHED_TOGETHER):
-        some = by_kind[start : start + _SKETCHED_TOGETHER]
+    for event in events:
         with suppress(Exception):  # the recorder will meet it too, and report it
-            sketches += zip(some, sketches_of([(event, root_of(event)) for event in some]), strict=True)
-    return replace(opened, events=events, sketches=tuple(sketches), replies=_replies(events))
-
-
-def _replies(events: list[Event]) -> Readings:
-    """The last message of each turn, which a summary quotes from."""
-    said = [event.action for event in events if isinstance(event.action, Prompted | Replied)]
-    last = (
-        one for one, after in pairwise([*said, None]) if isinstance(one, Replied) and not isinstance(after, Replied)
-    )
-    return {text: read_prose(text) for reply in last if len(text := spoken(reply.text)) <= READ}
+            prepared.append(Prepared(event, root_of(event)).in_full())
+    return replace(opened, events=events, prepared=tuple(prepared))

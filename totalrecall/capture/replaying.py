@@ -4,26 +4,22 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
 
-from totalrecall.capture.drafts import Sketch
 from totalrecall.capture.keys import Replay
-from totalrecall.capture.recorder import Recorded, Recorder
-from totalrecall.capture.spool import describe_failure
+from totalrecall.capture.preparing import Prepared
+from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.transcripts import past_checkout_at
 from totalrecall.capture.withholding import Withholding
-from totalrecall.editors.events import Event, Rewound
+from totalrecall.editors.events import Event
 from totalrecall.editors.kit.transcript import TranscriptReader
-from totalrecall.errors import InvalidInput, StoreUnavailable
+from totalrecall.errors import StoreUnavailable
+from totalrecall.memory.failures import describe_failure
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.clues import Trail
 from totalrecall.store import Store
-from totalrecall.story.derived import VERSION
-from totalrecall.story.deriving import Deriver
 from totalrecall.times import DAY
 
 _UNPLACED = "imported"  # the project of transcripts that name no folder
-_STRETCH = 200  # events that are stored in one go; a hook that runs meanwhile waits for them
 
 log = logging.getLogger(__name__)
 
@@ -51,62 +47,53 @@ class Run:
     project: str = ""
     session: str = ""
     is_live: bool = False
-    is_unasked: bool = False  # so it takes only what was taken before
     report: HistoryReport = field(default_factory=HistoryReport)
     sessions: set[int] = field(default_factory=set)
     excluded_folders: set[str] = field(default_factory=set)
     checkout_at: Callable[[str], Checkout] = field(default_factory=lambda: lru_cache(256)(past_checkout_at))
 
 
-class Parts(NamedTuple):
-    store: Store
-    recorder: Recorder
-    deriver: Deriver
-
-
 class Replaying:
-    def __init__(
-        self, parts: Parts, run: Run, reader: TranscriptReader, withholding: Withholding, *, is_outdated: bool
-    ) -> None:
-        self._store, self._recorder, self._deriver = parts
+    def __init__(self, store: Store, recorder: Recorder, run: Run, reader: TranscriptReader) -> None:
+        self._store = store
+        self._recorder = recorder
         self._run = run
         self._reader = reader
-        self._withholding = withholding
-        self._replay = Replay(reader.has_times, is_outdated)
+        self._withholding = Withholding(store)
+        self._replay = Replay(reader.has_times)
         self._trail = Trail(reader)
-        self._revised: set[int] = set()
-        self.touched: set[int] = set()  # the sessions whose summaries are now due
+        self.changed: dict[int, int] = {}  # by session, the time from which its story is out of date
 
-    def store(self, events: Iterable[Event], sketches: Iterable[tuple[Event, Sketch]]) -> Iterator[None]:
-        """Yields where a batch may end."""
-        # By identity, so that an event which is changed on its way loses its sketch.
-        run, sketch_of = self._run, {id(event): sketch for event, sketch in sketches}
-        for stretch in _stretches(replace(event, session=run.session) if run.session else event for event in events):
-            sketched = [(event, sketch_of.get(id(event))) for event in stretch]
-            with self._recorder.in_one_go(sketched):
-                outcomes = [(event, self._record(event, sketch)) for event, sketch in sketched]
-            for event, recorded in outcomes:
-                if recorded:
-                    self._follow(event, recorded)
+    def store(self, events: Iterable[Event], ready: Iterable[Prepared]) -> Iterator[None]:
+        """Record a transcript's events, some of which may be `ready`. Yields where a batch may end."""
+        # By identity, so that an event which is changed on its way is prepared again.
+        run, prepared = self._run, {id(one.event): one for one in ready}
+        for event in (replace(event, session=run.session) if run.session else event for event in events):
+            try:
+                self._record(event, prepared.get(id(event)))
+            except StoreUnavailable:
+                raise
+            except Exception as error:  # one event's fault does not end the import
+                log.warning("%s: an event was skipped: %s", self._reader.path, describe_failure(error))
+                run.report.bad_lines += 1
+                self._withholding.note_gap()  # it may have been one to leave out
             yield
         if not run.project:
             self._recorder.placing.learn(self._trail)
-        for session_id in self._revised:
-            self._derive_again(session_id)
 
-    def _record(self, event: Event, sketch: Sketch | None) -> Recorded | None:
-        """An error that left the stretch half done would lose the writes that are waiting."""
-        try:
-            checkout = self._run.checkout_at(event.folder)
-            if self._is_left_out(event, checkout):
-                return None
-            self._trail.see(event, checkout.root)
-            project = self._run.project or ("" if event.folder else _UNPLACED)
-            return self._recorder.record_next(event, checkout, project, self._replay, sketch)
-        except Exception as error:
-            self._note_failure(error)
-            self._withholding.note_gap()  # it may have been one to leave out
-            return None
+    def _record(self, event: Event, prepared: Prepared | None) -> None:
+        run, checkout = self._run, self._run.checkout_at(event.folder)
+        if self._is_left_out(event, checkout):
+            return
+        self._trail.see(event, checkout.root)
+        project = run.project or ("" if event.folder else _UNPLACED)
+        if recorded := self._recorder.record(
+            prepared or Prepared(event, checkout.root), checkout, project, self._replay
+        ):
+            recorded.note_in(self.changed)
+            run.sessions.add(recorded.session_id)
+            run.report.events += len(recorded.drafts)
+            run.report.sessions = len(run.sessions)
 
     def _is_left_out(self, event: Event, checkout: Checkout) -> bool:
         run = self._run
@@ -117,50 +104,9 @@ class Replaying:
             return True
         return self._withholding.applies_to(event)
 
-    def _follow(self, event: Event, recorded: Recorded) -> None:
-        try:
-            for record in recorded.records:
-                self._deriver.follow(record)
-        except Exception as error:
-            self._note_failure(error)
-        self.touched.add(recorded.session_id)
-        if isinstance(event.action, Rewound):  # at once, or its rules would hide the next prompt's
-            self._derive_again(recorded.session_id)
-        elif recorded.has_revised:
-            self._revised.add(recorded.session_id)
-        self._run.sessions.add(recorded.session_id)
-        self._run.report.events += len(recorded.records)
-        self._run.report.sessions = len(self._run.sessions)
-
-    def _derive_again(self, session_id: int) -> None:
-        self._store.derivations.claim_session(session_id, VERSION)
-        self._deriver.rederive(session_id)
-
     def _was_paused(self, event: Event) -> bool:
         since = event.at
         if not self._reader.has_times:  # any of it may be from the pause
             session = self._store.sessions.with_key(event.session)
             since = min(session.started_at if session else since, since) - (0 if self._run.is_live else DAY)
         return any(start <= event.at and since <= end for start, end in self._run.pauses)
-
-    def _note_failure(self, error: Exception) -> None:
-        """One event's fault does not end the import. The store's does."""
-        if isinstance(error, StoreUnavailable):
-            raise error
-        log.warning("%s: an event was skipped: %s", self._reader.path, describe_failure(error))
-        self._run.report.bad_lines += 1
-
-
-def _stretches(events: Iterable[Event]) -> Iterator[list[Event]]:
-    """One ends at a rewind, which must be followed before the next event is recorded."""
-    stretch: list[Event] = []
-    try:
-        for event in events:
-            stretch.append(event)
-            if len(stretch) == _STRETCH or isinstance(event.action, Rewound):
-                yield stretch
-                stretch = []
-    except (InvalidInput, OSError):  # what a damaged file has given so far is kept
-        yield stretch
-        raise
-    yield stretch

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 from totalrecall.capture.keys import Replay, spoken
 from totalrecall.editors.events import Event, Planned, Prompted, Replied
-from totalrecall.memory.kinds import Fix, Plan, Prompt, SessionTitle
-from totalrecall.memory.records import Draft, Memory, Scope, Session
 from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.model.kinds import Fix, Plan, Prompt, SessionTitle
+from totalrecall.model.records import Draft, Memory, Scope, Session
+from totalrecall.model.verdicts import EDITOR
 from totalrecall.store import Store
 
 _FOLLOWING = 10  # enough to look past what was derived from a record
 
 
 def corrected(stored: Memory, event: Event) -> Draft | None:
-    """None if the event adds nothing to it. Text that the user has edited stays."""
+    """Return a record as a second sight of its event corrects it, or None. Text that the user has edited stays."""
     match event.action:
         case Planned(status=status) if status != "proposed" and isinstance(plan := stored.details, Plan):
             return replace(stored, details=replace(plan, status=status)) if plan.status == "proposed" else None
@@ -27,35 +28,27 @@ def corrected(stored: Memory, event: Event) -> Draft | None:
     return None
 
 
-def rewind(store: Store, writer: Writer, session: Session, since: int, replay: Replay) -> bool:
-    """Make history of what the transcript has given since then. False if that was done before."""
+def rewind(store: Store, writer: Writer, session: Session, since: int, replay: Replay) -> int | None:
+    """Retire what the transcript has given from a time on. Returns the time of the first record that it retired."""
     undone = []
     while replay.trail and replay.trail[-1][0] >= since:
         undone.append(gid_for(replay.trail.pop()[1]))
-    # Only once, so that what the user restores stays restored.
-    if not undone or writer.has_seen(mark := f"{session.key}:rewound:{undone[-1]}:{undone[0]}"):
-        return False
-    store.tombstones.add([gid_for(mark)])
     # Hooks have their own times for the same events, and saw others between them, such as a subagent's.
-    stored = [memory for memory in store.memories.with_gids(undone) if memory.session_id == session.id]
-    if not (times := [memory.created_at for memory in stored]):
-        return False
-    kept = {gid_for(key) for _, key in replay.trail}
+    if not (
+        times := [memory.created_at for memory in store.memories.with_gids(undone) if memory.session_id == session.id]
+    ):
+        return None
+    kept, retired_at = {gid_for(key) for _, key in replay.trail}, []
     for memory in store.memories.oldest(Scope(session_id=session.id, since=min(times), until=max(times) + 1), -1):
-        if _belongs_to_its_turn(memory) and memory.gid not in kept:
-            writer.set_state(memory, "superseded")
-    reconsider_after(store, min(stored, key=lambda memory: memory.id), replay)
-    return True
-
-
-def reconsider_after(store: Store, revised: Memory, replay: Replay) -> None:
-    """Later records may repeat a rule of this one's, and were passed over for that: a resent prompt often does."""
-    if revised.session_id and not (replay.is_upgrade or store.state.get(f"forgotten_in.{revised.session_id}")):
-        store.derivations.unmark_spent(revised.session_id, revised.id)
+        was_restored = any(verdict.kind == "replaced" for verdict in store.verdicts.ever_on(memory.gid))
+        if _belongs_to_its_turn(memory) and memory.gid not in kept and not was_restored:
+            writer.judge(memory, "replaced", who=EDITOR)
+            retired_at.append(memory.created_at)
+    return min(retired_at, default=None)
 
 
 def in_its_place(store: Store, draft: Draft, replay: Replay) -> Draft | None:
-    """For a transcript without times: right after the record before it. None if there is no room there."""
+    """Date a record from a transcript without times, right after the one before it. None if there is no room there."""
     earlier = (store.memories.with_gid(gid_for(key)) for _, key in reversed(replay.trail))
     if not (previous := next(filter(None, earlier), None)):
         return draft

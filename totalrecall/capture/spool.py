@@ -12,13 +12,13 @@ from filelock import FileLock, Timeout
 
 from totalrecall.capture.envelope import Envelope, redact_unparsed
 from totalrecall.capture.pausing import Pause
+from totalrecall.capture.preparing import Prepared
 from totalrecall.capture.recorder import Recorder
-from totalrecall.capture.withholding import has_lost_something
 from totalrecall.editors.events import Compacted, Event, Replied, SessionEnded
 from totalrecall.errors import InvalidInput, StoreUnavailable, explain_os_error
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
-from totalrecall.memory.redaction import redact
+from totalrecall.memory.failures import describe_failure
 from totalrecall.settings import Config
 from totalrecall.store import Store
 from totalrecall.story.deriving import Deriver
@@ -37,10 +37,6 @@ def events_in(folder: Path) -> list[str]:
         return sorted(name for name in os.listdir(folder) if name.endswith(".event"))
     except OSError:
         return []
-
-
-def describe_failure(error: Exception) -> str:
-    return redact(str(error) if isinstance(error, InvalidInput) else repr(error))[:300]
 
 
 class Spool:
@@ -94,14 +90,14 @@ class Spool:
         if not waiting:
             return 0
         stored: list[str] = []
-        sessions: set[int] = set()
+        changed: dict[int, int] = {}
         handled = 0
         with self._store.transaction():
             deadline = time.monotonic() + _BATCH_SECONDS
             for name in waiting:
                 record = (self._home.spool / name).read_bytes()
                 try:
-                    sessions.update(self._ingest(record))
+                    self._ingest(record, changed)
                     stored.append(name)
                 except StoreUnavailable:
                     raise  # not this event's fault: the whole batch stays in the spool
@@ -110,17 +106,16 @@ class Spool:
                 handled += 1
                 if time.monotonic() > deadline:
                     break
-            for session_id in sessions:
-                self._summarise(session_id)
+            for session_id, since in changed.items():
+                self._derive(session_id, since)
             self._store.drained.replace(stored)
         self._forget_drained()
         return handled
 
-    def _ingest(self, record: bytes) -> list[int]:
+    def _ingest(self, record: bytes, changed: dict[int, int]) -> None:
         envelope = Envelope.open(record)
         if envelope.probe:
             self._store.state.set(f"probe.{envelope.editor}.{envelope.event_name}", envelope.probe)
-        sessions = []
         for event in envelope.events():
             checkout = envelope.checkout(event)
             self._store.sessions.note_capture(event.editor, event.at)
@@ -129,26 +124,24 @@ class Spool:
             if isinstance(event.action, Compacted) and self._may_have_gaps(event):
                 continue  # the transcript shows whether the summary tells of them
             with self._store.transaction():
-                if recorded := self._recorder.record(event, checkout, envelope.project):
-                    sessions.append(recorded.session_id)
-                    for new in recorded.records:
-                        self._deriver.follow(new)
+                if recorded := self._recorder.record(Prepared(event, checkout.root), checkout, envelope.project):
+                    recorded.note_in(changed)
+                    if files := [path for draft in recorded.drafts for path in draft.files_modified]:
+                        self._recorder.placing.follow_edits(recorded.session_id, files)
             if envelope.transcript:
                 wait = _AFTER_A_TURN if isinstance(event.action, Replied | SessionEnded) else _AFTER_SILENCE
                 self._store.transcripts.expect(envelope.transcript, event.session, event.at + wait)
-        return sessions
 
     def _may_have_gaps(self, event: Event) -> bool:
         session = self._store.sessions.with_key(event.session)
-        if session is None or self._config.exclusions() or has_lost_something(self._store, session):
+        if session is None or self._config.exclusions() or session.is_incomplete:
             return True
         return any(end >= session.started_at for _, end in Pause(self._home).intervals())
 
-    def _summarise(self, session_id: int) -> None:
+    def _derive(self, session_id: int, since: int) -> None:
         try:
-            self._recorder.placing.follow_edits(session_id)
             with self._store.transaction():
-                self._deriver.summarise_own(session_id)
+                self._deriver.update(session_id, since)
         except StoreUnavailable:
             raise
         except Exception as error:  # the events are worth keeping without it

@@ -3,19 +3,18 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from totalrecall.capture.drafts import Sketch
+from totalrecall.capture.preparing import Prepared
 from totalrecall.editors import EDITORS
 from totalrecall.editors.events import Event
 from totalrecall.editors.kit.jsonl import JsonLines, plain_path, stored_path
 from totalrecall.editors.kit.source import Source, Stamp
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.errors import InvalidInput
-from totalrecall.language.prose import Readings
 from totalrecall.language.text import well_formed
 from totalrecall.projects.checkout import Checkout
 
@@ -29,8 +28,7 @@ class Opened:
     stamp: Stamp  # from before it was read
     reader: TranscriptReader | None  # None if it is no known editor's
     events: Iterable[Event] = ()
-    sketches: tuple[tuple[Event, Sketch], ...] = ()
-    replies: Readings = field(default_factory=dict)
+    prepared: tuple[Prepared, ...] = ()  # those of its events that a helper has worked on
 
 
 def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @json_option
 def blame(core: Core, asking: BlameFile, as_json: bool) -> None:
     """Show the tasks that changed a file or a line, and why."""
-    from totalrecall.recall.answer_pages import blame_heading, change_page
+    from totalrecall.operations.results import blame_heading, change_page
     from totalrecall.sdk.answers import Blame
 
     found = asking.run(core)
@@ -35,7 +35,7 @@ def how(core: Core, asking: ListRoutines, as_json: bool) -> None:
 
     TOPIC is test, lint, types, build, run, or any word of a command.
     """
-    from totalrecall.recall.answer_pages import no_routines, routine_line
+    from totalrecall.operations.results import no_routines, routine_line
     from totalrecall.sdk.answers import Routine
 
     found = asking.run(core)

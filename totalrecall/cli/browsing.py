@@ -21,13 +21,13 @@ from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.memory.records import Memory
+    from totalrecall.model.records import Memory
     from totalrecall.operations.reading import ListMemories, Timeline
     from totalrecall.operations.sessions import ListSessions, ListTasks, Resume
 
 
 def _print_lines(core: Core, memories: list[Memory]) -> None:
-    from totalrecall.recall.pages import listing_line
+    from totalrecall.operations.results import listing_line
 
     say("\n".join(listing_line(memory, core.clock()) for memory in memories) or "Nothing is remembered here yet.")
 
@@ -78,7 +78,7 @@ def summaries(core: Core, listing: ListMemories, as_json: bool) -> None:
 @json_option
 def timeline(core: Core, around: Timeline, as_json: bool) -> None:
     """List what happened around a memory."""
-    from totalrecall.recall.pages import timeline_line
+    from totalrecall.operations.results import timeline_line
     from totalrecall.sdk.results import Observation
 
     found = around.run(core)
@@ -96,7 +96,7 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
     from totalrecall.language.text import one_line
     from totalrecall.sdk.results import Session
 
-    found = [Session.of(s, core.reading.first_prompt(s), core.reading.title_of(s)) for s in listing.run(core)]
+    found = list(map(Session.of, listing.run(core)))
     if as_json:
         print_json(found)
     elif found:
@@ -119,7 +119,7 @@ def sessions(core: Core, listing: ListSessions, as_json: bool) -> None:
 @json_option
 def tasks(core: Core, listing: ListTasks, as_json: bool) -> None:
     """List what the last session, or a given one, was asked and did."""
-    from totalrecall.recall.pages import task_page
+    from totalrecall.operations.results import task_page
     from totalrecall.sdk.results import Task
 
     found = listing.run(core)
@@ -134,7 +134,7 @@ def tasks(core: Core, listing: ListTasks, as_json: bool) -> None:
 @json_option
 def resume(core: Core, resuming: Resume, as_json: bool) -> None:
     """Print where the last session, or a given one, stopped."""
-    from totalrecall.recall.pages import checkpoint_page
+    from totalrecall.operations.results import checkpoint_page
     from totalrecall.sdk.results import Checkpoint
 
     checkpoint = resuming.run(core)
@@ -157,18 +157,17 @@ def projects(ctx: click.Context, as_json: bool) -> None:
 @json_option
 def list_projects(as_json: bool) -> None:
     """List projects, and the merges that seem due."""
-    from totalrecall.operations import upkeep
+    from totalrecall.operations.projects import ListProjects
 
-    core = open_core()
-    known = upkeep.list_projects(core)
-    folders = {p.id: core.projects.folder_of(p) or p.root for p in known}
+    core, listing = open_core(), ListProjects(with_folders=True)
+    known, (suggestions, importing) = listing.run(core), listing.merges(core)
     merges = {
         found.source.id: {
             "into": found.target.name,
             "reason": found.reason,
             "command": shlex.join(["totalrecall", "projects", "merge", found.source.name, found.target.name]),
         }
-        for found in upkeep.suggest_merges(core)
+        for found in suggestions
     }
     if as_json:
         print_json(
@@ -176,7 +175,7 @@ def list_projects(as_json: bool) -> None:
                 {
                     "name": p.name,
                     "display_name": p.display_name,
-                    "folder": folders[p.id],
+                    "folder": p.root,
                     "memories": p.size,
                     "suggested_merge": merges.get(p.id),
                 }
@@ -184,11 +183,11 @@ def list_projects(as_json: bool) -> None:
             ]
         )
     elif known:
-        print_table(["Project", "Memories", "Folder"], [[p.name, p.size, folders[p.id] or ""] for p in known])
+        print_table(["Project", "Memories", "Folder"], [[p.name, p.size, p.root or ""] for p in known])
         for name, merge in ((p.name, merges[p.id]) for p in known if p.id in merges):
             say(f"\n{name} may be part of {merge['into']} ({merge['reason']}). If so, run:\n  {merge['command']}")
-        if progress := core.backlog.progress():
-            say(f"\n{progress.text}. Folders of one repository are joined as it goes on.")
+        if importing:
+            say(f"\n{importing.text}. Folders of one repository are joined as it goes on.")
     else:
         say("No projects yet. One appears with the first editor session in it.")
 
@@ -199,10 +198,12 @@ def list_projects(as_json: bool) -> None:
 @yes_option
 def merge(source: str, target: str, yes: bool) -> None:
     """Move everything of SOURCE into TARGET."""
-    directory = open_core().projects
-    old, kept = directory.require(source), directory.require(target)
+    from totalrecall.operations.projects import MergeProjects
+
+    core, merging = open_core(), MergeProjects(source=source, target=target)
+    old, kept = merging.preview(core)
     confirm(f"Merge {old.name} into {kept.name}? This cannot be undone.", yes)
-    merged = directory.merge(old.name, kept.name)
+    merged = merging.run(core)
     say(f"{merged.name} now holds {merged.size:,} memories.")
 
 

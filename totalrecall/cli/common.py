@@ -14,6 +14,7 @@ from totalrecall.language.text import printable, visible
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
+    from totalrecall.operations.projects import Named
     from totalrecall.service.control import WorkerControl
     from totalrecall.settings import Config
 
@@ -63,62 +64,51 @@ def worker_control() -> WorkerControl:
     return WorkerControl(Home.locate())
 
 
-def project_reference(core: Core, given: str | None) -> str:
+def named_project(core: Core, given: str | None) -> Named:
     from totalrecall.core import current_project
+    from totalrecall.operations.projects import project_named
 
     if given and given.split(os.sep)[0] in (".", ".."):
         given = os.path.abspath(given)
-    return core.projects.settle(given or current_project(), os.getcwd())
+    return project_named(core, given or current_project(), os.getcwd())
+
+
+def project_reference(core: Core, given: str | None) -> str:
+    return named_project(core, given).reference
 
 
 def project_to_write(core: Core, given: str | None) -> str:
-    reference = project_reference(core, given)
-    if given and not os.path.isabs(reference) and not core.projects.find(reference):
+    project = named_project(core, given)
+    if given and not os.path.isabs(project.reference) and not project.is_known:
         warn(f"No project is called {given!r}, so this starts one. If that is a slip, see `totalrecall projects`.")
-    return reference
+    return project.reference
 
 
 def project_to_read(core: Core, given: str | None, every: bool = False) -> str | None:
+    from totalrecall.operations.projects import doubt_about_reading
+
     reference = None if every else project_reference(core, given)
-    if reference and os.path.isabs(reference):
-        core.placing.claim_history(reference)
-    if given and reference and not core.projects.find(reference):
-        warn(f"No project is called {given!r}. `totalrecall projects` lists them.")
-    elif reference and not given and (other := core.projects.namesake_of(reference)) and other.root:
-        warn(f"The project {other.name} is in {other.root}, not in this folder. To read it, add --project {other.name}")
-    elif reference and not given and _is_outside_any_project(core, reference):
-        warn("This folder is in no project. Go to a repository, or add --project NAME.")
+    if reference and (doubt := doubt_about_reading(core, reference, given)):
+        warn(doubt)
     return reference
 
 
-def _is_outside_any_project(core: Core, folder: str) -> bool:
-    """A repository that is new has no history yet, which needs no explaining."""
-    from totalrecall.projects.checkout import Checkout
-
-    return os.path.isabs(folder) and not core.projects.find(folder) and not Checkout.at(folder).git_dir
-
-
-def project_id(core: Core, given: str | None, every: bool = False) -> int | None:
-    return core.projects.id_of(project_to_read(core, given, every))
-
-
 @contextmanager
-def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Gives a function that advances it. Drawn only on a terminal."""
+def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]:
+    """Draw a bar on a terminal. Gives a function that advances it, and may set its total."""
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
         task = progress.add_task(label, total=total)
-        yield lambda steps: progress.advance(task, steps)
+        yield lambda steps, total=None: progress.update(task, advance=steps, total=total)
 
 
 def load_model(core: Core) -> bool:
-    """Downloads it if need be. False if search has to do without."""
-    if core.indexer.start():
-        return True
-    with progress_bar("Downloading the model", None):
-        return core.indexer.start(download=True)
+    """Load the model, with a bar if it has to be downloaded. Returns False if search has to do without."""
+    from totalrecall.operations import searching
+
+    return searching.load_model(core, lambda: progress_bar("Downloading the model", None))
 
 
 def has_terminal() -> bool:
@@ -169,7 +159,7 @@ def text_argument(value: str) -> str:
     """`-` reads standard input."""
     if value != "-":
         return value
-    from totalrecall.memory.records import MAX_CONTENT
+    from totalrecall.model.records import MAX_CONTENT
 
     # Enough to be refused as too long, however much more there is.
     return sys.stdin.buffer.read(2 * MAX_CONTENT + 4).decode("utf-8-sig", "replace").replace("\r\n", "\n")

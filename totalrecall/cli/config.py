@@ -65,7 +65,7 @@ def get_setting(key: str, as_json: bool) -> None:
 @click.argument("value")
 def set_setting(key: str, value: str) -> None:
     """Change one setting. A VALUE of - is read from standard input, which keeps it out of your shell's history."""
-    from totalrecall.recall.block import size_warning
+    from totalrecall.operations.results import size_warning
     from totalrecall.settings import known_key, shown
 
     current, key = open_config(), known_key(key)

@@ -25,8 +25,9 @@ from totalrecall.cli.common import (
 from totalrecall.errors import InvalidInput, WorkerUnavailable
 
 if TYPE_CHECKING:
-    from totalrecall.contexts.library import Library
-    from totalrecall.contexts.model import Context, Fields, Filters
+    from totalrecall.core import Core
+    from totalrecall.operations.contexts import Library
+    from totalrecall.operations.wire import Context, Fields, Filters
 
 Command = Callable[..., Any]
 
@@ -65,9 +66,11 @@ _filters = _options(
 )
 
 
-def _library(project: str | None) -> tuple[Library, str]:
-    core = open_core()
-    return core.contexts, project_reference(core, project)
+def _library(project: str | None, core: Core | None = None) -> tuple[Library, str]:
+    from totalrecall.operations.contexts import Library
+
+    core = core or open_core()
+    return Library(core), project_reference(core, project)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
@@ -75,19 +78,20 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_fields(options: dict[str, Any]) -> Fields:
-    from totalrecall.contexts.model import Fields
+    from totalrecall.operations.wire import Fields
 
     return Fields(**_given(options))
 
 
 def _as_filters(options: dict[str, Any]) -> Filters:
-    from totalrecall.contexts.model import Filters
+
+    from totalrecall.operations.wire import Filters
 
     return Filters(**_given(options))
 
 
 def _read_content(content: str | None, file: BinaryIO | None) -> str | None:
-    from totalrecall.memory.records import MAX_CONTENT
+    from totalrecall.model.records import MAX_CONTENT
 
     if content is not None and file:
         raise click.UsageError("Give --content or --file, not both.")
@@ -179,16 +183,16 @@ def search(query: str, project: str | None, as_json: bool, **filters: Any) -> No
     """Find contexts by keyword and meaning."""
     from urllib.parse import urlencode
 
-    from totalrecall.contexts.model import Context
+    from totalrecall.operations.wire import Context
 
     core = open_core()
-    where, wanted = project_reference(core, project), _as_filters(filters)
+    (library, where), wanted = _library(project, core), _as_filters(filters)
     with suppress(WorkerUnavailable):  # the worker has the model loaded
         arguments = urlencode(wanted.as_json() | {"q": query, "project": where}, doseq=True, errors="replace")
         found = worker_control().call("GET", f"/api/reccall/contexts/search?{arguments}")["results"]
         return _print_contexts(list(map(Context.model_validate, found)), as_json)
     core.prepare_to_search()
-    return _print_contexts(core.contexts.search(where, query, wanted), as_json)
+    return _print_contexts(library.search(where, query, wanted), as_json)
 
 
 @click.command()
@@ -232,7 +236,8 @@ def delete(identifier: str, force: bool, project: str | None) -> None:
     from totalrecall.operations.forgetting import Forget
 
     core = open_core()
-    context = core.contexts.find(project_reference(core, project), identifier)
+    library, where = _library(project, core)
+    context = library.find(where, identifier)
     erase = Forget(id=context.id)
     confirm(" ".join([f"Delete {context.title} ({context.gid})?", *erase.preview(core).reach]), force)
     say(erase.run(core).describe())
@@ -286,13 +291,12 @@ def _from_session(
     from totalrecall.operations.sessions import ListSessions
 
     core = open_core()
-    where = project_reference(core, project)
-    latest = [s.key for s in ListSessions(project=where).run(core) if s.size]
+    library, where = _library(project, core)
+    latest = [one.session.key for one in ListSessions(project=where).run(core) if one.session.size]
     if session is None and not latest:
         raise click.ClickException("No session has been captured in this project yet.")
-    core.indexer.start()
     _report(
-        core.contexts.from_conversation(where, _as_fields(fields), None, session or latest[0], template),
+        library.from_conversation(where, _as_fields(fields), None, session or latest[0], template, load_model=True),
         "Created",
         as_json,
     )

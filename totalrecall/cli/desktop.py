@@ -19,20 +19,20 @@ def tray() -> None:
 @click.command()
 def pause() -> None:
     """Record nothing until `unpause`."""
-    from totalrecall.capture.pausing import Pause
     from totalrecall.home import Home
+    from totalrecall.operations.system import set_paused
 
-    Pause(Home.locate()).begin()
+    set_paused(Home.locate(), is_paused=True)
     say("Capture is paused: nothing is recorded until you run `totalrecall unpause`.")
 
 
 @click.command()
 def unpause() -> None:
     """Record again."""
-    from totalrecall.capture.pausing import Pause
     from totalrecall.home import Home
+    from totalrecall.operations.system import set_paused
 
-    Pause(Home.locate()).end()
+    set_paused(Home.locate(), is_paused=False)
     say("Capture is on.")
 
 

@@ -4,38 +4,31 @@ from __future__ import annotations
 
 import os
 import shlex
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import click
 
 from totalrecall.cli.common import has_terminal, say, warn
-from totalrecall.cli.transfer import describe_history, read_history
+from totalrecall.cli.transfer import describe_history, reading_transcripts
 from totalrecall.language.text import count
 
 if TYPE_CHECKING:
-    from totalrecall.capture.survey import Glance
     from totalrecall.core import Core
-
-BYTES_AT_ONCE = 8_000_000  # a few seconds' work, and more sessions than a briefing tells of
+    from totalrecall.operations.results import Glance
 
 
 def offer_history(core: Core, yes: bool) -> list[Glance]:
     """Reads what the first briefing needs. Returns the rest, which is left to the worker."""
-    from totalrecall.capture.survey import by_urgency
-    from totalrecall.capture.transcripts import find_transcripts
-    from totalrecall.projects.checkout import Checkout
+    from totalrecall.operations.history import FirstImport
 
-    if not (files := core.history.unread(find_transcripts())):
+    if not (files := (first := FirstImport.due(core)).files):
         return []
     found = f"Found {count(len(files), 'transcript')} of earlier sessions."
     if not (yes or (has_terminal() and click.confirm(f"{found} Import them?", default=True))):
         say(f"{found} To import them, run: totalrecall import-history")
         return []
-    glances = by_urgency(files, Checkout.at("."))
-    at_once = 1 + sum(size < BYTES_AT_ONCE for size in accumulate(glance.size for glance in glances))
-    report = read_history(core, [glance.path for glance in glances[:at_once]])
-    core.backlog.replace(waiting := glances[at_once:])
+    with reading_transcripts() as advance:
+        report, waiting = first.run(core, advance)
     say(describe_history(report))
     for problem in report.unreadable:
         warn(problem)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -38,7 +36,7 @@ def forget(core: Core, many: ForgetMany, memory_id: int | None, with_sources: bo
 
     --backups alone takes all that was forgotten before out of the backups.
     """
-    from totalrecall.operations.forgetting import Forget
+    from totalrecall.operations.forgetting import Forget, telling_of_interruption
 
     if many.backups and memory_id is None and not many.has_filter:
         _purge_backups(core, yes, as_json)
@@ -47,7 +45,7 @@ def forget(core: Core, many: ForgetMany, memory_id: int | None, with_sources: bo
         raise click.UsageError("Give either an ID, or some of --matching, --session, --project and --before.")
     if memory_id is None and with_sources:
         raise click.UsageError("--with-sources needs an ID.")
-    with _telling_what_was_interrupted(core):
+    with telling_of_interruption(core, _too_late):
         if memory_id is None:
             _forget_many(core, many, yes, as_json)
         else:
@@ -55,25 +53,15 @@ def forget(core: Core, many: ForgetMany, memory_id: int | None, with_sources: bo
             _forget_one(core, one, yes, as_json)
 
 
-@contextmanager
-def _telling_what_was_interrupted(core: Core) -> Iterator[None]:
-    """Let Ctrl+C say "Aborted!" only if nothing was erased. It may come after the commit, among the backups."""
-    from totalrecall.operations.forgetting import count_forgotten
-
-    before = count_forgotten(core)
-    try:
-        yield
-    except KeyboardInterrupt:
-        if count_forgotten(core) == before:
-            raise
-        warn("It was forgotten before the interruption. To clear the backups now: totalrecall forget --backups")
-        raise click.exceptions.Exit(130) from None
+def _too_late() -> None:
+    warn("It was forgotten before the interruption. To clear the backups now: totalrecall forget --backups")
+    raise click.exceptions.Exit(130)
 
 
 def _forget_one(core: Core, erase: Forget, yes: bool, as_json: bool) -> None:
     from dataclasses import replace
 
-    from totalrecall.recall.pages import heading
+    from totalrecall.operations.results import heading
 
     shown, with_reply = erase.preview(core), False
     confirm(" ".join([f"Forget {heading(shown.memory)}?", *shown.reach]), yes)
@@ -111,8 +99,10 @@ def _forget_many(core: Core, many: ForgetMany, yes: bool, as_json: bool) -> None
 
 
 def _purge_backups(core: Core, yes: bool, as_json: bool) -> None:
+    from totalrecall.operations.forgetting import PurgeBackups
+
     confirm("Rewrite the backups without all that has been forgotten?", yes)
-    visited = core.purging.purge(also_kept=True)
+    visited = PurgeBackups().run(core)
     if as_json:
         print_json({"rewritten": list(map(str, visited.found)), "backups": list(map(str, visited.failed))})
         return

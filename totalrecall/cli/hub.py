@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
+from typing import TYPE_CHECKING
 
 import click
 
 from totalrecall.cli.common import (
     json_option,
+    named_project,
     open_core,
     print_json,
     progress_bar,
@@ -18,12 +19,22 @@ from totalrecall.cli.common import (
 )
 from totalrecall.language.text import count, some_of
 
+if TYPE_CHECKING:
+    from totalrecall.core import Core
+    from totalrecall.operations.hub import Hub
+
 
 def retired_line(number: int) -> str:
     return (
         f"Someone else forgot {count(number, 'entry', 'entries')} that you wrote. They are retired here: find them with"
         " `totalrecall search --history`, and bring one back with `totalrecall review restore ID`."
     )
+
+
+def _hub(core: Core | None = None) -> Hub:
+    from totalrecall.operations.hub import Hub
+
+    return Hub(core or open_core())
 
 
 @click.group()
@@ -35,12 +46,10 @@ def hub() -> None:
 @click.argument("url")
 def add(url: str) -> None:
     """Use this database, as postgresql://USER:PASSWORD@HOST/NAME. A URL of - is read from standard input."""
-    from totalrecall.operations.exchanging import projects_on_hub
-
-    core = open_core()
-    before = projects_on_hub(core)
-    projects = core.hub.add(text_argument(url).strip())
-    status = core.hub.status()
+    chosen = _hub()
+    before = chosen.shared
+    projects = chosen.add(text_argument(url).strip())
+    status = chosen.status()
     say(f"The hub is {status.hub}. " + (f"It holds {some_of(projects, 10)}." if projects else "It is empty."))
     if len(status.projects) < before:
         warn("It is another hub than before, so no project is shared with it yet.")
@@ -51,7 +60,7 @@ def add(url: str) -> None:
 @hub.command()
 def remove() -> None:
     """Stop syncing. What is here and what is on the hub both stay."""
-    open_core().hub.remove()
+    _hub().remove()
     say("This machine has no hub now.")
 
 
@@ -62,9 +71,9 @@ def remove() -> None:
 def share(project: str | None, knowledge_only: bool, name: str | None) -> None:
     """Sync a project, given by name or folder. Default: this repository."""
     core = open_core()
-    is_here = project and not core.projects.find(project, os.getcwd()) and core.projects.name_of(os.getcwd()) == project
+    is_here = project and not named_project(core, project).is_known and named_project(core, ".").name == project
     reference = project_reference(core, None if is_here else project)
-    name, was_there = core.hub.share(reference, knowledge_only=knowledge_only, name=name)
+    name, was_there = _hub(core).share(reference, knowledge_only=knowledge_only, name=name)
     what = "its knowledge" if knowledge_only else "everything in it"
     say(f"{'Joined' if was_there else 'Added'} {name} on the hub, for {what}.")
     say("The worker syncs it in the background. To do so now: totalrecall sync now")
@@ -75,7 +84,7 @@ def share(project: str | None, knowledge_only: bool, name: str | None) -> None:
 def unshare(project: str | None) -> None:
     """Stop syncing a project. What is here and what is on the hub both stay."""
     core = open_core()
-    core.hub.unshare(project_reference(core, project))
+    _hub(core).unshare(project_reference(core, project))
     say("It is no longer synced.")
 
 
@@ -84,7 +93,7 @@ def unshare(project: str | None) -> None:
 def now(as_json: bool) -> None:
     """Sync with the hub."""
     with progress_bar("Syncing", None):
-        outcomes = open_core().hub.sync()
+        outcomes = _hub().sync()
     if as_json:
         print_json(outcomes)
         return
@@ -105,7 +114,7 @@ def now(as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show what is shared with the hub, and what waits. It works offline."""
-    current = open_core().hub.status()
+    current = _hub().status()
     if as_json:
         print_json(current)
     elif current.hub is None:

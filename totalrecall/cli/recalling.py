@@ -16,6 +16,7 @@ from totalrecall.cli.common import (
     MEMORY_ID,
     all_projects_option,
     json_option,
+    named_project,
     open_core,
     print_json,
     project_option,
@@ -51,7 +52,7 @@ def _print_answer(core: Core, text: str, search: Answer) -> None:
     for line in text.splitlines():
         say(line, bold=line.startswith("#"))
     if not text:
-        where = f" in {core.projects.name_of(search.project)}" if search.project else ""
+        where = f" in {named_project(core, search.project).name}" if search.project else ""
         advice = search.advice_on_type(core) or ("Try --all-projects." if search.project else "")
         say(f"Nothing found{where}. {advice}".rstrip())
 
@@ -104,12 +105,13 @@ semantic_search.name, semantic_search.help = "semantic-search", "The same as sea
 def context(ctx: click.Context, project: str | None, as_json: bool) -> None:
     """Print the next session's briefing, or work on named contexts."""
     from totalrecall.language.text import estimate_tokens
+    from totalrecall.operations.briefing import Brief
 
     if ctx.invoked_subcommand:
         return
     core = open_core()
-    reference = project_to_read(core, project) or ""
-    briefing, name = core.next_briefing(reference), core.projects.name_of(reference)
+    block = Brief(project=project_to_read(core, project) or "").run(core)
+    briefing, name = block.render(), block.project
     if as_json:
         print_json({"project": name, "briefing": briefing, "tokens": estimate_tokens(briefing)})
     elif briefing:
@@ -123,10 +125,11 @@ def context(ctx: click.Context, project: str | None, as_json: bool) -> None:
 @json_option
 def show(id: int, as_json: bool) -> None:
     """Print one memory, whole."""
-    from totalrecall.recall import pages
+    from totalrecall.operations.reading import Open
+    from totalrecall.operations.results import pages
     from totalrecall.sdk.results import Entry
 
-    memory = open_core().reading.open_one(id)
+    memory = Open(ids=[id]).one(open_core())
     if as_json:
         print_json(Entry.of(memory))
     else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from totalrecall.cli import contexts
-from totalrecall.cli.common import json_option, open_core, print_json, project_option, say, warn
+from totalrecall.cli.common import json_option, named_project, open_core, print_json, project_option, say, warn
 from totalrecall.cli.main import ExplainsErrors, run
 from totalrecall.cli.operations import operation_command
 
@@ -38,7 +38,7 @@ def migrate(core: Core, migration: MigrateReccall, as_json: bool) -> None:
         verb = "Would migrate" if migration.dry_run else "Migrated"
         say(f"{verb} {result.migrated}; {result.skipped} were taken in before.")
         if result.migrated:
-            say(f"Local ones belong to the project {core.projects.name_of(migration.project)}.")
+            say(f"Local ones belong to the project {named_project(core, migration.project).name}.")
         for name in result.with_secrets_removed:
             warn(f"A secret was removed from {name}.")
         for unreadable in result.errors:
@@ -53,12 +53,9 @@ reccall.add_command(migrate)
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def export(folder: Path) -> None:
     """Write every context to DIR, laid out as ~/.reccall/contexts is."""
-    from totalrecall.contexts.model import Filters
-    from totalrecall.exchange.legacy.reccall_files import write_tree
+    from totalrecall.operations.exchanging import ExportReccall
 
-    everything = open_core().contexts.listing(None, Filters(), whole=True)
-    write_tree(folder, everything)
-    say(f"Wrote {len(everything)} contexts to {folder}")
+    say(f"Wrote {ExportReccall(folder=folder).run(open_core())} contexts to {folder}")
 
 
 def main() -> None:

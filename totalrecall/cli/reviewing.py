@@ -20,7 +20,7 @@ from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.memory.reviewing import Question, Verdict
+    from totalrecall.operations.results import Question, Ruling
     from totalrecall.operations.reviewing import Judge, ListInjections, WriteDown
 
 _TRIGGERS = {
@@ -41,8 +41,8 @@ def why(core: Core, listing: ListInjections, as_json: bool) -> None:
     from dataclasses import replace
 
     from totalrecall.language.text import one_line
-    from totalrecall.operations.reading import find_memory
-    from totalrecall.recall.pages import heading, standing
+    from totalrecall.operations.reading import look_at
+    from totalrecall.operations.results import heading, standing
     from totalrecall.sdk.results import Injection
 
     if listing.session_id:  # whichever project it is in
@@ -55,7 +55,7 @@ def why(core: Core, listing: ListInjections, as_json: bool) -> None:
         when = f"{told.created_at.astimezone():%Y-%m-%d %H:%M}"
         say(f"{when}, session {told.session_id}: {_TRIGGERS[told.trigger]} (about {told.tokens} tokens)", bold=True)
         for item in told.memories:
-            memory = find_memory(core, item.id)
+            memory = next(iter(look_at(item.id).run(core)), None)
             notes = [f"score {item.score:.2f}"] if item.score is not None else []
             notes += standing(memory) if memory else ["no longer stored"]
             line = one_line(heading(memory), 100) if memory else f"#{item.id}"
@@ -90,7 +90,7 @@ def _ask(core: Core, question: Question, with_project: bool) -> None:
     if not is_open(core, question):
         return
     newer, older = question.memory, question.older
-    answers: dict[str, tuple[int, Verdict]] = {"confirm": (newer.id, "confirm"), "dismiss": (newer.id, "wrong")}
+    answers: dict[str, tuple[int, Ruling]] = {"confirm": (newer.id, "confirm"), "dismiss": (newer.id, "wrong")}
     if older:
         answers = {
             str(newer.id): (newer.id, "keep"),
@@ -103,7 +103,8 @@ def _ask(core: Core, question: Question, with_project: bool) -> None:
     answer = click.prompt("Which holds?" if older else "Does it hold?", type=choice, default="skip")
     if answer in answers:
         memory_id, verdict = answers[answer]
-        Judge(id=memory_id, verdict=verdict, project=question.project).run(core)
+        other = None if older is None else newer.id if memory_id == older.id else older.id
+        Judge(id=memory_id, verdict=verdict, project=question.project, over=other).run(core)
 
 
 @click.group(invoke_without_command=True)
@@ -134,8 +135,8 @@ def review(ctx: click.Context, project: str | None, all_projects: bool, as_json:
         _list(core, questions, all_projects)
 
 
-def _add_verdict(name: str, verdict: Verdict, summary: str, done: str) -> None:
-    unused = () if verdict == "keep" else ("everywhere",)
+def _add_verdict(name: str, verdict: Ruling, summary: str, done: str) -> None:
+    unused = {"keep": (), "keep-both": ("everywhere",)}.get(verdict, ("everywhere", "over"))
 
     @operation_command("reviewing:Judge", name, positional=("id",), fixed={"verdict": verdict}, without=unused)
     def command(core: Core, judge: Judge) -> None:
@@ -153,7 +154,7 @@ _add_verdict("wrong", "wrong", "Never inject this memory again.", "is marked wro
 _add_verdict(
     "keep",
     "keep",
-    "This one supersedes what it conflicts with, in this project.",
+    "This one supersedes the older ones that it conflicts with, in this project.",
     "now replaces what it conflicted with",
 )
 _add_verdict("keep-both", "keep-both", "Its conflicts are none.", "and the others all stay")

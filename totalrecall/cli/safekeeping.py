@@ -30,7 +30,7 @@ _MARKS = {"ok": ("ok  ", "green"), "warning": ("note", "yellow"), "failed": ("FA
 def doctor(fix: bool, as_json: bool) -> None:
     """Try every part, and name the remedy for what fails."""
     from totalrecall.home import Home
-    from totalrecall.service.doctor import examine
+    from totalrecall.operations.doctor import examine
 
     checks = []
     for check in examine(Home.locate(), fix=fix, while_mending=lambda name: progress_bar(f"Mending: {name}", None)):
@@ -54,9 +54,11 @@ def backup() -> None:
 @json_option
 def create(as_json: bool) -> None:
     """Back up now."""
+    from totalrecall.operations.upkeep import BackUp
+
     core = open_core()
     with progress_bar("Backing up", None):
-        made, _ = core.back_up()
+        made, _ = BackUp().run(core)
     if as_json:
         print_json({"filename": made.path.name, "path": str(made.path), "stats": made.stats})
     else:
@@ -69,9 +71,9 @@ def list_backups(as_json: bool) -> None:
     """List backups, newest first."""
     from totalrecall import times
     from totalrecall.home import Home
-    from totalrecall.upkeep.backups import Backups
+    from totalrecall.operations.upkeep import backups_in
 
-    found = Backups(Home.locate(), times.now).all()
+    found = backups_in(Home.locate()).all()
     if as_json:
         print_json(
             [
@@ -112,11 +114,10 @@ def restore(file: str, yes: bool) -> None:
 
     The file is checked first, and the current state is saved. What was forgotten stays forgotten.
     """
-    from totalrecall import times
     from totalrecall.home import Home
-    from totalrecall.upkeep.backups import Backups
+    from totalrecall.operations.upkeep import backups_in
 
-    backups = Backups(Home.locate(), times.now)  # not through the database, which may be what is broken
+    backups = backups_in(Home.locate())
     path = Path(file) if Path(file).is_file() else backups.named(file)
     confirm(f"Replace every project's memory with {path.name}?", yes)
     with progress_bar("Restoring", None):
@@ -143,10 +144,10 @@ def _describe(counts: dict[str, int]) -> str:
 @json_option
 def preview(as_json: bool) -> None:
     """Count what would be deleted."""
-    from totalrecall.upkeep.retention import ages_in
+    from totalrecall.operations.upkeep import Expire
 
     core = open_core()
-    counts = core.retention.preview(ages_in(core.config.settings))
+    counts = Expire(dry_run=True).run(core)[1]
     if as_json:
         print_json(counts)
     else:
@@ -158,13 +159,13 @@ def preview(as_json: bool) -> None:
 @yes_option
 def apply(yes: bool) -> None:
     """Delete it now."""
-    from totalrecall.upkeep.retention import ages_in
+    from totalrecall.operations.upkeep import Expire
 
     core = open_core()
-    ages = ages_in(core.config.checked())
-    confirm(f"Delete {_describe(core.retention.preview(ages))}?", yes)
+    core.config.checked()
+    confirm(f"Delete {_describe(Expire(dry_run=True).run(core)[1])}?", yes)
     with progress_bar("Deleting", None):
-        deleted = core.retention.apply(ages)
+        _, deleted = Expire().run(core)
     say(f"Deleted {_describe(deleted)}.")
 
 

@@ -17,7 +17,7 @@ from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.memory.records import Saved
+    from totalrecall.model.records import Saved
     from totalrecall.operations.writing import Edit, SaveKnowledge, SaveObservation, SaveSummary
 
 
@@ -76,7 +76,7 @@ def update(core: Core, edit: Edit, as_json: bool) -> None:
 
     Only the fields given change, and an empty one is cleared. Each kind of memory takes those that it is saved with.
     """
-    from totalrecall.memory.records import CUT_KNOWLEDGE, SECRETS_REMOVED
+    from totalrecall.model.records import CUT_KNOWLEDGE, SECRETS_REMOVED
     from totalrecall.sdk.results import Edited
 
     memory = edit.run(core)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -61,9 +62,9 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False, rule
     """False if an editor's files could not be changed. The other editors are still done."""
     from totalrecall.editors.kit.wiring import plan, rewire
     from totalrecall.home import Home
-    from totalrecall.projects.checkout import Checkout
+    from totalrecall.hook import find_repository
 
-    home, repository = Home.locate(), Path(Checkout.at(".").root) if rules else None
+    home, repository = Home.locate(), Path(find_repository(os.getcwd())[0] or os.getcwd()) if rules else None
     succeeded = True
     for editor in editors:
         try:
@@ -132,7 +133,8 @@ def _restart(core: Core) -> None:
 @yes_option
 def setup(yes: bool) -> None:
     """Connect your editors, fetch the model and start the worker."""
-    from totalrecall.exchange.legacy.adoption import older_database
+    from totalrecall.operations.searching import embeddings
+    from totalrecall.operations.wire import older_database
 
     core = open_core()
     core.config.checked()
@@ -142,11 +144,11 @@ def setup(yes: bool) -> None:
     if older := older_database(core.home):
         say(f"An older program's memories can be taken in with: totalrecall import {older}")
 
-    say(f"Search model: {core.embedder.name}")
+    say(f"Search model: {embeddings(core).model}")
     if load_model(core):
         say("Search by keyword and by meaning is ready.", colour="green")
     else:
-        say(str(core.indexer.problem), colour="yellow")
+        say(str(embeddings(core).problem), colour="yellow")
         say("Keyword search works now.")
         if find_spec("fastembed"):
             say("The worker adds search by meaning once it can get the model.")

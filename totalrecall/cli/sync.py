@@ -10,19 +10,14 @@ from totalrecall.cli import hub
 from totalrecall.cli.common import json_option, open_core, print_json, project_reference, say, warn
 
 if TYPE_CHECKING:
-    from totalrecall.core import Core
-    from totalrecall.memory.records import Memory
+    from totalrecall.operations.team import Team
 
 
-def _core_and_project() -> tuple[Core, str]:
+def _team_and_project() -> tuple[Team, str]:
+    from totalrecall.operations.team import Team
+
     core = open_core()
-    return core, project_reference(core, None)
-
-
-def _entry(core: Core, project: str, identifier: str) -> Memory:
-    from totalrecall.operations.exchanging import shareable_entry
-
-    return shareable_entry(core, project, identifier)
+    return Team(core), project_reference(core, None)
 
 
 @click.group(commands=hub.COMMANDS)
@@ -37,9 +32,9 @@ def repo(ctx: click.Context, as_json: bool) -> None:
     """Exchange shared entries with this project's repositories."""
     if ctx.invoked_subcommand:
         return
-    core, project = _core_and_project()
-    repositories = core.team.repositories(project) or [core.team.named(project, None)]
-    reports = [core.team.sync(repository, project) for repository in repositories]
+    team, project = _team_and_project()
+    repositories = team.repositories(project) or [team.named(project, None)]
+    reports = [team.sync(repository, project) for repository in repositories]
     if as_json:
         print_json(reports)
     for report in [] if as_json else reports:
@@ -62,10 +57,10 @@ def repo(ctx: click.Context, as_json: bool) -> None:
 @click.option("--enable", "trusted", is_flag=True, help="Also take in what it holds.")
 def add(location: str, is_folder: bool, name: str | None, trusted: bool) -> None:
     """Set up a git repository, or a folder, for this project."""
-    core, project = _core_and_project()
-    repository = core.team.add(project, location, name, is_folder=is_folder)
+    team, project = _team_and_project()
+    repository = team.add(project, location, name, is_folder=is_folder)
     if trusted:
-        core.team.turn(repository, on=True)
+        team.turn(repository, on=True)
     warning = "" if trusted else " Nothing is taken from it until: totalrecall sync repo enable"
     say(f"Added {repository.name}.{warning}")
 
@@ -74,8 +69,8 @@ def add(location: str, is_folder: bool, name: str | None, trusted: bool) -> None
 @click.argument("name", required=False)
 def enable(name: str | None) -> None:
     """Let what a repository holds be recalled and injected."""
-    core, project = _core_and_project()
-    core.team.turn(core.team.named(project, name), on=True)
+    team, project = _team_and_project()
+    team.turn(team.named(project, name), on=True)
     say("It is on. Take its entries in with: totalrecall sync repo")
 
 
@@ -83,8 +78,8 @@ def enable(name: str | None) -> None:
 @click.argument("name", required=False)
 def disable(name: str | None) -> None:
     """Hide what came from a repository."""
-    core, project = _core_and_project()
-    core.team.turn(core.team.named(project, name), on=False)
+    team, project = _team_and_project()
+    team.turn(team.named(project, name), on=False)
     say("It is off, and what came from it is hidden.")
 
 
@@ -92,8 +87,8 @@ def disable(name: str | None) -> None:
 @click.argument("name", required=False)
 def remove(name: str | None) -> None:
     """Stop sharing with a repository. Its files stay."""
-    core, project = _core_and_project()
-    core.team.remove(core.team.named(project, name))
+    team, project = _team_and_project()
+    team.remove(team.named(project, name))
     say("It is removed, and what came from it is hidden.")
 
 
@@ -102,10 +97,8 @@ def remove(name: str | None) -> None:
 @click.option("--to", "name", help="The repository, if there are several.")
 def share(entries: tuple[str, ...], name: str | None) -> None:
     """Share knowledge by its id, or contexts by name."""
-    from totalrecall.operations.exchanging import share_with_team
-
-    core, project = _core_and_project()
-    share_with_team(core, project, name, entries)
+    team, project = _team_and_project()
+    team.share_all(project, name, entries)
     say("Pending. Send with: totalrecall sync repo")
 
 
@@ -113,8 +106,8 @@ def share(entries: tuple[str, ...], name: str | None) -> None:
 @click.argument("entry", metavar="ID_OR_NAME")
 def unshare(entry: str) -> None:
     """Keep an entry, but take its file out at the next sync."""
-    core, project = _core_and_project()
-    core.team.unshare(_entry(core, project, entry))
+    team, project = _team_and_project()
+    team.unshare(team.entry(project, entry))
     say("Its file goes at the next sync. Git's history will still hold it.")
 
 
@@ -122,14 +115,14 @@ def unshare(entry: str) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """List what is shared, with both sides of each conflict."""
-    core, project = _core_and_project()
-    repositories = core.team.repositories(project)
+    team, project = _team_and_project()
+    repositories = team.repositories(project)
     if as_json:
-        print_json([shared for repository in repositories for shared in core.team.status(repository)])
+        print_json([shared for repository in repositories for shared in team.status(repository)])
         return
-    for repository in repositories or [core.team.named(project, None)]:
+    for repository in repositories or [team.named(project, None)]:
         say(f"{repository.name} ({repository.location}), {'on' if repository.enabled else 'off'}", bold=True)
-        for shared in core.team.status(repository):
+        for shared in team.status(repository):
             say(f"  {shared.status:<9}#{shared.id} {shared.title}")
             if shared.theirs is not None:
                 say(f"\nOurs:\n{shared.ours}\nTheirs:\n{shared.theirs or '(deleted)'}")
@@ -141,8 +134,8 @@ def status(as_json: bool) -> None:
 @click.argument("side", type=click.Choice(["ours", "theirs"], case_sensitive=False))
 def resolve(entry: str, side: str) -> None:
     """Settle a conflict."""
-    core, project = _core_and_project()
-    core.team.resolve(_entry(core, project, entry), keep_ours=side == "ours")
+    team, project = _team_and_project()
+    team.resolve(team.entry(project, entry), keep_ours=side == "ours")
     say("Resolved. Send it with: totalrecall sync repo" if side == "ours" else "Resolved.")
 
 

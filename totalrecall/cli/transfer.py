@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,22 +27,18 @@ from totalrecall.cli.operations import operation_command
 from totalrecall.language.text import count, some_of
 
 if TYPE_CHECKING:
-    from totalrecall.capture.replaying import HistoryReport
     from totalrecall.core import Core
     from totalrecall.operations.exchanging import Export
+    from totalrecall.operations.results import HistoryReport
 
 _FEW_ERRORS = 3
 
 
-def read_history(core: Core, files: list[Path], project: str = "") -> HistoryReport:
-    from totalrecall.capture.transcripts import source_at
-
-    sizes = {file: source_at(file).stamp().size for file in files}
+@contextmanager
+def reading_transcripts() -> Iterator[Callable[..., None]]:
     try:
-        with progress_bar("Reading transcripts", sum(sizes.values())) as advance:
-            report = core.import_history(files, project, lambda file: advance(sizes[file]))
-        notes = core.editor_notes.follow()
-        return replace(report, notes=notes.changed, unreadable=report.unreadable + notes.unreadable)
+        with progress_bar("Reading transcripts", None) as advance:
+            yield advance
     except KeyboardInterrupt:
         warn("Stopped. What was read is kept, and `totalrecall import-history` goes on from there.")
         raise click.exceptions.Exit(130) from None
@@ -76,25 +73,21 @@ def import_history(
 
     With no PATH, their own folders are searched. It can be interrupted and repeated: nothing is stored twice.
     """
-    from totalrecall.capture.survey import by_urgency
-    from totalrecall.capture.transcripts import find_transcripts
-    from totalrecall.projects.checkout import Checkout
+    from totalrecall.operations.history import ImportHistory
 
-    core, found = open_core(), find_transcripts(paths)
-    unread = [glance.path for glance in by_urgency(core.history.unread(found), Checkout.at("."))]
-    # One that has grown goes first, as it may be the parent of a new one.
-    files = [*filterfalse(set(unread).__contains__, found), *unread]
+    core = open_core()
     folders = tuple(folder if folder.startswith(("~", "*")) else os.path.abspath(folder) for folder in exclude)
     if added := [folder for folder in folders if folder not in core.config.checked().excluded]:
         core.config.set("capture.exclude", [*core.config.settings.excluded, *added])
         warn(f"Added to capture.exclude, so that later imports and live sessions leave it out too: {', '.join(added)}")
-    report = read_history(core, files, project_reference(core, project) if project else "")
-    if not paths:
-        core.home.lost_events.unlink(missing_ok=True)
+    with reading_transcripts() as advance:
+        report, found = ImportHistory(paths=paths, project=project_reference(core, project) if project else "").run(
+            core, advance
+        )
     if as_json:
         print_json(report)
     else:
-        say(describe_history(report) if files else "No transcripts were found. Name a file or a folder.")
+        say(describe_history(report) if found else "No transcripts were found. Name a file or a folder.")
         if report.events:
             later = "in the background" if worker_control().address() else "once the worker runs"
             say(f"Keyword search has them now. Search by meaning follows {later}, newest first.")
@@ -110,9 +103,11 @@ def import_history(
 @json_option
 def import_file(file: Path, dry_run: bool, as_json: bool) -> None:
     """Take in an export, or Total Recall 4's export or database."""
+    from totalrecall.operations.exchanging import Import
+
     core = open_core()
-    with progress_bar("Importing", None), core.importer(dry_run=dry_run) as importer:
-        report = importer.file(file)
+    with progress_bar("Importing", None):
+        report = Import(dry_run=dry_run).run(core, file)
     if as_json:
         print_json(report)
     else:
@@ -133,7 +128,6 @@ def export(core: Core, wanted: Export, named: str | None, output: Path | None) -
 
     Without --format, the file's ending decides, and otherwise it is JSONL.
     """
-    from dataclasses import replace
 
     from totalrecall.files import replacing
     from totalrecall.operations.exchanging import format_for

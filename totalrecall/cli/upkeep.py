@@ -14,8 +14,8 @@ from totalrecall.cli.common import (
     open_core,
     print_json,
     progress_bar,
-    project_id,
     project_option,
+    project_to_read,
     say,
     worker_control,
 )
@@ -24,7 +24,7 @@ from totalrecall.language.text import count
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.operations.upkeep import Consolidate, MakeReport, Rebuild
+    from totalrecall.operations.upkeep import Consolidate, CountDecay, DetectStale, MakeReport, Rebuild
 
 _BACKFILL_STEP = 50
 
@@ -35,12 +35,12 @@ _BACKFILL_STEP = 50
 @json_option
 def stats(project: str | None, all_projects: bool, as_json: bool) -> None:
     """Count what is remembered."""
-    from totalrecall.memory.records import Scope
+    from totalrecall.operations.figures import Figures
 
     core = open_core()
-    scope = Scope(project_id=project_id(core, project, all_projects))
-    overview, tokens = core.reports.overview(scope), core.reports.tokens(scope)
-    types = core.reports.types(scope, with_folded=False)
+    figures = Figures(project=project_to_read(core, project, all_projects))
+    totals, types = figures.totals(core), figures.types(core, with_folded=False)
+    overview, tokens = totals.overview, totals.tokens
     if as_json:
         print_json(vars(overview) | {"types": types, "estimated_tokens": tokens})
         return
@@ -59,8 +59,8 @@ def stats(project: str | None, all_projects: bool, as_json: bool) -> None:
 @json_option
 def report(core: Core, make: MakeReport, format: str, output: Path | None, as_json: bool) -> None:
     """Report on the last week, the last month or any dates."""
-    from totalrecall.upkeep.report_formats import as_markdown, as_text
-    from totalrecall.upkeep.report_json import ReportJson
+    from totalrecall.operations.results import as_markdown, as_text
+    from totalrecall.operations.wire import ReportJson
 
     made = make.run(core)
     if as_json or format == "json":
@@ -81,12 +81,13 @@ def embeddings() -> None:
 @json_option
 def embedding_stats(as_json: bool) -> None:
     """Count the memories that are embedded."""
-    core = open_core()
-    counted = core.indexer.stats()
+    from totalrecall.operations import searching
+
+    counted = searching.embeddings(open_core())
     if as_json:
-        print_json(vars(counted) | {"model": core.embedder.name})
+        print_json({name: getattr(counted, name) for name in ("total", "embedded", "percentage", "model")})
     else:
-        say(f"{counted.embedded:,} of {counted.total:,} embedded ({counted.percentage}%), with {core.embedder.name}")
+        say(f"{counted.embedded:,} of {counted.total:,} embedded ({counted.percentage}%), with {counted.model}")
 
 
 @embeddings.command()
@@ -94,25 +95,25 @@ def embedding_stats(as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Until none is waiting.")
 def backfill(number: int, everything: bool) -> None:
     """Embed NUMBER waiting memories now."""
-    from totalrecall.operations.searching import Backfill, waiting_to_be_embedded
+    from totalrecall.operations import searching
 
     core, control = open_core(), worker_control()
     in_worker = control.address() is not None and control.call("GET", "/api/status")["semantic"]
     if not in_worker and not load_model(core):
-        raise click.ClickException(str(core.indexer.problem))
-    waiting = waiting_to_be_embedded(core)
+        raise click.ClickException(str(searching.embeddings(core).problem))
+    waiting = searching.embeddings(core).waiting
     wanted, done = waiting if everything else min(number, waiting), 0
     with progress_bar("Embedding", wanted) as advance:
         while (step := min(_BACKFILL_STEP, wanted - done)) > 0:
             if in_worker:
                 embedded = control.call("POST", "/api/embeddings/backfill", {"batchSize": step})["generated"]
             else:
-                embedded = Backfill(batch_size=step).run(core)
+                embedded = searching.Backfill(batch_size=step).run(core)
             if not embedded:
                 break
             done += embedded
             advance(embedded)
-    say(f"Embedded {done:,}; {waiting_to_be_embedded(core):,} waiting.")
+    say(f"Embedded {done:,}; {searching.embeddings(core).waiting:,} waiting.")
 
 
 @click.group()
@@ -120,27 +121,25 @@ def decay() -> None:
     """Find stale memories, and fold near-repeats."""
 
 
-@decay.command("stats")
+@operation_command("upkeep:CountDecay", "stats")
 @project_option
 @json_option
-def decay_stats(project: str | None, as_json: bool) -> None:
+def decay_stats(core: Core, counting: CountDecay, as_json: bool) -> None:
     """Count the memories that are stale or never opened."""
-    core = open_core()
-    counted = core.decay.stats(project_id(core, project))
+    counted = counting.run(core)
     if as_json:
         print_json(counted)
     else:
         say("\n".join(f"{name.replace('_', ' ').capitalize() + ':':<19}{n:,}" for name, n in vars(counted).items()))
 
 
-@decay.command("detect-stale")
+@operation_command("upkeep:DetectStale", "detect-stale")
 @project_option
 @json_option
-def detect_stale(project: str | None, as_json: bool) -> None:
+def detect_stale(core: Core, detecting: DetectStale, as_json: bool) -> None:
     """Mark the memories whose files have changed or gone."""
-    core = open_core()
     with progress_bar("Comparing files", None):
-        stale = core.decay.detect_stale(project_id(core, project))
+        stale = detecting.run(core)
     if as_json:
         print_json({"stale": stale})
     else:
@@ -161,7 +160,8 @@ def consolidate(core: Core, folding: Consolidate, as_json: bool) -> None:
         say(f"{verb} {count(result.merged + result.removed, 'observation')} into {result.merged:,}.")
 
 
-decay.add_command(consolidate)
+for command in (decay_stats, detect_stale, consolidate):
+    decay.add_command(command)
 
 
 @operation_command("upkeep:Rebuild")

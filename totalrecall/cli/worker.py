@@ -14,8 +14,6 @@ from totalrecall.language.text import count
 
 
 def _current_status() -> dict[str, Any]:
-    from totalrecall.sdk.results import jsonable
-
     control = worker_control()
     unanswered = []
     if control.address():
@@ -23,17 +21,18 @@ def _current_status() -> dict[str, Any]:
             return dict(control.call("GET", "/api/status", seconds=5))
         except WorkerUnavailable as error:
             unanswered.append(str(error))
-    core = open_core(catch_up=False)
-    status: dict[str, Any] = jsonable(core.health.status(failure=core.catch_up()))
+    from totalrecall.operations.system import ReadStatus
+    from totalrecall.sdk.results import jsonable
+
+    status: dict[str, Any] = jsonable(ReadStatus().run(open_core(catch_up=False)))
     return status | {"problems": status["problems"] + unanswered}
 
 
 def _excluded_here() -> str | None:
-    from totalrecall.projects.checkout import Checkout
-    from totalrecall.projects.exclusions import excluded_place
+    from totalrecall.operations.projects import excluded_around
 
     with suppress(FileNotFoundError):  # this folder has been deleted
-        return excluded_place(os.getcwd(), Checkout.at("."), open_config().settings.excluded)
+        return excluded_around(open_config().settings, os.getcwd())
     return None
 
 
@@ -58,12 +57,12 @@ def status(as_json: bool) -> None:
     say(f"Worker:    {_worker_line(current)}")
     say(f"Editors:   {', '.join(editor.label for editor in connected) or 'none connected. Run: totalrecall install'}")
     say(f"Memories:  {current['memories']:,} ({current['today']:,} today), in {current['data_dir']}")
-    if folded := current.get("folded"):
+    if folded := current["folded"]:
         say(f"Repeats:   {folded:,} more, folded into those")
     say(f"Waiting:   {current['spooled']:,} to store, {current['unembedded']:,} to embed")
-    if progress := current.get("progress"):  # a worker of release 0.1.0 tells none
+    if progress := current["progress"]:
         say(f"Progress:  {progress['text']}{'' if current['running'] else '. It goes on once the worker runs'}")
-    if waiting := current.get("to_review"):
+    if waiting := current["to_review"]:
         rules = count(waiting, "noticed rule waits", "noticed rules wait")
         say(f"Review:    {rules} for you: totalrecall review --all-projects")
     if current["paused"]:

@@ -8,16 +8,19 @@ from functools import partial
 from totalrecall.contexts.code_refs import code_refs
 from totalrecall.contexts.model import ConversationMessage, MLArtifacts
 from totalrecall.language.prose import read_prose
+from totalrecall.language.similarity import compare
 from totalrecall.language.text import keep_ends
-from totalrecall.language.words import WORD, content_words, specific_words
-from totalrecall.memory.records import Quote
+from totalrecall.language.words import WORD, specific_words
+from totalrecall.model.records import Memory
+from totalrecall.model.story import Fact
+from totalrecall.search.bm25 import rarity
 from totalrecall.search.indexer import Indexer
-from totalrecall.search.matching import rarity
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
-from totalrecall.story import discussion
-from totalrecall.story.summaries import given_up_line
-from totalrecall.story.turns import Turn
+from totalrecall.story.discussion import discussion_facts
+from totalrecall.story.outcomes import outcome_of
+from totalrecall.story.tasks import given_up_line, of_kind, quote_of, standing_decisions
+from totalrecall.story.turns import TURNS_LOOKED_BACK, EarlierTurn, fact_from, turns_of
 from totalrecall.story.wording import is_narration, says_something
 
 _SENTENCES = 5
@@ -42,9 +45,11 @@ Similarity = Callable[[str, str], float]
 
 def extract(messages: list[ConversationMessage], store: Store, indexer: Indexer) -> MLArtifacts:
     said = [message for message in messages if message.role != "system"]
-    talk = discussion.follow(_as_turns(said))
-    said = [message for place, message in enumerate(said) if place not in talk.undone]
-    dropped = {quote.text for quote in talk.given_up} | {quote.text for quote in talk.decisions}
+    facts = _discussed_in(said)
+    decisions, given_up = standing_decisions(facts), of_kind(facts, "given up")
+    undone = {fact.subject for fact in of_kind(facts, "reversal")}
+    said = [message for place, message in enumerate(said) if str(place) not in undone]
+    dropped = {fact.text for fact in decisions + given_up}
     written = (sentence.text for message in said for sentence in read_prose(message.content))
     sentences = list(dict.fromkeys(_without_greeting(t) for t in written if t not in dropped and not is_narration(t)))
     sentences = [
@@ -52,9 +57,9 @@ def extract(messages: list[ConversationMessage], store: Store, indexer: Indexer)
     ]
     if len(sentences) > _WEIGHED:
         sentences = sentences[: _WEIGHED // 4] + sentences[-3 * _WEIGHED // 4 :]
-    summary = [f"Decided: {quote.text}" for quote in talk.decisions]
+    summary = [f"Decided: {fact.text}" for fact in decisions]
     summary += _summarise(sentences, _by_meaning(sentences, indexer) or _by_words)
-    summary += [f"Given up: {given_up_line(quote)}" for quote in talk.given_up]
+    summary += [f"Given up: {given_up_line(quote_of(fact))}" for fact in given_up]
     return MLArtifacts(
         summary="\n".join(summary),
         topics=_topics(sentences, store),
@@ -63,17 +68,20 @@ def extract(messages: list[ConversationMessage], store: Store, indexer: Indexer)
     )
 
 
-def _as_turns(said: list[ConversationMessage]) -> list[Turn]:
-    """A quotation's source is its message's place. No tool calls are given, so any turn may have done work."""
-    turns = [Turn()]
-    for place, message in enumerate(said):
-        if message.role == "user":
-            turns.append(Turn(Quote(message.content, place)))
-        else:
-            turns[-1].messages.append(Quote(message.content, place))
-    for turn in turns:
-        turn.did_work = True
-    return turns
+def _discussed_in(said: list[ConversationMessage]) -> list[Fact]:
+    """Return what messages decide and give up. Each message's place stands for its id."""
+    records = [Memory.unstored(place, message.role, message.content) for place, message in enumerate(said)]
+    earlier: list[EarlierTurn] = []
+    facts: list[Fact] = []
+    for turn in turns_of(records):
+        turn.did_work = True  # no tool calls are given, so any turn may have
+        found = discussion_facts(turn, earlier[-TURNS_LOOKED_BACK:], standing_decisions(facts))
+        outcome = [fact_from(turn.reply, "outcome", outcome_of(turn))] if turn.reply else []
+        earlier.append(
+            EarlierTurn([fact_from(turn.records[0], "turn", did_work=True), *found, *outcome], turn.prompt, turn.reply)
+        )
+        facts += found
+    return facts
 
 
 def _without_greeting(sentence: str) -> str:
@@ -82,8 +90,7 @@ def _without_greeting(sentence: str) -> str:
 
 
 def _by_words(first: str, second: str) -> float:
-    a, b = content_words(first), content_words(second)
-    return len(a & b) / (len(a | b) or 1)
+    return compare(first, second).of_both
 
 
 def _by_meaning(sentences: list[str], indexer: Indexer) -> Similarity | None:

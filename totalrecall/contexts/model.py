@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from totalrecall.errors import NotFound
 from totalrecall.language.text import well_formed
-from totalrecall.memory.records import CUT_CONTEXT, PINNED_BYTES
+from totalrecall.model.records import CUT_CONTEXT, PINNED_BYTES
 
 _lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 ContextType = Annotated[Literal["static", "dynamic", "hybrid"], _lowered]

@@ -10,9 +10,9 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from totalrecall.errors import InvalidInput
-from totalrecall.memory.kinds import KNOWLEDGE_CHOICES, KNOWLEDGE_FIELDS, KNOWLEDGE_LISTS, Context
-from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_CONTENT, Memory
 from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.model.kinds import KNOWLEDGE_CHOICES, KNOWLEDGE_FIELDS, KNOWLEDGE_LISTS, Context
+from totalrecall.model.records import KNOWLEDGE_TYPES, MAX_CONTENT, Memory
 from totalrecall.store import Store
 from totalrecall.store.sharing import Share
 

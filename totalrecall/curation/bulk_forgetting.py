@@ -12,8 +12,8 @@ from totalrecall.curation.reach import Forgettable, copies_elsewhere, describe_r
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import count, one_line, some_of
 from totalrecall.language.whole_words import WholeWords
-from totalrecall.memory.kinds import CommandRun, Context
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.model.kinds import CommandRun, Context
+from totalrecall.model.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.attachments import Attachment
 
@@ -102,7 +102,7 @@ class BulkForgetting:
             chosen = self._choose()
             self._check(token, chosen)
             for branch in chosen.branches:
-                self._store.sessions.erase_branch(branch, (self._scope() or Scope()).project_id)
+                self._forgetting.erase_branch(branch, (self._scope() or Scope()).project_id)
             erase(chosen.things)
             if selection.text and (rest := list(filter(self._holds, self._store.memories.get_many(chosen.rewritten)))):
                 erase(rest)
@@ -131,7 +131,9 @@ class BulkForgetting:
             return _Chosen()
         found = self._forgetting.with_derived(list(filter(self._holds, self._everything_in(scope))))
         ids, gids = {memory.id for memory in found}, {memory.gid for memory in found}
-        sources = {m.id: set(self._store.derivations.sources_of(m.id)) for m in found if m.kind == "summary"}
+        sources = {
+            m.id: {fact.source for fact in self._store.facts.of_turns(m.id)} for m in found if m.kind == "summary"
+        }
         rewritten = [summary for summary, records in sources.items() if records & ids and records - ids]
         attachments = [
             one for one in self._store.attachments.all() if one.owner not in gids and self._takes(one, scope)
@@ -146,7 +148,10 @@ class BulkForgetting:
             last = batch[-1].id
 
     def _holds(self, memory: Memory) -> bool:
-        return not self._selection.text or self._words.occur_in("\n".join(_own_words(memory)))
+        if not self._selection.text:
+            return True
+        facts = self._store.facts.of_turns(memory.id) if memory.kind == "summary" else []
+        return self._words.occur_in("\n".join([*_own_words(memory), *(fact.text for fact in facts)]))
 
     def _takes(self, attachment: Attachment, scope: Scope) -> bool:
         return (
@@ -184,9 +189,10 @@ class BulkForgetting:
 
     def _seal(self, gone: list[Memory]) -> None:
         """Keep a transcript from adding what the hooks had missed of the same period."""
-        ends = {m.session: m.created_at for m in sorted(gone, key=lambda m: m.created_at) if m.session}
-        for session, end in ends.items():
-            self._store.state.set(f"sealed.{session}", max(end, self._store.state.get(f"sealed.{session}") or 0))
+        ends = {m.session_id: m.created_at for m in sorted(gone, key=lambda m: m.created_at) if m.session_id}
+        for session_id, end in ends.items():
+            if session := self._store.sessions.get(session_id):
+                self._store.verdicts.skip(session, 0, end)
 
 
 def _own_words(memory: Memory) -> list[str]:

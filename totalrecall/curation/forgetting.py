@@ -5,15 +5,20 @@ from dataclasses import dataclass, field, replace
 
 from totalrecall.curation.reach import HUB, Forgettable, copies_elsewhere, describe_reach, erasure_of, key_on_hub
 from totalrecall.curation.related import MOST_LOOK_ALIKES, LookAlike, look_alikes_of, reply_to, sources_of
+from totalrecall.curation.requoting import revised, written_summaries
 from totalrecall.errors import StoreUnavailable
+from totalrecall.language.quotations import Revision
 from totalrecall.language.text import some_of
-from totalrecall.memory.kinds import Observation
-from totalrecall.memory.records import Memory
 from totalrecall.memory.writer import Writer
+from totalrecall.model.kinds import Observation
+from totalrecall.model.records import Draft, Memory
+from totalrecall.model.verdicts import TEAMMATE
 from totalrecall.store import Store
 from totalrecall.store.attachments import Attachment, is_attachment
 from totalrecall.store.tombstones import Erasure
 from totalrecall.story.deriving import Deriver
+from totalrecall.story.noticing import may_be_noticed
+from totalrecall.story.parts import end_with
 
 
 @dataclass(frozen=True)
@@ -82,14 +87,17 @@ class Forgetting:
             erasure = erasure_of(self._store, thing, everywhere=everywhere, keep_backups=keep_backups)
             folded = thing.details_as(Observation).folded if isinstance(thing, Memory) else ()
             self._store.tombstones.add_forgotten(replace(erasure, gid=gid) for gid in (thing.gid, *folded))
-            if (
-                erasure.to_hub
-                and isinstance(thing, Attachment)
-                and (share := self._store.hub.share_of(thing.project_id))
-            ):
-                self._store.hub.queue(share, thing.gid)
-                self._store.hub.queue(share, key_on_hub(thing))
+            holder, share = key_on_hub(thing), self._store.hub.share_of(thing.project_id)
+            if erasure.to_hub and share and not share.knowledge_only and holder != thing.gid:
+                self._store.hub.note_on_hub(
+                    share, [thing.gid]
+                )  # it has no entry of its own, but other machines have it
+                self._store.hub.queue(share, holder)
         self._delete(things)
+
+    def erase_branch(self, name: str, project_id: int | None) -> None:
+        for session_id in self._store.sessions.erase_branch(name, project_id):
+            self._deriver.update(session_id)  # a title may name its branch
 
     def follow(
         self,
@@ -104,15 +112,15 @@ class Forgetting:
         retired = [thing for thing in found if isinstance(thing, Memory) and spared(thing)]
         for memory in retired:
             if memory.state == "current":
-                self._writer.set_state(memory, "superseded")
+                self._writer.judge(memory, "replaced", who=TEAMMATE)
         self.erase(
             [thing for thing in found if thing not in retired],
             keep_backups=erasure.keeps_backups,
         )
         if not found and not self._store.tombstones.erasure_of(erasure.gid):  # a backup may hold it
             self._store.tombstones.add_forgotten([erasure])
-        for session_id in {memory.session_id for memory in retired if memory.session_id}:
-            self._deriver.rederive(session_id)
+        self._deriver.revise(retired)
+        self._deriver.drop_kept_facts([] if found else [erasure.gid])  # it may have expired here
         return len(found) - len(retired), len(retired)
 
     def forget_again(self, erasures: list[Erasure]) -> bool:
@@ -121,7 +129,8 @@ class Forgetting:
             return False
         with self._store.transaction():
             self._store.tombstones.add_forgotten(lacking, is_mirrored=True)
-            self._delete(found := self._with_gids([erasure.gid for erasure in lacking]))
+            self._delete(found := self._with_gids(gids := [erasure.gid for erasure in lacking]))
+            self._deriver.drop_kept_facts(gids)
         self._store.db.erase_log()
         return bool(found)
 
@@ -150,13 +159,38 @@ class Forgetting:
         return [*self.with_derived(self._store.memories.with_gids(gids)), *attachments]
 
     def _delete(self, things: Sequence[Forgettable]) -> None:
+        store = self._store
         for attachment in (thing for thing in things if isinstance(thing, Attachment)):
-            self._store.attachments.delete(attachment)
+            store.attachments.delete(attachment)
         memories = [thing for thing in things if isinstance(thing, Memory)]
         for memory in memories:
-            self._store.derivations.mark_spent(self._store.memories.sources(memory.id))
-            self._store.sharing.forget_their_side(memory.gid)
+            if may_be_noticed(memory):
+                restating = [verdict.other for verdict in store.verdicts.on(memory.gid, "restated")]
+                self.exhaust([*store.memories.gids_of(store.memories.sources(memory.id)).values(), *restating])
+            elif memory.kind == "summary":
+                end_with(store, memory)
         self._writer.delete_all(memories)
+        for memory in memories:
+            store.verdicts.delete_about(memory.gid)
+            store.sharing.forget_their_side(memory.gid)
         for session_id in {memory.session_id for memory in memories if memory.session_id}:
-            self._store.state.set(f"forgotten_in.{session_id}", True)  # a summary from the hub may still quote it
-            self._deriver.rederive(session_id, even_if_edited=True)
+            store.sessions.mark_incomplete(session_id)
+            self.unquote(session_id, [memory for memory in memories if memory.session_id == session_id])
+        self._deriver.revise(memories)
+
+    def exhaust(self, source_gids: list[str]) -> None:
+        """Keep the records that gave a forgotten rule or fix from giving it again."""
+        for source in self._store.memories.with_gids(source_gids):
+            self._writer.judge(source, "exhausted")
+
+    def unquote(self, session_id: int, forgotten: Sequence[Draft]) -> None:
+        """Take the quotations of forgotten records out of those summaries of their session that are kept as text."""
+        for summary in written_summaries(self._store, session_id):
+            left = summary
+            for text in {
+                text for record in forgotten if record.kind != "summary" for text in (record.content, record.title)
+            }:
+                left = revised(left, Revision(text, ""))
+            self._writer.overwrite(
+                summary, replace(left, title=left.title or left.type, content=left.content or left.type)
+            )

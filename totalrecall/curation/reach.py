@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from totalrecall.language.text import count
-from totalrecall.memory.records import Memory
+from totalrecall.model.kinds import Story
+from totalrecall.model.records import Memory
 from totalrecall.store import Store
 from totalrecall.store.attachments import Attachment
 from totalrecall.store.hub import SESSION_KEY
@@ -49,9 +50,9 @@ def _repository_of(store: Store, thing: Forgettable) -> str | None:
 
 
 def key_on_hub(thing: Forgettable) -> str:
-    """Return the key of the hub's entry that holds this text."""
+    """Return the key of the hub's entry that holds this text, or from which each machine makes it."""
     if isinstance(thing, Memory):
-        return thing.gid
+        return f"{SESSION_KEY}{thing.session}" if isinstance(thing.details, Story) else thing.gid
     return f"{SESSION_KEY}{thing.owner}" if thing.kind == "checkpoint" else thing.owner
 
 

@@ -4,13 +4,16 @@ import re
 from dataclasses import dataclass
 
 from totalrecall.language.text import one_line, sentences
-from totalrecall.memory.kinds import Commit, PullRequest, Summary
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.model.kinds import Commit, PullRequest, Summary
+from totalrecall.model.records import Memory, Scope
+from totalrecall.model.story import FactKind
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
+from totalrecall.story.summaries import rendered
 
 MOST_LOOK_ALIKES = 20
 _SAID = ("prompt", "message")
+_QUOTATIONS: tuple[FactKind, ...] = ("request", "outcome", "decision", "given up", "step")
 _EXCERPT = 200
 _LONGEST_TURN = 200  # messages
 # A person's name, a long number or an email address.
@@ -35,7 +38,7 @@ class LookAlike:
 
 def sources_of(store: Store, memory: Memory) -> list[Memory]:
     """Return the messages that a memory was made from, or the command that made a commit or a pull request."""
-    ids = store.memories.sources(memory.id) + store.tasks.quoted_by(memory.id)
+    ids = store.memories.sources(memory.id) + [fact.source for fact in store.facts.of_kinds(memory.id, _QUOTATIONS)]
     was_made_by_a_command = isinstance(memory.details, Commit | PullRequest)
     return [source for source in store.memories.get_many(ids) if source.kind in _SAID or was_made_by_a_command]
 
@@ -55,8 +58,8 @@ def reply_to(store: Store, prompt: Memory) -> Memory | None:
 def look_alikes_of(store: Store, memory: Memory) -> list[Memory]:
     """Return what repeats one of a memory's sentences, or a name or number from it."""
     text = memory.content or memory.title
-    if isinstance(summary := memory.details, Summary):
-        text = f"{summary.request}\n{summary.last_request}\n{summary.completed}\n{summary.learned}"
+    if isinstance(summary := rendered(store, memory).details, Summary):
+        text = f"{summary.request}\n{summary.completed}\n{summary.learned}"
     parts = [sentence.strip(" .!")[:300] for line in text[:4000].splitlines() for sentence in sentences(line)]
     # A short text such as "yes" turns up in messages that have nothing to do with it.
     telling = [part for part in parts if len(part) > 12][:MOST_LOOK_ALIKES]

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import threading
+import time
 import tomllib
 import uuid
 from collections.abc import Iterator
@@ -16,6 +17,9 @@ from totalrecall import hook, times
 from totalrecall.contexts.model import Fields
 from totalrecall.core import Core
 from totalrecall.home import Home
+from totalrecall.operations.briefing import AnswerHook
+from totalrecall.operations.contexts import Library
+from totalrecall.operations.reading import ListMemories
 from totalrecall.times import DAY, HOUR, SECOND
 
 _LIVE_STEP_SECONDS = 4
@@ -80,7 +84,7 @@ class Replay:
             version, _, rest = hook.envelope("claude-code", event, payload.encode()).split(b"\0", 2)
             hook.spool(str(self._home.root), record := b"\0".join([version, b"%d000000" % self._now, rest]))
             if not session.get("is_routine") or event in ("SessionStart", "SessionEnd"):
-                core.answer_hook(record, 10)
+                AnswerHook(record=record, deadline=time.monotonic() + 30).run(core)
 
         send("SessionStart", {"source": "startup"})
         for step in session["steps"]:
@@ -130,17 +134,17 @@ class Replay:
 
     @staticmethod
     def _replaced(core: Core, step: Step) -> int | None:
-        known = core.reading.recent(None, ("knowledge",), 100)
+        known = ListMemories(kinds=("knowledge",), limit=100).run(core).data
         return next((entry.id for entry in known if entry.title == step.get("replaces")), None)
 
     @staticmethod
     def _keep_context(core: Core, project: str, step: Step) -> None:
         fields = Fields.model_validate(step["context"])
         if "changes" in step:
-            context = core.contexts.update(project, fields.name or "", fields, step["changes"], "demo")
+            context = Library(core).update(project, fields.name or "", fields, step["changes"], "demo")
         else:
-            context = core.contexts.create(project, fields)
-        core.contexts.use(project, context.id, "claude-code")
+            context = Library(core).create(project, fields)
+        Library(core).use(project, context.id, "claude-code")
 
     def _write(self, path: Path, text: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

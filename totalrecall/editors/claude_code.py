@@ -22,7 +22,7 @@ from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.editors.kit.wrappers import human_text, prompted, replied
 from totalrecall.home import Home
 from totalrecall.language.text import well_formed
-from totalrecall.memory.kinds import PlanStatus
+from totalrecall.model.kinds import PlanStatus
 
 _EXIT_LINE = re.compile(r"\A(?:Error: )?Exit code \d+\n?")
 _NEVER_RAN = re.compile(r"doesn't want to proceed|requested permissions|<tool_use_error>|requires? approval")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from totalrecall.memory.kinds import Occasion, PlanStatus, Todo
+from totalrecall.model.kinds import Occasion, PlanStatus, Todo
 
 
 @dataclass(frozen=True)

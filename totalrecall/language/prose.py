@@ -1,12 +1,9 @@
 """Splitting what people and assistants write into sentences, leaving out what they only pasted."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal
 
 from totalrecall.language.text import sentences
@@ -37,25 +34,11 @@ class Sentence:
     precedes_pasted: bool = False  # code, a table or a quotation comes next, and is left out
 
 
-Readings = Mapping[str, list[Sentence]]  # what `read_prose` gives for each text
-_read_elsewhere: ContextVar[Readings] = ContextVar("read_elsewhere", default=MappingProxyType({}))
-
-
 def read_prose(text: str) -> list[Sentence]:
-    return list(_read_elsewhere.get().get(text) or _read(text))
+    return list(_read(text))
 
 
-@contextmanager
-def given(readings: Readings) -> Iterator[None]:
-    """Inside, these texts are not read again. Another process has done that."""
-    before = _read_elsewhere.set(readings)
-    try:
-        yield
-    finally:
-        _read_elsewhere.reset(before)
-
-
-@lru_cache(maxsize=256)  # a session's replies are read again whenever its summary is made
+@lru_cache(maxsize=256)  # a turn's messages are read again at each of its events
 def _read(text: str) -> tuple[Sentence, ...]:
     found: list[Sentence] = []
     heading, lead_in = "", ""

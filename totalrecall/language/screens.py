@@ -7,6 +7,7 @@ other ideas of a word, so it is given a pattern that matches at least what the r
 import re
 from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate
 
 _PIECE = re.compile(r"\\.|\[\^?(?:\\.|[^\]\\])++\]|\(\?<?[=!]|\{\d+,?\d*\}|.", re.DOTALL)
 _IN_A_CLASS = re.compile(r"\\.|(?<!^)[\[&~ #]")
@@ -27,6 +28,16 @@ class Screen:
 
     def may_match(self, text: str) -> bool:
         return self._accepts(text if text.isascii() else text.encode("utf-8", "replace"))
+
+    def lines_in(self, text: str, following: int = 0) -> list[tuple[int, int]]:
+        """Return the spans of the lines that may match, each with so many `following` lines."""
+        spans: list[tuple[int, int]] = []
+        lines = text.split("\n") if self.may_match(text) else []
+        starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+        for number in (number for number, line in enumerate(lines) if self.may_match(line)):
+            start = spans.pop()[0] if spans and spans[-1][1] >= starts[number] else starts[number]
+            spans.append((start, starts[min(number + 1 + following, len(lines))] - 1))
+        return spans
 
     @cached_property
     def _accepts(self) -> Callable[[str | bytes], bool]:

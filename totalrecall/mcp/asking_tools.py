@@ -3,7 +3,7 @@
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool, fit
 from totalrecall.operations.asking import BlameFile, ListRoutines
 from totalrecall.operations.models import takes
-from totalrecall.recall.answer_pages import blame_heading, change_page, no_routines, routine_line
+from totalrecall.operations.results import blame_heading, change_page, no_routines, routine_line
 
 
 @takes(BlameFile)

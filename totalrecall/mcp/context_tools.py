@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from totalrecall.contexts.model import Context, ConversationMessage, Fields, Filters
 from totalrecall.language.text import one_line
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, Tool, head_of, size_of
-from totalrecall.memory.records import MAX_QUERY
-from totalrecall.operations.forgetting import ForgetContext
+from totalrecall.model.records import MAX_QUERY
+from totalrecall.operations.contexts import Library
+from totalrecall.operations.wire import Context, ConversationMessage, Fields, Filters
 
 
 def _listing(contexts: list[Context]) -> str:
@@ -45,7 +45,7 @@ class Create(_Creates):
     repository: str | None = None
 
     def run(self, call: Call) -> str:
-        return call.core.contexts.create(call.project(self.project), self.fields()).describe("Created")
+        return Library(call.core).create(call.project(self.project), self.fields()).describe("Created")
 
 
 class FromConversation(_Creates):
@@ -57,7 +57,7 @@ class FromConversation(_Creates):
     def run(self, call: Call) -> str:
         project = call.project(self.project)
         session = call.session(project) if self.messages is None else None
-        return call.core.contexts.from_conversation(project, self.fields(), self.messages, session).describe("Created")
+        return Library(call.core).from_conversation(project, self.fields(), self.messages, session).describe("Created")
 
 
 class Update(ProjectTool):
@@ -72,7 +72,7 @@ class Update(ProjectTool):
     base_version: str | None = Field(None, description="The version that you read, so that no later one is lost.")
 
     def run(self, call: Call) -> str:
-        updated = call.core.contexts.update(
+        updated = Library(call.core).update(
             call.project(self.project), self.identifier, self.fields, self.changes, base_version=self.base_version
         )
         return updated.describe("Updated")
@@ -86,7 +86,7 @@ class Get(ProjectTool):
     offset: int = Field(0, ge=0, description="Where to go on reading, if a reply was cut.")
 
     def run(self, call: Call) -> str:
-        library, project = call.core.contexts, call.project(self.project)
+        library, project = Library(call.core), call.project(self.project)
         context = library.get(project, self.identifier) if self.offset else library.use(project, self.identifier, "mcp")
         rest = context.content[self.offset :]
         if size_of(rest) <= MAX_REPLY:
@@ -105,7 +105,7 @@ class List(ProjectTool):
     tags: list[str] | None = None
 
     def run(self, call: Call) -> str:
-        return _listing(call.core.contexts.listing(call.project(self.project), Filters.model_validate(self)))
+        return _listing(Library(call.core).listing(call.project(self.project), Filters.model_validate(self)))
 
 
 class Search(List):
@@ -115,7 +115,7 @@ class Search(List):
     query: str = Field(max_length=MAX_QUERY)
 
     def run(self, call: Call) -> str:
-        return _listing(call.core.contexts.search(call.project(self.project), self.query, Filters.model_validate(self)))
+        return _listing(Library(call.core).search(call.project(self.project), self.query, Filters.model_validate(self)))
 
 
 class Delete(ProjectTool):
@@ -126,7 +126,7 @@ class Delete(ProjectTool):
     id: str
 
     def run(self, call: Call) -> str:
-        return ForgetContext(project=call.project(self.project), identifier=self.id).run(call.core).describe()
+        return Library(call.core).delete(call.project(self.project), self.id).describe()
 
 
 TOOLS: list[type[Tool]] = [Create, Update, Get, Search, List, Delete, FromConversation]

@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 
-from totalrecall.contexts.model import Context, Filters
 from totalrecall.errors import NotFound
 from totalrecall.language.text import visible
 from totalrecall.mcp.toolbox import Call
+from totalrecall.operations.contexts import Library
+from totalrecall.operations.wire import Context, Filters
 
 
 def prompts(call: Call) -> dict[str, Context]:
     """By the command's name. Namesakes get their id behind it, except one local one."""
-    contexts = call.core.contexts.listing(call.project(None), Filters())
+    contexts = Library(call.core).listing(call.project(None), Filters())
     slugs = {context.id: "-".join(re.findall(r"[\w-]+", context.name)) or context.id for context in contexts}
     local = Counter(slugs[context.id] for context in contexts if context.source == "local")
     every = Counter(slugs.values())
@@ -26,7 +27,7 @@ def prompts(call: Call) -> dict[str, Context]:
 def use_prompt(call: Call, name: str) -> Context:
     if (context := prompts(call).get(name)) is None:
         raise NotFound(f"There is no prompt called {name!r}.")
-    return _as_shown(call.core.contexts.use(None, context.id, "mcp"))
+    return _as_shown(Library(call.core).use(None, context.id, "mcp"))
 
 
 def _as_shown(context: Context) -> Context:

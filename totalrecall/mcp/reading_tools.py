@@ -7,28 +7,28 @@ from pydantic import Field
 from totalrecall.errors import NotFound
 from totalrecall.language.text import count, one_line, some_of
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, ProjectTool, Tool, fit, head_of, size_of
-from totalrecall.memory.records import UNKNOWN_PROJECT, Memory
+from totalrecall.model.records import UNKNOWN_PROJECT, Memory
 from totalrecall.operations import reading, searching
+from totalrecall.operations.briefing import Brief
 from totalrecall.operations.models import takes
+from totalrecall.operations.projects import ListProjects, project_named
+from totalrecall.operations.results import as_markdown, pages, speaker_of
 from totalrecall.operations.sessions import ListTasks, Resume
-from totalrecall.operations.upkeep import MakeReport, list_projects
-from totalrecall.recall import pages
-from totalrecall.recall.answers import speaker_of
-from totalrecall.upkeep.report_formats import as_markdown
+from totalrecall.operations.upkeep import MakeReport
 
 _AROUND = 3500  # characters of conversation that come with a memory which is opened by itself
 _OPEN = "Open any id with get_observations."
 
 
 def _results(call: Call, search: searching.Answer) -> str:
-    core = call.core
+    core, by_meaning = call.core, searching.embeddings(call.core).is_ready
     search = replace(search, asking_session=call.session(call.project(None)))
-    footer = _OPEN if core.indexer.is_ready else f"Found by keyword only. {_OPEN}"
+    footer = _OPEN if by_meaning else f"Found by keyword only. {_OPEN}"
     if quoted := search.quoted(core, reserved=len(footer) + 1):
         return f"{head_of(quoted, MAX_REPLY - 100)}\n{footer}"
-    place = "any project" if search.project is None else core.projects.name_of(search.project)
-    how = "" if core.indexer.is_ready else " (by keyword only)"
-    others = [project.name for project in list_projects(core)]
+    place = "any project" if search.project is None else project_named(core, search.project).name
+    how = "" if by_meaning else " (by keyword only)"
+    others = [project.name for project in ListProjects().run(core)]
     unknown = search.project_id(core) == UNKNOWN_PROJECT and others
     hint = (
         f"Projects with memories: {some_of(others, 20)}."
@@ -95,7 +95,7 @@ class GetObservations(Tool):
             parts.append(page)
             room -= size_of(page) + 2
         if len(opening.ids) == 1 and not self.offset and room > 0 and len(parts) == 1:
-            around = call.core.reading.talk_around(memories[0], min(room, _AROUND))
+            around = reading.talk_around(call.core, memories[0], min(room, _AROUND))
             parts += ["### Said around it", *map(_said, around)] if around else []
         return "\n\n".join(parts) or "That is the end of this entry."
 
@@ -124,8 +124,8 @@ class GetContext(ProjectTool):
 
     def run(self, call: Call) -> str:
         project = call.project(self.project)
-        briefing = call.core.next_briefing(project, most_tokens=MAX_REPLY // 4)
-        return briefing or f"Nothing is remembered for {call.core.projects.name_of(project)} yet."
+        briefing = Brief(project=project, most_tokens=MAX_REPLY // 4).run(call.core)
+        return briefing.render() or f"Nothing is remembered for {briefing.project} yet."
 
 
 @takes(Resume)
@@ -162,10 +162,7 @@ class GenerateReport(ProjectTool):
     name = "generate_report"
 
     def run(self, call: Call) -> str:
-        project = call.project(self.project)
-        if self.project:
-            call.core.projects.require(project)
-        report = self.build(MakeReport, project=project)
+        report = self.build(MakeReport, project=call.project(self.project), must_exist=bool(self.project))
         heading, *lines = as_markdown(report.run(call.core), most=8).split("\n")
         return fit(
             heading, lines, lambda _: f"For the whole report, run `totalrecall report --period {report.period}`."
@@ -178,12 +175,11 @@ class EmbeddingStats(Tool):
     name = "embedding_stats"
 
     def run(self, call: Call) -> str:
-        indexer = call.core.indexer
-        stats = indexer.stats()
-        model = f"Model: {call.core.embedder.name}."
-        if not indexer.is_ready:
+        stats = searching.embeddings(call.core)
+        model = f"Model: {stats.model}."
+        if not stats.is_ready:
             model = (
-                f"Search is by keyword only. {indexer.problem or 'The worker is stopped, or still loading the model.'}"
+                f"Search is by keyword only. {stats.problem or 'The worker is stopped, or still loading the model.'}"
             )
         return f"{stats.embedded:,} of {stats.total:,} memories are embedded ({stats.percentage}%). {model}"
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
 from totalrecall.core import Core
 from totalrecall.operations.models import Request
-from totalrecall.operations.sessions import last_folder_of, live_session
-from totalrecall.projects.checkout import Checkout
-from totalrecall.projects.exclusions import excluded_place
+from totalrecall.operations.projects import folder_of_caller, project_named
+from totalrecall.operations.sessions import live_session
 
 MAX_REPLY = 7800  # Cline cuts a reply at 8,000 characters
 
@@ -30,21 +30,11 @@ class Call:
     caller: Caller
 
     def project(self, named: str | None) -> str:
-        folder = self._folder()
-        return self.core.projects.settle(named or self.caller.project or folder, folder)
+        return project_named(self.core, named or self.caller.project or self.folder, self.folder).reference
 
-    def is_in_excluded_folder(self) -> bool:
-        if not (patterns := self.core.config.settings.excluded):
-            return False
-        folder = self._folder()
-        return bool(excluded_place(folder, Checkout.at(folder), patterns))
-
-    def _folder(self) -> str:
-        folder = self.caller.folder
-        if self.caller.editor and not Checkout.at(folder).git_dir:
-            self.core.catch_up()
-            return last_folder_of(self.core, self.caller.editor) or folder
-        return folder
+    @cached_property
+    def folder(self) -> str:
+        return folder_of_caller(self.core, self.caller.folder, self.caller.editor)
 
     def session(self, project: str) -> str | None:
         """The session that is calling."""

@@ -4,13 +4,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from totalrecall.errors import NotFound, RecallError, invalid_fields
+from totalrecall.errors import NotFound, invalid_fields
 from totalrecall.language.text import keep_ends, printable, visible
 from totalrecall.mcp import asking_tools as asking
 from totalrecall.mcp import context_tools as contexts
 from totalrecall.mcp import reading_tools as reading
 from totalrecall.mcp import writing_tools as writing
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
+from totalrecall.operations.system import refuse_unless_recording
 
 TOOLS: dict[str, type[Tool]] = {
     tool.name: tool for module in (reading, asking, writing, contexts) for tool in module.TOOLS
@@ -25,10 +26,8 @@ def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
         tool = TOOLS[name].model_validate(arguments)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
-    if tool.effect == "adds" and call.core.pause.is_on:
-        raise RecallError("The user has paused capture, so nothing was saved. `totalrecall unpause` ends the pause.")
-    if tool.effect == "adds" and call.is_in_excluded_folder():
-        raise RecallError("The user has excluded this folder (`capture.exclude`), so nothing was saved.")
+    if tool.effect == "adds":
+        refuse_unless_recording(call.core, call.folder)
     call.core.catch_up()
     reply = visible(tool.run(call) if isinstance(tool, contexts.Get) else printable(tool.run(call)))  # keeps its CRLF
     return reply if size_of(reply) <= MAX_REPLY else keep_ends(reply, MAX_REPLY)

@@ -6,14 +6,15 @@ from pydantic import ConfigDict, Field
 
 from totalrecall.errors import InvalidInput
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool
-from totalrecall.memory.records import CUT_KNOWLEDGE, SECRETS_REMOVED
+from totalrecall.model.records import CUT_KNOWLEDGE, SECRETS_REMOVED
 from totalrecall.operations.dashboard import lineage_of
 from totalrecall.operations.forgetting import Forget, ForgetMany
 from totalrecall.operations.models import takes
-from totalrecall.operations.reading import require_memory
+from totalrecall.operations.projects import project_named
+from totalrecall.operations.reading import look_at
+from totalrecall.operations.results import pages
 from totalrecall.operations.reviewing import Judge
 from totalrecall.operations.writing import Edit, SaveKnowledge, SaveObservation
-from totalrecall.recall import pages
 
 
 @takes(SaveKnowledge)
@@ -58,7 +59,7 @@ class UpdateMemory(Tool):
         if self.wrong:
             return f"Marked wrong: {pages.heading(self.build(Judge, verdict='wrong').run(call.core))}"
         edit = self.build(Edit)
-        before = lineage_of(call.core, require_memory(call.core, edit.id))
+        before = lineage_of(call.core, look_at(edit.id).one(call.core))
         memory = edit.run(call.core, by="assistant")
         lines = [f"Updated {pages.heading(memory)}"]
         if earlier := set(lineage_of(call.core, memory).predecessors) - set(before.predecessors):
@@ -90,9 +91,10 @@ class ForgetMemories(ProjectTool):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter would erase more
 
     def run(self, call: Call) -> str:
-        here, projects = call.project(None), call.core.projects
+        here = call.project(None)
         if self.project is not None and (
-            not self.project or projects.find(call.project(self.project)) != projects.find(here)
+            not self.project
+            or project_named(call.core, call.project(self.project)).id != project_named(call.core, here).id
         ):
             raise InvalidInput(
                 "project", "must be the current one. For another, the user can run `totalrecall forget`."

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from totalrecall.errors import InvalidInput
-from totalrecall.memory.kinds import KNOWLEDGE_CHOICES, KNOWLEDGE_FIELDS, KNOWLEDGE_LISTS
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_CONTENT, MAX_ID
+from totalrecall.model.kinds import KNOWLEDGE_CHOICES, KNOWLEDGE_FIELDS, KNOWLEDGE_LISTS
+from totalrecall.model.records import KNOWLEDGE_TYPES, MAX_CONTENT, MAX_ID
 
 MAX_LABELS = 1000
 MAX_LABEL = 4096

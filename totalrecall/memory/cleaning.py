@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from totalrecall.language.text import keep_ends, one_line, printable
 from totalrecall.memory.checks import check_labels, check_text
-from totalrecall.memory.kinds import Described
 from totalrecall.memory.labels import categorise
-from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, OBSERVATIONS, Draft
 from totalrecall.memory.redaction import redact, redact_values
+from totalrecall.model.kinds import Described
+from totalrecall.model.records import MAX_CONTENT, MAX_TITLE, OBSERVATIONS, Draft
 
 MAX_TYPE = 100
 _LABELS = ("concepts", "files_read", "files_modified")
@@ -43,7 +43,7 @@ def _validate(draft: Draft, details: dict[str, object]) -> None:
     for name, value in details.items():
         if isinstance(value, str):
             check_text(name, value)
-        elif isinstance(value, list):
+        elif isinstance(value, list) and all(isinstance(item, str) for item in value) and name != "folded":
             check_labels(name, value)
     check_text("content", draft.content, required=not titled)
     for name in _LABELS:

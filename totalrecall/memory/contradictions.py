@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from totalrecall.language.text import sentences
 from totalrecall.language.words import claim, without_reason
-from totalrecall.memory.records import LEAD, Draft, Lead
+from totalrecall.model.records import LEAD, Draft, Lead
 
 _SETS = re.compile(
     r"(?i)(?P<subject>.+?) (?:is|are|=|runs? on|go(?:es)? (?:to|in|through)|lives? in|defaults? to"

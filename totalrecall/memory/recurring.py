@@ -8,14 +8,13 @@ from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from totalrecall.memory.records import Draft, Memory, Scope
-from totalrecall.memory.redaction import redact, redact_values
-from totalrecall.memory.redaction.values import looks_chosen, replace_spans
+from totalrecall.memory.redaction import redact_values
+from totalrecall.memory.redaction.values import replace_spans
+from totalrecall.model.records import Draft, Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
 
 _SHORTEST, _LONGEST = 4, 500
-_SHORTEST_WORD = 6
 _LOOKED_BACK = 2000  # records
 # A value starts a word, or follows an option such as -p or an escape such as \n or %3D.
 _START = r"(?:(?<![^\W_])|(?<=\s-[A-Za-z])|(?<=\\[nt])|(?<=%[0-9A-F]{2})|(?<![ -~]))"
@@ -40,15 +39,13 @@ class SessionSecrets:
         self._known += [(len(form), self._store.removed_values.digest(form)) for form in new]
         return new
 
-    def is_ordinary(self, value: str, text: str) -> bool:
-        """Return whether a value found in a text is also a word in use, as in `POSTGRES_PASSWORD=postgres`."""
-        if looks_chosen(value):
-            return False
-        if len(value) < _SHORTEST_WORD or value.casefold() in redact(text).casefold():
-            return True
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def is_used_elsewhere(self, word: str) -> bool:
         session = self._store.sessions.with_key(self._session)
         return bool(
-            self._store.keywords.holding(Phrase(value), Scope(outside_session=session.id if session else None), 1)
+            self._store.keywords.holding(Phrase(word), Scope(outside_session=session.id if session else None), 1)
         )
 
     def remove_from(self, value: T) -> T:
@@ -68,10 +65,12 @@ class SessionSecrets:
         return self._store.memories.holding_text(session.id, values, _LOOKED_BACK) if session else []
 
     def _without(self, text: str) -> str:
-        digests, digest = {known for _, known in self._known}, self._store.removed_values.digest
-        lengths = {length for length, _ in self._known if length <= len(text)}
+        met, digest = self._store.removed_values.met.copy(), self._store.removed_values.digest
+        values = [met[known] for _, known in self._known if known in met and met[known] in text]
+        unmet = {known for _, known in self._known if known not in met}
+        lengths = {length for length, known in self._known if known in unmet and length <= len(text)}
         candidates = {word for length in lengths for word in _candidates(length).findall(text)}
-        values = [word for word in candidates if digest(word) in digests]
+        values += [word for word in candidates if digest(word) in unmet]
         places = (re.finditer(_START + re.escape(value) + _END, text) for value in values)
         return replace_spans(text, [found.span() for found in chain.from_iterable(places)])
 

@@ -2,7 +2,8 @@
 
 from totalrecall.errors import InvalidInput, NotFound
 from totalrecall.language.text import well_formed
-from totalrecall.memory.records import Session
+from totalrecall.memory.checks import check_number
+from totalrecall.model.records import Session
 from totalrecall.store import Store
 
 
@@ -29,3 +30,13 @@ def session_starting(store: Store, start: str) -> Session | None:
     if len(candidates) > 1:
         raise InvalidInput("session", f"{start!r} could be {' or '.join(s.key for s in candidates)}. Give more of it.")
     return next(iter(candidates), None)
+
+
+def session_with_id(store: Store, session_id: int | str) -> Session:
+    """Return a session by our number for it, the editor's own id, or the start of that."""
+    if isinstance(session_id, str):
+        return session_named(store, session_id, number_first=True)
+    check_number("session_id", session_id)
+    if session := store.sessions.get(session_id):
+        return session
+    raise NotFound(f"Session {session_id} was not found. `totalrecall sessions` lists them.")

@@ -4,9 +4,9 @@ import re
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import keep_ends, one_line
-from totalrecall.memory.kinds import SUMMARY_FIELDS, Summary
-from totalrecall.memory.records import MAX_CONTENT, Draft, Origin
 from totalrecall.memory.redaction import redact_values
+from totalrecall.model.kinds import SUMMARY_FIELDS, Summary
+from totalrecall.model.records import MAX_CONTENT, Draft, Origin
 
 _LABELS = {name.replace("_", " ").capitalize(): name for name in SUMMARY_FIELDS}
 

@@ -3,18 +3,18 @@
 import getpass
 import hashlib
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
 
 from totalrecall.language.text import well_formed
 from totalrecall.memory.checks import check_labels, check_text
 from totalrecall.memory.cleaning import clean_labels, cleaned
 from totalrecall.memory.contradictions import contradicts
-from totalrecall.memory.kinds import Context, Details
-from totalrecall.memory.records import (
+from totalrecall.memory.recurring import SessionSecrets
+from totalrecall.memory.redaction import holds_secret, redact_values
+from totalrecall.model.kinds import Context, Details, Knowledge
+from totalrecall.model.records import (
     MAX_TITLE,
     OBSERVATIONS,
     Draft,
@@ -22,11 +22,10 @@ from totalrecall.memory.records import (
     Progress,
     Saved,
     Scope,
+    Session,
     SnapshotItem,
-    State,
 )
-from totalrecall.memory.recurring import SessionSecrets
-from totalrecall.memory.redaction import holds_secret, redact_values
+from totalrecall.model.verdicts import USER, Verdict, VerdictKind
 from totalrecall.store import Store
 from totalrecall.store.attachments import attachment_gid
 from totalrecall.store.memory_changes import MemoryChanges
@@ -36,6 +35,12 @@ from totalrecall.times import SECOND, Clock
 
 SNAPSHOT_SIZE = 10
 KNOWLEDGE_COMPARED = 500  # the newest entries, with each new one
+_BOOKKEEPING = (
+    "exhausted",
+    "repeated",
+    "restated",
+    "overridden",
+)  # verdicts that do not count as a change of their memory
 _MOST_CONFLICTS = 3
 _MANY = 100  # to delete at once: at least so many, and one in so many of the store
 
@@ -44,7 +49,6 @@ _REPEAT_SECONDS = {"file-write": 10, "file-read": 60, "delegation": 60, "researc
 _DEFAULT_REPEAT_SECONDS = 30
 
 
-@lru_cache(512)  # a stretch of events is looked up, and then stored
 def gid_for(key: str) -> str:
     """The same event has the same global id on every machine, however it arrived."""
     return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
@@ -60,7 +64,6 @@ class Writer:
         self._store = store
         self._clock = clock
         self._table = MemoryChanges(store)
-        self._unseen: set[str] = set()  # keys that were looked up ahead, and have not been asked about since
 
     def save(self, draft: Draft) -> Saved:
         """Store what someone asked to keep. A repeat returns the original with created=False."""
@@ -71,7 +74,7 @@ class Writer:
         with self._store.transaction():
             if original := self._original_of(draft, content_hash):
                 if draft.confirmed and not original.confirmed:
-                    self.confirm(original)
+                    self.judge(original, "confirmed")
                 if draft.kind == "knowledge":  # its severity or confidence may be new
                     self.rewrite(original, replace(original, details=_merged(original.details, draft.details)))
                 return Saved(original.id, created=False, secrets_removed=removed, cut_in_briefing=is_cut)
@@ -99,22 +102,10 @@ class Writer:
             return memory_id
 
     def insert_prepared(self, gid: str, place: Draft, text: StoredText, sources: Iterable[int] = ()) -> int:
-        """Inside a transaction, for what is not knowledge. `text` comes from `prepare`."""
+        """Store a captured record whose text has been through `prepare`. Call it inside a transaction."""
         memory_id = self._table.add(place, gid, text, self._time_of(place))
         self._table.add_sources(memory_id, sources)
         return memory_id
-
-    @contextmanager
-    def adding_many(self, keys: Iterable[str]) -> Iterator[None]:
-        """A transaction, or part of one, that is quick at storing records. `keys` are those that it will ask about."""
-        with self._table.adding_many():
-            gids = {key: gid_for(key) for key in keys}
-            known = self._store.memories.known_among(gids.values())
-            self._unseen = {key for key, gid in gids.items() if gid not in known}
-            try:
-                yield
-            finally:
-                self._unseen = set()
 
     def keep_version(self, memory_id: int, version: Version) -> None:
         """Store an earlier version of a context, unless it was forgotten."""
@@ -123,9 +114,6 @@ class Writer:
             self._store.versions.add(memory_id, Version(**redact_values(vars(version))))
 
     def has_seen(self, key: str) -> bool:
-        if key in self._unseen:
-            self._unseen.discard(key)
-            return False
         return self._store.memories.is_known(gid_for(key))
 
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
@@ -151,22 +139,38 @@ class Writer:
         if new != (memory.project_id, memory.content_hash, memory.details, memory.as_of):
             with self._store.transaction():
                 self._table.rewrite(memory, draft, content_hash, self._clock())
+                if _is_pinned(draft) != _is_pinned(memory):
+                    self.judge(memory, "pinned", holds=_is_pinned(draft))
                 if draft.kind == "knowledge" and content_hash != memory.content_hash:
                     self._store.conflicts.clear(memory.id)
                     self._flag_conflicts(memory.id, draft)
 
-    def set_state(self, memory: Memory, state: State, replaced_by: int | None = None, *, at: int | None = None) -> None:
-        """`at` is given for a change that was made elsewhere."""
+    def judge(self, memory: Memory, kind: VerdictKind, other: str = "", *, holds: bool = True, who: str = USER) -> None:
+        """Give a verdict on a memory, or with `holds=False` take one back."""
+        verdict = Verdict(memory.gid, kind, other, holds, who=who, at=self._clock())
+        # Each machine makes a session's summary by itself, so what is said of one travels with the session.
+        session = self._store.sessions.get(memory.session_id or 0) if memory.kind == "summary" else None
         with self._store.db.joined():
-            self._table.set_state(memory, state, self._clock() if at is None else at, replaced_by)
+            if self._store.verdicts.give(verdict, session):
+                self._table.apply_verdicts(memory.gid, None if kind in _BOOKKEEPING else verdict.at)
+                if kind == "overridden":  # it travels with the project's own rule
+                    self.apply_verdicts(other)
 
-    def confirm(self, memory: Memory, *, at: int | None = None) -> None:
-        with self._store.db.joined():
-            self._table.confirm(memory, self._clock() if at is None else at)
+    def restore(self, memory: Memory) -> None:
+        """Take back every verdict that retires a memory."""
+        for verdict in self._store.verdicts.on(memory.gid, "wrong", "replaced", "overridden"):
+            self.judge(memory, verdict.kind, verdict.other, holds=False)
 
-    def unconfirm(self, memory: Memory) -> None:
-        with self._store.db.joined():
-            self._table.confirm(memory, self._clock(), confirmed=False)
+    def merge_verdicts(self, verdicts: Iterable[Verdict], session: Session | None = None) -> bool:
+        """Take in verdicts that were given elsewhere, whose subjects may arrive later. Returns whether any was new."""
+        subjects = {verdict.subject for verdict in verdicts if self._store.verdicts.merge(verdict, session)}
+        for subject in subjects:
+            self.apply_verdicts(subject)
+        return bool(subjects)
+
+    def apply_verdicts(self, gid: str) -> None:
+        """Bring a memory into line with verdicts that were stored before it, or before what replaces it."""
+        self._table.apply_verdicts(gid, None)
 
     def delete(self, memory: Memory) -> None:
         with self._store.db.joined():
@@ -184,10 +188,9 @@ class Writer:
         self._table.hand_over(memory, heir)
         self._table.delete(memory)
 
-    def link(self, memory_id: int, *, sources: Iterable[int] = (), successor: int | None = None) -> None:
+    def link(self, memory_id: int, sources: Iterable[int]) -> None:
+        """Note that a memory was made from others, so that it is forgotten with them."""
         self._table.add_sources(memory_id, sources)
-        if successor:
-            self._table.set_successor(memory_id, successor)
 
     def count_use(self, ids: Iterable[int]) -> None:
         self._table.count_use(ids, self._clock())
@@ -196,7 +199,7 @@ class Writer:
         self._table.set_platforms(context_id, clean_labels(platforms))
 
     def set_past(self, memory_id: int, updated_at: int, use_count: int, last_used_at: int | None) -> None:
-        """For one that lived elsewhere before."""
+        """Restore the update time and usage counts of an imported memory."""
         self._table.set_past(memory_id, updated_at, use_count, last_used_at)
 
     def reserve_id(self, memory_id: int) -> None:
@@ -207,23 +210,15 @@ class Writer:
         """For ids that were folded into a memory elsewhere."""
         self._table.add_folded(old_ids, heir_id)
 
-    def checkpoint(self, session_id: int, progress: Progress, scope: Scope, at: int, *, automatic: bool = False) -> int:
-        """Store a checkpoint, with a snapshot of the last observations in `scope`."""
-        with self._store.transaction():
-            latest = self._store.memories.newest(replace(scope, kinds=OBSERVATIONS), SNAPSHOT_SIZE)
-            return self.checkpoint_of(session_id, progress, latest, at, automatic=automatic)
-
-    def checkpoint_of(
-        self, session_id: int, progress: Progress, latest: list[Memory], at: int, *, automatic: bool
-    ) -> int:
+    def checkpoint(self, session_id: int, progress: Progress, snapshot: list[Memory], at: int) -> int:
+        """Store a checkpoint, with the observations that came just before it."""
         check_text("task", progress.task, required=True)
         check_labels("relevant_files", progress.relevant_files)
         for name in ("progress", "next_steps", "open_questions"):
             check_text(name, getattr(progress, name) or "")
-        snapshot = [SnapshotItem(memory.id, memory.type, memory.title, memory.content) for memory in latest]
-        return self._store.checkpoints.add(
-            session_id, Progress(**redact_values(vars(progress))), snapshot, at, automatic
-        )
+        session = self._store.sessions.get(session_id)
+        texts = SessionSecrets(self._store, session.key if session else "").remove_from(redact_values(vars(progress)))
+        return self._store.checkpoints.add(session_id, Progress(**texts), list(map(SnapshotItem.of, snapshot)), at)
 
     def _without_known_secrets(self, draft: Draft) -> Draft:
         session = self._store.sessions.get(draft.session_id) if draft.session_id else None
@@ -232,6 +227,8 @@ class Writer:
     def _add(self, draft: Draft, gid: str, content_hash: str) -> int:
         memory_id = self._table.add(draft, gid, StoredText.of(draft, content_hash), self._time_of(draft))
         self._flag_conflicts(memory_id, draft)
+        if _is_pinned(draft) and not self._store.verdicts.ever_on(gid):
+            self._store.verdicts.give(Verdict(gid, "pinned", at=self._time_of(draft)))
         return memory_id
 
     def _flag_conflicts(self, memory_id: int, draft: Draft) -> None:
@@ -258,6 +255,10 @@ class Writer:
             if draft.kind in OBSERVATIONS or (twin.prompt_number, twin.message_index) == place:
                 return twin
         return None
+
+
+def _is_pinned(draft: Draft) -> bool:
+    return isinstance(draft.details, Knowledge | Context) and draft.details.pinned
 
 
 def _merged(old: Details, new: Details) -> Details:

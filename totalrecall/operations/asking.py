@@ -11,7 +11,7 @@ from totalrecall.errors import InvalidInput
 from totalrecall.language.text import some_of, well_formed
 from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import MAX_ID, MAX_TITLE, UNKNOWN_PROJECT, Scope
+from totalrecall.model.records import MAX_ID, MAX_TITLE, UNKNOWN_PROJECT, Scope
 from totalrecall.operations.declaring import About
 from totalrecall.operations.filters import InProject
 from totalrecall.projects.checkout import Checkout

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from totalrecall.core import Core
-from totalrecall.memory.records import Memory, Session
+from totalrecall.model.records import Memory, Session
+from totalrecall.story.summaries import rendered
 
 
 @dataclass(frozen=True)
@@ -15,20 +16,27 @@ class Change:
     current: Memory | Session | None  # what it is now; None for a checkpoint, and for what has gone
 
 
-def latest_change(core: Core) -> int:
-    return core.store.changes.latest()
+class ChangeLog:
+    """One reader's place in the log. It begins at `after`, or at the present."""
 
+    def __init__(self, core: Core, after: int | None = None) -> None:
+        self._core = core
+        latest = core.store.changes.latest()
+        self.seq = latest if after is None else min(after, latest)
 
-def changes_after(core: Core, seq: int, limit: int) -> list[Change]:
-    return [
-        Change(
-            row.seq, row.subject, row.action, row.subject_id, _current(core, row.subject, row.action, row.subject_id)
-        )
-        for row in core.store.changes.after(seq, limit)
-    ]
+    def read(self, limit: int) -> list[Change]:
+        rows = self._core.store.changes.after(self.seq, limit)
+        self.seq = rows[-1].seq if rows else self.seq
+        return [
+            Change(r.seq, r.subject, r.action, r.subject_id, _current(self._core, r.subject, r.action, r.subject_id))
+            for r in rows
+        ]
 
 
 def _current(core: Core, subject: str, action: str, subject_id: int) -> Memory | Session | None:
     if action in ("deleted", "restored") or subject == "checkpoint":
         return None
-    return core.store.sessions.get(subject_id) if subject == "session" else core.store.memories.get(subject_id)
+    if subject == "session":
+        return core.store.sessions.get(subject_id)
+    memory = core.store.memories.get(subject_id)
+    return memory and rendered(core.store, memory)

@@ -1,13 +1,15 @@
 """The reads that only the dashboard makes. Looking is not using, so none of them counts as a use."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from totalrecall.core import Core
-from totalrecall.memory.kinds import Kind
-from totalrecall.memory.records import OBSERVATIONS, Memory, Project, Scope, Session, Task
-from totalrecall.operations.exchanging import projects_on_hub
+from totalrecall.model.kinds import Kind
+from totalrecall.model.records import OBSERVATIONS, Memory, Project, Scope, Session
+from totalrecall.operations.reading import as_shown
 from totalrecall.operations.reviewing import LoggedInjection
+from totalrecall.operations.sessions import DescribedSession, describe_session
+from totalrecall.story.standing import open_work
+from totalrecall.story.summaries import rendered
 
 _CAUSES: dict[str, Kind] = {"prompt": "prompt", "file": "observation", "failure": "observation"}
 
@@ -25,47 +27,8 @@ class Steps:
     later: Memory | None
 
 
-@dataclass(frozen=True)
-class HubState:
-    shared: int
-    last_sync: int | None
-    error: str | None
-
-
-def look_at(core: Core, memory_id: int) -> Memory:
-    """With its drift. An id that was folded into another memory leads to that."""
-    memories = core.store.memories
-    return core.freshness.checked([memories.require(memories.heir_of(memory_id))])[0]
-
-
-def memories_with_ids(core: Core, ids: Iterable[int]) -> list[Memory]:
-    return core.store.memories.get_many(ids)
-
-
 def lineage_of(core: Core, memory: Memory) -> Lineage:
     return Lineage(core.store.memories.sources(memory.id), core.store.memories.predecessors(memory.id))
-
-
-def newest(core: Core, scope: Scope, limit: int) -> list[Memory]:
-    return core.store.memories.newest(scope, limit)
-
-
-def retired(core: Core, scope: Scope, limit: int, offset: int) -> list[Memory]:
-    """Memories of any kind that were superseded or marked wrong."""
-    return core.store.memories.in_history(replace(scope, kinds=()), limit, offset)
-
-
-def sessions_before(core: Core, scope: Scope, session_id: int | None, limit: int) -> list[Session]:
-    sessions = core.store.sessions
-    return sessions.page(scope, sessions.get(session_id) if session_id else None, limit)
-
-
-def summary_of(core: Core, session: Session) -> Memory | None:
-    return core.store.memories.summary_of(session.id)
-
-
-def tasks_of(core: Core, session: Session) -> list[Task]:
-    return core.store.tasks.of_session(session.id)
 
 
 def steps_around(core: Core, session: Session, sought: Memory | None, most: int) -> Steps:
@@ -86,46 +49,57 @@ def cause_of(core: Core, told: LoggedInjection) -> Memory | None:
         return None
     at = told.created_at
     scope = Scope(session_id=told.session_id, kinds=(_CAUSES[told.trigger],), since=at, until=at + 1)
-    return next(iter(newest(core, scope, 1)), None)
+    return next(iter(core.store.memories.newest(scope, 1)), None)
 
 
-def projects_by_last_work(core: Core, scope: Scope) -> list[Project]:
-    """Each one's size is what it holds of the scope's type and period."""
+def retired_page(core: Core, project_id: int | None, limit: int, offset: int) -> list[Memory]:
+    """Return memories of any kind that were superseded or marked wrong."""
+    return as_shown(core, core.store.memories.in_history(Scope(project_id=project_id, with_global=True), limit, offset))
+
+
+@dataclass(frozen=True)
+class SessionCard:
+    described: DescribedSession
+    summary: Memory | None
+    minutes: float
+    files_changed: int
+    is_failing: bool
+
+
+def session_card(core: Core, session: Session) -> SessionCard:
+    store, summary = core.store, core.store.memories.summary_of(session.id)
+    changed = {fact.subject for _, fact in store.facts.of_sessions([session.id], ("change",))}
+    is_failing = any(item.check for one in store.memories.summaries_of(session.id) for item in open_work(store, one))
+    minutes = core.reports.minutes_worked(session.id)
+    return SessionCard(
+        describe_session(core, session), summary and rendered(store, summary), minutes, len(changed), is_failing
+    )
+
+
+def session_cards(core: Core, scope: Scope, before_id: int | None, limit: int) -> list[SessionCard]:
+    sessions = core.store.sessions
+    return [session_card(core, one) for one in sessions.page(scope, sessions.get(before_id or 0), limit)]
+
+
+@dataclass(frozen=True)
+class Sidebar:
+    projects: list[Project]  # by when they were last worked on; each one's size is what it holds of the scope
+    everywhere: int
+    memories: int
+    folded: int  # the repeats that consolidation has merged into other memories
+    types: list[tuple[str, int]]  # the commonest first, and without contexts
+
+
+def sidebar_counts(core: Core, scope: Scope) -> Sidebar:
+    analytics = core.store.analytics
 
     def last_worked_on(project: Project) -> int:
         return max((session.last_event_at for session in core.store.sessions.recent(project.id, 1)), default=0)
 
-    sizes = core.store.analytics.by_project(replace(scope, project_id=None))
-    projects = sorted(core.store.projects.all(), key=last_worked_on, reverse=True)
-    return [replace(project, size=sizes.get(project.id, 0)) for project in projects]
-
-
-def count_stored(core: Core, scope: Scope) -> int:
-    return sum(core.store.analytics.by_kind(scope).values())
-
-
-def count_folded(core: Core, scope: Scope) -> int:
-    """The repeats that consolidation has taken into other memories."""
-    return core.store.analytics.count(scope) - count_stored(core, scope)
-
-
-def is_empty(core: Core) -> bool:
-    return not core.store.memories.total()
-
-
-def count_prompts(core: Core, scope: Scope) -> int:
-    return core.store.analytics.by_kind(scope).get("prompt", 0)
-
-
-def count_by_type(core: Core, scope: Scope) -> list[tuple[str, int]]:
-    """The commonest first, and without contexts."""
-    return core.store.analytics.by_type(replace(scope, kinds=(*OBSERVATIONS, "prompt", "message", "summary")))
-
-
-def last_capture_from(core: Core, editor: str) -> int | None:
-    return core.store.sessions.last_capture(editor)
-
-
-def hub_state(core: Core) -> HubState:
-    state = core.store.state
-    return HubState(projects_on_hub(core), state.get("hub.last_sync"), state.get("hub.failure"))
+    sizes, stored = analytics.by_project(replace(scope, project_id=None)), sum(analytics.by_kind(scope).values())
+    projects = [
+        replace(one, size=sizes.get(one.id, 0))
+        for one in sorted(core.store.projects.all(), key=last_worked_on, reverse=True)
+    ]
+    types = analytics.by_type(replace(scope, type=None, kinds=(*OBSERVATIONS, "prompt", "message", "summary")))
+    return Sidebar(projects, sum(sizes.values()), stored, analytics.count(scope) - stored, types)

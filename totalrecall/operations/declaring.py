@@ -11,7 +11,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypedDict, Union, Unpack, get_args, get_origin
 
 from totalrecall.errors import InvalidInput
-from totalrecall.memory.records import MAX_ID
+from totalrecall.model.records import MAX_ID
 
 SESSION_HELP = "The session's number, or the editor's own id for it, or the start of that."
 

@@ -1,14 +1,17 @@
 """Taking memories out, bringing them in, and sharing them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, BinaryIO, Literal, get_args
 
+from totalrecall.contexts import model
 from totalrecall.core import Core
 from totalrecall.exchange.archive import exporting
-from totalrecall.exchange.legacy.reccall_files import Migration, ReccallMigration
-from totalrecall.memory.records import Memory
+from totalrecall.exchange.archive.importing import Importer, ImportReport
+from totalrecall.exchange.legacy.reccall_files import Migration, ReccallMigration, write_tree
+from totalrecall.operations.contexts import Library
 from totalrecall.operations.declaring import About
 from totalrecall.operations.filters import Filters
 
@@ -46,19 +49,27 @@ def format_for(file: Path | None) -> ExportFormat:
     return next((known for known in get_args(ExportFormat) if known == ending), "jsonl")
 
 
-def shareable_entry(core: Core, project: str, identifier: str) -> Memory:
-    """Knowledge by its id, or a context by its name."""
-    number = identifier.removeprefix("#")
-    is_id = number.isascii() and number.isdecimal() and len(number) < 18
-    return core.store.memories.require(int(number)) if is_id else core.contexts.find(project, identifier)
+@dataclass(frozen=True, kw_only=True)
+class Import:
+    """Take in an export, or the original program's export or database."""
+
+    dry_run: Annotated[bool, About("Check it, and store nothing.")] = False
+
+    def run(self, core: Core, source: Path | BinaryIO) -> ImportReport:
+        with core.backups.scratch_copy(core.store.db) if self.dry_run else nullcontext(core.store) as store:
+            importer = Importer(store, core.clock, is_rehearsal=self.dry_run)
+            report = importer.file(source) if isinstance(source, Path) else importer.lines(source)
+        core.purging.purge_unasked()
+        return report
 
 
-def share_with_team(core: Core, project: str, repository: str | None, identifiers: Sequence[str]) -> None:
-    """All of them, or none."""
-    with core.store.transaction():
-        for identifier in identifiers:
-            core.team.share(core.team.named(project, repository), shareable_entry(core, project, identifier))
+@dataclass(frozen=True, kw_only=True)
+class ExportReccall:
+    """Write every context to a folder, laid out as RecCall's own is. Returns how many there are."""
 
+    folder: Path
 
-def projects_on_hub(core: Core) -> int:
-    return len(core.store.hub.shares())
+    def run(self, core: Core) -> int:
+        everything = Library(core).listing(None, model.Filters(), whole=True)
+        write_tree(self.folder, everything)
+        return len(everything)

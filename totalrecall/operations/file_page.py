@@ -1,7 +1,7 @@
 """What is recorded of one file, beside its blame."""
 
 from totalrecall.core import Core
-from totalrecall.memory.records import MAX_ID, Memory, Scope
+from totalrecall.model.records import MAX_ID, Memory, Scope
 
 _KNOWLEDGE_READ = 200
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from totalrecall.core import Core
-from totalrecall.memory.kinds import Kind
-from totalrecall.memory.records import Scope
+from totalrecall.model.kinds import Kind
+from totalrecall.model.records import Scope
 from totalrecall.operations.declaring import About
 from totalrecall.times import Moment, parse_period
 

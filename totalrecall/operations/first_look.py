@@ -8,7 +8,8 @@ from totalrecall.capture.survey import Glance
 from totalrecall.capture.transcripts import past_checkout_at
 from totalrecall.core import Core
 from totalrecall.language.words import specific_words
-from totalrecall.memory.records import Project, Scope
+from totalrecall.model.records import Project, Scope
+from totalrecall.operations.briefing import Brief
 
 _EVERY = -1
 _TITLES_TRIED = 10
@@ -45,7 +46,7 @@ def first_look(core: Core, folder: str, waiting: list[Glance]) -> FirstLook | No
         else:
             gone.add(checkout.root)
     keys = {session.key for session in sessions} | {glance.session for glance in waiting if glance.session}
-    briefing = core.next_briefing(folder if project is here else project.name)
+    briefing = Brief(project=folder if project is here else project.name).run(core).render()
     query = _query_from(core, project)
     return FirstLook(len(keys), len(projects), len(gone), project.name, project is here, briefing, query)
 

@@ -1,5 +1,7 @@
 """Forgetting one memory, or many at once."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -11,9 +13,11 @@ from totalrecall.curation.related import LookAlike, look_alikes_of, reply_to, so
 from totalrecall.errors import InvalidInput, NotFound
 from totalrecall.language.whole_words import WholeWords
 from totalrecall.memory.checks import check_number, check_text
-from totalrecall.memory.records import MAX_QUERY, Memory
+from totalrecall.memory.session_names import session_with_id
+from totalrecall.model.records import MAX_QUERY, Memory
 from totalrecall.operations.declaring import SESSION_HELP, About, MemoryId
 from totalrecall.times import Moment, parse_moment
+from totalrecall.upkeep.backups import Visited
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,17 +65,6 @@ class Forget(_Erases):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ForgetContext:
-    """Erase a named context, with its versions."""
-
-    project: str | None
-    identifier: str
-
-    def run(self, core: Core) -> Forgotten:
-        return Forget(id=core.contexts.find(self.project, self.identifier).id).run(core)
-
-
-@dataclass(frozen=True, kw_only=True)
 class ForgetMany(_Erases):
     """Erase what passes all the filters given. A blank filter is refused, as leaving it out would erase more."""
 
@@ -114,7 +107,7 @@ class ForgetMany(_Erases):
         return Selection(
             text=self.matching or "",
             project_gid=core.store.projects.gid_of(project.id) if project else None,
-            session_key=None if self.session is None else core.save.session_with_id(self.session).key,
+            session_key=None if self.session is None else session_with_id(core.store, self.session).key,
             before=None if self.before is None else parse_moment("before", self.before),
             # Whoever clears a project or a time is tidying their own machine, unless they say otherwise.
             everywhere=self.everywhere or self.matching is not None or self.session is not None,
@@ -122,6 +115,21 @@ class ForgetMany(_Erases):
         )
 
 
-def count_forgotten(core: Core) -> int:
-    """Return how many things have ever been forgotten here."""
-    return core.store.tombstones.count_forgotten()
+@dataclass(frozen=True, kw_only=True)
+class PurgeBackups:
+    """Take all that has ever been forgotten out of the backups."""
+
+    def run(self, core: Core) -> Visited:
+        return core.purging.purge(also_kept=True)
+
+
+@contextmanager
+def telling_of_interruption(core: Core, on_too_late: Callable[[], None]) -> Iterator[None]:
+    """Call `on_too_late` if Ctrl+C comes inside, and something has been erased all the same."""
+    before = core.store.tombstones.count_forgotten()
+    try:
+        yield
+    except KeyboardInterrupt:
+        if core.store.tombstones.count_forgotten() != before:
+            on_too_late()
+        raise

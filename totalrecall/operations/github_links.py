@@ -30,9 +30,12 @@ class FindLinks:
         )
 
 
-def linked_repositories(core: Core) -> list[tuple[str, int, int]]:
-    """Each with its number of links and the time of the last."""
-    return core.store.github_links.repositories()
+@dataclass(frozen=True, kw_only=True)
+class ListLinkedRepositories:
+    """List the repositories that were referred to, each with its number of links and the time of the last."""
+
+    def run(self, core: Core) -> list[tuple[str, int, int]]:
+        return core.store.github_links.repositories()
 
 
 def addresses_by_label(core: Core, *, memory_id: int | None = None, session: str | None = None) -> dict[str, str]:

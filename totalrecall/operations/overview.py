@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 
 from totalrecall.core import Core
-from totalrecall.memory.kinds import Knowledge, PullRequest, Summary
-from totalrecall.memory.records import Memory, Scope, Session, Task
-from totalrecall.search.retired import Retired
-from totalrecall.story import ticks
-from totalrecall.story.open_work import not_taken_up
+from totalrecall.model.kinds import Knowledge
+from totalrecall.model.records import Memory, Scope, Session
+from totalrecall.model.story import Task
+from totalrecall.search.echoes import RetiredClaims
+from totalrecall.story.reading import task_titled
+from totalrecall.story.standing import open_work
+from totalrecall.story.tasks import standing_decisions
 from totalrecall.times import DAY
 
 RECENT_DAYS = 14
@@ -36,15 +38,13 @@ class Decision:
 
 
 def tasks_before(core: Core, scope: Scope, task_id: int | None, limit: int) -> list[tuple[Task, Session]]:
-    """The last to end first."""
-    tasks = core.store.tasks.page(scope, task_id, limit)
-    sessions = {key: core.store.sessions.with_key(key) for key in {task.session for task in tasks}}
-    return [(task, session) for task in tasks if (session := sessions[task.session])]
-
-
-def address_of(core: Core, pull_request_id: int) -> str:
-    record = core.store.memories.get(pull_request_id)
-    return record.details_as(PullRequest).url if record else ""
+    """Return a page of tasks, each with its session. The last to end comes first."""
+    store, titles = core.store, core.store.facts.tasks_by_end(scope, task_id, limit)
+    summaries = {summary.id: summary for summary in store.memories.get_many(title.summary_id for title in titles)}
+    sessions = {id: store.sessions.get(summary.session_id or 0) for id, summary in summaries.items()}
+    return [
+        (task_titled(store, title, session.key), session) for title in titles if (session := sessions[title.summary_id])
+    ]
 
 
 def recent_summaries(core: Core, project_id: int | None) -> list[Memory]:
@@ -55,22 +55,14 @@ def recent_summaries(core: Core, project_id: int | None) -> list[Memory]:
 
 
 def open_steps(core: Core, summaries: list[Memory]) -> list[Step]:
-    """With those that were ticked off, so that a tick can be undone."""
-    steps = []
-    for summary, rest in not_taken_up(summaries):
-        if not rest.next_steps:
-            continue
-        done, tasks = ticks.marks_in(core.store, summary.id), core.store.tasks.of_summary(summary.id)
-        sources = {quote.text: quote.source for task in tasks for quote in task.open_work}
-        lines = [(line, None) for line in rest.open_work.split("\n") if line]
-        for line, check in [*lines, *((Summary(failing=(check,)).next_steps, check) for check in rest.failing)]:
-            text, mark, is_excused = str(check or line), ticks.mark_of(line), bool(check and check.excuse)
-            steps.append(Step(text, summary, mark, sources.get(line), bool(check), is_excused, mark in done))
-    return steps
-
-
-def tick_off(core: Core, summary_id: int, mark: str, *, is_done: bool) -> None:
-    ticks.tick(core.store, summary_id, mark, is_done=is_done)
+    """Return their open work, also what was ticked off, so that a tick can be undone. Each is told by its last session."""
+    steps: dict[tuple[int, str], Step] = {}
+    for summary in summaries:
+        for item in open_work(core.store, summary, with_ticked=True):
+            is_excused = bool(item.check and item.check.excuse)
+            step = Step(item.text, summary, item.mark, item.source, bool(item.check), is_excused, item.is_ticked)
+            steps.setdefault((summary.project_id, item.check.command if item.check else item.mark), step)
+    return list(steps.values())
 
 
 def decisions_beside(core: Core, project_id: int | None, summaries: list[Memory]) -> list[Decision]:
@@ -84,9 +76,8 @@ def decisions_beside(core: Core, project_id: int | None, summaries: list[Memory]
         for entry in memories.newest(replace(scope, type=name), _DECISIONS_READ)
         if entry.confirmed
     ]
-    for summary in sorted(summaries, key=lambda memory: memory.project_id):  # `Retired` caches one project
-        for quote in (quote for task in core.store.tasks.of_summary(summary.id) for quote in task.decisions):
-            stands = Retired.of(core.store, summary.project_id).remove_from(quote.text) == quote.text
-            if stands and (said := memories.get(quote.source)) and said.created_at >= since:
-                found.append(Decision(quote.text, said))
+    for summary in sorted(summaries, key=lambda memory: memory.project_id):  # the claims of one project are cached
+        for fact in standing_decisions(core.store.facts.of_kinds(summary.id, ("decision", "given up"))):
+            if fact.at >= since and (said := memories.get(fact.source)):
+                found.append(Decision(RetiredClaims.of(core.store, summary.project_id).labelled(fact.text), said))
     return sorted(found, key=lambda decision: decision.memory.created_at, reverse=True)

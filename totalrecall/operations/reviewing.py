@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from totalrecall.core import Core
+from totalrecall.curation.instructions import FileName
+from totalrecall.curation.reviewing import Question, Ruling, WrittenDown
 from totalrecall.errors import NotFound
 from totalrecall.memory.checks import check_number
-from totalrecall.memory.instructions import FileName
-from totalrecall.memory.records import MAX_ID, Memory
-from totalrecall.memory.reviewing import Question, Verdict, WrittenDown
-from totalrecall.memory.session_names import is_number
-from totalrecall.operations.declaring import About, MemoryId, a_session
+from totalrecall.memory.session_names import is_number, session_with_id
+from totalrecall.model.records import MAX_ID, Memory
+from totalrecall.operations.declaring import About, MemoryId, a_session, an_id
 from totalrecall.operations.filters import InProject
 from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.entries import knowledge_line
 from totalrecall.store import injections
+from totalrecall.story.summaries import rendered
 
 LoggedInjection = injections.Injection
 
@@ -32,7 +33,7 @@ class ListInjections(InProject):
 
     def _session(self, core: Core) -> int | None:
         try:
-            return None if self.session_id is None else core.save.session_with_id(self.session_id).id
+            return None if self.session_id is None else session_with_id(core.store, self.session_id).id
         except NotFound:
             if is_number(self.session_id or 0):
                 return MAX_ID  # a number that no session has was told nothing
@@ -50,11 +51,27 @@ class ListQuestions(InProject):
 @dataclass(frozen=True, kw_only=True)
 class Judge(InProject):
     id: MemoryId
-    verdict: Annotated[Verdict, About()]
+    verdict: Annotated[Ruling, About()]
     everywhere: Annotated[bool, About("With keep: a conflict with a global rule is settled for every project.")] = False
+    over: Annotated[int | None, an_id("With keep or keep-both: settle only the conflict with this memory.")] = None
 
     def run(self, core: Core) -> Memory:
-        return core.reviewing.judge(self.id, self.verdict, self.project_id(core), everywhere=self.everywhere)
+        judged = core.reviewing.judge(
+            self.id, self.verdict, self.project_id(core), everywhere=self.everywhere, over=self.over
+        )
+        return rendered(core.store, judged)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TickOff:
+    """Say that a piece of a summary's open work is done, or take that back."""
+
+    summary_id: int
+    mark: str
+    is_done: bool
+
+    def run(self, core: Core) -> None:
+        core.reviewing.tick(self.summary_id, self.mark, is_done=self.is_done)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,7 @@
 """Searching, and filling the index for it."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -7,14 +9,17 @@ from totalrecall.core import Core
 from totalrecall.language.text import some_of, well_formed
 from totalrecall.memory.checks import check_number
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import MAX_QUERY, Memory, Scope
+from totalrecall.memory.session_names import session_named
+from totalrecall.model.kinds import Kind
+from totalrecall.model.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
 from totalrecall.operations.declaring import SESSION_HELP, About
 from totalrecall.operations.filters import Filters
-from totalrecall.operations.sessions import find_session
 from totalrecall.recall import answers
 from totalrecall.recall.about_file import concerning, latest_about
 from totalrecall.search.engine import MAX_RESULTS, MIN_COSINE
-from totalrecall.search.ranking import Hit, Mode
+from totalrecall.search.hits import Hit, Mode
+from totalrecall.search.indexer import EmbeddingStats
+from totalrecall.story.summaries import rendered
 
 _TYPES_NAMED = 25
 
@@ -41,7 +46,7 @@ class Search(Query):
     def run(self, core: Core) -> list[Hit]:
         scope = self.scope(core, with_global=True)
         if self.session is not None:
-            session = find_session(core, self.session)
+            session = session_named(core.store, self.session)
             scope = replace(scope, project_id=session.project_id, session_id=session.id)
         if self.file is not None:
             path = _from_root(core, self.file, scope)
@@ -90,7 +95,11 @@ class KeywordSearch(Query):
     """The specification's search, which gives observations and summaries apart."""
 
     def run(self, core: Core) -> tuple[list[Memory], list[Memory]]:
-        return core.search.by_table(self.query, self.scope(core, with_global=True), self.limit)
+        def found(*kinds: Kind) -> list[Memory]:
+            hits = core.search.find(self.query, self.scope(core, kinds=kinds, with_global=True), self.limit, "keyword")
+            return [rendered(core.store, hit.memory) for hit in hits]
+
+        return found(*OBSERVATIONS), found("summary")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,9 +113,31 @@ class Backfill:
         return core.indexer.embed_waiting(self.batch_size)
 
 
-def waiting_to_be_embedded(core: Core) -> int:
-    return core.store.vectors.backlog()
+@dataclass(frozen=True)
+class Embeddings(EmbeddingStats):
+    waiting: int
+    model: str
+    dimensions: int
+    is_ready: bool  # the model is loaded in this process
+    problem: str | None
 
 
-def retry_failed_embeddings(core: Core) -> None:
-    core.store.vectors.forgive_failures()
+def embeddings(core: Core) -> Embeddings:
+    """Return how much can be searched by meaning, and with what."""
+    indexer, embedder = core.indexer, core.embedder
+    return Embeddings(
+        **vars(indexer.stats()),
+        waiting=core.store.vectors.backlog(),
+        model=embedder.name,
+        dimensions=embedder.dimensions,
+        is_ready=indexer.is_ready,
+        problem=indexer.problem,
+    )
+
+
+def load_model(core: Core, while_downloading: Callable[[], AbstractContextManager[object]] = nullcontext) -> bool:
+    """Load the model, downloading it if need be. Returns False if search has to do without."""
+    if core.indexer.start():
+        return True
+    with while_downloading():
+        return core.indexer.start(download=True)

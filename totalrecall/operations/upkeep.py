@@ -1,29 +1,32 @@
-"""Reports, figures and maintenance."""
+"""Reports and maintenance."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from totalrecall import times
 from totalrecall.core import Core
-from totalrecall.memory.records import OBSERVATIONS, Project, Scope
+from totalrecall.home import Home
+from totalrecall.model.records import Scope
 from totalrecall.operations.declaring import About
 from totalrecall.operations.filters import Dated, InProject
-from totalrecall.projects.kinship import Suggestion
-from totalrecall.store import notices
-from totalrecall.upkeep import jobs
+from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidated
+from totalrecall.upkeep.decay import DecayStats
 from totalrecall.upkeep.reports import Report
-from totalrecall.upkeep.weekly import with_quotations
+from totalrecall.upkeep.retention import ages_in, one_age
 
-Notice = notices.Notice
 Period = Literal["weekly", "monthly"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class MakeReport(Dated):
     period: Annotated[Period, About()] = "weekly"
+    must_exist: bool = False  # the project
 
     def run(self, core: Core, *, with_story: bool = True) -> Report:
+        if self.project and self.must_exist:
+            core.projects.require(self.project)
         return core.reports.report(
             self.project_id(core), self.period, self.start, self.end, self.date_names, with_story=with_story
         )
@@ -55,30 +58,46 @@ class Rebuild:
         return core.rebuilding.steps()
 
 
-def list_projects(core: Core) -> list[Project]:
-    return core.store.projects.all()
+@dataclass(frozen=True, kw_only=True)
+class DetectStale(InProject):
+    """Compare memories with the content of their files. Returns how many are stale."""
+
+    def run(self, core: Core) -> int:
+        return core.decay.detect_stale(self.project_id(core))
 
 
-def suggest_merges(core: Core) -> list[Suggestion]:
-    """None during an import, as a transcript that is yet to be read may join them, and a merge cannot be undone."""
-    return [] if core.backlog.progress() else core.placing.joining.suggestions()
+@dataclass(frozen=True, kw_only=True)
+class CountDecay(InProject):
+    def run(self, core: Core) -> DecayStats:
+        return core.decay.stats(self.project_id(core))
 
 
-def observations_in_last_days(core: Core, project_id: int | None, days: int) -> int:
-    return core.store.analytics.count(replace(core.reports.last_days(project_id, days), kinds=OBSERVATIONS))
+@dataclass(frozen=True, kw_only=True)
+class Expire:
+    """Count or delete what is past the retention ages. Knowledge is exempt."""
+
+    days: int | None = None  # one age for all, in place of the settings
+    dry_run: bool = False
+
+    def run(self, core: Core) -> tuple[dict[str, int], dict[str, int]]:
+        """Return the ages, and the counts."""
+        # With settings that cannot be read, nobody knows what may be deleted.
+        ages = (
+            one_age(self.days)
+            if self.days
+            else ages_in(core.config.settings if self.dry_run else core.config.checked())
+        )
+        return ages, core.retention.preview(ages) if self.dry_run else core.retention.apply(ages)
 
 
-def commonest_concepts(core: Core, project_id: int | None, limit: int) -> list[tuple[str, int]]:
-    return core.store.analytics.concepts(project_id, limit)
+@dataclass(frozen=True, kw_only=True)
+class BackUp:
+    """Back up now. Returns the backup, and how many old ones it displaced."""
+
+    def run(self, core: Core) -> tuple[Backup, int]:
+        return core.back_up()
 
 
-def job_records(core: Core) -> list[jobs.JobRecord]:
-    return jobs.records(core.store)
-
-
-def waiting_notices(core: Core) -> list[Notice]:
-    return [with_quotations(core.store, core.reports, notice) for notice in core.store.notices.waiting()]
-
-
-def mark_notice_shown(core: Core, notice_id: int) -> None:
-    core.store.notices.shown(notice_id)
+def backups_in(home: Home) -> Backups:
+    """Return the backups of a data folder. They are reached without its database, which may be what is broken."""
+    return Backups(home, times.now)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from totalrecall.core import Core
-from totalrecall.memory.kinds import KNOWLEDGE_CHOICES
-from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_TITLE, Memory, Origin, Saved
 from totalrecall.memory.redaction import holds_secret
+from totalrecall.model.kinds import KNOWLEDGE_CHOICES
+from totalrecall.model.records import KNOWLEDGE_TYPES, MAX_TITLE, Memory, Origin, Saved
 from totalrecall.operations.declaring import About, MemoryId, an_id, field_names
+from totalrecall.story.summaries import rendered
 from totalrecall.times import Moment
 
 _TITLE = About("The point, in one line.", longest=MAX_TITLE)
@@ -120,4 +121,31 @@ class Edit(Tags, KnowledgeFields, ObservationFields, SummaryFields):
         return holds_secret(vars(self))
 
     def run(self, core: Core, by: Origin = "user") -> Memory:
-        return core.editing.update(self.id, {name: value for name, value in vars(self).items() if name != "id"}, by)
+        changes = {name: value for name, value in vars(self).items() if name != "id"}
+        return rendered(core.store, core.editing.update(self.id, changes, by))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavePrompt(Save):
+    number: int
+    text: str
+
+    def run(self, core: Core) -> Saved:
+        return core.save.prompt(self.project, self.session or "", self.number, self.text, self.created_at)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SaveMessage(Save):
+    role: str
+    content: str
+    index: int | None = None
+
+    def run(self, core: Core) -> Saved:
+        return core.save.message(
+            self.project,
+            self.session or "",
+            role=self.role,
+            content=self.content,
+            index=self.index,
+            created_at=self.created_at,
+        )

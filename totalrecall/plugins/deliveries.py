@@ -11,11 +11,12 @@ from socksio import SOCKSError
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
-from totalrecall.memory.kinds import Summary
-from totalrecall.memory.records import Memory
+from totalrecall.model.kinds import Summary
+from totalrecall.model.records import Memory
 from totalrecall.network import NetworkMisconfigured, advice_on, client_options
 from totalrecall.store import Store
-from totalrecall.store.deliveries import Delivery
+from totalrecall.store.deliveries import QueuedPost
+from totalrecall.story.summaries import rendered
 from totalrecall.times import DAY, HOUR, SECOND
 from totalrecall.version import __version__
 
@@ -35,7 +36,8 @@ class TryLater(RecallError):
 
 def summary_of(store: Store, session_key: str) -> Memory | None:
     session = store.sessions.with_key(session_key)
-    return store.memories.summary_of(session.id) if session else None
+    summary = store.memories.summary_of(session.id) if session else None
+    return summary and rendered(store, summary)
 
 
 def sections(summary: Memory) -> dict[str, str]:
@@ -78,7 +80,7 @@ def retry_after(response: httpx.Response, now: int) -> int:
 
 
 class Outbox:
-    def __init__(self, core: Core, plugin: str, send: Callable[[Delivery, Memory], int | None]) -> None:
+    def __init__(self, core: Core, plugin: str, send: Callable[[QueuedPost, Memory], int | None]) -> None:
         """`send` returns the service's id for what it made. It raises TryLater, or RecallError to give up."""
         self._store = core.store
         self._clock = core.clock
@@ -90,7 +92,9 @@ class Outbox:
     def enqueue(self, session: str, target: str = "", *, again: bool = False) -> None:
         known = self._store.deliveries.get(self._plugin, session, target)
         if known is None or (again and known.due_at is None):
-            self._store.deliveries.put(replace(known or Delivery(self._plugin, session, target), due_at=self._clock()))
+            self._store.deliveries.put(
+                replace(known or QueuedPost(self._plugin, session, target), due_at=self._clock())
+            )
 
     def is_due(self) -> bool:
         waiting, now = self._store.deliveries.next_waiting(self._plugin), self._clock()

@@ -10,14 +10,14 @@ import httpx
 from totalrecall.core import Core
 from totalrecall.errors import NotFound, RecallError
 from totalrecall.language.text import keep_ends, one_line, printable
-from totalrecall.memory.kinds import CommandRun
-from totalrecall.memory.records import Memory
 from totalrecall.memory.writer import gid_for
+from totalrecall.model.kinds import CommandRun
+from totalrecall.model.records import Memory
 from totalrecall.plugins import hookimpl
 from totalrecall.plugins.deliveries import Outbox, TryLater, request, retry_after, sections
 from totalrecall.plugins.references import references
 from totalrecall.sdk.results import Message, Observation, Session, Summary
-from totalrecall.store.deliveries import Delivery
+from totalrecall.store.deliveries import QueuedPost
 from totalrecall.store.github_links import Link
 from totalrecall.times import MINUTE, SECOND
 
@@ -112,7 +112,7 @@ class GitHub:
         links = self._store.github_links.find(session=key, repo=repo, action="worked_on").values()
         return [f"{repo}#{link.pr_number or link.issue_number}" for link in links]
 
-    def _comment(self, delivery: Delivery, summary: Memory) -> int | None:
+    def _comment(self, delivery: QueuedPost, summary: Memory) -> int | None:
         if delivery.target not in self._targets(delivery.session):  # switched off, or forgotten, since
             return delivery.remote_id
         repo, _, number = delivery.target.partition("#")

@@ -17,17 +17,19 @@ import pluggy
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
 from totalrecall.language.text import one_line
-from totalrecall.memory.records import OBSERVATIONS
 from totalrecall.memory.redaction import REDACTED, redact
+from totalrecall.model.records import OBSERVATIONS
+from totalrecall.operations.sessions import describe_session
 from totalrecall.plugins import Hooks
 from totalrecall.plugins.catalogue import BUILT_IN, ENTRY_POINTS, Catalogue, enabled_plugins
-from totalrecall.plugins.deliveries import Outbox
+from totalrecall.plugins.deliveries import Outbox, summary_of
 from totalrecall.plugins.github import GitHub
 from totalrecall.plugins.slack import Slack
 from totalrecall.sdk import TotalRecall
 from totalrecall.sdk.results import Message, Observation, Session, Summary
 from totalrecall.service.logs import log_to
 from totalrecall.store.ledgers import Change
+from totalrecall.story.summaries import rendered
 from totalrecall.upkeep.plugin_records import PluginRecord, plugin_records
 
 HOOK_SECONDS = 10
@@ -118,14 +120,14 @@ class Host:
         if change.source or change.action not in ("created", "updated") or change.subject == "checkpoint":
             return "", {}
         if change.subject == "session" and (session := store.sessions.get(change.subject_id)):
-            summary = store.memories.summary_of(session.id)
-            described = Session.of(session, self._core.reading.first_prompt(session), summary.title if summary else "")
+            summary, described = summary_of(store, session.key), Session.of(describe_session(self._core, session))
             if change.action == "created":
                 return "on_session_start", {"session": described}
             return "on_session_end", {"session": described, "summary": summary and Summary.of(summary)}
         memory = None if change.subject == "session" else store.memories.get(change.subject_id)
-        if memory and memory.kind == "summary" and self._summary_told != (memory.id, memory.content_hash):
-            self._summary_told = (memory.id, memory.content_hash)
+        memory = memory and rendered(store, memory)
+        if memory and memory.kind == "summary" and self._summary_told != (memory.id, memory.content):
+            self._summary_told = (memory.id, memory.content)
             return "on_summary", {"summary": Summary.of(memory)}
         if memory and change.action == "created" and memory.kind in OBSERVATIONS:
             return "on_observation", {"observation": Observation.of(memory)}

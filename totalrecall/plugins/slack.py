@@ -8,11 +8,11 @@ from contextlib import suppress
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
 from totalrecall.language.text import printable, visible
-from totalrecall.memory.records import Memory
+from totalrecall.model.records import Memory
 from totalrecall.plugins import hookimpl
 from totalrecall.plugins.deliveries import Outbox, TryLater, request, retry_after, sections
 from totalrecall.sdk.results import Session, Summary
-from totalrecall.store.deliveries import Delivery
+from totalrecall.store.deliveries import QueuedPost
 from totalrecall.times import MINUTE
 
 _HEADER, _SECTION = 150, 3000  # Slack's limits
@@ -76,7 +76,7 @@ class Slack:
                     return True
         return False
 
-    def _post(self, _: Delivery, summary: Memory) -> None:
+    def _post(self, _: QueuedPost, summary: Memory) -> None:
         if not self._is_chosen(summary.project):
             return
         response = request("Slack", "POST", self._core.config.settings.slack_url, json=message(summary))

@@ -10,9 +10,9 @@ from totalrecall.editors.events import CommandRan, Event
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.language.screens import Screened
 from totalrecall.language.shell import Step, read_steps
-from totalrecall.memory.kinds import SHORT_HASH
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import gid_for
+from totalrecall.model.kinds import SHORT_HASH
 from totalrecall.projects.checkout import remote_address
 from totalrecall.store.placements import Clue
 

@@ -7,8 +7,8 @@ from pathlib import PurePath
 from totalrecall.errors import AmbiguousProject, InvalidInput, NotFound
 from totalrecall.language.text import printable
 from totalrecall.memory.checks import check_text
-from totalrecall.memory.records import GLOBAL_PROJECT, UNKNOWN_PROJECT, Project, Session
 from totalrecall.memory.redaction import redact
+from totalrecall.model.records import GLOBAL_PROJECT, UNKNOWN_PROJECT, Project, Session
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.folders import is_common_ground, is_plain, takes_in_subfolders
 from totalrecall.store import Store
@@ -155,17 +155,6 @@ class ProjectDirectory:
         """Where its files are now. The checkout last used may have been a worktree that is gone."""
         known = [project.root, *self._projects.aliases(project.id, "path")]
         return next((folder for folder in known if folder and os.path.isdir(folder)), None)
-
-    def merge(self, source: str, target: str) -> Project:
-        with self._store.transaction():
-            old, kept = self.require(source), self.require(target)
-            if old.id == kept.id or GLOBAL_PROJECT in (old.id, kept.id):
-                raise InvalidInput("project", "name two different projects.")
-            if self._store.hub.share_of(old.id) or self._store.hub.share_of(kept.id):
-                problem = "merging would change what the hub gets. Run `totalrecall sync hub unshare` on both first."
-                raise InvalidInput("project", problem)
-            self.absorb(old, kept)
-            return self.require(kept.name)
 
     def set_display_name(self, reference: str, display_name: str) -> Project:
         check_text("displayName", display_name, MAX_DISPLAY_NAME, required=True)

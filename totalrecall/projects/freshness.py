@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from totalrecall.memory.digests import digest_of
-from totalrecall.memory.records import Drift, Memory
+from totalrecall.model.records import Drift, Memory
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from totalrecall.memory.records import UNKNOWN_PROJECT, Project, Scope
+from totalrecall.model.records import UNKNOWN_PROJECT, Project, Scope
 from totalrecall.projects import kinship
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.clues import clues_on_disk

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import PurePath
 
-from totalrecall.memory.records import Project
+from totalrecall.model.records import Project
 from totalrecall.projects.folders import is_below, is_common_ground, main_checkout_of, names_hinted_by
 
 

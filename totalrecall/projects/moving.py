@@ -1,21 +1,21 @@
 """Moving a session to another project, and its paths to another folder."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 
-from totalrecall.memory.kinds import Observation
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import Memory, Project, Scope, Session
 from totalrecall.memory.writer import Writer
+from totalrecall.model.kinds import Observation
+from totalrecall.model.records import Memory, Project, Scope, Session
 from totalrecall.store import Store
+from totalrecall.story.deriving import Deriver
 
 
 class Mover:
-    def __init__(self, store: Store, writer: Writer, derive_again: Callable[[int], None]) -> None:
+    def __init__(self, store: Store, writer: Writer, deriver: Deriver) -> None:
         self._store = store
         self._writer = writer
-        self._derive_again = derive_again
+        self._deriver = deriver
 
     def to_project(self, session: Session, target: Project) -> None:
         for memory_id, created_at in self._store.placements.move(session.id, session.project_id, target.id):
@@ -28,10 +28,10 @@ class Mover:
         for memory in self._store.memories.oldest(Scope(session_id=session.id, history=True), -1):
             self.rebase(memory, session.root or root, root)
         self._store.placements.set_root(session.id, root, opened_in)
-        self._derive_again(session.id)
+        self._deriver.rebuild(session.id)
 
     def rebase(self, memory: Memory, old_root: str, new_root: str) -> None:
-        """What was derived is left to be made again, as any other change to it would count as the user's."""
+        """Make a memory's paths relative to another folder. What was derived is left to be made again."""
         is_derived = (
             memory.kind == "summary" or memory.type == "fix" or not (memory.confirmed or memory.origin == "tool")
         )

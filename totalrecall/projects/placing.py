@@ -1,12 +1,11 @@
 """Which project a session belongs to: where it began, unless its work shows better."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 
 from totalrecall.errors import StoreUnavailable
-from totalrecall.memory.records import Project, Session
 from totalrecall.memory.writer import Writer
+from totalrecall.model.records import Project, Session
 from totalrecall.projects.checkout import Checkout, is_marked
 from totalrecall.projects.clues import Trail
 from totalrecall.projects.directory import ProjectDirectory
@@ -14,15 +13,14 @@ from totalrecall.projects.folders import is_below
 from totalrecall.projects.joining import Joining
 from totalrecall.projects.moving import Mover
 from totalrecall.store import Store
+from totalrecall.story.deriving import Deriver
 
 
 class Placing:
-    def __init__(
-        self, store: Store, writer: Writer, directory: ProjectDirectory, derive_again: Callable[[int], None]
-    ) -> None:
+    def __init__(self, store: Store, writer: Writer, directory: ProjectDirectory, deriver: Deriver) -> None:
         self._store = store
         self._directory = directory
-        self._mover = Mover(store, writer, derive_again)
+        self._mover = Mover(store, writer, deriver)
         self.joining = Joining(store, directory, self._mover)
 
     def begin(self, checkout: Checkout) -> tuple[Project, str]:
@@ -49,8 +47,11 @@ class Placing:
                 self._store.placements.add_clues(session.id, clues)
                 self.follow_edits(session.id)
 
-    def follow_edits(self, session_id: int) -> None:
-        """A session that was opened above a repository belongs to it for as long as it edits nothing beside it."""
+    def follow_edits(self, session_id: int, just_changed: list[str] | None = None) -> None:
+        """Move a session that was opened above a repository into it, for as long as it edits nothing beside it.
+
+        If the files that it has `just_changed` agree with where it is, its earlier ones are not looked at.
+        """
         session = self._store.sessions.get(session_id)
         if not session or not session.root:
             return
@@ -58,7 +59,9 @@ class Placing:
         opened = opened_in or session.root
         if not os.path.isabs(opened) or not os.path.isdir(opened) or Checkout.at(opened).git_dir:
             return
-        worked_in = self._worked_in(session, opened)
+        if just_changed is not None and _worked_in(session, opened, just_changed).root == session.root:
+            return
+        worked_in = _worked_in(session, opened, self._store.placements.changed_files(session.id))
         if worked_in.root == session.root or self._directory.is_shared(session.project_id):
             return
         began_in, known = (self._directory.recognise(it) for it in (Checkout(opened), worked_in))
@@ -69,14 +72,14 @@ class Placing:
             self._mover.to_project(session, self._directory.ensure_at(worked_in))
             self._mover.to_folder(session, worked_in.root, opened if worked_in.root != opened else None)
 
-    def _worked_in(self, session: Session, opened: str) -> Checkout:
-        changed = self._store.placements.changed_files(session.id)
-        files = (os.path.join(session.root or opened, path) for path in changed)
-        # At home, the editor keeps its own plans and notes in a hidden folder.
-        inside = (file for file in files if is_below(file, opened) and not file.startswith(os.path.join(opened, ".")))
-        found = {checkout.root: checkout for checkout in map(Checkout.at, set(map(os.path.dirname, inside)))}
-        if len(found) == 1:
-            [only] = found.values()
-            if is_below(only.root, opened) and (only.git_dir or (is_marked(only.root) and not is_marked(opened))):
-                return only
-        return Checkout(opened)
+
+def _worked_in(session: Session, opened: str, changed: list[str]) -> Checkout:
+    files = (os.path.join(session.root or opened, path) for path in changed)
+    # At home, the editor keeps its own plans and notes in a hidden folder.
+    inside = (file for file in files if is_below(file, opened) and not file.startswith(os.path.join(opened, ".")))
+    found = {checkout.root: checkout for checkout in map(Checkout.at, set(map(os.path.dirname, inside)))}
+    if len(found) == 1:
+        [only] = found.values()
+        if is_below(only.root, opened) and (only.git_dir or (is_marked(only.root) and not is_marked(opened))):
+            return only
+    return Checkout(opened)

@@ -5,15 +5,15 @@ from itertools import chain
 from posixpath import basename
 
 from totalrecall.language.words import indexable
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.model.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
+from totalrecall.search.hits import Hit
 from totalrecall.search.passage_matching import Scored
-from totalrecall.search.passage_ranking import is_conversation
-from totalrecall.search.passages import is_prose, passages_of
-from totalrecall.search.ranking import Hit
+from totalrecall.search.passages import is_conversation, is_prose, passages_of
 from totalrecall.search.signals import Standpoint, signals_of
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
+from totalrecall.story.reading import task_at
 
 _MOST_NAMING = 2000
 _MOST_READ = 1000
@@ -23,7 +23,7 @@ _RETELLINGS = ("summary", "compaction")  # which name every file of their sessio
 def concerning(store: Store, path: str, scope: Scope) -> frozenset[int]:
     """What is tied to it or names it, and all that was said in the tasks that changed it."""
     tied = store.file_links.at_or_under(path)
-    said = (store.tasks.records_of_those_changing(changed) for changed in {changed for _, changed in tied})
+    said = (store.facts.talk_in_tasks_changing(changed) for changed in {changed for _, changed in tied})
     return frozenset(chain((memory_id for memory_id, _ in tied), _naming(store, path, scope), *said))
 
 
@@ -46,6 +46,6 @@ def _naming(store: Store, path: str, scope: Scope) -> list[int]:
 def _hit(store: Store, memory: Memory, name: str, score: float, standpoint: Standpoint) -> Hit:
     """With the first passage that has the name."""
     place, passage = max(enumerate(passages_of(memory)), key=lambda placed: name in placed[1].text)
-    task = store.tasks.at(memory.session_id or 0, memory.created_at) if is_conversation(memory) else None
+    task = task_at(store, memory, in_brief=True) if is_conversation(memory) else None
     signals = signals_of(memory, standpoint) | dict.fromkeys(("fts5", "semantic", "evidence", "coverage"), 0.0)
     return Hit(memory, score, "keyword", signals, [Scored(passage, place, 0, 0, score=1)], task=task)

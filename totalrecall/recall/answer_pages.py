@@ -1,7 +1,7 @@
 """The answers of `blame` and `how`, as text."""
 
 from totalrecall.language.text import count
-from totalrecall.memory.kinds import SHORT_HASH
+from totalrecall.model.kinds import SHORT_HASH
 from totalrecall.recall.blame import Blame, Change
 from totalrecall.recall.how import Routine, typed
 from totalrecall.story.headlines import headline_of

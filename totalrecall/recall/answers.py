@@ -4,13 +4,12 @@ import re
 from dataclasses import replace
 
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import SHORT_HASH, Message, Plan
-from totalrecall.memory.records import Memory
+from totalrecall.model.kinds import SHORT_HASH, Message, Plan
+from totalrecall.model.records import Memory
 from totalrecall.recall.pages import standing
+from totalrecall.search.hits import Hit, best_passages
 from totalrecall.search.passage_matching import Scored
-from totalrecall.search.passage_ranking import best_passages
 from totalrecall.search.passages import is_prose, title_beside
-from totalrecall.search.ranking import Hit
 from totalrecall.times import describe_day
 
 DEFAULT_SIZE = 4000  # characters

@@ -7,19 +7,18 @@ from itertools import islice
 from totalrecall.language.passages import LONGEST
 from totalrecall.language.text import one_line
 from totalrecall.language.words import content_words
-from totalrecall.memory.kinds import Prompt, Summary
-from totalrecall.memory.records import Memory
+from totalrecall.model.kinds import Prompt, Summary
+from totalrecall.model.records import Memory
 from totalrecall.recall.answers import label
 from totalrecall.recall.block import quoted
 from totalrecall.recall.entries import knowledge_line
+from totalrecall.search.echoes import RetiredClaims, claim_words
+from totalrecall.search.hits import Hit, best_passages
 from totalrecall.search.passage_matching import Scored
-from totalrecall.search.passage_ranking import best_passages
 from totalrecall.search.passages import passages_of, title_beside
-from totalrecall.search.ranking import Hit
-from totalrecall.search.retired import Retired, claim_words
 from totalrecall.store import Store
 from totalrecall.story.retractions import Retractions
-from totalrecall.story.ticks import as_it_stands
+from totalrecall.story.summaries import rendered
 from totalrecall.story.wording import is_passing_remark
 
 MOST = 3
@@ -36,7 +35,7 @@ class Entry:
 class Quoter:
     def __init__(self, store: Store, project_id: int, branch: str | None, prompt: str, now: int) -> None:
         self._store = store
-        self._retired = Retired.of(store, project_id)
+        self._retired = RetiredClaims.of(store, project_id)
         self._project_id = project_id
         self._branch = branch
         self._prompt = prompt
@@ -64,13 +63,16 @@ class Quoter:
         given: set[str] = set()
         answered = {hit.memory.id: hit for hit in map(self._with_answer, reversed(hits)) if hit}
         for hit, scored in best_passages(list(answered.values())):
-            text = _what_it_says(as_it_stands(self._store, hit.memory), scored.passage.text)
+            text = _what_it_says(rendered(self._store, hit.memory), scored.passage.text)
             if hit.memory.session_id:
                 text = Retractions(self._store, hit.memory.session_id).remove_from(text, hit.memory)
-            text = self._retired.remove_from(text)
-            if text.strip() and (said := title_beside(hit.memory) + text) not in given:
+            if (
+                text.strip()
+                and not self._retired.doubt_about(text)
+                and (said := title_beside(hit.memory) + text) not in given
+            ):
                 given.add(said)
-                if hit.task and self._retired.is_restated_in(hit.task.title):
+                if hit.task and self._retired.doubt_about(hit.task.title):
                     hit.task = None
                 branch = hit.memory.branch
                 place = f", on branch {one_line(branch, 40)}" if branch and self._branch not in (None, branch) else ""
@@ -110,6 +112,6 @@ class Quoter:
 def _what_it_says(memory: Memory, passage: str) -> str:
     """Nothing, for a summary's request or a passing remark."""
     if isinstance(summary := memory.details, Summary):
-        findings = "\n".join([summary.completed, summary.learned, summary.next_steps, summary.notes])
+        findings = "\n".join([summary.completed, summary.learned, summary.notes])
         return "\n".join(line for line in findings.splitlines() if line in passage)
     return "" if memory.type == "assistant" and is_passing_remark(passage) else passage

@@ -6,9 +6,10 @@ from typing import Literal
 
 from totalrecall.errors import RecallError
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import SHORT_HASH, Commit, PullRequest
-from totalrecall.memory.records import Delivery, Memory, Quote, Scope, Task
 from totalrecall.memory.redaction import redact
+from totalrecall.model.kinds import SHORT_HASH, Commit, PullRequest
+from totalrecall.model.records import Memory, Scope
+from totalrecall.model.story import Delivery, Quote, Task
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.file_history import BlamedLine, FileHistory, GitCommit, blame_line, history_of
 from totalrecall.recall.file_changes import FileChanges, Work

@@ -2,9 +2,12 @@
 
 from totalrecall.language.text import keep_ends, run_together, sentences, some_of
 from totalrecall.language.words import specific_words
-from totalrecall.memory.kinds import Knowledge, Summary
-from totalrecall.memory.records import GLOBAL_PROJECT, TOLD_REASON, TOLD_STATEMENT, Memory
+from totalrecall.model.kinds import Knowledge
+from totalrecall.model.records import GLOBAL_PROJECT, TOLD_REASON, TOLD_STATEMENT, Memory
 from totalrecall.recall.block import quoted
+from totalrecall.recall.left_off import deliveries
+from totalrecall.recall.recaps import Recap
+from totalrecall.search.echoes import RetiredClaims
 from totalrecall.store import Store
 from totalrecall.times import describe_day
 
@@ -39,7 +42,7 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
         whose(memory) + "".join(f" in #{said}" for said in source),
         describe_day(memory.created_at, now),
     ]
-    if memory.details_as(Knowledge).reworded_by_assistant:
+    if memory.is_reworded_by_assistant:
         notes.append(REWORDED)
     if memory.project_id == GLOBAL_PROJECT:
         notes.append("all projects")
@@ -64,17 +67,22 @@ def fix_entry(fix: Memory, now: int, branch: str | None) -> str:
     return "\n  ".join(lines + [quoted(line, 200) for line in keep_ends(fix.content, 1100).splitlines()[:40]])
 
 
-def session_line(summary: Memory, now: int, branch: str | None, left_open: list[str], delivered: str) -> str:
-    details = summary.details_as(Summary)
+def session_line(recap: Recap, now: int, branch: str | None, left_open: list[str], retired: RetiredClaims) -> str:
+    summary, delivered = recap.summary, deliveries(recap.tasks)
     title = _without_branch(summary.title, summary.branch or "")
-    said = [quoted(title, 120)]
+    said = [retired.labelled(quoted(title, 120))]
     # A commit's title says what was done. A request does not, so the outcome's first sentence follows it.
-    outcome = next(filter(specific_words, sentences((details.completed or details.learned).split("\n")[0])), "")
-    if not delivered and 0 < len(outcome) <= 240 and outcome.rstrip(".") not in title:
+    outcome = next(filter(specific_words, sentences(next(iter(recap.outcomes + recap.learned), ""))), "")
+    if (
+        not delivered
+        and 0 < len(outcome) <= 240
+        and outcome.rstrip(".") not in title
+        and not retired.doubt_about(outcome)
+    ):
         is_its_opening = outcome.startswith(title.removesuffix("..."))
         said = [quoted(outcome, 240)] if is_its_opening else [*said, quoted(outcome, 240)]
     facts = quoted(delivered or some_of(summary.files_modified, 2), 120)
-    line = f"- #{summary.id} {when_and_where(summary, now, branch)}{', run by a script' if details.scripted else ''}:"
+    line = f"- #{summary.id} {when_and_where(summary, now, branch)}{', run by a script' if recap.is_scripted else ''}:"
     line += f" {' -> '.join(filter(None, said))}" + (f" ({facts})" if facts else "")
     steps = [step for step in left_open if len(step) <= 200][:2]
     return f"{line} Left open: {quoted(run_together(steps), 410)}" if steps else line

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from totalrecall.capture.shell_places import placed_steps
 from totalrecall.language.options import Options
-from totalrecall.memory.kinds import SHORT_HASH, CommandRun, Commit
-from totalrecall.memory.records import MAX_ID, Memory, Scope, Task
+from totalrecall.model.kinds import SHORT_HASH, CommandRun, Commit
+from totalrecall.model.records import MAX_ID, Memory, Scope
+from totalrecall.model.story import Task
 from totalrecall.projects.file_history import FileHistory
 from totalrecall.store import Store
+from totalrecall.story.reading import task_at
 
 _EDITS_READ = 1000  # under each name
 _COMMITS_READ = 5000
@@ -78,9 +80,15 @@ class FileChanges:
                     taken.commits.append(record)
 
     def _work_at(self, record: Memory) -> Work | None:
-        if not record.session_id or not (task := self._store.tasks.at(record.session_id, record.created_at)):
+        if not record.session_id or not (task := self._task_at(record)):
             return None
         return self._by_task.setdefault(task.id, Work(task, record.session_id))
+
+    def _task_at(self, record: Memory) -> Task | None:
+        known = (work.task for work in self._by_task.values() if work.session_id == record.session_id)
+        return next((task for task in known if task.started_at <= record.created_at <= task.ended_at), None) or task_at(
+            self._store, record
+        )
 
     def _is_known_to_hold(self, commit: Memory) -> bool:
         return self.is_in_git(commit) or any(commit.created_at <= self._until.get(name, -1) for name in commit.files)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 
-from totalrecall.memory.kinds import CommandRun
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.model.kinds import CommandRun
+from totalrecall.model.records import Memory, Scope
 from totalrecall.recall.block import quoted
 from totalrecall.store import Store
 from totalrecall.story.invocations import Invocation, invocations_in

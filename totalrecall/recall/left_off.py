@@ -1,49 +1,47 @@
 """The part of a briefing that tells where a session's work stands."""
 
-from collections.abc import Callable
 from itertools import accumulate
 
 from totalrecall.language.text import run_together, sentences, some_of
-from totalrecall.memory.kinds import SHORT_HASH, Summary
-from totalrecall.memory.records import Memory, Task
+from totalrecall.model.kinds import SHORT_HASH, Summary
+from totalrecall.model.records import Memory
+from totalrecall.model.story import Task
 from totalrecall.recall.block import quoted
-from totalrecall.story.summaries import given_up_line
+from totalrecall.recall.recaps import Recap
+from totalrecall.search.echoes import RetiredClaims
+from totalrecall.story.tasks import given_up_line
 from totalrecall.story.wording import LONGEST_QUOTATION
 
 _TASKS_TOLD = 3
 _ITEMS_TOLD = 6
 _PATHS_TOLD, _PATH_CHARACTERS = 8, 280
+_CLAIMS = ("Asked", "Outcome", "Decided", "Learned", "Notes")  # the lines that may have been overtaken
 _LINE = 2 * LONGEST_QUOTATION
 
 Line = tuple[str, str]  # a label and its text
 
 
-def left_off_lines(
-    memory: Memory, tasks: list[Task], knowledge: list[Memory], current: Callable[[str], str]
-) -> list[str]:
-    """`current` takes out of a text whatever restates retired knowledge."""
-    summary = memory.details_as(Summary)
-    tasks = [] if summary.edited else tasks
-    decisions = [quote.text for task in tasks for quote in task.decisions]
-    told = [summary.completed, *decisions, *(entry.content for entry in knowledge[:100])]
+def left_off_lines(recap: Recap, knowledge: list[Memory], retired: RetiredClaims) -> list[str]:
+    decisions = [quote.text for task in recap.tasks for quote in task.decisions]
+    told = [*recap.outcomes, *decisions, *(entry.content for entry in knowledge[:100])]
 
-    def untold(lines: str) -> str:
-        parts = (sentence for line in lines.split("\n") for sentence in sentences(line))
-        return _some([part for part in parts if not any(part in text for text in told)])
+    def untold(lines: list[str]) -> list[str]:
+        return [part for line in lines for part in sentences(line) if not any(part in text for text in told)]
 
-    lines = _of_tasks(tasks, current) if tasks else _of_summary(summary)
+    lines = _of_tasks(recap.tasks) if recap.tasks else _of_summary(recap.written)
     lines += [
-        ("Changed", _first_paths(memory.files_modified)),
-        ("Open", untold(summary.open_work)),
-        *(("Still failing", str(check)) for check in summary.failing),
-        ("Passing", ", ".join(map(str, summary.passing))),
-        (
-            "Learned",
-            untold("\n".join(line for line in summary.learned.split("\n") if not line.endswith(tuple(decisions)))),
-        ),
-        ("Notes", "" if tasks else summary.notes),
+        ("Changed", _first_paths(recap.summary.files_modified)),
+        ("Open", _some(untold([item.text for item in recap.open_work if not item.check]))),
+        *(("Still failing", item.text) for item in recap.open_work if item.check),
+        ("Passing", ", ".join(map(str, recap.passing))),
+        ("Learned", _some(untold(recap.learned))),
+        ("Notes", recap.written.notes),
     ]
-    return [f"{label}: {quoted(text, _LINE)}" for label, text in lines if text]
+    return [
+        f"{label}: {retired.labelled(quoted(text, _LINE)) if label in _CLAIMS else quoted(text, _LINE)}"
+        for label, text in lines
+        if text
+    ]
 
 
 def deliveries(tasks: list[Task]) -> str:
@@ -55,24 +53,21 @@ def deliveries(tasks: list[Task]) -> str:
 
 def _of_summary(summary: Summary) -> list[Line]:
     outcomes = [("Outcome", outcome) for outcome in summary.completed.split("\n")[-_TASKS_TOLD:]]
-    return [("Asked", summary.request), *outcomes, ("Last asked", summary.last_request)]
+    return [("Asked", summary.request), *outcomes]
 
 
-def _of_tasks(tasks: list[Task], current: Callable[[str], str]) -> list[Line]:
-    """The last ones in full, but questions do not displace work."""
+def _of_tasks(tasks: list[Task]) -> list[Line]:
+    """Return the last tasks in full, and the titles of earlier work. Questions do not displace work."""
     by_weight = sorted(tasks, key=lambda task: (task is tasks[-1], bool(task.files or task.commits), task.started_at))
     shown = [task for task in tasks if task in by_weight[-_TASKS_TOLD:]]
-    lines = [("Also", _some([current(task.title) for task in tasks if task not in shown and task.files]))]
+    lines = [("Also", _some([task.title for task in tasks if task not in shown and task.files]))]
     for task in shown:
-        outcomes = [current(quote.text) for quote in task.outcome] or [current(c.title) for c in task.commits[-1:]]
+        outcomes = [quote.text for quote in task.outcome] or [commit.title for commit in task.commits[-1:]]
         if delivered := deliveries([task]):
             outcomes[-1:] = [f"{''.join(outcomes[-1:])} ({delivered})"]
-        lines += [("Asked", current(task.request.text) if task.request else "")]
-        lines += [("Outcome", outcome) for outcome in outcomes]
+        lines += [("Asked", task.request.text if task.request else ""), *(("Outcome", outcome) for outcome in outcomes)]
     decisions = [quote for task in tasks for quote in task.decisions][-_ITEMS_TOLD:]
-    lines += [
-        ("Decided", f"{quote.text} (#{quote.source})") for quote in decisions if current(quote.text) == quote.text
-    ]
+    lines += [("Decided", f"{quote.text} (#{quote.source})") for quote in decisions]
     given_up = [quote for task in tasks for quote in task.given_up][-_TASKS_TOLD:]
     return lines + [("Given up", f"{given_up_line(quote)} (#{quote.source})") for quote in given_up]
 

@@ -1,5 +1,6 @@
 """The moments at which an assistant is told something, and the record of what it was told."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -18,8 +19,8 @@ from totalrecall.editors.events import (
 from totalrecall.errors import StoreUnavailable
 from totalrecall.language.text import well_formed
 from totalrecall.memory.paths import relative_path
-from totalrecall.memory.records import MAX_QUERY, UNKNOWN_PROJECT
 from totalrecall.memory.redaction import redact_captured
+from totalrecall.model.records import MAX_QUERY, UNKNOWN_PROJECT
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.recall.block import Block
@@ -27,6 +28,8 @@ from totalrecall.recall.briefing import Briefing, Reader
 from totalrecall.recall.reminders import Reminders
 from totalrecall.settings import Config
 from totalrecall.store import Store
+
+_TO_ARRIVE_SECONDS = 0.03
 
 
 class Moments:
@@ -48,26 +51,31 @@ class Moments:
         *,
         paused: bool,
         briefed_late: bool,
+        deadline: float,
     ) -> str:
+        """Return what to tell an assistant at an event. After `deadline`, on the monotonic clock, nobody listens."""
         reader = self._reader(event, checkout, project)
         recorded_for = None if paused else reader.session_id
         # Without a record of what was said, anything but a briefing would be said again and again.
         if recorded_for is None and not isinstance(event.action, SessionStarted | SubagentStarted):
             return ""
         moments = [event]
-        if briefed_late and recorded_for and not self._store.injections.was_briefed(recorded_for):
+        injections = self._store.injections
+        if recorded_for and not event.agent and injections.is_due_a_briefing(recorded_for, has_no_start=briefed_late):
             moments.insert(0, replace(event, action=SessionStarted()))
         for moment in moments:
             trigger, block = self._compose(moment, reader, warnings)
             if text := block.render() if block else "":
                 break
-        with suppress(StoreUnavailable):  # the answer matters more than its record
-            if recorded_for and reader.compacted:
-                self._store.injections.mark_compacted(recorded_for)
-            if recorded_for and block and text:
-                self._store.injections.add(
-                    recorded_for, event.agent, trigger, event.at, len(text.encode()), block.scores
-                )
+        if not (recorded_for and (text or reader.compacted)):
+            return text
+        with suppress(StoreUnavailable), self._store.transaction():  # the answer matters more than its record
+            if reader.compacted:
+                injections.mark_compacted(recorded_for)
+            if block and text and time.monotonic() < deadline - _TO_ARRIVE_SECONDS:
+                injections.add(recorded_for, event.agent, trigger, event.at, len(text.encode()), block.scores)
+            elif text and isinstance(moment.action, SessionStarted):
+                injections.note_missed_briefing(recorded_for, event.at)
         return text
 
     def _compose(self, event: Event, reader: Reader, warnings: Callable[[], list[str]]) -> tuple[str, Block | None]:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from totalrecall.language.text import count, keep_ends, one_line, some_of
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SHORT_HASH, TOOL_TYPES, Attributed, CommandRun, Summary
-from totalrecall.memory.records import Checkpoint, Memory, SnapshotItem, Task
 from totalrecall.memory.summary_text import summary_text
+from totalrecall.model.kinds import KNOWLEDGE_FIELDS, SHORT_HASH, TOOL_TYPES, CommandRun, Summary
+from totalrecall.model.records import Checkpoint, Memory, SnapshotItem
+from totalrecall.model.story import Task
 from totalrecall.recall.entries import REWORDED, drift_note, whose
 from totalrecall.search.snippets import snippet
-from totalrecall.story.summaries import given_up_line
+from totalrecall.story.tasks import given_up_line
 from totalrecall.times import describe_day, to_datetime
 
 _DETAILS = ("hash", "number", "url", "subtitle", "narrative", "facts", *KNOWLEDGE_FIELDS)
@@ -24,7 +25,7 @@ def standing(memory: Memory) -> list[str]:
     notes = [] if memory.confirmed else ["unconfirmed"]
     if memory.author:
         notes.append(whose(memory))
-    if memory.details_as(Attributed).reworded_by_assistant:
+    if memory.is_reworded_by_assistant:
         notes.append(REWORDED)
     if memory.state == "wrong":
         notes.append("marked wrong")
@@ -111,7 +112,7 @@ def _headline(memory: Memory, query: str) -> tuple[str, str]:
         return snippet("", memory.content, query, 200), ""
     content = memory.content
     if isinstance(memory.details, Summary):  # its title says what was asked
-        content = summary_text(replace(memory.details, request=""))
+        content = summary_text(replace(memory.details, request="")) or content
     elif isinstance(memory.details, CommandRun):  # and its title has the command
         content = content.removeprefix(f"$ {memory.details.command}")
     return one_line(memory.title, 120), snippet(memory.title, content, query, 160)

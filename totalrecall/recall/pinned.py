@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from totalrecall.memory.records import PINNED_BYTES, Memory
+from totalrecall.model.records import PINNED_BYTES, Memory
 from totalrecall.recall.block import Block, quoted
 
 PINNED = "Pinned contexts"

@@ -3,10 +3,10 @@
 import math
 
 from totalrecall.language.words import specific_words
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.model.records import Memory, Scope
 from totalrecall.search.engine import Search
+from totalrecall.search.hits import Hit
 from totalrecall.search.passages import is_prose
-from totalrecall.search.ranking import Hit
 
 _READ = 2000  # characters of the prompt
 _CONSIDERED = 8

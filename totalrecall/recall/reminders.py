@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 from totalrecall.capture.observations import Note
-from totalrecall.memory.kinds import CommandRun, is_note_of
-from totalrecall.memory.records import Scope
+from totalrecall.model.kinds import CommandRun, is_note_of
+from totalrecall.model.records import Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import relevance
 from totalrecall.recall.at_prompt import Quoter
 from totalrecall.recall.block import Block, quoted
 from totalrecall.recall.briefing import Reader
 from totalrecall.recall.entries import fix_entry, knowledge_line
-from totalrecall.recall.standing import worth_telling
+from totalrecall.recall.unasked import worth_telling
 from totalrecall.search.engine import Search
 from totalrecall.store import Store
 from totalrecall.story.fixes import signature
+from totalrecall.story.standing import standing_in
 from totalrecall.times import Clock
 
 _TOKENS = 500
@@ -36,9 +37,8 @@ class Reminders:
         hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
         hits = [hit for hit in hits if not is_note_of(reader.editor, hit.memory.details)]
         hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root, reader.editor)]
-        if any(hit.memory.project_id != reader.project_id for hit in hits):  # only a global rule is ever overridden
-            overridden = self._store.memories.overridden_in(reader.project_id)
-            hits = [hit for hit in hits if hit.memory.gid not in overridden]
+        standing = standing_in(self._store, [hit.memory for hit in hits], reader.project_id)
+        hits = [hit for hit in hits if hit.memory in standing]
         if hits:
             checked = self._freshness.checked([hit.memory for hit in hits], reader.root)
             hits = [replace(hit, memory=memory) for hit, memory in zip(hits, checked, strict=True)]

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from totalrecall.curation.bulk_forgetting import Sweep
-from totalrecall.curation.forgetting import Forgotten
+from totalrecall.operations.reading import Page
+from totalrecall.operations.results import Consolidated, DecayStats, EmbeddingStats, Forgotten, Report, Sweep
 from totalrecall.sdk.answers import Blame, FileChange, Routine
 from totalrecall.sdk.asking import Asking
 from totalrecall.sdk.reading import Reading
@@ -31,11 +31,6 @@ from totalrecall.sdk.searching import Searching
 from totalrecall.sdk.sessions import Sessions
 from totalrecall.sdk.storing import Storing
 from totalrecall.sdk.upkeep import Upkeep
-from totalrecall.search.indexer import EmbeddingStats
-from totalrecall.search.reading import Page
-from totalrecall.upkeep.consolidation import Consolidated
-from totalrecall.upkeep.decay import DecayStats
-from totalrecall.upkeep.reports import Report
 
 if TYPE_CHECKING:
     from totalrecall.sdk.contexts import Contexts

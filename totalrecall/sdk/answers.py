@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from totalrecall.memory.records import Delivery, Quote
-from totalrecall.recall import blame, how
+from totalrecall.model.story import Delivery, Quote
+from totalrecall.operations.results import blame, how
 from totalrecall.sdk.results import Task
 from totalrecall.times import to_datetime
 

@@ -6,6 +6,7 @@ from typing import Self
 
 from totalrecall.core import Core, current_project
 from totalrecall.home import Home
+from totalrecall.operations.projects import project_named
 
 
 class Connected:
@@ -18,13 +19,13 @@ class Connected:
         self._core = Core(Home.locate(data_dir), migrate=not skip_migrations)
         self._folder = os.getcwd()
         try:
-            self._project = self._core.projects.settle(project or current_project(), self._folder)
+            self._project = project_named(self._core, project or current_project(), self._folder).reference
         except BaseException:
             self._core.close()
             raise
 
     def get_project(self) -> str:
-        return self._core.projects.name_of(self._project)
+        return project_named(self._core, self._project).name
 
     def close(self) -> None:
         self._core.close()
@@ -36,12 +37,9 @@ class Connected:
         self.close()
 
     def _reference(self, project: str | None) -> str:
-        return self._core.projects.settle(project, self._folder) if project else self._project
+        return project_named(self._core, project, self._folder).reference if project else self._project
 
     def _to_read(self, project: str | None = None) -> str:
         """The project, once what the hooks have recorded is in."""
         self._core.catch_up()
         return self._reference(project)
-
-    def _project_id(self) -> int | None:
-        return self._core.projects.id_of(self._to_read())

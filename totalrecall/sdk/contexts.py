@@ -7,7 +7,12 @@ from typing import Any, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
-from totalrecall.contexts.model import (
+from totalrecall.core import Core
+from totalrecall.errors import InvalidInput, invalid_fields
+from totalrecall.operations.contexts import Library
+from totalrecall.operations.exchanging import MigrateReccall
+from totalrecall.operations.results import Forgotten
+from totalrecall.operations.wire import (
     CodeRef,
     Context,
     ContextStats,
@@ -15,15 +20,10 @@ from totalrecall.contexts.model import (
     Fields,
     Filters,
     LibraryStats,
+    Migration,
     MLArtifacts,
     VersionEntry,
 )
-from totalrecall.core import Core
-from totalrecall.curation.forgetting import Forgotten
-from totalrecall.errors import InvalidInput, invalid_fields
-from totalrecall.exchange.legacy.reccall_files import Migration
-from totalrecall.operations.exchanging import MigrateReccall
-from totalrecall.operations.forgetting import ForgetContext
 
 __all__ = [
     "CodeRef",
@@ -60,7 +60,7 @@ class Contexts:
 
     def __init__(self, core: Core, project: str) -> None:
         self._core = core
-        self._library = core.contexts
+        self._library = Library(core)
         self._project = project
 
     def create(self, name: str, content: str, **fields: Any) -> Context:
@@ -124,7 +124,7 @@ class Contexts:
         return self._library.roll_back(self._project, identifier, version, author)
 
     def delete(self, identifier: str) -> Forgotten:
-        return ForgetContext(project=self._project, identifier=identifier).run(self._core)
+        return self._library.delete(self._project, identifier)
 
     def stats(self) -> LibraryStats:
         return self._library.stats(self._project)
@@ -151,7 +151,6 @@ class Contexts:
     ) -> Context:
         said = None if messages is None else [_checked(ConversationMessage, message) for message in messages]
         self._core.catch_up()
-        self._core.indexer.start()
         return self._library.from_conversation(
-            self._project, _checked(Fields, fields | {"name": name}), said, session, template
+            self._project, _checked(Fields, fields | {"name": name}), said, session, template, load_model=True
         )

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from totalrecall.memory.records import OBSERVATIONS
-from totalrecall.operations.reading import ListMemories, Open, Timeline
+from totalrecall.model.records import OBSERVATIONS
+from totalrecall.operations.briefing import ChooseContext
+from totalrecall.operations.reading import ListMemories, Open, Page, Timeline
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Context, Observation, Prompt, SearchResult, SmartContext, Summary
-from totalrecall.search.reading import Page
 
 
 class Reading(Connected):
     def get_context(self) -> Context:
         """The last 20 observations, 5 summaries and 10 prompts."""
-        prompts = self._core.reading.recent(self._project_id(), ("prompt",), 10)
+        prompts = ListMemories(project=self._to_read(), kinds=("prompt",), limit=10).run(self._core).data
         observations, summaries = self.get_recent_observations(20), self.get_recent_summaries(5)
         return Context(self.get_project(), observations, summaries, list(map(Prompt.of, prompts)))
 
@@ -26,10 +26,12 @@ class Reading(Connected):
     ) -> SmartContext:
         """The observations and summaries most worth a budget of tokens, those that match `query` first."""
         budget = self._core.config.settings.context_tokens if token_budget is None else token_budget
-        project_id = self._project_id()
+        project = self._to_read()
         if query:
             self._core.prepare_to_search()
-        chosen = self._core.reading.select(project_id, query, limit, budget, include_knowledge)
+        chosen = ChooseContext(
+            project=project, query=query, limit=limit, tokens=budget, with_knowledge=include_knowledge
+        ).run(self._core)
         items, summaries = list(map(SearchResult.of, chosen.items)), list(map(Summary.of, chosen.summaries))
         return SmartContext(self.get_project(), items, summaries, budget, chosen.tokens)
 

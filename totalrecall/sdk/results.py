@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any, Literal, Self
 
 from totalrecall.language.text import CHARACTERS_PER_TOKEN
-from totalrecall.memory import records
-from totalrecall.memory.kinds import SUMMARY_FIELDS, Check, Kind
-from totalrecall.memory.records import Drift, Memory, Origin, State
-from totalrecall.memory.reviewing import Question
+from totalrecall.model import records, story
+from totalrecall.model.kinds import SUMMARY_FIELDS, Kind
+from totalrecall.model.records import Drift, Memory, Origin, State
+from totalrecall.model.story import Check, Delivery, Quote
+from totalrecall.operations.results import Hit, Mode, Question, speaker_of
 from totalrecall.operations.reviewing import LoggedInjection
-from totalrecall.recall.answers import speaker_of
-from totalrecall.search.ranking import Hit, Mode
+from totalrecall.operations.sessions import DescribedSession
 from totalrecall.times import to_datetime, to_iso
 
 REPEAT = -1
@@ -203,7 +203,8 @@ class Session:
     title: str = ""  # that of its summary
 
     @classmethod
-    def of(cls, session: records.Session, first_prompt: str, title: str = "") -> Self:
+    def of(cls, described: DescribedSession) -> Self:
+        session = described.session
         return cls(
             id=session.id,
             content_session_id=session.key,
@@ -211,11 +212,11 @@ class Session:
             status="active" if session.completed_at is None else "completed",
             editor=session.editor,
             branch=session.branch,
-            user_prompt=first_prompt,
+            user_prompt=described.first_prompt,
             started_at=to_datetime(session.started_at),
             completed_at=None if session.completed_at is None else to_datetime(session.completed_at),
             is_scripted=bool(session.is_scripted),
-            title=title,
+            title=described.title,
         )
 
 
@@ -244,18 +245,18 @@ class Task:
     started_at: datetime
     ended_at: datetime
     title: str
-    request: records.Quote | None
-    outcome: list[records.Quote]
+    request: Quote | None
+    outcome: list[Quote]
     files: list[str]
-    commits: list[records.Delivery]
-    pull_requests: list[records.Delivery]
-    decisions: list[records.Quote]
-    given_up: list[records.Quote]
-    open_work: list[records.Quote]
+    commits: list[Delivery]
+    pull_requests: list[Delivery]
+    decisions: list[Quote]
+    given_up: list[Quote]
+    open_work: list[Quote]
     failing: list[Check]
 
     @classmethod
-    def of(cls, task: records.Task) -> Self:
+    def of(cls, task: story.Task) -> Self:
         times = {"started_at": to_datetime(task.started_at), "ended_at": to_datetime(task.ended_at)}
         given: dict[str, Any] = {f.name: getattr(task, f.name) for f in fields(cls)} | times
         return cls(**given)

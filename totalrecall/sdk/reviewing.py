@@ -1,7 +1,6 @@
 """The SDK's methods for what assistants are told, and for the user's verdicts on it."""
 
-from totalrecall.memory.instructions import FileName
-from totalrecall.memory.reviewing import Verdict, WrittenDown
+from totalrecall.operations.results import FileName, Ruling, WrittenDown
 from totalrecall.operations.reviewing import Judge, ListInjections, ListQuestions, WriteDown
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Entry, Injection, ReviewItem
@@ -12,9 +11,11 @@ class Reviewing(Connected):
         """Unconfirmed knowledge, and pairs that seem to contradict each other."""
         return list(map(ReviewItem.of, ListQuestions(project=self._to_read()).run(self._core)))
 
-    def review_memory(self, id: int, verdict: Verdict, *, everywhere: bool = False) -> Entry:
+    def review_memory(self, id: int, verdict: Ruling, *, everywhere: bool = False, over: int | None = None) -> Entry:
         """`confirm`, `wrong`, `restore`, or for a conflict `keep` (this one) or `keep-both`."""
-        return Entry.of(Judge(id=id, verdict=verdict, project=self._project, everywhere=everywhere).run(self._core))
+        return Entry.of(
+            Judge(id=id, verdict=verdict, project=self._project, everywhere=everywhere, over=over).run(self._core)
+        )
 
     def write_down(self, id: int, file: FileName | None = None) -> WrittenDown:
         """Add confirmed knowledge to the repository's CLAUDE.md or AGENTS.md, unless that says it already."""

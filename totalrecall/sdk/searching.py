@@ -1,10 +1,9 @@
 """The SDK's methods for search and embeddings."""
 
-from totalrecall.operations.searching import Backfill, KeywordSearch, Search
+from totalrecall.operations.results import MIN_COSINE, EmbeddingStats
+from totalrecall.operations.searching import Backfill, KeywordSearch, Search, embeddings, load_model
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Matches, Observation, SearchResult, Summary
-from totalrecall.search.engine import MIN_COSINE
-from totalrecall.search.indexer import EmbeddingStats
 from totalrecall.times import Moment
 
 
@@ -67,14 +66,15 @@ class Searching(Connected):
 
     def initialize_embeddings(self) -> bool:
         """Load the model, downloading it if need be. False if search has to do without."""
-        return self._core.indexer.start() or self._core.indexer.start(download=True)
+        return load_model(self._core)
 
     def backfill_embeddings(self, batch_size: int = 50) -> int:
         """Embed up to `batch_size` waiting memories, newest first, and return how many."""
         return Backfill(batch_size=batch_size).run(self._core)
 
     def get_embedding_stats(self) -> EmbeddingStats:
-        return self._core.indexer.stats()
+        state = embeddings(self._core)
+        return EmbeddingStats(state.total, state.embedded, state.percentage)
 
     def _find(self, search: Search) -> list[SearchResult]:
         self._core.prepare_to_search()

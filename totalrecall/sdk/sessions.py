@@ -4,9 +4,17 @@ from os import PathLike
 from pathlib import Path
 
 from totalrecall.errors import NotFound
-from totalrecall.memory.checks import Labels, check_number, labels
-from totalrecall.memory.records import Progress
-from totalrecall.operations.sessions import ListTasks, Resume
+from totalrecall.model.records import Progress
+from totalrecall.operations.history import ImportConversation
+from totalrecall.operations.results import Labels, check_number, labels
+from totalrecall.operations.sessions import (
+    CompleteSession,
+    ListTasks,
+    OpenSession,
+    ReadConversation,
+    Resume,
+    SaveCheckpoint,
+)
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Checkpoint, Message, Session, Task
 from totalrecall.times import Moment
@@ -15,11 +23,12 @@ from totalrecall.times import Moment
 class Sessions(Connected):
     def get_or_create_session(self, content_session_id: str, *, created_at: Moment | None = None) -> Session:
         self._core.catch_up()
-        session = self._core.save.session(self._project, content_session_id, created_at)
-        return Session.of(session, self._core.reading.first_prompt(session), self._core.reading.title_of(session))
+        return Session.of(
+            OpenSession(project=self._project, session=content_session_id, created_at=created_at).run(self._core)
+        )
 
     def complete_session(self, session_id: int | str) -> None:
-        self._core.save.complete_session(session_id)
+        CompleteSession(session=session_id).run(self._core)
 
     def create_checkpoint(
         self,
@@ -40,7 +49,7 @@ class Sessions(Connected):
             open_questions=open_questions,
             relevant_files=labels("relevant_files", relevant_files),
         )
-        return self._core.save.checkpoint(session_id, text, created_at)
+        return SaveCheckpoint(session=session_id, progress=text, created_at=created_at).run(self._core)
 
     def get_checkpoint(self, session_id: int | str) -> Checkpoint | None:
         if not isinstance(session_id, str):
@@ -63,8 +72,10 @@ class Sessions(Connected):
 
     def get_conversation_messages(self, content_session_id: str) -> list[Message]:
         self._core.catch_up()
-        return list(map(Message.of, self._core.reading.conversation(content_session_id)))
+        return list(map(Message.of, ReadConversation(key=content_session_id).run(self._core)))
 
     def import_conversation_transcript(self, content_session_id: str, transcript_path: str | PathLike[str]) -> int:
         """Store an editor's transcript, tool uses included. Returns how many messages were new."""
-        return self._core.history.store_conversation(self._project, content_session_id, Path(transcript_path))
+        return ImportConversation(project=self._project, session=content_session_id, path=Path(transcript_path)).run(
+            self._core
+        )

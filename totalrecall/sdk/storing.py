@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from totalrecall.curation.bulk_forgetting import Sweep
-from totalrecall.curation.forgetting import Forgotten
 from totalrecall.errors import InvalidInput
-from totalrecall.memory.checks import Labels
 from totalrecall.operations.declaring import refuse_unknown
 from totalrecall.operations.forgetting import Forget, ForgetMany
-from totalrecall.operations.writing import Edit, KnowledgeFields, SaveKnowledge, SaveObservation, SaveSummary
+from totalrecall.operations.results import Forgotten, Labels, Sweep
+from totalrecall.operations.writing import (
+    Edit,
+    KnowledgeFields,
+    SaveKnowledge,
+    SaveMessage,
+    SaveObservation,
+    SavePrompt,
+    SaveSummary,
+)
 from totalrecall.sdk.base import Connected
 from totalrecall.sdk.results import Edited, KnowledgeId, StoredId
 from totalrecall.times import Moment
@@ -131,7 +137,10 @@ class Storing(Connected):
     def store_prompt(
         self, content_session_id: str, prompt_number: int, text: str, *, created_at: Moment | None = None
     ) -> StoredId:
-        return StoredId.of(self._core.save.prompt(self._project, content_session_id, prompt_number, text, created_at))
+        save = SavePrompt(
+            project=self._project, session=content_session_id, number=prompt_number, text=text, created_at=created_at
+        )
+        return StoredId.of(save.run(self._core))
 
     def store_conversation_message(
         self,
@@ -143,15 +152,15 @@ class Storing(Connected):
         created_at: Moment | None = None,
     ) -> StoredId:
         """Without `message_index`, it follows the session's last message."""
-        saved = self._core.save.message(
-            self._project,
-            content_session_id,
+        save = SaveMessage(
+            project=self._project,
+            session=content_session_id,
             role=role,
             content=content,
             index=message_index,
             created_at=created_at,
         )
-        return StoredId.of(saved)
+        return StoredId.of(save.run(self._core))
 
     def update_memory(
         self,

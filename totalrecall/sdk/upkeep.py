@@ -2,25 +2,23 @@
 
 from typing import cast
 
-from totalrecall.operations.upkeep import Consolidate, MakeReport, Period
+from totalrecall.operations.results import Consolidated, DecayStats, Report
+from totalrecall.operations.upkeep import Consolidate, CountDecay, DetectStale, MakeReport, Period
 from totalrecall.sdk.base import Connected
 from totalrecall.times import Moment
-from totalrecall.upkeep.consolidation import Consolidated
-from totalrecall.upkeep.decay import DecayStats
-from totalrecall.upkeep.reports import Report
 
 
 class Upkeep(Connected):
     def detect_stale_observations(self) -> int:
         """Compare memories with the content of their files, and return how many are stale."""
-        return self._core.decay.detect_stale(self._project_id())
+        return DetectStale(project=self._to_read()).run(self._core)
 
     def consolidate_observations(self, dry_run: bool = False) -> Consolidated:
         """Fold near-repeats into one entry that keeps all of their text."""
         return Consolidate(project=self._to_read(), dry_run=dry_run).run(self._core)
 
     def get_decay_stats(self) -> DecayStats:
-        return self._core.decay.stats(self._project_id())
+        return CountDecay(project=self._to_read()).run(self._core)
 
     def generate_report(
         self, period: str = "weekly", *, start_date: Moment | None = None, end_date: Moment | None = None

@@ -1,40 +1,41 @@
-"""Hybrid search: keywords and meaning, fused."""
+"""Hybrid search: candidates by keyword and by meaning, then their features, then the scorer."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import printable
 from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.cleaning import MAX_TYPE
-from totalrecall.memory.kinds import Kind
-from totalrecall.memory.records import MAX_QUERY, OBSERVATIONS, Memory, Scope
+from totalrecall.model.records import MAX_QUERY, Memory, Scope
 from totalrecall.projects.freshness import Freshness
-from totalrecall.search import ranking
-from totalrecall.search.gathering import Gatherer
+from totalrecall.search.echoes import RetiredClaims
+from totalrecall.search.features import TOOL_OUTPUT, Asked, worths
+from totalrecall.search.gathering import Gathered, Gatherer
+from totalrecall.search.hits import Hit, Mode
 from totalrecall.search.indexer import Indexer
-from totalrecall.search.matching import Matches
+from totalrecall.search.matching import Matches, best
 from totalrecall.search.passage_matching import Terms
-from totalrecall.search.passage_ranking import PassageRanking, is_conversation
+from totalrecall.search.passages import is_conversation
 from totalrecall.search.query import is_a_hash, is_about_tools
-from totalrecall.search.ranking import Hit, Mode, best
-from totalrecall.search.retired import Retired
 from totalrecall.search.revisions import with_corrections, with_reversals
-from totalrecall.search.signals import Standpoint, boost, signals_of
+from totalrecall.search.scorer import Scorer
+from totalrecall.search.signals import Standpoint, signals_of
 from totalrecall.store import Store
+from totalrecall.story.reading import task_at
 from totalrecall.times import Clock
 
 MAX_RESULTS = 1000
 CANDIDATES = 100  # by keyword, and as many by meaning
 LEADING = 4  # times as many as are asked for are read, and never fewer than for ten
 _MAY_BE_QUOTED = 5  # the best by keyword are read too, as a command counts in full if it has the query as typed
+KEYWORD_SHARE = 0.65
 MIN_COSINE = 0.3  # below this, a memory that shares no word with the query is unrelated
 COSINE_FLOOR = 0.2  # what unrelated texts reach; in a small store, the worst candidate says nothing
 
 
 def _discounted(scores: dict[int, float], tools: set[int]) -> dict[int, float]:
     """Most memories are commands and edits, which would leave no room for prose."""
-    return scores | {memory_id: scores[memory_id] * ranking.TOOL_OUTPUT for memory_id in tools & scores.keys()}
+    return scores | {memory_id: scores[memory_id] * TOOL_OUTPUT for memory_id in tools & scores.keys()}
 
 
 class Search:
@@ -44,14 +45,6 @@ class Search:
         self._gatherer = Gatherer(store, indexer)
         self.keep_warm = self._gatherer.keep_warm
         self._clock = clock
-
-    def by_table(self, text: str, scope: Scope, limit: int) -> tuple[list[Memory], list[Memory]]:
-        """The specification's search: observations and summaries apart, by keyword."""
-        tables: tuple[tuple[Kind, ...], ...] = (OBSERVATIONS, ("summary",))
-        observations, summaries = (
-            [hit.memory for hit in self.find(text, replace(scope, kinds=kinds), limit, "keyword")] for kinds in tables
-        )
-        return observations, summaries
 
     def find(
         self,
@@ -79,17 +72,54 @@ class Search:
             hits, matches = self._ranked(text, scope, limit, mode, min_cosine, thorough)
             for hit in hits if with_tasks else []:
                 if is_conversation(hit.memory) and hit.memory.kind != "summary":
-                    hit.task = self._store.tasks.at(hit.memory.session_id or 0, hit.memory.created_at)
+                    hit.task = task_at(self._store, hit.memory, in_brief=True)
         _weigh_unread_words(hits[:weighed], matches)
         return hits
 
     def _ranked(
         self, text: str, scope: Scope, limit: int, mode: Mode, min_cosine: float, thorough: bool
     ) -> tuple[list[Hit], Matches]:
-        now, depth = self._clock(), max(CANDIDATES, limit)
-        gathered = self._gatherer.gather(text, scope, mode, depth, now)
-        matches, cosines, floor = gathered.matches, gathered.cosines, COSINE_FLOOR
-        wants_tools = is_about_tools(text)
+        now, wants_tools = self._clock(), is_about_tools(text)
+        gathered = self._gatherer.gather(text, scope, mode, max(CANDIDATES, limit), now)
+        matches, cosines = gathered.matches, gathered.cosines
+        memories, floor = self._candidates(gathered, scope, limit, min_cosine, wants_tools, thorough)
+        relevance = _fuse([memory.id for memory in memories], matches, cosines, floor)
+        standpoint, best_keyword = (
+            Standpoint(now, scope.project_id, self._branch(scope)),
+            max(matches.scores.values(), default=1),
+        )
+
+        def unscored(memory: Memory) -> Hit:
+            keyword, cosine, evidence = (
+                found.get(memory.id, 0) for found in (matches.scores, cosines, matches.evidence)
+            )
+            signals = {
+                "fts5": keyword / best_keyword,
+                "semantic": cosine,
+                "evidence": evidence,
+                "coverage": evidence / (matches.possible_evidence or 1),
+            }
+            source: Mode = "vector" if not keyword else "hybrid" if cosine >= min_cosine else "keyword"
+            return Hit(memory, 0, source, signals_of(memory, standpoint) | signals)
+
+        scorer = Scorer(
+            self._store, Asked(Terms(matches.weights), gathered.vector, cosines, relevance, matches.sessions)
+        )
+        retired = None if scope.project_id is None or scope.history else RetiredClaims.of(self._store, scope.project_id)
+        hits = scorer.score(
+            list(map(unscored, memories)), worths(memories, text, wants_tools), retired, by_place=mode != "vector"
+        )
+        hits = with_reversals(self._store, with_corrections(self._store, hits, relevance, bool(cosines)), scope, limit)[
+            :limit
+        ]
+        scorer.give_passages(hits)
+        return hits, matches
+
+    def _candidates(
+        self, gathered: Gathered, scope: Scope, limit: int, min_cosine: float, wants_tools: bool, thorough: bool
+    ) -> tuple[list[Memory], float]:
+        """Return the memories that are worth scoring, and the cosine that counts as no likeness among them."""
+        matches, cosines, floor, depth = gathered.matches, gathered.cosines, COSINE_FLOOR, max(CANDIDATES, limit)
         tools = set() if wants_tools else gathered.tools
         candidates = set(best(_discounted(gathered.by_keyword, tools), depth))
         if vector := gathered.vector:
@@ -99,35 +129,7 @@ class Search:
             cosines |= self._store.vectors.cosines(vector, candidates - cosines.keys())
         leading = best(_discounted(_fuse(candidates, matches, cosines, floor), tools), LEADING * max(limit, 10))
         leading += best(gathered.by_keyword, _MAY_BE_QUOTED)
-        memories = self._read(leading, candidates - gathered.tools if thorough else set(), scope)
-        relevance = matched = _fuse([memory.id for memory in memories], matches, cosines, floor)
-        worth = ranking.worths(memories, text, wants_tools)
-        passages = PassageRanking(self._store, matches, gathered.vector, cosines)
-        if mode != "vector":
-            talk = [memory for memory in memories if is_conversation(memory) and worth[memory.id] == 1]
-            relevance = matched | passages.reorder(talk, ranking.in_conversation(talk, matched, matches.sessions))
-
-        standpoint = Standpoint(now, scope.project_id, self._branch(scope))
-        best_keyword = max(matches.scores.values(), default=1)
-        hits = []
-        for memory in memories:
-            keyword, cosine = matches.scores.get(memory.id, 0), cosines.get(memory.id, 0)
-            evidence = matches.evidence.get(memory.id, 0)
-            signals = signals_of(memory, standpoint) | {
-                "fts5": keyword / best_keyword,
-                "semantic": cosine,
-                "evidence": evidence,
-                "coverage": evidence / (matches.possible_evidence or 1),
-            }
-            source: Mode = "vector" if not keyword else "hybrid" if cosine >= min_cosine else "keyword"
-            hits.append(Hit(memory, relevance[memory.id] * worth[memory.id] * boost(signals), source, signals))
-        hits = ranking.spread_over_sessions(hits)
-        if scope.project_id is not None and not scope.history:
-            hits = ranking.lower_echoes(hits, Retired.of(self._store, scope.project_id))
-        hits = with_corrections(self._store, hits, matched, bool(cosines))
-        hits = with_reversals(self._store, hits, scope, limit)[:limit]
-        passages.quote(hits)
-        return hits, matches
+        return self._read(leading, candidates - gathered.tools if thorough else set(), scope), floor
 
     def _read(self, leading: list[int], others: set[int], scope: Scope) -> list[Memory]:
         """One of the `others` can still rise from any place, if its session turns out to be the one asked about."""
@@ -157,7 +159,7 @@ def _weigh_unread_words(hits: list[Hit], matches: Matches) -> None:
 def _fuse(ids: Iterable[int], matches: Matches, cosines: dict[int, float], floor: float) -> dict[int, float]:
     best_keyword = max(matches.scores.values(), default=1)
     span = max(max(cosines.values(), default=0) - floor, 0.1)
-    share = ranking.KEYWORD_SHARE if matches.scores else 0
+    share = KEYWORD_SHARE if matches.scores else 0
     fused = {}
     for memory_id in ids:
         keyword = matches.scores.get(memory_id, 0) / best_keyword

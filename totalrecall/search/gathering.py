@@ -5,12 +5,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from totalrecall.memory.kinds import TOOL_TYPES
-from totalrecall.memory.records import Scope
+from totalrecall.model.kinds import TOOL_TYPES
+from totalrecall.model.records import Scope
+from totalrecall.search.hits import Mode
 from totalrecall.search.indexer import Indexer
-from totalrecall.search.matching import Matches, match, read_holders
+from totalrecall.search.matching import Matches, best, match, read_holders
 from totalrecall.search.query import Query, is_about_tools, parse
-from totalrecall.search.ranking import Mode, best
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
 

@@ -5,7 +5,7 @@ It is a copy for speed, and follows the change log. It only picks candidates, wh
 
 import numpy
 
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.search.shelf import Array, Shelf
 from totalrecall.store import Store
 from totalrecall.store.filters import project_ids

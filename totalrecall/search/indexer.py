@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from totalrecall.memory.records import Memory
+from totalrecall.model.records import Memory
 from totalrecall.priority import stand_back_in_thread
 from totalrecall.progress import BackgroundWork
 from totalrecall.search.embedder import Embedder

@@ -3,14 +3,14 @@
 A word is weighed by how rare it is in the project, not in the whole store.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from totalrecall.language.dates import named_times
 from totalrecall.language.words import specific_words
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
+from totalrecall.search.bm25 import rarity, strength
 from totalrecall.search.query import Query
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase, Posting
@@ -21,7 +21,6 @@ POSTINGS_BUDGET = 12_000
 _CHORE_EVIDENCE = 0.5  # in a small store, even "fix" can be rare
 _UNSEEN = 100  # a small store has not seen enough to call a word common
 _DATED_POSTINGS = 1000
-_SESSION_SATURATION = 1.2
 _SESSION_LENGTH_NORM = 0.75
 
 
@@ -37,10 +36,6 @@ class Matches:
     unread: dict[Phrase, float] = field(default_factory=dict)  # words too common to look up, with their evidence
 
 
-def rarity(holders: int, size: int) -> float:
-    return math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
-
-
 @dataclass(frozen=True)
 class Holders:
     """The memories in scope that hold one term."""
@@ -53,7 +48,7 @@ class Holders:
     @classmethod
     def of(cls, postings: list[Posting]) -> "Holders":
         said = Counter(session for _, session, _ in postings if session is not None)
-        return cls(len(postings), [(memory_id, strength) for memory_id, _, strength in postings], len(said), said)
+        return cls(len(postings), [(memory_id, held_with) for memory_id, _, held_with in postings], len(said), said)
 
 
 def read_holders(store: Store, query: Query, scope: Scope) -> dict[Phrase, Holders]:
@@ -94,8 +89,8 @@ def match(
         weight = rarity(holders.count, size) * terms[term]
         matches.weights[term] = weight
         matches.possible_evidence += share
-        for memory_id, strength in holders.strengths:
-            matches.scores[memory_id] += weight * strength
+        for memory_id, held_with in holders.strengths:
+            matches.scores[memory_id] += weight * held_with
             matches.evidence[memory_id] += share
     for term, frequency in (frequencies or {}).items():
         if term not in held and term in query.words:
@@ -125,5 +120,9 @@ def _score_sessions(store: Store, scope: Scope, terms: list[Holders], scores: di
     for holders in terms:
         weight = rarity(holders.sessions, sessions)
         for session, hits in holders.by_session.items():
-            length = 1 - _SESSION_LENGTH_NORM + _SESSION_LENGTH_NORM * sizes[session] / mean_size
-            scores[session] += weight * hits / (hits + _SESSION_SATURATION * length)
+            scores[session] += weight * strength(hits, sizes[session] / mean_size, _SESSION_LENGTH_NORM)
+
+
+def best(scores: dict[int, float], most: int) -> list[int]:
+    """Return the ids with the highest scores, the best first."""
+    return [memory_id for _, memory_id in sorted(zip(scores.values(), scores, strict=True), reverse=True)[:most]]

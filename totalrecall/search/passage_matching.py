@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from totalrecall.language.passages import USUAL, Passage
 from totalrecall.language.words import claim
-from totalrecall.memory.records import Memory
+from totalrecall.model.records import Memory
+from totalrecall.search.bm25 import strength
 from totalrecall.search.passages import passages_of, title_beside
 from totalrecall.store.keywords import Phrase
 
-_SATURATION, _LENGTH_NORM = 1.2, 0.5
+_LENGTH_NORM = 0.5
 _IN_HEADING = 0.5  # what a word counts for there
 _SHORTEST_STEM = 4  # a shorter one must be a word of its own, or "go" would be found in "algorithm"
 
@@ -24,8 +25,8 @@ class Scored:
     score: float = 0.0  # as a share of the best in its memory
 
 
-def _start_of(word: str) -> str:
-    """What its other forms begin with. A stem can end in a letter that the word lacks, as "happi" does."""
+def start_of(word: str) -> str:
+    """Return what all forms of a word begin with. A stem can end in a letter that the word lacks, as "happi" does."""
     stem = next(iter(claim(word)), word)
     while not word.startswith(stem):
         stem = stem[:-1]
@@ -39,7 +40,7 @@ class Terms:
         self._stems: dict[str, float] = {}
         for term, weight in weights.items():
             if " " not in term.text:
-                stem = _start_of(term.text)
+                stem = start_of(term.text)
                 self._stems[stem] = max(weight, self._stems.get(stem, 0))
         self._short = {
             stem: re.compile(rf"(?<![a-z]){re.escape(stem)}(?:e?s|e?d|ing|[ey])?(?![a-z])")
@@ -52,17 +53,16 @@ class Terms:
         title, scored = title_beside(memory), []
         for place, passage in enumerate(passages_of(memory)):
             text, heading = passage.text.lower(), f"{title} {passage.heading}".lower()
-            damping = _SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * len(text) / USUAL)
             keywords = held = 0.0
             for stem, weight in self._stems.items():
                 if count := self._count(stem, text) + _IN_HEADING * self._count(stem, heading):
-                    keywords += weight * count / (count + damping)
+                    keywords += weight * strength(count, len(text) / USUAL, _LENGTH_NORM)
                     held += weight
             scored.append(Scored(passage, place, keywords, held / self._total))
         return scored
 
     def share_in(self, text: str) -> float:
-        """Of the query's weight."""
+        """Return the weighted fraction, from 0 to 1, of the query's terms that occur in `text`."""
         text = text.lower()
         return sum(weight for stem, weight in self._stems.items() if self._count(stem, text)) / self._total
 

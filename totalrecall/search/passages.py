@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.passages import Passage, cut
-from totalrecall.memory.kinds import TOOL_TYPES, Commit, Fix, Knowledge, Prompt, PullRequest
-from totalrecall.memory.records import Draft
+from totalrecall.model.kinds import TOOL_TYPES, Commit, Fix, Knowledge, Prompt, PullRequest
+from totalrecall.model.records import Draft, Memory
 
 _MOST_EMBEDDED = 48
 # By type. The rest is told again by other records of its session.
@@ -59,3 +59,9 @@ def texts_to_embed(memory: Draft) -> dict[int, str]:
         places = [places[step * (len(places) - 1) // (_MOST_EMBEDDED - 1)] for step in range(_MOST_EMBEDDED)]
     parts = {place: (title, passages[place].heading, passages[place].text) for place in places}
     return {place: _MARKUP.sub(" ", "\n".join(dict.fromkeys(filter(None, texts)))) for place, texts in parts.items()}
+
+
+def is_conversation(memory: Memory) -> bool:
+    """Return whether a memory is part of a session's course. Knowledge and notes stand by themselves."""
+    was_saved = memory.kind in ("knowledge", "context") or (memory.kind == "observation" and memory.origin != "tool")
+    return memory.session_id is not None and not was_saved

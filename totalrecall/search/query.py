@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
 from totalrecall.language.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pairs
-from totalrecall.memory.kinds import SHORT_HASH
+from totalrecall.model.kinds import SHORT_HASH
 from totalrecall.store.keywords import Phrase
 
 MAX_TERMS = 64

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from totalrecall.language.similarity import compare
 from totalrecall.language.words import announces_change, content_words
-from totalrecall.memory.records import Memory, Scope
-from totalrecall.search.ranking import Hit, in_order, lift
+from totalrecall.model.records import Memory, Scope
+from totalrecall.search.hits import Hit, in_order
 from totalrecall.store import Store
+from totalrecall.story.standing import reversals_among
 
-_OVERTURNED = 0.9
+_OVERTURNED, _JUST_ABOVE = 0.9, 1.001
 _LEADERS = 5  # only what would be read first is worth correcting
 _CONSIDERED = 30
 _NEARBY = 4  # messages; a conversation announces a change once, and then talks about it
@@ -17,7 +19,7 @@ SAME_SUBJECT_WORDS = 0.25
 
 
 def with_corrections(store: Store, hits: list[Hit], matched: dict[int, float], has_vectors: bool) -> list[Hit]:
-    """Talk of a change is enough to go first. The earlier is called reversed only on the user's word, or a conflict."""
+    """Put each result that corrects another before it. The earlier is called reversed only on the user's word."""
     by_id = {hit.memory.id: hit for hit in hits}
     conflicts = sorted(store.conflicts.among(set(by_id)))
     above = _corrections(store, hits, conflicts, matched, has_vectors)
@@ -26,7 +28,7 @@ def with_corrections(store: Store, hits: list[Hit], matched: dict[int, float], h
         was_said = later.origin == "user" or later.kind == "knowledge"
         if (older, newer) in conflicts or (was_said and announces_change(f"{later.title}\n{later.content}")):
             by_id[older].reversed_by = newer
-    return lift(hits, above)
+    return _lift(hits, above)
 
 
 def _corrections(
@@ -58,9 +60,9 @@ def _corrections(
 
 
 def with_reversals(store: Store, hits: list[Hit], scope: Scope, limit: int) -> list[Hit]:
-    """What its own session went on to overturn says so, and follows the words that overturned it."""
+    """Label what its own session went on to overturn, and put it after the words that did."""
     leading = hits[:limit]
-    reversals = store.tasks.reversals_in({hit.memory.session_id for hit in leading if hit.memory.session_id})
+    reversals = reversals_among(store, [hit.memory for hit in leading])
     by_id = {hit.memory.id: hit for hit in hits}
     for hit in (hit for hit in leading if hit.memory.id in reversals):
         hit.reversed_by = later = reversals[hit.memory.id]
@@ -84,4 +86,15 @@ def _same_subject(store: Store, first: list[Memory], second: list[Memory], has_v
     if cosine is not None:
         return cosine >= SAME_SUBJECT_COSINE
     ours, theirs = (content_words(" ".join(f"{m.title} {m.content[:2000]}" for m in side)) for side in (first, second))
-    return len(ours & theirs) >= SAME_SUBJECT_WORDS * min(len(ours), len(theirs))
+    return compare(ours, theirs).of_shorter >= SAME_SUBJECT_WORDS
+
+
+def _lift(hits: list[Hit], above: dict[int, int]) -> list[Hit]:
+    """Put each memory that is a key of `above` just before the memory that it corrects."""
+    by_id = {hit.memory.id: hit for hit in hits}
+    for newer, older in sorted(above.items()):
+        by_id[newer].score = max(by_id[newer].score, by_id[older].score * _JUST_ABOVE)
+    top = max([1.0, *(hit.score for hit in hits)])
+    for hit in hits:
+        hit.score /= top
+    return in_order(hits)

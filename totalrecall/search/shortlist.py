@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable
 
 import numpy
 
-from totalrecall.memory.kinds import TOOL_TYPES
+from totalrecall.model.kinds import TOOL_TYPES
+from totalrecall.search.bm25 import rarity, strength
+from totalrecall.search.features import TOOL_OUTPUT
 from totalrecall.search.in_memory import InMemoryIndex
-from totalrecall.search.matching import POSTINGS_BUDGET, Holders, rarity
-from totalrecall.search.ranking import TOOL_OUTPUT
+from totalrecall.search.matching import POSTINGS_BUDGET, Holders
 from totalrecall.search.shelf import Array
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
@@ -16,7 +17,7 @@ from totalrecall.store.keywords import Phrase
 _MOST_SCANNED = 120_000  # postings of all projects, where few of them are in scope
 _COMMON = 2000  # memories that hold a term
 _SHORTLISTED = 2  # times as many as are wanted
-_LENGTH_NORM = 0.4  # BM25's share of length in the score of a word that occurs once
+_LENGTH_NORM, _FULL_STRENGTH = 0.75, 2.2  # as in FTS5
 
 
 class Shortlist:
@@ -86,6 +87,8 @@ class Shortlist:
         return numpy.fromstring(self._store.keywords.all_holding(term, most), "i8", sep=",")
 
     def _estimates(self, places: Array) -> Array:
-        """The strength of a word that these memories hold once."""
-        estimates: Array = 1 / (1 + _LENGTH_NORM * (self._index["tokens"][places] / self._usual_length - 1))
+        """Return the strength of a word that these memories hold once."""
+        estimates: Array = _FULL_STRENGTH * strength(
+            1, self._index["tokens"][places] / self._usual_length, _LENGTH_NORM
+        )
         return estimates

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from totalrecall.memory.records import Memory
+from totalrecall.model.records import Memory
 from totalrecall.times import HOUR
 
 HALF_LIFE = 168 * HOUR

@@ -3,9 +3,9 @@
 import re
 
 from totalrecall.language.text import one_line
+from totalrecall.search.passage_matching import start_of
 from totalrecall.search.query import parse
 
-_STEM = 5  # characters; enough for "rounding" to find "rounds"
 _LEAD = 40
 # Each hump of an identifier is a word, as it is to the index.
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=[a-z])(?=[A-Z]))"
@@ -13,7 +13,7 @@ _WORD_REST = r"(?:[a-z]+|(?<=[A-Z])[A-Z]+(?![a-z]))?"
 
 
 def _stems(query: str) -> str:
-    return "|".join(re.escape(word.text[:_STEM]) for word in parse(query).words) or "(?!)"
+    return "|".join(re.escape(start_of(word.text)) for word in parse(query).words) or "(?!)"
 
 
 def highlighted(text: str, query: str) -> list[str]:

@@ -1,10 +1,11 @@
 """The jobs that look after a memory, and how often."""
 
+from collections.abc import Callable
 from functools import partial
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.times import DAY, HOUR, MINUTE
 from totalrecall.upkeep.jobs import Job, Jobs
 from totalrecall.upkeep.retention import ages_in
@@ -18,6 +19,11 @@ _MOST_CATCH_UP = 7 * DAY
 
 def jobs_of(core: Core) -> Jobs:
     return Jobs(core.store, partial(_schedule, core), core.clock)
+
+
+def run_due_jobs(core: Core, is_stopping: Callable[[], bool]) -> None:
+    """Run the jobs that are overdue. None runs during an import, as it would take half a history for the whole."""
+    jobs_of(core).run_due(lambda: is_stopping() or core.backlog.is_being_read)
 
 
 def _schedule(core: Core) -> list[Job]:

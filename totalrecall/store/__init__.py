@@ -11,8 +11,8 @@ from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
 from totalrecall.store.deliveries import Deliveries
-from totalrecall.store.derivations import Derivations
 from totalrecall.store.editor_notes import EditorNotes
+from totalrecall.store.facts import Facts
 from totalrecall.store.file_links import FileLinks
 from totalrecall.store.github_links import GithubLinks
 from totalrecall.store.hub import HubLedger
@@ -27,10 +27,10 @@ from totalrecall.store.projects import Projects
 from totalrecall.store.removed_values import RemovedValues
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.sharing import Sharing
-from totalrecall.store.tasks import Tasks
 from totalrecall.store.tombstones import Tombstones
 from totalrecall.store.transcripts import Transcripts
 from totalrecall.store.vectors import Vectors
+from totalrecall.store.verdicts import Verdicts
 from totalrecall.store.versions import Versions
 from totalrecall.store.working_time import WorkingTime
 
@@ -55,8 +55,8 @@ class Store:
         self.keywords = Keywords(db)
         self.vectors = Vectors(db, self.state)
         self.memories = Memories(db, self.keywords)
-        self.tasks = Tasks(db)
-        self.derivations = Derivations(db)
+        self.facts = Facts(db)
+        self.verdicts = Verdicts(db, self.changes)
         self.file_links = FileLinks(db)
         self.conflicts = Conflicts(db)
         self.integrity = Integrity(db)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
 from totalrecall.times import DAY, MINUTE, YEAR_3000, day_start, local_day

@@ -15,7 +15,7 @@ FROM versions v JOIN memories m ON m.id = v.memory_id
 UNION ALL
 SELECT 'checkpoint', c.id, s.key, s.project_id, s.id, c.created_at,
        concat_ws(char(10), c.task, c.progress, c.next_steps, c.open_questions, c.relevant_files)
-FROM checkpoints c JOIN sessions s ON s.id = c.session_id WHERE NOT c.automatic"""
+FROM checkpoints c JOIN sessions s ON s.id = c.session_id"""
 
 
 def attachment_gid(owner: str, created_at: int) -> str:

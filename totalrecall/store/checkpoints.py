@@ -1,42 +1,31 @@
-"""Checkpoints, each with a snapshot of the observations that came just before it."""
+"""The checkpoints that were saved on purpose, each with a snapshot of the observations that came just before it."""
 
 import json
 
-from totalrecall.memory.records import Checkpoint, Memory, Progress, SnapshotItem
+from totalrecall.model.records import Checkpoint, Memory, Progress, SnapshotItem
 from totalrecall.store.database import Database
-
-_SNAPSHOT_TEXT = 200
-# An automatic checkpoint says what its session's last summary says.
-_IS_WRONG = """c.automatic AND 'wrong' IS (
-    SELECT state FROM memories WHERE session_id = c.session_id AND kind = 'summary' ORDER BY id DESC LIMIT 1)"""
 
 
 class Checkpoints:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, session_id: int, text: Progress, snapshot: list[SnapshotItem], at: int, automatic: bool) -> int:
-        """A session has one automatic checkpoint, which keeps its id when it is replaced."""
-        sql = "DELETE FROM checkpoints WHERE session_id = ? AND automatic RETURNING id"
-        replaced = self._db.value(sql, session_id) if automatic else None
+    def add(self, session_id: int, text: Progress, snapshot: list[SnapshotItem], at: int) -> int:
         checkpoint_id: int = self._db.value(
-            "INSERT INTO checkpoints (id, session_id, automatic, created_at, task, progress, next_steps,"
-            " open_questions, relevant_files) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            *(replaced, session_id, automatic, at, text.task, text.progress, text.next_steps, text.open_questions),
+            "INSERT INTO checkpoints (session_id, created_at, task, progress, next_steps, open_questions,"
+            " relevant_files) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            *(session_id, at, text.task, text.progress, text.next_steps, text.open_questions),
             json.dumps(text.relevant_files, ensure_ascii=False),
         )
         self._db.run_each(
             "INSERT INTO checkpoint_items VALUES (?, ?, ?, ?, ?)",
-            [(checkpoint_id, item.id, item.type, item.title, item.text[:_SNAPSHOT_TEXT]) for item in snapshot],
+            [(checkpoint_id, item.id, item.type, item.title, item.text) for item in snapshot],
         )
         return checkpoint_id
 
     def refresh_snapshots(self, memory: Memory) -> None:
         sql = "UPDATE checkpoint_items SET type = ?, title = ?, text = ? WHERE memory_id = ?"
-        self._db.run(sql, memory.type, memory.title, memory.content[:_SNAPSHOT_TEXT], memory.id)
-
-    def drop_automatic(self, session_id: int) -> None:
-        self._db.run("DELETE FROM checkpoints WHERE session_id = ? AND automatic", session_id)
+        self._db.run(sql, memory.type, memory.title, SnapshotItem.of(memory).text, memory.id)
 
     def latest_of_session(self, session_id: int) -> Checkpoint | None:
         return next(iter(self.of_session(session_id, 1)), None)
@@ -45,17 +34,14 @@ class Checkpoints:
         return self._latest("c.session_id = ?", session_id, limit)
 
     def latest_of_project(self, project_id: int | None, outside_session: int | None = None) -> Checkpoint | None:
-        """What a script's session left behind counts only where there is nothing else."""
-        where = "s.project_id = ? AND s.id IS NOT ?"
-        of_people = self._latest(f"{where} AND NOT (s.is_scripted AND c.automatic)", project_id, outside_session, 1)
-        return next(iter(of_people or self._latest(where, project_id, outside_session, 1)), None)
+        return next(iter(self._latest("s.project_id = ? AND s.id IS NOT ?", project_id, outside_session, 1)), None)
 
     def _latest(self, where: str, *values: int | None) -> list[Checkpoint]:
         """The last value is the limit."""
         rows = self._db.rows(
-            "SELECT c.id, c.session_id, p.name, c.created_at, c.automatic, c.task, c.progress, c.next_steps,"
+            "SELECT c.id, c.session_id, p.name, c.created_at, c.task, c.progress, c.next_steps,"
             " c.open_questions, c.relevant_files FROM checkpoints c JOIN sessions s ON s.id = c.session_id"
-            f" JOIN projects p ON p.id = s.project_id WHERE {where} AND NOT ({_IS_WRONG})"
+            f" JOIN projects p ON p.id = s.project_id WHERE {where}"
             " ORDER BY c.created_at DESC, c.id DESC LIMIT ?",
             *values,
         )
@@ -66,7 +52,7 @@ class Checkpoints:
                 session_id=session_id,
                 project=project,
                 created_at=at,
-                automatic=bool(automatic),
+                automatic=False,
                 task=task,
                 progress=progress,
                 next_steps=next_steps,
@@ -74,5 +60,5 @@ class Checkpoints:
                 relevant_files=json.loads(files),
                 snapshot=[SnapshotItem(*row) for row in self._db.rows(items, checkpoint_id)],
             )
-            for checkpoint_id, session_id, project, at, automatic, task, progress, next_steps, questions, files in rows
+            for checkpoint_id, session_id, project, at, task, progress, next_steps, questions, files in rows
         ]

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
 
-# A pair is open until it is dismissed, or one of the two is retired.
+# A pair is open until a verdict says that both hold or one overrides the other, or one of the two is retired.
 _OPEN = """
 SELECT c.older_id, c.newer_id FROM conflicts c
 CROSS JOIN memories older ON older.id = c.older_id CROSS JOIN memories newer ON newer.id = c.newer_id
-WHERE NOT c.dismissed AND older.state = 'current' AND newer.state = 'current'"""
+WHERE older.state = 'current' AND newer.state = 'current' AND NOT EXISTS (
+    SELECT 1 FROM verdicts v WHERE v.subject IN (older.gid, newer.gid) AND v.other IN (older.gid, newer.gid)
+    AND v.kind IN ('compatible', 'overridden') AND v.holds)"""
 
 
 class Conflicts:
@@ -20,15 +22,12 @@ class Conflicts:
     def flag(self, older_id: int, newer_id: int) -> None:
         self._db.run("INSERT OR IGNORE INTO conflicts (older_id, newer_id) VALUES (?, ?)", older_id, newer_id)
 
-    def dismiss(self, older_id: int, newer_id: int) -> None:
-        self._db.run("UPDATE conflicts SET dismissed = 1 WHERE older_id = ? AND newer_id = ?", older_id, newer_id)
-
     def clear(self, memory_id: int) -> None:
         self._db.run("DELETE FROM conflicts WHERE ?1 IN (older_id, newer_id)", memory_id)
 
-    def with_older(self, newer_id: int) -> dict[int, bool]:
-        """Open or not, each with whether it was dismissed."""
-        return dict(self._db.rows("SELECT older_id, dismissed FROM conflicts WHERE newer_id = ?", newer_id))
+    def older_than(self, newer_id: int) -> list[int]:
+        """Return what a memory was found to contradict, whether or not that is settled."""
+        return self._db.column("SELECT older_id FROM conflicts WHERE newer_id = ?", newer_id)
 
     def involving(self, memory_id: int) -> list[tuple[int, int]]:
         return self._db.rows(f"{_OPEN} AND (c.older_id = ?1 OR c.newer_id = ?1)", memory_id)

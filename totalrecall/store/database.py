@@ -3,11 +3,10 @@
 import importlib.util
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import apsw
 
@@ -39,17 +38,6 @@ class OwnWriterBusy(StoreUnavailable):
     """Another thread of this process is writing, which is no fault."""
 
 
-class Folded(NamedTuple):
-    """A statement for which many rows of values can be folded into a few."""
-
-    sql: str
-    fold: Callable[[list[Any]], Iterable[Sequence[Any]]]
-
-
-def _folded(statement: str | Folded, rows: list[Any]) -> tuple[str, Iterable[Sequence[Any]]]:
-    return (statement, rows) if isinstance(statement, str) else (statement.sql, statement.fold(rows))
-
-
 def vector_extension() -> str:
     # Importing sqlite_vec for its path would pull in numpy.
     package = importlib.util.find_spec("sqlite_vec")
@@ -75,7 +63,6 @@ class _Held(threading.local):
     """What one thread has under way."""
 
     connection: apsw.Connection | None = None
-    waiting: dict[str | Folded, list[Any]] | None = None  # the values for each statement, while grouping
     patience: float = BUSY_SECONDS
     gives_up_at = 0.0
 
@@ -105,7 +92,6 @@ class Database:
         if (held := self._held.connection) is None:
             with self.connection() as connection:
                 return connection.execute(sql, values).fetchall()
-        self._run_waiting(held)
         try:
             return list(held.execute(sql, values))
         except _EXPLAINED as error:
@@ -122,26 +108,10 @@ class Database:
     def run(self, sql: str, *values: Any) -> None:
         self.run_each(sql, [values])
 
-    def run_soon(self, statement: str | Folded, *values: Any) -> None:
-        """While grouping, it waits for the next statement of any other kind. It may then overtake others that wait."""
-        if (waiting := self._held.waiting) is None:
-            self.run_each(*_folded(statement, [values]))
-        else:
-            waiting[statement].append(values)
-
-    @contextmanager
-    def grouping(self) -> Iterator[None]:
-        """Like statements are run together, which takes less than half the time. Otherwise as `joined`."""
-        with self.joined(), self.connection() as connection:
-            self._held.waiting = defaultdict(list)
-            yield
-            self._run_waiting(connection)
-
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         if (held := self._held.connection) is None or not held.in_transaction:
             with self.transaction():
                 return self.run_each(sql, rows)
-        self._run_waiting(held)
         try:
             held.executemany(sql, rows)
         except _EXPLAINED as error:
@@ -158,12 +128,7 @@ class Database:
         """The connection that this thread is already using, or else a borrowed one."""
         with self._explaining():
             if held := self._held.connection:
-                self._run_waiting(held)
-                grouping, self._held.waiting = self._held.waiting, None  # as what follows may be undone by itself
-                try:
-                    yield held
-                finally:
-                    self._held.waiting = grouping
+                yield held
                 return
             with self._pool_lock:
                 if self._closed:
@@ -240,17 +205,6 @@ class Database:
             self._closed = True
             while self._idle:
                 self._idle.pop().close()
-
-    def _run_waiting(self, connection: apsw.Connection) -> None:
-        if waiting := self._held.waiting:
-            self._held.waiting = defaultdict(list)
-            try:
-                for statement, rows in waiting.items():
-                    connection.executemany(*_folded(statement, rows))
-            except _EXPLAINED as error:
-                raise self._explain(error) from error
-            except Exception as error:  # which must end the transaction, as its caller is not the one to blame
-                raise StoreUnavailable(f"The database {self.path} refused a write. Please report this.") from error
 
     @contextmanager
     def _writing(self, connection: apsw.Connection) -> Iterator[None]:

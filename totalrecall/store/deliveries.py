@@ -8,7 +8,7 @@ _KEY = "plugin = ? AND session = ? AND target = ?"
 
 
 @dataclass(frozen=True)
-class Delivery:
+class QueuedPost:
     plugin: str
     session: str
     target: str = ""
@@ -21,16 +21,16 @@ class Deliveries:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def get(self, plugin: str, session: str, target: str) -> Delivery | None:
+    def get(self, plugin: str, session: str, target: str) -> QueuedPost | None:
         rows = self._db.rows(f"SELECT * FROM deliveries WHERE {_KEY}", plugin, session, target)
-        return Delivery(*rows[0]) if rows else None
+        return QueuedPost(*rows[0]) if rows else None
 
-    def put(self, delivery: Delivery) -> None:
+    def put(self, delivery: QueuedPost) -> None:
         self._db.run("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?)", *astuple(delivery))
 
-    def next_waiting(self, plugin: str) -> Delivery | None:
+    def next_waiting(self, plugin: str) -> QueuedPost | None:
         sql = "SELECT * FROM deliveries WHERE plugin = ? AND due_at IS NOT NULL ORDER BY due_at LIMIT 1"
-        return next((Delivery(*row) for row in self._db.rows(sql, plugin)), None)
+        return next((QueuedPost(*row) for row in self._db.rows(sql, plugin)), None)
 
     def hurry(self, plugin: str, at: int) -> None:
         self._db.run("UPDATE deliveries SET due_at = ?2 WHERE plugin = ?1 AND due_at > ?2", plugin, at)

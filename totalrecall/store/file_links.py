@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import KNOWLEDGE_TYPES, Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
 
@@ -12,22 +12,30 @@ _JOIN = "FROM memories m CROSS JOIN memory_files f ON f.memory_id = m.id"
 _VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified OR m.type = 'fix')"
 
 
+# The memories that stay true of a file when their own session, ?1, changes it again. Older edits are out of date.
+_FOLLOWED = f"""
+SELECT * FROM (SELECT id FROM memories INDEXED BY memories_by_session WHERE session_id = ?1 ORDER BY created_at DESC LIMIT 100)
+UNION ALL
+SELECT * FROM (SELECT id FROM memories INDEXED BY memories_by_session_and_type WHERE session_id = ?1
+    AND type IN {KNOWLEDGE_TYPES} LIMIT 100)"""
+
+
 class FileLinks:
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def paths_of_session(self, session_id: int) -> list[str]:
-        sql = f"SELECT DISTINCT f.path {_JOIN} WHERE m.session_id = ? AND {_VOUCHES}"
-        return self._db.column(sql, session_id)
+        """Return the files that a session's recent records, and its knowledge, speak for."""
+        return self._db.column(f"SELECT DISTINCT f.path {_JOIN} WHERE m.id IN ({_FOLLOWED}) AND {_VOUCHES}", session_id)
 
     def set_digest(self, memory_id: int, path: str, digest: str | None) -> None:
         self._db.run("UPDATE memory_files SET digest = ? WHERE memory_id = ? AND path = ?", digest, memory_id, path)
 
     def set_digest_in_session(self, session_id: int, path: str, digest: str) -> None:
         self._db.run(
-            "UPDATE memory_files SET digest = ?1 WHERE path = ?2 AND memory_id IN"
-            f" (SELECT m.id {_JOIN} WHERE m.session_id = ?3 AND f.path = ?2 AND {_VOUCHES})",
-            *(digest, path, session_id),
+            "UPDATE memory_files SET digest = ?3 WHERE path = ?2 AND digest IS NOT ?3 AND memory_id IN"
+            f" (SELECT m.id {_JOIN} WHERE m.id IN ({_FOLLOWED}) AND f.path = ?2 AND {_VOUCHES})",
+            *(session_id, path, digest),
         )
 
     def digests(self, ids: Iterable[int]) -> dict[int, dict[str, str]]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from totalrecall.memory.records import GLOBAL_PROJECT, Scope
+from totalrecall.model.records import GLOBAL_PROJECT, Scope
 
 # One bound value for any number of items: `id IN {LISTED}` with `listed(ids)`.
 LISTED = "(SELECT value FROM json_each(?))"
@@ -51,7 +51,7 @@ def by_time(scope: Scope) -> tuple[str, list[Any]]:
     """What follows `FROM memories m` to list a scope by time. The index is named, as statistics can mislead."""
     where, values = within(scope)
     if scope.session_id is not None:
-        return f"INDEXED BY memories_by_session WHERE {where}", values
+        return f"INDEXED BY memories_by_session{'_and_type' if scope.type else ''} WHERE {where}", values
     if scope.type is not None or scope.kinds:
         index = "memories_by_kind" if scope.type is None or scope.kinds == ("context",) else "memories_by_type"
         return f"INDEXED BY {index} WHERE {where}{in_any_project(scope)}", values

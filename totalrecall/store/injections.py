@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from totalrecall.store.database import Database
 
+_MISSED = "missed"  # in place of a trigger
+
 
 @dataclass(frozen=True)
 class Injection:
@@ -46,8 +48,18 @@ class Injections:
         sql = "SELECT 1 FROM injections WHERE session_id = ? AND agent = ? AND created_at = ?"
         return bool(self._db.value(sql, session_id, agent, at))
 
-    def was_briefed(self, session_id: int) -> bool:
-        return bool(self._db.value("SELECT 1 FROM injections WHERE session_id = ? AND trigger = 'start'", session_id))
+    def note_missed_briefing(self, session_id: int, at: int) -> None:
+        """Note that a briefing came too late for its hook."""
+        self.add(session_id, "", _MISSED, at, 0, {})
+
+    def is_due_a_briefing(self, session_id: int, *, has_no_start: bool) -> bool:
+        """Return whether a session's last briefing was missed, or it has had none and its start cannot carry one."""
+        sql = (
+            "SELECT trigger FROM injections WHERE session_id = ? AND trigger IN ('start', 'compaction', ?2)"
+            " ORDER BY created_at DESC, trigger = ?2 LIMIT 1"
+        )
+        last = self._db.value(sql, session_id, _MISSED)
+        return bool(last == _MISSED or (has_no_start and last is None))
 
     def mark_compacted(self, session_id: int) -> None:
         self._db.run("UPDATE injections SET compacted = 1 WHERE session_id = ? AND agent = ''", session_id)
@@ -57,7 +69,7 @@ class Injections:
         rows = self._db.rows(
             "SELECT i.id, s.id, s.key, agent, trigger, created_at, bytes FROM injections i"
             " CROSS JOIN sessions s ON s.id = i.session_id WHERE (?1 IS NULL OR s.project_id = ?1)"
-            f" AND {in_session} ORDER BY i.id DESC LIMIT ?3",
+            f" AND {in_session} AND trigger != '{_MISSED}' ORDER BY i.id DESC LIMIT ?3",
             *(project_id, session_id, limit),
         )
         items = "SELECT memory_id, score FROM injection_items WHERE injection_id = ? ORDER BY rowid"

@@ -2,7 +2,7 @@
 
 import apsw
 
-from totalrecall.memory.kinds import TOOL_TYPES
+from totalrecall.model.kinds import TOOL_TYPES
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from totalrecall.language.words import indexable
-from totalrecall.memory.records import Draft, Scope
+from totalrecall.model.records import Draft, Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, listed, within
 

@@ -42,7 +42,7 @@ class Changes:
                 self._source = before
 
     def add(self, subject: str, action: ChangeAction, subject_id: int, gid: str) -> None:
-        self._db.run_soon(
+        self._db.run(
             "INSERT INTO changes (subject, action, subject_id, gid, source) VALUES (?, ?, ?, ?, ?)",
             *(subject, action, subject_id, gid, self._source),
         )

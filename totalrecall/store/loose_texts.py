@@ -11,7 +11,7 @@ _COLUMNS = {  # by table and its key
     ("versions", "rowid"): ("changes", "content"),
     ("checkpoints", "id"): ("task", "progress", "next_steps", "open_questions", "relevant_files"),
     ("checkpoint_items", "rowid"): ("title", "text"),
-    ("tasks", "id"): ("title", "details"),
+    ("facts", "id"): ("text", "details"),
     ("github_links", "id"): ("title", "url"),
     ("notices", "id"): ("body",),
     ("shares", "gid"): ("theirs",),

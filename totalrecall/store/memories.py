@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from totalrecall.errors import NotFound
-from totalrecall.memory.kinds import Kind, details_from
-from totalrecall.memory.records import GLOBAL_PROJECT, LEAD, Draft, Lead, Memory, Scope
+from totalrecall.model.kinds import Kind, details_from
+from totalrecall.model.records import GLOBAL_PROJECT, KNOWLEDGE_TYPES, LEAD, Draft, Lead, Memory, Scope
 from totalrecall.store.analytics import Analytics
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, by_time, in_any_project, listed, within
@@ -23,7 +23,7 @@ PLACING = (
 _COLUMNS = (
     *PLACING,
     *("id", "gid", "type", "state", "replaced_by", "created_at", "updated_at", "as_of", "use_count", "last_used_at"),
-    *("stale", "tokens", "content_hash", "title", "content", "details"),
+    *("stale", "tokens", "content_hash", "reworded_by", "title", "content", "details"),
 )
 _FIELDS = (*_COLUMNS, "project", "session")
 _OUTLINES = (
@@ -43,10 +43,8 @@ def _from_row(row: tuple[Any, ...]) -> Memory:
     for name in LISTS:
         fields[name] = details.pop(name, [])
     fields["details"] = details_from(fields.pop("kind"), details)
-    fields["confirmed"], fields["stale"], fields["drift"] = bool(fields["confirmed"]), bool(fields["stale"]), {}
-    memory = object.__new__(Memory)  # a frozen dataclass's own __init__ takes longer than reading the row
-    object.__setattr__(memory, "__dict__", fields)
-    return memory
+    fields["confirmed"], fields["stale"] = bool(fields["confirmed"]), bool(fields["stale"])
+    return Memory(**fields)
 
 
 class Memories:
@@ -66,14 +64,14 @@ class Memories:
     def require(self, memory_id: int) -> Memory:
         if memory := self.get(memory_id):
             return memory
-        if (heir := self.heir_of(memory_id)) != memory_id:
+        if (heir := self.present_id_of(memory_id)) != memory_id:
             raise NotFound(f"Memory #{memory_id} was consolidated into #{heir}. Use that id.")
         raise NotFound(f"Memory #{memory_id} was not found. Search to find its id.")
 
     def folded_into(self, memory_id: int) -> list[int]:
         return self._db.column("SELECT id FROM folded WHERE heir_id = ?", memory_id)
 
-    def heir_of(self, memory_id: int) -> int:
+    def present_id_of(self, memory_id: int) -> int:
         """The id that holds this one's text now."""
         return int(self._db.value("SELECT heir_id FROM folded WHERE id = ?", memory_id) or memory_id)
 
@@ -94,13 +92,6 @@ class Memories:
         """Whether it is stored, or was and must not be again."""
         sql = "SELECT 1 FROM memories WHERE gid = ?1 UNION ALL SELECT 1 FROM tombstones WHERE gid = ?1"
         return bool(self._db.value(sql, gid))
-
-    def known_among(self, gids: Iterable[str]) -> set[str]:
-        sql = (
-            "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM memories WHERE gid = value)"
-            " OR EXISTS (SELECT 1 FROM tombstones WHERE gid = value)"
-        )
-        return set(self._db.column(sql, listed(gids)))
 
     def in_order_of_id(self, scope: Scope, after: int, limit: int) -> list[Memory]:
         """Those that are held too."""
@@ -124,10 +115,6 @@ class Memories:
             " AND details ->> 'outcome' = 'passed' ORDER BY created_at DESC",
             *(session_id, after, *before),
         )
-
-    def has_run(self, session_id: int, command: str) -> bool:
-        sql = "SELECT 1 FROM memories INDEXED BY memories_by_session WHERE session_id = ? AND details ->> 'command' = ?"
-        return bool(self._db.value(f"{sql} LIMIT 1", session_id, command))
 
     def with_gids(self, gids: list[str]) -> list[Memory]:
         return self._select(f"WHERE m.gid IN {LISTED}", listed(gids))
@@ -200,7 +187,19 @@ class Memories:
         return self._select(rest, *values, scope.since or 0, limit)
 
     def summary_of(self, session_id: int | None) -> Memory | None:
-        return next(iter(self.newest(Scope(session_id=session_id, kinds=("summary",)), 1)), None)
+        return next(iter(self.newest(Scope(session_id=session_id, type="summary", kinds=("summary",)), 1)), None)
+
+    def summaries_of(self, session_id: int) -> list[Memory]:
+        """Return all of a session's summaries, whatever their state, the oldest first."""
+        return self.oldest(Scope(session_id=session_id, type="summary", kinds=("summary",), history=True), -1)
+
+    def judged_knowledge_of(self, session_id: int) -> list[Memory]:
+        """Return the knowledge from a session that has been retired or reworded since."""
+        return self._select(
+            f"INDEXED BY memories_by_session_and_type WHERE m.session_id = ? AND m.type IN {LISTED}"
+            " AND m.kind = 'knowledge' AND (m.state != 'current' OR m.reworded_by IS NOT NULL)",
+            *(session_id, listed(KNOWLEDGE_TYPES)),
+        )
 
     def saved_notes(self, project_id: int, limit: int) -> list[Memory]:
         """The newest observations that were saved on purpose."""
@@ -218,12 +217,6 @@ class Memories:
             *(project_id, GLOBAL_PROJECT, kind),
         )
 
-    def overridden_in(self, project_id: int) -> set[str]:
-        """The global ids of the global rules whose place a current rule of this project has taken."""
-        where, values = by_time(Scope(project_id=project_id, kinds=("knowledge",)))
-        sql = f"SELECT group_concat(m.details ->> 'overrides', ' ') FROM memories m {where}"
-        return set((self._db.value(sql, *values) or "").split())
-
     def fix_for(self, signature: str, project_id: int) -> Memory | None:
         rest = (
             "INDEXED BY fixes_by_error WHERE m.type = 'fix' AND json_extract(m.details, '$.signature') = ?"
@@ -239,7 +232,7 @@ class Memories:
     def retired(self, project_id: int, limit: int) -> list[Memory]:
         return self._select(
             "INDEXED BY memories_retired WHERE m.state != 'current' AND m.project_id IN (?, ?)"
-            " AND m.state != 'held' AND m.kind != 'prompt'"
+            " AND m.state != 'held' AND m.kind NOT IN ('prompt', 'summary')"
             # A turn that was rewound was not found to be wrong, and may well be done again.
             " AND NOT (m.state = 'superseded' AND m.replaced_by IS NULL AND (m.kind = 'message' OR m.origin = 'tool'))"
             " ORDER BY m.updated_at DESC LIMIT ?",

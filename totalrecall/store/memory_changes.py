@@ -1,16 +1,12 @@
 """Changing the `memories` table, with its indexes and the change log. Only `memory.writer` may use this."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import count
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
 
-from totalrecall.memory.records import Draft, Memory, State
+from totalrecall.model.records import Draft, Memory
 from totalrecall.store import Store
 from totalrecall.store.analytics import TALLIED_EVERY, Analytics
-from totalrecall.store.database import Folded
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.store.memories import PLACING
 from totalrecall.store.stored_text import COLUMNS, StoredText
@@ -23,12 +19,21 @@ _TIE_TO_FILE = (
 )
 
 
-def _counted(rows: list[tuple[int | None]]) -> list[tuple[int, int | None]]:
-    return [(number, owner) for (owner,), number in Counter(rows).items()]
-
-
-_COUNT_IN_PROJECT = Folded("UPDATE OR FAIL projects SET size = size + ? WHERE id = ?", _counted)
-_COUNT_IN_SESSION = Folded("UPDATE OR FAIL sessions SET size = size + ? WHERE id = ?", _counted)
+_HOLDING = "FROM verdicts v WHERE v.subject = memories.gid AND v.holds AND v.kind"
+# These columns only repeat what the verdicts say, so that searches and listings can filter by them.
+_APPLY_VERDICTS = f"""
+UPDATE memories SET
+    state = CASE
+        WHEN EXISTS (SELECT 1 {_HOLDING} = 'hidden') THEN 'held'
+        WHEN EXISTS (SELECT 1 {_HOLDING} = 'wrong') THEN 'wrong'
+        WHEN EXISTS (SELECT 1 {_HOLDING} = 'replaced') THEN 'superseded'
+        ELSE 'current' END,
+    replaced_by = (SELECT (SELECT id FROM memories new WHERE new.gid = v.other) {_HOLDING} = 'replaced' ORDER BY v.other DESC),
+    confirmed = coalesce((SELECT holds FROM verdicts v WHERE v.subject = memories.gid AND v.kind = 'confirmed'), confirmed),
+    reworded_by = (SELECT who {_HOLDING} = 'reworded'),
+    details = iif(EXISTS (SELECT 1 {_HOLDING} = 'pinned'), json_set(details, '$.pinned', json('true')), json_remove(details, '$.pinned')),
+    updated_at = coalesce(?, updated_at)
+WHERE gid = ? RETURNING id, kind"""
 
 
 class MemoryChanges:
@@ -38,23 +43,13 @@ class MemoryChanges:
         self._keywords = store.keywords
         self._vectors = store.vectors
         self._memories = store.memories
-        self._ids: Iterator[int] | None = None
-
-    @contextmanager
-    def adding_many(self) -> Iterator[None]:
-        with self._db.grouping():
-            self._ids = count(self._memories.last_id_given() + 1)
-            try:
-                yield
-            finally:
-                self._ids = None
 
     def add(self, draft: Draft, gid: str, text: StoredText, at: int) -> int:
         """Inside a transaction. Of the draft, only its place is used."""
-        memory_id = next(self._ids) if self._ids else self._memories.last_id_given() + 1
-        self._db.run_soon(_INSERT, *_place_of(draft), *text.columns, memory_id, gid, at, at, draft.as_of or at)
-        self._db.run_soon(_COUNT_IN_PROJECT, draft.project_id)
-        self._db.run_soon(_COUNT_IN_SESSION, draft.session_id)
+        memory_id = self._memories.last_id_given() + 1
+        self._db.run(_INSERT, *_place_of(draft), *text.columns, memory_id, gid, at, at, draft.as_of or at)
+        self._db.run("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
+        self._db.run("UPDATE OR FAIL sessions SET size = size + 1 WHERE id = ?", draft.session_id)
         self._index(memory_id, text, at)
         self._changes.add(draft.kind, "created", memory_id, gid)
         if memory_id % TALLIED_EVERY == 0:
@@ -72,14 +67,10 @@ class MemoryChanges:
         )
         self._index(memory.id, text, memory.created_at)
 
-    def set_state(self, memory: Memory, state: State, at: int, replaced_by: int | None = None) -> None:
-        self._update(memory, at, {"state": state, "replaced_by": replaced_by})
-
-    def set_successor(self, memory_id: int, successor: int) -> None:
-        self._db.run("UPDATE memories SET replaced_by = ? WHERE id = ?", successor, memory_id)
-
-    def confirm(self, memory: Memory, at: int, *, confirmed: bool = True) -> None:
-        self._update(memory, at, {"confirmed": confirmed})
+    def apply_verdicts(self, gid: str, at: int | None) -> None:
+        """Bring a memory's columns into line with its verdicts. `at` becomes the time of its last change."""
+        for memory_id, kind in self._db.rows(_APPLY_VERDICTS, at, gid):
+            self._changes.add(kind, "updated", memory_id, gid)
 
     def set_platforms(self, memory_id: int, platforms: list[str]) -> None:
         """They are not indexed, and a change to them is no edit."""
@@ -113,6 +104,7 @@ class MemoryChanges:
         self._db.run("INSERT INTO folded VALUES (?, ?)", old.id, heir.id)
         for table in ("checkpoint_items", "github_links"):
             self._db.run(f"UPDATE {table} SET memory_id = ? WHERE memory_id = ?", heir.id, old.id)
+        self._db.run("UPDATE facts SET source_id = ?, source_gid = ? WHERE source_gid = ?", heir.id, heir.gid, old.gid)
         self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
 
     def delete(self, memory: Memory) -> None:
@@ -131,7 +123,7 @@ class MemoryChanges:
 
     def _index(self, memory_id: int, text: StoredText, created_at: int) -> None:
         for file in text.files.items():
-            self._db.run_soon(_TIE_TO_FILE, memory_id, *file)
+            self._db.run(_TIE_TO_FILE, memory_id, *file)
         self._keywords.add(memory_id, text.words)
         self._vectors.enqueue(memory_id, created_at)
 

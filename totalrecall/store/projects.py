@@ -3,7 +3,7 @@
 import uuid
 from typing import Literal
 
-from totalrecall.memory.records import GLOBAL_PROJECT, Project
+from totalrecall.model.records import GLOBAL_PROJECT, Project
 from totalrecall.store.database import Database
 
 AliasKind = Literal["remote", "git", "path", "name", "gid"]

@@ -16,12 +16,18 @@ class RemovedValues:
     def __init__(self, db: Database, key_file: Path) -> None:
         self._db = db
         self._key_file = key_file
+        self.met: dict[
+            bytes, str
+        ] = {}  # the values that this process has seen lately, which are far quicker to look for
 
     def digest(self, value: str) -> bytes:
         return hashlib.blake2s(value.encode(errors="replace"), key=self._key, digest_size=8).digest()
 
     def add(self, session: str, value: str) -> bool:
         """Note a value. Returns whether it is new to this session."""
+        if len(self.met) > _MOST:
+            self.met.clear()
+        self.met[self.digest(value)] = value
         return bool(
             self._db.value(
                 "INSERT OR IGNORE INTO removed_values SELECT ?1, ?2, ?3"

@@ -1,32 +1,15 @@
 """Sessions and their lifecycle."""
 
-from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
-
-from totalrecall.memory.records import MAX_ID, Scope, Session
-from totalrecall.store.database import Database, Folded
+from totalrecall.model.records import MAX_ID, Scope, Session
+from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, within
 from totalrecall.store.ledgers import Changes
 from totalrecall.store.working_time import at_work
 
 _SELECT = """
 SELECT s.id, s.key, s.project_id, p.name, s.editor, s.root, s.branch, s.started_at, s.last_event_at,
-       s.completed_at, s.summarised_since, s.prompts, s.size, s.is_scripted
+       s.completed_at, s.prompts, s.size, s.is_scripted, s.is_own, s.is_incomplete, s.story_kept_until
 FROM sessions s JOIN projects p ON p.id = s.project_id"""
-
-
-def _spans(touches: list[tuple[int, int, str | None]]) -> Iterator[tuple[int, int, int, str | None]]:
-    for (session_id, branch), alike in groupby(touches, itemgetter(0, 2)):
-        times = [at for _, at, _ in alike]
-        yield session_id, min(times), max(times), branch
-
-
-_TOUCH = Folded(
-    "UPDATE OR FAIL sessions SET started_at = min(started_at, ?2), last_event_at = max(last_event_at, ?3),"
-    " completed_at = iif(?3 > completed_at, NULL, completed_at), branch = coalesce(?4, branch) WHERE id = ?1",
-    _spans,
-)
 
 
 class Sessions:
@@ -98,20 +81,40 @@ class Sessions:
 
     def touch(self, session_id: int, at: int, branch: str | None = None) -> None:
         """Note activity. A resumed session sends events after its end, which reopen it."""
-        self._db.run_soon(_TOUCH, session_id, at, branch)
+        self._db.run(
+            "UPDATE sessions SET started_at = min(started_at, ?2), last_event_at = max(last_event_at, ?2),"
+            " completed_at = iif(?2 > completed_at, NULL, completed_at), branch = coalesce(?3, branch) WHERE id = ?1",
+            *(session_id, at, branch),
+        )
 
     def complete(self, session: Session, at: int) -> None:
         with self._db.joined():
             self._db.run("UPDATE sessions SET completed_at = ? WHERE id = ?", at, session.id)
             self._changes.add("session", "updated", session.id, session.key)
 
-    def catch_up_with(self, session_id: int, summarised_since: int, prompts: int, editor: str | None) -> None:
-        """With the same session as it stands elsewhere."""
-        self._db.run(
-            "UPDATE sessions SET summarised_since = max(summarised_since, ?), prompts = max(prompts, ?),"
-            " editor = coalesce(editor, ?) WHERE id = ?",
-            *(summarised_since, prompts, editor, session_id),
-        )
+    def catch_up_with(self, session_id: int, prompts: int, editor: str | None) -> None:
+        """Take on what the same session has come to elsewhere."""
+        sql = "UPDATE sessions SET prompts = max(prompts, ?), editor = coalesce(editor, ?) WHERE id = ?"
+        self._db.run(sql, prompts, editor, session_id)
+
+    def mark_own(self, session_id: int) -> None:
+        self._db.run("UPDATE sessions SET is_own = 1 WHERE id = ? AND NOT is_own", session_id)
+
+    def mark_incomplete(self, session_id: int, *, story_kept_until: int = 0) -> None:
+        sql = "UPDATE sessions SET is_incomplete = 1, story_kept_until = max(story_kept_until, ?) WHERE id = ?"
+        self._db.run(sql, story_kept_until, session_id)
+
+    def of_editors(self) -> list[int]:
+        """Return the ids of the sessions that an editor ran, the oldest first."""
+        return self._db.column("SELECT id FROM sessions WHERE editor IS NOT NULL ORDER BY started_at, id")
+
+    def exclude(self, digest: str, folder: str) -> None:
+        self._db.run("INSERT OR REPLACE INTO excluded_sessions VALUES (?, ?)", digest, folder)
+
+    def excluded_folder_of(self, digest: str) -> str | None:
+        """Return the excluded folder in which the session with this digest of its key began."""
+        folder: str | None = self._db.value("SELECT folder FROM excluded_sessions WHERE digest = ?", digest)
+        return folder
 
     def put_in_order(self, session_id: int) -> None:
         """Number its conversation by time, after something earlier has been filled in."""
@@ -121,9 +124,6 @@ class Sessions:
             " AS turn WHERE memories.id = turn.id AND message_index != turn.place",
             session_id,
         )
-
-    def restart_summary(self, session_id: int, after: int) -> None:
-        self._db.run("UPDATE sessions SET summarised_since = ? WHERE id = ?", after + 1, session_id)
 
     def has_a_persons(self, project_id: int) -> bool:
         sql = (
@@ -138,7 +138,7 @@ class Sessions:
                 self._changes.add("session", "updated", session_id, key)
 
     def count_prompt(self, session_id: int) -> None:
-        self._db.run_soon("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
+        self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)
 
     def branches(self, scope: Scope) -> list[str]:
         """Return the names of the branches that the scope's memories and sessions were on."""
@@ -147,10 +147,19 @@ class Sessions:
         sql += f" WHERE id IN (SELECT m.session_id FROM memories m WHERE {where})"
         return list(filter(None, self._db.column(sql, *values, *values)))
 
-    def erase_branch(self, name: str, project_id: int | None) -> None:
-        for table in ("memories", "sessions"):
-            sql = f"UPDATE {table} SET branch = NULL WHERE branch = ?1 AND (?2 IS NULL OR project_id = ?2)"
-            self._db.run(sql, name, project_id)
+    def erase_branch(self, name: str, project_id: int | None) -> list[int]:
+        """Take a branch's name off all that has it. Returns the sessions that were on it."""
+        named = "branch = ?1 AND (?2 IS NULL OR project_id = ?2)"
+        sessions = set(
+            self._db.column(f"UPDATE memories SET branch = NULL WHERE {named} RETURNING session_id", name, project_id)
+        )
+        self._db.run(f"UPDATE sessions SET branch = NULL WHERE {named}", name, project_id)
+        self._db.run(
+            "UPDATE facts SET details = json_remove(details, '$.branch') WHERE kind = 'turn' AND details ->> 'branch' = ?"
+            f" AND summary_id IN (SELECT id FROM memories WHERE kind = 'summary' AND session_id IN {LISTED})",
+            *(name, listed(filter(None, sessions))),
+        )
+        return sorted(filter(None, sessions))
 
     def move_into_turn(self, session_id: int, number: int, since: int) -> None:
         """For a last prompt that was filled in after the work which it asked for."""

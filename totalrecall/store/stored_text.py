@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from totalrecall.language.text import estimate_tokens
 from totalrecall.language.words import announces_change
-from totalrecall.memory.records import Draft
+from totalrecall.model.records import Draft
 from totalrecall.store.keywords import Words, words_of
 from totalrecall.store.memories import LISTS
 

@@ -14,21 +14,6 @@ class Transcripts:
         sql = "INSERT INTO transcripts (path, version) VALUES (?, ?2) ON CONFLICT DO UPDATE SET version = ?2"
         self._db.run(sql, path, version)
 
-    def is_outdated(self, path: str) -> bool:
-        """Whether it was last read by a release that kept less."""
-        return bool(self._db.value("SELECT is_outdated FROM transcripts WHERE path = ?", path))
-
-    def mark_current(self, path: str) -> None:
-        self._db.run("UPDATE transcripts SET is_outdated = 0 WHERE path = ? AND is_outdated", path)
-
-    def outdated(self) -> list[tuple[str, str]]:
-        """Each one's path, and its session if hooks named one. The newest first."""
-        return self._db.rows(
-            "SELECT path, coalesce(session, '') FROM transcripts WHERE is_outdated ORDER BY coalesce("
-            " (SELECT last_event_at FROM sessions WHERE key = session),"
-            " substr(version, instr(version, ':') + 1) / 1000000) DESC"
-        )
-
     def expect(self, path: str, session: str, due_at: int) -> None:
         self._db.run(
             "INSERT INTO transcripts (path, session, due_at) VALUES (?, ?2, ?3)"

@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed, project_ids, within
 from totalrecall.store.ledgers import State
@@ -35,7 +35,7 @@ class Vectors:
 
     def enqueue(self, memory_id: int, created_at: int) -> None:
         sql = "INSERT INTO embedding_queue (memory_id, created_at) VALUES (?, ?) ON CONFLICT DO UPDATE SET failures = 0"
-        self._db.run_soon(sql, memory_id, created_at)
+        self._db.run(sql, memory_id, created_at)
 
     def enqueue_missing(self) -> None:
         self._db.run(f"{_ENQUEUE} WHERE id NOT IN (SELECT memory_id FROM embeddings)")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import Any
 
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.store.database import Database
 from totalrecall.store.filters import LISTED, listed
 from totalrecall.times import DAY, MINUTE, YEAR_3000

@@ -1,9 +1,10 @@
-"""What one recorded command says about the checks in it. It reads only what is stored, so old records gain too."""
+"""What one recorded command says about the checks in it."""
 
 import posixpath
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from totalrecall.language import output
 from totalrecall.language.commands import SIGN_OF_A_CHECK, Command
@@ -12,9 +13,10 @@ from totalrecall.language.purposes import EVERY_PURPOSE, purposes_named, purpose
 from totalrecall.language.screens import Screen
 from totalrecall.language.shell import Step, read_steps
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import CommandRun
+from totalrecall.model.kinds import CommandRun
+from totalrecall.model.story import Fact
 
-_FILTERS = {"grep", "egrep", "rg", "wc", "awk", "sed"}  # which may hide a verdict
+_FILTERS = {"grep", "egrep", "rg", "wc", "awk", "sed"}  # which may hide a result
 _MAY_TELL = Screen(SIGN_OF_A_CHECK, r"\b(?:checks|push)\b")
 _FEW_LINES = 4  # `head` would have shown more
 _GAVE_UP = re.compile(r"(?m)^.*(?:ERROR task failed|exited (?:with|\()|^Failed: |\*\*\* \[|[Rr]ecipe .* failed).*")
@@ -36,17 +38,43 @@ _CI = Part(Command("gh", ("pr", "checks")), "gh pr checks", "", EVERY_PURPOSE)
 
 
 @dataclass(frozen=True)
-class Verdict:
+class RunResult:
     passed: bool
     parts: tuple[Part, ...]  # of a failure, those that may have caused it
     error: str = ""
     tests: frozenset[str] = frozenset()  # that failed
     is_news: bool = True  # false if it only puts earlier results out of date
 
+    def as_details(self) -> dict[str, Any]:
+        """Return it as a fact's details."""
+        parts = [[p.text, p.folder, sorted(p.purposes), p.command.program, *p.command.arguments] for p in self.parts]
+        return {
+            "passed": self.passed,
+            "parts": parts,
+            "error": self.error,
+            "tests": sorted(self.tests),
+            "is_old": not self.is_news,
+        }
 
-@lru_cache(maxsize=4096)  # a live session's commands are read again at every event
-def verdict_of(run: CommandRun, content: str) -> Verdict | None:
-    """None unless a check ran to its end, and it is known how."""
+    @classmethod
+    def of(cls, fact: Fact) -> "RunResult":
+        given = fact.details
+        parts = (
+            Part(Command(program, tuple(words)), text, folder, frozenset(purposes))
+            for text, folder, purposes, program, *words in given["parts"]
+        )
+        return cls(
+            "passed" in given,
+            tuple(parts),
+            given.get("error", ""),
+            frozenset(given.get("tests", ())),
+            "is_old" not in given,
+        )
+
+
+@lru_cache(maxsize=4096)  # a turn's commands are read again at each of its events
+def result_of(run: CommandRun, content: str) -> RunResult | None:
+    """Return how the checks in a command ended. None unless one ran to its end, and it is known how."""
     if not _MAY_TELL.may_match(run.command):
         return None
     steps = [inner for step in read_steps(run.command) for inner in ((step,) if step.program else step.substitutions)]
@@ -54,7 +82,7 @@ def verdict_of(run: CommandRun, content: str) -> Verdict | None:
     checks = [number for number, command in enumerate(commands) if command.is_check]
     said = content.removeprefix(f"$ {run.command}").strip()
     if not checks:
-        return _verdict_of_ci(commands, said) if run.outcome != "unfinished" else None
+        return _result_of_ci(commands, said) if run.outcome != "unfinished" else None
     if run.outcome == "unfinished" or any(command.stashes for command in commands[: checks[0]]):
         return None
     parts = [_part(steps[number], commands[number], commands[:number]) for number in checks]
@@ -63,7 +91,7 @@ def verdict_of(run: CommandRun, content: str) -> Verdict | None:
     if run.outcome != "failed" and not reports_failure:
         is_filtered = said and (followers & _FILTERS or ("head" in followers and said.count("\n") >= _FEW_LINES))
         is_unclear = run.outcome != "passed" or is_filtered or output.did_not_run(said)
-        return None if is_unclear and not output.reports_pass(said) else Verdict(True, tuple(parts))
+        return None if is_unclear and not output.reports_pass(said) else RunResult(True, tuple(parts))
     error, tests = identifying_error(run.error or "", said), failed_tests(said)
     cause = error if error and reports_failure else f"{error}\n{said}"
     if not tests and (output.was_stopped(said) or output.did_not_run(cause)):
@@ -73,17 +101,17 @@ def verdict_of(run: CommandRun, content: str) -> Verdict | None:
     is_in_doubt = followers or others or any(step.program == "timeout" for step in steps)
     if is_in_doubt and not (reports_failure or _PLACE.search(error)):
         return None
-    return Verdict(False, _suspects(parts, said, has_failed_tests=bool(tests)), error, tests)
+    return RunResult(False, _suspects(parts, said, has_failed_tests=bool(tests)), error, tests)
 
 
-def _verdict_of_ci(commands: list[Command], said: str) -> Verdict | None:
+def _result_of_ci(commands: list[Command], said: str) -> RunResult | None:
     """A pull request's checks, which start afresh with every push."""
     actions = [(command.program, *command.operands[:2]) for command in commands]
     states = dict(_CI_JOB.findall(said)) if ("gh", "pr", "checks") in actions else {}
     if failed := [job for job, state in states.items() if state == "fail"]:
-        return Verdict(False, (_CI,), f"{', '.join(failed)} failed")
+        return RunResult(False, (_CI,), f"{', '.join(failed)} failed")
     if states or any(action[:2] == ("git", "push") for action in actions):
-        return Verdict(True, (_CI,), is_news=False)
+        return RunResult(True, (_CI,), is_news=False)
     return None
 
 

@@ -1,242 +1,164 @@
-"""The second step after recording: storing what follows from a session's records, and keeping it in line with them."""
+"""Keeping a session's facts and its summary's row in line with its records.
 
+A change is followed from the turn that it is in, so a new event costs the same however long its session is.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, groupby
+from operator import itemgetter
 
-from totalrecall.memory.digests import follow_own_edits, record_past_digests
-from totalrecall.memory.kinds import Fix, Observation, Summary
-from totalrecall.memory.records import Draft, Memory, Scope, Session
-from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.memory.folding import unfolded
+from totalrecall.memory.writer import Writer
+from totalrecall.model.kinds import Story
+from totalrecall.model.records import MAX_ID, Memory, Scope, Session
+from totalrecall.model.story import Fact, FactKind
 from totalrecall.store import Store
-from totalrecall.story import outliving, rules, summaries
-from totalrecall.story.derived import VERSION, Derived, Record
-from totalrecall.story.fixes import fixes_shown_by, may_show_a_fix
-from totalrecall.story.statements import notice
-from totalrecall.story.turns import is_record
+from totalrecall.store.memories import Position
+from totalrecall.story.noticing import Noticing
+from totalrecall.story.parts import SessionPart, parts_of
+from totalrecall.story.retractions import Retractions
+from totalrecall.story.summaries import both_ends, is_worth_a_summary, summary_row
+from totalrecall.story.tasks import of_kind, standing_decisions
+from totalrecall.story.titles import task_fact
+from totalrecall.story.turn_facts import Past, facts_of
+from totalrecall.story.turns import TURNS_LOOKED_BACK, EarlierTurn, Tally, Turn, is_prompt, is_record, turns_of
 
-
-def may_give_more(record: Draft) -> bool:
-    """Whether a rule or a fix can follow from it. This needs no store, so any process can tell."""
-    if record.kind in ("prompt", "message"):
-        return bool(notice(record.content, by_user=record.origin == "user"))
-    return may_show_a_fix(record)
+_DECISIONS_LOOKED_BACK = 20
+_DISCUSSED: tuple[FactKind, ...] = ("decision", "given up")
+_OF_A_REPLY: tuple[FactKind, ...] = ("outcome", "question")
+_LOOKED_BACK_ON: tuple[FactKind, ...] = ("turn", "change", "plan", *_OF_A_REPLY)
 
 
 class Deriver:
     def __init__(self, store: Store, writer: Writer) -> None:
         self._store = store
-        self._ledger = store.derivations
         self._writer = writer
+        self.noticing = Noticing(store, writer)
 
-    def follow(self, record: Record) -> None:
-        """Store the rules or fixes that one new record gives. An edit keeps the session's earlier ones true."""
-        if (edit := record.draft).type == "file-write" and edit.session_id:
-            follow_own_edits(self._store, edit.session_id, record.root, edit.files_modified, 0, edit.created_at or 0)
-        for derived in self._derived_from(record) if record.may_give_more else ():
-            self._add(derived, record)
-            if derived.draft.kind == "knowledge":
-                self._note_repeats(derived, record)
-
-    def summarise_own(self, session_id: int) -> None:
-        """For a session that has just been recorded here."""
-        with self._store.db.joined():
-            self._ledger.claim_session(session_id, VERSION)
-            self.summarise(session_id)
-
-    def summarise(self, session_id: int, *, even_if_edited: bool = False) -> None:
-        if not (session := self._recorded_session(session_id)):
-            return
-        gid = gid_for(summaries.summary_key(session))
-        with self._store.db.joined():
-            existing = self._store.memories.with_gid(gid)
-            if gid in self._store.tombstones:  # forgotten: the next summary covers only what follows
-                self._store.sessions.restart_summary(session.id, session.last_event_at)
-                self._store.checkpoints.drop_automatic(session.id)
-                outliving.keep_watching(self._store, session.id)
-                return
-            if existing and existing.state == "wrong" and self._has_gone_on(session, existing):
-                self._store.sessions.restart_summary(session.id, existing.as_of)
-                self.summarise(session.id)
-                return
-            is_users_own = existing and existing.details_as(Summary).edited and not even_if_edited
-            composed = summaries.compose(self._store, session)
-            if existing and is_users_own:
-                self._store.tasks.replace(existing.id, session.id, composed.tasks if composed else [], VERSION)
-            elif existing and outliving.is_watched(self._store, session.id):
-                if self._carry_on(existing, session, composed):
-                    self._store.checkpoints.drop_automatic(session.id)
-                    if composed:
-                        self._put_beside(existing.id, session, composed)
-                outliving.keep_watching(self._store, session.id)
-                return
-            elif composed and (summary_id := self._put(composed.summary, existing)):
-                self._put_beside(summary_id, session, composed)
-                outliving.keep_watching(self._store, session.id)
-                return
-            elif existing:
-                self._writer.delete(existing)
-            self._store.checkpoints.drop_automatic(session.id)
-
-    def complete_foreign(self, session_id: int) -> None:
-        """Give a session whose summary was written elsewhere its tasks and its checkpoint, which do not travel."""
-        session = self._recorded_session(session_id)
-        summary = self._store.memories.with_gid(gid_for(summaries.summary_key(session))) if session else None
-        if not session or not summary:
-            return
-        with self._store.transaction():
-            if composed := summaries.compose(self._store, session):
-                self._store.sessions.put_in_order(session.id)
-                self._put_beside(summary.id, session, composed)
-            state, from_records = self._store.state, composed.summary.draft if composed else None
-            # After a forgetting, what it tells beyond the records may be just what has to go.
-            can_tell = outliving.is_watched(self._store, session.id) or not state.get(f"forgotten_in.{session.id}")
-            has_expired = state.get(f"expired_in.{session.id}")
-            if has_expired or (can_tell and outliving.tells_more(self._store, summary, from_records)):
-                outliving.watch(self._store, session.id)
-            else:
-                outliving.stop_watching(self._store, session.id)
-
-    def rederive(self, session_id: int, *, even_if_edited: bool = False) -> None:
-        """After a record has been edited, judged or forgotten."""
-        with self._store.transaction():
-            if (session := self._recorded_session(session_id)) and self._ledger.is_own_session(session_id):
-                self._revise_rules_and_fixes(session)
-            self._revise_earlier_summaries(session_id, even_if_edited)
-            self.summarise(session_id, even_if_edited=even_if_edited)
-
-    def rebuild(self, session_id: int) -> None:
-        """Make a session's derivations again, except those that could not be made whole or have been judged."""
-        with self._store.transaction():
-            if session := self._recorded_session(session_id):
-                self._revise_rules_and_fixes(session)
-                gid = gid_for(summaries.summary_key(session))
-                is_replaceable = self._store.memories.id_of(gid) in self._ledger.replaceable(session.id)
-                if is_replaceable or not self._store.memories.is_known(gid):
-                    self.summarise(session.id)
-            self._ledger.finish_session(session_id, VERSION)
-
-    def _carry_on(self, summary: Memory, session: Session, composed: summaries.Composed | None) -> bool:
-        """Returns whether it has changed."""
-        draft = outliving.carried_on(self._store, summary, composed.summary.draft if composed else None)
-        if draft is None:
-            self._writer.delete(summary)
-        elif draft is not summary:
-            self._writer.rewrite(summary, draft)
-            self._store.tasks.replace(summary.id, session.id, composed.tasks if composed else [], VERSION)
-        return draft is not summary
-
-    def _recorded_session(self, session_id: int) -> Session | None:
-        """A session of the SDK's has no editor, and is summarised by its owner."""
+    def update(self, session_id: int, since: int = 0) -> None:
+        """Derive a session's story again from the turn before the moment `since`, at which something changed."""
         session = self._store.sessions.get(session_id)
-        return session if session and session.editor else None
-
-    def _has_gone_on(self, session: Session, summary: Memory) -> bool:
-        later = self._store.memories.oldest(Scope(session_id=session.id, since=summary.as_of + 1), -1)
-        return any(map(is_record, later))
-
-    def _revise_earlier_summaries(self, session_id: int, even_if_edited: bool) -> None:
-        """One that was marked wrong has ended there, and still quotes its own stretch of the session."""
-        if not ((session := self._recorded_session(session_id)) and session.summarised_since):
+        if not (session and session.editor):  # a session of the SDK's is summarised by its owner
             return
-        memories = self._store.memories
-        stored = memories.oldest(Scope(session_id=session.id, kinds=("summary",), history=True), -1)
-        starts = {
-            gid_for(summaries.summary_key(replace(session, summarised_since=since))): since
-            for since in (0, *(summary.as_of + 1 for summary in stored))
-        }
-        for old in stored:
-            sources = self._ledger.sources_of(old.id)
-            is_earlier = old.as_of < session.summarised_since and (sources or old.gid in starts)
-            if not is_earlier or (old.details_as(Summary).edited and not even_if_edited):
-                continue
-            times = [source.created_at for source in memories.get_many(sources)]
-            since = starts.get(old.gid, min(times, default=old.as_of + 1))
-            composed = summaries.compose(self._store, replace(session, summarised_since=since), old.as_of + 1)
-            if outliving.is_watched(self._store, session.id):
-                self._carry_on(old, session, composed)
-            elif composed:
-                self._writer.rewrite(old, replace(composed.summary.draft, as_of=old.as_of))
-                self._store.tasks.replace(old.id, session.id, composed.tasks, VERSION)
-            else:
-                self._writer.delete(old)
+        with self._store.db.joined():
+            for part in parts_of(self._store, session):
+                if since < part.until and part.gid not in self._store.tombstones:
+                    self._update_part(session, part, since)
 
-    def _derived_from(self, record: Record) -> list[Derived]:
-        if record.draft.kind in ("prompt", "message"):
-            return self._rules_in(record)
-        return fixes_shown_by(self._store, record) if may_show_a_fix(record.draft) else []
+    def revise(self, changed: Sequence[Memory]) -> None:
+        """Follow memories that have been edited, judged or deleted: their rules and fixes, and their stories."""
+        earliest: dict[int, int] = {}
+        for memory in changed:
+            if memory.session_id and memory.kind != "summary":
+                earliest[memory.session_id] = min(memory.created_at, earliest.get(memory.session_id, MAX_ID))
+        with self._store.db.joined():
+            self.drop_kept_facts([memory.gid for memory in changed])
+            for session_id, since in earliest.items():
+                self.rebuild(session_id, since)
 
-    def _rules_in(self, said: Record) -> list[Derived]:
-        """A script's words are not the user's, except for someone who works in no other way."""
-        found, sessions = rules.rules_in(said), self._store.sessions
-        session = sessions.get(said.draft.session_id or 0) if found else None
-        return [] if session and session.is_scripted and sessions.has_a_persons(session.project_id) else found
+    def rebuild(self, session_id: int, since: int = 0) -> None:
+        """Make all that follows from a session again, from a moment on. What comes out the same is not written."""
+        with self._store.db.joined():
+            self.noticing.revise(session_id, since)
+            self.update(session_id, since)
 
-    def _revise_rules_and_fixes(self, session: Session) -> None:
-        memories = self._store.memories.oldest(Scope(session_id=session.id, history=True), -1)
-        replaceable = self._ledger.replaceable(session.id)
-        records = [Record(m.id, m, m.gid, session.root or "") for m in memories if m.state == "current"]
-        knowledge = [memory for memory in memories if memory.kind == "knowledge"]
-        self._ledger.clear_repeats(session.id)
-        self._revise_rules([r for r in records if r.draft.kind in ("prompt", "message")], knowledge, replaceable)
-        # Consolidation merges the runs of a command, and with them the order in which it failed and passed.
-        if not any(memory.details_as(Observation).folded for memory in memories):
-            fixes = {memory.gid: memory for memory in memories if isinstance(memory.details, Fix)}
-            self._revise_fixes([r for r in records if r.draft.kind == "observation"], fixes, replaceable)
+    def drop_kept_facts(self, source_gids: list[str]) -> None:
+        """Delete what quotes these records in the stories that have outlived records, and so cannot be made again."""
+        for summary_id, lost in groupby(self._store.facts.delete_quoting(source_gids), key=itemgetter(0)):
+            summary = self._store.memories.require(summary_id)
+            if session := self._store.sessions.get(summary.session_id or 0):
+                self.retitle(session, summary, [task for _, task in lost])
 
-    def _revise_rules(self, said: list[Record], knowledge: list[Memory], replaceable: set[int]) -> None:
-        """A rule is known by its source and its words, as the key that gave its global id is not stored."""
-        stored = {(source, m.content): m for m in knowledge for source in self._store.memories.sources(m.id)}
-        wanted = {(record.id, rule.draft.content): (rule, record) for record in said for rule in self._rules_in(record)}
-        # A rule that the user reworded must not come back in its old words.
-        judged = {place[0] for place, m in stored.items() if m.id not in replaceable and place not in wanted}
-        closed = judged | {source for source, _ in wanted if self._ledger.any_spent([source])}
-        for place, memory in stored.items():
-            if place not in wanted and memory.id in replaceable:
-                self._writer.delete(memory)
-        for place, (rule, record) in wanted.items():
-            if place not in stored and record.id not in closed:
-                self._add(rule, record)
-            elif place in stored and stored[place].id in replaceable:
-                # The files that it names were looked for when it was said, and may have gone since.
-                self._put(replace(rule, draft=replace(rule.draft, files_read=stored[place].files_read)), stored[place])
-            self._note_repeats(rule, record)
+    def retitle(self, session: Session, summary: Memory, tasks: Iterable[int]) -> None:
+        """Title some tasks again, and render the summary's row, after their facts have changed."""
+        facts = self._store.facts
+        last = next((fact.turn for fact in facts.latest(summary.id, "turn", 1)), -1)
+        for number in tasks:
+            end = next((fact.turn - 1 for fact in facts.earliest(summary.id, "task", 1, number + 1)), last)
+            facts.put_task(
+                task_fact([fact for fact in both_ends(self._store, summary.id, number, end) if fact.kind != "task"])
+            )
+        if not isinstance(summary.details, Story):  # someone has written its text
+            return
+        ends = both_ends(self._store, summary.id, 0, last)
+        if is_worth_a_summary(ends):
+            self._writer.overwrite(summary, summary_row(session, ends))
+        else:
+            self._writer.delete(summary)
 
-    def _note_repeats(self, rule: Derived, said: Record) -> None:
-        for known in rules.repeated_by(self._store, rule.draft, said):
-            self._ledger.note_repeat(known, said.id)
+    def _update_part(self, session: Session, part: SessionPart, since: int) -> None:
+        facts, summary = self._store.facts, self._store.memories.with_gid(part.gid)
+        number, start = self._first_turn_to_derive(session, part, summary, since)
+        turns = self._derive_turns(session, summary, number, turns_of(self._records(session, start, part.until)))
+        if summary is None:
+            everything = [fact for turn in turns for fact in turn]
+            if not is_worth_a_summary(everything):
+                return
+            titles = [task_fact(list(task)) for _, task in groupby(everything, key=lambda fact: fact.task)]
+            row = replace(summary_row(session, everything + titles), created_at=max(session.started_at, part.since))
+            summary = self._store.memories.require(self._writer.insert(part.gid, row))
+            if self._store.verdicts.ever_on(part.gid):  # from before it was last deleted, or from another machine
+                self._writer.apply_verdicts(part.gid)
+        for turn in turns:
+            facts.put_turn(summary.id, turn[0].turn, turn)
+        facts.delete_turns_from(summary.id, number + len(turns))
+        tasks = {turn[0].task for turn in turns} | {fact.task for fact in facts.latest(summary.id, "turn", 1, number)}
+        facts.delete_tasks_from(summary.id, number, keeping=tasks)
+        self.retitle(session, self._store.memories.require(summary.id), sorted(tasks, reverse=True))
 
-    def _revise_fixes(self, observed: list[Record], stored: dict[str, Memory], replaceable: set[int]) -> None:
-        wanted: dict[str, tuple[Derived, Record]] = {}
-        for record in observed:
-            for fix in self._derived_from(record):
-                wanted.setdefault(gid_for(fix.key), (fix, record))
-        for gid, memory in stored.items():
-            if gid not in wanted and memory.id in replaceable:
-                self._writer.delete(memory)
-        for gid, (fix, record) in wanted.items():
-            if gid not in stored:
-                if not self._ledger.any_spent(fix.sources):
-                    self._add(fix, record)
-            elif stored[gid].id in replaceable:
-                self._put(fix, stored[gid])
-
-    def _add(self, derived: Derived, record: Record) -> None:
-        if derived.draft.kind == "knowledge" and rules.is_known(self._store, derived.draft):
-            self._ledger.mark_spent(derived.sources)  # or forgetting what it repeats would make way for it
-        elif memory_id := self._put(derived, None):
-            record_past_digests(self._store, memory_id, derived.draft.files, record.root, record.draft.created_at or 0)
-
-    def _put(self, derived: Derived, existing: Memory | None) -> int | None:
-        """None if it was forgotten, or is stored already."""
-        if existing:
-            self._writer.rewrite(existing, derived.draft)
-        memory_id = existing.id if existing else self._writer.record(derived.key, derived.draft)
-        if memory_id:
-            self._writer.link(memory_id, sources=derived.quoted)
-            self._ledger.note(memory_id, VERSION, derived.sources)
-        return memory_id
-
-    def _put_beside(self, summary_id: int, session: Session, composed: summaries.Composed) -> None:
-        self._store.tasks.replace(summary_id, session.id, composed.tasks, VERSION)
-        self._writer.checkpoint_of(
-            session.id, composed.progress, composed.snapshot, session.last_event_at, automatic=True
+    def _first_turn_to_derive(
+        self, session: Session, part: SessionPart, summary: Memory | None, since: int
+    ) -> tuple[int, Position]:
+        """Return the number of the first turn to derive, and the time and id of its first record."""
+        facts, kept_until = self._store.facts, session.story_kept_until
+        start = facts.last_before(summary.id, "turn", since) if summary else None
+        if start and start.at > kept_until:
+            return start.turn, (start.at, start.source)
+        kept = facts.last_before(summary.id, "turn", kept_until + 1) if summary else None
+        return (
+            (kept.turn + 1, (max(kept_until, Tally(**kept.details).ended_at) + 1, 0)) if kept else (0, (part.since, 0))
         )
+
+    def _records(self, session: Session, start: Position, until: int) -> list[Memory]:
+        stored = self._store.memories.oldest(Scope(session_id=session.id, since=start[0], until=until), -1)
+        return [record for record in unfolded(stored) if is_record(record) and (record.created_at, record.id) >= start]
+
+    def _derive_turns(
+        self, session: Session, summary: Memory | None, first: int, turns: list[Turn]
+    ) -> list[list[Fact]]:
+        store, summary_id = self._store, summary.id if summary else 0
+        retractions = Retractions(store, session.id)
+        earlier = deque(self._earlier_turns(summary_id, first), TURNS_LOOKED_BACK)
+        discussed = {
+            kind: deque(store.facts.latest(summary_id, kind, _DECISIONS_LOOKED_BACK, first), _DECISIONS_LOOKED_BACK)
+            for kind in _DISCUSSED
+        }
+        to_dos: dict[str, str] = {}
+
+        def to_do_text(item: str) -> str:
+            return to_dos.get(item) or store.facts.text_of_to_do(summary_id, item, first)
+
+        derived = []
+        for number, turn in enumerate(turns, first):
+            past = Past(list(earlier), standing_decisions(list(chain(*discussed.values()))), to_do_text)
+            facts = facts_of(turn, Turn(list(map(retractions.as_told, turn.records)), turn.goes_on), number, past)
+            derived.append(facts)
+            earlier.append(_earlier_turn(facts, {record.id: record for record in turn.records}))
+            to_dos |= {fact.details["item"]: fact.text for fact in facts if "item" in fact.details}
+            for kind, latest in discussed.items():
+                latest.extend(of_kind(facts, kind))
+        return derived
+
+    def _earlier_turns(self, summary_id: int, before: int) -> list[EarlierTurn]:
+        facts = self._store.facts.of_kinds(summary_id, _LOOKED_BACK_ON, before - TURNS_LOOKED_BACK, before - 1)
+        said = self._store.memories.get_many(fact.source for fact in facts if fact.kind in ("turn", *_OF_A_REPLY))
+        records = {record.id: record for record in said}
+        return [_earlier_turn(list(turn), records) for _, turn in groupby(facts, key=lambda fact: fact.turn)]
+
+
+def _earlier_turn(facts: list[Fact], records: dict[int, Memory]) -> EarlierTurn:
+    opening = records.get(facts[0].source)
+    reply = next((records.get(fact.source) for fact in facts if fact.kind in _OF_A_REPLY), None)
+    return EarlierTurn(facts, opening if opening and is_prompt(opening) else None, reply)

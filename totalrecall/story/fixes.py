@@ -8,11 +8,11 @@ from totalrecall.language.error_lines import identifying_error
 from totalrecall.language.output import did_not_run, was_mistyped, was_stopped
 from totalrecall.language.shell import read_steps
 from totalrecall.language.text import keep_ends, one_line
-from totalrecall.memory.kinds import CommandRun, Fix
-from totalrecall.memory.records import Draft, Memory
+from totalrecall.model.kinds import CommandRun, Fix
+from totalrecall.model.records import Draft, Memory
 from totalrecall.store import Store
 from totalrecall.store.memories import Position
-from totalrecall.story.derived import Derived, Record
+from totalrecall.story.noticed import Noticed, Record
 
 _LOOKED_BACK = 200  # observations
 _ERRORS_PER_PASS = 3
@@ -104,7 +104,7 @@ def may_show_a_fix(record: Draft) -> bool:
     return not (Command.parse(run.command).only_looks or any(step.stashes for step in Command.steps(run.command)))
 
 
-def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
+def fixes_shown_by(store: Store, record: Record) -> list[Noticed]:
     """For a passing command, a fix for each error that it failed with since it last passed."""
     passed, line = record.draft, record.draft.details_as(CommandRun).command
     since_then: list[Memory] = []  # newest first
@@ -131,7 +131,7 @@ def fixes_shown_by(store: Store, record: Record) -> list[Derived]:
     return [_fix(record, mark, failure, steps[-_STEPS:]) for mark, (failure, steps) in latest if mark not in flaky]
 
 
-def _fix(record: Record, mark: str, failure: Memory, steps: list[Memory]) -> Derived:
+def _fix(record: Record, mark: str, failure: Memory, steps: list[Memory]) -> Noticed:
     passed = record.draft
     run = failure.details_as(CommandRun)
     error = identifying_error(run.error or "", failure.content.partition("\n")[2])
@@ -151,5 +151,6 @@ def _fix(record: Record, mark: str, failure: Memory, steps: list[Memory]) -> Der
         prompt_number=passed.prompt_number,
         created_at=passed.created_at,
     )
-    quoted = [failure.id, *(step.id for step in steps)]
-    return Derived(f"fix:{failure.gid}", draft, list(dict.fromkeys([*quoted, record.id])), quoted)
+    return Noticed(
+        f"fix:{failure.gid}", draft, list(dict.fromkeys([failure.id, *(step.id for step in steps), record.id]))
+    )

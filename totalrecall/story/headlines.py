@@ -5,7 +5,7 @@ import re
 
 from totalrecall.language.text import sentences, some_of
 from totalrecall.language.words import specific_words
-from totalrecall.memory.records import Task
+from totalrecall.model.story import Task
 from totalrecall.story.rule_cues import without_opening
 from totalrecall.story.titles import LONGEST_TITLE
 

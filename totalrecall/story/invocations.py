@@ -12,8 +12,8 @@ from totalrecall.language import output
 from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
 from totalrecall.language.purposes import EVERY_PURPOSE, purposes_of
 from totalrecall.language.shell import Step, read_steps
-from totalrecall.memory.kinds import CommandRun
-from totalrecall.story.check_runs import verdict_of
+from totalrecall.model.kinds import CommandRun
+from totalrecall.story.check_runs import result_of
 
 Result = Literal["passed", "failed", "not found", "unclear"]
 
@@ -51,10 +51,10 @@ def invocations_in(run: CommandRun, content: str, root: str) -> tuple[tuple[Invo
 
 
 def _result(command: Command, run: CommandRun, content: str, said: str, steps: int) -> Result:
-    verdict = verdict_of(run, content) if command.is_check else None
-    if verdict:
-        is_meant = any(part.command == command for part in verdict.parts)
-        return "unclear" if not is_meant else "passed" if verdict.passed else "failed"
+    result = result_of(run, content) if command.is_check else None
+    if result:
+        is_meant = any(part.command == command for part in result.parts)
+        return "unclear" if not is_meant else "passed" if result.passed else "failed"
     if output.did_not_run(said):
         return "not found" if steps == 1 or (command.tasks or [command.program])[0] in said else "unclear"
     if run.outcome == "failed" or output.reports_failure(said):

@@ -2,11 +2,10 @@
 
 import re
 
-from totalrecall.language.prose import Sentence, read_prose
+from totalrecall.language.prose import Sentence
 from totalrecall.language.screens import Screened
 from totalrecall.language.text import one_line
-from totalrecall.memory.records import Quote
-from totalrecall.story.loose_ends import OPEN_HEADING, is_open
+from totalrecall.story.steps import OPEN_HEADING, is_open
 from totalrecall.story.turns import Turn
 from totalrecall.story.wording import LONGEST_QUOTATION, is_narration, says_something
 
@@ -14,7 +13,9 @@ _ENOUGH = 320  # characters
 _TOO_LITTLE = 45
 _MORE_THAN_A_LABEL = 3  # words
 GAP = " ..."
+# Matches "Here is what changed:", but not "Here it fails."
 _POINTS_AHEAD = re.compile(r"(?i)(?:here(?:'s| is| are)|summary)\b.{0,60}:$")
+# Matches "The cause was a stale cache", but not "The problem is fixed".
 _NAMES_A_CAUSE = Screened(
     r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)(?! (?:clear|fixed|resolved|now)\b)"
     r"|caused by|turn(?:s|ed) out|(?:fail\w*|broke|happen\w*|crash\w*) because|(?:found|discovered|learned) that)\b"
@@ -22,8 +23,8 @@ _NAMES_A_CAUSE = Screened(
 )
 
 
-def outcome_of(turn: Turn) -> Quote | None:
-    """The opening of its reply, which is where assistants say how it went."""
+def outcome_of(turn: Turn) -> str:
+    """Return the opening of a turn's reply, which is where assistants say how it went. Empty if it says nothing."""
     said: list[Sentence] = []
     for sentence in filter(_can_tell_an_outcome, turn.reply_prose):
         if said and is_open(sentence):
@@ -38,12 +39,12 @@ def outcome_of(turn: Turn) -> Quote | None:
     while len(said) > 1 and said[-1].text.endswith(":"):  # what it led into is not quoted
         said.pop()
     text = one_line(_joined(said).removesuffix(GAP).rstrip(":;"), LONGEST_QUOTATION)
-    return Quote(text, turn.reply.source) if turn.reply and says_something(text, 2) else None
+    return text if says_something(text, 2) else ""
 
 
 def causes_in(turn: Turn) -> list[str]:
-    """From its reply alone. What is said along the way is often a guess that the next step disproves."""
-    told = (sentence.text for sentence in read_prose(turn.reply.text)) if turn.reply else ()
+    """Return the sentences of a reply that name a cause. What is said along the way is often a guess."""
+    told = (sentence.text for sentence in turn.reply_prose)
     return [text for text in told if _NAMES_A_CAUSE.search(text) and not text.endswith(("?", ":")) and len(text) > 30]
 
 

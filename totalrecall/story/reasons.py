@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from totalrecall.language.prose import read_prose, table_rows
-from totalrecall.memory.records import Memory, Quote, Task
+from totalrecall.model.records import Memory
+from totalrecall.model.story import Quote, Task
 from totalrecall.story.wording import is_narration
 
 _READ = 20_000  # characters of a message

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from totalrecall.language.quotations import is_quoted_from, without_clauses
+from totalrecall.language.similarity import compare
 from totalrecall.language.text import sentences
 from totalrecall.language.words import content_words, specific_words, without_reason
-from totalrecall.memory.kinds import Commit, Plan, PullRequest, SessionTitle
-from totalrecall.memory.records import MAX_ID, Memory, Scope
+from totalrecall.model.kinds import Commit, Plan, PullRequest, SessionTitle
+from totalrecall.model.records import MAX_ID, Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.memories import Position
 from totalrecall.story.statements import notice
@@ -40,17 +41,16 @@ class _Retraction:
             return True
         if self.own:
             return len(self.own & said) >= own_words
-        return bool(words) and len(words & said) >= _RESTATES * len(words)
+        return bool(words) and compare(words, said).of_first >= _RESTATES
 
 
 class Retractions:
-    """Those of one session. Each touches only the turn that its rule came from."""
+    """The rules of one session that were taken back. Each touches only the turn that its rule is linked to."""
 
     def __init__(self, store: Store, session_id: int) -> None:
         self._store = store
         self._scope = Scope(session_id=session_id, history=True)
-        self._knowledge = store.memories.oldest(replace(self._scope, kinds=("knowledge",)), -1)
-        self._all = [found for entry in self._knowledge for found in self._of(entry)]
+        self._all = [found for entry in store.memories.judged_knowledge_of(session_id) for found in self._of(entry)]
 
     def remove_from(self, text: str, record: Memory) -> str:
         """`text` is a part of that record."""
@@ -67,7 +67,7 @@ class Retractions:
 
     def _of(self, entry: Memory) -> list[_Retraction]:
         memories, is_retired = self._store.memories, entry.state != "current"
-        sources = memories.get_many(memories.sources(entry.id)) if entry.confirmed or is_retired else []
+        sources = memories.get_many(memories.sources(entry.id))
         texts = self._old_wordings(sources[0], entry) if sources else []
         if is_retired:
             texts += sentences(entry.statement)[:1]
@@ -75,10 +75,10 @@ class Retractions:
             return []
         # What was saved on purpose has no source, and belongs to the turn that was under way.
         said_at = _position(sources[0] if sources else entry)
-        prompts = memories.oldest(replace(self._scope, kinds=("prompt",)), -1)
-        opening = next((prompt for prompt in reversed(prompts) if _position(prompt) <= said_at), None)
+        prompts = replace(self._scope, type="prompt")
+        opening = next(iter(memories.newest(prompts, 1, before=(said_at[0], said_at[1] + 1))), None)
         since = _position(opening) if opening else (0, 0)
-        until = next((place for place in map(_position, prompts) if place > said_at), (MAX_ID, 0))
+        until = next(map(_position, memories.oldest(prompts, 1, after=said_at)), (MAX_ID, 0))
         successor = memories.get(entry.replaced_by or 0) if is_retired else entry
         found = []
         for text in texts:
@@ -93,7 +93,9 @@ class Retractions:
     def _old_wordings(self, source: Memory, entry: Memory) -> list[str]:
         """They are not stored, as the rewording may have been meant to erase them."""
         said = [statement.text for statement in notice(source.content, by_user=source.origin == "user")]
-        stored = {other.content for other in self._knowledge}
+        stored = {
+            other.content for other in self._store.memories.get_many(self._store.memories.derived_from([source.id]))
+        }
         return [] if entry.content in said else [text for text in said if text not in stored]
 
 

@@ -1,30 +1,28 @@
 """The rules and decisions in a prompt or reply, as knowledge that waits to be confirmed."""
 
+from totalrecall.language.similarity import compare
 from totalrecall.language.words import specific_words
 from totalrecall.memory.contradictions import asserted, sentences_contradict
-from totalrecall.memory.kinds import Knowledge, Prompt
 from totalrecall.memory.paths import files_named_in
-from totalrecall.memory.records import Draft, Memory, Scope
 from totalrecall.memory.writer import KNOWLEDGE_COMPARED
+from totalrecall.model.kinds import Knowledge, Prompt
+from totalrecall.model.records import Draft, Memory, Scope
 from totalrecall.store import Store
-from totalrecall.story.derived import Derived, Record
+from totalrecall.story.noticed import Noticed, Record
 from totalrecall.story.statements import notice
 
 _CORRECTION = 300  # characters
 _ALIKE = 0.6  # the share of their words that two wordings of a rule have in common
 
 
-def rules_in(said: Record) -> list[Derived]:
+def rules_in(said: Record) -> list[Noticed]:
     if said.draft.type == "system":  # another agent's, or a hook's
         return []
     return [
-        Derived(
-            f"{said.key}:said:{statement.text}",
+        Noticed(
+            f"{said.gid}:said:{statement.text}",
             Draft(
-                details=Knowledge(
-                    explicit=statement.is_explicit and not _is_an_answer(said),
-                    reworded_by_assistant=said.draft.details_as(Prompt).reworded_by_assistant,
-                ),
+                details=Knowledge(explicit=statement.is_explicit and not _is_an_answer(said)),
                 type=statement.type,
                 title=statement.text,
                 content=statement.text,
@@ -38,25 +36,21 @@ def rules_in(said: Record) -> list[Derived]:
                 created_at=said.draft.created_at,
             ),
             sources=[said.id],
-            quoted=[said.id],
         )
         for statement in notice(said.draft.content, by_user=said.draft.origin == "user")
         if statement.is_explicit or not _is_an_answer(said)  # which is mostly a label that the assistant wrote
     ]
 
 
-def is_known(store: Store, rule: Draft) -> bool:
-    """History counts: repeating what was dismissed or replaced must not bring it back."""
+def known_as(store: Store, rule: Draft) -> Memory | None:
+    """Return the entry that has a rule's words. History counts, or repeating a dismissed rule would bring it back."""
     words = asserted(rule.content)
-    return any(
-        words in (asserted(entry.title), asserted(entry.content[:1000]))
-        and not sentences_contradict(rule.content, entry.content)
-        for entry in _known(store, rule)
-    )
+    same = (entry for entry in _known(store, rule) if words in (asserted(entry.title), asserted(entry.content[:1000])))
+    return next((entry for entry in same if not sentences_contradict(rule.content, entry.content)), None)
 
 
-def repeated_by(store: Store, rule: Draft, said: Record) -> list[int]:
-    """The noticed rules to which this one gives weight: as the same correction in another session, or as explicit."""
+def repeated_by(store: Store, rule: Draft, said: Record) -> list[Memory]:
+    """Return the noticed rules that this one repeats: as the same correction in another session, or as explicit."""
     # A long prompt that comes twice is a template, and "don't run tests" is said for the moment, however often.
     is_a_correction = (
         len(said.draft.content) <= _CORRECTION and specific_words(rule.content) and not _is_an_answer(said)
@@ -64,7 +58,7 @@ def repeated_by(store: Store, rule: Draft, said: Record) -> list[int]:
     if rule.origin != "user" or (rule.is_tentative and not is_a_correction):
         return []
     return [
-        entry.id
+        entry
         for entry in _known(store, rule)
         if entry.is_tentative
         and _say_the_same(rule.content, entry.content)
@@ -75,7 +69,8 @@ def repeated_by(store: Store, rule: Draft, said: Record) -> list[int]:
 
 def _say_the_same(first: str, second: str) -> bool:
     a, b = set(asserted(first)), set(asserted(second))
-    is_alike = len(a & b) >= _ALIKE * len(a | b) and (a <= b or b <= a) and "not" not in a ^ b
+    overlap = compare(a, b)
+    is_alike = overlap.of_both >= _ALIKE and overlap.of_shorter == 1 and "not" not in a ^ b
     return is_alike and not sentences_contradict(first, second)
 
 

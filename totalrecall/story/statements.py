@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.words import content_words
-from totalrecall.memory.records import KnowledgeType
+from totalrecall.model.records import KnowledgeType
 from totalrecall.story.rule_cues import rule_in, without_opening
 
 _LONGEST = 300

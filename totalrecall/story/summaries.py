@@ -1,123 +1,147 @@
-"""A session's tasks, its summary and its checkpoint. All are worked out afresh, so what is forgotten drops out."""
+"""Rendering a summary and an automatic checkpoint from facts. Nothing ever reads this text back."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import groupby
 
 from totalrecall.language.text import keep_ends, one_line, some_of
 from totalrecall.memory.checks import MAX_LABELS
-from totalrecall.memory.folding import unfolded
-from totalrecall.memory.kinds import Check, Commit, Summary
-from totalrecall.memory.records import MAX_CONTENT, OBSERVATIONS, Draft, Memory, Progress, Quote, Scope, Session, Task
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.memory.writer import SNAPSHOT_SIZE
+from totalrecall.model.kinds import Story, Summary
+from totalrecall.model.records import (
+    KNOWLEDGE_TYPES,
+    MAX_CONTENT,
+    OBSERVATIONS,
+    Checkpoint,
+    Draft,
+    Memory,
+    Scope,
+    Session,
+    SnapshotItem,
+)
+from totalrecall.model.story import Fact
 from totalrecall.store import Store
-from totalrecall.story import tasks as task_list
-from totalrecall.story.checks import check_results
-from totalrecall.story.derived import Derived
-from totalrecall.story.loose_ends import to_dos
-from totalrecall.story.outcomes import causes_in
-from totalrecall.story.retractions import Retractions
+from totalrecall.story.standing import open_work
+from totalrecall.story.tasks import (
+    given_up_line,
+    most_first,
+    of_kind,
+    outcomes_in,
+    quote_of,
+    request_in,
+    standing_decisions,
+)
 from totalrecall.story.titles import LONGEST_TITLE, session_title
-from totalrecall.story.turns import Turn, is_in_project, is_record, turns_of
-from totalrecall.story.wording import LONGEST_QUOTATION, says_something
+from totalrecall.story.turns import Tally
+from totalrecall.story.wording import LONGEST_QUOTATION
+from totalrecall.times import MINUTE
 
 _FIELD_BYTES = MAX_CONTENT // 6
+_TURNS_AT_EACH_END = 12  # of a long session, for its title and for the text by which it is found
 
 
-@dataclass(frozen=True)
-class Composed:
-    summary: Derived
-    tasks: list[Task]
-    progress: Progress  # the checkpoint's text
-    snapshot: list[Memory]
+def both_ends(store: Store, summary_id: int, first: int, last: int) -> list[Fact]:
+    """Return the facts of some turns, or of the first and last few if they are many."""
+    if last - first < 2 * _TURNS_AT_EACH_END:
+        return store.facts.of_turns(summary_id, first, last)
+    opening = store.facts.of_turns(summary_id, first, first + _TURNS_AT_EACH_END - 1)
+    return opening + store.facts.of_turns(summary_id, last - _TURNS_AT_EACH_END + 1, last)
 
 
-def summary_key(session: Session) -> str:
-    return f"summary:{session.key}:{session.summarised_since}"
+def is_worth_a_summary(facts: list[Fact]) -> bool:
+    """Return False for a session with nothing but a greeting, or a request that got no answer."""
+    kinds = {fact.kind for fact in facts}
+    tallies = (Tally(**fact.details) for fact in of_kind(facts, "turn"))
+    was_answered = "plan" in kinds or any(tally.size or tally.did_work for tally in tallies)
+    has_checked = any("is_old" not in fact.details for fact in of_kind(facts, "check"))
+    return "change" in kinds or has_checked or ("request" in kinds and was_answered)
 
 
-def given_up_line(quote: Quote) -> str:
-    return f'{quote.text} (then: "{quote.why}")' if quote.why else quote.text
-
-
-def compose(store: Store, session: Session, until: int | None = None) -> Composed | None:
-    """None for a session in which nothing happened."""
-    stored = store.memories.oldest(Scope(session_id=session.id, since=session.summarised_since, until=until), -1)
-    memories = [memory for memory in unfolded(stored) if memory.created_at >= session.summarised_since]
-    records = list(map(Retractions(store, session.id).as_told, filter(is_record, memories)))
-    without_copies = [record for record in records if record.id > 0]
-    turns, checks = turns_of(records), check_results(without_copies)
-    passing, failing = [run.check for run in checks.passing], {run.memory_id: run.check for run in checks.failing}
-    tasks, changed = task_list.tell(turns, failing), task_list.most_changed_first(turns)[:MAX_LABELS]
-    was_answered = any(task.request for task in tasks) and any(t.messages or t.did_work or t.plans for t in turns)
-    if not (changed or passing or failing or was_answered):
-        return None
-    looked_at = _only_looked_at(records, changed)
-    summary = _summary(session, memories, turns, tasks, looked_at, passing)
-    title = session_title(records, tasks, turns) or one_line(
-        str(next(iter([*failing.values(), *passing, *changed]), summary.request)), LONGEST_TITLE
+def summary_row(session: Session, facts: list[Fact]) -> Draft:
+    """Return the memory by which a story is listed and found. It leaves out open work, which later sessions change."""
+    fields, changed = _fields(facts, []), most_first(of_kind(facts, "change"))[:MAX_LABELS]
+    checks = [part[0] for fact in of_kind(facts, "check") for part in fact.details["parts"]]
+    title = session_title(facts) or one_line(
+        next(iter([*(f"`{text}`" for text in checks), fields.request]), ""), LONGEST_TITLE
     )
-    draft = Draft(
-        details=summary,
+    ended_at = Tally(**of_kind(facts, "turn")[-1].details).ended_at
+    return Draft(
+        details=Story(scripted=bool(session.is_scripted)),
         type="summary",
         title=title,
-        content=summary_text(summary) or title,
+        content=summary_text(fields) or title,
         project_id=session.project_id,
         origin="assistant",
         session_id=session.id,
         branch=session.branch,
         files_modified=changed,
-        created_at=records[-1].created_at,
-        as_of=records[-1].created_at,
+        as_of=ended_at,
     )
-    asked_back = [s.text for s in turns[-1].reply_prose[-3:] if s.text.endswith("?") and says_something(s.text, 2)]
-    progress = Progress(
-        task=summary.last_request or summary.request or title,
-        progress=summary.completed or None,
-        next_steps=summary.next_steps or None,
+
+
+def rendered(store: Store, memory: Memory) -> Memory:
+    """Return a story with the specification's six fields, as they were at its end. Any other memory is unchanged."""
+    if not isinstance(memory.details, Story):
+        return memory
+    facts = store.facts.of_turns(memory.id)
+    scope = Scope(session_id=memory.session_id, since=facts[0].at if facts else None, until=memory.as_of + MINUTE)
+    knowledge = [entry for name in KNOWLEDGE_TYPES for entry in store.memories.oldest(replace(scope, type=name), -1)]
+    steps = _lines([item.line for item in open_work(store, memory, until=memory.as_of)])
+    fields = replace(_fields(facts, knowledge), next_steps=steps, scripted=memory.details.scripted)
+    files = most_first(of_kind(facts, "change"))[:MAX_LABELS]
+    return replace(memory, details=fields, content=summary_text(fields) or memory.title, files_modified=files)
+
+
+def checkpoint_of(store: Store, summary: Memory) -> Checkpoint:
+    """Return the automatic checkpoint of a summary's session, with the work that is still open today."""
+    facts, told = store.facts.of_turns(summary.id), rendered(store, summary).details_as(Summary)
+    requests, changed = _requests(facts), most_first(of_kind(facts, "change"))
+    asked_back = [fact.text for fact in of_kind(facts, "question") if fact.turn == facts[-1].turn]
+    latest = store.memories.newest(Scope(session_id=summary.session_id, kinds=OBSERVATIONS), SNAPSHOT_SIZE)
+    is_rendered = isinstance(summary.details, Story)
+    return Checkpoint(
+        id=summary.id,
+        session_id=summary.session_id or 0,
+        project=summary.project,
+        created_at=summary.as_of,
+        automatic=True,
+        task=requests[-1] if requests and is_rendered else told.request or summary.title,
+        progress=told.completed or None,
+        next_steps=_lines([item.line for item in open_work(store, summary)]) or None,
         open_questions=_lines(asked_back) or None,
-        relevant_files=(changed + looked_at)[:10],
+        relevant_files=(changed + _only_read(facts))[:10] or summary.files[:10],
+        snapshot=list(map(SnapshotItem.of, latest)),
     )
-    snapshot = [memory for memory in reversed(stored) if memory.kind in OBSERVATIONS][:SNAPSHOT_SIZE]
-    derived = Derived(summary_key(session), draft, [record.id for record in without_copies], quoted=[])
-    return Composed(derived, tasks, progress, snapshot)
 
 
-def _summary(
-    session: Session,
-    memories: list[Memory],
-    turns: list[Turn],
-    tasks: list[Task],
-    looked_at: list[str],
-    passing: list[Check],
-) -> Summary:
-    requests = [task.request.text for task in tasks if task.request]
-    investigated = list(dict.fromkeys(m.title for m in memories if m.type in ("research", "delegation")))[-4:]
-    if looked_at:
+def _by_task(facts: list[Fact]) -> list[list[Fact]]:
+    return [list(task) for _, task in groupby(facts, key=lambda fact: fact.task)]
+
+
+def _requests(facts: list[Fact]) -> list[str]:
+    return [request.text for task in _by_task(facts) if (request := request_in(task))]
+
+
+def _only_read(facts: list[Fact]) -> list[str]:
+    changed = {fact.subject for fact in of_kind(facts, "change")}
+    return [path for path in most_first(of_kind(facts, "read")) if path not in changed]
+
+
+def _fields(facts: list[Fact], knowledge: list[Memory]) -> Story:
+    investigated = list(dict.fromkeys(fact.text for fact in of_kind(facts, "research")))[-4:]
+    if looked_at := _only_read(facts):
         investigated.insert(0, f"Read {some_of(looked_at, 6)}")
-    learned = [memory.content for memory in memories if memory.kind == "knowledge" and not memory.is_tentative]
-    learned += [f"Decided: {quote.text}" for task in tasks for quote in task.decisions]
-    learned += [cause for turn in turns for cause in causes_in(turn)][-5:]
-    ticked = [quote.text for quote, todo in to_dos(turns) if todo.state == "completed"]
-    return Summary(
-        request=requests[0] if requests else "",
+    learned = [entry.content for entry in knowledge if not entry.is_tentative]
+    learned += [f"Decided: {fact.text}" for fact in standing_decisions(facts)]
+    learned += [fact.text for fact in of_kind(facts, "cause")][-5:]
+    reversals = of_kind(facts, "reversal")
+    return Story(
+        request=next(iter(_requests(facts)), ""),
         investigated="; ".join(investigated),
         learned=_lines(learned),
-        completed=_lines([quote.text for task in tasks for quote in task.outcome]),
-        open_work=_lines([quote.text for task in tasks for quote in task.open_work]),
-        notes=_lines([f"Given up: {given_up_line(quote)}" for task in tasks for quote in task.given_up]),
-        last_request=requests[-1] if len(set(requests)) > 1 else "",
-        delivered=_lines([m.title for m in memories if isinstance(m.details, Commit)] + ticked),
-        passing=tuple(passing),
-        failing=tuple(check for task in tasks for check in task.failing),
-        scripted=bool(session.is_scripted),
+        completed=_lines([fact.text for task in _by_task(facts) for fact in outcomes_in(task + reversals)]),
+        notes=_lines([f"Given up: {given_up_line(quote_of(fact))}" for fact in of_kind(facts, "given up")]),
     )
-
-
-def _only_looked_at(records: list[Memory], changed: list[str]) -> list[str]:
-    """Those that it came back to most come first."""
-    reads = Counter(path for record in records if not isinstance(record.details, Commit) for path in record.files_read)
-    return [path for path, _ in reads.most_common() if is_in_project(path) and path not in changed]
 
 
 def _lines(texts: list[str]) -> str:

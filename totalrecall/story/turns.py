@@ -1,53 +1,69 @@
 """A session's records as turns: what the user said, and all that followed until they spoke again."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose
-from totalrecall.memory.kinds import CommandRun, Fix, Plan, Prompt, SessionTitle
-from totalrecall.memory.records import Memory, Quote
-from totalrecall.story.wording import is_narration
+from totalrecall.language.text import one_line
+from totalrecall.model.kinds import CommandRun, Fix, Plan, Prompt
+from totalrecall.model.records import Memory
+from totalrecall.model.story import Fact, FactKind
+from totalrecall.story.wording import LONGEST_QUOTATION, is_narration
 
 READ = 20_000  # characters of a message
+TURNS_LOOKED_BACK = 8
+LONGEST_TURN = 200  # records; a longer turn is derived in pieces, so that one more event costs the same in any
 _OUTSIDE_THE_PROJECT = re.compile(r"/|\w:/")
+# Matches "Shall I go ahead?", but not "Shall I go with Redis?".
 _ASKS_LEAVE = re.compile(r"(?i)\b(?:go ahead|proceed)(?: with (?:th\w+|it|(?:the )?implementation))?\?$")
 
 
 @dataclass
 class Turn:
-    prompt: Quote | None = None  # None for what came before the first
-    occasion: Prompt = field(default_factory=Prompt)
-    messages: list[Quote] = field(default_factory=list)  # the assistant's
     records: list[Memory] = field(default_factory=list)
+    goes_on: bool = False  # this is a piece of a long turn, and not the last
+
+    @cached_property
+    def prompt(self) -> Memory | None:
+        """Return the prompt that opens it. None before the first prompt, and in the later pieces of a long turn."""
+        return next(filter(is_prompt, self.records[:1]), None)
 
     @property
     def asked(self) -> str:
-        return self.prompt.text if self.prompt else ""
+        return self.prompt.content[:READ] if self.prompt else ""
+
+    @property
+    def occasion(self) -> Prompt:
+        return self.prompt.details_as(Prompt) if self.prompt else Prompt.blank()
 
     @cached_property
-    def reply(self) -> Quote | None:
-        """The last message, unless the turn was cut off after that had announced a further step."""
-        sentences = read_prose(self.messages[-1].text) if self.messages else []
-        was_cut_off = sentences and self.records and self.records[-1].id != self.messages[-1].source
-        if not self.messages or (was_cut_off and is_narration(sentences[-1].text)):
+    def messages(self) -> list[Memory]:
+        return [record for record in self.records if record.type == "assistant"]
+
+    @cached_property
+    def reply(self) -> Memory | None:
+        """Return the assistant's last message, unless that only announced a step after which the turn was cut off."""
+        if self.goes_on or not self.messages:
             return None
-        return self.messages[-1]
+        sentences = read_prose((last := self.messages[-1]).content[:READ])
+        return None if sentences and self.records[-1] is not last and is_narration(sentences[-1].text) else last
 
     @cached_property
     def reply_prose(self) -> list[Sentence]:
-        return read_prose(self.reply.text) if self.reply else []
+        return read_prose(self.reply.content[:READ]) if self.reply else []
 
     @property
     def asks_leave(self) -> bool:
-        """Whether its reply tells what it is about to do, and waits for a yes."""
+        """Return whether its reply tells what it is about to do, and waits for a yes."""
         return any(_ASKS_LEAVE.search(sentence.text) for sentence in self.reply_prose[-1:])
 
     @cached_property
     def edits(self) -> list[str]:
-        """A path for each change to one of the project's files."""
+        """Return a path for each change to one of the project's files."""
         return [path for record in self.records for path in record.files_modified if is_in_project(path)]
 
     @cached_property
@@ -60,26 +76,77 @@ class Turn:
         return [record for record in self.records if isinstance(record.details, Plan)]
 
 
+@dataclass(frozen=True)
+class Tally:
+    """The details of a turn's own fact. The counts run from the start of its task."""
+
+    ended_at: int = 0
+    size: int = 0  # edits and messages
+    uncommitted: int = 0  # edits since the last commit
+    is_delivered: bool = False  # all that the task changed has been committed
+    has_subject: bool = False  # something has been asked for, or changed
+    did_work: bool = False
+    goes_on: bool = False
+    asks_leave: bool = False
+    occasion: str = ""
+    is_assent: bool = False
+    branch: str | None = None
+
+
+@dataclass(frozen=True)
+class EarlierTurn:
+    """What the turn being derived may look back on. Its prompt and reply are missing once they have expired."""
+
+    facts: list[Fact]
+    prompt: Memory | None = None
+    reply: Memory | None = None
+
+    @cached_property
+    def tally(self) -> Tally:
+        return next((Tally(**fact.details) for fact in self.facts if fact.kind == "turn"), Tally())
+
+    @property
+    def task(self) -> int:
+        return self.facts[0].task if self.facts else 0
+
+    @property
+    def asked(self) -> str:
+        return self.prompt.content[:READ] if self.prompt else ""
+
+    @property
+    def replied(self) -> str:
+        return self.reply.content[:READ] if self.reply else ""
+
+    def of_kind(self, kind: FactKind) -> list[Fact]:
+        return [fact for fact in self.facts if fact.kind == kind]
+
+
+def fact_from(record: Memory, kind: FactKind, text: str = "", subject: str = "", **details: Any) -> Fact:
+    """Make a fact that quotes a record. Details that are empty are left out."""
+    given = {name: value for name, value in details.items() if value}
+    return Fact(kind, one_line(text, LONGEST_QUOTATION), record.id, record.gid, record.created_at, subject, given)
+
+
 def is_in_project(path: str) -> bool:
     return not _OUTSIDE_THE_PROJECT.match(path)
 
 
 def is_record(memory: Memory) -> bool:
-    """Whether it tells what happened, as against being derived from that or saved beside it."""
+    """Return whether a memory tells what happened, as against being derived from that."""
     return memory.kind in ("prompt", "message", "observation") and not isinstance(memory.details, Fix)
 
 
-def turns_of(records: list[Memory]) -> list[Turn]:
-    turns = [Turn()]
+def is_prompt(record: Memory) -> bool:
+    return record.kind == "prompt" or record.type == "user"
+
+
+def turns_of(records: Iterable[Memory]) -> list[Turn]:
+    """Split records, which begin at the start of a turn, into turns."""
+    turns: list[Turn] = []
     for record in records:
-        if isinstance(record.details, SessionTitle):
-            continue
-        # An earlier release stored some prompts with what the editor had wrapped around them.
-        if (record.kind == "prompt" or record.type == "user") and (typed := human_text(record.content[:READ])):
-            turns.append(Turn(Quote(typed, record.id), record.details_as(Prompt)))
-        elif record.kind == "prompt" and not record.content:  # all of it was taken back
+        if not turns or is_prompt(record) or len(turns[-1].records) == LONGEST_TURN:
+            if turns:
+                turns[-1].goes_on = not is_prompt(record)
             turns.append(Turn())
-        elif record.type == "assistant":
-            turns[-1].messages.append(Quote(record.content[:READ], record.id))
         turns[-1].records.append(record)
-    return [turn for turn in turns if turn.records]
+    return turns

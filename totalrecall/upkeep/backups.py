@@ -24,6 +24,7 @@ from totalrecall.store.database import Database
 from totalrecall.store.tombstones import Tombstones
 from totalrecall.story.deriving import Deriver
 from totalrecall.times import Clock, to_datetime
+from totalrecall.upgrade.database import finish_upgrade
 
 _SUFFIX = ".db.gz"
 _ROUTINE, _BEFORE_RESTORE = "backup", "before-restore"
@@ -137,7 +138,7 @@ class Backups:
         with self._workspace() as folder, FileLock(self._home.hub_lock), FileLock(self._home.spool_lock):
             staged = Home(folder)
             self._unpack(path, staged.database)
-            with closing((incoming := Store(staged)).db):
+            with closing((incoming := self._open(staged)).db):
                 try:
                     return Restored(path, self._swap_in(incoming, staged))
                 except DatabaseDamaged:
@@ -168,7 +169,7 @@ class Backups:
                     if not only_if(staged.database):
                         continue
                     snapshots.inspect(staged.database)
-                    with closing((copy := Store(staged)).db):
+                    with closing((copy := self._open(staged)).db):
                         if act(copy):
                             if keep_changes:
                                 self._replace(path, copy.db, folder)
@@ -177,6 +178,11 @@ class Backups:
                     if path.exists():  # or it was rotated away just now
                         visited.failed.append(path)
         return visited
+
+    def _open(self, staged: Home) -> Store:
+        """Open an unpacked backup, brought up to date."""
+        finish_upgrade(store := Store(staged), self._clock)
+        return store
 
     def _replace(self, path: Path, db: Database, folder: Path) -> None:
         """All at once, and with its date, by which backups are rotated."""

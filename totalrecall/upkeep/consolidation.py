@@ -1,16 +1,16 @@
 """Folding near-repeats into one entry that holds all of their text. Knowledge is never touched."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+from totalrecall.language.similarity import compare
 from totalrecall.language.words import content_words
 from totalrecall.memory.checks import MAX_LABELS
 from totalrecall.memory.folding import originals_of, own_title, title_prefix
-from totalrecall.memory.kinds import Observation
-from totalrecall.memory.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
 from totalrecall.memory.writer import Writer
+from totalrecall.model.kinds import CommandRun, Observation
+from totalrecall.model.records import MAX_CONTENT, MAX_TITLE, Memory, Scope
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock, local_day
 
@@ -60,7 +60,7 @@ class _Group:
             return own_title(memory) == own_title(self.members[0])
         # A title says enough only where a file says what it is about.
         same_subject = bool(memory.files) and self.title == other.title
-        return same_subject or len(self.words & other.words) > _ALIKE * len(self.words | other.words)
+        return same_subject or compare(self.words, other.words).of_both > _ALIKE
 
 
 class Consolidation:
@@ -102,7 +102,7 @@ class Consolidation:
         }
         groups: dict[object, list[_Group]] = defaultdict(list)
         for memory in page:
-            if memory.session_id in working or memory.type == "fix" or memory.details.form:
+            if memory.session_id in working or type(memory.details) not in (Observation, CommandRun):
                 continue
             text = f"{local_day(memory.created_at)} {memory.title}\n{memory.full_text}{_SEPARATOR}"
             words = _words(text) if memory.origin != "tool" else set()
@@ -135,7 +135,7 @@ class Consolidation:
                 title=title if len(title) <= MAX_TITLE else heir.title,
                 content=_SEPARATOR.join(text for text in distinct if text and text != details.narrative),
                 concepts=concepts,
-                details=replace(details, folded=tuple(folded), originals=json.dumps(originals)),
+                details=replace(details, folded=tuple(folded), originals=tuple(originals)),
             )
             self._writer.rewrite(heir, draft)
             self._store.tombstones.add(m.gid for m in older)  # or an import would store them again

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from totalrecall.memory.digests import digest_of
-from totalrecall.memory.records import OBSERVATIONS, Project, Scope
+from totalrecall.model.records import OBSERVATIONS, Project, Scope
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock

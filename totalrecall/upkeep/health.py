@@ -13,7 +13,7 @@ from totalrecall.capture.spool import events_in
 from totalrecall.editors.kit.wiring import chosen_editors, connected_at
 from totalrecall.home import Home
 from totalrecall.language.text import count
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.progress import BackgroundWork
 from totalrecall.search.indexer import Indexer
 from totalrecall.settings import Config

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from totalrecall.capture.spool import describe_failure
 from totalrecall.errors import RecallError, StoreClosed
+from totalrecall.memory.failures import describe_failure
 from totalrecall.store import Store
 from totalrecall.times import HOUR, Clock
 

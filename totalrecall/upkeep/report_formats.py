@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from totalrecall.language.text import count, printable, visible
-from totalrecall.memory.kinds import SHORT_HASH
-from totalrecall.upkeep.report_story import Statement, Story, Work
+from totalrecall.model.kinds import SHORT_HASH
+from totalrecall.upkeep.report_story import Digest, Statement, Work
 from totalrecall.upkeep.reports import Report
 
 _LISTED = 12
@@ -18,7 +18,7 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", text)
 
 
-def headline(story: Story) -> str:
+def headline(story: Digest) -> str:
     """Empty if it has none of the three."""
     counts = {
         f"{count(len(story.finished), 'task')} finished": story.finished,
@@ -36,7 +36,7 @@ def _work(work: Work) -> str:
     return f"{line} ({', '.join(delivered)})" if delivered else line
 
 
-def _story(story: Story, most: int | None) -> dict[str, list[str]]:
+def _story(story: Digest, most: int | None) -> dict[str, list[str]]:
     sections: dict[str, Sequence[Work | Statement]] = {
         "Finished": story.finished,
         "Decided": story.decided,

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from totalrecall.memory.records import Delivery
+from totalrecall.model.story import Delivery
 from totalrecall.upkeep.reports import DayCount, Period, TokenEstimates, TypeCount
 
 

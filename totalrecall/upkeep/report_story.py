@@ -1,19 +1,18 @@
 """What was finished, decided and left open in a period. Each quotation counts on the day of its source."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import Summary
-from totalrecall.memory.records import Delivery, Memory, Quote, Scope, Task
+from totalrecall.model.kinds import Story, Summary
+from totalrecall.model.records import Memory, Scope
+from totalrecall.model.story import Delivery, Quote, Task
 from totalrecall.store import Store
 from totalrecall.story.headlines import adds_to, headline_of
-from totalrecall.story.open_work import still_open
-from totalrecall.story.outcomes import causes_in
-from totalrecall.story.summaries import given_up_line
-from totalrecall.story.turns import is_record, turns_of
+from totalrecall.story.reading import tasks_during
+from totalrecall.story.standing import open_work
+from totalrecall.story.tasks import given_up_line
 from totalrecall.times import YEAR_3000, local_day
 
 _LONGEST = 800  # characters, which only text that was saved by hand exceeds
@@ -52,7 +51,7 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Story:
+class Digest:
     finished: list[Work] = field(default_factory=list)
     decided: list[Statement] = field(default_factory=list)
     left_open: list[Statement] = field(default_factory=list)
@@ -60,10 +59,10 @@ class Story:
     learned: list[Statement] = field(default_factory=list)
 
 
-def story_of(store: Store, scope: Scope) -> Story:
+def story_of(store: Store, scope: Scope) -> Digest:
     """The latest day comes first, except that pull requests and then commits lead, and failing checks come last."""
     told = _Teller(store, scope).tell()
-    return Story(
+    return Digest(
         finished=sorted(
             told.finished, key=lambda work: (bool(work.pull_requests), bool(work.commits), work.day), reverse=True
         ),
@@ -96,32 +95,27 @@ def _sources(task: Task) -> Iterable[int]:
 
 class _Teller:
     def __init__(self, store: Store, scope: Scope) -> None:
-        self._store, self._scope, self._story = store, scope, Story()
+        self._store, self._scope, self._story = store, scope, Digest()
         self._period = range(scope.since or 0, scope.until or YEAR_3000)
-        self._tasks: dict[int, list[Task]] = defaultdict(list)  # by summary
-        for summary_id, task in store.tasks.under_way(scope):
-            self._tasks[summary_id].append(task)
-        tasks = [task for tasks in self._tasks.values() for task in tasks]
+        self._summaries = list(tasks_during(store, scope))
+        tasks = [task for _, tasks in self._summaries for task in tasks]
         self._said_at = store.memories.times_of(source for task in tasks for source in _sources(task))
         self._knowledge = store.memories.newest(replace(scope, kinds=("knowledge",), history=True), -1)
         # A session repeats the knowledge that came of it, also what has been replaced since.
         self._known = {one_line(entry.content, _LONGEST) for entry in self._knowledge}
 
-    def tell(self) -> Story:
+    def tell(self) -> Digest:
         for entry in self._knowledge:
             if entry.state == "current":
                 self._tell_knowledge(entry)
-        memories = self._store.memories
-        ended = [summary for summary in memories.summaries(self._scope, -1) if summary.as_of in self._period]
-        summaries = {summary.id: summary for summary in ended + memories.get_many(self._tasks)}
-        for summary, rest in still_open(self._store, list(summaries.values())):
-            if summary.id in self._tasks and not rest.edited:
-                for task in reversed(self._tasks[summary.id]):
-                    self._tell_work(summary, task, rest)
-                    self._tell_statements(summary, task, rest)
-                self._tell_causes(summary, rest)
-            elif summary.as_of in self._period:
-                self._tell_summary(summary, rest)
+        for summary, tasks in self._summaries:
+            if isinstance(summary.details, Story):
+                for task in reversed(tasks):
+                    self._tell_work(summary, task)
+                    self._tell_statements(summary, task)
+                self._tell_causes(summary)
+            elif summary.state == "current" and summary.as_of in self._period:
+                self._tell_summary(summary)
         return self._story
 
     def _tell_knowledge(self, entry: Memory) -> None:
@@ -134,7 +128,7 @@ class _Teller:
     def _time_of(self, part: Quote | Delivery, task: Task) -> int:
         return self._said_at.get(part.source, task.ended_at)  # retention may have taken its source
 
-    def _tell_work(self, summary: Memory, task: Task, rest: Summary) -> None:
+    def _tell_work(self, summary: Memory, task: Task) -> None:
         outcome = [quote for quote in task.outcome if self._time_of(quote, task) in self._period]
         commits, pull_requests = (
             [delivery for delivery in deliveries if self._time_of(delivery, task) in self._period]
@@ -149,43 +143,33 @@ class _Teller:
         title, texts = headline_of(task), [quote.text for quote in outcome]
         day, opened_by = _day(last), task.opened_by
         work = Work(title, texts, summary.project, day, summary.session_id, opened_by, commits, pull_requests)
-        is_broken = any(not check.excuse for check in task.failing if check in rest.failing)
+        is_broken = any(not check.excuse for check in task.failing)
         is_seen_through = task.files and outcome and outcome[-1] == task.outcome[-1] and not is_broken
         (self._story.finished if commits or pull_requests or is_seen_through else self._story.worked_on).append(work)
 
-    def _tell_statements(self, summary: Memory, task: Task, rest: Summary) -> None:
+    def _tell_statements(self, summary: Memory, task: Task) -> None:
         def stated(quotes: list[Quote]) -> list[Statement]:
             dated = [(quote, self._time_of(quote, task)) for quote in quotes]
             return [Statement(q.text, summary.project, _day(at), q.source) for q, at in dated if at in self._period]
 
-        story, steps = self._story, _lines(rest.open_work)
+        story = self._story
         story.decided.extend(stated([quote for quote in task.decisions if quote.text not in self._known]))
         given_up = [replace(quote, text=given_up_line(quote)) for quote in task.given_up]
         story.decided.extend(replace(said, label="Given up") for said in stated(given_up))
-        story.left_open.extend(stated([quote for quote in task.open_work if one_line(quote.text, _LONGEST) in steps]))
+        story.left_open.extend(stated(task.open_work))
         if task.ended_at in self._period:
             story.left_open.extend(
                 Statement(str(check), summary.project, _day(task.ended_at), summary.id, "Left failing")
                 for check in task.failing
-                if str(check) in map(str, rest.failing)
             )
 
-    def _tell_causes(self, summary: Memory, told: Summary) -> None:
-        """A summary keeps no source for these, so they are looked for again in the period's replies."""
-        if not told.learned:
-            return
-        said = self._store.memories.oldest(
-            replace(self._scope, session_id=summary.session_id, kinds=("prompt", "message")), -1
-        )
-        for turn in turns_of(list(filter(is_record, said))):
-            for cause in (one_line(cause, _LONGEST) for cause in causes_in(turn)):
-                if turn.reply and cause in _lines(told.learned):
-                    day = _day(turn.records[-1].created_at)
-                    self._story.learned.append(Statement(cause, summary.project, day, turn.reply.source))
+    def _tell_causes(self, summary: Memory) -> None:
+        causes = (fact for fact in self._store.facts.of_kinds(summary.id, ("cause",)) if fact.at in self._period)
+        self._story.learned.extend(Statement(fact.text, summary.project, _day(fact.at), fact.source) for fact in causes)
 
-    def _tell_summary(self, summary: Memory, rest: Summary) -> None:
-        """One without tasks was saved by hand or came from another machine. One that was edited overrules its tasks."""
-        story, day = self._story, _day(summary.as_of)
+    def _tell_summary(self, summary: Memory) -> None:
+        """Add a summary that someone wrote. It overrules any tasks that it has."""
+        story, day, rest = self._story, _day(summary.as_of), summary.details_as(Summary)
 
         def stated(lines: list[str]) -> list[Statement]:
             return [Statement(line, summary.project, day, summary.id) for line in lines if line not in self._known]
@@ -194,5 +178,4 @@ class _Teller:
         work = Work(summary.title, outcome, summary.project, day, summary.session_id, summary.id)
         (story.finished if rest.completed else story.worked_on).append(work)
         story.learned.extend(stated(_lines(rest.learned)))
-        story.left_open.extend(stated(_lines(rest.open_work)))
-        story.left_open.extend(replace(said, label="Left failing") for said in stated(list(map(str, rest.failing))))
+        story.left_open.extend(stated([one_line(item.text, _LONGEST) for item in open_work(self._store, summary)]))

@@ -8,10 +8,10 @@ from statistics import fmean
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import CHARACTERS_PER_TOKEN
-from totalrecall.memory.records import OBSERVATIONS, Scope
+from totalrecall.model.records import OBSERVATIONS, Scope
 from totalrecall.store import Store
 from totalrecall.times import MINUTE, Clock, Moment, day_start, local_day, parse_period
-from totalrecall.upkeep.report_story import Statement, Story, story_of
+from totalrecall.upkeep.report_story import Digest, Statement, story_of
 
 PERIOD_DAYS = {"weekly": 7, "monthly": 30}
 _HOTSPOTS = 10
@@ -86,7 +86,7 @@ class Report:
     session_stats: SessionStats
     file_hotspots: list[FileCount]
     estimated_tokens: TokenEstimates
-    story: Story
+    story: Digest
     # The story again, as the original program's three lists.
     top_learnings: list[str]
     completed_tasks: list[str]
@@ -95,7 +95,7 @@ class Report:
     @property
     def is_empty(self) -> bool:
         has_records = self.overview.observations or self.overview.summaries or self.overview.prompts
-        return not has_records and self.story == Story()
+        return not has_records and self.story == Digest()
 
 
 def _distinct(lines: Iterable[str]) -> list[str]:
@@ -170,7 +170,7 @@ class Reports:
     ) -> Report:
         """With only one of `start` and `end`, the other is today, or a period before the end."""
         scope, described = self._span(project_id, period, start, end, fields)
-        story, types = story_of(self._store, scope) if with_story else Story(), self.types(scope)
+        story, types = story_of(self._store, scope) if with_story else Digest(), self.types(scope)
         project = self._store.projects.get(project_id) if project_id is not None else None
         return Report(
             project=project.name if project else None,

@@ -1,13 +1,11 @@
 """Deleting by age, for those who ask for it. Knowledge is exempt."""
 
-from dataclasses import replace
-
-from totalrecall.memory.kinds import Kind
-from totalrecall.memory.records import Scope
 from totalrecall.memory.writer import Writer
+from totalrecall.model.kinds import Kind
+from totalrecall.model.records import Memory, Scope
 from totalrecall.settings import Settings
 from totalrecall.store import Store
-from totalrecall.story import outliving
+from totalrecall.story.parts import end_with
 from totalrecall.times import DAY, Clock
 
 _KINDS: dict[str, tuple[Kind, ...]] = {
@@ -48,20 +46,19 @@ class Retention:
                 with self._store.transaction():
                     self._store.tombstones.add(memory.gid for memory in batch)  # or an import would store them again
                     for memory in batch:
-                        self._writer.delete(memory)
-                        if memory.kind == "summary" and memory.session_id:
-                            self._store.checkpoints.drop_automatic(memory.session_id)
-                    for session_id in {memory.session_id for memory in batch if memory.session_id}:
-                        self._note_expiry(replace(scope, session_id=session_id), session_id)
+                        self._expire(memory)
                 self._store.db.let_others_write()
         return counts
 
-    def _note_expiry(self, expiring: Scope, session_id: int) -> None:
-        self._store.state.set(f"expired_in.{session_id}", True)
-        if self._store.memories.oldest(expiring, 1):
-            outliving.hold_as_it_is(self._store, session_id)
-        else:
-            outliving.watch(self._store, session_id)
+    def _expire(self, memory: Memory) -> None:
+        """Delete a memory. What its session's story has from it stays, and is not derived again."""
+        if memory.kind == "summary":
+            end_with(self._store, memory)
+        self._writer.delete(memory)
+        self._store.verdicts.delete_about(memory.gid)
+        if memory.session_id:
+            kept_until = 0 if memory.kind == "summary" else memory.created_at
+            self._store.sessions.mark_incomplete(memory.session_id, story_kept_until=kept_until)
 
     def _expired(self, ages: dict[str, int], as_of: int | None) -> dict[str, Scope]:
         now = as_of or self._clock()

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from totalrecall.errors import RecallError
-from totalrecall.memory.records import Memory, Scope
 from totalrecall.memory.redaction import REDACTED, holds_secret, redact, redact_values, secrets_in
 from totalrecall.memory.redaction.values import looks_random
 from totalrecall.memory.writer import Writer
+from totalrecall.model.records import Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.loose_texts import LooseTexts
 from totalrecall.story.deriving import Deriver
@@ -80,17 +80,16 @@ def _holds_any(store: Store) -> bool:
 
 
 def _remove(store: Store, clock: Clock) -> None:
-    """Records go first and their derivations are made again, as one that was overwritten would count as edited."""
+    """Take the secrets out of the records, make what is derived from those again, and then clean what is left."""
     writer = Writer(store, clock)
     found = list(_memories_with_secrets(store))
     secrets = {memory.id: list(filter(looks_random, secrets_in(memory.content))) for memory in found}
-    sessions = {memory.session_id for memory in found if memory.session_id}
     with store.transaction():
         for memory in store.memories.get_many(secrets):
             if memory.kind not in ("summary", "knowledge") and memory.type != "fix":
                 _overwrite(writer, memory, secrets[memory.id])
-        for session_id in sessions:
-            Deriver(store, writer).rederive(session_id)
+        for session_id in {memory.session_id for memory in found if memory.session_id}:
+            Deriver(store, writer).rebuild(session_id)
         for memory in found:
             # What could not be made again may quote a secret without its name.
             summaries = store.memories.summaries(Scope(session_id=memory.session_id), -1) if memory.session_id else []

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from totalrecall.language.text import count, one_line
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 from totalrecall.store import Store
 from totalrecall.store.notices import Notice
 from totalrecall.times import HOUR, day_start, local_day

@@ -6,13 +6,14 @@ import time
 from dataclasses import dataclass
 
 from totalrecall.core import Core
-from totalrecall.operations.changes import latest_change
+from totalrecall.operations.changes import ChangeLog
+from totalrecall.operations.results import PluginRecord, drop_plugin_record, plugin_records
 from totalrecall.plugins.catalogue import Catalogue, Plugin, enabled_plugins
+from totalrecall.service.chores import has_history_waiting
 from totalrecall.service.control import spawn_detached, wait_until
-from totalrecall.upkeep.plugin_records import PluginRecord, drop_plugin_record, plugin_records
 
 _HUB, _IMPORT = "(hub)", "(import)"  # no plugin has such a name
-_MODULES = {_HUB: "totalrecall.service.syncing", _IMPORT: "totalrecall.service.importing"}
+_MODULES = {_HUB: "totalrecall.worker.syncing", _IMPORT: "totalrecall.service.importing"}
 _LOOK_SECONDS = 1
 _START_SECONDS = 20
 _EXIT_SECONDS = 5
@@ -73,7 +74,7 @@ class Children:
         }
         if settings.hub_url:
             wanted[_HUB] = settings.hub_url
-        if self._core.backlog.progress() or self._is_running(_IMPORT):  # which reports after its last file
+        if has_history_waiting(self._core) or self._is_running(_IMPORT):  # which reports after its last file
             wanted[_IMPORT] = settings.excluded
         return wanted
 
@@ -98,7 +99,7 @@ class Children:
     def _note_crash(self, name: str, status: int) -> bool:
         """Returns whether it could not even start, and so would fail in the same way again."""
         home = self._core.home
-        record = plugin_records(home).get(name) or PluginRecord(name, latest_change(self._core))
+        record = plugin_records(home).get(name) or PluginRecord(name, ChangeLog(self._core).seq)
         if record.state == "error" and not record.running and not status:
             return True
         step, record.running = record.running or "It", ""

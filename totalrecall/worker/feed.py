@@ -13,8 +13,8 @@ from typing import Any
 from werkzeug.exceptions import TooManyRequests
 
 from totalrecall.core import Core
-from totalrecall.memory.records import Session
-from totalrecall.operations.changes import Change, changes_after, latest_change
+from totalrecall.model.records import Session
+from totalrecall.operations.changes import Change, ChangeLog
 from totalrecall.sdk.results import Entry, jsonable
 from totalrecall.service.control import wait_until
 
@@ -42,13 +42,11 @@ class Feed:
 
     def follow(self, after: int | None) -> Generator[list[FeedEvent], None, None]:
         """`connected`, then changes as they come. An empty batch lets the caller look at its connection."""
-        latest = latest_change(self._core)
-        seq = latest if after is None else min(after, latest)
+        log = ChangeLog(self._core, after)
         with self._listening():
-            yield [FeedEvent(seq, "connected", {"seq": seq})]
+            yield [FeedEvent(log.seq, "connected", {"seq": log.seq})]
             while not self._stopping.is_set():
-                changes = changes_after(self._core, seq, _BATCH)
-                seq = changes[-1].seq if changes else seq
+                changes = log.read(_BATCH)
                 yield [
                     FeedEvent(change.seq, _event_name(change.subject, change.action), data)
                     for change in changes

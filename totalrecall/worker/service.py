@@ -16,9 +16,9 @@ from totalrecall.errors import RecallError, WorkerUnavailable, explain_os_error
 from totalrecall.files import when_free, write_atomically
 from totalrecall.home import Home
 from totalrecall.service.control import Address, WorkerControl, wait_until
+from totalrecall.service.footprint import limit_memory
 from totalrecall.service.logs import log_to
 from totalrecall.settings import Config, Settings
-from totalrecall.worker.footprint import limit_memory
 
 _PORTS_TRIED = 50
 _LEAVING_SECONDS = 0.5  # for a worker on its way out

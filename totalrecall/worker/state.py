@@ -8,9 +8,9 @@ from collections import deque
 
 from flask import current_app
 
-from totalrecall.capture.spool import describe_failure
 from totalrecall.core import Core
 from totalrecall.errors import RecallError, StoreClosed
+from totalrecall.operations.results import describe_failure
 from totalrecall.service.control import Address
 from totalrecall.worker.children import Children
 from totalrecall.worker.feed import Feed

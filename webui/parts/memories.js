@@ -58,7 +58,7 @@ export function memoryLine(memory) {
  * @param {string} label
  * @param {Memory} memory
  * @param {"confirm" | "wrong" | "restore" | "keep" | "keep-both"} verdict
- * @param {{project?: string, everywhere?: boolean}} [reach] where a conflict is settled
+ * @param {{project?: string, everywhere?: boolean, over?: number}} [reach] which conflict is settled, and where
  */
 export function verdictButton(label, { id }, verdict, reach = {}) {
   const done = {

@@ -45,13 +45,13 @@ function conflictRow({ memory, older }) {
   const local = [memory, older].filter(({ project }) => project !== GLOBAL_PROJECT);
   const reach = { project: local[0]?.project };
   const everywhere =
-    local.length === 1 && verdictButton("Drop the global rule everywhere", local[0], "keep", { everywhere: true });
+    local.length === 1 && verdictButton("Drop the global rule everywhere", local[0], "keep", { everywhere: true, over: (local[0] === memory ? older : memory).id });
   return el(
     "div",
     "conflict",
-    entry(older, verdictButton("Keep the older", older, "keep", reach)),
-    entry(memory, verdictButton("Keep the newer", memory, "keep", reach)),
-    el("div", "actions", difference, everywhere, verdictButton("Both hold", memory, "keep-both")),
+    entry(older, verdictButton("Keep the older", older, "keep", { ...reach, over: memory.id })),
+    entry(memory, verdictButton("Keep the newer", memory, "keep", { ...reach, over: older.id })),
+    el("div", "actions", difference, everywhere, verdictButton("Both hold", memory, "keep-both", { over: older.id })),
   );
 }
 

@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import DATA, cli, cli_json, files_holding, make_repository
+from tests.support.shortcuts import briefing_of, import_into
 from totalrecall import create_total_recall
 from totalrecall.core import Core
 from totalrecall.home import Home
-from totalrecall.memory.records import OBSERVATIONS, Scope
+from totalrecall.model.records import OBSERVATIONS, Scope
 
 DATABASE, EXPORT = DATA / "original/totalrecall-4.db", DATA / "original/totalrecall-4.export.jsonl"
 TYPES = {"command": 4, "file-write": 3, "file-read": 2, "research": 2, "delegation": 1, "note": 1, "tool-use": 1}
@@ -110,7 +111,7 @@ def test_an_export_round_trips_without_loss(core, session, memory, tmp_path):
     assert cli("export").splitlines()[1:] == first.read_text().splitlines()[1:]
     assert cli_json("import", first)["imported"] == 0
     with Core(Home.locate()) as second:
-        assert second.next_briefing("shop") == core.next_briefing("shop")
+        assert briefing_of(second, "shop") == briefing_of(core, "shop")
         asked = [[(q.about, q.memory.id) for q in store.reviewing.questions(None)] for store in (core, second)]
         assert (asked[0], [about for about, _ in asked[0]]) == (asked[1], ["unconfirmed", "conflict"])
 
@@ -120,13 +121,10 @@ def test_an_export_round_trips_without_loss(core, session, memory, tmp_path):
 )
 def test_a_dry_run_of_many_batches_foretells_the_import_and_leaves_nothing(core, home, monkeypatch, file):
     monkeypatch.setattr("totalrecall.store._BATCH_SECONDS", 0)
-    with core.importer(dry_run=True) as importer:
-        rehearsed = importer.file(file)
+    rehearsed = import_into(core, file, dry_run=True)
     assert (core.store.projects.all(), list(home.backups.iterdir())) == ([], [])
-    with core.importer(dry_run=False) as importer:
-        assert importer.file(file) == replace(rehearsed, dry_run=False)
-    with core.importer(dry_run=True) as importer:
-        assert importer.file(file).skipped == rehearsed.total > 0
+    assert import_into(core, file, dry_run=False) == replace(rehearsed, dry_run=False)
+    assert import_into(core, file, dry_run=True).skipped == rehearsed.total > 0
 
 
 @given(st.text(st.characters(), min_size=1).filter(str.strip), st.text(st.characters()))
@@ -202,8 +200,8 @@ def test_a_forgetting_is_as_strong_in_a_new_folder(core, session, tmp_path, olde
     cli("import", newer)
     with Core(Home.locate()) as new:
         [prompt] = everything(new, "prompt")
-        assert new.store.derivations.any_spent([prompt.id])
-        assert new.store.state.get(f"forgotten_in.{prompt.session_id}")
+        assert new.store.verdicts.on(prompt.gid, "exhausted")
+        assert new.store.sessions.get(prompt.session_id).is_incomplete
         if older_copy != "export, first":
             assert new.save.observation("shop", type="note", title="The next", content="").id > last
         if older_copy == "backup":

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.machines import on_hub, settle
+from totalrecall.operations.hub import Hub
 from totalrecall.upkeep.retention import one_age
 
 
@@ -25,7 +26,7 @@ def test_forgetting_after_a_share_was_narrowed_erases_it_on_the_hub_and_sends_no
     first, second = machine(), machine()
     session = first.work("bluefinch")
     settle(first, second)
-    first.core.hub.share(str(first.clone), knowledge_only=True)
+    Hub(first.core).share(str(first.clone), knowledge_only=True)
     second.core.editing.update(second.holding("now handles").id, {"content": "The cart now handles all of it."})
     settle(first, second)
     if len(forgotten) == 1:
@@ -64,7 +65,7 @@ def test_a_session_that_is_touched_after_its_records_expired_keeps_its_summary(m
 
     session.end()
     for one in (first, second):
-        one.core.deriver.rederive(one.memories()[0].session_id)
+        one.core.deriver.rebuild(one.memories()[0].session_id)
     assert summaries() == [before.content] * 2
 
     session.prompt("Please implement refunds for bluefinch")
@@ -80,15 +81,15 @@ def test_forgetting_reaches_what_was_sent_before_the_hub_was_added_anew(machine,
     one = machine()
     one.work("bluefinch")
     one.sync()
-    one.core.hub.remove()
-    one.core.hub.add(url)
-    one.core.hub.share(str(one.clone), knowledge_only=True)
+    Hub(one.core).remove()
+    Hub(one.core).add(url)
+    Hub(one.core).share(str(one.clone), knowledge_only=True)
     one.sync()
-    assert "Request: " in on_hub(url)
+    assert "implement bluefinch" in on_hub(url)
     one.core.forgetting.forget(one.holding("Please").id)
     settle(one)
-    assert ("implement bluefinch" in on_hub(url), one.core.hub.status().projects[0].pending) == (False, 0)
-    one.core.hub.share(str(one.clone), knowledge_only=False)
+    assert ("implement bluefinch" in on_hub(url), Hub(one.core).status().projects[0].pending) == (False, 0)
+    Hub(one.core).share(str(one.clone), knowledge_only=False)
     settle(one, other := machine())
     assert one.state() == other.state()
 

@@ -15,7 +15,11 @@ from tests.support.postgres import PASSWORD, sql
 from totalrecall.contexts.model import Fields
 from totalrecall.errors import RecallError
 from totalrecall.exchange.hub.postgres import HubUnavailable, Postgres
-from totalrecall.memory.records import Progress
+from totalrecall.model.records import Progress
+from totalrecall.operations.contexts import Library
+from totalrecall.operations.hub import Hub
+from totalrecall.operations.projects import MergeProjects
+from totalrecall.operations.sessions import SaveCheckpoint
 
 SEEDS = EXAMPLES // 20
 
@@ -24,14 +28,16 @@ def test_a_decision_and_where_work_stopped_reach_another_briefing(machine, url):
     laptop, desktop = machine(), machine()
     laptop.decide("Jobs go to SQS")
     key = laptop.work("coupons").id
-    laptop.core.save.checkpoint(laptop.core.store.sessions.with_key(key).id, Progress(task="Half way"))
+    SaveCheckpoint(session=laptop.core.store.sessions.with_key(key).id, progress=Progress(task="Half way")).run(
+        laptop.core
+    )
     laptop.core.save.observation("diary", type="note", title="Private thought", content="")
     settle(laptop, desktop)
     assert "Jobs go to SQS" in desktop.briefing()
     assert "Outcome: The cart now handles coupons" in desktop.briefing()
     session = desktop.core.store.sessions.with_key(key)
     assert (session.editor, bool(session.completed_at)) == ("claude-code", True)
-    assert len(desktop.core.store.checkpoints.of_session(session.id)) == 2
+    assert len(desktop.core.store.checkpoints.of_session(session.id)) == 1
     assert not any(text in on_hub(url) for text in ("Private thought", str(laptop.clone)))
 
 
@@ -51,18 +57,18 @@ def test_knowledge_only_holds_in_both_directions(machine, url):
 def test_of_two_edits_one_stands_and_the_other_stays_in_history_until_it_is_forgotten(machine, url):
     first, second = machine(), machine()
     first.decide("Retry once")
-    context = first.core.contexts.create(str(first.clone), Fields(name="guide", content="Draft")).id
+    context = Library(first.core).create(str(first.clone), Fields(name="guide", content="Draft")).id
     settle(first, second)
     for one, text in ((first, "Retry twice"), (second, "Retry bluefinch times")):
         one.core.editing.update(one.holding("Retry").id, {"content": text})
-        one.core.contexts.update(None, context, Fields(content=f"Guide {len(text)}"))
+        Library(one.core).update(None, context, Fields(content=f"Guide {len(text)}"))
     settle(first, second)
     assert first.state() == second.state()
     assert {m.content: m.state for m in first.memories(kinds=("knowledge",))} == {
         "Retry twice": "current",
         "Retry bluefinch times": "superseded",
     }
-    assert [v.content for v in first.core.contexts.get(None, context).version_history] == ["Draft", "Guide 21"]
+    assert [v.content for v in Library(first.core).get(None, context).version_history] == ["Draft", "Guide 21"]
 
     assert "the hub" in first.core.forgetting.forget(first.holding("twice").id).describe()
     settle(first, second)
@@ -169,7 +175,7 @@ def test_three_machines_converge_and_lose_nothing(machine, url, seed):
     steps = {
         Machine.decide: 3,
         Machine.work: 1,
-        lambda one, text: one.core.contexts.create(str(one.clone), Fields(name=text, content=text)): 1,
+        lambda one, text: Library(one.core).create(str(one.clone), Fields(name=text, content=text)): 1,
         change(edit): 6,
         change(supersede): 1,
         change(lambda one, memory, text: one.core.reviewing.judge(memory.id, "wrong")): 1,
@@ -214,13 +220,13 @@ def test_a_first_sync_that_is_killed_goes_on(machine, monkeypatch):
 def test_a_role_that_may_only_read_gets_everything_and_is_told_why_it_cannot_send(machine, server, url):
     writer, reader = machine(), machine()
     sql(url, f"CREATE ROLE reader LOGIN PASSWORD '{PASSWORD}'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader")
-    reader.core.hub.add(url.replace("owner", "reader"))
+    Hub(reader.core).add(url.replace("owner", "reader"))
     writer.decide("Jobs go to SQS")
     writer.sync()
     reader.decide("Mine")
     with pytest.raises(RecallError, match=r"permission denied.*grants"):
         reader.sync()
-    assert ("SQS" in reader.briefing(), reader.core.hub.status().projects[0].pending) == (True, 1)
+    assert ("SQS" in reader.briefing(), Hub(reader.core).status().projects[0].pending) == (True, 1)
 
 
 def test_the_commands_and_the_worker_through_an_outage(machine, server, url, home, shop, memory, worker, api):
@@ -257,21 +263,21 @@ def test_neither_a_restore_nor_a_merge_shares_what_is_not_shared(machine, url):
     one = machine()
     one.core.save.observation("diary", type="note", title="Private thought", content="")
     with pytest.raises(RecallError, match="unshare"):
-        one.core.projects.merge("clone0", "diary")
+        MergeProjects(source="clone0", target="diary").run(one.core)
     backup, _ = one.core.back_up()
-    one.core.hub.unshare("clone0")
+    Hub(one.core).unshare("clone0")
     one.core.backups.restore(backup.path)
-    assert one.core.hub.status().projects == []
+    assert Hub(one.core).status().projects == []
 
 
 def test_an_edit_made_while_a_project_was_not_shared_travels_and_a_forgetting_does_not(machine, url):
     one = machine()
     kept, secret = one.decide("Retry once"), one.decide("bluefinch")
     one.sync()
-    one.core.hub.unshare("clone0")
+    Hub(one.core).unshare("clone0")
     one.core.editing.update(kept, {"content": "Retry twice"})
     one.core.forgetting.forget(secret)
-    one.core.hub.share("clone0", knowledge_only=False)
+    Hub(one.core).share("clone0", knowledge_only=False)
     settle(one)
     assert ([m.content for m in one.memories()], "bluefinch" in on_hub(url)) == (["Retry twice"], True)
     assert "Retry twice" in on_hub(url)
@@ -319,6 +325,6 @@ def test_what_is_merely_missing_is_fetched_again_when_a_share_is_narrowed(machin
     first.decide("Money is cents")
     settle(first, second)
     first.core.store.db.run("DELETE FROM memories WHERE id = ?", first.holding("SQS").id)
-    first.core.hub.share(str(first.clone), knowledge_only=True)
+    Hub(first.core).share(str(first.clone), knowledge_only=True)
     settle(first, second)
     assert len(first.state()) == len(second.state()) == 2

@@ -7,8 +7,11 @@ from tests.support.machines import Machine, on_hub, settle
 from tests.support.postgres import PASSWORD, sql
 from tests.support.sessions import Session
 from totalrecall.contexts.model import Fields
-from totalrecall.memory.records import Progress
+from totalrecall.model.records import Progress
+from totalrecall.operations.contexts import Library
 from totalrecall.operations.forgetting import Forget, ForgetMany
+from totalrecall.operations.hub import Hub
+from totalrecall.operations.sessions import SaveCheckpoint
 
 
 @pytest.fixture
@@ -36,9 +39,9 @@ def test_what_is_forgotten_while_unshared_stays_local(machine):
     laptop.decide("Jobs go to SQS")
     settle(laptop, desktop)
     before = desktop.state()
-    laptop.core.hub.unshare(str(laptop.clone))
+    Hub(laptop.core).unshare(str(laptop.clone))
     clear(laptop, everywhere=True)
-    laptop.core.hub.share(str(laptop.clone), knowledge_only=False)
+    Hub(laptop.core).share(str(laptop.clone), knowledge_only=False)
     settle(laptop, desktop)
     assert (laptop.memories(), desktop.state()) == ([], before)
 
@@ -89,10 +92,10 @@ def test_a_forgetting_reaches_the_other_machines_backups_unless_they_are_kept(ma
 
 def test_a_forgotten_version_and_checkpoint_go_from_every_machine(machine, url):
     laptop, desktop = machine(), machine()
-    contexts, clone = laptop.core.contexts, str(laptop.clone)
+    contexts, clone = Library(laptop.core), str(laptop.clone)
     contexts.create(clone, Fields(name="billing", content="Bill Quillfeather"))
     contexts.update(clone, "billing", Fields(content="Bill the client"), "")
-    laptop.core.save.checkpoint(laptop.work("vouchers").id, Progress(task="Call Quillfeather"))
+    SaveCheckpoint(session=laptop.work("vouchers").id, progress=Progress(task="Call Quillfeather")).run(laptop.core)
     settle(laptop, desktop)
     assert files_holding(desktop.home.root, "Quillfeather")
     ForgetMany(matching="Quillfeather", confirm=True).run(laptop.core)

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from tests.support import backups_holding, cli, git, make_repository
 from tests.support.sessions import Session
+from tests.support.shortcuts import briefing_of
 from totalrecall import create_total_recall
 from totalrecall.contexts.shared_form import SharedEntry
 from totalrecall.core import Core
 from totalrecall.errors import InvalidInput
 from totalrecall.home import Home
-from totalrecall.memory.records import Scope
+from totalrecall.model.records import Scope
 
 
 class Member:
@@ -33,7 +34,7 @@ class Member:
 
     def briefing(self):
         with Core(Home(self._folder / "data")) as core:
-            return core.next_briefing(str(self.project))
+            return briefing_of(core, str(self.project))
 
     def core(self):
         return Core(Home(self._folder / "data"))

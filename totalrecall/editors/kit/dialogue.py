@@ -5,7 +5,7 @@ import re
 from totalrecall.editors.events import Action, Compacted, Planned, Prompted, TodosChanged
 from totalrecall.editors.kit.payloads import Json, decoded, items, mapping, string, text_of
 from totalrecall.editors.kit.tools import Call
-from totalrecall.memory.kinds import Todo, TodoState
+from totalrecall.model.kinds import Todo, TodoState
 
 _STATES: dict[str, TodoState] = {
     "in_progress": "in_progress",

@@ -7,20 +7,21 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from totalrecall.capture.pausing import Pause
 from totalrecall.exchange.legacy.rows import ObservationRow, PromptRow, Row, SummaryRow
 from totalrecall.exchange.portable import portable_checkpoint, portable_memory, portable_project, portable_session
 from totalrecall.home import Home
 from totalrecall.language.text import one_line, printable, visible
-from totalrecall.memory.kinds import Kind, Observation
-from totalrecall.memory.records import GLOBAL_PROJECT, OBSERVATIONS, Memory, Scope, Session
+from totalrecall.model.kinds import Kind, Observation
+from totalrecall.model.records import GLOBAL_PROJECT, OBSERVATIONS, Memory, Scope, Session
 from totalrecall.recall.pages import body
 from totalrecall.store import Store
+from totalrecall.story.summaries import rendered
 from totalrecall.times import to_datetime, to_iso
 
-FORMAT = 1
+FORMAT = 2
 _ORIGINALS_FORMAT = "2.5.0"
 _PAGE = 500
-LOSSES = ("forgotten", "expired")  # how a session can have lost records
 _ROWS: dict[str, type[ObservationRow | SummaryRow | PromptRow]] = {
     "observation": ObservationRow,
     "summary": SummaryRow,
@@ -37,7 +38,7 @@ _SECTIONS: dict[str, tuple[Kind, ...]] = {
     "Conversations": ("prompt", "message"),
 }
 
-Record = dict[str, Any]
+Line = dict[str, Any]
 
 
 def _line(record: object) -> str:
@@ -49,7 +50,7 @@ def _line(record: object) -> str:
     )
 
 
-def _row(memory: Memory) -> Record:
+def _row(memory: Memory) -> Line:
     name = "observation" if memory.kind == "knowledge" else memory.kind
     row = _ROWS[name].of(memory) if name in _ROWS else Row.of_record(memory)
     return {"_type": name} | row.model_dump()
@@ -82,7 +83,7 @@ class Export:
             last = page[-1].id
 
     def _current(self, kinds: tuple[Kind, ...]) -> Iterator[Memory]:
-        return (memory for memory in self._memories(*kinds) if memory.state == "current")
+        return (rendered(self._store, memory) for memory in self._memories(*kinds) if memory.state == "current")
 
     def _sessions(self) -> Iterator[Session]:
         last, scope = 0, self._scope
@@ -92,7 +93,7 @@ class Export:
             )
             last = page[-1].id
 
-    def _records(self) -> Iterator[Record]:
+    def _records(self) -> Iterator[Line]:
         store, scope = self._store, self._scope
         counts = {
             name: store.memories.count(replace(scope, kinds=kinds, history=True)) for name, kinds in _TABLES.items()
@@ -108,30 +109,27 @@ class Export:
             if scope.project_id in (None, project.id):
                 yield {"_type": "project"} | portable_project(store, project).model_dump()
         for session in () if scope.type else self._sessions():
-            losses = [how for how in LOSSES if store.state.get(f"{how}_in.{session.id}")]
-            line = {"_type": "session"} | portable_session(store, session).model_dump()
-            yield line | ({"losses": losses} if losses else {})
-        spent, unshared = store.derivations.all_spent(), store.sharing.unshared()
-        wrong_by_source = store.derivations.all_wrong_by_source()
+            yield {"_type": "session"} | portable_session(store, session).model_dump()
+        unshared = store.sharing.unshared()
         for memory in self._memories():
-            row = _row(memory)
+            row = _row(rendered(store, memory))
             ours = portable_memory(store, memory).model_dump(exclude_defaults=True)
             ours = {name: value for name, value in ours.items() if name not in ("type", "title") or name not in row}
             if row["_type"] in CONTENT_KEYS:
                 del ours["content"]
             folded = store.memories.folded_into(memory.id) if memory.details_as(Observation).folded else []
-            beside = {"folded_ids": folded, "is_spent": memory.id in spent, "is_unshared": memory.gid in unshared}
-            beside["is_wrong_by_source"] = memory.id in wrong_by_source
+            beside = {"folded_ids": folded, "is_unshared": memory.gid in unshared}
             yield row | {"memory": ours} | {name: value for name, value in beside.items() if value}
         if not scope.type:
             for session in self._sessions():
                 yield from self._around(session)
             yield from self._links(filtered=bool(filters))
+        yield from ({"_type": "pause", "start": start, "end": end} for start, end in Pause(store.home).ended())
         if not filters:
             yield from self._ledgers()
         yield {"_meta": {"end": True}}  # by which a file that was cut short is known
 
-    def _around(self, session: Session) -> Iterator[Record]:
+    def _around(self, session: Session) -> Iterator[Line]:
         gids_of = self._store.memories.gids_of
         for checkpoint in reversed(self._store.checkpoints.of_session(session.id)):
             yield {"_type": "checkpoint"} | portable_checkpoint(self._store, session, checkpoint).model_dump()
@@ -140,7 +138,7 @@ class Export:
             fields = {name: getattr(told, name) for name in ("session", "agent", "trigger", "created_at", "bytes")}
             yield {"_type": "injection", **fields, "scores": scores}
 
-    def _links(self, *, filtered: bool) -> Iterator[Record]:
+    def _links(self, *, filtered: bool) -> Iterator[Line]:
         for link in reversed(self._store.github_links.find().values()):
             memory = self._store.memories.get(link.memory_id or 0)
             in_time = (self._scope.since or 0) <= link.created_at < (self._scope.until or 2**62)
@@ -148,7 +146,7 @@ class Export:
                 fields = {name: value for name, value in vars(link).items() if name != "memory_id"}
                 yield {"_type": "github_link", "memory_gid": memory and memory.gid} | fields
 
-    def _ledgers(self) -> Iterator[Record]:
+    def _ledgers(self) -> Iterator[Line]:
         for repository in self._store.sharing.repositories():
             fields = {name: value for name, value in vars(repository).items() if name != "project_id"}
             yield {"_type": "repository", "project_gid": self._store.projects.gid_of(repository.project_id)} | fields

@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,11 +12,12 @@ from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ValidationError
 
+from totalrecall.capture.pausing import Pause
 from totalrecall.curation.forgetting import Forgetting
 from totalrecall.editors.kit.jsonl import numbered_records
 from totalrecall.editors.kit.payloads import mapping
 from totalrecall.errors import InvalidInput, invalid_fields
-from totalrecall.exchange.archive.exporting import CONTENT_KEYS, FORMAT, LOSSES
+from totalrecall.exchange.archive.exporting import CONTENT_KEYS, FORMAT
 from totalrecall.exchange.legacy.original import OriginalRows
 from totalrecall.exchange.portable import (
     Count,
@@ -24,14 +25,15 @@ from totalrecall.exchange.portable import (
     PortableCheckpoint,
     PortableMemory,
     PortableProject,
-    PortableReceiver,
     PortableSession,
     Time,
 )
-from totalrecall.exchange.team.repositories import check_location
+from totalrecall.exchange.receiving import PortableReceiver
+from totalrecall.exchange.team.shared_folder import check_location
 from totalrecall.language.text import count, well_formed
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.memory.writer import Writer
+from totalrecall.model.records import Draft
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store, original
 from totalrecall.store.github_links import Link
@@ -39,12 +41,13 @@ from totalrecall.store.sharing import Repository, Share
 from totalrecall.store.tombstones import Erasure
 from totalrecall.story.deriving import Deriver
 from totalrecall.times import Clock
+from totalrecall.upgrade import formats
 
 _SQLITE = b"SQLite format 3\0"
 _MOST_DETAILS = 1000
 _HIGHEST_KEPT_ID = 2**40
 
-Record = dict[str, Any]
+Line = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -108,10 +111,9 @@ class _Parts(BaseModel):
 
     id: Count = 0
     folded_ids: list[Count] = []
-    is_spent: bool = False
     is_unshared: bool = False
-    is_wrong_by_source: bool = False
-    losses: list[str] = []
+    start: Time = 0
+    end: Time = 0
     gids: list[Gid] = []
     forgotten: list[Gid] = []
     link: Link | None = None
@@ -119,7 +121,7 @@ class _Parts(BaseModel):
     share: Share | None = None
 
 
-def _well_formed(record: Record) -> Record:
+def _well_formed(record: Line) -> Line:
     """JSON can spell half of a surrogate pair, which can be neither checked nor stored."""
     text = json.dumps(record, ensure_ascii=False)
     return record if (mended := well_formed(text)) == text else dict(json.loads(mended))
@@ -132,15 +134,17 @@ class Importer:
         self._store = store
         self._writer = writer
         self._is_rehearsal = is_rehearsal
-        self._receiver = PortableReceiver(store, writer, projects)
         self._original = OriginalRows(store, writer, projects)
         self._keeps_ids = store.memories.total() == 0
         self._deriver = Deriver(store, writer)
         self._forgetting = Forgetting(store, writer, self._deriver)
-        self._summarised: set[int] = set()
-        self._may_quote_forgotten: set[int] = set()
+        self._receiver = PortableReceiver(store, writer, projects, self._deriver)
+        self._format = FORMAT
+        self._changed: set[str] = set()  # the keys of sessions
+        self._expired: set[str] = set()
+        self._forgotten: dict[str, list[Draft]] = defaultdict(list)  # by session; its summary may quote them
         self._erased = 0
-        self._unlinked: list[tuple[str, str | None, list[str], dict[str, bool]]] = []
+        self._unlinked: list[tuple[str, list[str], list[str]]] = []
         self._last_line = 0
         self._has_seen_end = False
 
@@ -179,6 +183,7 @@ class Importer:
             raise InvalidInput(
                 "file", f"has format {version}; this release reads up to {FORMAT}. Upgrade Total Recall."
             )
+        self._format = version
         self._run(self._steps(file, report, prompts_first=not version))
         if self._keeps_ids and isinstance(last_id := meta.get("last_id"), int) and 0 < last_id < _HIGHEST_KEPT_ID:
             with self._store.transaction():
@@ -195,8 +200,7 @@ class Importer:
             yield from steps
             for links in self._unlinked:
                 yield self._receiver.link(*links)
-            yield from map(self._forget_again_in, self._may_quote_forgotten)
-            yield from map(self._deriver.complete_foreign, self._summarised)
+            yield from map(self._finish_session, sorted(self._changed))
             yield from self._original.finish()
 
         self._store.in_batches(then_links(), "import")
@@ -227,7 +231,11 @@ class Importer:
             report.refuse(BadRecord(number, str(cause), table))
         return report
 
-    def _take(self, kind: str, record: Record) -> bool:
+    def _take(self, kind: str, record: Line) -> bool:
+        if self._format == 1:
+            self._expired |= {str(record.get("key"))} if formats.has_expired(record) else set()
+            if not (record := formats.export_line(record) or {}):
+                return False
         if "memory" in record:
             return self._memory(kind, record)
         match kind:
@@ -239,7 +247,10 @@ class Importer:
                 self._receiver.take_project(project)
                 return is_new
             case "session":
-                return self._session(PortableSession.model_validate(record), _Parts.model_validate(record).losses)
+                return self._receiver.take_session(PortableSession.model_validate(record))
+            case "pause":
+                period = _Parts.model_validate(record)
+                return Pause(self._store.home).add(period.start, period.end)
             case "checkpoint":
                 return self._receiver.take_checkpoint(PortableCheckpoint.model_validate(record))
             case "injection":
@@ -253,14 +264,6 @@ class Importer:
             case "tombstones":
                 return self._tombstones(_Parts.model_validate(record))
         raise InvalidInput("_type", "must be observation, summary, prompt or another type that an export holds.")
-
-    def _session(self, given: PortableSession, losses: list[str]) -> bool:
-        is_new = self._receiver.take_session(given)
-        if losses and (session := self._store.sessions.with_key(redact(given.key))):
-            for how in set(losses) & set(LOSSES):
-                if is_new or how == "forgotten":  # what expired there may be here still
-                    self._store.state.set(f"{how}_in.{session.id}", True)
-        return is_new
 
     def _tombstones(self, parts: _Parts) -> bool:
         memories, tombstones = self._store.memories, self._store.tombstones
@@ -278,39 +281,41 @@ class Importer:
             if self._store.memories.is_known(given.gid) or not any(map(tombstones.erasure_of, given.sources)):
                 return False
             tombstones.add_forgotten([Erasure(given.gid)])
-        self._store.derivations.mark_spent(filter(None, map(self._store.memories.id_of, given.sources)))
-        if session := self._store.sessions.with_key(redact(given.session or "")):
-            self._may_quote_forgotten.add(session.id)
+        self._forgetting.exhaust(given.sources if given.kind == "knowledge" or given.type == "fix" else [])
+        if given.session:
+            self._forgotten[given.session].append(self._receiver.draft_of(given))
         return True
 
-    def _forget_again_in(self, session_id: int) -> None:
-        """The export's summary and checkpoint were written before the forgetting."""
-        self._store.state.set(f"forgotten_in.{session_id}", True)
-        self._deriver.rederive(session_id, even_if_edited=session_id in self._summarised)
+    def _finish_session(self, key: str) -> None:
+        if session := self._store.sessions.with_key(redact(key)):
+            if key in self._forgotten:
+                self._store.sessions.mark_incomplete(session.id)
+                self._forgetting.unquote(session.id, self._forgotten[key])
+            self._receiver.finish_story(session.id, has_expired=key in self._expired)
 
-    def _memory(self, kind: str, record: Record) -> bool:
+    def _memory(self, kind: str, record: Line) -> bool:
         outside = {name: record[name] for name in ("type", "title") if name in record}
         content = {"content": record.get(CONTENT_KEYS[kind])} if kind in CONTENT_KEYS else {}
         given, parts = (
             PortableMemory.model_validate(outside | content | mapping(record["memory"])),
             _Parts.model_validate(record),
         )
-        if self._stays_forgotten(given) or self._store.memories.is_known(given.gid):
+        if self._stays_forgotten(given):
+            return False
+        if self._store.memories.is_known(given.gid):
+            if (known := self._store.memories.with_gid(given.gid)) and self._receiver.take_verdicts(given.verdicts):
+                self._deriver.revise([known])
             return False
         if self._keeps_ids and parts.id < _HIGHEST_KEPT_ID:  # so that a #41 in someone's notes still leads there
             self._writer.reserve_id(parts.id)
         memory_id = self._receiver.take_memory(given)
-        if parts.is_spent:
-            self._store.derivations.mark_spent([memory_id])
-        if parts.is_wrong_by_source:
-            self._store.derivations.mark_wrong_by_source(memory_id)
         if parts.is_unshared:
             self._store.sharing.set_unshared(given.gid, True)
-        if given.kind == "summary" and (session_id := self._store.memories.require(memory_id).session_id):
-            self._summarised.add(session_id)
+        if given.session:
+            self._changed.add(given.session)
         if memory_id == parts.id and self._keeps_ids:
             self._writer.redirect([old for old in parts.folded_ids if not self._store.memories.get(old)], memory_id)
-        if not self._receiver.link(*(links := (given.gid, given.replaced_by, given.sources, given.conflicts))):
+        if not self._receiver.link(*(links := (given.gid, given.sources, given.conflicts))):
             self._unlinked.append(links)
         return True
 
@@ -324,7 +329,7 @@ class Importer:
         injections.add(session.id, given.agent, given.trigger, given.created_at, given.bytes, scores)
         return True
 
-    def _sharing(self, kind: str, record: Record) -> bool:
+    def _sharing(self, kind: str, record: Line) -> bool:
         sharing, project = self._store.sharing, self._store.projects.with_gid(str(record.get("project_gid")))
         parts = _Parts.model_validate({kind: record | {"project_id": project.id if project else None}})
         names = [repository.name for repository in sharing.repositories()]

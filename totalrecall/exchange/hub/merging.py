@@ -2,12 +2,15 @@
 
 import json
 from dataclasses import dataclass, replace
+from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from totalrecall.curation.forgetting import Forgetting
+from totalrecall.curation.history import keep_as_superseded
 from totalrecall.errors import InvalidInput
 from totalrecall.exchange.hub.entries import (
+    BEHIND,
     FORGOTTEN,
     REMOVED,
     Entry,
@@ -17,17 +20,18 @@ from totalrecall.exchange.hub.entries import (
     last_edit,
     version_of,
 )
-from totalrecall.exchange.portable import PortableMemory, PortableReceiver
-from totalrecall.memory.history import keep_as_superseded
-from totalrecall.memory.kinds import Context, Summary
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.exchange.portable import PortableMemory
+from totalrecall.exchange.receiving import PortableReceiver
 from totalrecall.memory.writer import Writer
+from totalrecall.model.kinds import Context, Knowledge
+from totalrecall.model.records import MAX_ID, Memory, Scope
+from totalrecall.model.verdicts import USER
 from totalrecall.store import Store, versions
 from totalrecall.store.hub import Agreed, HubShare
-from totalrecall.story import outliving
 from totalrecall.story.deriving import Deriver
+from totalrecall.upgrade import formats
 
-_BEHIND = "behind"  # in place of an edit's id, so that whatever is here counts as new to the hub
+_JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,9 @@ class Merge:
         self._outcome = outcome
         self._project_gid = store.projects.gid_of(share.project_id)
         self._shared_projects = {other.project_id for other in store.hub.shares()}
-        self._to_summarise: set[int] = set()
-        self._summarised_elsewhere: set[int] = set()
+        self._grown: dict[int, int] = {}  # by session, the time of the first record that this batch has added
+        self._revised: list[Memory] = []
+        self._with_summaries: set[int] = set()  # the sessions whose summary has come, which may tell of missing records
 
     def take(self, entries: list[Entry]) -> None:
         """In one transaction with the cursor, so that an interruption neither skips nor repeats."""
@@ -78,7 +83,7 @@ class Merge:
                 except (ValidationError, InvalidInput, OverflowError):
                     self._outcome.unreadable += 1
             hub.advance(self._share, entries[-1].seq)
-            self._summarise()
+            self._derive()
 
     def finish(self) -> None:
         """What has to wait until all has arrived."""
@@ -86,14 +91,16 @@ class Merge:
         for waiting in hub.unlinked(self._share):
             if self._parts.receiver.link(waiting.key, *json.loads(waiting.links or "")):
                 hub.agree(self._share, [replace(waiting, links=None)])
-        self._store.in_batches(map(self._parts.deriver.complete_foreign, self._summarised_elsewhere), "hub")
+        self._store.in_batches(map(self._parts.receiver.finish_story, self._with_summaries), "derived")
 
-    def _summarise(self) -> None:
+    def _derive(self) -> None:
         with self._store.changes.coming_from("derived"):
-            while self._to_summarise:
-                session_id = self._to_summarise.pop()
-                has_forgotten = bool(self._store.state.get(f"forgotten_in.{session_id}"))
-                self._parts.deriver.summarise(session_id, even_if_edited=has_forgotten)
+            self._parts.deriver.revise(self._revised)
+            for session_id, since in self._grown.items():
+                self._store.sessions.put_in_order(session_id)
+                if session_id not in self._with_summaries:
+                    self._parts.deriver.update(session_id, since)
+        self._grown, self._revised = {}, []
 
     def _take(self, entry: Entry, base: Agreed | None, is_pending: bool) -> Agreed:
         agreed = Agreed(entry.key, entry.seq, entry.edits, "", "")
@@ -101,9 +108,9 @@ class Merge:
             return replace(base, seq=entry.seq)
         if base and entry.edit in base.edits.split() and not base.seq:  # the hub was restored to an earlier day
             self._store.hub.queue(self._share, entry.key)
-            return replace(base, seq=entry.seq, edits=f"{base.edits} {_BEHIND}")
+            return replace(base, seq=entry.seq, edits=f"{base.edits} {BEHIND}")
         if entry.kind == "session":
-            self._take_session(SessionBody.model_validate_json(entry.body or ""))
+            self._take_session(SessionBody.model_validate(formats.hub_body(_parsed(entry))))
             return agreed
         memory = self._store.memories.with_gid(entry.key)
         if memory and memory.project_id not in self._shared_projects:  # the hub has no say over other projects
@@ -114,7 +121,8 @@ class Merge:
         if entry.key in self._store.tombstones:  # if it was forgotten here, that has yet to reach the hub
             self._store.hub.queue(self._share, entry.key)
             return agreed
-        theirs = Version(PortableMemory.model_validate_json(entry.body or ""))
+        verdicts = [] if is_pending else self._store.verdicts.on(entry.key)
+        theirs = Version(PortableMemory.model_validate(formats.hub_body(_parsed(entry), verdicts)))
         agreed = replace(agreed, text=theirs.text, standing=theirs.standing)
         if memory and entry.edit in self._share.in_flight.split():  # our own; it may have been edited again since
             return agreed
@@ -125,16 +133,16 @@ class Merge:
         given.author = given.author if self._share.knowledge_only or given.author != self._role else None
         given.gid, given.project_gid = entry.key, self._project_gid
         given.session = None if self._share.knowledge_only else given.session
-        links = (given.replaced_by, given.sources, given.conflicts)
+        for verdict in given.verdicts:
+            verdict.who = USER if verdict.who == self._role else verdict.who
         if memory is None:
-            self._parts.receiver.take_memory(given)
+            memory = self._store.memories.require(self._parts.receiver.take_memory(given))
         elif not self._merge(memory, theirs, entry, base if base and base.seq else None, is_pending):
-            links = (None, *links[1:])
-        if given.session and (session := self._store.sessions.with_key(given.session)):
-            if given.kind == "summary" or outliving.is_watched(self._store, session.id):
-                self._summarised_elsewhere.add(session.id)
-            if given.kind == "summary" and is_pending:
-                self._to_summarise.add(session.id)
+            return agreed
+        if session_id := memory.session_id:
+            self._grown[session_id] = min(memory.created_at, self._grown.get(session_id, MAX_ID))
+            self._with_summaries |= {session_id} if memory.kind == "summary" else set()
+        links = (given.sources, given.conflicts)
         self._outcome.received += 1
         is_linked = self._parts.receiver.link(entry.key, *links)
         if given.kind == "knowledge":
@@ -150,18 +158,25 @@ class Merge:
         with self._store.changes.coming_from("derived"):
             if heir and heir.replaced_by == memory.id:
                 newer = max(memory, heir, key=lambda one: (one.created_at, one.gid))
-                self._writer.set_state(newer, "current", at=newer.updated_at)
+                self._writer.restore(newer)
             twins.sort(key=lambda twin: (not twin.confirmed, twin.gid))
             for twin in twins[1:]:
-                self._writer.set_state(twin, "superseded", twins[0].id, at=twin.updated_at)
-                self._writer.link(twin.id, sources=[twins[0].id])  # so that it is forgotten with the one that stands
+                self._writer.judge(twin, "replaced", twins[0].gid)
+                self._writer.link(twin.id, [twins[0].id])  # so that it is forgotten with the one that stands
 
     def _take_session(self, body: SessionBody) -> None:
         known = self._store.sessions.with_key(body.session.key)
         if known is None or known.project_id == self._share.project_id:
+            cuts = self._store.verdicts.on(body.session.key, "cut")
             self._parts.receiver.take_session(
                 body.session.model_copy(update={"project_gid": self._project_gid, "root": None})
             )
+            session = self._store.sessions.with_key(body.session.key)
+            is_as_before = (
+                known and session and (known.editor, known.is_scripted) == (session.editor, session.is_scripted)
+            )
+            if session and not (is_as_before and cuts == self._store.verdicts.on(session.key, "cut")):
+                self._grown[session.id] = 0
             for checkpoint in body.checkpoints:
                 self._parts.receiver.take_checkpoint(checkpoint.model_copy(update={"session": body.session.key}))
 
@@ -174,34 +189,32 @@ class Merge:
                 erased, retired = self._parts.forgetting.follow(entry.erasure, is_spared)
             self._outcome.erased += erased
             self._outcome.retired += retired
-        elif memory and memory.project_id == self._share.project_id and not is_pending:
+        elif memory and memory.project_id == self._share.project_id and not is_pending and memory.kind != "summary":
             self._writer.delete(memory)
-            self._store.checkpoints.drop_automatic(memory.session_id or 0)
             self._outcome.erased += 1
-            if memory.kind == "summary" and self._store.state.get(f"forgotten_in.{memory.session_id}"):
-                self._to_summarise.add(memory.session_id or 0)  # it was taken off for what it quoted
 
     def _merge(self, memory: Memory, theirs: Version, entry: Entry, base: Agreed | None, is_pending: bool) -> bool:
-        """Returns whether their standing was taken."""
+        """Merge the hub's version of a memory into ours. Returns False if theirs is only what we derive ourselves."""
         ours, given = version_of(self._store, self._share, memory), theirs.memory
+        session = self._store.sessions.get(memory.session_id or 0)
+        if memory.kind == "summary" and memory.origin == "assistant" and session:
+            if given.facts and not session.is_own:
+                self._parts.receiver.take_facts(memory.id, given.facts)
+            if theirs.is_story or not any(verdict.kind == "reworded" for verdict in given.verdicts):
+                return bool(given.facts)
         # A restored backup or a copied folder holds edits that the hub has had since, and built on.
-        is_ahead = is_pending and ours.edit not in entry.edits.split()
+        is_ahead = is_pending and ours.edit not in entry.edits.split() and not ours.is_story
         has_own_text = is_ahead and ours.text != theirs.text and ours.text != (base and base.text)
-        has_own_standing = is_ahead and ours.standing != (base and base.standing)
-        keeps_text = has_own_text and base and base.text == theirs.text
-        is_plain = given.state == "current" and (memory.confirmed or not given.confirmed)
-        keeps_standing = has_own_standing and (base.standing == theirs.standing if base else is_plain)
-        if not keeps_text:
+        if not (has_own_text and base and base.text == theirs.text):
             self._take_text(memory, given)
-        if has_own_text and not keeps_text:
-            self._keep_losing_text(memory, ours, given)
-        if not keeps_standing:
-            if (given.state, given.replaced_by) != (ours.memory.state, ours.memory.replaced_by):
-                self._writer.set_state(memory, given.state, at=given.updated_at)
-            if given.confirmed and not memory.confirmed:
-                self._writer.confirm(memory, at=given.updated_at)
+            if has_own_text:
+                self._keep_losing_text(memory, ours, given)
+        self._parts.receiver.take_verdicts(given.verdicts, session if memory.kind == "summary" else None)
         self._writer.set_past(memory.id, given.updated_at, memory.use_count, memory.last_used_at)
-        return not keeps_standing
+        if version_of(self._store, self._share, memory).standing != theirs.standing:
+            self._store.hub.queue(self._share, entry.key)
+        self._revised.append(memory)
+        return True
 
     def _take_text(self, memory: Memory, given: PortableMemory) -> None:
         draft = self._parts.receiver.draft_of(given)
@@ -209,6 +222,10 @@ class Merge:
             raise InvalidInput("kind", "cannot change.")
         if isinstance(draft.details, Context) and (used_here := memory.details_as(Context).platforms):
             draft = replace(draft, details=replace(draft.details, platforms=used_here))
+        if isinstance(draft.details, Knowledge | Context):  # a pin comes as a verdict
+            draft = replace(
+                draft, details=replace(draft.details, pinned=bool(self._store.verdicts.on(memory.gid, "pinned")))
+            )
         self._writer.overwrite(memory, draft)
         for version in given.versions:
             self._writer.keep_version(memory.id, versions.Version(**version.model_dump()))
@@ -218,13 +235,7 @@ class Merge:
 
     def _keep_losing_text(self, memory: Memory, ours: Version, given: PortableMemory) -> None:
         """As a version of a context, and otherwise as a superseded memory that is forgotten with the winner."""
-        is_worked_out = (
-            memory.kind == "summary" and memory.origin == "assistant" and not memory.details_as(Summary).edited
-        )
-        if (
-            is_worked_out
-            or memory.full_text + memory.title == self._parts.receiver.draft_of(given).full_text + given.title
-        ):
+        if memory.full_text + memory.title == self._parts.receiver.draft_of(given).full_text + given.title:
             return
         self._outcome.conflicts += 1
         if memory.kind == "context":
@@ -237,3 +248,7 @@ class Merge:
             )
         else:
             keep_as_superseded(self._store, self._writer, memory, ours.text)
+
+
+def _parsed(entry: Entry) -> dict[str, Any]:
+    return _JSON_OBJECT.validate_json(entry.body or "")

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from totalrecall.errors import InvalidInput, RecallError
+from totalrecall.exchange.archive.exporting import FORMAT
 from totalrecall.exchange.hub.entries import ANY_VERSION, FORGOTTEN, REMOVED, Entry
 
 try:
@@ -20,7 +21,6 @@ except ImportError as error:
         f'or install "psycopg[binary]" for {sys.executable}.'
     ) from error
 
-FORMAT = 1
 _WAITING = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
 _TABLES = f"""
 CREATE TABLE totalrecall_hub (id text PRIMARY KEY, format integer NOT NULL);
@@ -114,6 +114,17 @@ class Postgres:
             if self.identity() is None:
                 self._connection.execute(_TABLES)
         return str(self.identity())
+
+    def raise_format(self) -> None:
+        """Mark the hub as holding today's format, so that an older release stops syncing instead of misreading it."""
+        if self._rows("SELECT format FROM totalrecall_hub")[0][0] < FORMAT:
+            try:
+                self._connection.execute("UPDATE totalrecall_hub SET format = %s", [FORMAT])
+            except psycopg.errors.InsufficientPrivilege:
+                raise HubUnavailable(
+                    "The hub still has an older format, so nothing was sent; nothing here is lost."
+                    " Ask its owner to upgrade Total Recall and run `totalrecall sync now`."
+                ) from None
 
     def projects(self) -> list[HubProject]:
         return [HubProject(*row) for row in self._rows("SELECT * FROM totalrecall_projects ORDER BY name")]

@@ -18,11 +18,11 @@ from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.wrappers import human_text, without_wrappers
 from totalrecall.errors import AmbiguousProject
 from totalrecall.exchange.portable import Count, SessionKey, Time
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Kind, Message, Prompt, Summary, details_from
-from totalrecall.memory.records import KNOWLEDGE_TYPES, MAX_CONTENT, MAX_TITLE, Draft, Progress, Project, Scope, Session
 from totalrecall.memory.redaction import redact, redact_captured, redact_values
 from totalrecall.memory.summary_text import summary_draft
 from totalrecall.memory.writer import Writer, gid_for
+from totalrecall.model.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, Kind, Message, Prompt, Summary, details_from
+from totalrecall.model.records import KNOWLEDGE_TYPES, MAX_CONTENT, MAX_TITLE, Draft, Progress, Project, Scope, Session
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.store.github_links import Link
@@ -179,7 +179,7 @@ class OriginalRows:
                     )
                 self._store.sessions.put_in_order(session.id)
                 # Its transcript would tell the same story again under other keys.
-                self._store.state.set(f"adopted.{key}", session.last_event_at + MINUTE)
+                self._store.verdicts.skip(session, 0, session.last_event_at + MINUTE)
             yield
 
     def _project(self, name: str) -> Project:
@@ -291,7 +291,7 @@ class OriginalRows:
             scope = Scope(session_id=session_id, kinds=("prompt",))
             for prompt in self._store.memories.oldest(scope, 1) if session_id else []:
                 fields["request"] = prompt.content[:300]
-        draft = summary_draft(Summary().with_fields(fields), self._project(row.project).id, "import")
+        draft = summary_draft(Summary.from_dict(fields), self._project(row.project).id, "import")
         draft = replace(draft, session_id=session_id, created_at=row.created_at_epoch)
         return self._writer.record(f"original:{row.project}:{row.created_at_epoch}:{row.session_id}", draft) is not None
 
@@ -305,12 +305,11 @@ class OriginalRows:
         files = _in_project(row.relevant_files, row.project).split(", ")
         ids = (self._memory_id(mapping(item).get("id")) for item in items(decoded(row.context_snapshot)))
         latest = self._store.memories.get_many(filter(None, ids))
-        self._writer.checkpoint_of(
+        self._writer.checkpoint(
             session.id,
             replace(Progress(**texts), relevant_files=list(filter(None, files))),
             latest,
             at,
-            automatic=False,
         )
         return True
 

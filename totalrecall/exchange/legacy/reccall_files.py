@@ -15,11 +15,11 @@ from pydantic import ValidationError
 from totalrecall.contexts.model import Context
 from totalrecall.errors import InvalidInput, RecallError, StoreUnavailable, invalid_fields
 from totalrecall.files import read_json_object, write_atomically
-from totalrecall.memory import kinds
 from totalrecall.memory.checks import check_text
-from totalrecall.memory.records import GLOBAL_PROJECT, Draft, Scope
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import Writer
+from totalrecall.model import kinds
+from totalrecall.model.records import GLOBAL_PROJECT, Draft, Scope
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.store import Store
 from totalrecall.store.versions import Version

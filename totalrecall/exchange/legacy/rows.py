@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from totalrecall.memory.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, CommandRun, Described
-from totalrecall.memory.records import Checkpoint, Memory, Session
+from totalrecall.model.kinds import KNOWLEDGE_FIELDS, SUMMARY_FIELDS, CommandRun, Described
+from totalrecall.model.records import Checkpoint, Memory, Session
 from totalrecall.times import to_datetime, to_iso
 
 

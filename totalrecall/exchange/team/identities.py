@@ -19,9 +19,10 @@ def _id_from(seed: str, file_name: str) -> str:
 
 
 def local_id(store: Store, repository: Repository, file_name: str, given: str) -> str:
-    """Its common id, unless release 0.1.0 took it in, or another repository here has a file of that name.
+    """Return the global id that a file has on this machine.
 
-    Then it has the id of that release, which depends on what this machine calls the repository.
+    That is its common id, unless another repository here has a file of that name. Then it is made from the
+    repository's name too, and stays so once a memory or the file itself has that id.
     """
     common, named = common_id(file_name), _id_from(f"{repository.name}/{file_name}", file_name)
     if given not in (common, named):

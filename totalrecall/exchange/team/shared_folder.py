@@ -5,14 +5,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from totalrecall.contexts.shared_form import SharedEntry
 from totalrecall.errors import InvalidInput, RecallError
 from totalrecall.exchange.team.authors import Authors, identity_options
 from totalrecall.exchange.team.identities import common_id
-from totalrecall.memory.records import MAX_CONTENT
 from totalrecall.memory.redaction import redact
+from totalrecall.model.records import MAX_CONTENT
 from totalrecall.projects.git import GitMissing, GitTooSlow, run_git
 
 _DEFAULT_TYPES = {"contexts": "static", "knowledge": "decision"}
@@ -135,3 +135,10 @@ def cloned(url: str, scratch: Path) -> Iterator[SharedFolder]:
                 raise PushRejected(
                     f"git could not push, so your changes are still pending: {redact(pushed.stderr.strip())}"
                 )
+
+
+def check_location(location: str, *, is_folder: bool) -> None:
+    if redact(location) != location:
+        raise InvalidInput("url", "holds a password. Leave it out, and let git's credential helper supply it.")
+    if is_folder and (PurePath(location).is_absolute() or {"..", ".git"} & set(PurePath(location).parts)):
+        raise InvalidInput("folder", "must lie inside the project, such as .totalrecall.")

@@ -5,14 +5,14 @@ from functools import partial
 
 from totalrecall.contexts.shared_form import DETAIL_FIELDS, SharedEntry
 from totalrecall.curation.forgetting import Forgetting
+from totalrecall.curation.history import keep_as_superseded, note_rewording
 from totalrecall.errors import InvalidInput
 from totalrecall.exchange.team.identities import local_id
 from totalrecall.exchange.team.shared_folder import Marker, SharedFile, SharedFolder
-from totalrecall.memory.attribution import attributed
-from totalrecall.memory.history import keep_as_superseded
-from totalrecall.memory.kinds import Context, Knowledge
-from totalrecall.memory.records import Draft, Memory
 from totalrecall.memory.writer import Writer
+from totalrecall.model.kinds import Context, Knowledge
+from totalrecall.model.records import Draft, Memory
+from totalrecall.model.verdicts import TEAMMATE
 from totalrecall.store import Store
 from totalrecall.store.sharing import Repository, Share
 from totalrecall.store.tombstones import Erasure
@@ -37,7 +37,6 @@ class Exchange:
         self._forgetting = forgetting
         self._repository = repository
         self._once_sent: dict[str, Share | None] = {}
-        self._successors: dict[str, str] = {}
         self._unshared = store.sharing.unshared()
 
     def run(self, folder: SharedFolder) -> None:
@@ -50,7 +49,6 @@ class Exchange:
                 self._reconcile(folder, gid, shares.get(gid), files.get(gid), forgotten)
             except InvalidInput as error:
                 self.report.problems.append(f"{files[gid].path.name if gid in files else gid}: {error}")
-        self.link_successors()
         self.report.problems += folder.problems
 
     def confirm_sent(self) -> None:
@@ -94,26 +92,27 @@ class Exchange:
         )
         with self._store.transaction():
             if memory:
-                draft = attributed(draft, memory, "import")
+                note_rewording(self._writer, memory, draft, TEAMMATE)
                 self._writer.rewrite(
                     memory, draft, changes=f"From {self._repository.name}", author=self._repository.name
                 )
             stored = self._store.memories.require(memory.id if memory else self._writer.insert(entry.gid, draft))
-            self._writer.set_state(stored, "superseded" if "superseded_by" in fields else "current")
-            if stored.confirmed != is_confirmed:
-                (self._writer.confirm if is_confirmed else self._writer.unconfirm)(stored)
+            self._take_verdicts(stored, fields.get("superseded_by"), is_confirmed)
             self._store.sharing.put_share(replace(share, agreed=entry.hash, theirs=None, is_own_edit=False))
-        if "superseded_by" in fields:
-            self._successors[entry.gid] = fields["superseded_by"]
         self.report.received += 1
 
-    def link_successors(self) -> None:
-        """Afterwards, as a successor's file may be read later than the one that it replaces."""
-        memories = self._store.memories
-        for gid, successor_gid in self._successors.items():
-            if (old := memories.with_gid(gid)) and (new := memories.with_gid(successor_gid)):
-                with self._store.transaction():
-                    self._writer.set_state(old, "superseded", new.id)
+    def _take_verdicts(self, memory: Memory, successor: str | None, is_confirmed: bool) -> None:
+        """Give a memory the verdicts that its file shows. Its `successor` is a global id, or the word "nothing"."""
+        wanted = None if successor is None else ("replaced", "" if successor == "nothing" else successor)
+        for verdict in self._store.verdicts.on(memory.gid, "hidden", "wrong", "replaced"):
+            if (verdict.kind, verdict.other) != wanted:
+                self._writer.judge(memory, verdict.kind, verdict.other, holds=False, who=TEAMMATE)
+        if wanted:
+            self._writer.judge(memory, "replaced", wanted[1], who=TEAMMATE)
+        if memory.confirmed != is_confirmed:
+            self._writer.judge(memory, "confirmed", holds=is_confirmed, who=TEAMMATE)
+        for replaced in self._store.verdicts.naming(memory.gid, "replaced"):  # its file may have been read first
+            self._writer.apply_verdicts(replaced.subject)
 
     def _share_successors(self) -> None:
         for share in self._store.sharing.shares(self._repository.name):
@@ -154,7 +153,7 @@ class Exchange:
             return  # its file may be one of those that cannot be read
         share = share or Share(gid, self._repository.name, incoming=memory is None or memory.state == "held")
         if memory and memory.state == "held" and file and share.agreed and self._repository.enabled:
-            memory = self._show_again(memory, file.entry)
+            memory = self._show_again(memory)
         ours = SharedEntry.of(self._store, memory) if memory else None
         our_hash, their_hash = ours.hash if ours else None, file.entry.hash if file else None
         is_held = memory is not None and memory.state == "held"
@@ -192,11 +191,9 @@ class Exchange:
         if before.kind == "knowledge" and (now.title, now.full_text) != (before.title, before.full_text):
             keep_as_superseded(self._store, self._writer, before, ours.hash)
 
-    def _show_again(self, memory: Memory, theirs: SharedEntry) -> Memory:
-        """As it was when it was hidden, with any edit that has not been sent."""
-        is_retired = memory.replaced_by or theirs.fields.get("superseded_by") == "nothing"
-        with self._store.transaction():
-            self._writer.set_state(memory, "superseded" if is_retired else "current", memory.replaced_by)
+    def _show_again(self, memory: Memory) -> Memory:
+        """Bring back a hidden entry as it was, with any edit that has not been sent."""
+        self._writer.judge(memory, "hidden", holds=False)
         self.report.received += 1
         return self._store.memories.require(memory.id)
 
@@ -204,7 +201,7 @@ class Exchange:
         """Hide an entry whose file has merely gone. It comes back with the file."""
         if memory.state != "held":
             with self._store.transaction():
-                self._writer.set_state(memory, "held", memory.replaced_by)
+                self._writer.judge(memory, "hidden")
             self.report.received += 1
 
     def _follow_forgetting(self, memory: Memory, share: Share, marker: Marker) -> None:

@@ -33,7 +33,7 @@ _FINDERS = (
     (SIGN_OF_FEEDING, fed_secrets),
 )
 # Spaces and signs that text from a browser or another script has in place of ours. Each is one character.
-_PLAIN_SIGNS = str.maketrans("\xa0\u2007\u2009\u202f\u3000：＝“”„‘’", '     :="""\'\'')
+_PLAIN_SIGNS = list(zip("\xa0\u2007\u2009\u202f\u3000：＝“”„‘’", '     :="""\'\'', strict=True))
 _ANY_SIGN = Screen(
     "(?i)private>|-----BEGIN ", *TOKEN.patterns, *(pattern for screen, _ in _FINDERS for pattern in screen.patterns)
 )
@@ -62,7 +62,8 @@ def _redact(text: str) -> tuple[str, tuple[str, ...]]:
 
 
 def _spans(text: str) -> list[Span]:
-    text = text if text.isascii() else text.translate(_PLAIN_SIGNS)
+    for sign, plain in _PLAIN_SIGNS:  # far quicker than `translate`
+        text = text.replace(sign, plain)
     finders = [find for screen, find in _FINDERS if screen.may_match(text)]
     lowered = text.encode("ascii", "replace").lower().decode() if finders else ""  # as long as the text
     return [span for find in finders for span in find(text, lowered)]

@@ -8,7 +8,7 @@ from totalrecall.memory.redaction.labels import LABELS, is_a_secrets_label
 from totalrecall.memory.redaction.values import Span, is_code, is_stand_in, looks_chosen
 
 SIGN_OF_A_COLUMN = Screen(
-    r"(?i)passw|passc|passp|pwd|secret|token|(?:api|access|private|license)[ _-]?key", *LABELS.patterns
+    r"(?i)passw|passc|passp|pwd|secret|token|(?:api|access|private|license)[ _-]?key", *LABELS.patterns, is_ascii=True
 )
 _LONGEST_HEADER = 500
 _QUOTED_CELL = r'"(?:[^"\n]|"")*+"'

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from totalrecall.language.screens import Screen
-from totalrecall.memory.redaction.labels import LABEL
+from totalrecall.memory.redaction.labels import LABEL, LABELS
 from totalrecall.memory.redaction.values import Span, is_code, is_stand_in, looks_chosen, looks_random
 
 SIGN_OF_A_FIELD = Screen(r"(?i)(?:fill|type|keys|sequentially|value|text|textbox)[\"']?[(: ]")
 _QUOTED = r"""(?P<quote>["'`])(?P<value>(?:(?!(?P=quote))[^\n]){1,200}+)(?P=quote)"""
-_NAMES_IT = rf"(?i:pass(?:word|wd|code|phrase)|\bpwd\b|secret|api[ _-]?(?:key|token)|access[ _-]?token|{LABEL})"
+_IN_ENGLISH = r"pass(?:word|wd|code|phrase)|\bpwd\b|secret|api[ _-]?(?:key|token)|access[ _-]?token"
+_NAMES_IT = rf"(?i:{_IN_ENGLISH}|{LABEL})"
 _FIELD = rf"""[^\n()]{{0,80}}?{_NAMES_IT}[^\n()]{{0,60}}?"""
 _TYPES = r"(?:fill|type|send_?[kK]eys|pressSequentially|set_?[vV]alue|type_?[tT]ext)"
 _FORMS = [
@@ -31,7 +32,7 @@ _FORMS = [
     # A snapshot of the page: textbox "Password" [ref=e12]: ...
     rf"""textbox "{_FIELD}"(?: \[[^\]\n]{{1,40}}\]){{0,4}}(?:: | value=)(?:{_QUOTED}|(?P<bare>\S{{1,200}}+))""",
 ]
-_MENTION = re.compile(_NAMES_IT)
+_MENTION = Screen(f"(?i){_IN_ENGLISH}", *LABELS.patterns, is_ascii=True)
 
 
 @cache  # on first use, as most processes never need them
@@ -41,9 +42,8 @@ def _patterns() -> list[re.Pattern[str]]:
 
 def filled_secrets(text: str, lowered: str) -> Iterator[Span]:
     """Find the values that are typed into a field whose label or selector names a secret."""
-    for found in (
-        found for pattern in (_patterns() if _MENTION.search(text) else []) for found in pattern.finditer(text)
-    ):
+    lines = [(start, end) for start, end in _MENTION.lines_in(text, 2) if SIGN_OF_A_FIELD.may_match(text[start:end])]
+    for found in (found for line in lines for pattern in _patterns() for found in pattern.finditer(text, *line)):
         group = "value" if found["value"] else "bare"
         if not is_stand_in(found[group]) and (
             found["value"] or looks_random(found[group]) or looks_chosen(found[group]) or not is_code(found[group])

@@ -39,7 +39,7 @@ _UNSPACED_WORDS = (
     "패스워드",
 )
 LABEL = rf"(?i:(?<![^\W_])(?:{'|'.join(_WORDS)})[^\W\d_]{{0,3}}|{'|'.join(_UNSPACED_WORDS)})"
-LABELS = Screen(f"(?i){'|'.join(word for word in _WORDS if word.isascii() or '[' in word)}")  # and any other script
+LABELS = Screen(f"(?i){'|'.join(_WORDS + _UNSPACED_WORDS)}", is_ascii=True)  # literal words need no such care
 
 _VALUE = (
     r"""(?:"(?P<double>[^"\n]{1,200})"|'(?P<single>[^'\n]{1,200})'|`(?P<code>[^`\n]{1,200})`"""
@@ -55,12 +55,13 @@ _WORDS_BETWEEN = 6
 
 def labelled_secrets(text: str, lowered: str) -> Iterator[Span]:
     """Find what is assigned to such a label, and what follows one in a sentence and is no ordinary word."""
-    for found in _ASSIGNED.finditer(text):
+    lines = LABELS.lines_in(text)
+    for found in (found for line in lines for found in _ASSIGNED.finditer(text, *line)):
         group = found.lastgroup or ""
         value, is_last = found[group], not text[found.end() : found.end() + 2].strip(" \r").strip("\n")[:1].isalpha()
         if not is_stand_in(value) and (looks_chosen(value) or (is_last and len(value) > 3 and _is_one_word(value))):
             yield found.span(group)
-    for found in _FOLLOWING.finditer(text):
+    for found in (found for line in lines for found in _FOLLOWING.finditer(text, *line)):
         for word in islice(_ASCII_WORD.finditer(text, *found.span("rest")), _WORDS_BETWEEN):
             value = word[0].lstrip(":=\"'`*").rstrip(".,;\"'`")
             if looks_chosen(value) and not is_stand_in(value):

@@ -1,19 +1,16 @@
 """Routes for figures and reports. Days are the user's local days."""
 
-from dataclasses import replace
 from typing import Any, Literal
 
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.memory.records import Scope
-from totalrecall.operations.models import takes
-from totalrecall.operations.upkeep import MakeReport, commonest_concepts, observations_in_last_days
-from totalrecall.upkeep.report_formats import as_markdown, as_text
-from totalrecall.upkeep.report_json import CamelCase, Counts, ReportJson, ReportOverview, SessionFigures
-from totalrecall.upkeep.reports import ActiveDay, DayCount, TypeCount
+from totalrecall.operations.figures import Figures
+from totalrecall.operations.models import Request, takes
+from totalrecall.operations.results import ActiveDay, DayCount, TypeCount, as_markdown, as_text
+from totalrecall.operations.upkeep import MakeReport
+from totalrecall.operations.wire import CamelCase, Counts, ReportJson, ReportOverview, SessionFigures
 from totalrecall.worker.api.common import ByProject, InProject, blueprint, caught_up, respond, returns
-from totalrecall.worker.state import core
 
 api = blueprint("analytics")
 
@@ -61,55 +58,52 @@ class ReportRequest(InProject):
     format: Literal["json", "markdown", "md", "text"] = "json"
 
 
-def _figures(project_id: int | None) -> dict[str, Any]:
-    scope = Scope(project_id=project_id)
-    tokens = core().reports.tokens(scope)
-    economics = TokenEconomics(discovery_tokens=tokens.captured, read_tokens=tokens.injected)
-    return vars(core().reports.overview(scope)) | {"token_economics": economics}
+def _totals(query: Request) -> dict[str, Any]:
+    totals = query.build(Figures).totals(caught_up())
+    economics = TokenEconomics(discovery_tokens=totals.tokens.captured, read_tokens=totals.tokens.injected)
+    return vars(totals) | vars(totals.overview) | {"token_economics": economics}
 
 
 @api.get("/api/stats/<path:project>", responses={200: ProjectStats})
 def project_stats(path: ByProject) -> Response:
     """A project's totals."""
-    return respond(ProjectStats(**_figures(path.project_id)))
+    return respond(ProjectStats(**_totals(path)))
 
 
 @api.get("/api/analytics/overview", responses={200: Overview})
 def overview(query: InProject) -> Response:
     """Totals, with today and the last seven days."""
-    today, week = (observations_in_last_days(core(), query.project_id, days) for days in (1, 7))
-    return respond(Overview(**_figures(query.project_id), observations_today=today, observations_this_week=week))
+    return respond(Overview(**_totals(query)))
 
 
 @api.get("/api/analytics/timeline", responses=returns(list[DayCount], "DayCounts"))
 def activity(query: Days) -> Response:
     """Observations per day."""
-    return respond(core().reports.timeline(core().reports.last_days(query.project_id, query.days)))
+    return respond([DayCount(day.date, day.count) for day in query.build(Figures).active_days(caught_up(), query.days)])
 
 
 @api.get("/api/analytics/types", responses=returns(list[TypeCount], "TypeCounts"))
 def types(query: InProject) -> Response:
     """Observations per type."""
-    return respond(core().reports.types(Scope(project_id=query.project_id)))
+    return respond(query.build(Figures).types(caught_up()))
 
 
 @api.get("/api/analytics/sessions", responses={200: SessionFigures})
 def session_figures(query: InProject) -> Response:
     """How many sessions there were, and how long they took."""
-    return respond(SessionFigures.model_validate(core().reports.sessions(Scope(project_id=query.project_id))))
+    return respond(SessionFigures.model_validate(query.build(Figures).sessions(caught_up())))
 
 
 @api.get("/api/analytics/heatmap", responses={200: Heatmap})
 def heatmap(query: Months) -> Response:
     """Observations per day, with the projects that were active."""
-    scope = replace(core().reports.last_days(query.project_id, round(query.months * 30.5)), until=None)
-    return respond(Heatmap(days=core().reports.active_days(scope)))
+    return respond(Heatmap(days=query.build(Figures).active_days(caught_up(), round(query.months * 30.5))))
 
 
 @api.get("/api/concepts", responses=returns(list[ConceptCount], "ConceptCounts"))
 def concepts(query: Top) -> Response:
     """The commonest concepts."""
-    counted = commonest_concepts(core(), query.project_id, query.limit)
+    counted = query.build(Figures).concepts(caught_up(), query.limit)
     return respond([ConceptCount(concept=concept, count=count) for concept, count in counted])
 
 

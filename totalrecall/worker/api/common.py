@@ -9,11 +9,11 @@ from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, BeforeValidator, Field, RootModel, model_validator
 
 from totalrecall.core import Core
-from totalrecall.memory.records import MAX_ID, Saved, Scope
+from totalrecall.model.records import MAX_ID, Saved, Scope
 from totalrecall.operations import filters
 from totalrecall.operations.models import Request, takes
+from totalrecall.operations.wire import CamelCase
 from totalrecall.sdk.results import unfolded
-from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.state import core
 
 Id = Annotated[int, Field(ge=0, le=MAX_ID)]
@@ -50,7 +50,7 @@ class ByProject(Request):
 
     @property
     def project_id(self) -> int | None:
-        return caught_up().projects.id_of(self.project)
+        return filters.InProject(project=self.project).project_id(caught_up())
 
 
 class ById(BaseModel):
@@ -62,7 +62,7 @@ class InProject(Request):
 
     @property
     def project_id(self) -> int | None:
-        return caught_up().projects.id_of(self.project)
+        return filters.InProject(project=self.project).project_id(caught_up())
 
 
 @takes(filters.Filters)

@@ -3,7 +3,9 @@
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.contexts.model import (
+from totalrecall.model.records import MAX_QUERY
+from totalrecall.operations.contexts import Library
+from totalrecall.operations.wire import (
     Context,
     ContextStats,
     ConversationMessage,
@@ -13,8 +15,6 @@ from totalrecall.contexts.model import (
     Model,
     VersionEntry,
 )
-from totalrecall.memory.records import MAX_QUERY
-from totalrecall.operations.forgetting import ForgetContext
 from totalrecall.worker.api.common import InProject, OptionalText, blueprint, respond
 from totalrecall.worker.state import core
 
@@ -118,20 +118,20 @@ def _created(context: Context) -> Response:
 def _from_conversation(body: Conversation, template: str | None) -> Response:
     core().catch_up()
     project, fields = body.project or _NO_PROJECT, Fields.model_validate(body.model_dump())
-    return _created(core().contexts.from_conversation(project, fields, body.messages, body.session, template))
+    return _created(Library(core()).from_conversation(project, fields, body.messages, body.session, template))
 
 
 @api.get(_ROOT, responses={200: Many})
 def list_contexts(query: Listing) -> Response:
     """Contexts, by name."""
-    return respond(Many(contexts=core().contexts.listing(query.project, query.filters())))
+    return respond(Many(contexts=Library(core()).listing(query.project, query.filters())))
 
 
 @api.post(_ROOT, responses={201: One})
 def create_context(body: NewContext) -> Response:
     """Create a static context."""
     fields = Fields.model_validate(body.model_dump())
-    return _created(core().contexts.create(body.project or _NO_PROJECT, fields, unique=body.unique))
+    return _created(Library(core()).create(body.project or _NO_PROJECT, fields, unique=body.unique))
 
 
 @api.post(f"{_ROOT}/from-conversation", responses={201: One})
@@ -149,26 +149,26 @@ def enhance(body: Enhancing) -> Response:
 @api.get(f"{_ROOT}/search", responses={200: Results})
 def search_contexts(query: Searching) -> Response:
     """Contexts, by keyword and meaning."""
-    return respond(Results(results=core().contexts.search(query.project, query.q, query.filters())))
+    return respond(Results(results=Library(core()).search(query.project, query.q, query.filters())))
 
 
 @api.get(f"{_ROOT}/stats", responses={200: AllStats})
 def library_stats(query: InProject) -> Response:
     """Counts and uses of all contexts."""
-    return respond(AllStats(stats=core().contexts.stats(query.project)))
+    return respond(AllStats(stats=Library(core()).stats(query.project)))
 
 
 @api.get(f"{_ROOT}/<id>", responses={200: One})
 def get_context(path: Identified, query: InProject) -> Response:
     """One context. Counts as a use."""
-    return respond(One(context=core().contexts.use(query.project, path.id, "api")))
+    return respond(One(context=Library(core()).use(query.project, path.id, "api")))
 
 
 @api.put(f"{_ROOT}/<id>", responses={200: One})
 def update_context(path: Identified, body: Updating) -> Response:
     """Change the fields given. A change of content keeps the old version."""
     fields = Fields.model_validate(body.model_dump())
-    updated = core().contexts.update(
+    updated = Library(core()).update(
         body.project, path.id, fields, body.changes, body.author, body.base_version, unique=body.unique
     )
     return respond(One(context=updated))
@@ -177,29 +177,29 @@ def update_context(path: Identified, body: Updating) -> Response:
 @api.delete(f"{_ROOT}/<id>", responses={200: Deleted})
 def delete_context(path: Identified, query: InProject) -> Response:
     """Erase a context, with its versions."""
-    return respond(Deleted(message=ForgetContext(project=query.project, identifier=path.id).run(core()).describe()))
+    return respond(Deleted(message=Library(core()).delete(query.project, path.id).describe()))
 
 
 @api.get(f"{_ROOT}/<id>/stats", responses={200: OneStats})
 def context_stats(path: Identified, query: InProject) -> Response:
     """The uses of one context."""
-    return respond(OneStats(stats=core().contexts.stats_of(query.project, path.id)))
+    return respond(OneStats(stats=Library(core()).stats_of(query.project, path.id)))
 
 
 @api.get(f"{_ROOT}/<id>/history", responses={200: History})
 def context_history(path: Identified, query: InProject) -> Response:
     """The versions that were replaced, oldest first."""
-    context = core().contexts.get(query.project, path.id)
+    context = Library(core()).get(query.project, path.id)
     return respond(History(version=context.version, history=context.version_history))
 
 
 @api.get(f"{_ROOT}/<id>/diff", responses={200: Diff})
 def context_diff(path: Identified, query: Between) -> Response:
     """A unified diff of two versions; by default the last two."""
-    return respond(Diff(diff=core().contexts.diff(query.project, path.id, query.old, query.new)))
+    return respond(Diff(diff=Library(core()).diff(query.project, path.id, query.old, query.new)))
 
 
 @api.post(f"{_ROOT}/<id>/rollback", responses={200: One})
 def roll_back(path: Identified, body: RollingBack) -> Response:
     """Bring an old version's content back, as a new version."""
-    return respond(One(context=core().contexts.roll_back(body.project, path.id, body.version, body.author)))
+    return respond(One(context=Library(core()).roll_back(body.project, path.id, body.version, body.author)))

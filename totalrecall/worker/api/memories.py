@@ -3,15 +3,13 @@
 from flask import Response
 from pydantic import BaseModel, ConfigDict
 
-from totalrecall.curation.bulk_forgetting import Sweep
-from totalrecall.curation.forgetting import Forgotten
 from totalrecall.operations.forgetting import Forget, ForgetMany
 from totalrecall.operations.models import Request, takes
-from totalrecall.operations.reading import ListMemories
+from totalrecall.operations.reading import ListMemories, Open, Page
+from totalrecall.operations.results import Forgotten, Sweep
 from totalrecall.operations.searching import Answer, Search
 from totalrecall.operations.writing import Edit
 from totalrecall.sdk.results import Edited, Entry, SearchResult
-from totalrecall.search.reading import Page
 from totalrecall.worker.api.common import (
     ById,
     InProject,
@@ -90,7 +88,7 @@ def answer(body: AnswerRequest) -> Response:
 @api.get("/api/memories/<id>", responses=returns(Entry, "Memory"))
 def get_memory(path: ById) -> Response:
     """One memory, whole."""
-    return respond(Entry.of(core().reading.open_one(path.id)))
+    return respond(Entry.of(Open(ids=[path.id]).one(core())))
 
 
 @api.patch("/api/memories/<id>", responses=returns(Edited, "EditedMemory"))

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.exchange.legacy.rows import ObservationRow, PromptRow, Row, SummaryRow
-from totalrecall.memory.checks import choose
-from totalrecall.memory.kinds import Kind
-from totalrecall.memory.records import OBSERVATIONS, KnowledgeType, Memory
+from totalrecall.model.kinds import Kind
+from totalrecall.model.records import OBSERVATIONS, KnowledgeType, Memory
 from totalrecall.operations.models import Request, takes
 from totalrecall.operations.reading import ListMemories, Open
+from totalrecall.operations.results import choose
+from totalrecall.operations.wire import CamelCase, ObservationRow, PromptRow, Row, SummaryRow
 from totalrecall.operations.writing import SaveKnowledge, SaveObservation, SaveSummary
-from totalrecall.upkeep.report_json import CamelCase
 from totalrecall.worker.api.common import Created, InProject, OptionalText, blueprint, caught_up, respond
 from totalrecall.worker.state import core
 

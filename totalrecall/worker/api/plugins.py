@@ -5,7 +5,7 @@ from dataclasses import asdict
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.operations.github_links import FindLinks, linked_repositories
+from totalrecall.operations.github_links import FindLinks, ListLinkedRepositories
 from totalrecall.operations.models import Request, takes
 from totalrecall.plugins.catalogue import Catalogue, Plugin
 from totalrecall.times import to_datetime, to_iso
@@ -109,6 +109,6 @@ def github_links(query: LinkQuery) -> Response:
 @api.get("/api/github/repos", responses={200: RepoList})
 def github_repos() -> Response:
     """The repositories that were referred to."""
-    found = linked_repositories(core())
+    found = ListLinkedRepositories().run(core())
     rows = [RepoRow(repo=repo, count=count, last_event_at=to_iso(to_datetime(at))) for repo, count, at in found]
     return respond(RepoList(repos=rows))

@@ -3,8 +3,8 @@
 from flask import Response
 from pydantic import Field
 
-from totalrecall.memory.reviewing import WrittenDown
 from totalrecall.operations.models import Request, takes
+from totalrecall.operations.results import WrittenDown
 from totalrecall.operations.reviewing import Judge, ListInjections, ListQuestions, WriteDown
 from totalrecall.sdk.results import Entry, Injection, ReviewItem
 from totalrecall.worker.api.common import ById, InProject, OptionalText, blueprint, caught_up, respond, returns

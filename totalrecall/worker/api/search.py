@@ -3,10 +3,10 @@
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.exchange.legacy.rows import ObservationRow, Row, SummaryRow
-from totalrecall.memory.records import MAX_QUERY, Memory
+from totalrecall.model.records import MAX_QUERY, Memory
 from totalrecall.operations import reading, searching
 from totalrecall.operations.models import Request, takes
+from totalrecall.operations.wire import ObservationRow, Row, SummaryRow
 from totalrecall.worker.api.common import InProject, OptionalBody, blueprint, caught_up, respond
 from totalrecall.worker.state import core
 
@@ -124,13 +124,13 @@ def timeline(query: Around) -> Response:
 @api.get("/api/embeddings/stats", responses={200: EmbeddingStats})
 def embedding_stats() -> Response:
     """How much can be searched by meaning."""
-    ready, embedder = core().indexer.is_ready, core().embedder
-    model = {"provider": "fastembed" if ready else None, "model": embedder.name, "dimensions": embedder.dimensions}
-    return respond(EmbeddingStats.model_validate(vars(core().indexer.stats()) | model | {"available": ready}))
+    state = searching.embeddings(core())
+    provider = {"provider": "fastembed" if state.is_ready else None, "available": state.is_ready}
+    return respond(EmbeddingStats.model_validate(vars(state) | provider))
 
 
 @api.post("/api/embeddings/backfill", responses={200: Backfilled})
 def backfill(body: Backfill) -> Response:
     """Embed waiting memories now. The worker also does this by itself."""
-    ready = core().indexer.is_ready
+    ready = searching.embeddings(core()).is_ready
     return respond(Backfilled(success=ready, generated=body.build(searching.Backfill).run(core()) if ready else 0))

@@ -4,11 +4,18 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from totalrecall.errors import NotFound
-from totalrecall.exchange.legacy.rows import CheckpointRow, MessageRow, SessionRow
-from totalrecall.memory.records import Checkpoint, Session
+from totalrecall.model.records import Checkpoint
 from totalrecall.operations.declaring import SESSION_HELP
 from totalrecall.operations.models import takes
-from totalrecall.operations.sessions import ListSessions, ListTasks, Resume
+from totalrecall.operations.sessions import (
+    DescribedSession,
+    FindSession,
+    ListSessions,
+    ListTasks,
+    ReadConversation,
+    Resume,
+)
+from totalrecall.operations.wire import CheckpointRow, MessageRow, SessionRow
 from totalrecall.sdk.results import Task
 from totalrecall.worker.api.common import ByProject, InProject, blueprint, caught_up, respond, returns
 from totalrecall.worker.state import core
@@ -41,12 +48,12 @@ class SessionMessages(Messages):
     session: SessionRow
 
 
-def _row(session: Session) -> SessionRow:
-    return SessionRow.of(session, core().reading.first_prompt(session))
+def _row(described: DescribedSession) -> SessionRow:
+    return SessionRow.of(described.session, described.first_prompt)
 
 
 def _messages(session_key: str) -> list[MessageRow]:
-    return list(map(MessageRow.of, core().reading.conversation(session_key)))
+    return list(map(MessageRow.of, ReadConversation(key=session_key).run(core())))
 
 
 def _checkpoint(checkpoint: Checkpoint | None) -> Response:
@@ -82,8 +89,8 @@ def project_checkpoint(query: ByProject) -> Response:
 @api.get("/api/sessions/<id>/messages", responses={200: SessionMessages})
 def conversation(path: BySession) -> Response:
     """A session with its prompts and replies."""
-    session = core().save.session_with_id(path.id)
-    return respond(SessionMessages(session=_row(session), messages=_messages(session.key)))
+    found = FindSession(session=path.id).run(core())
+    return respond(SessionMessages(session=_row(found), messages=_messages(found.session.key)))
 
 
 @api.get("/api/session-messages/<path:contentSessionId>", responses={200: Messages})

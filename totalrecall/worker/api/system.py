@@ -10,14 +10,15 @@ from pydantic import BaseModel
 from totalrecall.hook import ASK_SECONDS
 from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import run_tool
+from totalrecall.operations import searching
+from totalrecall.operations.briefing import AnswerHook
+from totalrecall.operations.results import Status
+from totalrecall.operations.system import ReadStatus
 from totalrecall.times import HOUR, to_datetime, to_iso
-from totalrecall.upkeep.health import Status
 from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
 from totalrecall.worker.api.common import blueprint, respond, returns
 from totalrecall.worker.state import core, worker
-
-_DRAIN_SECONDS = 0.45 * ASK_SECONDS
 
 api = blueprint("worker")
 
@@ -59,7 +60,7 @@ class ToolCall(BaseModel):
 def health() -> Response:
     """Whether the worker is up. Needs no token, except to see the last error."""
     state, now = worker(), core().clock()
-    embeddings = core().indexer.stats()
+    embeddings = searching.embeddings(core())
     errors = list(state.errors)
     last_error = f"{to_iso(to_datetime(errors[-1][0]))} {errors[-1][1]}" if errors and is_signed_in() else None
     return respond(
@@ -84,7 +85,7 @@ def health() -> Response:
 def status() -> Response:
     """Backlogs, and anything that keeps capture from working."""
     address = worker().address
-    return respond(core().health.status(address.url if address else None, os.getpid()))
+    return respond(ReadStatus(url=address.url if address else None, pid=os.getpid()).run(core()))
 
 
 @api.post("/api/ticket", responses={200: Ticket})
@@ -95,7 +96,8 @@ def ticket() -> Response:
 
 @api.post("/api/hook", doc_ui=False)
 def answer_hook() -> Response:
-    return Response(core().answer_hook(request.get_data(), _DRAIN_SECONDS), mimetype="application/json")
+    deadline = request.headers.get("X-Deadline", time.monotonic() + ASK_SECONDS, type=float)
+    return Response(AnswerHook(record=request.get_data(), deadline=deadline).run(core()), mimetype="application/json")
 
 
 @api.post("/api/tool", doc_ui=False)

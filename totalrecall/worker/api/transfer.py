@@ -8,10 +8,9 @@ from pydantic import BaseModel
 
 from totalrecall.editors.kit.payloads import decoded, mapping
 from totalrecall.errors import InvalidInput
-from totalrecall.exchange.archive.importing import BadRecord
-from totalrecall.operations.exchanging import Export
+from totalrecall.operations.exchanging import Export, Import
 from totalrecall.operations.models import takes
-from totalrecall.upkeep.report_json import CamelCase
+from totalrecall.operations.wire import BadRecord, CamelCase
 from totalrecall.worker.api.common import InProject, blueprint, caught_up, respond
 from totalrecall.worker.state import core
 
@@ -59,5 +58,4 @@ def import_lines(query: Importing) -> Response:
     if data.strip() in (b"", b"{}"):
         raise InvalidInput("content", "must be the text of a JSONL export.")
     dry_run = query.dry_run or bool(wrapper.get("dry_run") or wrapper.get("dryRun"))
-    with core().importer(dry_run=dry_run) as importer:
-        return respond(Imported(**vars(importer.lines(io.BytesIO(data)))))
+    return respond(Imported(**vars(Import(dry_run=dry_run).run(core(), io.BytesIO(data)))))

@@ -3,11 +3,11 @@
 from flask import Response
 from pydantic import BaseModel, Field
 
-from totalrecall.operations.upkeep import Notice, job_records, mark_notice_shown, waiting_notices
+from totalrecall.operations.results import JobRecord, Notice
+from totalrecall.operations.system import DismissNotice, ListNotices, state_of_upkeep
+from totalrecall.operations.upkeep import BackUp, Expire, backups_in
+from totalrecall.operations.wire import CamelCase
 from totalrecall.times import to_datetime, to_iso
-from totalrecall.upkeep import jobs
-from totalrecall.upkeep.report_json import CamelCase
-from totalrecall.upkeep.retention import ages_in, one_age
 from totalrecall.worker.api.common import ById, OptionalBody, blueprint, respond, returns
 from totalrecall.worker.state import core
 
@@ -91,7 +91,7 @@ def list_backups() -> Response:
             stats=backup.stats,
             file_path=str(backup.path),
         )
-        for backup in core().backups.all()
+        for backup in backups_in(core().home).all()
     ]
     return respond(BackupList(backups=rows, total=len(rows), backup_dir=str(core().home.backups)))
 
@@ -99,7 +99,7 @@ def list_backups() -> Response:
 @api.post("/api/backup/create", responses={200: BackedUp})
 def create_backup() -> Response:
     """Back up now."""
-    backup, rotated = core().back_up()
+    backup, rotated = BackUp().run(core())
     timestamp = to_iso(to_datetime(backup.created_at))
     return respond(BackedUp(filename=backup.path.name, timestamp=timestamp, stats=backup.stats, rotated=rotated))
 
@@ -107,7 +107,8 @@ def create_backup() -> Response:
 @api.post("/api/backup/restore", responses={200: WasRestored})
 def restore_backup(body: Restoring) -> Response:
     """Check a backup, save the current state, and restore it."""
-    restored = core().backups.restore(core().backups.named(body.file))
+    backups = backups_in(core().home)
+    restored = backups.restore(backups.named(body.file))
     message = f"Restored. What the database held until now is in {restored.previous}."
     return respond(WasRestored(restored_from=body.file, timestamp=to_iso(to_datetime(core().clock())), message=message))
 
@@ -115,38 +116,37 @@ def restore_backup(body: Restoring) -> Response:
 @api.get("/api/retention/preview", responses={200: Preview})
 def preview_retention() -> Response:
     """What the retention settings would delete."""
-    ages = ages_in(core().config.settings)
-    return respond(Preview(config=_as_config(ages), would_delete=core().retention.preview(ages)))
+    ages, counts = Expire(dry_run=True).run(core())
+    return respond(Preview(config=_as_config(ages), would_delete=counts))
 
 
 @api.post("/api/retention/apply", responses={200: Applied})
 def apply_retention() -> Response:
     """Delete by the retention settings. Knowledge is exempt."""
-    ages = ages_in(core().config.checked())
-    return respond(Applied(config=_as_config(ages), deleted=core().retention.apply(ages)))
+    ages, counts = Expire().run(core())
+    return respond(Applied(config=_as_config(ages), deleted=counts))
 
 
 @api.post("/api/retention/cleanup", responses={200: CleanedUp})
 def clean_up(body: Cleanup) -> Response:
     """Delete everything but knowledge that is older than one age."""
-    retention, ages = core().retention, one_age(body.max_age_days)
-    counts = retention.preview(ages) if body.dry_run else retention.apply(ages)
+    _, counts = Expire(days=body.max_age_days, dry_run=body.dry_run).run(core())
     deleted, would_delete = (None, counts) if body.dry_run else (counts, None)
     return respond(CleanedUp(**body.model_dump(), deleted=deleted, would_delete=would_delete))
 
 
-@api.get("/api/jobs", responses=returns(list[jobs.JobRecord], "JobRecords"))
+@api.get("/api/jobs", responses=returns(list[JobRecord], "JobRecords"))
 def list_jobs() -> Response:
     """When each job last ran, and how it went."""
-    return respond(job_records(core()))
+    return respond(state_of_upkeep(core()).jobs)
 
 
 @api.get("/api/notices", responses=returns(list[Notice], "Notices"), doc_ui=False)
 def list_notices() -> Response:
-    return respond(waiting_notices(core()))
+    return respond(ListNotices().run(core()))
 
 
 @api.delete("/api/notices/<id>", doc_ui=False)
 def notice_was_shown(path: ById) -> Response:
-    mark_notice_shown(core(), path.id)
+    DismissNotice(id=path.id).run(core())
     return respond(Done())

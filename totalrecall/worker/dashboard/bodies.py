@@ -3,9 +3,8 @@
 import re
 from dataclasses import replace
 
-from totalrecall.memory.records import Memory
-from totalrecall.search.snippets import highlighted
-from totalrecall.upkeep.consolidation import folded_texts
+from totalrecall.model.records import Memory
+from totalrecall.operations.results import folded_texts, highlighted
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.pieces import DiffLine
 

@@ -4,11 +4,12 @@ from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
 from totalrecall.language.text import CHARACTERS_PER_TOKEN, estimate_tokens
-from totalrecall.memory.records import CUT_CONTEXT, CUT_KNOWLEDGE, Memory
-from totalrecall.operations import dashboard
+from totalrecall.model.records import CUT_CONTEXT, CUT_KNOWLEDGE, Memory
+from totalrecall.operations.briefing import Brief
+from totalrecall.operations.projects import ListProjects
+from totalrecall.operations.reading import look_at
+from totalrecall.operations.results import MAX_TOKENS, Cut
 from totalrecall.operations.sessions import ListSessions
-from totalrecall.operations.upkeep import list_projects
-from totalrecall.recall.block import MAX_TOKENS, Cut
 from totalrecall.worker.api.common import InProject, respond
 from totalrecall.worker.dashboard.memories import list_entry
 from totalrecall.worker.state import core
@@ -28,16 +29,16 @@ def _reason(memory: Memory, cut: Cut) -> str:
 def briefing(query: InProject) -> Response:
     """With no project, that of the latest session."""
     core().catch_up()
-    names = [session.project for session in ListSessions(limit=1).run(core())]
-    names += [project.name for project in list_projects(core())]
+    names = [latest.session.project for latest in ListSessions(limit=1).run(core())]
+    names += [project.name for project in ListProjects().run(core())]
     project = query.project or next(iter(names), "any")
-    block = core().briefing_block(project)
+    block = Brief(project=project).run(core())
     text = block.render()
-    told = core().freshness.checked(dashboard.memories_with_ids(core(), block.scores))
+    told = look_at(*block.scores).run(core())
     left_out = [memory_id for memory_id in block.cuts if memory_id not in block.scores]
     # Contexts are placed last, and each was pinned on purpose, so the end of a long list is shown too.
     shown = dict.fromkeys(left_out[:_LEFT_OUT_SHOWN] + left_out[-_LEFT_OUT_SHOWN:])
-    cut = [memory for memory in told if memory.id in block.cuts] + dashboard.memories_with_ids(core(), shown)
+    cut = [memory for memory in told if memory.id in block.cuts] + look_at(*shown).run(core())
     cut.sort(key=lambda memory: memory.kind != "context")
     return respond(
         {

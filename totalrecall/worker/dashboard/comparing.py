@@ -3,9 +3,9 @@
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
-from totalrecall.memory.records import Memory, Scope
-from totalrecall.operations import dashboard
-from totalrecall.worker.api.common import Id, InProject, respond
+from totalrecall.model.records import Memory
+from totalrecall.operations.reading import ListMemories, look_at
+from totalrecall.worker.api.common import Id, InProject, caught_up, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.bodies import change_of
 from totalrecall.worker.dashboard.memories import list_entry
@@ -24,19 +24,17 @@ class Pair(InProject):
 
 @api.get("/compare")
 def compare(query: Pair) -> Response:
-    old, new = (
-        None if memory_id is None else dashboard.look_at(core(), memory_id) for memory_id in (query.old, query.new)
-    )
+    old, new = (None if memory_id is None else look_at(memory_id).one(core()) for memory_id in (query.old, query.new))
     shown = {"old": old and list_entry(old), "new": new and list_entry(new)}
     if old and new:
         if old.id == new.id and query.old != query.new:
             return respond(shown | {"folded": change_of(old) or _unchanged(old.content)})
         return respond(shown | _difference(old, new))
     chosen = old or new
-    scope = Scope(
-        project_id=chosen.project_id if chosen else query.project_id, type=chosen.type if chosen else "summary"
+    alike = ListMemories(
+        project=chosen.project if chosen else query.project, type=chosen.type if chosen else "summary", limit=_OFFERED
     )
-    others = [other for other in dashboard.newest(core(), scope, _OFFERED) if not chosen or other.id != chosen.id]
+    others = [other for other in alike.run(caught_up()).data if not chosen or other.id != chosen.id]
     return respond(shown | {"candidates": list(map(list_entry, others))})
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
+from totalrecall.operations.contexts import Library
 from totalrecall.worker.api.common import OptionalText, respond
 from totalrecall.worker.api.contexts import Between, Identified
 from totalrecall.worker.dashboard import pieces
@@ -19,7 +20,7 @@ class Versions(Between):
 
 @api.get("/contexts/<id>")
 def one_context(path: Identified, query: Versions) -> Response:
-    context = core().contexts.get(None, path.id)
+    context = Library(core()).get(None, path.id)
     lines = query.old and pieces.diff(context.content_at(query.old), context.content_at(query.new or context.version))
     unshown: Any = {"ml": {"embedding", "original_messages"}, "version_history": {"__all__": {"content"}}}
     shown = context.model_dump(mode="json", by_alias=True, exclude=unshown)

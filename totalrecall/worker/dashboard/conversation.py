@@ -8,10 +8,11 @@ from typing import Any
 
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import CommandRun, Observation, Plan, Prompt, SessionTitle, Todo, TodoList
-from totalrecall.memory.records import Memory, Task
+from totalrecall.model.kinds import CommandRun, Observation, Plan, Prompt, SessionTitle, Todo, TodoList
+from totalrecall.model.records import Memory
+from totalrecall.model.story import Task
+from totalrecall.operations.results import speaker_of
 from totalrecall.operations.reviewing import LoggedInjection
-from totalrecall.recall.answers import speaker_of
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.bodies import body_of
 

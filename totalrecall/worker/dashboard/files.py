@@ -6,12 +6,12 @@ from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 from pydantic import Field
 
-from totalrecall.memory.kinds import Observation
-from totalrecall.memory.records import Memory
+from totalrecall.model.kinds import Observation
+from totalrecall.model.records import Memory
 from totalrecall.operations import file_page
 from totalrecall.operations.asking import BlameFile
-from totalrecall.operations.sessions import find_session
-from totalrecall.recall.blame import Change
+from totalrecall.operations.results import Change
+from totalrecall.operations.sessions import FindSession
 from totalrecall.sdk.results import Entry
 from totalrecall.worker.api.common import ByProject, caught_up, respond
 from totalrecall.worker.dashboard import pieces
@@ -33,7 +33,7 @@ class FilePage(ByProject):
 def _change(change: Change) -> dict[str, Any]:
     """With the file's own commits and reason, in place of the whole task's."""
     return told(change.task) | {
-        "session_id": find_session(core(), change.task.session).id,
+        "session_id": FindSession(session=change.task.session).run(core()).session.id,
         "outcome": pieces.line(change.reason.text if change.reason else ""),
         "commits": change.commits,
     }

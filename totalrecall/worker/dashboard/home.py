@@ -7,11 +7,14 @@ from flask_openapi3.blueprint import APIBlueprint
 from pydantic import BaseModel
 
 from totalrecall.language.text import sentences
-from totalrecall.memory.kinds import Prompt
-from totalrecall.memory.records import Memory, Session, Task
+from totalrecall.model.kinds import Prompt, PullRequest
+from totalrecall.model.records import Memory, Session
+from totalrecall.model.story import Delivery, Task
 from totalrecall.operations import overview
+from totalrecall.operations.reading import look_at
+from totalrecall.operations.results import adds_to, headline_of
+from totalrecall.operations.reviewing import ListQuestions, TickOff
 from totalrecall.sdk.results import Entry
-from totalrecall.story.headlines import adds_to, headline_of
 from totalrecall.worker.api.common import Filtered, Id, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.state import core
@@ -45,14 +48,16 @@ def told(task: Task) -> dict[str, Any]:
         "started_at": task.started_at,
         "ended_at": task.ended_at,
         "commits": task.commits,
-        "pull_requests": [
-            vars(request) | {"url": overview.address_of(core(), request.source)} for request in task.pull_requests
-        ],
+        "pull_requests": [vars(request) | {"url": _address_of(request)} for request in task.pull_requests],
     }
 
 
+def _address_of(request: Delivery) -> str:
+    return "".join(record.details_as(PullRequest).url for record in look_at(request.source).run(core()))
+
+
 def _task(task: Task, session: Session) -> dict[str, Any]:
-    left_something = task.files or task.commits or task.pull_requests or task.decisions or task.open_work
+    left_something = task.files or task.commits or task.pull_requests or task.decisions
     return told(task) | {
         "project": session.project,
         "session_id": session.id,
@@ -87,7 +92,7 @@ def home(query: HomePage) -> Response:
     scope = query.scope()
     tasks = overview.tasks_before(core(), scope, query.before, _TASKS + 1)
     summaries = overview.recent_summaries(core(), scope.project_id)
-    questions = core().reviewing.questions(scope.project_id)
+    questions = query.build(ListQuestions).run(core())
     rules = [question.memory for question in reversed(questions) if not question.older]
     return respond(
         {
@@ -106,5 +111,5 @@ def home(query: HomePage) -> Response:
 
 @api.put("/open-work")
 def tick_off(body: Tick) -> Response:
-    overview.tick_off(core(), body.summary, body.mark, is_done=body.done)
+    TickOff(summary_id=body.summary, mark=body.mark, is_done=body.done).run(core())
     return respond({"success": True})

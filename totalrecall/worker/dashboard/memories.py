@@ -7,13 +7,15 @@ from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
 from totalrecall.language.text import one_line
-from totalrecall.memory.kinds import Knowledge
-from totalrecall.memory.records import Memory, Scope
+from totalrecall.model.kinds import Knowledge
+from totalrecall.model.records import Memory
 from totalrecall.operations import dashboard
 from totalrecall.operations.forgetting import Forget
 from totalrecall.operations.github_links import addresses_by_label
+from totalrecall.operations.reading import ListMemories, look_at
+from totalrecall.operations.reviewing import ListQuestions
 from totalrecall.sdk.results import Entry
-from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, respond
+from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, caught_up, respond
 from totalrecall.worker.dashboard.bodies import body_of
 from totalrecall.worker.state import core
 
@@ -42,15 +44,13 @@ def list_entry(memory: Memory) -> Entry:
     return replace(Entry.of(memory), content=one_line(memory.content, _EXCERPT), details={})
 
 
-def inbox(project_id: int | None) -> dict[str, list[Any]]:
-    questions = core().reviewing.questions(project_id)
-    scope = Scope(project_id=project_id, kinds=("knowledge",))
+def inbox(project: str | None) -> dict[str, list[Any]]:
+    questions = ListQuestions(project=project).run(core())
+    knowledge = ListMemories(project=project, kinds=("knowledge",), limit=_CHECKED_FOR_CHANGE).run(core())
     return {
         "unconfirmed": [Entry.of(question.memory) for question in questions if not question.older],
         "conflicts": [{"memory": Entry.of(q.memory), "older": Entry.of(q.older)} for q in questions if q.older],
-        "changed": [
-            Entry.of(m) for m in core().reading.page(scope, _CHECKED_FOR_CHANGE).data if m.drift and m.confirmed
-        ],
+        "changed": [Entry.of(m) for m in knowledge.data if m.drift and m.confirmed],
     }
 
 
@@ -61,13 +61,13 @@ def _brief(memory: Memory) -> dict[str, object]:
 
 @api.get("/feed")
 def feed(query: FeedPage) -> Response:
-    page = core().reading.page(query.scope(), _FEED_PAGE, query.cursor)
+    page = query.build(ListMemories, limit=_FEED_PAGE).run(caught_up())
     return respond({"data": list(map(_brief, page.data)), "next_cursor": page.next_cursor})
 
 
 @api.get("/memories/<id>")
 def one_memory(path: ById) -> Response:
-    memory = dashboard.look_at(core(), path.id)
+    memory = look_at(path.id).one(core())
     lineage, forgetting = dashboard.lineage_of(core(), memory), Forget(id=memory.id).preview(core())
     return respond(
         {
@@ -88,11 +88,14 @@ def one_memory(path: ById) -> Response:
 
 @api.get("/knowledge")
 def knowledge(query: KnowledgePage) -> Response:
-    scope = Scope(project_id=query.project_id, with_global=True, kinds=("knowledge",))
     if query.retired:
-        entries = dashboard.retired(core(), scope, _KNOWLEDGE_PAGE, query.offset)
+        entries = dashboard.retired_page(core(), query.project_id, _KNOWLEDGE_PAGE, query.offset)
     else:
-        entries = core().reading.page(scope, _KNOWLEDGE_PAGE, offset=query.offset).data
+        entries = (
+            query.build(ListMemories, kinds=("knowledge",), with_global=True, limit=_KNOWLEDGE_PAGE)
+            .run(caught_up())
+            .data
+        )
     entries.sort(key=lambda entry: not entry.details_as(Knowledge).pinned)
     following = query.offset + _KNOWLEDGE_PAGE if len(entries) == _KNOWLEDGE_PAGE else None
-    return respond({"entries": list(map(list_entry, entries)), "next": following} | inbox(scope.project_id))
+    return respond({"entries": list(map(list_entry, entries)), "next": following} | inbox(query.project))

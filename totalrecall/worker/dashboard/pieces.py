@@ -9,7 +9,7 @@ from itertools import zip_longest
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from totalrecall.search.snippets import highlighted
+from totalrecall.operations.results import highlighted
 
 _PARSER = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
 _HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}  # below the page's own

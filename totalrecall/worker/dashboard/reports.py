@@ -5,14 +5,11 @@ from typing import Any
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
-from totalrecall.memory.records import Scope
-from totalrecall.operations import dashboard
 from totalrecall.operations.models import takes
+from totalrecall.operations.reading import ListMemories
+from totalrecall.operations.results import Report, Statement, Work, as_markdown, headline
 from totalrecall.operations.upkeep import MakeReport
 from totalrecall.times import local_day
-from totalrecall.upkeep.report_formats import as_markdown, headline
-from totalrecall.upkeep.report_story import Statement, Work
-from totalrecall.upkeep.reports import Report
 from totalrecall.worker.api.common import InProject, caught_up, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.state import core
@@ -25,8 +22,8 @@ class Days(InProject):
     pass
 
 
-def _figures(report: Report, project_id: int | None) -> dict[str, Any]:
-    latest = dashboard.newest(core(), Scope(project_id=project_id), 1)
+def _figures(report: Report, project: str | None) -> dict[str, Any]:
+    latest = ListMemories(project=project, limit=1).run(core()).data
     return {
         "period": report.period,
         "is_empty": report.is_empty,
@@ -48,7 +45,7 @@ def _entry(entry: Work | Statement) -> dict[str, Any]:
 
 @api.get("/figures")
 def figures(query: Days) -> Response:
-    return respond(_figures(query.build(MakeReport).run(caught_up(), with_story=False), query.project_id))
+    return respond(_figures(query.build(MakeReport).run(caught_up(), with_story=False), query.project))
 
 
 @api.get("/report")
@@ -56,4 +53,4 @@ def report(query: Days) -> Response:
     made = query.build(MakeReport).run(caught_up())
     story = {name: list(map(_entry, entries)) for name, entries in vars(made.story).items()}
     told = {"headline": headline(made.story), "story": story, "markdown": as_markdown(made)}
-    return respond(_figures(made, query.project_id) | told)
+    return respond(_figures(made, query.project) | told)

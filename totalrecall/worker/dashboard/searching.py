@@ -8,13 +8,10 @@ from flask_openapi3.blueprint import APIBlueprint
 
 from totalrecall.errors import NotFound
 from totalrecall.language.text import one_line
-from totalrecall.memory.records import Memory
-from totalrecall.operations import dashboard
+from totalrecall.model.records import Memory
+from totalrecall.operations.reading import look_at
+from totalrecall.operations.results import Hit, headline_of, highlighted, speaker_of
 from totalrecall.operations.searching import Search
-from totalrecall.recall.answers import speaker_of
-from totalrecall.search.ranking import Hit
-from totalrecall.search.snippets import highlighted
-from totalrecall.story.headlines import headline_of
 from totalrecall.worker.api.common import caught_up, respond
 from totalrecall.worker.api.memories import SearchRequest
 from totalrecall.worker.dashboard import pieces
@@ -36,7 +33,7 @@ def search(body: SearchRequest) -> Response:
     found = [_shown(hit, asked.query) for hit in asked.run(caught_up())]
     if number := re.fullmatch(r"(#?)([0-9]{1,15})", asked.query.strip()):
         with suppress(NotFound):
-            named = _shown(Hit(dashboard.look_at(core(), int(number[2])), 1, "keyword", {}), "") | {"source": "id"}
+            named = _shown(Hit(look_at(int(number[2])).one(core()), 1, "keyword", {}), "") | {"source": "id"}
             others = [hit for hit in found if hit["id"] != named["id"]]
             if number[1]:
                 found = [named, *others]

@@ -11,13 +11,16 @@ from pydantic import BaseModel, Field
 from totalrecall.editors import EDITORS
 from totalrecall.errors import NotFound
 from totalrecall.language.text import CHARACTERS_PER_TOKEN, one_line
-from totalrecall.memory.kinds import SUMMARY_FIELDS, Summary
-from totalrecall.memory.records import MAX_QUERY, Memory, Session, Task
+from totalrecall.model.kinds import SUMMARY_FIELDS, Summary
+from totalrecall.model.records import MAX_QUERY, Memory, Session
+from totalrecall.model.story import Task
 from totalrecall.operations import dashboard
+from totalrecall.operations.figures import Figures
 from totalrecall.operations.github_links import addresses_by_label
+from totalrecall.operations.reading import look_at
+from totalrecall.operations.results import headline_of
 from totalrecall.operations.reviewing import ListInjections, LoggedInjection
-from totalrecall.operations.sessions import Resume, reopen_command_of
-from totalrecall.story.headlines import headline_of
+from totalrecall.operations.sessions import FindSession, ListTasks, Resume
 from totalrecall.worker.api.common import ById, Filtered, Id, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.conversation import Conversation
@@ -42,20 +45,19 @@ class Place(BaseModel):
     words: str = Field("", max_length=MAX_QUERY)
 
 
-def _described(session: Session) -> dict[str, Any]:
-    summary = dashboard.summary_of(core(), session)
-    details = summary.details_as(Summary) if summary else Summary()
+def _described(card: dashboard.SessionCard) -> dict[str, Any]:
+    session, told = card.described.session, card.summary.details_as(Summary) if card.summary else Summary()
     return vars(session) | {
         "editor": _EDITORS.get(session.editor or "", session.editor),
-        "title": pieces.line(summary.title if summary else one_line(core().reading.first_prompt(session), 120)),
-        "outcome": pieces.line(one_line(details.completed, 240)),
-        "minutes": core().reports.minutes_worked(session.id),
-        "is_failing": bool(details.failing),
+        "title": pieces.line(card.described.title or one_line(card.described.first_prompt, 120)),
+        "outcome": pieces.line(one_line(told.completed, 240)),
+        "minutes": card.minutes,
+        "is_failing": card.is_failing,
     }
 
 
 def _injection(told: LoggedInjection) -> dict[str, Any]:
-    found = {memory.id: list_entry(memory) for memory in dashboard.memories_with_ids(core(), told.scores)}
+    found = {memory.id: list_entry(memory) for memory in look_at(*told.scores).run(core())}
     cause = dashboard.cause_of(core(), told)
     return {
         "id": told.id,
@@ -81,9 +83,9 @@ def _task(task: Task) -> dict[str, Any]:
 def _conversation(session: Session, place: Place, told: list[LoggedInjection]) -> dict[str, Any]:
     sought = None
     with suppress(NotFound):  # a link may outlive what it leads to
-        sought = dashboard.look_at(core(), place.at) if place.at else None
+        sought = look_at(place.at).one(core()) if place.at else None
     sought = sought if sought and sought.session_id == session.id else None
-    steps, tasks = dashboard.steps_around(core(), session, sought, _STEPS), dashboard.tasks_of(core(), session)
+    steps, tasks = dashboard.steps_around(core(), session, sought, _STEPS), ListTasks(session=session.key).run(core())
     if steps.earlier:
         told = [injection for injection in told if injection.created_at >= steps.records[0].created_at]
     if steps.later:
@@ -126,30 +128,29 @@ def _overview(session: Session, summary: Memory | None) -> dict[str, Any]:
 
 @api.get("/sessions")
 def sessions(query: SessionsPage) -> Response:
-    scope = query.scope()
-    found = dashboard.sessions_before(core(), scope, query.before, _SESSIONS + 1)
+    found, figures = dashboard.session_cards(core(), query.scope(), query.before, _SESSIONS + 1), query.build(Figures)
     return respond(
         {
-            "stats": core().reports.sessions(scope),
-            "prompts": dashboard.count_prompts(core(), scope),
+            "stats": figures.sessions(core()),
+            "prompts": figures.totals(core()).overview.prompts,
             "sessions": list(map(_described, found[:_SESSIONS])),
-            "next": found[_SESSIONS - 1].id if len(found) > _SESSIONS else None,
+            "next": found[_SESSIONS - 1].described.session.id if len(found) > _SESSIONS else None,
         }
     )
 
 
 @api.get("/sessions/<id>")
 def one_session(path: ById, query: Place) -> Response:
-    session = core().save.session_with_id(path.id)
-    summary = dashboard.summary_of(core(), session)
+    session = FindSession(session=path.id).run(core()).session
+    card = dashboard.session_card(core(), session)
     shown: dict[str, Any] = {
-        "session": _described(session),
-        "files_changed": len(summary.files_modified) if summary else 0,
-        "reopen_command": reopen_command_of(session),
+        "session": _described(card),
+        "files_changed": card.files_changed,
+        "reopen_command": card.described.reopen_command,
         "github": addresses_by_label(core(), session=session.key),
     }
     if query.tab == "summary":
-        return respond(shown | _overview(session, summary))
+        return respond(shown | _overview(session, card.summary))
     told = ListInjections(session_id=session.id, limit=_INJECTIONS).run(core())[::-1]
     shown["injections"] = list(map(_injection, told))
     if query.tab == "conversation":

@@ -1,7 +1,7 @@
 """What the sidebar and the health view show, and the switches there."""
 
+import os
 from contextlib import suppress
-from dataclasses import replace
 from typing import Literal, get_args
 
 from flask import Response
@@ -12,9 +12,14 @@ from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.errors import InvalidInput, RecallError
 from totalrecall.operations import dashboard
-from totalrecall.operations.upkeep import job_records, list_projects
+from totalrecall.operations.figures import Figures
+from totalrecall.operations.projects import ListProjects
+from totalrecall.operations.reading import ListMemories
+from totalrecall.operations.results import size_warning
+from totalrecall.operations.searching import embeddings
+from totalrecall.operations.system import ReadStatus, set_paused, state_of_upkeep
+from totalrecall.operations.upkeep import backups_in
 from totalrecall.plugins.catalogue import Catalogue
-from totalrecall.recall.block import size_warning
 from totalrecall.times import local_zone
 from totalrecall.version import __version__
 from totalrecall.worker.access import is_signed_in
@@ -53,8 +58,8 @@ class Challenge(BaseModel):
     challenge: str = Field(pattern="^[0-9a-f]{32}$")
 
 
-def _editor(editor: Editor) -> dict[str, object] | None:
-    last_capture, is_connected = dashboard.last_capture_from(core(), editor.name), editor.is_connected()
+def _editor(editor: Editor, last_capture: int | None) -> dict[str, object] | None:
+    is_connected = editor.is_connected()
     if not (last_capture or is_connected or editor.is_present()):
         return None
     steps = [] if last_capture else editor.steps_for_user()
@@ -85,24 +90,22 @@ def access() -> Response:
     """Open to all, so that a page without the token meets no error."""
     if not is_signed_in():
         return respond({"signed_in": False})
-    labels = [(project.name, project.display_name) for project in list_projects(core()) if project.display_name]
-    return respond({"signed_in": True, "is_empty": dashboard.is_empty(core()), "labels": labels, "zone": local_zone()})
+    projects, is_empty = ListProjects().run(core()), not ListMemories(history=True, limit=1).run(core()).data
+    labels = [(project.name, project.display_name) for project in projects if project.display_name]
+    return respond({"signed_in": True, "is_empty": is_empty, "labels": labels, "zone": local_zone()})
 
 
 @api.get("/sidebar")
 def sidebar(query: Filtered) -> Response:
-    scope, status = query.scope(), core().health.status()
-    types = dashboard.count_by_type(core(), replace(scope, type=None))
+    counts, totals = dashboard.sidebar_counts(core(), query.scope()), query.build(Figures).totals(core())
+    status = ReadStatus(pid=os.getpid()).run(core())
     return respond(
-        {
-            "projects": dashboard.projects_by_last_work(core(), scope),
-            "everywhere": dashboard.count_stored(core(), replace(scope, project_id=None)),
-            "memories": dashboard.count_stored(core(), scope),
-            "folded": dashboard.count_folded(core(), scope),
-            "types": [{"type": name, "count": count} for name, count in types[:_TYPES]],
-            "overview": core().reports.overview(scope),
-            "tokens": core().reports.tokens(scope),
-            "inbox": sum(map(len, inbox(scope.project_id).values())),
+        vars(counts)
+        | {
+            "types": [{"type": name, "count": count} for name, count in counts.types[:_TYPES]],
+            "overview": totals.overview,
+            "tokens": totals.tokens,
+            "inbox": sum(map(len, inbox(query.project).values())),
             "paused": status.paused,
             "progress": status.progress,
             "problems": len(status.problems),
@@ -113,12 +116,13 @@ def sidebar(query: Filtered) -> Response:
 @api.get("/health")
 def health() -> Response:
     settings = core().config.settings.by_key()
-    backups = core().backups.all()[:_BACKUPS]
+    backups = backups_in(core().home).all()[:_BACKUPS]
+    upkeep = state_of_upkeep(core())
     return respond(
         {
-            "status": core().health.status(),
-            "editors": list(filter(None, map(_editor, EDITORS))),
-            "jobs": job_records(core()),
+            "status": ReadStatus(pid=os.getpid()).run(core()),
+            "editors": list(filter(None, (_editor(editor, upkeep.last_capture[editor.name]) for editor in EDITORS))),
+            "jobs": upkeep.jobs,
             "backups": [
                 {"name": one.path.name, "created_at": one.created_at, "size": one.stats.get("memories", one.size)}
                 for one in backups
@@ -126,8 +130,8 @@ def health() -> Response:
             "settings": {key: settings[key] for key in get_args(Switchable)},
             "warnings": _setting_warnings(),
             "plugins": Catalogue(core()).all(is_running=True),
-            "hub": dashboard.hub_state(core()),
-            "model": core().embedder.name,
+            "hub": upkeep.hub,
+            "model": embeddings(core()).model,
             "version": __version__,
         }
     )
@@ -142,5 +146,5 @@ def change_setting(body: Setting) -> Response:
 
 @api.put("/pause")
 def pause(body: Pausing) -> Response:
-    (core().pause.begin if body.paused else core().pause.end)()
+    set_paused(core().home, is_paused=body.paused)
     return respond({"success": True})

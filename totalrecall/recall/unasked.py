@@ -1,0 +1,20 @@
+"""Which knowledge an assistant is told without asking for it."""
+
+from totalrecall.curation.instructions import Instructions
+from totalrecall.editors import EDITORS
+from totalrecall.editors.kit.base import Editor
+from totalrecall.model.records import Memory
+from totalrecall.store import Store
+
+
+def waits_in_inbox(store: Store, memory: Memory) -> bool:
+    """Return whether a rule was only noticed, and the user has neither asked to keep it nor said it again."""
+    return memory.is_tentative and not store.verdicts.on(memory.gid, "repeated")
+
+
+def worth_telling(store: Store, memories: list[Memory], root: str | None, editor: str) -> list[Memory]:
+    """Leave out what waits in the inbox, and the knowledge that the editor reads from the repository anyway."""
+    kept = [memory for memory in memories if not waits_in_inbox(store, memory)]
+    names = next((known.instruction_files for known in EDITORS if known.name == editor), Editor.instruction_files)
+    instructions = Instructions(root if any(memory.kind == "knowledge" for memory in kept) else None, names)
+    return [memory for memory in kept if memory.kind != "knowledge" or not instructions.say(memory.statement)]
