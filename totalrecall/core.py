@@ -51,7 +51,7 @@ _EMBEDDED_BEFORE_A_SEARCH = 200
 
 
 def current_project() -> str:
-    """The project that a command or script means when it names none."""
+    """Return the project that a command or script means when it names none."""
     return os.environ.get("TOTALRECALL_PROJECT") or os.getcwd()
 
 
@@ -108,7 +108,7 @@ class Core:
         self.forgetting.forget_again(store.tombstones.mirrored())  # the database may be an older copy
 
     def back_up(self) -> tuple[Backup, int]:
-        """With settings that cannot be read, nobody knows how many to keep, so all are kept."""
+        """Make a backup. With settings that cannot be read, nobody knows how many to keep, so all are kept."""
         keep = None if self.config.problems else self.config.settings.backups_kept
         made = self.backups.create(self.store.db, keep)
         jobs.clear_failure(self.store, "backup")
@@ -117,7 +117,7 @@ class Core:
     def import_history(
         self, files: list[Path], project: str, on_file: Callable[[Path], object], *, with_helpers: bool = True
     ) -> HistoryReport:
-        """For a command. It takes over from an import in the background."""
+        """Import transcripts for a command, taking over from an import in the background."""
         with self.backlog.turn_to_read():
             report = self.history.read(files, project, on_file, with_helpers=with_helpers)
             if self.backlog.progress() and set(self.backlog.unread()) <= set(files):
@@ -126,7 +126,7 @@ class Core:
         return report
 
     def catch_up(self) -> str | None:
-        """Before a read, take in what hooks have spooled. A broken writer holds up no reader: its fault is returned."""
+        """Take in what hooks have spooled, before a read. A broken writer holds up no reader: its fault is returned."""
         with self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
             return self.drain(_CATCH_UP_SECONDS)
 
@@ -138,7 +138,10 @@ class Core:
         self.history.fill_in_all()
 
     def prepare_to_search(self) -> None:
-        """Outside the worker: load the model if it is on disk, and embed the newest that is waiting."""
+        """Load the model if it is on disk, and embed the newest memories.
+
+        Only a process other than the worker needs this.
+        """
         with suppress(StoreUnavailable), self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
             self.indexer.embed_waiting(_EMBEDDED_BEFORE_A_SEARCH)
 

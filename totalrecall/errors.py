@@ -15,7 +15,7 @@ class InvalidInput(RecallError, ValueError):
 
 
 def invalid_fields(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:
-    """From pydantic's list of errors. The value is left out, as it may be a secret."""
+    """Turn pydantic's list of errors into ours. The value is left out, as it may be a secret."""
     field = ".".join(map(str, errors[0]["loc"]))
     if not field:
         return InvalidInput("body", "must be a JSON object, sent as application/json.")
@@ -23,7 +23,7 @@ def invalid_fields(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:
 
 
 def explain_os_error(error: OSError, place: object) -> str:
-    """`place` stands in where the error names no file."""
+    """Explain a failed file operation. `place` stands in where the error names no file."""
     remedies = dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), " Check its permissions.")
     remedies |= dict.fromkeys((errno.ENOSPC, errno.EDQUOT), " Free some space.")
     return f"{error.filename or place}: {error.strerror or error}.{remedies.get(error.errno or 0, '')}"

@@ -17,7 +17,10 @@ T = TypeVar("T")
 
 
 def when_free(action: Callable[[], T]) -> T:
-    """Windows refuses to replace or delete a file that is being read, and to read one that is being replaced."""
+    """Run a file operation, retrying while the file is in use.
+
+    Windows refuses to replace or delete a file that is being read, and to read one that is being replaced.
+    """
     for _ in range(40 if sys.platform == "win32" else 0):
         with suppress(PermissionError):
             return action()
@@ -32,7 +35,10 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """An existing file keeps its permissions and a link stays a link. A new file is private."""
+    """Write a file atomically.
+
+    An existing file keeps its permissions and a link stays a link. A new file is private.
+    """
     if path.is_char_device() or path.is_fifo():  # such as /dev/stdout, which must not be replaced
         with path.open("wb") as file:
             yield file
@@ -53,7 +59,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Writing the object back would drop one of the two values."""
+    """Refuse an object with a repeated key. Writing the object back would drop one of the two values."""
     merged = dict(pairs)
     for key, value in pairs:
         if merged[key] is not value and merged[key] != value:
@@ -62,7 +68,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_json_object(path: Path, prepare: Callable[[str], str] = str) -> dict[str, Any]:
-    """A missing or blank file is an empty object."""
+    """Read a JSON object. A missing or blank file is an empty object."""
     try:
         data = when_free(path.read_bytes)
         text = prepare(data.decode(json.detect_encoding(data)))

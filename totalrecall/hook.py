@@ -33,7 +33,7 @@ def read(path: str) -> str:
 
 
 def find_repository(folder: str) -> tuple[str, str, str]:
-    """The checkout's root, the git folder that its worktrees share, and HEAD. Empty outside git."""
+    """Return the checkout's root, the git folder that its worktrees share, and HEAD. Empty outside git."""
     while True:
         git = os.path.join(folder, ".git")
         link = read(git)
@@ -47,7 +47,7 @@ def find_repository(folder: str) -> tuple[str, str, str]:
 
 
 def envelope(editor: str, event: str, payload: bytes) -> bytes:
-    """The payload behind what a late reader could not know, separated by NUL bytes."""
+    """Return the payload behind what a late reader could not know, separated by NUL bytes."""
     # A guess is enough: the reader parses the payload, and looks again if the folders differ.
     named = payload[:4096].partition(b'"cwd"')[2].split(b'"', 2)
     folder = named[1].replace(b"\\\\", b"\\").decode("utf-8", "ignore") if len(named) > 2 else ""
@@ -82,7 +82,7 @@ def note_loss(data: str) -> None:
 
 
 def is_locked(path: str) -> bool:
-    """Whether a live process holds this lock file. Unlike a pid or a port, a lock cannot go stale."""
+    """Return whether a live process holds this lock file. Unlike a pid or a port, a lock cannot go stale."""
     try:
         with open(path, "rb") as file:
             if sys.platform == "win32":
@@ -100,7 +100,7 @@ def is_locked(path: str) -> bool:
 
 
 def ask_worker(data: str, record: bytes) -> bytes | None:
-    """The worker's answer, which may be empty; None if it gave none in time."""
+    """Return the worker's answer, which may be empty; None if it gave none in time."""
     if not is_locked(data + "/worker.lock"):
         return None
     import _socket

@@ -18,12 +18,12 @@ class NetworkMisconfigured(RecallError):
 
 
 def client_options(url: str) -> dict[str, Any]:
-    """For an httpx client that is to reach `url`. By itself it would send loopback calls to a proxy too."""
+    """Return the options for an httpx client that is to reach `url`. By itself it would proxy loopback calls too."""
     return {"proxy": _proxy_for(url), "verify": _authorities(), "trust_env": False}
 
 
 def advice_on(error: BaseException | None) -> str:
-    """A sentence to add, if a certificate was the cause."""
+    """Return a sentence to add, if a certificate was the cause."""
     while error and not isinstance(error, ssl.SSLCertVerificationError):
         error = error.__cause__ or error.__context__
     return " Its certificate is not trusted: add its authority to the system's store." if error else ""
@@ -50,7 +50,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _authorities() -> ssl.SSLContext:
-    """The system's store, and a bundle beside it, as a slim container has no store."""
+    """Return the system's store, and a bundle beside it, as a slim container has no store."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     bundle = os.environ.get("SSL_CERT_FILE") or certifi.where()
     try:

@@ -9,7 +9,7 @@ _BELOW_NORMAL = 0x4000
 
 
 def stand_back() -> None:
-    """For this process and those that it starts. Call it before starting threads."""
+    """Lower the priority of this process and of those that it starts. Call it before starting threads."""
     if sys.platform == "win32":
         import ctypes
 
@@ -20,6 +20,6 @@ def stand_back() -> None:
 
 
 def stand_back_in_thread() -> None:
-    """Only Linux has a niceness for each thread."""
+    """Lower this thread's priority. Only Linux has a niceness for each thread."""
     if sys.platform == "linux":
         stand_back()

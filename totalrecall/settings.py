@@ -62,7 +62,7 @@ def _model_name(text: str) -> str:
 
 
 def _names(text: str) -> tuple[str, ...]:
-    """A JSON list, or items with commas between them."""
+    """Parse a JSON list, or items with commas between them."""
     items = json.loads(text) if text.startswith("[") else text.split(",")
     return tuple(filter(None, (str(item).strip() for item in items)))
 
@@ -104,7 +104,7 @@ def _setting(key: str, default: T, parse: Callable[[str], T], variable: str = ""
 
 
 def shown(key: str, value: Any) -> Any:
-    """Without what may be a secret."""
+    """Return a setting's value without what may be a secret."""
     if key == "plugins":
         return [entry | {"config": _HIDDEN} if entry.get("config") else entry for entry in value]
     return _HIDDEN if value and not _BY_KEY[key].repr else value
@@ -213,7 +213,10 @@ class Config:
         return self.settings
 
     def exclusions(self) -> tuple[str, ...]:
-        """This setting has no safe default: without it, what the user keeps out would be recorded."""
+        """Return the excluded folders.
+
+        This setting has no safe default: without it, what the user keeps out would be recorded.
+        """
         if not (loaded := self._current()).knows_exclusions:
             raise StoreUnavailable(f"Which folders are excluded is not known until {self._path} is corrected.")
         return loaded.settings.excluded

@@ -35,7 +35,10 @@ def local_day(at: int) -> date:
 
 
 def local_zone() -> str:
-    """The name of the zone that `local_day` goes by. Its offset, as +05:30, if the system names none or another."""
+    """Return the name of the zone that `local_day` goes by.
+
+    Its offset, as +05:30, if the system names none or another.
+    """
     from zoneinfo import ZoneInfo
 
     import tzlocal
@@ -52,7 +55,7 @@ def day_start(day: date) -> int:
 
 
 def parse_moment(field: str, value: Moment, *, end: bool = False) -> int:
-    """Numbers are epoch milliseconds, and anything without a zone is local.
+    """Parse a date or a time. Numbers are epoch milliseconds, and anything without a zone is local.
 
     With `end`, the result is an exclusive bound that takes in the whole of the day or instant given.
     """

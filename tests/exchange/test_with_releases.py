@@ -189,6 +189,9 @@ def test_a_machine_on_the_release_is_told_to_upgrade_and_then_catches_up(link, m
     for one in (old, new, old):
         assert link.sync(one)["conflicts"] == 0
     assert old.standing() == new.standing()
+    link.offer_everything(old)  # what it sent in the old format goes once more, in the new one
+    assert [link.sync(one)["conflicts"] for one in (old, new)] == [0, 0]
+    assert old.standing() == new.standing()
     assert_at_rest(link, old, new)
 
 

@@ -36,7 +36,10 @@ class Backlog:
 
     @contextmanager
     def turn_to_read(self) -> Iterator[None]:
-        """One import runs at a time. That of the backlog ends when another waits."""
+        """Wait for this import's turn to read.
+
+        One import runs at a time. That of the backlog ends when another waits.
+        """
         reading = FileLock(self._home.import_lock)
         with FileLock(self._home.import_queue_lock):
             reading.acquire()
@@ -51,7 +54,7 @@ class Backlog:
             self._store.state.set(_PROGRESS, [0, None] if glances else None)
 
     def progress(self) -> BackgroundWork | None:
-        """None if nothing waits."""
+        """Return how far the import of the backlog has come, or None if nothing waits."""
         if (noted := self._store.state.get(_PROGRESS)) is None:
             return None
         return BackgroundWork.of("importing", noted[0], noted[1] if self.is_being_read else None)

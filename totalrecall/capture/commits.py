@@ -32,7 +32,10 @@ class MadeCommit:
 
 
 def commits_made(steps: list[PlacedStep], output: str, relative: Relative, *, passed: bool) -> Iterator[MadeCommit]:
-    """Git's receipt proves a commit, whatever became of the rest of the line."""
+    """Yield the commits that a shell line made.
+
+    Git's receipt proves a commit, whatever became of the rest of the line.
+    """
     receipts, staged = list(_RECEIPT.finditer(output)), list[str]()
     for number, placed in enumerate(steps):
         if placed.command.program != "git" or not placed.command.arguments:
@@ -57,7 +60,7 @@ def commits_made(steps: list[PlacedStep], output: str, relative: Relative, *, pa
 
 
 def without_signature(text: str) -> str:
-    """Without the closing trailers and footers, which say who wrote it and with what."""
+    """Return a message without the closing trailers and footers, which say who wrote it and with what."""
     lines = text.strip().splitlines()
     while len(lines) > 1 and (_TRAILER.fullmatch(last := lines[-1].strip()) or _FOOTER.fullmatch(last)):
         lines.pop()
@@ -71,19 +74,22 @@ def _message(options: Options, steps: list[PlacedStep]) -> str:
 
 
 def _receipt_for(message: str, receipts: list[re.Match[str]]) -> re.Match[str] | None:
-    """A cherry-pick prints one too, and a hook may have added to the subject."""
+    """Return git's receipt for the commit with this message.
+
+    A cherry-pick prints one too, and a hook may have added to the subject.
+    """
     opening = " ".join(re.split(r"[\n$`]", message)[0].split())
     return next((receipt for receipt in receipts if opening in " ".join(receipt[2].split())), None)
 
 
 def _as_printed(message: str, subject: str) -> str:
-    """Git has the subject as the shell expanded it."""
+    """Return a commit's message with the subject that git printed. Git has the subject as the shell expanded it."""
     first, newline, rest = message.partition("\n")
     return message if first and subject.startswith(first) else f"{subject.strip()}{newline}{rest}"
 
 
 def _went_through(options: Options, output: str, *, passed: bool) -> bool:
-    """Without a receipt: git was quiet, or the output was cut."""
+    """Return whether a commit was made although there is no receipt, as git was quiet or the output was cut."""
     if _END_OF_RECEIPT.search(output):
         return True
     if pushed := _WENT_ON_TO_PUSH.search(output):
@@ -92,14 +98,20 @@ def _went_through(options: Options, output: str, *, passed: bool) -> bool:
 
 
 def _is_an_experiment(commit: PlacedStep, steps: list[PlacedStep], relative: Relative) -> bool:
-    """Assistants make scratch repositories to see how git behaves. Another worktree is no such thing."""
+    """Return whether a commit was made in a scratch repository.
+
+    Assistants make scratch repositories to see how git behaves. Another worktree is no such thing.
+    """
     folder = relative(place) if (place := commit.locate(".")) else commit.folder
     is_new = any(placed.command.program == "git" and placed.command.arguments[:1] == ("init",) for placed in steps)
     return not (place and is_in_project(folder)) and (is_new or bool(_TEMPORARY.search(folder)))
 
 
 def _files_named(placed: PlacedStep, options: Options, relative: Relative) -> list[str]:
-    """In another worktree, a file goes by the name that git was given."""
+    """Return the files that a commit's command names.
+
+    In another worktree, a file goes by the name that git was given.
+    """
     named = [(word, placed.locate(word)) for word in options.operands if looks_like_file(word)]
     paths = [path if is_in_project(path := relative(place)) else word for word, place in named if place]
     return list(filter(is_in_project, paths))

@@ -37,7 +37,7 @@ class NoteFollower:
         self._config = config
 
     def follow(self) -> NotesReport:
-        """Those beside any transcript that was imported, or that a hook named."""
+        """Import the notes beside any transcript that was imported, or that a hook named."""
         report, known = NotesReport(), self._store.editor_notes.versions()
         for name in known:
             if not os.path.lexists(name):
@@ -60,7 +60,7 @@ class NoteFollower:
         return report
 
     def _notes(self) -> Iterator[tuple[Path, str, list[str]]]:
-        """Each with its editor, and the sessions of the transcripts beside it."""
+        """Yield each note file with its editor, and the sessions of the transcripts beside it."""
         beside: dict[str, list[str]] = defaultdict(list)
         for transcript, session in self._store.editor_notes.transcripts():
             folder, name = os.path.split(transcript)
@@ -72,7 +72,7 @@ class NoteFollower:
                         yield path, editor.name, keys
 
     def _project_of(self, note: Path, editor: str, keys: list[str], excluded: tuple[str, ...]) -> int | None:
-        """That of most of the sessions. None if any is excluded, as the note may be about that one."""
+        """Return the project of most of the sessions. None if any is excluded, as the note may be about that one."""
         found = map(self._store.sessions.with_key, keys[-_SESSIONS_ASKED:])
         sessions = [session for session in found if session and session.editor == editor]
         if excluded and any(is_inside(place, excluded) for place in {str(note), *_folders_of(sessions)}):
@@ -80,7 +80,10 @@ class NoteFollower:
         return next((id for id, _ in Counter(session.project_id for session in sessions).most_common(1)), None)
 
     def _put(self, name: str, draft: Draft | None) -> bool:
-        """Whether that changed anything. A file that comes back is a new memory, unless the old one was forgotten."""
+        """Return whether that changed anything.
+
+        A file that comes back is a new memory, unless the old one was forgotten.
+        """
         gids = (gid_for(f"note:{name}:{life}") for life in count())
         gid = next(gid for gid in gids if not self._store.editor_notes.has_lapsed(gid))
         stored = self._store.memories.with_gid(gid)

@@ -44,7 +44,7 @@ class Envelope:
 
     @property
     def project(self) -> str:
-        """TOTALRECALL_PROJECT, as the editor had it."""
+        """Return the value of TOTALRECALL_PROJECT, as the editor had it."""
         return self.header[4]
 
     @property
@@ -54,7 +54,10 @@ class Envelope:
 
     @cached_property
     def sender(self) -> tuple[Editor, str]:
-        """The editor and its name for the event. Some editors run another's hooks, with payloads of their own."""
+        """Return the editor and its name for the event.
+
+        Some editors run another's hooks, with payloads of their own.
+        """
         host = editor_named(self.editor)
         other = next((e for e in EDITORS if host.hooks_run_in_other_editors and e.is_sender_of(self._parsed)), None)
         if other is None:
@@ -68,7 +71,7 @@ class Envelope:
         return path if self.sender[0].reader and "\0" not in path else ""
 
     def events(self) -> list[Event]:
-        """Empty for what is not worth remembering."""
+        """Return the events in the payload: none for what is not worth remembering."""
         editor, event_name = self.sender
         is_second_copy = editor.name != self.editor and event_name not in editor.borrowed_roles
         if self.probe or (is_second_copy and editor.is_connected()):  # then its own hook has it too
@@ -87,7 +90,7 @@ class Envelope:
         return Checkout.at(event.folder)
 
     def redacted(self) -> bytes:
-        """The same record, safe to keep and still fit to be replayed."""
+        """Return the same record, safe to keep and still fit to be replayed."""
 
         def clean(text: str) -> str:
             return redact_captured(text, _SET_ASIDE_BYTES)

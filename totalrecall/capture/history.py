@@ -49,9 +49,10 @@ class History:
         *,
         with_helpers: bool = False,
     ) -> HistoryReport:
-        """It can be stopped at any point. What is stored by then stays, and the next run goes on from there.
+        """Import transcripts.
 
-        Helper processes import the program's main module again, so only our own programs ask for them.
+        It can be stopped at any point. What is stored by then stays, and the next run goes on from there. Helper
+        processes import the program's main module again, so only our own programs ask for them.
         """
         run = self._new_run(project=project)
         sizes = self._sizes_to_read(files := list(dict.fromkeys(files))) if with_helpers else {}
@@ -76,7 +77,7 @@ class History:
         return run.report
 
     def unread(self, files: list[Path]) -> list[Path]:
-        """Those that neither an import nor the worker has ever read."""
+        """Return the files that neither an import nor the worker has ever read."""
         return [file for file in files if not self._store.transcripts.version_read(name_of(file))]
 
     def read_into(self, project: str, session: str, path: Path) -> HistoryReport:
@@ -127,7 +128,7 @@ class History:
         return sizes
 
     def _read_file(self, path: Path, run: Run, ready: Opened | None = None) -> Iterator[None]:
-        """Yields where a batch may end."""
+        """Import one transcript, and yield wherever a batch may end."""
         report, name = run.report, name_of(path)
         stamp = ready.stamp if ready else source_at(path).stamp()
         if not run.session and self._is_unchanged(path, stamp):
@@ -155,7 +156,8 @@ class History:
             report.first_bad_lines.append(well_formed(f"{path}:{lines.first_skipped}"))
 
     def _placed(self, reader: TranscriptReader, events: Iterator[Event], run: Run) -> Iterator[Event]:
-        """With a folder for those that name none: the editor's own note of it, or where their files are."""
+        """Yield the events, giving a folder to those that name none: the editor's note of it, or where their files are.
+        """
         first = list(islice(events, 1))
         if first and not first[0].folder:
             first += islice(events, _EVENTS_TO_PLACE)

@@ -16,7 +16,7 @@ _ONLY_POINTS = re.compile(r"#.*|[-*] +\[.*\]\([^:]*\.md\).*|")  # a line of an i
 
 
 def read_note(path: Path, editor: str, project_id: int, at: int) -> Draft | None:
-    """None if it says nothing of its own."""
+    """Return an editor's note file as a draft, or None if it says nothing of its own."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(_CHARACTERS_READ).strip()
     if "\0" in text:
@@ -39,7 +39,7 @@ def read_note(path: Path, editor: str, project_id: int, at: int) -> Draft | None
 
 
 def _split(text: str) -> tuple[dict[str, str], str]:
-    """Front matter that is not YAML stays in the text."""
+    """Split a note into its front matter and its text. Front matter that is not YAML stays in the text."""
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 

@@ -44,7 +44,7 @@ def note_of(writing: Writing) -> Note:
 
 
 def notes_in_prompt(prompt: str) -> dict[str, Note]:
-    """By the suffix of their keys."""
+    """Return the notes that a prompt holds, keyed by the suffix of their keys."""
     plan = _HANDED_OVER.fullmatch(prompt)
     return {"plan": note_of(Planned(plan[1], "approved"))} if plan else {}
 

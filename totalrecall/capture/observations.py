@@ -45,7 +45,10 @@ class Note:
 
 
 def describe(use: ToolUse, relative: Relative, root: str) -> Note:
-    """`relative` turns the editor's paths into the project's; `root` is left out of the text."""
+    """Describe a tool's use as a note.
+
+    `relative` turns the editor's paths into the project's; `root` is left out of the text.
+    """
     clean = partial(_clean, root=root)
     match use:
         case FileRead():
@@ -83,7 +86,7 @@ def describe(use: ToolUse, relative: Relative, root: str) -> Note:
 
 
 def further_notes(use: ToolUse, relative: Relative, root: str) -> dict[str, Note]:
-    """The commits and pull requests that a command made, each by what its key adds to the command's."""
+    """Return the commits and pull requests that a command made, each by what its key adds to the command's."""
     if not isinstance(use, CommandRan) or not re.search(r"\b(?:commit|gh|glab)\b", use.command):
         return {}
     steps, output = placed_steps(printable(use.command), relative), printable(keep_ends(use.output, 10 * _OUTPUT_BYTES))
@@ -112,7 +115,7 @@ def _clean(text: str, limit: int, root: str) -> str:
 
 
 def only_showed_files(ran: CommandRan, line: str) -> bool:
-    """Nothing of such output is stored, so it need not be redacted."""
+    """Return whether a command only printed files. Nothing of such output is stored, so it need not be redacted."""
     showed_files = bool(ran.passed and ran.has_status) and Command.parse(line).shows_files
     return showed_files and not variable_names(printable(ran.output))
 

@@ -27,7 +27,7 @@ class MadePullRequest:
 
 
 def pull_requests_made(steps: list[PlacedStep], output: str) -> Iterator[MadePullRequest]:
-    """Both programs print its address when they succeed."""
+    """Yield the pull requests that a shell line opened. Both programs print its address when they succeed."""
     addresses = _ADDRESS.finditer(output)
     for number, placed in enumerate(steps):
         if not (body_options := _BODY.get(placed.command.program)):

@@ -28,7 +28,10 @@ OBJECTS_PER_COLLECTION = 50_000  # parsed JSON has no cycles, and looking for th
 
 
 def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
-    """Each file in turn. None leaves it to the caller, who then also meets whatever is wrong with it."""
+    """Yield each file, opened by a helper.
+
+    None leaves it to the caller, who then also meets whatever is wrong with it.
+    """
     count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS) if sum(sizes.values()) >= WORTH_A_PROCESS else 0
     later = compress(sizes, (before > _HEAD_START for before in accumulate(sizes.values(), initial=0)))
     handed_out, pipes = [path for path in later if sizes[path] <= _BYTES_AHEAD], dict[Path, Connection]()
@@ -41,7 +44,10 @@ def read_ahead(sizes: dict[Path, int]) -> Generator[Opened | None]:
 
 
 def _start_helper(paths: list[Path], helpers: ExitStack) -> Connection:
-    """A pool would hold its process up until this one, which is busy, had taken each result."""
+    """Start a helper process, and return the pipe to it.
+
+    A pool would hold its process up until this one, which is busy, had taken each result.
+    """
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     helpers.enter_context(ours)
@@ -80,7 +86,10 @@ def _read_whole(path: Path) -> Opened:
     events, prepared = list(opened.events), list[Prepared]()
 
     def root_of(event: Event) -> str:
-        """A guess at the one that the recorder will choose. It does the work again where that is another."""
+        """Guess the root that the recorder will choose for an event.
+
+        The recorder does the work again if it is another.
+        """
         here = checkout_at(event.folder)
         return here.root if here.git_dir else checkout_at(events[0].folder).root
 

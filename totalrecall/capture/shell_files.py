@@ -23,7 +23,7 @@ def files_shown(steps: list[PlacedStep], relative: Relative) -> list[str]:
 
 
 def steps_before_failure(steps: list[PlacedStep], output: str) -> list[PlacedStep]:
-    """Those that surely ran, in a line that failed: what leads up to a check, if none of it complained."""
+    """Return those that surely ran, in a line that failed: what leads up to a check, if none of it complained."""
     first_check = next((number for number, placed in enumerate(steps) if placed.command.is_check), 0)
     speakers = {line.partition(": ")[0] for line in output.splitlines()}
     return [] if any(placed.command.program in speakers for placed in steps[:first_check]) else steps[:first_check]

@@ -24,7 +24,7 @@ class PlacedStep:
     folder: str  # absolute, or relative to the folder that the editor reported
 
     def locate(self, path: str) -> str | None:
-        """None where only the shell knew, as for a variable or a pattern."""
+        """Return where a step's path leads, or None where only the shell knew, as for a variable or a pattern."""
         full = _joined(self.folder, path)
         return full if path and not _NOT_LITERAL.search(full) else None
 
@@ -50,7 +50,7 @@ def placed_steps(line: str, relative: Relative) -> list[PlacedStep]:
 
 
 def looks_like_file(path: str) -> bool:
-    """Rather than a folder. The disk is not asked, as it has changed by the time that history is imported."""
+    """Return whether a path looks like a file's. The disk is not asked, as it may have changed before an import."""
     return bool(_FILE_NAME.search(path))
 
 
@@ -59,7 +59,10 @@ def is_in_project(relative_path: str) -> bool:
 
 
 def _has_arrived(end: str, relative: Relative) -> bool:
-    """Claude Code reports the folder in which a line ended, unless it failed. Others report where it began."""
+    """Return whether the reported folder is the one in which the line ended.
+
+    Claude Code reports the folder in which a line ended, unless it failed. Others report where it began.
+    """
     named = end.rpartition("$")[2]
     return end != _START and end.startswith("/$") and f"/{relative('.')}".endswith(named)
 

@@ -9,7 +9,10 @@ _FILE_SHOWN = re.compile(r"""\$\((?:cat |< ?)["']?([^"'()]+)["']?\)""")
 
 
 def text_of_word(word: str, steps: list[PlacedStep]) -> str:
-    """`steps` end with the one that has the word. Empty if the line does not show the text."""
+    """Return the text that a shell word stands for.
+
+    `steps` end with the one that has the word. Empty if the line does not show the text.
+    """
     if variable := _VARIABLE.fullmatch(word):
         values = [value for placed in steps for name, value in placed.step.assignments if name == variable[1]]
         word = values[-1] if values else ""

@@ -39,7 +39,7 @@ def glance_at(path: Path) -> Glance:
 
 
 def by_urgency(files: list[Path], here: Checkout) -> list[Glance]:
-    """Those of this repository, and then the newest. Within a family, `files` keep their order."""
+    """Sort transcripts: this repository's first, and then the newest. A session's files keep their order."""
     families = _families([glance_at(file) for file in files])
     # A resumed session began long ago, and a copied file has lost its time. So either kind of new counts.
     by_start = _places(families, [max(glance.started_at for glance in family) for family in families])
@@ -59,7 +59,7 @@ def by_urgency(files: list[Path], here: Checkout) -> list[Glance]:
 
 
 def _families(glances: list[Glance]) -> list[list[Glance]]:
-    """A session's files, with those of its forks. What they have in common belongs to the one that is read first."""
+    """Group each session's files with those of its forks. What they share belongs to the one that is read first."""
     first_ids = {glance.session: glance.first_id for glance in reversed(glances) if glance.first_id}
     families = defaultdict(list)
     for glance in glances:
@@ -68,6 +68,6 @@ def _families(glances: list[Glance]) -> list[list[Glance]]:
 
 
 def _places(families: list[list[Glance]], times: list[int]) -> dict[Path, int]:
-    """Each family's place from the newest, by its first file."""
+    """Return each family's place from the newest, by its first file."""
     newest_first = sorted(zip(times, (family[0].path for family in families), strict=True), reverse=True)
     return {path: place for place, (_, path) in enumerate(newest_first)}

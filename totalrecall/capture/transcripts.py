@@ -32,7 +32,7 @@ class Opened:
 
 
 def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:
-    """Those in these files and folders, or else every editor's own. Oldest first, as a fork follows its parent."""
+    """Return the transcripts at these paths, or else every editor's. Oldest first, as a fork follows its parent."""
     found: set[Path] = set()
     for path in (paths := list(paths)):
         if not path.exists():
@@ -61,7 +61,10 @@ def past_checkout_at(folder: str) -> Checkout:
 
 
 def open_transcript(path: Path, lines_ahead: int = 1) -> Opened:
-    """Its events are read as they are taken. Parsing many lines in a row is quicker, but a fault loses them all."""
+    """Open a transcript.
+
+    Its events are read as they are taken. Parsing many lines in a row is quicker, but a fault loses them all.
+    """
     source = source_at(path)
     stamp, records, head = source.stamp(), iter(source), []
     for record in islice(records, _RECORDS_TO_RECOGNISE):

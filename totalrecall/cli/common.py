@@ -38,7 +38,7 @@ all_projects_option = click.option("--all-projects", is_flag=True, help="Every p
 
 
 def open_core(*, catch_up: bool = True) -> Core:
-    """Closed when the command ends."""
+    """Open the store, to be closed when the command ends."""
     from totalrecall.core import Core
     from totalrecall.home import Home
 
@@ -124,7 +124,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def say(text: str = "", *, colour: str | None = None, bold: bool = False, dim: bool = False) -> None:
-    """Stored text cannot move the cursor or retitle the window."""
+    """Print a line. Stored text cannot move the cursor or retitle the window."""
     click.secho(visible(printable(text)), fg=colour, bold=bold or None, dim=dim or None)
 
 
@@ -156,7 +156,7 @@ def split_commas(value: str | None) -> list[str]:
 
 
 def text_argument(value: str) -> str:
-    """`-` reads standard input."""
+    """Return an argument's text, or standard input for `-`."""
     if value != "-":
         return value
     from totalrecall.model.records import MAX_CONTENT

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def offer_history(core: Core, yes: bool) -> list[Glance]:
-    """Reads what the first briefing needs. Returns the rest, which is left to the worker."""
+    """Offer to import history, and read what the first briefing needs. Return the rest, which is left to the worker."""
     from totalrecall.operations.history import FirstImport
 
     if not (files := (first := FirstImport.due(core)).files):

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 
 def _find(core: Core, search: Answer, *, as_json: bool) -> object:
-    """Through the worker if there is one, as it has the model loaded."""
+    """Run a search, through the worker if there is one, as it has the model loaded."""
     from totalrecall.operations.declaring import arguments_of
     from totalrecall.sdk.results import SearchResult
 
@@ -58,7 +58,7 @@ def _print_answer(core: Core, text: str, search: Answer) -> None:
 
 
 def _queries() -> Iterator[str]:
-    """Typed one after another, until an empty line."""
+    """Yield the queries that the user types, until an empty line."""
     with suppress(click.Abort):
         while query := click.prompt("search", default="", show_default=False, prompt_suffix="> ", err=True).strip():
             yield query

@@ -64,7 +64,7 @@ def why(core: Core, listing: ListInjections, as_json: bool) -> None:
 
 
 def _describe(core: Core, question: Question, with_project: bool) -> tuple[str, list[str]]:
-    """A heading, and the entries under it."""
+    """Return a heading, and the entries under it."""
     from totalrecall.operations.reviewing import describe_entries
 
     heading = "These seem to contradict each other" if question.older else "Noticed"

@@ -59,7 +59,10 @@ def _found() -> list[Editor]:
 
 
 def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False, rules: bool = False) -> bool:
-    """False if an editor's files could not be changed. The other editors are still done."""
+    """Connect or disconnect each editor.
+
+    Return False if one's files could not be changed; the others are still done.
+    """
     from totalrecall.editors.kit.wiring import plan, rewire
     from totalrecall.home import Home
     from totalrecall.hook import find_repository
@@ -111,7 +114,7 @@ def _offer_editors(core: Core, yes: bool) -> bool:
 
 
 def _restart(core: Core) -> None:
-    """After an upgrade, the worker and the tray would still run the old code."""
+    """Restart the worker and the tray. After an upgrade, the worker and the tray would still run the old code."""
     from totalrecall.service.control import quit_tray, spawn_detached
     from totalrecall.service.login import has_desktop, tray_item
 

@@ -32,7 +32,7 @@ def _references(text: str) -> list[CodeRef]:
 
 
 def code_refs(messages: list[ConversationMessage]) -> list[CodeRef]:
-    """A block belongs to the file that the text just before it names last."""
+    """Return the code blocks of a conversation. A block belongs to the file that the text just before it names last."""
     found: list[CodeRef] = []
     for message in messages:
         before, named = "", []

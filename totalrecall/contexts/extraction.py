@@ -103,7 +103,7 @@ def _by_meaning(sentences: list[str], indexer: Indexer) -> Similarity | None:
 
 
 def _summarise(sentences: list[str], similar: Similarity) -> list[str]:
-    """Those central to the conversation that settle something, without saying one thing twice; in their order."""
+    """Return the central sentences that settle something, in their order and without repeats."""
     worth = {}
     for text in sentences:
         centrality = sum(map(partial(similar, text), sentences)) / len(sentences)
@@ -121,7 +121,7 @@ def _summarise(sentences: list[str], similar: Similarity) -> list[str]:
 
 
 def _topics(sentences: list[str], store: Store) -> list[str]:
-    """Words that this conversation uses much, and the rest of the memory little."""
+    """Return the words that this conversation uses much, and the rest of the memory little."""
     spellings: dict[frozenset[str], str] = {}
     counts: Counter[str] = Counter()
     for word in (word.lower() for text in sentences for word in WORD.findall(text)):
@@ -136,7 +136,7 @@ def _topics(sentences: list[str], store: Store) -> list[str]:
 
 
 def as_markdown(ml: MLArtifacts, level: int) -> str:
-    """The part of a context's content that a conversation gives, under headings of this level."""
+    """Return the part of a context's content that a conversation gives, under headings of this level."""
     places, blocks = [], []
     for ref in ml.code_refs[:30]:
         lines = "-".join(map(str, dict.fromkeys(ref.line_range or ())))

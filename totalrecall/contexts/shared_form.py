@@ -29,7 +29,10 @@ _VALUE_SIZE = 10  # beside its text, so that empty values count too
 
 
 def _front_matter(front: str) -> Any:
-    """Everything as text, so `no` and `1.10` stay. Aliases can make a few lines stand for gigabytes."""
+    """Parse front matter.
+
+    Everything as text, so `no` and `1.10` stay. Aliases can make a few lines stand for gigabytes.
+    """
     given = yaml.load(front, yaml.BaseLoader) or {}
     waiting, size = [given], 0
     while waiting:
@@ -120,12 +123,13 @@ class SharedEntry:
 
     @property
     def file_name(self) -> str:
-        """Only letters, digits and hyphens, so that no name can lead out of its folder."""
+        """Return a file name of only letters, digits and hyphens, so that it cannot lead out of its folder."""
         slug = "-".join(re.findall(r"[a-z0-9]+", self.fields["name"].lower()))[:50].strip("-")
         return f"{'contexts' if self.is_context else 'knowledge'}/{slug or 'entry'}-{self.gid[-8:]}.md"
 
     def redacted(self) -> "SharedEntry":
-        """As it would be stored. Comparing that, a secret in their file does not look like a change of ours."""
+        """Return the entry as it would be stored, so that a secret in a teammate's file does not look like our change.
+        """
         return SharedEntry(redact(self.content), redact_values(self.fields))
 
     def known_as(self, gid: str) -> "SharedEntry":
@@ -135,7 +139,10 @@ class SharedEntry:
         return f"---\n{yaml.safe_dump(self.fields, sort_keys=False, allow_unicode=True)}---\n\n{self.content}\n"
 
     def render_over(self, text: str, old: "SharedEntry") -> str:
-        """In place of a hand-edited file. Its other keys stay, and so do its comments if no field has changed."""
+        """Render the entry over a hand-edited file.
+
+        Its other keys stay, and so do its comments if no field has changed.
+        """
         handler = YAMLHandler()
         front = handler.split(text.strip())[0] if handler.detect(text.strip()) else ""
         if front and self.fields == old.fields and redact(front) == front:

@@ -135,7 +135,10 @@ class Forgetting:
         return bool(found)
 
     def finish(self) -> bool:
-        """Once the transaction has ended, write the mirror and empty the log. False if a reader holds the log."""
+        """Write the mirror and empty the log, once the transaction has ended.
+
+        Return False if a reader holds the log.
+        """
         self._store.tombstones.write_mirror()
         try:
             return self._store.db.erase_log()

@@ -24,7 +24,10 @@ class Instructions:
 
 
 def files_for_rules(root: str, if_none: FileName) -> list[Path]:
-    """Each that is there, as no editor reads both. A CLAUDE.md that takes in AGENTS.md needs no copy."""
+    """Return each instructions file that exists, as no editor reads both.
+
+    A CLAUDE.md that includes AGENTS.md is left out.
+    """
     claude, agents = (Path(root, name) for name in get_args(FileName))
     if agents.is_file() and "@AGENTS.md" in _start_of(claude):
         return [agents]
@@ -32,7 +35,7 @@ def files_for_rules(root: str, if_none: FileName) -> list[Path]:
 
 
 def append_rule(file: Path, rule: str) -> bool:
-    """False if the file says it already."""
+    """Append a rule to an instructions file. Return False if the file says it already."""
     if not file.resolve().is_relative_to(file.parent.resolve()):
         raise RecallError(f"{file} is a link that leaves the repository. Add the rule there by hand.")
     item = f"- {' '.join(visible(printable(rule)).split())}"
@@ -67,14 +70,17 @@ def _start_of(file: Path) -> str:
 
 @lru_cache(maxsize=8)
 def _lines_of(text: str) -> list[tuple[str, frozenset[str]]]:
-    """Each line, and each sentence in one, with its words."""
+    """Return each line, and each sentence in one, with its words."""
     lines = [line.strip(" \t-*") for line in text.splitlines()]
     parts = dict.fromkeys(part for line in lines for part in (line, *sentences(line)))
     return [(part, frozenset(asserted(part))) for part in parts if part]
 
 
 def _is_among(rule: str, lines: list[tuple[str, frozenset[str]]]) -> bool:
-    """In doubt it is not: a rule that is told twice does less harm than one that is not told."""
+    """Return whether these lines state the rule.
+
+    In doubt it is not: a rule that is told twice does less harm than one that is not told.
+    """
     wanted = frozenset(asserted(rule[:1000]))
     return len(rule) <= 1000 and any(
         wanted <= words

@@ -34,7 +34,7 @@ class Question:
 
     @property
     def project(self) -> str | None:
-        """The one that the answer is for."""
+        """Return the project that the answer is for."""
         return next((m.project for m in (self.memory, self.older) if m and m.project_id != GLOBAL_PROJECT), None)
 
 
@@ -99,8 +99,8 @@ class Reviewing:
     ) -> Memory:
         """Give the user's verdict on a memory.
 
-        `keep` retires the older memories that it conflicts with, or the newer ones if it is the oldest. `keep-both` says
-        that there is no conflict. `over` limits either to the conflict with one memory.
+        `keep` retires the older memories that it conflicts with, or the newer ones if it is the oldest. `keep-both`
+        says that there is no conflict. `over` limits either to the conflict with one memory.
         Unless `everywhere`, `keep` changes one project: the memory's own, or for a global one, `project_id`.
         """
         check_number("id", memory_id)

@@ -72,7 +72,7 @@ class Saver:
         origin: Origin = "user",
         created_at: Moment | None = None,
     ) -> Saved:
-        """`files` count as modified for a `file-write`, and otherwise as read."""
+        """Save an observation. `files` count as modified for a `file-write`, and otherwise as read."""
         kind = Knowledge if type in KNOWLEDGE_TYPES else Observation
         if type == "file-write":
             files_modified = labels("files_modified", files_modified) + labels("files", files)

@@ -15,7 +15,7 @@ from totalrecall.worker.service import serve
 
 
 def run(on_ready: Callable[[str], None]) -> None:
-    """Serves until it is interrupted. Of the user's own data folder, only the model is read."""
+    """Serve the demo until it is interrupted. Of the user's own data folder, only the model is read."""
     models = Home.locate().models
     for name in [name for name in os.environ if name.startswith("TOTALRECALL_")]:
         del os.environ[name]

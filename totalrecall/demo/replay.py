@@ -47,7 +47,7 @@ class Replay:
                     self._now += self._chance.randrange(20 * SECOND, 240 * SECOND)
 
     def today(self, over: threading.Event) -> None:
-        """One more session, slowly, for the live feed."""
+        """Play one more session, slowly, for the live feed."""
         self._now = times.now()
         with Core(self._home) as core:
             for _ in self._play(core, self._story["today"]):
@@ -56,7 +56,7 @@ class Replay:
                 self._now = times.now()
 
     def _routine(self) -> Iterator[Step]:
-        """Small everyday sessions, so that the charts have months to show."""
+        """Yield small everyday sessions, so that the charts have months to show."""
         routine, chance = self._story["routine"], self._chance
         places = [(project, path) for project, paths in routine["files"].items() for path in paths]
         work = list(product(places, routine["chores"]))
@@ -75,7 +75,7 @@ class Replay:
             yield {"project": project, "days_ago": days_ago, "steps": steps, "is_routine": True}
 
     def _play(self, core: Core, session: Step) -> Iterator[None]:
-        """Yields after each step."""
+        """Play a session, and yield after each step."""
         root, key = self._folder / session.get("project", "parcel-api"), str(uuid.uuid4())
         self._write(root / ".git/HEAD", f"ref: refs/heads/{session.get('branch', 'main')}\n")
 

@@ -112,7 +112,7 @@ def _prompt_actions(prompt: str) -> list[Action]:
 
 
 def session_actions(event_name: str, payload: Json) -> list[Action]:
-    """For the events that are no tool's. Other editors have taken these over, names and all."""
+    """Return the actions of an event that is no tool's. Other editors have taken these events over, names and all."""
     match event_name:
         case "SessionStart":
             return [events.SessionStarted(compacted=payload.get("source") == "compact")]
@@ -173,7 +173,7 @@ class _Transcript(TranscriptReader):
 
     @staticmethod
     def kept_of(unstored_line: bytes) -> Json:
-        """Its id, as a title may name it as the session's last line."""
+        """Return only the id of a line that is not stored, as a title may name it as the session's last line."""
         own_id = _LINE_ID.match(unstored_line, unstored_line.rfind(b'"uuid":'))
         return {"uuid": own_id[1].decode()} if own_id else {}
 
@@ -271,7 +271,10 @@ class _Transcript(TranscriptReader):
         yield from self._from_line(record, actions)
 
     def _rewind_before(self, prompt: Json) -> list[Event]:
-        """A second prompt under one parent abandons the first one's branch."""
+        """Return the rewind that comes before a prompt.
+
+        A second prompt under one parent abandons the first one's branch.
+        """
         parent = string(prompt, "parentUuid") or None
         since, self._prompts_under[parent] = self._prompts_under.get(parent), self.at
         is_rewind = since is not None and since < self.at and self._is_tree and "parentUuid" in prompt
@@ -363,7 +366,7 @@ class ClaudeCode(Editor):
 
     @property
     def mcp_file(self) -> Path:
-        """The only user-level file whose servers Claude Code reads; it ignores them in settings.json."""
+        """Return the only user-level file whose servers Claude Code reads; it ignores them in settings.json."""
         return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
 
     def plan(self, home: Home | None) -> list[FileChange]:
@@ -412,7 +415,7 @@ class ClaudeCode(Editor):
 
 
 def _git_bash() -> str:
-    """Where there is none, Claude Code runs hooks in PowerShell."""
+    """Return the path of Git Bash. Where there is none, Claude Code runs hooks in PowerShell."""
     git = shutil.which("git")
     beside_git = os.path.join(os.path.dirname(os.path.dirname(git)), "bin", "bash.exe") if git else ""
     return next(filter(os.path.isfile, [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), beside_git]), "")

@@ -36,12 +36,15 @@ _SUBMITTED = re.compile(r"\ASubmission recorded \(\w+\): ")
 
 
 def _error_in(result: object) -> str | None:
-    """A result can say that it failed inside an event that says that all went well."""
+    """Return the error in a tool's result.
+
+    A result can say that it failed inside an event that says that all went well.
+    """
     return string(result, "error") or ("It failed." if mapping(result).get("success") is False else None)
 
 
 def _for_each_item(reader: tools.Reader, field: str, *lists: str) -> tools.Reader:
-    """For a tool that takes a list where others take one."""
+    """Return a reader for a tool that takes a list where others take one."""
 
     def read_all(call: Call) -> Iterator[Action]:
         listed = (decoded(call.given[name]) for name in lists if call.given.get(name))
@@ -107,7 +110,7 @@ def _tool_actions(name: str, parameters: object, output: object, *, failed: bool
 
 
 def _as_text(given: Json) -> Json:
-    """Hooks get each parameter as text, and the transcript has it as it was."""
+    """Return a call's parameters as text. Hooks get each parameter as text, and the transcript has it as it was."""
     return {
         name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
         for name, value in given.items()
@@ -115,7 +118,10 @@ def _as_text(given: Json) -> Json:
 
 
 def _call_id(session: str, call: str, place: int) -> str:
-    """One call can run several commands, and some providers count their calls from the start in each session."""
+    """Return a unique id for a part of a call.
+
+    One call can run several commands, and some providers count their calls from the start in each session.
+    """
     return call and f"{session}:{call}:{place}"
 
 
@@ -185,7 +191,10 @@ class Cline(Editor):
 
     @property
     def _hook_folders(self) -> list[Path]:
-        """The CLI looks in ~/Documents even where the system's folder is another."""
+        """Return the folders that Cline reads hooks from.
+
+        The CLI looks in ~/Documents even where the system's folder is another.
+        """
         folders = (Path.home() / "Documents" / "Cline" / "Hooks", self.hooks_file)
         return list({os.path.realpath(folder): folder for folder in folders}.values())
 
@@ -263,7 +272,10 @@ class Cline(Editor):
 
 
 def _documents_folder() -> Path:
-    """Found as the extension finds it. OneDrive moves it, and Linux desktops translate its name."""
+    """Return the Documents folder as the extension finds it.
+
+    OneDrive moves it, and Linux desktops translate its name.
+    """
     found = ""
     if sys.platform == "win32":
         import ctypes
@@ -278,7 +290,7 @@ def _documents_folder() -> Path:
 
 
 def _root_session(payload: Json) -> str:
-    """Only the CLI sends it. Its `taskId` is not the id of its transcript."""
+    """Return the root session's id, which only the CLI sends. Its `taskId` is not the id of its transcript."""
     return well_formed(string(payload.get("sessionContext"), "rootSessionId"))
 
 

@@ -62,7 +62,7 @@ def _line_of(command: object) -> str:
 
 
 def _outcome(result: object) -> tuple[str, int | None]:
-    """A call's output and exit code, from each form that they have had."""
+    """Return a call's output and exit code, from each form that they have had."""
     fields = mapping(decoded(result))
     text = string(fields, "output", "stdout") if "metadata" in fields or "exitCode" in fields else text_of(result)
     code = fields.get("exitCode", mapping(fields.get("metadata")).get("exit_code"))
@@ -97,7 +97,10 @@ _TOOLS: dict[str, tools.Reader] = {
 
 
 def _todos_in_script(script: str) -> list[Action]:
-    """Newer transcripts show `update_plan` only in the JavaScript that called it."""
+    """Return the to-do lists that a script sets.
+
+    Newer transcripts show `update_plan` only in the JavaScript that called it.
+    """
     actions: list[Action] = []
     for arguments in script.split("tools.update_plan(")[1:]:
         found = _PLAN_STEP.findall(arguments.partition("await tools.")[0])
@@ -110,7 +113,10 @@ def _todos_in_script(script: str) -> list[Action]:
 
 
 def _with_own_id(event: Event) -> Event:
-    """One patch changes many files under one id, and a to-do list's id is known only to the hook."""
+    """Return the event with an id of its own.
+
+    One patch changes many files under one id, and a to-do list's id is known only to the hook.
+    """
     if isinstance(event.action, TodosChanged):
         return replace(event, call="")
     if isinstance(event.action, FileWritten) and event.call:
@@ -119,12 +125,12 @@ def _with_own_id(event: Event) -> Event:
 
 
 def _typed(prompt: str) -> str:
-    """Without the open files that the IDE extension lists first."""
+    """Return a prompt without the open files that the IDE extension lists first."""
     return _ATTACHMENT.sub("", prompt.rpartition("## My request for Codex:")[2]).strip()
 
 
 def _finished(item: Json) -> list[ToolUse]:
-    """From an item, or from the event that ends a call in older files."""
+    """Return the tool uses in an item, or in the event that ends a call in older files."""
     if item.get("status") == "declined":
         return []
     match item.get("type"):
@@ -297,7 +303,7 @@ class _Transcript(TranscriptReader):
 
 
 def _command_in_transcript(transcript: str, call_id: str) -> list[ToolUse]:
-    """A command as the transcript has it. Only there is its exit code."""
+    """Return a command as the transcript has it. Only there is its exit code."""
     with suppress(OSError, ValueError):
         if call_id and os.path.isfile(transcript):
             with open(transcript, "rb") as file:
@@ -409,7 +415,10 @@ class Codex(Editor):
 
 
 def _without_server(text: str, config: Any) -> str:
-    """Comments below our table belong to it in TOML's eyes, but to the user in fact."""
+    """Return the settings without our MCP server.
+
+    Comments below our table belong to it in TOML's eyes, but to the user in fact.
+    """
     ours = re.compile(
         rf"\n?^\[mcp_servers\.{SERVER}(?:\.[^\]\n]+)?\]\n(?:[\w\"-]+ *= *(?:\[\n[^\]]*\]|.+)\n)*(?=\s*(?:[#\[]|\Z))",
         re.M,

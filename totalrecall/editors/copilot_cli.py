@@ -59,7 +59,10 @@ def _values(sql: str) -> list[str]:
 
 
 def _todos(call: Call) -> list[Action]:
-    """Its to-do list is a table, which the model changes with SQL."""
+    """Return the changes that a call makes to the to-do list.
+
+    Its to-do list is a table, which the model changes with SQL.
+    """
     rows: list[Json] = []
     for statement in _STATEMENT.findall(string(call.given, "query")):
         if insert := _INSERT.match(statement):
@@ -95,7 +98,7 @@ _TOOLS: dict[str, tools.Reader] = {
 
 
 def _uses(name: str, given: object, result: str) -> list[Action]:
-    """For a call that succeeded, as does a command that ran and failed."""
+    """Return the actions for a call that succeeded, as does a command that ran and failed."""
     if isinstance(given := decoded(given), str):  # only a patch is no object
         name, given = "apply_patch", {"patch": given}
     server, _, tool = name.rpartition("-")
@@ -114,7 +117,10 @@ def _session_folder(session: str) -> Path | None:
 
 
 def is_copilot_clis(payload: Json) -> bool:
-    """To VS Code's hooks it sends a payload just like VS Code's own. Only its files show whose session that is."""
+    """Return whether Copilot CLI sent this payload.
+
+    To VS Code's hooks it sends a payload just like VS Code's own. Only its files show whose session that is.
+    """
     is_its_own_form = isinstance(payload.get("timestamp"), int) and "sessionId" in payload
     return is_its_own_form or "parent_agent_id" in payload or bool(_session_folder(string(payload, "session_id")))
 

@@ -63,7 +63,10 @@ def _uses(call: Call) -> list[Action]:
 
 
 def _with_identity(event: Event) -> Event:
-    """A transcript has neither ids nor results, so an event is known by what was asked for."""
+    """Return the event with an id that hook and transcript share.
+
+    A transcript has neither ids nor results, so an event is known by what was asked for.
+    """
     match event.action:
         case events.FileRead(path) | events.FileWritten(path):
             subject = os.path.basename(path)
@@ -75,7 +78,10 @@ def _with_identity(event: Event) -> Event:
 
 
 def _folder_named(slug: str, inside: Path) -> Path | None:
-    """Cursor names a project by its path, with a dash for each run of other characters."""
+    """Return the folder that a project's name stands for.
+
+    Cursor names a project by its path, with a dash for each run of other characters.
+    """
     with suppress(OSError):
         for child in inside.iterdir():
             name = re.sub(r"[^A-Za-z0-9]+", "-", child.name).strip("-")

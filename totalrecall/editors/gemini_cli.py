@@ -45,7 +45,10 @@ def _text(message: Json) -> str:
 
 
 def _with_identity(event: Event) -> Event:
-    """The hook gives all that was said in a turn, and the transcript gives it in pieces. Both end alike."""
+    """Return the event with an id that hook and transcript share.
+
+    The hook gives all that was said in a turn, and the transcript gives it in pieces. Both end alike.
+    """
     if isinstance(event.action, Replied):
         return replace(event, identity=event.action.text.strip().rpartition("\n")[2].strip())
     return event

@@ -84,7 +84,7 @@ _TOOLS: dict[str, tools.Reader] = {
 
 
 def _tool_actions(part: Json) -> list[Action]:
-    """The plugin sends a call in the shape in which the database has it."""
+    """Return the actions of a tool call. The plugin sends a call in the shape in which the database has it."""
     name, state = string(part, "tool"), mapping(part.get("state"))
     given, error = mapping(state.get("input")), string(state, "error") or None
     if feedback := _FEEDBACK.match(error or ""):
@@ -98,7 +98,7 @@ def _tool_actions(part: Json) -> list[Action]:
 
 
 def _text_in(parts: object) -> str:
-    """Without what OpenCode and its plugins add."""
+    """Return a message's text without what OpenCode and its plugins add."""
     written = (part for part in map(mapping, items(parts)) if not (part.get("synthetic") or part.get("ignored")))
     return "\n".join(string(part, "text") for part in written if part.get("type") == "text")
 
@@ -111,7 +111,7 @@ def _prompt_actions(parts: object) -> list[Action]:
 
 
 def _call_id(session: str, part: Json) -> str:
-    """Some providers count their calls, from the start in each session."""
+    """Return a unique id for a call. Some providers count their calls, from the start in each session."""
     return f"{session}:{string(part, 'callID')}"
 
 
@@ -260,7 +260,7 @@ class OpenCode(Editor):
 
     @property
     def _settings_files(self) -> list[Path]:
-        """OpenCode merges them, and the first has the last word."""
+        """Return the settings files. OpenCode merges them, and the first has the last word."""
         return [self.folder / "opencode.jsonc", self.folder / "opencode.json"]
 
     @property
@@ -296,7 +296,7 @@ class OpenCode(Editor):
         return data.glob("opencode*.db")
 
     def last_used(self) -> int | None:
-        """The file's own time moves whenever OpenCode is opened."""
+        """Return when a session last changed. The file's own time moves whenever OpenCode is opened."""
         return max(filter(None, (_Database(file).last_message_at() for file in self.transcripts())), default=None)
 
     def answer(self, event_name: str, text: str) -> str:

@@ -32,7 +32,7 @@ def _plan(call: Call) -> list[Action]:
 
 
 def _answers(call: Call) -> list[Action]:
-    """Each comes under its question's heading."""
+    """Return the user's answers. Each comes under its question's heading."""
     _, *parts = _ANSWER.split(text_of(call.result))
     given = dict(zip(parts[::2], parts[1::2], strict=True))
     asked = enumerate(items(call.given.get("questions")), 1)

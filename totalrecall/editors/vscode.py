@@ -83,7 +83,10 @@ class VsCode(Editor):
         return ["VS Code asks whether you trust the totalrecall MCP server when it first starts it."]
 
     def is_sender_of(self, payload: Json) -> bool:
-        """Claude Code's own payloads have no time, and name a transcript in its own folder."""
+        """Return whether VS Code sent this payload.
+
+        Claude Code's own payloads have no time, and name a transcript in its own folder.
+        """
         is_claudes = "prompt_id" in payload or "projects" in Path(string(payload, "transcript_path")).parts
         has_its_form = "hookEventName" in payload or ("timestamp" in payload and not is_claudes)
         return has_its_form and not is_copilot_clis(payload)

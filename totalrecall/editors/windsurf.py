@@ -27,7 +27,7 @@ _EXIT_CODE = re.compile(r"\s*^Exit code: (-?\d+)\s*\Z", re.MULTILINE)
 
 
 def _command(call: Call) -> list[ToolUse]:
-    """Its `success` says only that the command was started."""
+    """Read a command. Its `success` says only that the command was started."""
     line, output = string(call.given, "command"), _SHELL_HEADING.sub("", text_of(call.result))
     if line and (ending := _EXIT_CODE.search(output, max(len(output) - 100, 0))):
         return [CommandRan(line, output[: ending.start()], ending[1] == "0")]
@@ -35,7 +35,7 @@ def _command(call: Call) -> list[ToolUse]:
 
 
 def _patch(call: Call) -> list[ToolUse]:
-    """The name of its one argument is not documented."""
+    """Read a patch. The name of its one argument is not documented."""
     return tools.patch(Call(call.name, {"patch": string(call.given, *call.given)}))
 
 
@@ -122,7 +122,10 @@ class Windsurf(Editor):
         return plan_rules_file(folder / "rules" / "totalrecall.md", "trigger: always_on", wanted=wanted)
 
     def is_sender_of(self, payload: Json) -> bool:
-        """The others that run Claude Code's hooks all say where they are."""
+        """Return whether this editor sent the payload.
+
+        The others that run Claude Code's hooks all say where they are.
+        """
         says_where = payload.keys() & {"cwd", "transcript_path", "workspace_roots"}
         return string(payload, "hook_event_name") in self.borrowed_roles and not says_where
 

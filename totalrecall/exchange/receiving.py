@@ -60,7 +60,7 @@ class PortableReceiver:
         return project
 
     def take_session(self, given: PortableSession) -> bool:
-        """Returns whether it was new."""
+        """Store a session, and return whether it was new."""
         sessions, key = self._store.sessions, redact(given.key)
         is_new = sessions.with_key(key) is None
         session = sessions.open(key, self._project_id(given.project_gid), given.started_at, given.editor, given.root)
@@ -81,7 +81,7 @@ class PortableReceiver:
         return is_new
 
     def take_checkpoint(self, given: PortableCheckpoint) -> bool:
-        """Returns whether it was new."""
+        """Store a checkpoint, and return whether it was new."""
         session = self._store.sessions.with_key(redact(given.session))
         known = self._store.checkpoints.of_session(session.id) if session else []
         if not session or any(c.created_at == given.created_at for c in known):

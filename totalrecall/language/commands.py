@@ -91,7 +91,7 @@ class Command:
 
     @cached_property
     def is_check(self) -> bool:
-        """Whether it runs tests, a build or a linter."""
+        """Return whether it runs tests, a build or a linter."""
         if _ONLY_ASKS.intersection(self.arguments):
             return False
         if self.program in ("ruff", "biome") and self.operands[:1] == ["format"]:
@@ -112,21 +112,21 @@ class Command:
 
     @property
     def runs_tasks(self) -> bool:
-        """Whether the project decides what it does, as for `make check` and `./scripts/test.sh`."""
+        """Return whether the project decides what it does, as for `make check` and `./scripts/test.sh`."""
         if self.program == "bun" and self.arguments[:1] == ("test",):  # its own test runner
             return False
         return self.program in _RUNS_TASKS or self.program.endswith(".sh")
 
     @cached_property
     def _named(self) -> list[str]:
-        """The words that say what to run, and on what."""
+        """Return the words that say what to run, and on what."""
         words = zip(("", *self.arguments), self.arguments, strict=False)
         named = [word for before, word in words if before not in _SAYS_WHERE and not word.startswith("-")]
         return [word for word in named if word not in ("run", "run-many", "task") and not ASSIGNMENT.match(word)]
 
     @cached_property
     def tasks(self) -> list[str]:
-        """The tasks or the subcommand that a runner is given."""
+        """Return the tasks or the subcommand that a runner is given."""
         if self.program not in _RUNS_TASKS | _HAS_SUBCOMMANDS or self.runs_inline_code:
             return []
         if self.program in _HAS_SUBCOMMANDS:
@@ -140,7 +140,7 @@ class Command:
 
     @cached_property
     def runs_all(self) -> bool:
-        """Whether nothing narrows it to some files, packages or tests."""
+        """Return whether nothing narrows it to some files, packages or tests."""
         is_selective = any(_SELECTS_SOME.match(word) or word in _SAYS_WHERE for word in self.arguments)
         return not is_selective and set(self._named) <= {*self.tasks, "check", ".", "./..."}
 
@@ -171,7 +171,7 @@ class Command:
 
     @property
     def stashes(self) -> bool:
-        """Whether it puts the work aside, so that what follows tells how things stood before."""
+        """Return whether it puts the work aside, so that what follows tells how things stood before."""
         return self.program == "git" and self.operands[:2] in (["stash"], ["stash", "push"])
 
     @property
@@ -180,7 +180,7 @@ class Command:
         return is_git_view or self.program in _SHOWS_FILES | _SEARCHES
 
     def covers(self, other: "Command") -> bool:
-        """Whether passing this shows that `other` passes: it is the same run, or a wider one."""
+        """Return whether passing this shows that `other` passes: it is the same run, or a wider one."""
         if self.program != other.program:
             return False
         if not self.is_check:
@@ -195,14 +195,14 @@ class Command:
 
 @lru_cache(maxsize=512)
 def settles(passed_line: str, failed_line: str) -> bool:
-    """Whether the first command line passing shows that the second would pass too."""
+    """Return whether the first command line passing shows that the second would pass too."""
     passed, main = Command.steps(passed_line), Command.parse(failed_line)
     needed = [step for step in Command.steps(failed_line) if step.is_check] or [main]
     return all(any(step.covers(failed) for step in passed) for failed in needed)
 
 
 def variables_set(line: str) -> set[str]:
-    """Each `NAME=value`, whether before a program or given to one such as `export`, `env` or `make`."""
+    """Return each `NAME=value`, whether before a program or given to one such as `export`, `env` or `make`."""
     found = set()
     for step in read_steps(line):
         found |= {f"{name}={value}" for name, value in step.assignments}
@@ -211,7 +211,10 @@ def variables_set(line: str) -> set[str]:
 
 
 def _or_its_substitutions(step: Step) -> tuple[Step, ...]:
-    """In `report=$(pytest)` the work is done inside the brackets."""
+    """Return a step, or the commands that it substitutes.
+
+    In `report=$(pytest)` the work is done inside the brackets.
+    """
     return (step,) if step.program else step.substitutions
 
 
@@ -220,7 +223,7 @@ def _program_name(path: str) -> str:
 
 
 def _start_of_wrapped(words: tuple[str, ...], start: int) -> int | None:
-    """If a wrapper such as `sudo`, `uv run` or `python -m` stands at `start`: where the program that it runs is."""
+    """Return where the wrapped program starts, if a wrapper such as `sudo` or `uv run` stands at `start`."""
     name, at = _program_name(words[start]), start + 1
     if _PYTHON.fullmatch(name):
         while at < len(words) and words[at].startswith("-") and words[at] not in ("-", "-c"):

@@ -22,9 +22,10 @@ _MOST = 4
 
 
 def named_times(text: str, today: date, latest_year: int) -> list[list[Span]]:
-    """One list of spans for each thing named. A day also names its month, as people misremember days.
+    """Return the times that a text names.
 
-    With no year given, it is any of the few up to `latest_year`.
+    One list of spans for each thing named. A day also names its month, as people misremember days. With no year given,
+    it is any of the few up to `latest_year`.
     """
     text = text.lower()
     named = [([int(year)], int(month), int(day)) for year, month, day in _NUMERIC.findall(text)]

@@ -76,7 +76,7 @@ def without_prefix(line: str) -> str:
 
 
 def error_line(output: str) -> str:
-    """The line that best explains a failure, with the particulars that many tools print on other lines."""
+    """Return the line that best explains a failure, with the particulars that many tools print on other lines."""
     every = [bare for line in output_lines(output) if (bare := without_prefix(line))]
     for candidates in (_around_failed_test(every), every):
         lines = [line for line in candidates if not _PASSED_TEST.match(line)]
@@ -90,7 +90,7 @@ def error_line(output: str) -> str:
 
 
 def identifying_error(error: str, output: str) -> str:
-    """A run's error in the words that any shell or runner would share. Empty if it could be any error.
+    """Return a run's error in the words that any shell or runner would share. Empty if it could be any error.
 
     `output` is its stored lines, which often have the cause where an earlier release chose an announcement.
     """
@@ -122,7 +122,10 @@ def _identifies(line: str, *, is_short: bool) -> bool:
 
 
 def _around_failed_test(lines: list[str]) -> list[str]:
-    """Tests that pass print errors too. Bun prints a test's output before its name, and Go mostly after it."""
+    """Return the lines that belong to a failed test.
+
+    Tests that pass print errors too. Bun prints a test's output before its name, and Go mostly after it.
+    """
     at = next((number for number, line in enumerate(lines) if line.startswith(("(fail) ", "--- FAIL: "))), None)
     if at is None:
         return []

@@ -50,17 +50,20 @@ def was_mistyped(error: str) -> bool:
 
 
 def did_not_run(output: str) -> bool:
-    """Whether the command was mistyped, or its program is not there."""
+    """Return whether the command was mistyped, or its program is not there."""
     return bool(was_mistyped(output) or _NOT_INSTALLED.search(output) or any(map(missing_program, output.splitlines())))
 
 
 def was_stopped(output: str) -> bool:
-    """Whether it was refused, interrupted or out of time."""
+    """Return whether it was refused, interrupted or out of time."""
     return bool(_STOPPED.search(output))
 
 
 def reports_failure(output: str) -> bool:
-    """A pipe such as `| tail` hides a check's exit status, but not its verdict."""
+    """Return whether output reports a failure.
+
+    A pipe such as `| tail` hides a check's exit status, but not its verdict.
+    """
     is_in_doubt = False
     for line in map(without_prefix, output.splitlines()):
         if _FAILED_RUN.search(line):
@@ -77,7 +80,7 @@ def reports_pass(output: str) -> bool:
 
 
 def judge_by_output(command: Command, output: str) -> bool | None:
-    """Whether it passed, where the editor gives no exit status. None if the output does not say."""
+    """Return whether it passed, where the editor gives no exit status. None if the output does not say."""
     if command.only_looks:
         return None
     if _CRASHED.search(output) or (command.is_check and reports_failure(output)):
@@ -86,10 +89,10 @@ def judge_by_output(command: Command, output: str) -> bool | None:
 
 
 def telling_lines(output: str, *, failed: bool) -> str:
-    """The errors with their places, and the closing lines.
+    """Return the errors with their places, and the closing lines.
 
-    Where an editor gives a call no id, these are part of the record's global id, so a change doubles old records
-    unless their transcripts are marked as outdated.
+    Where an editor gives a call no id, these are part of the record's global id, so a change doubles old records unless
+    their transcripts are marked as outdated.
     """
     if not failed and len(every := output.splitlines()) > 8 * _TELLING_LINES:  # only its ends can be chosen
         output = "\n".join(every[: 4 * _TELLING_LINES] + every[-4 * _TELLING_LINES :])
@@ -108,6 +111,6 @@ def telling_lines(output: str, *, failed: bool) -> str:
 
 
 def variable_names(text: str) -> str:
-    """All that is kept of text that sets secrets."""
+    """Return the names of the variables that a text sets, which is all that is kept of text that sets secrets."""
     names = list(dict.fromkeys(_VARIABLE.findall(text)))
     return f"Sets {', '.join(names[:30])}" if names else ""

@@ -61,7 +61,7 @@ def _joined(blocks: list[_Block], heading: str) -> Passage:
 
 
 def _blocks(text: str) -> Iterator[_Block]:
-    """Paragraphs, headings and code, and the items and rows of lists and tables."""
+    """Yield paragraphs, headings and code, and the items and rows of lists and tables."""
     lines = re.split(r"\r\n?|\n", text)
     starts: dict[int, str] = {0: "text"}
     for token in markdown_parser().parse(text):
@@ -75,7 +75,7 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 
 def _in_pieces(block: _Block) -> Iterator[_Block]:
-    """A long block by its lines, a long line by its sentences, and a long sentence by its words."""
+    """Split a long block by its lines, a long line by its sentences, and a long sentence by its words."""
     if len(block.text) <= LONGEST:
         yield block
         return

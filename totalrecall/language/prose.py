@@ -63,7 +63,7 @@ def _read(text: str) -> tuple[Sentence, ...]:
 
 
 def table_rows(text: str) -> list[list[str]]:
-    """The cells of each row, without the tables' headers."""
+    """Return the cells of each row, without the tables' headers."""
     rows: list[list[str]] = []
     tokens = _tokens_of(text) if "|-" in text or "| -" in text or "|:" in text else []
     for number, token in enumerate(tokens):
@@ -96,7 +96,7 @@ def _without_checkbox(item: str) -> str:
 
 
 def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
-    """Headings and paragraphs, with their inline markup as written, and the places of code and tables."""
+    """Yield headings and paragraphs, with their inline markup as written, and the places of code and tables."""
     if not _MAY_OPEN_A_BLOCK.search(text):  # most messages, which are spared the parser and its import
         yield "text", text
         return

@@ -30,7 +30,7 @@ def suites_named(text: str) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def purposes_of(check: Command) -> frozenset[str]:
-    """A task such as `make check` or `npm run verify` is taken to do everything."""
+    """Return what a check is for. A task such as `make check` or `npm run verify` is taken to do everything."""
     if check.program in PURPOSE_OF_TOOL:
         return frozenset({PURPOSE_OF_TOOL[check.program]})
     named = purposes_named(" ".join([check.program, *check.tasks]))
@@ -41,7 +41,10 @@ def purposes_of(check: Command) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def answers_for(passed: Command, failed: Command, failed_at: frozenset[str]) -> bool:
-    """Whether a pass shows that another check would now pass. `failed_at` is what that one failed to establish."""
+    """Return whether a pass shows that another check would now pass.
+
+    `failed_at` is what that one failed to establish.
+    """
     if passed.covers(failed):
         return True
     # Two tools are two checks, but a task may be any tool by another name.

@@ -17,7 +17,7 @@ def words_of(text: str) -> list[str]:
 
 
 def is_quoted_from(text: str, source: str) -> bool:
-    """Whatever the case, punctuation and markup."""
+    """Return whether a text is quoted from `source`, whatever the case, punctuation and markup."""
     return f" {' '.join(words_of(text))} " in f" {' '.join(words_of(source))} "
 
 
@@ -43,7 +43,7 @@ class Revision:
         return line
 
     def _now(self, start: int, end: int) -> str:
-        """What became of these words. Of a replacement that reaches beyond them, nothing is taken."""
+        """Return what became of these words. Of a replacement that reaches beyond them, nothing is taken."""
         kept: list[int] = []
         for step, old_start, old_end, new_start, new_end in self._steps:
             if step == "equal":
@@ -55,7 +55,10 @@ class Revision:
 
 
 def without_clauses(text: str, is_tainted: Callable[[str], bool], is_unwanted: Callable[[str], bool]) -> str:
-    """A tainted sentence loses its unwanted clauses. It goes whole if it has none, or if the rest says nothing."""
+    """Remove unwanted clauses from a text.
+
+    A tainted sentence loses its unwanted clauses. It goes whole if it has none, or if the rest says nothing.
+    """
     lines = []
     for line in text.split("\n"):
         before = sentences(line)

@@ -21,7 +21,7 @@ class Redirection:
 
     @property
     def writes(self) -> bool:
-        """Whether standard output goes to the file."""
+        """Return whether standard output goes to the file."""
         return self.operator in (">", ">>", ">|", "1>", "1>>", "&>", "&>>")
 
 
@@ -126,7 +126,7 @@ class _Parser:
         self._closed_at = 0
 
     def read(self, depth: int, subshell: int) -> list[_Draft]:
-        """Up to the closing bracket, or the end of the line."""
+        """Read steps up to the closing bracket, or the end of the line."""
         if depth > _DEEPEST:
             self._tokens = iter(())
         drafts = [step := _Draft(subshell, line=self._line)]

@@ -71,7 +71,7 @@ def _ansi_quoted(lexer: object, match: re.Match[str], context: _Context) -> Toke
 
 
 def _condition(lexer: object, match: re.Match[str], context: _Context) -> Tokens:
-    """Between `[[` and `]]`, signs such as `>` and `&&` compare, so it is all one argument."""
+    """Yield all between `[[` and `]]` as one argument, as signs such as `>` and `&&` compare there."""
     context.pos = match.end()
     for kind, text in ((BARE, "[["), (SPACE, " "), (QUOTED, match[1])):
         yield match.start(), kind, text
@@ -83,7 +83,7 @@ def _skip(lexer: object, match: re.Match[str], context: _Context) -> Tokens:
 
 
 def _inside(lexer: object, match: re.Match[str], context: _Context) -> Tokens:
-    """The text of the rule's one group, without the quoting around it."""
+    """Yield the text of the rule's one group, without the quoting around it."""
     context.pos = match.end()
     yield match.start(), QUOTED, match[1]
 

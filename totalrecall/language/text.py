@@ -25,7 +25,7 @@ _SENTENCE_END = re.compile(
 
 
 def well_formed(text: str) -> str:
-    """JSON can carry half of a surrogate pair; UTF-8 cannot."""
+    """Replace lone surrogates. JSON can carry half of a surrogate pair; UTF-8 cannot."""
     return text if text.isascii() or _can_be_encoded(text) else _SURROGATE.sub("\ufffd", text)
 
 
@@ -38,24 +38,24 @@ def _can_be_encoded(text: str) -> bool:
 
 
 def unusual_in(text: str) -> str:
-    """Its characters beyond plain ASCII text. They are few, so a slow test is much quicker on them alone."""
+    """Return a text's characters beyond plain ASCII. They are few, so a slow test is much quicker on them alone."""
     return text.encode("utf-8", "surrogatepass").translate(None, _ORDINARY).decode("utf-8", "surrogatepass")
 
 
 def printable(text: str) -> str:
-    """Without the colour codes and control characters that a terminal would act on."""
+    """Return a text without the colour codes and control characters that a terminal would act on."""
     if (len(text) < 200 and text.isprintable()) or unusual_in(text).isprintable():
         return text
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", well_formed(text)))
 
 
 def visible(text: str) -> str:
-    """Without what a model would read and a person cannot see. What shapes a script or an emoji stays."""
+    """Return a text without what a model would read and a person cannot see. What shapes a script or an emoji stays."""
     return text if text.isascii() else _SHAPING.sub(_if_it_shapes, _HIDDEN.sub(r"\1", text))
 
 
 def _if_it_shapes(run: re.Match[str]) -> str:
-    """One selector and one joiner at most, as a longer run can spell anything."""
+    """Keep one selector and one joiner at most, as a longer run can spell anything."""
     before, after = run.string[max(run.start() - 1, 0) : run.start()], run.string[run.end() : run.end() + 1]
     is_keycap = after == "\u20e3"
     selector = run[1] if is_keycap or not before.isascii() else ""
@@ -63,7 +63,7 @@ def _if_it_shapes(run: re.Match[str]) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    """At most `limit` characters on one line, cut at a word where there is one near."""
+    """Return at most `limit` characters on one line, cut at a word where there is one near."""
     if len(text) <= limit and "  " not in text and text.isprintable():
         return text.strip()
     line = " ".join(printable(text.lstrip()[: limit * 8]).split())
@@ -75,7 +75,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def keep_ends(text: str, limit: int) -> str:
-    """At most `limit` bytes: the head and the tail, with the gap marked."""
+    """Return at most `limit` bytes: the head and the tail, with the gap marked."""
     if len(text) * 4 <= limit:
         return text
     data = text.encode()
@@ -90,7 +90,7 @@ def sentences(line: str) -> list[str]:
 
 
 def run_together(parts: Iterable[str]) -> str:
-    """Sentences and the items of a list, on one line."""
+    """Return sentences and the items of a list, on one line."""
     return " ".join(part if part.endswith(tuple(".!?:;。！？")) else f"{part};" for part in parts).removesuffix(";")
 
 

@@ -49,12 +49,15 @@ _CHANGE_OF_MIND = Screened(
 
 
 def without_reason(sentence: str) -> str:
-    """A sentence such as "Postgres, because Redis is being retired" claims nothing of Redis."""
+    """Return a sentence without its reason.
+
+    A sentence such as "Postgres, because Redis is being retired" claims nothing of Redis.
+    """
     return _REASON.split(sentence, maxsplit=1)[0]
 
 
 def announces_change(text: str) -> bool:
-    """Whether the text says that something decided earlier no longer holds."""
+    """Return whether the text says that something decided earlier no longer holds."""
     return bool(_CHANGE_OF_MIND.search(text[:8000].lower()))
 
 
@@ -69,7 +72,7 @@ def normalise(text: str) -> str:
 
 
 def humps(word: str) -> list[str]:
-    """`parseHTTPResponse` gives parse, HTTP, Response."""
+    """Split an identifier at its capitals. `parseHTTPResponse` gives parse, HTTP, Response."""
     return _HUMP.split(word)
 
 
@@ -78,7 +81,7 @@ def pairs(run: str) -> list[str]:
 
 
 def indexable(text: str) -> str:
-    """Text for FTS5, which splits at spaces and punctuation only."""
+    """Return text for FTS5, which splits at spaces and punctuation only."""
     text = normalise(text)
     if not text.isascii() and UNSPACED.search(unusual_in(text)):
         # With the last character on its own, every character starts a token.
@@ -90,13 +93,13 @@ def indexable(text: str) -> str:
 
 @lru_cache(4096)
 def _taken_apart(encoded: bytes) -> str:
-    """Empty unless it has humps."""
+    """Return an identifier's parts, or an empty string if it has none."""
     parts = humps(word) if len(word := encoded.decode()) < 60 else []
     return " ".join(parts) if len(parts) > 1 else ""
 
 
 def _words_in(text: str) -> list[bytes]:
-    """As `WORD.findall`, which is slow, in UTF-8."""
+    """Return the words of a text in UTF-8, faster than `WORD.findall`."""
     if not text.isascii():
         if len(signs := set(WORD.sub("", unusual_in(text)))) > _FEW_SIGNS:
             return list(map(str.encode, WORD.findall(text)))
@@ -106,7 +109,7 @@ def _words_in(text: str) -> list[bytes]:
 
 
 def claim(text: str) -> list[str]:
-    """The stems of the words that carry meaning, in order, with every negation as `not`."""
+    """Return the stems of the words that carry meaning, in order, with every negation as `not`."""
     return list(filter(None, map(_stem, _comparable_words(text))))
 
 
@@ -116,7 +119,7 @@ def _comparable_words(text: str) -> list[bytes]:
 
 @lru_cache(16_384)
 def _stem(encoded: bytes) -> str:
-    """Empty for a word that carries no meaning."""
+    """Return a word's stem, or an empty string for a word that carries no meaning."""
     if (word := encoded.decode()) in STOP_WORDS and word != "not":
         return ""
     # A stemmer holds state, so threads cannot share one. Making one costs little.
@@ -124,7 +127,7 @@ def _stem(encoded: bytes) -> str:
 
 
 def content_words(text: str) -> set[str]:
-    """For comparing what two short texts are about."""
+    """Return the stems that carry meaning, for comparing what two short texts are about."""
     return set(_stems_in(text))
 
 
@@ -149,5 +152,5 @@ _CHORE_WORDS = content_words(
 
 
 def specific_words(text: str) -> set[str]:
-    """Those that say what a text is about."""
+    """Return the words that say what a text is about."""
     return _stems_in(text) - _CHORE_WORDS

@@ -11,7 +11,7 @@ from totalrecall.operations.wire import Context, Filters
 
 
 def prompts(call: Call) -> dict[str, Context]:
-    """By the command's name. Namesakes get their id behind it, except one local one."""
+    """Return the contexts by their command's name. Namesakes get their id behind it, except one local one."""
     contexts = Library(call.core).listing(call.project(None), Filters())
     slugs = {context.id: "-".join(re.findall(r"[\w-]+", context.name)) or context.id for context in contexts}
     local = Counter(slugs[context.id] for context in contexts if context.source == "local")

@@ -37,7 +37,7 @@ class Call:
         return folder_of_caller(self.core, self.caller.folder, self.caller.editor)
 
     def session(self, project: str) -> str | None:
-        """The session that is calling."""
+        """Return the session that is calling."""
         return live_session(self.core, project, self.caller.session)
 
 
@@ -57,7 +57,7 @@ class ProjectTool(Tool):
 
 
 def size_of(text: str) -> int:
-    """As clients count it, an emoji being two."""
+    """Return a text's length as clients count it, an emoji being two."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
@@ -66,7 +66,7 @@ def head_of(text: str, size: int) -> str:
 
 
 def fit(heading: str, lines: list[str], if_cut: Callable[[int], str], footer: str = "") -> str:
-    """As many whole lines as a reply holds. `if_cut` is told how many were left out."""
+    """Return as many whole lines as a reply holds. `if_cut` is told how many were left out."""
     room = MAX_REPLY - size_of(heading) - 400
     kept = []
     for line in lines:

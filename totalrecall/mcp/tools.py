@@ -19,7 +19,7 @@ TOOLS: dict[str, type[Tool]] = {
 
 
 def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
-    """In the worker, or in the MCP server itself while the worker is stopped."""
+    """Run a tool in the worker, or in the MCP server itself while the worker is stopped."""
     if name not in TOOLS:
         raise NotFound(f"There is no tool called {name!r}. The tools are {', '.join(TOOLS)}.")
     try:

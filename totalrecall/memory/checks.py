@@ -52,14 +52,14 @@ def check_number(field: str, value: object, low: int = 0, high: int = MAX_ID) ->
 
 
 def labels(field: str, given: Labels) -> list[str]:
-    """A string is a list with commas between its items."""
+    """Check a list of labels. A string is a list with commas between its items."""
     items = given.split(",") if isinstance(given, str) else list(given) if isinstance(given, tuple | set) else given
     check_labels(field, items or [])
     return [item.strip() for item in items or []]
 
 
 def prose(**fields: str | None) -> dict[str, Any]:
-    """The fields that were given, each checked to be text within the limit."""
+    """Return the fields that were given, each checked to be text within the limit."""
     given = {name: text for name, text in fields.items() if text is not None}
     for name, text in given.items():
         check_text(name, text)
@@ -67,7 +67,7 @@ def prose(**fields: str | None) -> dict[str, Any]:
 
 
 def knowledge_fields(metadata: dict[str, Any]) -> dict[str, Any]:
-    """Those that were given, checked. An empty one stays empty."""
+    """Return the knowledge fields that were given, checked. An empty one stays empty."""
     if unknown := set(metadata) - set(KNOWLEDGE_FIELDS):
         raise InvalidInput(min(unknown), f"is not one of {', '.join(KNOWLEDGE_FIELDS)}.")
     return {name: _knowledge_field(name, value) for name, value in metadata.items() if value is not None}

@@ -19,7 +19,7 @@ D = TypeVar("D", bound=Draft)
 
 
 def cleaned(draft: D) -> tuple[D, str]:
-    """With the hash of its content."""
+    """Return a draft, validated and redacted, with the hash of its content."""
     stored = draft.details.as_dict()
     _validate(draft, stored)
     # Redact before hashing, or rotating a token would make an old note look new.

@@ -48,7 +48,7 @@ class _Position:
 
 
 def asserted(text: str) -> list[str]:
-    """The words that tell one rule from another, in order."""
+    """Return the words that tell one rule from another, in order."""
     return [word for word in claim(_TO_LAST.sub("", text)) if word not in _FILLER]
 
 
@@ -109,7 +109,7 @@ def _differ(a: _Position, b: _Position, is_same_type: bool) -> bool:
 
 
 def _one_turns_down_the_other(a: _Position, b: _Position) -> bool:
-    """As "pnpm, not yarn" does "use yarn"."""
+    """Return whether one rule rejects what the other prescribes, as "pnpm, not yarn" does "use yarn"."""
     return not a.negated and any(
         one.turned_down and one.turned_down <= other.words - other.turned_down and len(other.words - one.words) <= 1
         for one, other in ((a, b), (b, a))

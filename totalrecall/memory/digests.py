@@ -14,7 +14,7 @@ _LARGEST_READ = 20 * 1024 * 1024  # of a larger file, only the size is compared
 
 
 def digest_of(root: str, path: str) -> str | None:
-    """None unless it is a regular file that can be read."""
+    """Return a file's digest, or None unless it is a regular file that can be read."""
     full = os.path.join(root, path)
     try:
         status = os.stat(full)
@@ -37,7 +37,10 @@ def _hash(path: str, _version: object) -> str:
 
 
 def _written_between(root: str, path: str, since: int, until: int) -> bool:
-    """An event can be read late, when its file already holds someone else's change."""
+    """Return whether a file was last written in this period.
+
+    An event can be read late, when its file already holds someone else's change.
+    """
     try:
         return since - SECOND // 50 <= os.stat(os.path.join(root, path)).st_mtime * SECOND <= until + SECOND
     except (OSError, ValueError):
@@ -53,14 +56,14 @@ def record_digests(store: Store, memory_id: int, paths: Iterable[str], root: str
 
 
 def record_past_digests(store: Store, memory_id: int, paths: Iterable[str], root: str, written_by: int) -> None:
-    """The same for a new memory of an earlier moment, and the files that have not been written since."""
+    """Record digests for a new memory of an earlier moment, of the files that have not been written since."""
     for path in paths if root else ():
         if _written_between(root, path, 0, written_by):
             store.file_links.set_digest(memory_id, path, digest_of(root, path))
 
 
 def follow_own_edits(store: Store, session_id: int, root: str, paths: Iterable[str], since: int, until: int) -> None:
-    """A session's memories stay true of the files that it wrote between these two times."""
+    """Keep a session's memories current for the files that it wrote between these two times."""
     for path in paths:
         if _written_between(root, path, since, until) and (digest := digest_of(root, path)):
             store.file_links.set_digest_in_session(session_id, path, digest)

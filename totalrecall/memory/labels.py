@@ -46,7 +46,7 @@ def _module_at(path: str) -> str:
 
 
 def concepts_of(text: str, paths: list[str], program: str = "") -> list[str]:
-    """What a reader would file this under: the program, the errors, the definitions and the modules."""
+    """Return what a reader would file this under: the program, the errors, the definitions and the modules."""
     found = [program, *_ERROR_NAME.findall(text), *_DEFINITION.findall(text), *map(_module_at, paths[:3])]
     named = (name for name in found if len(name) > 1 and name.lower() not in _SAYS_NOTHING)
     return list(dict.fromkeys(named))[:MAX_CONCEPTS]

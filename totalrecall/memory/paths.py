@@ -20,7 +20,10 @@ def without_links(path: str) -> str:
 
 
 def relative_path(path: str, root: str | None, folder: str | None = None) -> str:
-    """Relative to `root` where it lies inside, with forward slashes. A relative path starts at `folder`."""
+    """Return a path relative to `root` where it lies inside, with forward slashes.
+
+    A relative path starts at `folder`.
+    """
     if not root or not path.strip() or "\0" in path:
         return path
     if not os.path.isabs(root):  # from a transcript that was written on another system
@@ -33,6 +36,6 @@ def relative_path(path: str, root: str | None, folder: str | None = None) -> str
 
 
 def files_named_in(text: str, root: str) -> list[str]:
-    """The paths in a sentence that exist in the checkout."""
+    """Return the paths in a sentence that exist in the checkout."""
     words = (word.rstrip(".") for word in re.findall(r"[\w.-]+[./][\w./-]*", text))
     return [relative_path(word, root) for word in words if root and os.path.exists(os.path.join(root, word))]

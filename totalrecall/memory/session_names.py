@@ -12,7 +12,7 @@ def is_number(reference: str | int) -> bool:
 
 
 def session_named(store: Store, reference: str | int, *, number_first: bool = False) -> Session:
-    """By the editor's own id, by our number, or by the start of the editor's id."""
+    """Find a session by the editor's own id, by our number, or by the start of the editor's id."""
     key = well_formed(str(reference)).strip()
     by_key = store.sessions.with_key(key)
     by_number = store.sessions.get(int(key)) if is_number(key) and len(key) < 18 else None

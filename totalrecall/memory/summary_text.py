@@ -32,7 +32,7 @@ def summary_draft(summary: Summary, project_id: int, origin: Origin) -> Draft:
 
 
 def fields_as_edited(text: str) -> dict[str, str]:
-    """From a summary's content as a person has rewritten it. Without its labels it is notes, and the rest stays."""
+    """Read the fields from a summary that a person has rewritten. Without labels it is notes, and the rest stays."""
     before, *parts = re.split(rf"(?m)^({'|'.join(_LABELS)}): ", text)
     if before.strip():
         return {"notes": text}

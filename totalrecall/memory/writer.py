@@ -50,12 +50,15 @@ _DEFAULT_REPEAT_SECONDS = 30
 
 
 def gid_for(key: str) -> str:
-    """The same event has the same global id on every machine, however it arrived."""
+    """Return the global id for an event's key.
+
+    The same event has the same global id on every machine, however it arrived.
+    """
     return hashlib.sha256(well_formed(key).encode()).hexdigest()[:32]
 
 
 def prepare(draft: Draft) -> StoredText:
-    """The costly part of inserting, which can be done ahead and in another process."""
+    """Do the costly part of inserting, which can be done ahead and in another process."""
     return StoredText.of(*cleaned(draft))
 
 
@@ -117,7 +120,7 @@ class Writer:
         return self._store.memories.is_known(gid_for(key))
 
     def rewrite(self, memory: Memory, draft: Draft, *, changes: str = "", author: str | None = None) -> None:
-        """A context gets a new version if its content changes, or `changes` describes one."""
+        """Change a memory. A context gets a new version if its content changes, or `changes` describes one."""
         draft, content_hash = cleaned(self._without_known_secrets(draft))
         if isinstance(draft.details, Context) and (changes or draft.content != memory.content):
             check_text("changes", changes, MAX_TITLE)
@@ -131,7 +134,7 @@ class Writer:
         self._overwrite(memory, draft, content_hash)
 
     def overwrite(self, memory: Memory, draft: Draft) -> None:
-        """With text that was edited elsewhere, and has had its version there."""
+        """Overwrite a memory with text that was edited elsewhere, and has had its version there."""
         self._overwrite(memory, *cleaned(draft))
 
     def _overwrite(self, memory: Memory, draft: Draft, content_hash: str) -> None:
@@ -207,7 +210,7 @@ class Writer:
         self._table.skip_to(memory_id)
 
     def redirect(self, old_ids: list[int], heir_id: int) -> None:
-        """For ids that were folded into a memory elsewhere."""
+        """Make these ids lead to the memory that they were consolidated into elsewhere."""
         self._table.add_folded(old_ids, heir_id)
 
     def checkpoint(self, session_id: int, progress: Progress, snapshot: list[Memory], at: int) -> int:

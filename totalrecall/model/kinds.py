@@ -109,7 +109,7 @@ class Observation(Described):
 
     @property
     def times(self) -> int:
-        """How many records it stands for."""
+        """Return how many records it stands for."""
         return 1 + len(self.folded)
 
 
@@ -205,7 +205,7 @@ class EditorNote(Observation):
 
 
 def is_note_of(editor: str, details: Details) -> bool:
-    """Whether that editor reads it by itself."""
+    """Return whether that editor reads it by itself."""
     return isinstance(details, EditorNote) and details.editor == editor
 
 

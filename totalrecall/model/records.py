@@ -98,7 +98,7 @@ class Draft:
         return self.details.kind
 
     def details_as(self, kind: builtins.type[D]) -> D:
-        """Blank ones, for a memory of another kind."""
+        """Return the details as this class, or blank ones for a memory of another kind."""
         return self.details if isinstance(self.details, kind) else kind.blank()
 
     @property
@@ -107,12 +107,12 @@ class Draft:
 
     @property
     def is_tentative(self) -> bool:
-        """Knowledge that was noticed by its wording alone."""
+        """Return whether it is knowledge that was noticed by its wording alone."""
         return isinstance(self.details, Knowledge) and not self.confirmed and not self.details.explicit
 
     @property
     def statement(self) -> str:
-        """The content, after the title if that adds something."""
+        """Return the content, after the title if that adds something."""
         title, content = self.title.strip(), self.content.strip()
         if title.rstrip(".").casefold() in content[:1000].casefold():
             return content
@@ -127,12 +127,12 @@ class Draft:
 
     @property
     def texts(self) -> list[object]:
-        """All that redaction applies to."""
+        """Return all that redaction applies to."""
         return [self.type, self.title, self.content, self.details.as_dict(), self.concepts, self.files]
 
     @property
     def full_text(self) -> str:
-        """The content, with the prose that is stored beside it."""
+        """Return the content, with the prose that is stored beside it."""
         return "\n".join([self.content, *filterfalse(self.content.__contains__, self.details.prose)]).strip()
 
 

@@ -46,7 +46,7 @@ class BlameFile(InProject):
         return blame(core.store, project_id, checkout, path, int(parts[2]) if parts[2] else None, self.limit)
 
     def _place(self, core: Core, path: str) -> tuple[int, str | None]:
-        """An absolute path says by itself which project is meant."""
+        """Return the project and path that are meant. An absolute path says by itself which project is meant."""
         if os.path.isabs(path) and (owner := core.projects.find(os.path.dirname(path))):
             return owner.id, os.path.dirname(path)
         if self.project is None:
@@ -58,7 +58,10 @@ class BlameFile(InProject):
 
 
 def _from_root(core: Core, project_id: int, given: str, folder: str | None, root: str) -> str:
-    """A relative path starts at the working folder or, if nothing is known there, at the root or in any folder."""
+    """Return a path from the project's root.
+
+    A relative path starts at the working folder or, if nothing is known there, at the root or in any folder.
+    """
     readings = [relative_path(given, root, folder), relative_path(given, root)]
     on_disk = [path for path in readings if os.path.lexists(os.path.join(root, path))]
     recorded = (path for path in readings if core.store.file_links.changing(path, project_id, MAX_ID, 1))
@@ -69,7 +72,7 @@ def _from_root(core: Core, project_id: int, given: str, folder: str | None, root
 
 
 def _anywhere(core: Core, project_id: int, given: str) -> str | None:
-    """The one changed file whose path ends so, unless there has been one at that very path."""
+    """Return the one changed file whose path ends so, unless there has been one at that very path."""
     links = core.store.file_links
     found = links.changed_paths_ending(given, project_id)
     if found and links.to_file(given, Scope(project_id=project_id), 1):

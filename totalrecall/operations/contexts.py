@@ -65,7 +65,10 @@ class Library:
         *,
         unique: bool = False,
     ) -> Context:
-        """RecCall's names need not be unique, so one that is taken is only reported, unless `unique` is asked for."""
+        """Create a context.
+
+        RecCall's names need not be unique, so one that is taken is only reported, unless `unique` is asked for.
+        """
         check_text("name", fields.name or "", 200, required=True)
         with self._store.transaction():
             details = kinds.Context(
@@ -121,7 +124,7 @@ class Library:
         return self.get(None, made.id).model_copy(update={"secrets_removed": removed, "namesake": made.namesake})
 
     def find(self, project: str | None, identifier: Identifier) -> Memory:
-        """By id, or by name: the project's own before a repository's, and those before global ones."""
+        """Find a context by id, or by name: the project's own before a repository's, and those before global ones."""
         check_text("identifier", identifier, 200, required=True)
         found = self._store.memories.with_gid(well_formed(identifier))
         if found and found.kind == "context" and found.state != "held":
@@ -166,7 +169,7 @@ class Library:
         *,
         unique: bool = False,
     ) -> Context:
-        """A change of content keeps the old version, and so does `changes` on its own.
+        """Update a context. A change of content keeps the old version, and so does `changes` on its own.
 
         `base_version` is the one that the caller edited. Without it, the last to save wins.
         """
@@ -186,7 +189,7 @@ class Library:
     def roll_back(
         self, project: str | None, identifier: Identifier, version: str, author: str | None = None
     ) -> Context:
-        """The old content comes back as a new version, so nothing is lost."""
+        """Roll a context back. The old content comes back as a new version, so nothing is lost."""
         context = self.get(project, identifier)
         return self.update(
             None, context.id, Fields(content=context.content_at(version)), f"Rolled back to {version}", author
@@ -197,7 +200,7 @@ class Library:
         return Forget(id=self.find(project, identifier).id).run(self._core)
 
     def diff(self, project: str | None, identifier: Identifier, old: str | None = None, new: str | None = None) -> str:
-        """By default, from the previous version to the current one."""
+        """Return the diff of two versions, by default from the previous to the current one."""
         context = self.get(project, identifier)
         old, new = (
             old or [context.version, *(entry.version for entry in context.version_history)][-1],
@@ -229,7 +232,7 @@ class Library:
         )
 
     def describe(self, memory: Memory, *, whole: bool = False) -> Context:
-        """Only a whole one has its history, its embedding and the messages that it came from."""
+        """Describe a context. Only a whole one has its history, its embedding and the messages that it came from."""
         details, share = memory.details_as(kinds.Context), self._store.sharing.share_of(memory.gid)
         ml = details.ml and details.ml | (
             {"embedding": array("f", self._store.vectors.first_of(memory.id)).tolist()}
@@ -266,7 +269,7 @@ class Library:
         return self._store.memories.newest(self._scope(project), _ALL)
 
     def _namesake(self, gid: str, draft: Draft) -> Memory | None:
-        """The first other context of its name that some project sees beside it."""
+        """Return the first other context of its name that some project sees beside it."""
         scope = replace(self._scope(None), project_id=None if draft.project_id == GLOBAL_PROJECT else draft.project_id)
         named = (
             m for m in self._store.memories.newest(scope, _ALL) if m.title.casefold() == draft.title.strip().casefold()
@@ -302,7 +305,7 @@ class Library:
     def _conversation(
         self, messages: list[ConversationMessage] | None, session: str | int | None
     ) -> tuple[list[ConversationMessage], list[int]]:
-        """The messages, and the memories that they are, if they were captured."""
+        """Return the messages, and the memories that they are, if they were captured."""
         if (messages is None) == (session is None):
             raise InvalidInput("messages", "give either messages or a session.")
         if messages is not None:

@@ -32,7 +32,7 @@ def lineage_of(core: Core, memory: Memory) -> Lineage:
 
 
 def steps_around(core: Core, session: Session, sought: Memory | None, most: int) -> Steps:
-    """A long session is read in fixed stretches. This is the one that holds what is sought, or else the first."""
+    """Return one page of a long session's steps: the page that holds what is sought, or else the first."""
     scope = Scope(session_id=session.id, kinds=("prompt", "message", *OBSERVATIONS), history=True)
     before: Memory | None = None
     while True:
@@ -44,7 +44,7 @@ def steps_around(core: Core, session: Session, sought: Memory | None, most: int)
 
 
 def cause_of(core: Core, told: LoggedInjection) -> Memory | None:
-    """The event that was answered, which is stored with the same time."""
+    """Return the event that was answered, which is stored with the same time."""
     if told.trigger not in _CAUSES:
         return None
     at = told.created_at

@@ -35,7 +35,7 @@ def an_id(help: str = "") -> About:
 
 
 def a_session() -> About:
-    """For a field of `int | str`."""
+    """Describe an argument that names a session, by number or by id."""
     return About(SESSION_HELP, form="session", blank_is_unset=True)
 
 
@@ -76,14 +76,14 @@ def field_names(operation: type[Any]) -> list[str]:
 
 
 def refuse_unknown(given: Iterable[str], operation: type[Any]) -> None:
-    """For where a caller names arguments in a dictionary."""
+    """Refuse names that are no arguments of the operation."""
     known = field_names(operation)
     if unknown := set(given) - set(known):
         raise InvalidInput(min(unknown), f"is not one of {', '.join(known)}.")
 
 
 def arguments_of(operation: type[Any], **variation: Unpack[Variation]) -> list[Argument]:
-    """The operation's own come first, and then those that it shares with others."""
+    """Return an operation's arguments. The operation's own come first, and then those that it shares with others."""
     by_name = {field.name: field for field in fields(operation)}
     in_order = dict.fromkeys(name for base in operation.__mro__ for name in inspect.get_annotations(base))
     declared = [name for name in in_order if get_origin(by_name[name].type) is Annotated]

@@ -48,7 +48,10 @@ class Diagnosis:
 def examine(
     home: Home, *, fix: bool, while_mending: Callable[[str], AbstractContextManager[object]] = nullcontext
 ) -> Iterator[Diagnosis]:
-    """`while_mending` is given the check's name, and is entered for its repair, which may take minutes."""
+    """Yield the result of each check.
+
+    `while_mending` is given the check's name, and is entered for its repair, which may take minutes.
+    """
     try:
         core = Core(home)
     except RecallError as error:
@@ -251,7 +254,7 @@ class _Doctor:
 
 
 def _borrowers_of(editor: Editor) -> list[Editor]:
-    """Those that are recorded only through this editor's hooks, and run them in another way."""
+    """Return the editors that are recorded only through this editor's hooks, and run them in another way."""
     others = EDITORS if editor.hooks_run_in_other_editors else ()
     return [
         other for other in others if other.puts_payload_in_command and other.is_present() and not other.is_connected()

@@ -44,7 +44,7 @@ class MigrateReccall:
 
 
 def format_for(file: Path | None) -> ExportFormat:
-    """By its ending."""
+    """Return the export format that a file's ending stands for."""
     ending = file.suffix[1:].lower() if file else ""
     return next((known for known in get_args(ExportFormat) if known == ending), "jsonl")
 

@@ -28,7 +28,7 @@ class FirstLook:
 
 
 def first_look(core: Core, folder: str, waiting: list[Glance]) -> FirstLook | None:
-    """Of the project around the folder, or else of the last that was worked on. None without any session."""
+    """Describe the project around the folder, or else the last one worked on. None without any session."""
     if not (sessions := core.store.sessions.recent(None, _EVERY)):
         return None
     ids = [session.project_id for session in sessions]
@@ -52,7 +52,7 @@ def first_look(core: Core, folder: str, waiting: list[Glance]) -> FirstLook | No
 
 
 def _query_from(core: Core, project: Project) -> str:
-    """Of the recent sessions' titles, the opening words that name the most."""
+    """Return an example query: the opening words of a recent title that name the most."""
     summaries = core.store.memories.summaries(Scope(project_id=project.id), _TITLES_TRIED)
     openings = [found[0].lower() for summary in summaries if (found := _PLAIN_WORDS.match(summary.title))]
     return max(openings, key=lambda opening: len(specific_words(opening)), default="")

@@ -61,7 +61,10 @@ class Hub:
         return len(self._ledger.shares())
 
     def add(self, url: str) -> list[str]:
-        """Returns the hub's projects. Projects that were shared with another hub are not shared with this one."""
+        """Add a hub, and return its projects.
+
+        Projects that were shared with another hub are not shared with this one.
+        """
         from totalrecall.exchange.hub.postgres import connect
 
         with self._lock, connect(url) as hub:
@@ -78,7 +81,7 @@ class Hub:
             self._forget_shares(None)
 
     def share(self, reference: str, *, knowledge_only: bool, name: str | None = None) -> tuple[str, bool]:
-        """Returns its name on the hub, and whether it was there already."""
+        """Share a project. Return its name on the hub, and whether it was there already."""
         with self._lock, self._connected() as hub:
             return self._join(hub, reference, knowledge_only, name)
 
@@ -129,7 +132,7 @@ class Hub:
         return any(self._ledger.pending(share, 1) for share in shares)
 
     def sync(self) -> list[Outcome]:
-        """Safe to interrupt at any point, and to repeat."""
+        """Sync each shared project. It is safe to interrupt at any point, and to repeat."""
         try:
             with self._lock, self._connected() as hub:
                 from totalrecall.exchange.hub.transfer import pull, push  # these need the `hub` extra
@@ -158,7 +161,7 @@ class Hub:
         return outcomes
 
     def _catch_up_with(self, hub: "Postgres") -> None:
-        """With a hub that has lost a project in a restore, and with a release that may read more."""
+        """Catch up with a hub that has lost a project in a restore, and reread entries that were unreadable before."""
         known = {project.id for project in hub.projects()}
         for share in self._ledger.shares():
             if share.hub_project not in known:
@@ -188,7 +191,10 @@ class Hub:
                 self._store.state.set(key, value)
 
     def _own_project(self, reference: str, known: list["HubProject"]) -> Project:
-        """A project that this machine has not seen yet is taken from the hub, by its name there."""
+        """Return the local project.
+
+        A project that this machine has not seen yet is taken from the hub, by its name there.
+        """
         if os.path.isabs(reference) and not os.path.isdir(reference):
             return self._projects.require(reference)
         if os.path.isabs(reference) or self._projects.find(reference):
@@ -202,7 +208,7 @@ class Hub:
     def _counterpart(
         self, project: Project, known: list["HubProject"], name: str | None, before: HubShare | None
     ) -> "HubProject | None":
-        """By the name given; else by id, by remote, or by name unless their remotes say that they differ."""
+        """Find a project on the hub: by the name given; else by id, by remote, or by name unless the remotes differ."""
         if name:
             return next((other for other in known if other.name.casefold() == name.casefold()), None)
         gids = [self._store.projects.gid_of(project.id), *self._store.projects.aliases(project.id, "gid")]

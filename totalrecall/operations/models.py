@@ -16,7 +16,7 @@ class Request(BaseModel):
     field_for: ClassVar[dict[str, str]] = {}  # the operation's field, by its spelling here
 
     def build(self, operation: type[Operation], **given: Any) -> Operation:
-        """The operation, from the fields that it has in common with this request, and from those `given`."""
+        """Build the operation, from the fields that it has in common with this request, and from those `given`."""
         sent = {self.field_for.get(name, name): value for name, value in self}
         return operation(**{name: sent[name] for name in field_names(operation) if name in sent} | given)
 
@@ -25,7 +25,7 @@ R = TypeVar("R", bound=Request)
 
 
 def takes(operation: type[Any], **variation: Unpack[Variation]) -> Callable[[type[R]], type[R]]:
-    """Adds an operation's arguments to a request. A field that the class has already stays as it is."""
+    """Add an operation's arguments to a request. A field that the class has already stays as it is."""
     arguments = arguments_of(operation, **variation)
 
     def add_arguments(request: type[R]) -> type[R]:

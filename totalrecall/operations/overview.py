@@ -48,14 +48,14 @@ def tasks_before(core: Core, scope: Scope, task_id: int | None, limit: int) -> l
 
 
 def recent_summaries(core: Core, project_id: int | None) -> list[Memory]:
-    """Those of the last days of work, however long ago that was."""
+    """Return the summaries of the last days of work, however long ago that was."""
     latest = core.store.memories.summaries(Scope(project_id=project_id), 1)
     since = min(latest[0].as_of if latest else 0, core.clock()) - RECENT_DAYS * DAY
     return core.store.memories.summaries(Scope(project_id=project_id, since=since), _SUMMARIES_READ)
 
 
 def open_steps(core: Core, summaries: list[Memory]) -> list[Step]:
-    """Return their open work, also what was ticked off, so that a tick can be undone. Each is told by its last session."""
+    """Return the sessions' open work, with what was ticked off, so that a tick can be undone."""
     steps: dict[tuple[int, str], Step] = {}
     for summary in summaries:
         for item in open_work(core.store, summary, with_ticked=True):
@@ -66,7 +66,7 @@ def open_steps(core: Core, summaries: list[Memory]) -> list[Step]:
 
 
 def decisions_beside(core: Core, project_id: int | None, summaries: list[Memory]) -> list[Decision]:
-    """Those saved or made in the days of these summaries that still stand, newest first."""
+    """Return the decisions from the days of these summaries that still stand, newest first."""
     memories = core.store.memories
     since = min(summaries[0].as_of if summaries else core.clock(), core.clock()) - RECENT_DAYS * DAY
     scope = Scope(project_id=project_id, with_global=True, kinds=("knowledge",), since=since)

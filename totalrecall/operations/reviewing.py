@@ -95,12 +95,12 @@ class WriteDown:
 
 
 def is_open(core: Core, question: Question) -> bool:
-    """The answer to another may have settled it."""
+    """Return whether a question still waits. The answer to another may have settled it."""
     return all(core.store.memories.require(entry.id).state == "current" for entry in _entries(question))
 
 
 def describe_entries(core: Core, question: Question) -> list[str]:
-    """As a briefing would put them."""
+    """Describe a question's entries as a briefing would."""
     return [knowledge_line(core.store, entry, core.clock()) for entry in _entries(question)]
 
 

@@ -66,7 +66,10 @@ class Answer(Search):
     asking_session: str | None = None  # the editor's own id
 
     def quoted(self, core: Core, reserved: int = 0) -> str:
-        """Empty if nothing is found. The caller keeps `reserved` characters for its own words."""
+        """Return the results as quotations, or an empty string.
+
+        The caller keeps `reserved` characters for its own words.
+        """
         size = self.characters - reserved
         # The prompt that set an assistant searching would be its best match, and tells it nothing.
         asker = core.store.sessions.with_key(self.asking_session) if self.asking_session else None
@@ -76,7 +79,7 @@ class Answer(Search):
         return answers.reply(hits[: self.limit], core.clock(), size, with_project=self.project is None)
 
     def advice_on_type(self, core: Core) -> str:
-        """Empty unless nothing at all is of the type asked for, as after a misspelling."""
+        """Return advice if nothing at all is of the type asked for, as after a misspelling."""
         types = [name for name, number in core.store.analytics.by_type(Scope()) if number] if self.type else []
         is_unknown = types and self.type not in types
         return (

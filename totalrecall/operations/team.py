@@ -47,7 +47,7 @@ class Team:
         return [repository for repository in self._store.sharing.repositories() if repository.project_id == project_id]
 
     def named(self, project: str, name: str | None) -> Repository:
-        """With no name, the project's only one."""
+        """Return the repository of this name, or with no name, the project's only one."""
         known = self.repositories(project) if name is None else self._store.sharing.repositories()
         matching = [repository for repository in known if name in (None, repository.name, repository.location)]
         if len(matching) == 1:
@@ -84,7 +84,10 @@ class Team:
         return repository
 
     def turn(self, repository: Repository, *, on: bool) -> None:
-        """Turned off, what came from it is hidden. The next sync after turning it on brings that back."""
+        """Turn a repository on or off.
+
+        Turned off, what came from it is hidden. The next sync after turning it on brings that back.
+        """
         with self._store.transaction():
             self._store.sharing.put_repository(replace(repository, enabled=on))
             incoming = [share.gid for share in self._store.sharing.shares(repository.name) if share.incoming]

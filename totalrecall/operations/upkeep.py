@@ -40,7 +40,7 @@ class Consolidate(InProject):
         return core.consolidation.run(self._scope(core), dry_run=self.dry_run, on_read=on_read)
 
     def total(self, core: Core) -> int:
-        """How many memories it will read."""
+        """Return how many memories it will read."""
         return core.store.memories.count(self._scope(core))
 
     def _scope(self, core: Core) -> Scope:
@@ -50,11 +50,11 @@ class Consolidate(InProject):
 @dataclass(frozen=True, kw_only=True)
 class Rebuild:
     def run(self, core: Core, on_step: Callable[[int], None] = lambda _: None) -> int:
-        """Returns the number of sessions."""
+        """Rebuild, and return the number of sessions."""
         return core.rebuilding.everything(on_step)
 
     def total(self, core: Core) -> int:
-        """How many steps it will take."""
+        """Return how many steps it will take."""
         return core.rebuilding.steps()
 
 

@@ -18,28 +18,28 @@ _hookspec = pluggy.HookspecMarker("totalrecall")
 class Hooks:
     @_hookspec
     def init(self, sdk: Callable[[str], TotalRecall], logger: logging.Logger, config: dict[str, Any]) -> None:
-        """It has been started. `sdk(project)` opens that project's memory."""
+        """Run when the plugin starts. `sdk(project)` opens that project's memory."""
 
     @_hookspec
     def destroy(self) -> None:
-        """It has been disabled, or the worker is stopping."""
+        """Run when the plugin is disabled, or the worker is stopping."""
 
     @_hookspec
     def on_observation(self, observation: Observation) -> None:
-        """An observation or knowledge has been stored."""
+        """Run when an observation or knowledge has been stored."""
 
     @_hookspec
     def on_message(self, message: Message) -> None:
-        """A prompt or a reply has been stored."""
+        """Run when a prompt or a reply has been stored."""
 
     @_hookspec
     def on_summary(self, summary: Summary) -> None:
-        """A summary has been stored, or has moved on with its session."""
+        """Run when a summary has been stored, or has moved on with its session."""
 
     @_hookspec
     def on_session_start(self, session: Session) -> None:
-        """A session has begun."""
+        """Run when a session has begun."""
 
     @_hookspec
     def on_session_end(self, session: Session, summary: Summary | None) -> None:
-        """A session has ended. One that is resumed ends again."""
+        """Run when a session has ended. One that is resumed ends again."""

@@ -35,7 +35,7 @@ class Plugin:
 
 
 def plain_name(name: str) -> str:
-    """The original's packages had this prefix."""
+    """Return a plugin's name without the prefix that the original's packages had."""
     return name.strip().lower().removeprefix("totalrecall-plugin-")
 
 
@@ -75,7 +75,10 @@ class Catalogue:
         raise NotFound(f"No plugin is called {name!r}. `totalrecall plugins list` shows them.")
 
     def switch(self, name: str, *, on: bool) -> None:
-        """A plugin hears of what happens from the moment that it is enabled, also while no worker runs."""
+        """Enable or disable a plugin.
+
+        A plugin hears of what happens from the moment that it is enabled, also while no worker runs.
+        """
         core, plugin = self._core, self.named(name)
         record = plugin_records(core.home).get(plugin.name) if plugin.enabled else None
         if on:
@@ -89,7 +92,10 @@ class Catalogue:
             core.store.deliveries.cancel(plugin.name)
 
     def _found(self) -> dict[str, Plugin]:
-        """Of two with one name, a path in the settings wins over the folder, and that over a package."""
+        """Return the plugins by name.
+
+        Of two with one name, a path in the settings wins over the folder, and that over a package.
+        """
         home, found = self._core.home, []
         for point in entry_points(group=ENTRY_POINTS):
             facts = point.dist.metadata.json if point.dist else {}

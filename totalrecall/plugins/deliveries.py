@@ -29,7 +29,7 @@ _REQUEST_SECONDS = 15
 
 class TryLater(RecallError):
     def __init__(self, reason: str, hold: int = 0) -> None:
-        """`hold` is how long the service wants to hear nothing at all from us."""
+        """Describe a delivery that must wait. `hold` is how long the service wants to hear nothing at all from us."""
         super().__init__(f"{reason} It will be tried again.")
         self.hold = hold
 
@@ -41,7 +41,7 @@ def summary_of(store: Store, session_key: str) -> Memory | None:
 
 
 def sections(summary: Memory) -> dict[str, str]:
-    """What is worth telling others of a session."""
+    """Return what is worth telling others of a session."""
     told = summary.details_as(Summary)
     texts = {
         "Asked": told.request,
@@ -57,7 +57,7 @@ def sections(summary: Memory) -> dict[str, str]:
 def request(
     service: str, method: str, url: str, headers: dict[str, str] | None = None, **options: Any
 ) -> httpx.Response:
-    """No error names the address, which may be the secret."""
+    """Make an HTTP request. No error names the address, which may be the secret."""
     headers = {"User-Agent": f"totalrecall/{__version__}"} | (headers or {})
     try:
         return httpx.request(method, url, headers=headers, timeout=_REQUEST_SECONDS, **client_options(url), **options)
@@ -68,7 +68,7 @@ def request(
 
 
 def retry_after(response: httpx.Response, now: int) -> int:
-    """In milliseconds, from seconds or from a date."""
+    """Return how many milliseconds a response asks us to wait, from seconds or from a date."""
     given = response.headers.get("Retry-After", "").strip()
     with suppress(ValueError, OverflowError):
         return (
@@ -81,7 +81,10 @@ def retry_after(response: httpx.Response, now: int) -> int:
 
 class Outbox:
     def __init__(self, core: Core, plugin: str, send: Callable[[QueuedPost, Memory], int | None]) -> None:
-        """`send` returns the service's id for what it made. It raises TryLater, or RecallError to give up."""
+        """Prepare a plugin's deliveries.
+
+        `send` returns the service's id for what it made. It raises TryLater, or RecallError to give up.
+        """
         self._store = core.store
         self._clock = core.clock
         self._plugin = plugin

@@ -28,7 +28,10 @@ _WORK_ON_IT = re.compile(r"\bgit (?:\S+ )*?commit\b|\bgh (?:pr (?:create|merge|e
 
 
 def comment(summary: Memory, marker: str) -> str:
-    """Inside a code block, captured text mentions nobody, links nowhere and refers to no other issue."""
+    """Return a summary as a comment.
+
+    Inside a code block, captured text mentions nobody, links nowhere and refers to no other issue.
+    """
     text = keep_ends(
         printable("\n\n".join(f"{label}: {text}" for label, text in sections(summary).items())), _COMMENT_BYTES
     )
@@ -105,7 +108,9 @@ class GitHub:
             self.outbox.enqueue(key, target, again=True)
 
     def _targets(self, key: str) -> list[str]:
-        """Only in the project's own repository: a session's summary is not for a stranger's issue."""
+        """Return the issues to comment on, only in the project's own repository: a summary is not for a stranger's
+        issue.
+        """
         if not (self._settings.github_comments and (session := self._store.sessions.with_key(key))):
             return []
         repo = self._repo_of(session.project_id).lower()

@@ -115,7 +115,7 @@ class Host:
         return memory
 
     def _call_for(self, change: Change) -> tuple[str, dict[str, object]]:
-        """No hook for what was imported or synced, or has been forgotten since."""
+        """Return the hook to call for a change: none for what was imported or synced, or has been forgotten since."""
         store = self._core.store
         if change.source or change.action not in ("created", "updated") or change.subject == "checkpoint":
             return "", {}

@@ -23,7 +23,10 @@ class Reference:
 
 
 def references(text: str, host: str, own_repo: str, *, needs_cue: bool) -> list[Reference]:
-    """A bare `#12` is in `own_repo`. With `needs_cue`, it counts only after a word such as "issue" or "fixes"."""
+    """Return the issues that a text refers to.
+
+    A bare `#12` is in `own_repo`. With `needs_cue`, it counts only after a word such as "issue" or "fixes".
+    """
     found = []
     for repo, kind, number in re.findall(
         rf"(?i)://(?:www\.)?{re.escape(host)}/({_REPO})/(issues|pull)/({_NUMBER})", text

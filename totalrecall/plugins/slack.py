@@ -19,7 +19,10 @@ _HEADER, _SECTION = 150, 3000  # Slack's limits
 
 
 def _escaped(text: str, limit: int) -> str:
-    """With these three escaped, nothing is a mention or a link. The limit counts them, in UTF-16 units."""
+    """Escape a text for Slack.
+
+    With these three escaped, nothing is a mention or a link. The limit counts them, in UTF-16 units.
+    """
     escaped = html.escape(visible(printable(text)), quote=False).encode("utf-16-le")
     if len(escaped) <= 2 * limit:
         return escaped.decode("utf-16-le")
@@ -63,7 +66,10 @@ class Slack:
 
     @hookimpl
     def on_summary(self, summary: Summary) -> None:
-        """The last reply can be read from the transcript only after the session has ended."""
+        """Post a summary that has changed.
+
+        The last reply can be read from the transcript only after the session has ended.
+        """
         session = self._core.store.sessions.with_key(summary.session or "")
         is_just_over = session and session.completed_at and self._core.clock() - session.completed_at < MINUTE
         if session and is_just_over and self._is_chosen(session.project):

@@ -16,12 +16,12 @@ _ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:
 
 
 def is_marked(folder: str) -> bool:
-    """Whether a repository or a project begins here."""
+    """Return whether a repository or a project begins here."""
     return any(os.path.exists(os.path.join(folder, marker)) for marker in (".git", *_PROJECT_MARKERS))
 
 
 def remote_address(url: str) -> str | None:
-    """The same for every spelling, and free of credentials. None for a path."""
+    """Return a remote's address, the same for every spelling and free of credentials. None for a path."""
     address = _ADDRESS.fullmatch(url)
     return f"{address[1] or address[2]}/{address[3].strip('/')}".lower().removesuffix(".git") if address else None
 
@@ -39,7 +39,7 @@ class Checkout:
 
     @classmethod
     def seen(cls, folder: str, root: str, git_dir: str, head: str) -> "Checkout":
-        """From what `hook.find_repository` found, perhaps some time ago."""
+        """Make a checkout from what `hook.find_repository` found, perhaps some time ago."""
         home = real_path(os.path.expanduser("~"))
         # A repository of dotfiles at home does not make one project of everything below it.
         if root and (real_path(root) != home or real_path(folder) == home):
@@ -56,7 +56,7 @@ class Checkout:
 
     @property
     def main_folder(self) -> str:
-        """The folder that all worktrees of this repository belong to."""
+        """Return the folder that all worktrees of this repository belong to."""
         git_dir = PurePath(self.git_dir)
         if git_dir.name == ".git":
             return str(git_dir.parent)
@@ -75,7 +75,7 @@ class Checkout:
         return url.removesuffix(".git").rstrip("/\\")
 
     def fingerprint(self) -> str | None:
-        """Survives moving the folder: git writes `description` once, when it makes the repository."""
+        """Return an id that survives moving the folder: git writes `description` once, when it makes the repository."""
         try:
             status = os.stat(os.path.join(self.git_dir, "description")) if self.git_dir else None
         except OSError:

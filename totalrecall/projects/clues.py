@@ -68,7 +68,7 @@ class Trail:
 
 
 def clues_on_disk(git_dir: str) -> set[Clue]:
-    """The branches and commits that a repository has, or has had checked out."""
+    """Return the branches and commits that a repository has, or has had checked out."""
     git, text = Path(git_dir), ""
     for file in (git / "packed-refs", git / "logs/HEAD", *git.glob("worktrees/*/logs/HEAD"), *git.glob("refs/**/*")):
         with suppress(OSError, UnicodeError):
@@ -78,7 +78,10 @@ def clues_on_disk(git_dir: str) -> set[Clue]:
 
 
 def _is_distinctive(branch: str, folder: str) -> bool:
-    """`feature/login` is in many repositories. One such word is enough only in a worktree that is named for it."""
+    """Return whether a branch's name identifies its repository.
+
+    `feature/login` is in many repositories. One such word is enough only in a worktree that is named for it.
+    """
     words = re.findall(r"[^\W_]+", branch.casefold())
     telling = [word for word in words if not _EVERYDAY_WORDS.fullmatch(word)]
     is_named_for_it = folder.casefold().endswith("-" + "-".join(words))
@@ -86,7 +89,7 @@ def _is_distinctive(branch: str, folder: str) -> bool:
 
 
 def _looks_elsewhere(step: Step, folder: str) -> bool:
-    """Whether what the line prints may be about another repository. Even a subfolder can be one."""
+    """Return whether what the line prints may be about another repository. Even a subfolder can be one."""
     words = step.arguments
     if step.program in ("cd", "pushd"):
         return not words or os.path.normpath(os.path.join(folder, words[0])) != os.path.normpath(folder)

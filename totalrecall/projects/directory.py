@@ -21,7 +21,7 @@ Aliases = dict[AliasKind, str]
 
 
 def _aliases_of(checkout: Checkout) -> Aliases:
-    """Strongest evidence first."""
+    """Return a checkout's aliases, the strongest evidence first."""
     found: dict[AliasKind, str | None] = {
         "remote": checkout.remote(),
         "git": checkout.fingerprint(),
@@ -42,7 +42,7 @@ class ProjectDirectory:
         self._projects = store.projects
 
     def find(self, reference: str, near: str | None = None) -> Project | None:
-        """An ambiguous name is settled in favour of the project around the folder `near`."""
+        """Find a project. An ambiguous name is settled in favour of the project around the folder `near`."""
         check_text("project", reference, 4096 if os.path.isabs(reference) else MAX_NAME, required=True)
         if "\0" in reference:
             raise InvalidInput("project", "must not hold a NUL character.")
@@ -59,7 +59,7 @@ class ProjectDirectory:
         raise AmbiguousProject(name, [project.name for project in candidates])
 
     def settle(self, reference: str, near: str) -> str:
-        """A reference that means the same from any folder. For the project around `near`, it is that folder."""
+        """Return a reference that means the same from any folder. For the project around `near`, it is that folder."""
         project = self.find(reference, near)
         if project is None or os.path.isabs(reference):
             return reference
@@ -72,7 +72,7 @@ class ProjectDirectory:
         raise NotFound(f"No project is called {reference!r}. `totalrecall projects` lists them.")
 
     def id_of(self, reference: str | None) -> int | None:
-        """For reading: no reference means every project, and an unknown one holds nothing."""
+        """Return a project's id for reading. No reference means every project, and an unknown one holds nothing."""
         if reference is None:
             return None
         project = self.find(reference)
@@ -84,11 +84,11 @@ class ProjectDirectory:
         return self._short_name(Checkout.at(reference)) if os.path.isabs(reference) else reference
 
     def namesake_of(self, folder: str) -> Project | None:
-        """For a folder that is in no project: one of its name, which nothing shows to be the same."""
+        """Return a project with the name of a folder that is in no project. Nothing shows that they are the same."""
         return None if self.find(folder) else self._projects.named(self.name_of(folder))
 
     def ensure(self, reference: str) -> Project:
-        """For writing: the project, added if it is new."""
+        """Return a project for writing, added if it is new."""
         known = self.find(reference)
         if os.path.isabs(reference):
             return self.ensure_at(Checkout.at(reference))
@@ -117,7 +117,7 @@ class ProjectDirectory:
             return self._projects.get(project.id) or project
 
     def ensure_known_as(self, gid: str, name: str, aliases: list[tuple[AliasKind, str]], root: str | None) -> Project:
-        """The project that another store describes so, added if it is new."""
+        """Return the project that another store describes so, added if it is new."""
         for kind, value in aliases:
             check_text(kind, value, 4096)
         strong = (self._owner(kind, value) for kind, value in sorted(aliases, reverse=True) if kind == "remote")
@@ -145,14 +145,17 @@ class ProjectDirectory:
         return project
 
     def checkout_of(self, session: Session, seen: Checkout) -> Checkout:
-        """A session stays in the project where it began, wherever the assistant wanders."""
+        """Return the checkout that a session works in.
+
+        A session stays in the project where it began, wherever the assistant wanders.
+        """
         if not session.root or seen.root == session.root:
             return seen
         here = self.recognise(seen) if seen.git_dir else None
         return seen if here and here.id == session.project_id else Checkout(session.root)
 
     def folder_of(self, project: Project) -> str | None:
-        """Where its files are now. The checkout last used may have been a worktree that is gone."""
+        """Return where its files are now. The checkout last used may have been a worktree that is gone."""
         known = [project.root, *self._projects.aliases(project.id, "path")]
         return next((folder for folder in known if folder and os.path.isdir(folder)), None)
 
@@ -163,12 +166,15 @@ class ProjectDirectory:
         return self.require(project.name)
 
     def is_shared(self, project_id: int) -> bool:
-        """With the hub or a team."""
+        """Return whether a project is shared with the hub or a team."""
         with_team = any(repository.project_id == project_id for repository in self._store.sharing.repositories())
         return with_team or bool(self._store.hub.share_of(project_id))
 
     def widened(self, checkout: Checkout) -> Checkout:
-        """Outside git, a plain subfolder is part of the project above it."""
+        """Return the checkout that a folder belongs to.
+
+        Outside git, a plain subfolder is part of the project above it.
+        """
         above = None if checkout.git_dir else self.plain_folder_above(checkout.root)
         if above is None:
             return checkout
@@ -176,7 +182,7 @@ class ProjectDirectory:
         return checkout if own and own.id != above[0].id else Checkout(above[1])
 
     def plain_folder_above(self, folder: str) -> tuple[Project, str] | None:
-        """The outermost project that takes this folder in, and that project's folder."""
+        """Return the outermost project that takes this folder in, and that project's folder."""
         found = None
         owners = {parent: self._owner("path", parent) for parent in map(str, PurePath(folder).parents)}
         # Mostly there is none, and the disk need not be asked.
@@ -188,7 +194,8 @@ class ProjectDirectory:
         return found
 
     def last_worked_below(self, session: Session) -> Session | None:
-        """For a session in a folder that has no memories of its own: the last one that went on to a repository."""
+        """Return the last session that went on to a repository, for a session in a folder with no memories of its own.
+        """
         project = self._projects.get(session.project_id)
         if not (project and session.root) or project.size > session.size or is_common_ground(session.root):
             return None
@@ -196,7 +203,7 @@ class ProjectDirectory:
         return self._store.sessions.get(moved) if moved else None
 
     def name_after_repository(self, project_id: int, name: str) -> None:
-        """For one that was named after a worktree. Its old name still leads to it."""
+        """Rename a project that was named after a worktree. Its old name still leads to it."""
         project, name = self._projects.get(project_id), _clean_name(name)[:MAX_NAME]
         if project and name and PurePath(project.name).name.casefold() != name and not self._projects.named(name):
             self._projects.add_alias(project.id, "name", project.name.casefold())
@@ -229,7 +236,7 @@ class ProjectDirectory:
         return namesake if namesake and not namesake.root and namesake.id != GLOBAL_PROJECT else None
 
     def _is_stranger(self, aliases: Aliases, matched: AliasKind, project: Project) -> bool:
-        """Whether a checkout is not this project's, although one of its weaker aliases is."""
+        """Return whether a checkout is not this project's, although one of its weaker aliases is."""
         remotes = self._projects.aliases(project.id, "remote")
         if matched == "path":  # another repository, where an old one used to be
             return bool(remotes) and len(aliases) > 1
@@ -255,7 +262,7 @@ class ProjectDirectory:
         return project
 
     def _longer_name(self, short_name: str, folder: str | None) -> str:
-        """Two projects called `api` become `acme/api` and `hobby/api`."""
+        """Return a name that tells namesakes apart. Two projects called `api` become `acme/api` and `hobby/api`."""
         name = _clean_name(f"{PurePath(folder or '').parent.name}/{short_name}").lstrip("/")
         numbered = (name if number == 1 else f"{name}-{number}" for number in count(1))
         return next(free for free in numbered if not self._projects.named(free))

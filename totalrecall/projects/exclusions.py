@@ -34,13 +34,13 @@ def _spellings(patterns: tuple[str, ...]) -> list[str]:
 
 
 def excluded_place(folder: str, checkout: Checkout, patterns: tuple[str, ...]) -> str | None:
-    """The excluded folder that work in `folder` happens in. A worktree is excluded with its repository."""
+    """Return the excluded folder that work in `folder` happens in. A worktree is excluded with its repository."""
     places: Iterable[str] = filter(None, (folder, checkout.main_folder))
     return next((place for place in places if is_inside(place, patterns)), None)
 
 
 def touches_excluded_file(event: Event, patterns: tuple[str, ...]) -> bool:
-    """Whether a tool was pointed at one, or came back with some of it."""
+    """Return whether a tool was pointed at one, or came back with some of it."""
     named = {path for path in _paths_named(event) if 0 < len(path) <= _LONGEST_PATH and "\0" not in path}
     return any(is_inside(os.path.join(event.folder, os.path.expanduser(path)), patterns) for path in named)
 

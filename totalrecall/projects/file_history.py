@@ -32,7 +32,7 @@ class BlamedLine:
 
 
 def history_of(root: str, path: str) -> FileHistory:
-    """Empty if git cannot tell."""
+    """Return a file's history, which is empty if git cannot tell."""
     history = FileHistory()
     with suppress(RecallError):
         staged = _git(root, "diff", "--cached", "--name-status", "-M", "--diff-filter=R", "-z").split("\0")

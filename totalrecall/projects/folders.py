@@ -19,7 +19,7 @@ def is_below(folder: str, parent: str) -> bool:
 
 
 def is_common_ground(folder: str) -> bool:
-    """Whether unrelated things lie in it: the root, a home, the temporary folder, `~/Documents` or `/app`."""
+    """Return whether unrelated things lie in it: the root, a home, the temporary folder, `~/Documents` or `/app`."""
     path, home = PurePath(folder), real_path(os.path.expanduser("~"))
     if len(path.parts) <= 2 or folder in (*_TEMPORARY, real_path(tempfile.gettempdir())) or is_below(home, folder):
         return True
@@ -28,12 +28,15 @@ def is_common_ground(folder: str) -> bool:
 
 
 def is_plain(folder: str) -> bool:
-    """It is here, and nothing in it says that a project begins."""
+    """Return whether a folder is here, and nothing in it says that a project begins."""
     return os.path.isabs(folder) and os.path.isdir(folder) and not is_marked(folder)
 
 
 def takes_in_subfolders(folder: str) -> bool:
-    """A folder that holds a repository or a marked project is a shelf of projects, and not one itself."""
+    """Return whether a folder's subfolders belong to it.
+
+    One that holds a repository or a marked project is no project.
+    """
     if not is_plain(folder) or is_common_ground(folder):
         return False
     try:
@@ -44,13 +47,13 @@ def takes_in_subfolders(folder: str) -> bool:
 
 
 def main_checkout_of(folder: str) -> str | None:
-    """`shop`, for a folder in `shop.worktrees/` or `shop/.worktrees/`."""
+    """Return the main checkout's folder: `shop`, for a folder in `shop.worktrees/` or `shop/.worktrees/`."""
     found = _WORKTREES.match(PurePath(folder).as_posix())
     return str(PurePath(found[1])) if found else None
 
 
 def names_hinted_by(folder: str) -> set[str]:
-    """What its repository may be called: `shop`, for `shop-fix-cart` and for `trees/shop/1`."""
+    """Return what its repository may be called: `shop`, for `shop-fix-cart` and for `trees/shop/1`."""
     path = PurePath(folder.casefold())
     names = {path.name, *(path.name[: gap.start()] for gap in re.finditer("[-_.]", path.name))}
     if not is_common_ground(os.path.dirname(folder)):

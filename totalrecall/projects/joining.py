@@ -25,7 +25,7 @@ class Joining:
         self._mover = mover
 
     def join_all(self) -> None:
-        """Nothing is joined to a shared project, or taken from one."""
+        """Join the projects that are one repository. Nothing is joined to a shared project, or taken from one."""
         with self._store.transaction():
             for source, folder, target, root in list(self._subfolders()):
                 if not (self._directory.is_shared(source.id) or self._directory.is_shared(target.id)):
@@ -45,7 +45,7 @@ class Joining:
         return found + list(kinship.suggestions(self._profiles()[0]))
 
     def has_kin(self, checkout: Checkout) -> bool:
-        """Whether a repository that is in no project yet would take in one whose folders are gone."""
+        """Return whether a repository that is in no project yet would take in one whose folders are gone."""
         if not checkout.git_dir:
             return False
         here = Profile(_NEWCOMER, is_gone=False, is_shared=False)
@@ -59,7 +59,7 @@ class Joining:
         return bool(here.joined)
 
     def _subfolders(self) -> Iterator[tuple[Project, str, Project, str]]:
-        """Each project that is a plain subfolder of another, and that other, with their folders."""
+        """Yield each project that is a plain subfolder of another, and that other, with their folders."""
         for project in self._store.projects.all():
             above = self._directory.plain_folder_above(project.root) if project.root else None
             if project.root and above and above[0].id != project.id and not self._is_repository(project):
@@ -79,7 +79,8 @@ class Joining:
         return any(kind in ("git", "remote") for kind, _ in self._store.projects.all_aliases(project.id))
 
     def _profiles(self) -> tuple[list[Profile], list[SessionClue]]:
-        """Also the remotes of sessions in folders that held several repositories in turn, as `/app` does."""
+        """Return each project's profile, and the remotes of sessions in folders that held several repositories in turn.
+        """
         paths = {p: self._store.projects.aliases(p.id, "path") for p in self._store.projects.all()}
         profiles = {project.id: self._profile(project, folders) for project, folders in paths.items()}
         if not any(profile.is_gone for profile in profiles.values()):

@@ -43,7 +43,9 @@ class Profile:
         self.joined += [other.project, *other.joined]
 
     def best_name(self) -> str | None:
-        """The name of a remote, if its folders bear it out; otherwise that of the folder that the others hint at."""
+        """Return the name of a remote, if its folders bear it out; otherwise that of the folder that the others hint
+        at.
+        """
         votes = [name for folder in self.folders for name in names_hinted_by(folder)]
         of_remotes = {PurePath(remote).name for remote in self.remotes}
         names = (of_remotes & self.hints) or (of_remotes if self.joined else set())
@@ -106,7 +108,7 @@ def _in_its_folders(gone: Profile, other: Profile) -> bool:
 
 
 def _among_its_worktrees(gone: Profile, other: Profile) -> bool:
-    """In a folder that is named for the repository, and holds at least two checkouts of it."""
+    """Return whether a gone folder lay in one that is named for the repository and holds two checkouts of it."""
     parents = (parent for parent in map(os.path.dirname, gone.folders) if not is_common_ground(parent))
     return any(
         sum(os.path.dirname(folder) == parent for folder in other.folders) >= 2
@@ -134,7 +136,7 @@ def _standing(profile: Profile) -> tuple[bool, bool, int, int]:
 
 
 def join(profiles: list[Profile]) -> list[Profile]:
-    """Those that remain when each has taken in the ones that are proved to belong to it."""
+    """Return the profiles that remain when each has taken in the ones that are proved to belong to it."""
     remaining, before = list(profiles), 0
     while len(remaining) != before:
         before = len(remaining)
@@ -151,7 +153,7 @@ def join(profiles: list[Profile]) -> list[Profile]:
 
 
 def suggestions(profiles: list[Profile]) -> Iterator[Suggestion]:
-    """At most one for each project that is gone, and never two that undo each other."""
+    """Yield suggested joins: at most one for each project that is gone, and never two that undo each other."""
     for gone in (profile for profile in profiles if profile.is_gone):
         above = [other for other in profiles if _standing(other) > _standing(gone)]
         found = [(other, reason) for reason, link in _SIGNS.items() for other in _linked(gone, above, link)]

@@ -24,7 +24,7 @@ class Placing:
         self.joining = Joining(store, directory, self._mover)
 
     def begin(self, checkout: Checkout) -> tuple[Project, str]:
-        """The project of a new session, and the folder that its paths start from."""
+        """Return the project of a new session, and the folder that its paths start from."""
         known = self._directory.recognise(checkout)
         project = self._directory.ensure_at(checkout)
         # What is gone waits for the end of its import, so that the order of the files decides nothing.
@@ -34,7 +34,7 @@ class Placing:
         return project, self._directory.widened(checkout).root
 
     def claim_history(self, folder: str) -> None:
-        """Imported history that the first session in a repository would join to it is joined now, to be read there."""
+        """Join imported history to this repository now, as its first session would, so that it can be read there."""
         checkout = Checkout.at(folder)
         if not self._directory.recognise(checkout) and self.joining.has_kin(checkout):
             with suppress(StoreUnavailable):  # reading goes on, and the session will do it

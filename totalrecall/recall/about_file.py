@@ -21,14 +21,17 @@ _RETELLINGS = ("summary", "compaction")  # which name every file of their sessio
 
 
 def concerning(store: Store, path: str, scope: Scope) -> frozenset[int]:
-    """What is tied to it or names it, and all that was said in the tasks that changed it."""
+    """Return what is tied to it or names it, and all that was said in the tasks that changed it."""
     tied = store.file_links.at_or_under(path)
     said = (store.facts.talk_in_tasks_changing(changed) for changed in {changed for _, changed in tied})
     return frozenset(chain((memory_id for memory_id, _ in tied), _naming(store, path, scope), *said))
 
 
 def latest_about(store: Store, freshness: Freshness, path: str, scope: Scope, limit: int, now: int) -> list[Hit]:
-    """Knowledge, and then the newest that is tied to it or names it. Its edits and reads come only by their type."""
+    """Return knowledge, and then the newest that is tied to it or names it.
+
+    Its edits and reads come only by their type.
+    """
     tied = (memory_id for memory_id, _ in store.file_links.at_or_under(path))
     scope = replace(scope, among=frozenset(chain(tied, _naming(store, path, scope))))
     knowledge = store.memories.newest(replace(scope, kinds=("knowledge",)), limit)
@@ -44,7 +47,7 @@ def _naming(store: Store, path: str, scope: Scope) -> list[int]:
 
 
 def _hit(store: Store, memory: Memory, name: str, score: float, standpoint: Standpoint) -> Hit:
-    """With the first passage that has the name."""
+    """Return a hit with the first passage that has the name."""
     place, passage = max(enumerate(passages_of(memory)), key=lambda placed: name in placed[1].text)
     task = task_at(store, memory, in_brief=True) if is_conversation(memory) else None
     signals = signals_of(memory, standpoint) | dict.fromkeys(("fts5", "semantic", "evidence", "coverage"), 0.0)

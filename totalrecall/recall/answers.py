@@ -18,7 +18,7 @@ _PADDING = re.compile(r"(?<=\S ) +(?=\|)|(?<=---)-+(?=[ :]*\|)")
 
 
 def speaker_of(memory: Memory) -> str:
-    """Of a prompt or a message, who wrote it. Of anything else, its type."""
+    """Return who wrote a prompt or a message, or the type of any other memory."""
     if memory.kind == "prompt":
         return "user"
     if memory.kind == "context":
@@ -43,7 +43,7 @@ def label(hit: Hit, now: int, *, with_project: bool = False, place: str = "") ->
 
 
 def quotation(passages: list[Scored]) -> str:
-    """In the order in which they were written."""
+    """Quote passages in the order in which they were written."""
     lines: list[str] = []
     for before, scored in zip([None, *passages], passages, strict=False):
         if before and before.place + 1 < scored.place:
@@ -53,7 +53,7 @@ def quotation(passages: list[Scored]) -> str:
 
 
 def reply(hits: list[Hit], now: int, size: int, *, with_project: bool = False) -> str:
-    """Passages are taken best first while they fit. The first is always given."""
+    """Return the reply to a search. Passages are taken best first while they fit. The first is always given."""
     taken: dict[int, list[Scored]] = {}
     labels = {hit.memory.id: label(hit, now, with_project=with_project) for hit in hits}
     room = size - len(_left_out(len(hits)))
@@ -69,7 +69,7 @@ def reply(hits: list[Hit], now: int, size: int, *, with_project: bool = False) -
 
 
 def _shown(memory: Memory, scored: Scored) -> Scored:
-    """Of a diff or a command's output, only the opening."""
+    """Return what is shown of a passage: of a diff or a command's output, only the opening."""
     if is_prose(memory):
         return scored
     return replace(scored, passage=replace(scored.passage, text="\n".join(scored.passage.text.splitlines()[:6])))

@@ -42,7 +42,7 @@ class Quoter:
         self._now = now
 
     def entries(self, hits: list[Hit]) -> list[Entry]:
-        """Knowledge first. What it was noticed in would only say it again."""
+        """Return the entries to tell, knowledge first. The prompt that it was noticed in would only say it again."""
         knowledge = [hit for hit in hits if hit.memory.kind == "knowledge"]
         found = [
             Entry(h.memory.id, h.score, knowledge_line(self._store, h.memory, self._now, self._project_id))
@@ -81,7 +81,10 @@ class Quoter:
                 yield Entry(hit.memory.id, hit.score, line)
 
     def _with_answer(self, hit: Hit) -> Hit | None:
-        """A question says nothing without its answer, nor does the same request again, or one that led to nothing."""
+        """Return a hit with its answer, or None.
+
+        A question says nothing without its answer, nor does the same request again, or one that led to nothing.
+        """
         memory = hit.memory
         if memory.kind == "prompt" and not self._store.memories.summary_of(memory.session_id):
             return None
@@ -101,7 +104,10 @@ class Quoter:
         return reply
 
     def _doubt(self, memory: Memory, text: str) -> str:
-        """The talk that led to a decision is as outdated as the decision."""
+        """Return a warning if a quotation may be outdated.
+
+        The talk that led to a decision is as outdated as the decision.
+        """
         for pair in self._store.conflicts.from_session(memory.session_id) if memory.session_id else []:
             older, newer = map(self._store.memories.require, pair)
             if (claim_words(older) - claim_words(newer)) & content_words(text):
@@ -110,7 +116,7 @@ class Quoter:
 
 
 def _what_it_says(memory: Memory, passage: str) -> str:
-    """Nothing, for a summary's request or a passing remark."""
+    """Return what a passage says: nothing, for a summary's request or a passing remark."""
     if isinstance(summary := memory.details, Summary):
         findings = "\n".join([summary.completed, summary.learned, summary.notes])
         return "\n".join(line for line in findings.splitlines() if line in passage)

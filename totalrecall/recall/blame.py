@@ -89,7 +89,10 @@ def _behind(store: Store, project_id: int, commit: GitCommit, changes: FileChang
         return bool(name := record.details_as(Commit).hash) and commit.hash.startswith(name)
 
     def has_its_subject(record: Memory) -> bool:
-        """Subjects recur. One that is still in the history under its own hash, or came later, is another commit."""
+        """Return whether a record is this commit under an earlier hash.
+
+        Subjects recur. One that is still in the history under its own hash, or came later, is another commit.
+        """
         is_another = changes.is_in_git(record) or record.created_at > commit.committed_at + HOUR
         return not is_another and record.content.partition("\n")[0] in (subject, commit.subject)
 
@@ -110,7 +113,7 @@ def _is_merged_apart(work: Work, changes: FileChanges) -> bool:
 
 
 def _that_wrote(line: BlamedLine, works: list[Work]) -> list[Work]:
-    """One commit may hold the work of several tasks."""
+    """Return the tasks that wrote a line. One commit may hold the work of several tasks."""
 
     def adds_it(edit: Memory) -> bool:
         return any(row.startswith("+") and row[1:].strip() == line.text for row in edit.content.splitlines())

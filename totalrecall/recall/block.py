@@ -16,12 +16,15 @@ _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:totalrecall|system-reminder))", re.IGNORE
 
 
 def quoted(text: str, limit: int) -> str:
-    """Stored text on one line, where it can pose neither as a heading nor as our wrapper."""
+    """Return stored text on one line, where it can pose neither as a heading nor as our wrapper."""
     return _OUR_TAG.sub("‹", one_line(visible(text), limit))
 
 
 def size_warning(tokens: int) -> str | None:
-    """Such a size is not refused, as the SDK's context has it for its budget too."""
+    """Return a warning about a budget that a briefing cannot fill.
+
+    Such a size is not refused, as the SDK's context has it for its budget too.
+    """
     if tokens <= MAX_TOKENS:
         return None
     return f"Editors accept {MAX_TOKENS:,} tokens at most, so a briefing stops there."
@@ -45,12 +48,12 @@ class Block:
         return min(self.tokens * CHARACTERS_PER_TOKEN, MAX_BYTES)
 
     def room_under(self, heading: str) -> int:
-        """The bytes that one more entry may have."""
+        """Return the bytes that one more entry may have."""
         with_blank = replace(self, _sections=self._sections | {heading: [*self._sections.get(heading, []), ""]})
         return self.capacity - len(with_blank.render().encode())
 
     def order(self, *headings: str) -> None:
-        """Fix where sections stand, so that they can be filled in order of importance."""
+        """Set an order: fix where sections stand, so that they can be filled in order of importance."""
         self._sections = {heading: [] for heading in headings}
 
     def add(

@@ -107,7 +107,7 @@ class Briefing:
         return block
 
     def _knowledge(self, reader: Reader) -> list[Memory]:
-        """Return knowledge, the most binding first. Each type is read on its own, so that many of one cannot hide another."""
+        """Return knowledge, the most binding first. Types are read apart, so many of one cannot hide another."""
         scopes = (
             Scope(project_id=reader.project_id, with_global=True, kinds=("knowledge",), type=name)
             for name in _TYPE_ORDER

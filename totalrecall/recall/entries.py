@@ -33,7 +33,7 @@ def drift_note(memory: Memory) -> str:
 
 
 def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | None = None) -> str:
-    """Told in one project, a global rule is not in doubt for what another has decided."""
+    """Return knowledge as a line. Told in one project, a global rule is not in doubt for what another has decided."""
     text = gist(memory, TOLD_STATEMENT) if memory.confirmed else f'"{gist(memory, TOLD_STATEMENT)}"'
     if (reason := memory.details_as(Knowledge).reason) and reason not in memory.content:
         text = f"{text.rstrip('.')}. Why: {quoted(reason, TOLD_REASON)}"
@@ -62,7 +62,7 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
 
 
 def fix_entry(fix: Memory, now: int, branch: str | None) -> str:
-    """Its steps keep their lines, indented so that none can pose as a heading."""
+    """Return a fix as an entry. Its steps keep their lines, indented so that none can pose as a heading."""
     lines = [f"- #{fix.id} ({when_and_where(fix, now, branch)}) {quoted(fix.title, 200)}{drift_note(fix)}"]
     return "\n  ".join(lines + [quoted(line, 200) for line in keep_ends(fix.content, 1100).splitlines()[:40]])
 
@@ -89,7 +89,10 @@ def session_line(recap: Recap, now: int, branch: str | None, left_open: list[str
 
 
 def _without_branch(title: str, branch: str) -> str:
-    """A title may hold its branch's name, which is either the reader's own or in the line's label."""
+    """Remove the branch from a title.
+
+    A title may hold its branch's name, which is either the reader's own or in the line's label.
+    """
     return "; ".join(part for part in title.split("; ") if part != f"branch {branch.rpartition('/')[2]}") or title
 
 

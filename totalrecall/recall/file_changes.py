@@ -45,11 +45,11 @@ class FileChanges:
         return sorted(self._by_task.values(), key=lambda work: (work.task.started_at, work.task.id), reverse=True)
 
     def is_in_git(self, commit: Memory) -> bool:
-        """Whether git's history of the file has this very commit."""
+        """Return whether git's history of the file has this very commit."""
         return commit.details_as(Commit).hash[:SHORT_HASH] in self._in_git
 
     def _edits(self, project_id: int) -> list[Memory]:
-        """Learns further names on the way, from the commands that moved the file."""
+        """Return the file's edits. Further names are learnt on the way, from the commands that moved it."""
         found: dict[int, Memory] = {}
         waiting = self.names
         while waiting:
@@ -66,7 +66,7 @@ class FileChanges:
         return [*found.values(), *(replace(found[heir], created_at=at) for heir, at in folded)]
 
     def _share_out(self, edits: list[Memory], commits: list[Memory]) -> None:
-        """A commit goes to the tasks whose edits it took, which may have ended before it was asked for."""
+        """Give each commit to the tasks whose edits it took, which may have ended before it was asked for."""
         uncommitted: dict[int | None, list[Work]] = {}
         committed = {commit.id for commit in commits}
         for record in sorted([*edits, *commits], key=lambda record: (record.created_at, record.id)):
@@ -94,7 +94,7 @@ class FileChanges:
         return self.is_in_git(commit) or any(commit.created_at <= self._until.get(name, -1) for name in commit.files)
 
     def _sweeps_up(self, commit: Memory) -> bool:
-        """Whether its command line staged everything, or a folder that the file is in."""
+        """Return whether its command line staged everything, or a folder that the file is in."""
         for run in self._store.memories.get_many(self._store.memories.sources(commit.id)):
             for placed in placed_steps(run.details_as(CommandRun).command, str):
                 action, *arguments = placed.command.arguments or ("",)
@@ -112,7 +112,7 @@ class FileChanges:
 
 
 def _moved_to(name: str, edit: Memory) -> Iterator[str]:
-    """The files that a command gave this name. Its record has both as paths from the project's root."""
+    """Yield the files that a command gave this name. Its record has both as paths from the project's root."""
     for placed in placed_steps(edit.details_as(CommandRun).command, str):
         words = (placed.command.program, *placed.command.arguments)
         words = words[1:] if words[0] == "git" else words

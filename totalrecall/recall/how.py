@@ -45,7 +45,7 @@ class _Form:
 
 
 def routines(store: Store, project_id: int | None, topic: str, limit: int) -> list[Routine]:
-    """Commonest and most recent first. With no topic, the first few of each purpose."""
+    """Return the commands that work here, commonest and latest first. With no topic, the first few of each purpose."""
     words = topic.casefold().split()
     purpose = " ".join(words).removesuffix("s").replace("type", "types")
 
@@ -76,7 +76,7 @@ def typed(routine: Routine) -> str:
 
 
 def _runs(store: Store, project_id: int | None, most: int) -> list[Memory]:
-    """The latest, oldest first."""
+    """Return the latest runs, oldest first."""
     return store.memories.newest(Scope(project_id=project_id, type="command"), most)[::-1]
 
 

@@ -78,7 +78,7 @@ def _first_paths(paths: list[str]) -> str:
 
 
 def _some(items: list[str]) -> str:
-    """Whole items, with a count of those that are left out."""
+    """Return whole items, with a count of those that are left out."""
     items = list(filter(None, items))
     shown = items[:_ITEMS_TOLD]
     while len(shown) > 1 and len(run_together(shown)) > LONGEST_QUOTATION:

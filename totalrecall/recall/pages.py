@@ -21,7 +21,7 @@ def heading(memory: Memory) -> str:
 
 
 def standing(memory: Memory) -> list[str]:
-    """Reasons not to take a memory at its word."""
+    """Return reasons not to take a memory at its word."""
     notes = [] if memory.confirmed else ["unconfirmed"]
     if memory.author:
         notes.append(whose(memory))
@@ -75,7 +75,7 @@ def checkpoint_page(checkpoint: Checkpoint) -> str:
 
 
 def _ends_of(text: str) -> str:
-    """The first line and the latest ones, each whole if that can be."""
+    """Return the first line and the latest ones, each whole if that can be."""
     first, *rest = text.split("\n")
     for left_out in range(max(len(rest) - _FIELD_BYTES, 0), len(rest)):
         gap = [f"[{count(left_out, 'line')} left out]"] if left_out else []
@@ -85,7 +85,7 @@ def _ends_of(text: str) -> str:
 
 
 def _step_line(item: SnapshotItem) -> str:
-    """The title of a tool's use says what it was. That of a commit or a rule does not."""
+    """Return a step as a line. The title of a tool's use says what it was. That of a commit or a rule does not."""
     return f"- #{item.id} {'' if item.type in TOOL_TYPES else f'{item.type}: '}{one_line(item.title, 120)}"
 
 
@@ -107,7 +107,7 @@ def task_page(task: Task) -> str:
 
 
 def _headline(memory: Memory, query: str) -> tuple[str, str]:
-    """A line's two parts. What was said has no title apart from its own words."""
+    """Return a line's two parts. What was said has no title apart from its own words."""
     if memory.kind in ("prompt", "message"):
         return snippet("", memory.content, query, 200), ""
     content = memory.content

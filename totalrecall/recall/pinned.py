@@ -20,7 +20,7 @@ def _label(context: Memory) -> str:
 
 
 def _lines(context: Memory) -> list[str]:
-    """Blank lines and indentation stay, as they are what parts paragraphs and nests lists."""
+    """Return a context's lines. Blank lines and indentation stay, as they are what parts paragraphs and nests lists."""
     text = context.content
     if _size(text) > PINNED_BYTES:
         head = text.encode()[:PINNED_BYTES].decode(errors="ignore")
@@ -37,7 +37,7 @@ def room_wanted(contexts: list[Memory]) -> int:
 
 
 def add_pinned(block: Block, contexts: list[Memory]) -> None:
-    """A long one leaves room for the names of those after it."""
+    """Add the pinned contexts. A long one leaves room for the names of those after it."""
     for position, context in enumerate(contexts):
         label, lines = _label(context), _lines(context)
         later = sum(_size("\n", _label(other), _THERE_IS_MORE) for other in contexts[position + 1 :])

@@ -38,12 +38,15 @@ def _words_of(memory: Memory) -> set[str]:
 
 
 def _subject_of(prompt: str) -> set[str]:
-    """A small number, as in "1 and 2", picks from a list in this conversation."""
+    """Return the words that name a prompt's subject.
+
+    A small number, as in "1 and 2", picks from a list in this conversation.
+    """
     return {word for word in specific_words(prompt) if not (word.isdigit() and len(word) <= 2)}
 
 
 def relevant_to(prompt: str, search: Search, scope: Scope, size: int) -> list[Hit]:
-    """Best first. "Fix the lint errors" resembles much of any project's past, and is helped by none of it."""
+    """Return what bears on a prompt, best first. "Fix the lint errors" resembles much, and is helped by none of it."""
     text = prompt[:_READ]
     if not (specific := _subject_of(text)):
         return []

@@ -9,10 +9,10 @@ from totalrecall.sdk.base import Connected
 
 class Asking(Connected):
     def blame(self, path: str | os.PathLike[str], *, limit: int = 10) -> Blame:
-        """The tasks that changed a file, newest first, or with `PATH:LINE`, the one behind that line."""
+        """Return the tasks that changed a file, newest first, or with `PATH:LINE`, the one behind that line."""
         given = os.fspath(path) if isinstance(path, os.PathLike) else path
         return Blame.of(BlameFile(project=self._to_read(), path=given, limit=limit).run(self._core))
 
     def how(self, topic: str | None = None, *, limit: int = 20) -> list[Routine]:
-        """The commands that work here: for test, lint, types, build or run, or those with some word."""
+        """Return the commands that work here: for test, lint, types, build or run, or those with some word."""
         return list(map(Routine.of, ListRoutines(project=self._to_read(), topic=topic, limit=limit).run(self._core)))

@@ -40,6 +40,6 @@ class Connected:
         return project_named(self._core, project, self._folder).reference if project else self._project
 
     def _to_read(self, project: str | None = None) -> str:
-        """The project, once what the hooks have recorded is in."""
+        """Return the project, once what the hooks have recorded is in."""
         self._core.catch_up()
         return self._reference(project)

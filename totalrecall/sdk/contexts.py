@@ -69,7 +69,7 @@ class Contexts:
     def create_from_conversation(
         self, name: str, messages: Messages | None = None, *, session: str | int | None = None, **fields: Any
     ) -> Context:
-        """A dynamic context, from messages or from a captured session."""
+        """Create a dynamic context, from messages or from a captured session."""
         return self._from_conversation(name, None, messages, session, fields)
 
     def enhance_context(
@@ -81,11 +81,11 @@ class Contexts:
         session: str | int | None = None,
         **fields: Any,
     ) -> Context:
-        """A hybrid of a static template and a conversation. The template stays as it is."""
+        """Create a hybrid of a static template and a conversation. The template stays as it is."""
         return self._from_conversation(name, template_name, messages, session, fields)
 
     def get(self, identifier: str) -> Context:
-        """Counts as a use."""
+        """Return a context, which counts as a use."""
         return self._library.use(self._project, identifier, "sdk")
 
     def list(self, **filters: Any) -> Found:
@@ -104,7 +104,10 @@ class Contexts:
         base_version: str | None = None,
         **fields: Any,
     ) -> Context:
-        """Also takes `name` and `content`. `changes` describes the new version; `base_version` must be the latest."""
+        """Update a context's `name`, `content` or other fields.
+
+        `changes` describes the new version; `base_version` must be the latest.
+        """
         return self._library.update(self._project, identifier, _checked(Fields, fields), changes, author, base_version)
 
     def version(
@@ -114,7 +117,7 @@ class Contexts:
         return self.update(identifier, content=content, changes=changes or "New version", author=author)
 
     def history(self, identifier: str) -> Versions:
-        """The versions that were replaced, oldest first."""
+        """Return the versions that were replaced, oldest first."""
         return self._library.get(self._project, identifier).version_history
 
     def diff(self, identifier: str, old: str | None = None, new: str | None = None) -> str:
@@ -135,7 +138,7 @@ class Contexts:
     def migrate_shortcuts_to_contexts(
         self, *, source: str = "local", dry_run: bool = False, path: str | PathLike[str] | None = None
     ) -> Migration:
-        """From `path`, by default `~/.reccall.json`."""
+        """Import shortcuts from `path`, by default `~/.reccall.json`."""
         migrate = MigrateReccall(
             project=self._project, source=cast(Literal["local", "global"], source), dry_run=dry_run
         )

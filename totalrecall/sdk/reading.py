@@ -11,7 +11,7 @@ from totalrecall.sdk.results import Context, Observation, Prompt, SearchResult, 
 
 class Reading(Connected):
     def get_context(self) -> Context:
-        """The last 20 observations, 5 summaries and 10 prompts."""
+        """Return the last 20 observations, 5 summaries and 10 prompts."""
         prompts = ListMemories(project=self._to_read(), kinds=("prompt",), limit=10).run(self._core).data
         observations, summaries = self.get_recent_observations(20), self.get_recent_summaries(5)
         return Context(self.get_project(), observations, summaries, list(map(Prompt.of, prompts)))
@@ -24,7 +24,7 @@ class Reading(Connected):
         include_knowledge: bool = True,
         token_budget: int | None = None,
     ) -> SmartContext:
-        """The observations and summaries most worth a budget of tokens, those that match `query` first."""
+        """Return the observations and summaries most worth a budget of tokens, those that match `query` first."""
         budget = self._core.config.settings.context_tokens if token_budget is None else token_budget
         project = self._to_read()
         if query:
@@ -42,11 +42,11 @@ class Reading(Connected):
         return self.list_summaries(limit=limit).data
 
     def get_observations_by_ids(self, ids: Iterable[int]) -> list[Observation]:
-        """Memories of any kind, in the order asked for. Unknown ids are left out."""
+        """Return memories of any kind, in the order asked for. Unknown ids are left out."""
         return list(map(Observation.of, Open(ids=list(ids)).run(self._core)))
 
     def get_timeline(self, anchor_id: int, depth_before: int = 5, depth_after: int = 5) -> list[Observation]:
-        """The anchor among the observations around it, oldest first."""
+        """Return the anchor among the observations around it, oldest first."""
         timeline = Timeline(anchor=anchor_id, depth_before=depth_before, depth_after=depth_after)
         return list(map(Observation.of, timeline.run(self._core)))
 

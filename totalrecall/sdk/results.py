@@ -28,7 +28,7 @@ def jsonable(value: Any) -> Any:
 
 
 def unfolded(value: Any) -> Any:
-    """A time or a dataclass as JSON has it, one level deep."""
+    """Return a time or a dataclass as JSON has it, one level deep."""
     if isinstance(value, datetime):
         return to_iso(value)
     return {field.name: getattr(value, field.name) for field in fields(value)}
@@ -52,7 +52,7 @@ class Stored:
 
     @classmethod
     def _of(cls, memory: Memory, **given: Any) -> Self:
-        """Takes each field that is not given from the memory's attribute of that name."""
+        """Build a result, taking each field that is not given from the memory's attribute of that name."""
         given |= {"created_at": to_datetime(memory.created_at), "created_at_epoch": memory.created_at}
         return cls(**{f.name: getattr(memory, f.name) for f in fields(cls) if f.name not in given}, **given)
 

@@ -8,11 +8,11 @@ from totalrecall.sdk.results import Entry, Injection, ReviewItem
 
 class Reviewing(Connected):
     def get_review_items(self) -> list[ReviewItem]:
-        """Unconfirmed knowledge, and pairs that seem to contradict each other."""
+        """Return unconfirmed knowledge, and pairs that seem to contradict each other."""
         return list(map(ReviewItem.of, ListQuestions(project=self._to_read()).run(self._core)))
 
     def review_memory(self, id: int, verdict: Ruling, *, everywhere: bool = False, over: int | None = None) -> Entry:
-        """`confirm`, `wrong`, `restore`, or for a conflict `keep` (this one) or `keep-both`."""
+        """Give a verdict: `confirm`, `wrong`, `restore`, or for a conflict `keep` (this one) or `keep-both`."""
         return Entry.of(
             Judge(id=id, verdict=verdict, project=self._project, everywhere=everywhere, over=over).run(self._core)
         )
@@ -22,6 +22,6 @@ class Reviewing(Connected):
         return WriteDown(id=id, file=file).run(self._core)
 
     def get_injections(self, limit: int = 10, *, session_id: int | str | None = None) -> list[Injection]:
-        """What assistants were told, newest first."""
+        """Return what assistants were told, newest first."""
         listing = ListInjections(project=self._to_read(), session_id=session_id, limit=limit)
         return list(map(Injection.of, listing.run(self._core)))

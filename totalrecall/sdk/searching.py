@@ -9,7 +9,7 @@ from totalrecall.times import Moment
 
 class Searching(Connected):
     def search(self, query: str) -> Matches:
-        """Observations and summaries, by keyword."""
+        """Return observations and summaries, by keyword."""
         return self.search_advanced(query)
 
     def search_advanced(
@@ -22,7 +22,7 @@ class Searching(Connected):
         date_end: Moment | None = None,
         limit: int = 50,
     ) -> Matches:
-        """As `search`, filtered. `date_end` takes in the whole of the day or instant that it names."""
+        """Search as `search` does, with filters. `date_end` takes in the whole of the day or instant that it names."""
         observations, summaries = KeywordSearch(
             project=self._to_read(project),
             query=query,
@@ -46,7 +46,7 @@ class Searching(Connected):
         file: str | None = None,
         session: str | None = None,
     ) -> list[SearchResult]:
-        """Every kind of memory, by keyword and, where the model is on disk, by meaning."""
+        """Search every kind of memory, by keyword and, where the model is on disk, by meaning."""
         reference = self._to_read(project)
         return self._find(
             Search(
@@ -61,7 +61,7 @@ class Searching(Connected):
         )
 
     def semantic_search(self, query: str, limit: int = 10, threshold: float = MIN_COSINE) -> list[SearchResult]:
-        """By meaning alone, down to a cosine of `threshold`. Empty without the model."""
+        """Search by meaning alone, down to a cosine of `threshold`. Empty without the model."""
         return self._find(Search(project=self._to_read(), query=query, limit=limit, mode="vector", threshold=threshold))
 
     def initialize_embeddings(self) -> bool:

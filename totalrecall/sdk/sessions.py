@@ -41,7 +41,7 @@ class Sessions(Connected):
         relevant_files: Labels = None,
         created_at: Moment | None = None,
     ) -> int:
-        """Takes a snapshot of the project's last ten observations with it."""
+        """Save a checkpoint, with a snapshot of the project's last ten observations."""
         text = Progress(
             task=task,
             progress=progress,
@@ -66,7 +66,7 @@ class Sessions(Connected):
         return Checkpoint.of(checkpoint) if checkpoint else None
 
     def get_tasks(self, session: str | int | None = None) -> list[Task]:
-        """Those of one session, by default the project's latest."""
+        """Return the tasks of one session, by default the project's latest."""
         listing = ListTasks(project=self._to_read(), session=None if session is None else str(session))
         return list(map(Task.of, listing.run(self._core)))
 

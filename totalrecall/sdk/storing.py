@@ -38,7 +38,7 @@ class Storing(Connected):
         content_session_id: str | None = None,
         created_at: Moment | None = None,
     ) -> StoredId:
-        """Returns its id, or -1 if the very same was stored moments ago."""
+        """Store an observation. Return its id, or -1 if the very same was stored moments ago."""
         saved = SaveObservation(
             project=self._project,
             type=type,
@@ -120,7 +120,7 @@ class Storing(Connected):
         content_session_id: str | None = None,
         created_at: Moment | None = None,
     ) -> StoredId:
-        """`content` is free text, kept in `notes`."""
+        """Store a summary. `content` is free text, kept in `notes`."""
         saved = SaveSummary(
             project=self._project,
             request=request,
@@ -151,7 +151,7 @@ class Storing(Connected):
         *,
         created_at: Moment | None = None,
     ) -> StoredId:
-        """Without `message_index`, it follows the session's last message."""
+        """Store a message. Without `message_index`, it follows the session's last message."""
         save = SaveMessage(
             project=self._project,
             session=content_session_id,
@@ -198,7 +198,7 @@ class Storing(Connected):
         confirm: bool = False,
         token: str | None = None,
     ) -> Sweep:
-        """What passes all the filters given, in every project unless one is named. Only `confirm` erases it."""
+        """Preview what passes all the filters given, in every project unless one is named. Only `confirm` erases it."""
         named = project and self._reference(project)
         many = ForgetMany(
             matching=matching,

@@ -23,7 +23,7 @@ class Upkeep(Connected):
     def generate_report(
         self, period: str = "weekly", *, start_date: Moment | None = None, end_date: Moment | None = None
     ) -> Report:
-        """The last 7 local days, the last 30 (`monthly`), or the days from one date to another."""
+        """Return the last 7 local days, the last 30 (`monthly`), or the days from one date to another."""
         return MakeReport(
             project=self._to_read(),
             period=cast(Period, period),

@@ -26,7 +26,7 @@ class ModelUnavailable(RecallError):
 
 
 def _describe(name: str) -> Any:
-    """fastembed's description of a model. Importing fastembed takes about a second."""
+    """Return fastembed's description of a model. Importing fastembed takes about a second."""
     # Read at import; left unset, onnxruntime and the hub client both report usage.
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # that downloader has its own ideas of proxies and authorities
@@ -87,7 +87,7 @@ class Embedder:
         return self._model is not None
 
     def may_be_on_disk(self) -> bool:
-        """A look at the folder, which saves importing the runtime for nothing."""
+        """Return whether the model's folder exists, which saves importing the runtime for nothing."""
         return any(self._folder.glob("models--*/snapshots/*/tokenizer.json"))
 
     def fetch(self) -> None:
@@ -106,7 +106,7 @@ class Embedder:
                 raise ModelUnavailable(f"The model {self.name} could not be downloaded from huggingface.co.") from error
 
     def load(self, *, download: bool = False) -> bool:
-        """False, with `problem` set, when there is no usable model."""
+        """Load the model. Return False, with `problem` set, when there is no usable one."""
         try:
             if download and not self.is_loaded:
                 try:
@@ -122,7 +122,7 @@ class Embedder:
         return self.is_loaded
 
     def embed(self, text: str, *, is_query: bool = False) -> bytes:
-        """A unit vector of float32 values."""
+        """Return a unit vector of float32 values."""
         if self._model is None:
             raise ModelUnavailable("The embedding model is not loaded.")
         # One at a time: a quantised model's vectors depend on what else is in the batch.

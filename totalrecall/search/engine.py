@@ -34,7 +34,7 @@ COSINE_FLOOR = 0.2  # what unrelated texts reach; in a small store, the worst ca
 
 
 def _discounted(scores: dict[int, float], tools: set[int]) -> dict[int, float]:
-    """Most memories are commands and edits, which would leave no room for prose."""
+    """Lower the scores of tool records. Most memories are commands and edits, which would leave no room for prose."""
     return scores | {memory_id: scores[memory_id] * TOOL_OUTPUT for memory_id in tools & scores.keys()}
 
 
@@ -57,7 +57,7 @@ class Search:
         with_tasks: bool = False,
         thorough: bool = True,
     ) -> list[Hit]:
-        """The evidence of the first `weighed` results also counts the words that were too common to rank by.
+        """Search. The evidence of the first `weighed` results also counts the words that were too common to rank by.
 
         A search that is not `thorough` reads only the leading candidates, which takes half the time.
         """
@@ -132,7 +132,10 @@ class Search:
         return self._read(leading, candidates - gathered.tools if thorough else set(), scope), floor
 
     def _read(self, leading: list[int], others: set[int], scope: Scope) -> list[Memory]:
-        """One of the `others` can still rise from any place, if its session turns out to be the one asked about."""
+        """Read the candidates.
+
+        One of the `others` can still rise from any place, if its session turns out to be the one asked about.
+        """
         table = self._store.memories
         found = table.get_many(leading + self._store.conflicts.newer_than(leading, scope))
         sessions = {memory.session_id or 0 for memory in found if is_conversation(memory)}
@@ -141,7 +144,7 @@ class Search:
         return self._freshness.checked(found)
 
     def _branch(self, scope: Scope) -> str | None:
-        """The one that the project was last worked on."""
+        """Return the branch that the project was last worked on."""
         latest = self._store.sessions.recent(scope.project_id, 1) if scope.project_id is not None else []
         return latest[0].branch if latest else None
 

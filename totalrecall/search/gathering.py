@@ -49,7 +49,7 @@ class Gatherer:
         self._is_kept_warm = False
 
     def keep_warm(self) -> bool:
-        """For the worker to call now and then, so that no search has to fill the copy. False while it is behind."""
+        """Fill some of the in-memory copy, so that no search has to. Return False while it is behind."""
         self._is_kept_warm = True
         with self._lock:
             return self._store.memories.total() < LARGE or self._copy().catch_up(_STEP)
@@ -106,7 +106,7 @@ class Gatherer:
         return self._indexer.query_vector(text) if text and mode != "keyword" else None
 
     def _common_terms(self) -> dict[Phrase, int]:
-        """Their frequencies only put terms in order, and so may be a little out of date."""
+        """Return the common terms. Their frequencies only put terms in order, and so may be a little out of date."""
         total = self._store.memories.total()
         if abs(total - self._counted_at) > total // 20 or len(self._counts) > _MOST_REMEMBERED:
             self._counts, self._counted_at = {}, total

@@ -30,7 +30,7 @@ class Hit:
 
     @property
     def passage(self) -> Passage:
-        """The best, or the first where there was no query."""
+        """Return the best, or the first where there was no query."""
         return self.passages[0].passage if self.passages else passages_of(self.memory)[0]
 
 
@@ -39,7 +39,7 @@ def in_order(hits: list[Hit]) -> list[Hit]:
 
 
 def best_passages(hits: list[Hit]) -> Iterator[tuple[Hit, Scored]]:
-    """Yield passages, the best first, without those that repeat an earlier one. Knowledge is never held to be a repeat."""
+    """Yield passages, the best first, without those that repeat an earlier one. Knowledge is never a repeat."""
     given: list[set[str]] = []
     pairs = [(hit, scored) for hit in hits for scored in hit.passages if scored is hit.passages[0] or scored.keywords]
     for hit, scored in sorted(pairs, key=lambda pair: -pair[0].score * pair[1].score):

@@ -18,7 +18,7 @@ _SAMPLED = 16
 
 
 def _with_values(array: Array, places: Array, values: Array) -> Array:
-    """The same array, or one that is longer or of wider numbers, as far as that is needed."""
+    """Return the array with these values set. It is lengthened or widened as far as that is needed."""
     needed = int(places.max()) + 1
     kind = numpy.promote_types(array.dtype, numpy.min_scalar_type(-1 - int(numpy.abs(values).max())))
     if needed > len(array) or kind != array.dtype:
@@ -29,7 +29,7 @@ def _with_values(array: Array, places: Array, values: Array) -> Array:
 
 
 def _words(signs: bytes, count: int) -> Array:
-    """Sign bits as 64-bit words, one column for each vector."""
+    """Return sign bits as 64-bit words, one column for each vector."""
     rows = numpy.frombuffer(signs, "u1").reshape(count, -1)
     return numpy.pad(rows, ((0, 0), (0, -rows.shape[1] % 8))).view("u8").T.copy()
 
@@ -51,7 +51,7 @@ class InMemoryIndex:
         return self._columns[column][: self.size]
 
     def catch_up(self, most: int) -> bool:
-        """Reads so many memories and passages at most. Returns whether that was all."""
+        """Read at most so many memories and passages, and return whether that was all."""
         store = self._store
         latest = store.changes.latest()
         altered = store.changes.alterations(self._seq, latest) if latest > self._seq else []
@@ -74,7 +74,7 @@ class InMemoryIndex:
         return len(passages) < most
 
     def allowed(self, scope: Scope) -> Array:
-        """For each memory, whether it is in the scope."""
+        """Return, for each memory, whether it is in the scope."""
         states = ("current", "superseded", "wrong") if scope.history else ("current",)
         mask = self.among("state", states)
         if scope.project_id is not None:
@@ -98,7 +98,7 @@ class InMemoryIndex:
         return mask
 
     def places_of(self, ids: Array) -> Array:
-        """Of those that are here, in the same order."""
+        """Return the positions of those ids that are here, in the same order."""
         places = numpy.minimum(numpy.searchsorted(self["id"], ids.astype(self["id"].dtype)), self.size - 1)
         found: Array = places[self["id"][places] == ids] if self.size else places[:0]
         return found
@@ -108,7 +108,7 @@ class InMemoryIndex:
         return int(ids.searchsorted(ids.dtype.type(min(memory_id, int(ids[-1])))) + 1) / self.size
 
     def nearest(self, vector: bytes, allowed: Array, count: int) -> list[int]:
-        """The ids of the memories whose passages differ from the vector in the fewest signs."""
+        """Return the ids of the memories whose passages differ from the vector in the fewest signs."""
         if not self._passages:
             return []
         asked = _words(numpy.packbits(numpy.frombuffer(vector, "<f4") > 0, bitorder="little").tobytes(), 1)
@@ -137,7 +137,7 @@ class InMemoryIndex:
         self._times, self._signs = Shelf(self._store.home.root), Shelf(self._store.home.root)
 
     def _add_memories(self, most: int) -> bool:
-        """Returns whether that was all."""
+        """Add new memories, and return whether that was all."""
         outlines = self._store.memories.outlines(int(self["id"][-1]) if self.size else 0, most)
         self._put(numpy.arange(self.size, self.size + len(outlines)), outlines)
         self._times.extend(numpy.array([outline[-1] for outline in outlines], "i8"))  # a memory's never changes

@@ -41,7 +41,7 @@ class Indexer:
 
     @property
     def problem(self) -> str | None:
-        """Why there is no search by meaning, if a reason is known."""
+        """Return why there is no search by meaning, if a reason is known."""
         if not self._config.settings.embeddings:
             return "Embeddings are turned off. Run `totalrecall config set embeddings.enabled true`."
         if self._store.db.vector_problem:
@@ -61,7 +61,7 @@ class Indexer:
         return self.is_ready
 
     def query_vector(self, text: str) -> bytes | None:
-        """Never loads the model, so it is safe on a request's path."""
+        """Embed a query if the model is loaded. It never loads the model, so it is safe on a request's path."""
         if self.is_ready and self._store.vectors.is_ready_for(self._embedder.name):
             return self._embedder.embed(text, is_query=True)
         return None
@@ -81,7 +81,7 @@ class Indexer:
         return embedded
 
     def progress(self) -> BackgroundWork | None:
-        """None unless this process has much to embed."""
+        """Return how far embedding has come, or None unless this process has much to embed."""
         if not self.is_ready or (waiting := (stats := self.stats()).total - stats.embedded) < _WORTH_TELLING:
             return None
         seconds_left = waiting * self._seconds / self._timed if self._timed >= _WORTH_TELLING else None
@@ -93,7 +93,7 @@ class Indexer:
         return EmbeddingStats(total, embedded, 100 * embedded // total if total else 0)
 
     def _next_batch(self, most: int) -> list[tuple[Memory, dict[int, str]]]:
-        """Each with its texts. So few that what arrives meanwhile soon has its turn."""
+        """Return a few memories to embed, with their texts: so few that what arrives meanwhile soon has its turn."""
         batch, texts = [], 0
         for memory in self._store.memories.get_many(self._store.vectors.waiting(most)):
             batch.append((memory, texts_to_embed(memory)))
@@ -102,7 +102,7 @@ class Indexer:
         return batch
 
     def _vectors_of(self, texts: set[str]) -> dict[str, bytes | None]:
-        """A text that any memory has had embedded is not embedded again."""
+        """Return a vector for each text. A text that any memory has had embedded is not embedded again."""
         known = {text: vector for text in texts if (vector := self._store.vectors.of_text(text))}
         new = sorted(texts - known.keys(), key=len, reverse=True)  # so that the threads end together
         return {**known, **dict(zip(new, self._threads.map(self._embed, new), strict=True))}

@@ -52,7 +52,7 @@ class Holders:
 
 
 def read_holders(store: Store, query: Query, scope: Scope) -> dict[Phrase, Holders]:
-    """Straight from the index, for a small store or a process that searches once."""
+    """Read who holds each term straight from the index, for a small store or a process that searches once."""
     frequencies = {term: store.keywords.frequency(term, POSTINGS_BUDGET) for term in query.terms}
     total, budget, found = store.memories.total(), POSTINGS_BUDGET, {}
     for term, counted in sorted(frequencies.items(), key=lambda item: item[1]):
@@ -80,7 +80,7 @@ def match(
     now: int,
     frequencies: dict[Phrase, int] | None = None,
 ) -> Matches:
-    """`frequencies`, in the whole store, stand in for the terms that were not read."""
+    """Match a query by keyword. `frequencies`, in the whole store, stand in for the terms that were not read."""
     project = store.projects.get(scope.project_id) if scope.project_id is not None else None
     size = max(project.size if project else store.memories.total(), 1)
     matches, terms = Matches(), query.terms
@@ -104,7 +104,10 @@ def match(
 
 
 def _dated(store: Store, text: str, scope: Scope, now: int) -> Iterator[list[Posting]]:
-    """A time that the query names is a term, held by the memories of that time."""
+    """Yield the postings of the times that a query names.
+
+    A time that the query names is a term, held by the memories of that time.
+    """
     if not named_times(text, local_day(now), 2000):
         return
     newest = store.memories.newest(replace(scope, with_global=False), 1)

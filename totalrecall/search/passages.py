@@ -37,7 +37,7 @@ def _labelled(grounds: Knowledge) -> Knowledge:
 
 
 def title_beside(memory: Draft) -> str:
-    """Empty where the title is only made from the text."""
+    """Return a memory's title, or an empty string where it is only made from the text."""
     is_made_from_it = memory.kind in ("prompt", "message", "summary")
     return (
         ""
@@ -47,7 +47,7 @@ def title_beside(memory: Draft) -> str:
 
 
 def texts_to_embed(memory: Draft) -> dict[int, str]:
-    """By each passage's place. Of a very long text, passages spread evenly over it are taken."""
+    """Return the texts to embed, keyed by passage number. Of a very long text, passages are taken evenly."""
     if not (is_prose(memory) and memory.details.is_searched):
         return {}
     if isinstance(memory.details, Fix):  # its title has the error, and the rest is diffs

@@ -54,17 +54,20 @@ def parse(text: str) -> Query:
 
 
 def is_a_hash(text: str) -> bool:
-    """Git prints a commit's at many lengths, so it is looked for by its start."""
+    """Return whether a word may be a commit's hash.
+
+    Git prints a commit's at many lengths, so it is looked for by its start.
+    """
     return bool(_HASH.fullmatch(text))
 
 
 def _weight_at(place: int) -> float:
-    """A long query opens with its point, and goes on with detail."""
+    """Return the weight of a word by its position. A long query opens with its point, and goes on with detail."""
     return float(max(0.5 ** (max(place - LEADING_WORDS, 0) / HALF_WEIGHT_WORDS), LEAST_WEIGHT))
 
 
 def is_about_tools(text: str) -> bool:
-    """Whether it is a command, a path, an identifier or an error, as against a question that mentions one."""
+    """Return whether it is a command, a path, an identifier or an error, as against a question that mentions one."""
     words = WORD.findall(text.lower())
     is_a_sentence = text.rstrip().endswith("?") or 4 * sum(word in STOP_WORDS for word in words) > len(words) > 3
     command = Command.parse(text)

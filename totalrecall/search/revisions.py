@@ -34,7 +34,7 @@ def with_corrections(store: Store, hits: list[Hit], matched: dict[int, float], h
 def _corrections(
     store: Store, hits: list[Hit], conflicts: list[tuple[int, int]], matched: dict[int, float], has_vectors: bool
 ) -> dict[int, int]:
-    """For each result that corrects a better-placed one, that one's id. `matched` is each one's relevance by itself."""
+    """Map each result that corrects a better-placed one to that one's id. `matched` is each one's own relevance."""
     rank = {hit.memory.id: place for place, hit in enumerate(hits)}
     above: dict[int, int] = {}
     for older, newer in sorted(conflicts, key=lambda pair: -rank[pair[0]]):

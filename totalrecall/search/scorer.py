@@ -73,7 +73,7 @@ class Scorer:
             _order_passages(hit, passages[hit.memory.id])
 
     def _relevance_of_talk(self, hits: list[Hit]) -> dict[int, float]:
-        """Return their relevance by points. The best stays as relevant as it was, so talk gains nothing on knowledge."""
+        """Return relevance by points. The best stays as relevant as it was, so talk gains nothing on knowledge."""
         memories = [hit.memory for hit in hits]
         passages = features.of_passages(self._store, self._asked, memories)
         places = features.of_places(self._store, self._asked, memories, passages)

@@ -32,7 +32,7 @@ class Shelf:
                 self._rest = self._rest[..., BLOCK:].copy()
 
     def blocks(self) -> Iterator[Array]:
-        """In order. Each is overwritten by the next."""
+        """Yield the blocks in order. Each is overwritten by the next."""
         if self._rest is None:
             return
         if self._file:

@@ -24,9 +24,10 @@ class Shortlist:
     def __init__(
         self, store: Store, index: InMemoryIndex, allowed: Array, terms: Collection[Phrase], common: dict[Phrase, int]
     ) -> None:
-        """Reads the rarest terms, until the commoner ones would cost much and add little.
+        """Choose the best memories for a query.
 
-        `common` has the frequencies of the common terms that searches have met, and gains this one's.
+        Reads the rarest terms, until the commoner ones would cost much and add little. `common` has the frequencies of
+        the common terms that searches have met, and gains this one's.
         """
         self._store = store
         self._index = index
@@ -63,7 +64,7 @@ class Shortlist:
             self._exact[term] = dict(self._store.keywords.strengths(term, frequency, total, picked) if picked else [])
 
     def holders(self, also: Iterable[int]) -> dict[Phrase, Holders]:
-        """Each term's strength in the best memories, and an estimate of it in those of `also`."""
+        """Return each term's strength in the best memories, and an estimate of it in those of `also`."""
         index, sessions, chosen, found = self._index, self._index["session"], self._chosen, {}
         chosen[index.places_of(numpy.fromiter(also, "i8"))] = True
         is_said = index.among("kind", ("prompt", "message"))

@@ -35,5 +35,5 @@ def signals_of(memory: Memory, standpoint: Standpoint) -> dict[str, float]:
 
 
 def boost(signals: dict[str, float]) -> float:
-    """A factor of at most 1."""
+    """Return a factor of at most 1."""
     return (1 + sum([weight * signals[name] for name, weight in _WEIGHTS.items()])) / _BEST

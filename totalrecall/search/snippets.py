@@ -17,12 +17,12 @@ def _stems(query: str) -> str:
 
 
 def highlighted(text: str, query: str) -> list[str]:
-    """Plain text and words of the query, in turn."""
+    """Return plain text and words of the query, in turn."""
     return re.split(rf"({_WORD_START}(?i:{_stems(query)}){_WORD_REST})", text)
 
 
 def snippet(title: str, content: str, query: str, limit: int) -> str:
-    """Empty where the content only repeats the title."""
+    """Return the part of a text that matches best, or an empty string where it only repeats the title."""
     text = " ".join(content.split())
     if text.casefold().rstrip(".") in title.casefold():
         return ""

@@ -38,7 +38,10 @@ def has_history_waiting(core: Core) -> bool:
 
 
 def _read_transcripts(core: Core) -> float:
-    """A long transcript is read less often, so that this takes a small share of one core."""
+    """Fill in from the transcripts that are due.
+
+    A long transcript is read less often, so that this takes a small share of one core.
+    """
     if events_in(core.home.spool):  # hooks go first, as they know more
         return _TRANSCRIPT_SECONDS
     started = time.monotonic()

@@ -55,7 +55,7 @@ def spawn_detached(arguments: list[str], home: Home, *, ends_with_parent: bool =
 
 
 def when_parent_ends(action: Callable[[], object]) -> None:
-    """For a child spawned with `ends_with_parent`: its standard input closes however the parent ends."""
+    """Run an action when the parent ends. A child spawned with `ends_with_parent` then sees its input close."""
 
     def watch() -> None:
         _wait_for_end_of_input()
@@ -88,7 +88,7 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
 
 
 def quit_tray(home: Home) -> bool:
-    """Returns whether one was running. It takes the worker with it."""
+    """Quit the tray, which takes the worker with it. Return whether one was running."""
     if was_running := hook.is_locked(str(home.tray_lock)):
         home.tray_quit.touch()
         wait_until(lambda: not hook.is_locked(str(home.tray_lock)), 3 * STOP_SECONDS)
@@ -102,7 +102,7 @@ class WorkerControl:
 
     @property
     def is_starting(self) -> bool:
-        """Whether a worker that this object started still exists. Asking also reaps one that has ended."""
+        """Return whether a worker that this object started still exists. Asking also reaps one that has ended."""
         return self._child is not None and self._child.poll() is None
 
     @property
@@ -114,7 +114,9 @@ class WorkerControl:
         return self._home.stopped.exists()
 
     def address(self) -> Address | None:
-        """None unless our worker is alive: after a crash, anyone could be listening on its port."""
+        """Return the worker's address, or None unless it is alive: after a crash, anyone could be listening on its
+        port.
+        """
         # The lock first: whoever holds it has removed the address of the worker before.
         if not self.is_alive or len(recorded := hook.read(str(self._home.worker_address)).split()) != 3:
             return None
@@ -124,18 +126,21 @@ class WorkerControl:
         return hook.read(str(self._home.worker_token))
 
     def ensure_token(self) -> str:
-        """For the worker, under its lock. The token outlives restarts, so open dashboards stay signed in."""
+        """Return the token, making it under the worker's lock.
+
+        It survives restarts, so open dashboards stay signed in.
+        """
         if len(self.token()) < 32:
             write_atomically(self._home.worker_token, secrets.token_hex(32).encode())
         return self.token()
 
     def start_on_demand(self) -> None:
-        """Returns at once."""
+        """Start the worker without waiting for it."""
         if not (self.stopped_by_user or self.is_starting or self.is_alive):
             self._child = spawn_detached(["totalrecall.worker"], self._home)
 
     def start(self) -> Address:
-        """Returns once the worker serves."""
+        """Start the worker, and return once it serves."""
         Config(self._home.config).checked()
         self._home.create()
         self._home.stopped.unlink(missing_ok=True)
@@ -149,7 +154,10 @@ class WorkerControl:
         raise WorkerUnavailable(f"The worker did not start. {reason}")
 
     def stop(self, *, for_good: bool = True) -> bool:
-        """Returns whether it was running. With `for_good`, hooks and MCP will not start it again."""
+        """Stop the worker, and return whether it was running.
+
+        With `for_good`, hooks and MCP will not start it again.
+        """
         if for_good:
             self._home.create()
             self._home.stopped.touch()
@@ -177,7 +185,7 @@ class WorkerControl:
             self._home.stopped.unlink()
 
     def dashboard_link(self, address: Address, page: str = "") -> str:
-        """The token rides in the fragment, which browsers never send."""
+        """Return a link to the dashboard. The token rides in the fragment, which browsers never send."""
         if page:
             page += "&" if "?" in page else "?"
         return f"{address.url}/#{page}token={self.token()}"

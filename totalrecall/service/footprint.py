@@ -10,7 +10,7 @@ _SQLITE_BYTES = 5_000_000  # for the caches of all connections together
 
 
 def limit_memory() -> None:
-    """Before any thread starts."""
+    """Limit what the allocator holds on to. Call it before any thread starts."""
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
     apsw.soft_heap_limit(_SQLITE_BYTES)
 

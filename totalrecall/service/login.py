@@ -57,7 +57,10 @@ class LoginItem(ABC):
     def uninstall(self) -> None: ...
 
     def _command(self, *module: str) -> list[str]:
-        """The data folder is an argument, as a login has none of the shell's variables."""
+        """Return the command to run at login.
+
+        The data folder is an argument, as a login has none of the shell's variables.
+        """
         return [sys.executable, "-P", "-m", *module, str(self._home.root)]
 
 

@@ -52,7 +52,10 @@ def _watch_capture(core: Core) -> None:
 
 
 def _expire(core: Core) -> None:
-    """A clock that jumps years ahead must not empty the store, so lost time is made up a week at a run."""
+    """Apply retention.
+
+    A clock that jumps years ahead must not empty the store, so lost time is made up a week at a run.
+    """
     settings, now = core.config.checked(), core.clock()
     longest_advance = settings.retention_hours * HOUR + _MOST_CATCH_UP
     as_of = min(now, (core.store.state.get(_EXPIRED_AS_OF) or now) + longest_advance)
@@ -61,7 +64,7 @@ def _expire(core: Core) -> None:
 
 
 def _consolidate(core: Core) -> None:
-    """Unasked, only what hooks captured is folded, and only once it is a week old."""
+    """Consolidate what hooks captured, once it is a week old."""
     until, done = core.clock() - _LEFT_UNFOLDED, core.store.state.get(_FOLDED_UNTIL)
     core.consolidation.run(Scope(since=min(done, until) - DAY if done else None, until=until), only_captured=True)
     core.store.state.set(_FOLDED_UNTIL, until)

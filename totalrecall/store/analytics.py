@@ -65,13 +65,13 @@ class Analytics:
         return self._commonest(("concept",), Scope(project_id=project_id), limit)
 
     def hotspots(self, scope: Scope, limit: int) -> list[tuple[str, int, str]]:
-        """Path, count and project."""
+        """Return the most changed files, each as path, count and project."""
         columns = "name, sum(count), (SELECT name FROM projects WHERE id = project_id)"
         rest = f"GROUP BY project_id, name ORDER BY 2 DESC, 1, 3 LIMIT {limit:d}"
         return self._from_tallies(columns, ("file",), scope, rest)
 
     def by_day(self, scope: Scope) -> list[tuple[str, str, int]]:
-        """Day, project and count, in order of days. The scope must have a start."""
+        """Return day, project and count, in order of days. The scope must have a start."""
         names, found, start = dict(self._db.rows("SELECT id, name FROM projects")), [], scope.since or -DAY
         while (at := self._first_tallied(start)) is not None and at < (scope.until or YEAR_3000):
             day = local_day(at)
@@ -86,7 +86,7 @@ class Analytics:
         return [(*place, count) for place, count in sorted(days.items())]
 
     def use(self, scope: Scope, recently: int) -> tuple[int, int, int, int]:
-        """How many memories there are, are stale, were never opened, and were opened since `recently`."""
+        """Return how many memories there are, are stale, were never opened, and were opened since `recently`."""
         where, values = within(scope)
         row: tuple[int, int, int, int] = self._db.rows(
             "SELECT count(*), count(*) FILTER (WHERE stale), count(*) FILTER (WHERE last_used_at IS NULL),"

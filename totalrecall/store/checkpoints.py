@@ -37,7 +37,7 @@ class Checkpoints:
         return next(iter(self._latest("s.project_id = ? AND s.id IS NOT ?", project_id, outside_session, 1)), None)
 
     def _latest(self, where: str, *values: int | None) -> list[Checkpoint]:
-        """The last value is the limit."""
+        """Return the latest checkpoints that meet a condition. The last value is the limit."""
         rows = self._db.rows(
             "SELECT c.id, c.session_id, p.name, c.created_at, c.task, c.progress, c.next_steps,"
             " c.open_questions, c.relevant_files FROM checkpoints c JOIN sessions s ON s.id = c.session_id"

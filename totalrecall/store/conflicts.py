@@ -33,7 +33,7 @@ class Conflicts:
         return self._db.rows(f"{_OPEN} AND (c.older_id = ?1 OR c.newer_id = ?1)", memory_id)
 
     def from_session(self, session_id: int) -> list[tuple[int, int]]:
-        """Those whose older side was said in it."""
+        """Return the conflicts whose older side was said in this session."""
         return self._db.rows(f"{_OPEN} AND older.session_id = ?", session_id)
 
     def among(self, ids: Iterable[int]) -> list[tuple[int, int]]:
@@ -41,7 +41,7 @@ class Conflicts:
         return self._db.rows(f"{_OPEN} AND c.older_id IN {LISTED} AND +c.newer_id IN {LISTED}", wanted, wanted)
 
     def newer_than(self, ids: Iterable[int], scope: Scope) -> list[int]:
-        """What seems to contradict these, which may share no word with the query that found them."""
+        """Return what seems to contradict these, which may share no word with the query that found them."""
         where, values = within(scope)
         sql = f"SELECT m.id FROM ({_OPEN} AND c.older_id IN {LISTED}) CROSS JOIN memories m ON m.id = newer_id"
         return self._db.column(f"{sql} WHERE {where}", listed(ids), *values)

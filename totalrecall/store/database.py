@@ -48,7 +48,10 @@ def vector_extension() -> str:
 
 @contextmanager
 def _savepoint(connection: apsw.Connection) -> Iterator[None]:
-    """On a full disk SQLite ends the whole transaction, and apsw's own would hide that error behind another."""
+    """Run a block in a savepoint.
+
+    On a full disk SQLite ends the whole transaction, and apsw's own would hide that error behind another.
+    """
     connection.execute("SAVEPOINT part")
     ending = "ROLLBACK TO part; RELEASE part"
     try:
@@ -101,7 +104,7 @@ class Database:
         return [row[0] for row in self.rows(sql, *values)]
 
     def value(self, sql: str, *values: Any) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
@@ -119,13 +122,13 @@ class Database:
         return None
 
     def joined(self) -> AbstractContextManager[None]:
-        """Part of this thread's transaction, whose owner undoes it on a failure; or else one of its own."""
+        """Join this thread's transaction, whose owner undoes it on a failure, or else begin one."""
         held = self._held.connection
         return nullcontext() if held and held.in_transaction else self.transaction()
 
     @contextmanager
     def connection(self) -> Iterator[apsw.Connection]:
-        """The connection that this thread is already using, or else a borrowed one."""
+        """Yield the connection that this thread is already using, or else a borrowed one."""
         with self._explaining():
             if held := self._held.connection:
                 yield held
@@ -143,7 +146,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. Inside another transaction, a failure undoes this part alone."""
+        """Run a block all or nothing. Inside another transaction, a failure undoes this part alone."""
         with self.connection() as connection:
             if connection.in_transaction:
                 with _savepoint(connection):
@@ -164,24 +167,24 @@ class Database:
 
     @contextmanager
     def separate_connection(self) -> Iterator[apsw.Connection]:
-        """One that this thread's other calls do not share."""
+        """Yield a connection that this thread's other calls do not share."""
         with self._explaining(), closing(self._connect()) as connection:
             yield connection
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Inside, this thread reads the database as it was at its first read. Writers are not held up."""
+        """Let this thread read the database as it was at its first read. Writers are not held up."""
         with self.connection() as connection, _savepoint(connection):
             yield
 
     @staticmethod
     def let_others_write() -> None:
-        """Between the batches of long work. Another process polls for the lock, and would never find it free."""
+        """Pause between the batches of long work. Another process polls for the lock, and would never find it free."""
         time.sleep(2 * _POLL_SECONDS)
 
     @contextmanager
     def waiting_at_most(self, seconds: float) -> Iterator[None]:
-        """Inside, this thread gives up sooner on a lock, as someone is waiting for it in turn."""
+        """Make this thread give up sooner on a lock, as someone is waiting for it in turn."""
         before, self._held.patience = self._held.patience, seconds
         try:
             yield
@@ -190,7 +193,7 @@ class Database:
 
     @property
     def write_problem(self) -> str | None:
-        """What has kept this process from writing, until a write succeeds."""
+        """Return what has kept this process from writing, until a write succeeds."""
         if (since := self._locked_out_since()) and time.monotonic() - since > _LONG_WAIT_SECONDS:
             return self._write_failure or str(self._explain(apsw.BusyError()))
         return self._write_failure
@@ -208,7 +211,7 @@ class Database:
 
     @contextmanager
     def _writing(self, connection: apsw.Connection) -> Iterator[None]:
-        """Takes this process's write lock, and then SQLite's."""
+        """Take this process's write lock, and then SQLite's."""
         if not self._write_lock.acquire(timeout=patience if (patience := self._held.patience) < BUSY_SECONDS else -1):
             raise OwnWriterBusy("The memory is busy with another write. Try again in a moment.")
         try:
@@ -227,7 +230,10 @@ class Database:
             self._write_lock.release()
 
     def _locked_out_since(self) -> float | None:
-        """Writes that follow each other closely are one wait. Once nobody tries, nothing is known of the lock."""
+        """Return since when writes have been locked out.
+
+        Writes that follow each other closely are one wait. Once nobody tries, nothing is known of the lock.
+        """
         if (gave_up_at := self._gave_up_at) and time.monotonic() - gave_up_at > _RETRIED_WITHIN_SECONDS:
             return None
         return self._waiting_since
@@ -276,7 +282,10 @@ class Database:
         return (DatabaseDamaged if remedy == _DAMAGED else StoreUnavailable)(f"The database {self.path} {remedy}.")
 
     def _wait_for_lock(self, tries: int) -> bool:
-        """SQLite's own wait backs off to 100 ms, and would miss the gaps between another process's batches."""
+        """Wait briefly for the lock.
+
+        SQLite's own wait backs off to 100 ms, and would miss the gaps between another process's batches.
+        """
         if not tries:
             self._held.gives_up_at = time.monotonic() + self._held.patience
         time.sleep(_POLL_SECONDS)

@@ -8,7 +8,7 @@ class EditorNotes:
         self._db = db
 
     def transcripts(self) -> list[tuple[str, str | None]]:
-        """Each known transcript's path, and its session if hooks named one."""
+        """Return each known transcript's path, and its session if hooks named one."""
         return self._db.rows("SELECT path, session FROM transcripts")
 
     def versions(self) -> dict[str, str]:
@@ -21,5 +21,5 @@ class EditorNotes:
         self._db.run("DELETE FROM editor_notes WHERE path = ?", path)
 
     def has_lapsed(self, gid: str) -> bool:
-        """Whether it was deleted with its file, or by age, and not because the user wanted it forgotten."""
+        """Return whether it was deleted with its file, or by age, and not because the user wanted it forgotten."""
         return bool(self._db.value("SELECT 1 FROM tombstones WHERE gid = ? AND NOT for_good", gid))

@@ -19,7 +19,7 @@ _ENDED_AT = "f.details ->> 'ended_at'"
 
 
 def _identities(facts: list[Fact]) -> list[tuple[object, ...]]:
-    """Return what makes each fact the same one when it is made again: its kind, its source, and its count among those."""
+    """Return what identifies each fact when it is made again: its kind, its source, and its count among those."""
     seen = Counter[tuple[str, str]]()
     identities: list[tuple[object, ...]] = []
     for fact in facts:
@@ -67,8 +67,9 @@ class Facts:
         Returns each summary and task that lost any.
         """
         deleted = self._db.rows(
-            f"DELETE FROM facts WHERE source_gid IN {LISTED} AND kind NOT IN ('turn', 'task') AND (SELECT story_kept_until"
-            " FROM memories m JOIN sessions s ON s.id = m.session_id WHERE m.id = summary_id) RETURNING summary_id, task",
+            f"DELETE FROM facts WHERE source_gid IN {LISTED} AND kind NOT IN ('turn', 'task')"
+            " AND (SELECT story_kept_until FROM memories m JOIN sessions s ON s.id = m.session_id"
+            " WHERE m.id = summary_id) RETURNING summary_id, task",
             listed(source_gids),
         )
         return sorted(set(deleted))
@@ -164,8 +165,8 @@ class Facts:
         rows = self._db.rows(
             f"SELECT m.session_id, {_COLUMNS} FROM memories m INDEXED BY memories_by_session_and_type"
             f" CROSS JOIN facts f INDEXED BY facts_by_kind ON f.summary_id = m.id"
-            f" WHERE m.session_id IN {LISTED} AND m.session_id IS NOT NULL AND m.type = 'summary' AND f.kind IN {LISTED}"
-            " ORDER BY f.summary_id, f.turn, f.place",
+            f" WHERE m.session_id IN {LISTED} AND m.session_id IS NOT NULL AND m.type = 'summary'"
+            f" AND f.kind IN {LISTED} ORDER BY f.summary_id, f.turn, f.place",
             *(listed(session_ids), listed(kinds)),
         )
         return [(session_id, _from_row(row)) for session_id, *row in rows]

@@ -14,7 +14,8 @@ _VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified OR m.type 
 
 # The memories that stay true of a file when their own session, ?1, changes it again. Older edits are out of date.
 _FOLLOWED = f"""
-SELECT * FROM (SELECT id FROM memories INDEXED BY memories_by_session WHERE session_id = ?1 ORDER BY created_at DESC LIMIT 100)
+SELECT * FROM (SELECT id FROM memories INDEXED BY memories_by_session WHERE session_id = ?1
+    ORDER BY created_at DESC LIMIT 100)
 UNION ALL
 SELECT * FROM (SELECT id FROM memories INDEXED BY memories_by_session_and_type WHERE session_id = ?1
     AND type IN {KNOWLEDGE_TYPES} LIMIT 100)"""
@@ -46,14 +47,14 @@ class FileLinks:
         return found
 
     def to_file(self, path: str, scope: Scope, limit: int) -> list[int]:
-        """The newest memories tied to a file, or to a folder that it is in."""
+        """Return the newest memories tied to a file, or to a folder that it is in."""
         where, values = within(scope)
         places = [path, *(folder.as_posix() for folder in PurePosixPath(path).parents[:-1])]
         sql = f"SELECT DISTINCT m.id {_JOIN} WHERE {where} AND +f.path IN {LISTED} ORDER BY m.created_at DESC LIMIT ?"
         return self._db.column(sql, *values, listed(places), limit)
 
     def changing(self, path: str, project_id: int, until: int, limit: int) -> list[int]:
-        """The newest edits and commands that changed a file."""
+        """Return the newest edits and commands that changed a file."""
         return self._db.column(
             "SELECT m.id FROM memory_files f INDEXED BY memory_files_by_path"
             " CROSS JOIN memories m ON m.id = f.memory_id"
@@ -63,11 +64,11 @@ class FileLinks:
         )
 
     def times_folded_into(self, ids: Iterable[int]) -> list[tuple[int, int]]:
-        """Each of these that consolidation has folded records into, with the time of each record."""
+        """Return each of these memories that others were consolidated into, once with the time of each of those."""
         return self._db.rows(f"SELECT id, at FROM folded_records WHERE id IN {LISTED}", listed(ids))
 
     def changed_paths_ending(self, ending: str, project_id: int) -> list[str]:
-        """Those of a project's changed files that are `ending` in some folder."""
+        """Return a project's changed files that are `ending` in some folder."""
         return self._db.column(
             "SELECT DISTINCT f.path FROM memory_files f INDEXED BY memory_files_by_path"
             " CROSS JOIN memories m ON m.id = f.memory_id WHERE substr(f.path, -length(?1) - 1) = '/' || ?1"
@@ -76,12 +77,12 @@ class FileLinks:
         )
 
     def at_or_under(self, path: str) -> list[tuple[int, str]]:
-        """The memories tied to a file, or to any in a folder, each with that file."""
+        """Return the memories tied to a file, or to any in a folder, each with that file."""
         sql = "SELECT memory_id, path FROM memory_files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
         return self._db.rows(sql, path)
 
     def with_digests(self, project_id: int) -> list[tuple[int, bool, str, str]]:
-        """Each link that can go stale: the memory, whether it is marked so, the path and its digest."""
+        """Return each link that can go stale: the memory, whether it is marked so, the path and its digest."""
         sql = f"SELECT m.id, m.stale, f.path, f.digest {_JOIN} WHERE m.project_id = ? AND f.digest IS NOT NULL"
         return self._db.rows(sql, project_id)
 

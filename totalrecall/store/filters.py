@@ -21,7 +21,7 @@ def project_ids(scope: Scope) -> list[int]:
 
 
 def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:
-    """A condition on `memories m`, and its values."""
+    """Return a condition on `memories m`, and its values."""
     conditions = ["true" if any_state else "m.state != 'held'" if scope.history else "m.state = 'current'"]
     values: list[Any] = []
     for column, options in (("m.project_id", project_ids(scope)), ("m.kind", scope.kinds)):
@@ -43,12 +43,12 @@ def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:
 
 
 def in_any_project(scope: Scope) -> str:
-    """With this added, an index that starts with the project serves a scope that has none."""
+    """Return a condition that lets an index which starts with the project serve a scope that has none."""
     return " AND m.project_id IN (SELECT id FROM projects)" if scope.project_id is None else ""
 
 
 def by_time(scope: Scope) -> tuple[str, list[Any]]:
-    """What follows `FROM memories m` to list a scope by time. The index is named, as statistics can mislead."""
+    """Return what follows `FROM memories m` to list a scope by time. The index is named, as statistics can mislead."""
     where, values = within(scope)
     if scope.session_id is not None:
         return f"INDEXED BY memories_by_session{'_and_type' if scope.type else ''} WHERE {where}", values

@@ -28,7 +28,7 @@ class GithubLinks:
         self._db = db
 
     def add(self, link: Link) -> bool:
-        """False if it is there already."""
+        """Add a link. Return False if it is there already."""
         same = " AND ".join(f"{column} IS ?" for column in _COLUMNS)
         if self._db.value(f"SELECT 1 FROM github_links WHERE {same}", *astuple(link)):
             return False
@@ -37,7 +37,7 @@ class GithubLinks:
         return True
 
     def find(self, limit: int = -1, text: str | None = None, **equal: object) -> dict[int, Link]:
-        """By id, newest first. A filter of None is no filter."""
+        """Return links by id, newest first. A filter of None is no filter."""
         given = {column: value for column in _COLUMNS if (value := equal.get(column)) is not None}
         where = "".join(f" AND {column} = ?" for column in given)
         rows = self._db.rows(
@@ -49,5 +49,5 @@ class GithubLinks:
         return {row[0]: Link(**dict(zip(_COLUMNS, row[1:], strict=True))) for row in rows}
 
     def repositories(self) -> list[tuple[str, int, int]]:
-        """Each with its number of links and the time of the last."""
+        """Return each repository with its number of links and the time of the last."""
         return self._db.rows("SELECT repo, count(*), max(created_at) FROM github_links GROUP BY repo ORDER BY 2 DESC")

@@ -71,7 +71,10 @@ class HubLedger:
         self._db.run("UPDATE hub_shares SET in_flight = ? WHERE hub_project = ?", " ".join(edits), share.hub_project)
 
     def start_over(self, share: HubShare) -> None:
-        """The hub has gone back in time. The record of edits stays, to tell which side is ahead."""
+        """Sync from the start, as the hub has gone back in time.
+
+        The record of edits stays, to tell which side is ahead.
+        """
         with self._db.transaction():
             self.put_share(HubShare(share.hub_project, share.project_id, share.knowledge_only))
             self._db.run("UPDATE hub_entries SET seq = 0 WHERE hub_project = ?", share.hub_project)
@@ -133,7 +136,7 @@ class HubLedger:
         self._db.run_each("INSERT OR REPLACE INTO hub_entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def note_on_hub(self, share: HubShare, keys: list[str]) -> None:
-        """Those of ours among them, with no version agreed, so that forgetting one erases it there."""
+        """Note that our memories with these keys are on the hub, so that forgetting one erases it there."""
         ours = (
             f"FROM {LISTED.replace('?', '?3')} WHERE value IN (SELECT gid FROM memories WHERE project_id = ?2)"
             " OR value IN (SELECT gid FROM tombstones WHERE for_good)"
@@ -144,12 +147,12 @@ class HubLedger:
             self._db.run(f"{_QUEUE} value, 0 {ours}", *values)
 
     def some_agreed(self, share: HubShare, limit: int) -> list[str]:
-        """Keys that the hub must have. They are digests, so the first few are as good as any."""
+        """Return keys that the hub must have. They are digests, so the first few are as good as any."""
         sql = "SELECT key FROM hub_entries WHERE hub_project = ? AND seq ORDER BY key LIMIT ?"
         return self._db.column(sql, share.hub_project, limit)
 
     def unaccounted_for(self, keys: list[str]) -> list[str]:
-        """The memories that are not here, though nothing here has deleted them."""
+        """Return the memories that are not here, though nothing here has deleted them."""
         absent = self._db.column(
             f"SELECT value FROM {LISTED} WHERE NOT instr(value, '/')"
             " AND value NOT IN (SELECT gid FROM memories) AND value NOT IN (SELECT gid FROM tombstones)",

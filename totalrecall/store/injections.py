@@ -37,7 +37,7 @@ class Injections:
             self._db.run_each("INSERT INTO injection_items VALUES (?, ?, ?)", rows)
 
     def told(self, session_id: int, agent: str) -> frozenset[int]:
-        """The memories that this assistant still has before it."""
+        """Return the memories that this assistant still has before it."""
         sql = (
             "SELECT memory_id FROM injections i JOIN injection_items ON injection_id = i.id"
             " WHERE session_id = ? AND agent = ? AND NOT compacted"

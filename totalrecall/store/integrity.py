@@ -12,7 +12,7 @@ class Integrity:
         self._db = db
 
     def damage(self) -> list[str]:
-        """Of the memories themselves. The indexes can be rebuilt, so they are checked apart."""
+        """Return damage to the memories themselves. The indexes can be rebuilt, so they are checked apart."""
         tables = self._db.column("SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'")
         found = [
             line for table in tables for line in self._db.column(f'PRAGMA integrity_check("{table}")') if line != "ok"
@@ -45,7 +45,7 @@ class Integrity:
             return False
 
     def optimise(self) -> None:
-        """In steps that each hold the write lock only briefly."""
+        """Compact the indexes in steps that each hold the write lock only briefly."""
         for _ in range(100):
             with self._db.transaction(), self._db.connection() as connection:
                 before = connection.total_changes()

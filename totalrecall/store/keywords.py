@@ -29,7 +29,7 @@ class Phrase:
 
     @classmethod
     def of(cls, text: str) -> "Phrase":
-        """Matches wherever the text stands. Its last word may have been cut, so it is left out."""
+        """Return a phrase that matches wherever the text stands. Its last word may have been cut, so it is left out."""
         words = indexable(text.lower()).split()
         return cls(" ".join(words[:-1] or words))
 
@@ -39,7 +39,7 @@ class Phrase:
 
 
 def _built_in_weight(frequency: int, total: int) -> float:
-    """bm25() multiplies by this, which is near zero for most words of a small store."""
+    """Return the factor that bm25() multiplies by, which is near zero for most words of a small store."""
     return -max(math.log((max(total - frequency, 0) + 0.5) / (frequency + 0.5)), 1e-6)
 
 
@@ -60,7 +60,7 @@ class Keywords:
 
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
-        """A transaction, or part of one, that indexes at its end. FTS5 writes a new segment at every savepoint."""
+        """Run a transaction, or part of one, that indexes at its end. FTS5 writes a new segment at every savepoint."""
         with self._db.joined():
             held_back: dict[int, Words] = {}
             self._held_back = held_back
@@ -79,7 +79,7 @@ class Keywords:
             self._held_back[memory_id] = words
 
     def empty(self) -> None:
-        """Made anew, as a damaged index cannot even be deleted from."""
+        """Make the index anew, as a damaged one cannot even be deleted from."""
         definition = self._db.value("SELECT sql FROM sqlite_schema WHERE name = 'memory_words'")
         self._db.run("DROP TABLE memory_words")
         self._db.run(definition)
@@ -89,7 +89,10 @@ class Keywords:
         self._db.run("DELETE FROM memory_words WHERE rowid = ?", memory_id)
 
     def remove_many(self, ids: list[int]) -> None:
-        """Inside a transaction. Writing the index anew leaves no trace either, and is quicker than wiping each word."""
+        """Remove many memories, inside a transaction, by writing the index anew.
+
+        That is quicker than wiping each word.
+        """
         secure_delete = "INSERT INTO memory_words (memory_words, rank) VALUES ('secure-delete', ?)"
         self._db.run(secure_delete, 0)
         self._db.run(f"DELETE FROM memory_words WHERE rowid IN {LISTED}", listed(ids))
@@ -97,12 +100,12 @@ class Keywords:
         self._db.run(secure_delete, 1)
 
     def frequency(self, phrase: Phrase, most: int = -1) -> int:
-        """How many memories of all projects hold the phrase, counting no further than `most`."""
+        """Return how many memories of all projects hold the phrase, counting no further than `most`."""
         sql = "SELECT count(*) FROM (SELECT 1 FROM memory_words(?) LIMIT ?)"
         return int(self._db.value(sql, phrase.expression, most))
 
     def postings(self, phrase: Phrase, frequency: int, total: int, scope: Scope, most: int) -> list[Posting]:
-        """The newest memories in scope that hold a phrase which `frequency` of all `total` memories hold."""
+        """Return the newest memories in scope that hold a phrase which `frequency` of all `total` memories hold."""
         where, values = within(scope)
         return self._db.rows(
             f"SELECT m.id, {_CONVERSATION}, {_STRENGTH} {_JOIN}"
@@ -111,12 +114,18 @@ class Keywords:
         )
 
     def all_holding(self, phrase: Phrase, most: int | None = None) -> str:
-        """Ids in order, with commas between. As one value they cost a twentieth of what postings do."""
+        """Return the holders' ids in order, with commas between.
+
+        As one value they cost a twentieth of what postings do.
+        """
         rows = "memory_words(?)" if most is None else f"(SELECT rowid FROM memory_words(?) LIMIT {most:d})"
         return str(self._db.value(f"SELECT group_concat(rowid) FROM {rows}", phrase.expression) or "")
 
     def strengths(self, phrase: Phrase, frequency: int, total: int, ids: list[int]) -> list[tuple[int, float]]:
-        """With the +, FTS5 reads the list once, where it would start afresh for each."""
+        """Return a phrase's strength in these memories.
+
+        With the +, FTS5 reads the list once, where it would start afresh for each.
+        """
         sql = f"SELECT rowid, {_STRENGTH} FROM memory_words(?) WHERE +rowid IN {LISTED}"
         return self._db.rows(sql, _built_in_weight(frequency, total), phrase.expression, listed(ids))
 

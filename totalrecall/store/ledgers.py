@@ -33,7 +33,7 @@ class Changes:
 
     @contextmanager
     def coming_from(self, source: Source) -> Iterator[None]:
-        """A transaction whose changes did not happen here and now."""
+        """Run a transaction whose changes did not happen here and now."""
         with self._db.transaction():  # which keeps other threads from writing meanwhile
             before, self._source = self._source, source
             try:
@@ -55,7 +55,7 @@ class Changes:
         return int(self._db.value("SELECT max(seq) FROM changes") or 0)
 
     def alterations(self, after: int, until: int) -> list[tuple[str, int]]:
-        """The subjects and ids of what was changed or deleted in between."""
+        """Return the subjects and ids of what was changed or deleted in between."""
         sql = "SELECT DISTINCT subject, subject_id FROM changes WHERE seq > ? AND seq <= ? AND action != 'created'"
         return self._db.rows(f"{sql} AND subject != 'session'", after, until)
 

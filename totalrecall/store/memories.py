@@ -56,7 +56,7 @@ class Memories:
         return next(iter(self.get_many([memory_id])), None)
 
     def get_many(self, ids: Iterable[int]) -> list[Memory]:
-        """In the order asked for, without those that do not exist."""
+        """Return memories in the order asked for, without those that do not exist."""
         wanted = list(dict.fromkeys(ids))
         found = {memory.id: memory for memory in self._select(f"WHERE m.id IN {LISTED}", listed(wanted))}
         return [found[memory_id] for memory_id in wanted if memory_id in found]
@@ -72,7 +72,7 @@ class Memories:
         return self._db.column("SELECT id FROM folded WHERE heir_id = ?", memory_id)
 
     def present_id_of(self, memory_id: int) -> int:
-        """The id that holds this one's text now."""
+        """Return the id that holds this one's text now."""
         return int(self._db.value("SELECT heir_id FROM folded WHERE id = ?", memory_id) or memory_id)
 
     def with_gid(self, gid: str) -> Memory | None:
@@ -89,17 +89,17 @@ class Memories:
         return dict(self._db.rows(f"SELECT id, created_at FROM memories WHERE id IN {LISTED}", listed(ids)))
 
     def is_known(self, gid: str) -> bool:
-        """Whether it is stored, or was and must not be again."""
+        """Return whether it is stored, or was and must not be again."""
         sql = "SELECT 1 FROM memories WHERE gid = ?1 UNION ALL SELECT 1 FROM tombstones WHERE gid = ?1"
         return bool(self._db.value(sql, gid))
 
     def in_order_of_id(self, scope: Scope, after: int, limit: int) -> list[Memory]:
-        """Those that are held too."""
+        """Return a page of memories by id, with those that are held."""
         where, values = within(scope, any_state=True)
         return self._select(f"NOT INDEXED WHERE m.id > ? AND {where} ORDER BY m.id LIMIT ?", after, *values, limit)
 
     def failed_commands(self, session_id: int | None, until: int, limit: int) -> list[tuple[str, int]]:
-        """Each with its time, the newest first."""
+        """Return a session's failed commands with their times, the newest first."""
         return self._db.rows(
             "SELECT json_extract(details, '$.command'), created_at FROM memories INDEXED BY failed_commands"
             " WHERE type = 'command' AND json_extract(details, '$.outcome') = 'failed'"
@@ -108,7 +108,7 @@ class Memories:
         )
 
     def passed_commands(self, session_id: int | None, after: int, before: Position) -> list[tuple[str, int]]:
-        """Each with its time, the newest first."""
+        """Return a session's passed commands with their times, the newest first."""
         return self._db.rows(
             "SELECT details ->> 'command', created_at FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
             " AND created_at > ? AND (created_at, id) < (?, ?) AND type = 'command' AND state = 'current'"
@@ -141,7 +141,7 @@ class Memories:
         return self._select(f"{where} {order} LIMIT ? OFFSET ?", *values, limit, offset)
 
     def last_steps(self, session_id: int | None, before: Position, looked_back: int, since: int) -> list[Memory]:
-        """The commands and changes among so many observations, the newest first."""
+        """Return the commands and changes among so many observations, the newest first."""
         return self._select(
             "WHERE m.id IN (SELECT id FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
             " AND created_at >= ? AND (created_at, id) < (?, ?) AND kind = 'observation' AND state = 'current'"
@@ -159,7 +159,7 @@ class Memories:
         ]
 
     def unconfirmed(self, scope: Scope, limit: int) -> list[Memory]:
-        """The newest first."""
+        """Return unconfirmed knowledge, the newest first."""
         where, values = by_time(scope)
         return self._select(
             f"{where} AND NOT m.confirmed ORDER BY m.created_at DESC, m.id DESC LIMIT ?", *values, limit
@@ -176,7 +176,7 @@ class Memories:
         return self._select(f"{where} ORDER BY m.created_at, m.id LIMIT ?", *values, limit)
 
     def summaries(self, scope: Scope, limit: int, *, with_scripted: bool = True) -> list[Memory]:
-        """By their session's last activity, which is also what the scope's times are held against."""
+        """Return summaries by their session's last activity, which is also what the scope's times are held against."""
         where, values = within(replace(scope, since=None))
         if not with_scripted:
             where += " AND m.details ->> 'scripted' IS NULL"
@@ -202,7 +202,7 @@ class Memories:
         )
 
     def saved_notes(self, project_id: int, limit: int) -> list[Memory]:
-        """The newest observations that were saved on purpose."""
+        """Return the newest observations that were saved on purpose."""
         return self._select(
             "INDEXED BY memories_saved"
             " WHERE m.project_id = ? AND m.kind = 'observation' AND m.origin != 'tool' AND m.state = 'current'"
@@ -240,7 +240,7 @@ class Memories:
         )
 
     def retired_version(self, project_id: int) -> tuple[int, ...]:
-        """Differs after any change to what `retired` gives, or to what replaced it."""
+        """Return a value that differs after any change to what `retired` gives, or to what replaced it."""
         sql = (
             "SELECT count(*), total(m.id), total(m.updated_at % 1000000007),"
             " total((SELECT updated_at % 1000000007 FROM memories WHERE id = m.replaced_by))"
@@ -253,12 +253,12 @@ class Memories:
         return self._select(rest, session_id)
 
     def around(self, message: Draft, reach: int) -> list[Memory]:
-        """The stretch of conversation that a message is in; empty for any other memory."""
+        """Return the messages around a message, or nothing for any other memory."""
         rest = "WHERE m.session_id = ?1 AND m.message_index BETWEEN ?2 - ?3 AND ?2 + ?3 AND m.state = 'current'"
         return self._select(rest, message.session_id, message.message_index, reach)
 
     def announcing_change(self, memories: list[Memory], reach: int) -> set[int]:
-        """Those that announce a change, or stand within `reach` messages of one that does."""
+        """Return the memories that announce a change, or stand within `reach` messages of one that does."""
         sql = f"""
             SELECT m.id FROM memories m WHERE m.id IN {LISTED} AND (m.announces_change OR EXISTS (
                 SELECT 1 FROM memories near INDEXED BY memories_of_change

@@ -28,10 +28,13 @@ UPDATE memories SET
         WHEN EXISTS (SELECT 1 {_HOLDING} = 'wrong') THEN 'wrong'
         WHEN EXISTS (SELECT 1 {_HOLDING} = 'replaced') THEN 'superseded'
         ELSE 'current' END,
-    replaced_by = (SELECT (SELECT id FROM memories new WHERE new.gid = v.other) {_HOLDING} = 'replaced' ORDER BY v.other DESC),
-    confirmed = coalesce((SELECT holds FROM verdicts v WHERE v.subject = memories.gid AND v.kind = 'confirmed'), confirmed),
+    replaced_by = (SELECT (SELECT id FROM memories new WHERE new.gid = v.other)
+        {_HOLDING} = 'replaced' ORDER BY v.other DESC),
+    confirmed = coalesce(
+        (SELECT holds FROM verdicts v WHERE v.subject = memories.gid AND v.kind = 'confirmed'), confirmed),
     reworded_by = (SELECT who {_HOLDING} = 'reworded'),
-    details = iif(EXISTS (SELECT 1 {_HOLDING} = 'pinned'), json_set(details, '$.pinned', json('true')), json_remove(details, '$.pinned')),
+    details = iif(EXISTS (SELECT 1 {_HOLDING} = 'pinned'),
+        json_set(details, '$.pinned', json('true')), json_remove(details, '$.pinned')),
     updated_at = coalesce(?, updated_at)
 WHERE gid = ? RETURNING id, kind"""
 
@@ -45,7 +48,7 @@ class MemoryChanges:
         self._memories = store.memories
 
     def add(self, draft: Draft, gid: str, text: StoredText, at: int) -> int:
-        """Inside a transaction. Of the draft, only its place is used."""
+        """Insert a memory, inside a transaction. Of the draft, only its place is used."""
         memory_id = self._memories.last_id_given() + 1
         self._db.run(_INSERT, *_place_of(draft), *text.columns, memory_id, gid, at, at, draft.as_of or at)
         self._db.run("UPDATE OR FAIL projects SET size = size + 1 WHERE id = ?", draft.project_id)
@@ -73,7 +76,7 @@ class MemoryChanges:
             self._changes.add(kind, "updated", memory_id, gid)
 
     def set_platforms(self, memory_id: int, platforms: list[str]) -> None:
-        """They are not indexed, and a change to them is no edit."""
+        """Set the platforms that a context was used on. They are not indexed, and a change to them is no edit."""
         sql = "UPDATE memories SET details = json_set(details, '$.platforms', json(?)) WHERE id = ?"
         self._db.run(sql, listed(platforms), memory_id)
 

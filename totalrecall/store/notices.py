@@ -18,7 +18,7 @@ class Notices:
         self._db = db
 
     def post(self, title: str, body: str, page: str = "") -> None:
-        """Takes the place of one with the same title that nobody has seen."""
+        """Post a notice, in place of one with the same title that nobody has seen."""
         self._db.run("INSERT OR REPLACE INTO notices (title, body, page) VALUES (?, ?, ?)", title, body, page)
 
     def withdraw(self, title: str) -> None:

@@ -20,7 +20,10 @@ TABLES = (
 
 
 def copy_with_log(source: Path, target: Path) -> None:
-    """Its last rows may be only in its write-ahead log. The database itself appears last, and whole."""
+    """Copy the original's database.
+
+    Its last rows may be only in its write-ahead log. The database itself appears last, and whole.
+    """
     partial = target.with_name(f".{target.name}.part")
     for origin, copy in ((Path(f"{source}-wal"), Path(f"{target}-wal")), (source, target)):
         with suppress(FileNotFoundError):
@@ -31,7 +34,7 @@ def copy_with_log(source: Path, target: Path) -> None:
 
 @contextmanager
 def rows_of(path: Path) -> Iterator[Iterator[tuple[str, dict[str, Any]]]]:
-    """Each row with its table's name. A copy is read, as opening a database with a log can write to it."""
+    """Yield each row with its table's name. A copy is read, as opening a database with a log can write to it."""
     with tempfile.TemporaryDirectory() as folder:
         copy_with_log(path, copy := Path(folder, "original.db"))
         try:

@@ -31,7 +31,7 @@ class Placements:
         return [SessionClue(*row) for row in self._db.rows(sql)]
 
     def opened_in(self, session_id: int) -> str | None:
-        """None unless the session has been moved to a folder below that one."""
+        """Return the folder that a session was opened in, or None unless it has been moved to one below that."""
         folder: str | None = self._db.value("SELECT opened_in FROM sessions WHERE id = ?", session_id)
         return folder
 
@@ -51,7 +51,10 @@ class Placements:
         self._db.run("UPDATE sessions SET root = ?, opened_in = ? WHERE id = ?", root, opened_in, session_id)
 
     def move(self, session_id: int, source_id: int, target_id: int) -> list[tuple[int, int]]:
-        """Returns the id and time of each memory that went along. A global one stays global."""
+        """Move a session to another project.
+
+        Return the id and time of each memory that went along; global ones stay.
+        """
         self._db.run("UPDATE sessions SET project_id = ? WHERE id = ?", target_id, session_id)
         sql = "UPDATE memories SET project_id = ? WHERE session_id = ? AND project_id = ? RETURNING id, created_at"
         return self._db.rows(sql, target_id, session_id, source_id)

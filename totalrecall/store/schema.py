@@ -14,13 +14,13 @@ MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 
 
 def is_original(connection: apsw.Connection) -> bool:
-    """Whether Total Recall 4 wrote it."""
+    """Return whether Total Recall 4 wrote it."""
     sql = "SELECT count(*) FROM sqlite_schema WHERE name IN ('schema_versions', 'observations', 'pending_messages')"
     return bool(connection.execute(sql).get == 3)
 
 
 def version_of(connection: apsw.Connection) -> int:
-    """Raises unless this release may write to the database."""
+    """Return a database's version. Raise unless this release may write to it."""
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
         " FROM pragma_application_id, pragma_user_version"

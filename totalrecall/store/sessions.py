@@ -31,7 +31,7 @@ class Sessions:
         return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
 
     def page(self, scope: Scope, before: Session | None, limit: int) -> list[Session]:
-        """Those that were active in the scope's period, the latest first."""
+        """Return the sessions that were active in the scope's period, the latest first."""
         where, values = at_work(scope)
         return self._select(
             f"WHERE {where} AND (s.last_event_at, s.id) < (?, ?) ORDER BY s.last_event_at DESC, s.id DESC LIMIT ?",
@@ -48,7 +48,7 @@ class Sessions:
         return next(iter(self._select("WHERE s.editor = ? ORDER BY s.last_event_at DESC LIMIT 1", editor)), None)
 
     def last_capture(self, editor: str | None = None) -> int | None:
-        """Through a hook on this machine. What was imported or synced does not count."""
+        """Return when a hook of this editor last recorded here. What was imported or synced does not count."""
         at: int | None = self._db.value(
             "SELECT max(value + 0) FROM state WHERE key GLOB 'captured.' || ?", editor or "*"
         )
@@ -66,7 +66,7 @@ class Sessions:
         return count, mean or 1.0
 
     def open(self, key: str, project_id: int, at: int, editor: str | None = None, root: str | None = None) -> Session:
-        """The session with this key, added if it is new."""
+        """Return the session with this key, added if it is new."""
         if known := self.with_key(key):
             return known
         with self._db.joined():
@@ -155,14 +155,15 @@ class Sessions:
         )
         self._db.run(f"UPDATE sessions SET branch = NULL WHERE {named}", name, project_id)
         self._db.run(
-            "UPDATE facts SET details = json_remove(details, '$.branch') WHERE kind = 'turn' AND details ->> 'branch' = ?"
+            "UPDATE facts SET details = json_remove(details, '$.branch')"
+            " WHERE kind = 'turn' AND details ->> 'branch' = ?"
             f" AND summary_id IN (SELECT id FROM memories WHERE kind = 'summary' AND session_id IN {LISTED})",
             *(name, listed(filter(None, sessions))),
         )
         return sorted(filter(None, sessions))
 
     def move_into_turn(self, session_id: int, number: int, since: int) -> None:
-        """For a last prompt that was filled in after the work which it asked for."""
+        """Move records into the turn of a last prompt that was filled in after the work which it asked for."""
         self._db.run(
             "UPDATE memories SET prompt_number = ?2 WHERE session_id = ?1 AND created_at > ?3"
             " AND prompt_number = ?2 - 1 AND NOT EXISTS (SELECT 1 FROM memories INDEXED BY memories_by_session"

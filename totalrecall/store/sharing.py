@@ -55,7 +55,7 @@ class Sharing:
         self._db.run("DELETE FROM shares WHERE gid = ?", gid)
 
     def forget_their_side(self, gid: str) -> None:
-        """The share itself stays until the deletion has travelled."""
+        """Forget the team's version of an entry. The share itself stays until the deletion has travelled."""
         self._db.run("UPDATE shares SET theirs = NULL WHERE gid = ?", gid)
 
     def set_unshared(self, gid: str, is_unshared: bool) -> None:

@@ -14,13 +14,13 @@ from totalrecall.store.filters import LISTED, listed
 
 
 def copy_out(db: Database, target: Path) -> None:
-    """Consistent under live writes, which it does not hold up. Freed pages are left behind."""
+    """Copy the database consistently, without holding up writers. Freed pages are left behind."""
     target.touch(mode=0o600)
     db.rows("VACUUM INTO ?", str(target))
 
 
 def inspect(path: Path) -> tuple[int, dict[str, int]]:
-    """A copy's version and counts. Raises unless it is ours, whole, and not from a newer release."""
+    """Return a copy's version and counts. Raises unless it is ours, whole, and not from a newer release."""
     try:
         with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)) as connection:
             if connection.pragma("application_id") != schema.APPLICATION_ID:
@@ -53,9 +53,10 @@ def holds_any(path: Path, gids: list[str]) -> bool:
 
 @contextmanager
 def replacing(live: Database, source: Database) -> Iterator[None]:
-    """Inside, nobody can write to `live`. On leaving without an error it becomes `source`, all at once.
+    """Replace the live database.
 
-    SQLite does the copying, so every process that has the database open sees the change safely.
+    Inside, nobody can write to `live`. On leaving without an error it becomes `source`, all at once. SQLite does the
+    copying, so every process that has the database open sees the change safely.
     """
     with (
         live.separate_connection() as target,
@@ -68,7 +69,7 @@ def replacing(live: Database, source: Database) -> Iterator[None]:
 
 
 def carry_over(live: Database, restored: Database) -> None:
-    """What must not go back in time: the ids given out, which jobs have run, and what has been sent."""
+    """Carry over what must not go back in time: the ids given out, which jobs have run, and what has been sent."""
     for name, seq in live.rows("SELECT name, seq FROM sqlite_sequence"):
         seq_then = restored.value("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", name)
         restored.run("INSERT INTO sqlite_sequence VALUES (?, ?)", name, max(seq, seq_then or 0))
@@ -84,7 +85,10 @@ def carry_over(live: Database, restored: Database) -> None:
 
 
 def _carry_over_sharing(live: Database, restored: Database) -> None:
-    """What is shared with the hub is the user's choice of today. How far it has synced goes back with the memories."""
+    """Carry over what is shared.
+
+    What is shared with the hub is the user's choice of today. How far it has synced goes back with the memories.
+    """
     sql = "SELECT hub_project, gid, knowledge_only FROM hub_shares JOIN projects ON id = project_id"
     chosen = live.rows(sql)
     restored.run_each(
@@ -98,7 +102,10 @@ def _carry_over_sharing(live: Database, restored: Database) -> None:
 
 
 def _carry_over_withdrawals(live: Database, restored: Database) -> None:
-    """What was unshared stays so, and a file that was due to leave its repository still does."""
+    """Carry over what was withdrawn.
+
+    What was unshared stays so, and a file that was due to leave its repository still does.
+    """
     restored.run("DELETE FROM unshared")
     restored.run_each("INSERT INTO unshared VALUES (?)", live.rows("SELECT gid FROM unshared"))
     restored.run("DELETE FROM shares WHERE withdrawn OR gid IN (SELECT gid FROM unshared)")

@@ -22,7 +22,7 @@ class Transcripts:
         )
 
     def next_due(self, now: int) -> tuple[str, str, int] | None:
-        """Its path, its session, and when it fell due."""
+        """Return the next transcript to read: its path, its session, and when it fell due."""
         sql = "SELECT path, session, due_at FROM transcripts WHERE due_at <= ? ORDER BY due_at LIMIT 1"
         return next(iter(self._db.rows(sql, now)), None)
 
@@ -31,5 +31,5 @@ class Transcripts:
         return self._db.rows("SELECT path, session FROM transcripts WHERE session IS NOT NULL")
 
     def settle(self, path: str, due_at: int) -> None:
-        """Unless another event has come since."""
+        """Mark a transcript as read, unless another event has come since."""
         self._db.run("UPDATE transcripts SET due_at = NULL WHERE path = ? AND due_at = ?", path, due_at)

@@ -54,7 +54,7 @@ class Vectors:
         self._db.run("UPDATE embedding_queue SET failures = 0 WHERE failures > 0")
 
     def model(self) -> str | None:
-        """The one whose vectors can be searched now."""
+        """Return the one whose vectors can be searched now."""
         return self._state.get(_MODEL) if self._is_indexed() else None
 
     def is_ready_for(self, model: str) -> bool:
@@ -82,7 +82,7 @@ class Vectors:
         return vector
 
     def put(self, memory_id: int, model: str, vectors: dict[int, bytes], texts: dict[int, str] | None = None) -> None:
-        """They and their texts are by their passage's place in the memory."""
+        """Store a memory's vectors and their texts, keyed by passage number."""
         self.remove(memory_id)
         self._db.run_each(
             "INSERT INTO embeddings (memory_id, model, place, vector, digest) VALUES (?, ?, ?, ?, ?)",
@@ -103,7 +103,7 @@ class Vectors:
         self._state.set(_INDEX_IS_SOUND, False)
 
     def nearest(self, vector: bytes, scope: Scope, candidates: int) -> dict[int, float]:
-        """Memories in scope that lie near the vector, with the cosine of their best passage."""
+        """Return memories in scope that lie near the vector, with the cosine of their best passage."""
         where, values = within(scope)
         search = "SELECT rowid FROM embedding_signs WHERE signs MATCH vec_quantize_binary(?) AND k = ?"
         asked = (vector, min(candidates, _MAX_NEIGHBOURS))
@@ -123,7 +123,7 @@ class Vectors:
         return self.cosines(vector, self._db.column(sql, listed(near), *values))
 
     def signs(self, after: int, limit: int) -> list[tuple[int, int, bytes]]:
-        """Each passage's id, its memory's, and its sign bits."""
+        """Return each passage's id, its memory's, and its sign bits."""
         return self._db.rows(f"{_SIGNS} WHERE id > ? ORDER BY id LIMIT ?", after, limit)
 
     def signs_of(self, memory_ids: Iterable[int], until: int) -> list[tuple[int, int, bytes]]:
@@ -142,7 +142,7 @@ class Vectors:
         return dict(json.loads(self._db.value(sql, vector, listed(ids))))
 
     def passage_cosines(self, vector: bytes, ids: Iterable[int]) -> dict[tuple[int, int], float]:
-        """By memory and place."""
+        """Return the cosine of each passage, keyed by memory and passage number."""
         sql = (
             "SELECT memory_id, place, 1 - vec_distance_cosine(vector, ?) FROM embeddings"
             f" WHERE memory_id IN {LISTED} AND place IS NOT NULL"
@@ -150,7 +150,7 @@ class Vectors:
         return {(memory_id, place): cosine for memory_id, place, cosine in self._db.rows(sql, vector, listed(ids))}
 
     def closest_pair(self, first: list[int], second: list[int]) -> float | None:
-        """The highest cosine between a memory of each list. None if either has no vectors."""
+        """Return the highest cosine between a memory of each list. None if either has no vectors."""
         cosine: float | None = self._db.value(
             "SELECT 1 - min(vec_distance_cosine(a.vector, b.vector)) FROM embeddings a, embeddings b"
             f" WHERE a.memory_id IN {LISTED} AND b.memory_id IN {LISTED}",

@@ -76,7 +76,8 @@ class Verdicts:
                 "SELECT rule.gid, own.id FROM memories rule INDEXED BY memories_by_kind"
                 " CROSS JOIN verdicts v ON v.subject = rule.gid AND v.kind = 'overridden' AND v.holds"
                 " CROSS JOIN memories own ON own.gid = v.other"
-                " WHERE rule.project_id = 0 AND rule.kind = 'knowledge' AND own.project_id = ? AND own.state = 'current'",
+                " WHERE rule.project_id = 0 AND rule.kind = 'knowledge'"
+                " AND own.project_id = ? AND own.state = 'current'",
                 project_id,
             )
         )

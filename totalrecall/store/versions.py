@@ -19,7 +19,7 @@ class Versions:
         self._db = db
 
     def add(self, memory_id: int, version: Version) -> None:
-        """One that is there already, from another machine, is not added again."""
+        """Add a version. One that is there already, from another machine, is not added again."""
         self._db.run(
             "INSERT INTO versions SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS"
             " (SELECT 1 FROM versions WHERE memory_id = ?1 AND version = ?2 AND content = ?6)",

@@ -33,7 +33,7 @@ def _period(scope: Scope) -> tuple[int, int]:
 
 
 def at_work(scope: Scope) -> tuple[str, list[Any]]:
-    """A condition on `sessions s`: it is in the project, and began or recorded something in the period."""
+    """Return a condition on `sessions s`: it is in the project, and began or recorded something in the period."""
     tests = {"s.project_id = ?": scope.project_id, "s.id = ?": scope.session_id}
     given = {test: value for test, value in tests.items() if value is not None}
     conditions, values = list(given), list(given.values())
@@ -57,14 +57,14 @@ class WorkingTime:
         self._db = db
 
     def count(self, scope: Scope) -> tuple[int, int]:
-        """How many sessions were at work, and how many of those have ended."""
+        """Return how many sessions were at work, and how many of those have ended."""
         where, values = at_work(scope)
         sql = f"SELECT count(*), count(completed_at) FROM sessions s WHERE {where}"
         counts: tuple[int, int] = self._db.rows(sql, *values)[0]
         return counts
 
     def lengths(self, scope: Scope) -> list[int]:
-        """How long each session worked within the period, in milliseconds."""
+        """Return how long each session worked within the period, in milliseconds."""
         since, until = _period(scope)
         return [
             sum(
@@ -76,7 +76,7 @@ class WorkingTime:
         ]
 
     def _moments(self, scope: Scope) -> list[list[int]]:
-        """Of each session, enough to show every pause."""
+        """Return enough moments of each session to show every pause."""
         where, values = at_work(scope)
         moments: dict[int, list[int]] = defaultdict(list)
         sql = f"SELECT id, started_at, max(last_event_at, coalesce(completed_at, 0)) FROM sessions s WHERE {where}"

@@ -105,7 +105,7 @@ def result_of(run: CommandRun, content: str) -> RunResult | None:
 
 
 def _result_of_ci(commands: list[Command], said: str) -> RunResult | None:
-    """A pull request's checks, which start afresh with every push."""
+    """Return the result of a pull request's checks, which start afresh with every push."""
     actions = [(command.program, *command.operands[:2]) for command in commands]
     states = dict(_CI_JOB.findall(said)) if ("gh", "pr", "checks") in actions else {}
     if failed := [job for job, state in states.items() if state == "fail"]:
@@ -122,7 +122,10 @@ def _part(step: Step, command: Command, before: list[Command]) -> Part:
 
 
 def _suspects(parts: list[Part], said: str, *, has_failed_tests: bool) -> tuple[Part, ...]:
-    """In `make lint && make test`, and inside `make check`, the output mostly tells which failed."""
+    """Return the checks of a line that may have failed.
+
+    In `make lint && make test`, and inside `make check`, the output mostly tells which failed.
+    """
     blamed = purposes_named(" ".join(_GAVE_UP.findall(said)))
     if not blamed and has_failed_tests:
         blamed = frozenset({"test"})

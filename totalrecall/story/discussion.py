@@ -50,7 +50,7 @@ def _typed_sentences(turn: Turn) -> list[str]:
 
 
 def _option(reply: str, label: str) -> list[str]:
-    """The line of a reply that offers the option with this number or letter."""
+    """Return the line of a reply that offers the option with this number or letter."""
     named = re.findall(rf"(?im)^[#*\s-]*option {label}\b[*:.)\s—–-]*(\S.*)", reply)
     numbered = re.findall(rf"(?im)^[#*-]*\s?\**\(?{label}[.)]\**\s+(\S.*)", reply)
     offered = (line.replace("**", "") for line in (named or numbered)[-1:])

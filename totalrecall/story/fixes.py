@@ -43,7 +43,10 @@ _TEST_NAME = re.compile(r"\b(?:test_\w+(?![\w/]|\.\w)|Test[A-Z]\w+(?=[ /(]))|(?<
 
 
 def signature(error: str, report: str) -> str | None:
-    """The same for every occurrence of one error. `report` is the command and its telling lines."""
+    """Return a key that is the same for every occurrence of one error.
+
+    `report` is the command and its telling lines.
+    """
     output = report.partition("\n")[2]
     text = identifying_error(error, output)
     if not text or was_stopped(output):
@@ -68,14 +71,14 @@ def _acts(step: Command) -> bool:
 
 
 def _fixes_itself(passed: str, failed: str) -> bool:
-    """As `pip install x && pytest` and `DB_HOST=db pytest` may."""
+    """Return whether the passing line holds its own fix, as `pip install x && pytest` and `DB_HOST=db pytest` may."""
     before = Command.steps(failed)
     added = [step for step in Command.steps(passed) if step not in before and step != Command.parse(passed)]
     return any(map(_acts, added)) or bool(variables_set(passed) - variables_set(failed))
 
 
 def _is_launched_anew(passed: str, failed: str) -> bool:
-    """As `uv run pytest` is after `pytest`."""
+    """Return whether the same check was started in another way, as `uv run pytest` is after `pytest`."""
     launchers = {Command.of(step): step.program for step in read_steps(failed)}
     return any(launchers.get(Command.of(step), step.program) != step.program for step in read_steps(passed))
 
@@ -88,7 +91,7 @@ def _step_text(step: Memory) -> str:
 
 
 def _steps_since_last_pass(store: Store, session_id: int | None, line: str, position: Position) -> list[Memory]:
-    """The newest first; none unless the command failed meanwhile. Most did not, so whole records are read last."""
+    """Return the steps since a command last passed, newest first; none unless it failed meanwhile."""
     failures = store.memories.failed_commands(session_id, position[0], _LOOKED_BACK)
     if not (failed_at := [at for failed, at in failures if settles(line, failed)]):
         return []
@@ -105,7 +108,7 @@ def may_show_a_fix(record: Draft) -> bool:
 
 
 def fixes_shown_by(store: Store, record: Record) -> list[Noticed]:
-    """For a passing command, a fix for each error that it failed with since it last passed."""
+    """Return, for a passing command, a fix for each error that it failed with since it last passed."""
     passed, line = record.draft, record.draft.details_as(CommandRun).command
     since_then: list[Memory] = []  # newest first
     failures: dict[str, tuple[Memory, list[Memory]]] = {}

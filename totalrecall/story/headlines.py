@@ -37,12 +37,12 @@ def headline_of(task: Task) -> str:
 
 
 def adds_to(headline: str, text: str) -> bool:
-    """False for the sentence that the headline was made from."""
+    """Return whether a text says more than its headline does."""
     return not text.rstrip(".!;: ").casefold().endswith(headline.casefold())
 
 
 def _as_an_order(request: str) -> str:
-    """From "ok, can you add a retry?" it makes "Add a retry"."""
+    """Turn a request into an order: "ok, can you add a retry?" becomes "Add a retry"."""
     text = without_opening(request).strip() or request
     if len(specific_words(first := sentences(text)[0])) >= _ENOUGH_WORDS:
         text = first
@@ -59,7 +59,7 @@ def _as_a_heading(text: str) -> str:
 
 
 def _deeds(task: Task) -> list[str]:
-    """The sentences of its outcome that say what was done about the request, as "Added a retry to the upload"."""
+    """Return the sentences of a task's outcome that say what was done, as "Added a retry to the upload"."""
     subject = specific_words(" ".join([task.request.text if task.request else "", *task.files]))
     said = (_as_a_heading(text) for quote in task.outcome for text in sentences(quote.text))
     return [

@@ -82,7 +82,10 @@ def _steps_that_work(run: CommandRun, root: str) -> Iterator[tuple[Command, Invo
 
 
 def _moved(folder: str, goal: str, root: str) -> str:
-    """A recorded line has lost the root from its paths, so its first `cd` starts there."""
+    """Return the folder after a `cd`.
+
+    A recorded line has lost the root from its paths, so its first `cd` starts there.
+    """
     goal = re.sub(r"^(?:\./)?\.claude/worktrees/[^/]+/?", "", goal)
     if not goal or goal.rstrip("/") == root:
         return ""
@@ -99,7 +102,7 @@ def _is_work(step: Step, command: Command) -> bool:
 
 
 def _lead(step: Step, length: int) -> list[str]:
-    """Variables, wrappers such as `uv run`, and the program as it was spelled."""
+    """Return a step's variables, wrappers such as `uv run`, and the program as it was spelled."""
     words = list(step.typed[:length])
     while (own := _ONLY_WATCHES.get(words[0], 0)) and own < len(words) and not words[1].startswith("-"):
         words = words[own:]

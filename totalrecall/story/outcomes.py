@@ -66,7 +66,10 @@ def _joined(sentences: list[Sentence]) -> str:
 
 
 def _with_its_ending(sentence: Sentence) -> str:
-    """A gap is marked, or "It now prints:" would seem to lead into the sentence after the code."""
+    """Return a sentence with its ending.
+
+    A gap is marked, or "It now prints:" would seem to lead into the sentence after the code.
+    """
     if _lacks_its_end(sentence):
         return sentence.text + GAP
     return sentence.text if sentence.text[-1] in ".!:;。" else f"{sentence.text};"

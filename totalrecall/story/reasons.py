@@ -17,7 +17,10 @@ _EXPLAINS = re.compile(r"(?i)\b(?:because|since|so that|instead of|rather than|o
 
 
 def reason_for(names: list[str], task: Task, commits: list[Memory], messages: list[Memory]) -> Quote | None:
-    """`names` are the file's, past and present. `messages` are the assistant's, from the first change on."""
+    """Return the reason for a change of a file.
+
+    `names` are the file's, past and present. `messages` are the assistant's, from the first change on.
+    """
     naming = _naming(names, [path for path in task.files if path not in names])
     bodies = [Quote(_WRAPPED.sub(" ", commit.content.partition("\n")[2].strip()), commit.id) for commit in commits]
     written = [*bodies, *(Quote(message.content[:_READ], message.id) for message in reversed(messages))]
@@ -31,7 +34,7 @@ def reason_for(names: list[str], task: Task, commits: list[Memory], messages: li
 
 
 def _naming(names: list[str], others: list[str]) -> re.Pattern[str]:
-    """Any ending of a name that is not also the ending of another file that the task changed."""
+    """Return a pattern for any ending of a name that is not also the ending of another file that the task changed."""
     endings = ["/".join(name.split("/")[start:]) for name in names for start in range(name.count("/") + 1)]
     own = [end for end in endings if end in names or not any(f"/{other}".endswith(f"/{end}") for other in others)]
     return re.compile(rf"(?<![\w./-])(?:\./)?(?:{'|'.join(map(re.escape, own))})(?![\w/-]|\.\w)")

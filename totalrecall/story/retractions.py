@@ -24,7 +24,7 @@ class _Retraction:
     until: Position
 
     def covers(self, record: Memory) -> bool:
-        """The editor's title is for the whole session."""
+        """Return whether this applies to a record. The editor's title is for the whole session."""
         if isinstance(record.details, SessionTitle):
             return not record.details.is_users
         return self.since <= _position(record) < self.until
@@ -53,7 +53,7 @@ class Retractions:
         self._all = [found for entry in store.memories.judged_knowledge_of(session_id) for found in self._of(entry)]
 
     def remove_from(self, text: str, record: Memory) -> str:
-        """`text` is a part of that record."""
+        """Remove what was taken back from `text`, which is a part of that record."""
         for retraction in (retraction for retraction in self._all if retraction.covers(record)):
             text = without_clauses(text, retraction.is_in_sentence, retraction.is_in_clause)
         return text
@@ -91,7 +91,10 @@ class Retractions:
         return found
 
     def _old_wordings(self, source: Memory, entry: Memory) -> list[str]:
-        """They are not stored, as the rewording may have been meant to erase them."""
+        """Return an entry's earlier wordings.
+
+        They are not stored, as the rewording may have been meant to erase them.
+        """
         said = [statement.text for statement in notice(source.content, by_user=source.origin == "user")]
         stored = {
             other.content for other in self._store.memories.get_many(self._store.memories.derived_from([source.id]))

@@ -80,7 +80,10 @@ def without_opening(clause: str) -> str:
 
 
 def rule_in(sentence: str, before: str) -> Rule | None:
-    """`before` is what was typed just before it, which "remember that" refers to."""
+    """Return the rule that a sentence states.
+
+    `before` is what was typed just before it, which "remember that" refers to.
+    """
     is_sure = not _DOUBTS.search(sentence)
     if asked := _KEEP_THAT.search(sentence):
         gaps = [gap.start() for gap in _NEXT_CLAUSE.finditer(sentence, 0, asked.start())]
@@ -94,7 +97,7 @@ def rule_in(sentence: str, before: str) -> Rule | None:
 
 
 def _to_be_kept(sentence: str) -> str:
-    """What a file of instructions is to say, or is believed to."""
+    """Return what a file of instructions is to say, or is believed to."""
     if said := _SAID_FIRST.search(sentence):
         return said["rule"]
     if not (file := _KEPT_IN.search(sentence)) or not (says := _WHAT_IT_SAYS.search(sentence[file.end() :])):
@@ -104,14 +107,17 @@ def _to_be_kept(sentence: str) -> str:
 
 
 def _prescribes(text: str) -> bool:
-    """As opposed to describing, which is a request for documentation."""
+    """Return whether a text prescribes. One that describes is a request for documentation."""
     return bool(
         re.search(r"(?i)\b(?:should|must|only|always|never|don'?t|not|when|whenever|before|after|we use)\b", text)
     )
 
 
 def _stated(sentence: str) -> Rule | None:
-    """A rule often follows a request, as in "fix it, and never log tokens"."""
+    """Return the rule that a sentence states outright.
+
+    A rule often follows a request, as in "fix it, and never log tokens".
+    """
     thoughts = [sentence, *(without_opening(sentence[gap.end() :]) for gap in _NEXT_THOUGHT.finditer(sentence))]
     for thought in reversed(thoughts):
         if asked := _REMEMBER.match(thought):
@@ -134,7 +140,10 @@ def _stated(sentence: str) -> Rule | None:
 
 
 def _without_aside(thought: str) -> str:
-    """What follows "but" or a dash belongs to the rule, unless it turns to the work in hand."""
+    """Remove an aside from a rule.
+
+    What follows "but" or a dash belongs to the rule, unless it turns to the work in hand.
+    """
     for gap in _NEXT_THOUGHT.finditer(thought):
         rest = thought[gap.end() :]
         if _DOUBTS.search(rest) or _POINTS.search(rest) or _FOR_A_CLASS.search(rest):

@@ -45,7 +45,7 @@ def notice(text: str, *, by_user: bool) -> list[Statement]:
 
 
 def _in_a_reply(text: str) -> list[Statement]:
-    """An item of a list is an option or a step as often as a decision."""
+    """Return the statements in a reply. An item of a list is an option or a step as often as a decision."""
     if not any(map(text.lower().__contains__, ("decision", "decided", "agreed", "settled"))):
         return []
     said = (_decision_in(s.text) for s in read_prose(text) if not s.listed and _is_own(s.text))
@@ -69,7 +69,7 @@ def _in_a_prompt(text: str) -> list[Statement]:
 
 
 def _referent(before: list[str], found: list[Statement]) -> str:
-    """What "remember that" would mean: the rule just stated, or else the last two sentences."""
+    """Return what "remember that" would mean: the rule just stated, or else the last two sentences."""
     if before and found and found[-1].text in before[-1]:
         return found[-1].text
     return next((text for start in (-2, -1) if len(text := without_opening(" ".join(before[start:]))) <= _LONGEST), "")
@@ -85,7 +85,7 @@ def _decision_in(sentence: str) -> Statement | None:
 
 
 def _typed(text: str) -> Iterator[str]:
-    """Each sentence that the user may have typed."""
+    """Yield each sentence that the user may have typed."""
     lines = [line.rstrip("\\ ") for line in text.strip().splitlines()]
     typed = min(_lines_before_a_paste(lines), 1 if len(text) > _TYPED_AT_MOST else len(lines))
     yield from (s.text for s in read_prose("\n".join(lines[:typed])) if not _is_a_step(s))
@@ -109,5 +109,5 @@ def _lines_before_a_paste(lines: list[str]) -> int:
 
 
 def _is_a_step(sentence: Sentence) -> bool:
-    """An item in a list of what to do now, as opposed to a list of rules."""
+    """Return whether a sentence is an item in a list of what to do now, and not in a list of rules."""
     return sentence.listed and not _INTRODUCES_RULES.search(sentence.heading)

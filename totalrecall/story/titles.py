@@ -93,7 +93,7 @@ def _named_by_branch(facts: list[Fact]) -> list[str]:
 
 
 def _main_first(tasks: list[Fact]) -> list[Fact]:
-    """Sort tasks by their edits and messages. The first work counts double, and so does what was planned or delivered."""
+    """Sort tasks by their edits and messages. The first counts double, as does one that was planned or delivered."""
     worked = [task for task in tasks if task.details["did_work"]]
 
     def weight(task: Fact) -> int:

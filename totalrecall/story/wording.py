@@ -35,7 +35,7 @@ def _telling_words(text: str) -> int:
 
 
 def is_narration(sentence: str) -> bool:
-    """Whether the assistant only says what it is about to do, or is being polite."""
+    """Return whether the assistant only says what it is about to do, or is being polite."""
     return bool(_NARRATION.match(sentence))
 
 
@@ -44,5 +44,5 @@ def is_passing_remark(message: str) -> bool:
 
 
 def is_assent(prompt: str) -> bool:
-    """Whether it says yes to what was proposed, with no reservation."""
+    """Return whether it says yes to what was proposed, with no reservation."""
     return len(prompt) < 80 and bool(_ASSENT.match(prompt)) and not _RESERVATION.search(prompt)

@@ -99,7 +99,7 @@ class Backups:
         self._clock = clock
 
     def all(self) -> list[Backup]:
-        """Newest first."""
+        """Return the backups, newest first."""
         found = []
         for path in self._home.backups.glob(f"*{_SUFFIX}"):
             with suppress(FileNotFoundError):  # rotated away just now
@@ -116,7 +116,7 @@ class Backups:
         raise NotFound(f"file: there is no backup called {name!r}. `totalrecall backup list` shows them.")
 
     def create(self, db: Database, keep: int | None) -> tuple[Backup, int]:
-        """The new backup, and how many old ones it displaced. None goes until the new one is good."""
+        """Return the new backup, and how many old ones it displaced. None goes until the new one is good."""
         with self._workspace() as folder:
             backup = self._write(db, folder, _ROUTINE)
             return backup, self._rotate(_ROUTINE, keep, backup) if keep else 0
@@ -127,7 +127,7 @@ class Backups:
 
     @contextmanager
     def scratch_copy(self, db: Database) -> Iterator[Store]:
-        """For a rehearsal, which then holds up no writer."""
+        """Yield a copy of the store for a rehearsal, which then holds up no writer."""
         with self._workspace() as folder:
             snapshots.copy_out(db, Home(folder).database)
             with closing((copy := Store(Home(folder))).db):
@@ -145,7 +145,7 @@ class Backups:
                     return Restored(path, self._replace_damaged(incoming, staged))
 
     def files(self) -> list[Path]:
-        """Every copy of a database in the folder, also those made before a migration or of a damaged one."""
+        """Return every copy of a database in the folder, also those made before a migration or of a damaged one."""
         return sorted([*self._home.backups.glob(f"*{_SUFFIX}"), *self._home.backups.glob("*.db")])
 
     def visit(
@@ -185,7 +185,7 @@ class Backups:
         return store
 
     def _replace(self, path: Path, db: Database, folder: Path) -> None:
-        """All at once, and with its date, by which backups are rotated."""
+        """Replace a backup all at once, and with its date, by which backups are rotated."""
         log = Path(f"{path}-wal")
         if log.exists() and log.stat().st_size:
             raise RecallError(f"{path.name} and its log cannot be replaced in one step.")

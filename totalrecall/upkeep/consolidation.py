@@ -29,7 +29,7 @@ class Consolidated:
 
 
 def folded_texts(memory: Memory) -> list[str]:
-    """The text of each entry that it holds, oldest first."""
+    """Return the text of each entry that it holds, oldest first."""
     return memory.content.split(_SEPARATOR) if memory.details_as(Observation).folded else [memory.content]
 
 
@@ -38,7 +38,7 @@ def _words(text: str) -> set[str]:
 
 
 def _text_beside(memory: Memory, heir: Memory) -> str:
-    """Its text, under whatever of its day and title the heir does not share."""
+    """Return a memory's text, under whatever of its day and title differs from the one that takes it in."""
     day, title = local_day(memory.created_at), own_title(memory)
     heading = [day.isoformat()] if day != local_day(heir.created_at) else []
     if title != own_title(heir):
@@ -95,7 +95,10 @@ class Consolidation:
             yield page
 
     def _groups(self, page: list[Memory]) -> list[list[Memory]]:
-        """Within one session, so that each keeps its own story; and not while it is being written."""
+        """Group repeats within one session, so that each keeps its own story.
+
+        A session that is being written is left out.
+        """
         recent = self._store.sessions.recent(None, 100)
         working = {
             s.id for s in recent if s.editor and not s.completed_at and s.last_event_at > self._clock() - _STILL_WORKING
@@ -117,7 +120,7 @@ class Consolidation:
         return [group.members for peers in groups.values() for group in peers if len(group.members) > 1]
 
     def _fold(self, members: list[Memory]) -> bool:
-        """The newest takes the others in. False if any of them has changed since it was read."""
+        """Merge a group into its newest member. Return False if any of them has changed since it was read."""
         *older, heir = members
         texts = [_text_beside(member, heir) for member in older] + [heir.content]
         distinct = dict.fromkeys(part for text in texts for part in text.split(_SEPARATOR))

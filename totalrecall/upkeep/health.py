@@ -63,7 +63,7 @@ class Health:
         self._indexer = indexer
 
     def problems(self, failure: str | None = None) -> list[str]:
-        """What keeps events from being remembered. The next briefing says so too."""
+        """Return what keeps events from being remembered. The next briefing says so too."""
         return self._config.problems + self.database_problems() + self.spool_problems(failure)
 
     def database_problems(self) -> list[str]:
@@ -77,7 +77,10 @@ class Health:
         ]
 
     def editor_problems(self) -> list[str]:
-        """Editors whose events no longer reach the hook. A briefing proves that they do, so it leaves these out."""
+        """Return editors whose events no longer reach the hook.
+
+        A briefing proves that they do, so it leaves these out.
+        """
         found = []
         pause_ends = [end for _, end in Pause(self._home).intervals()]
         for editor in chosen_editors(self._home):
@@ -93,7 +96,7 @@ class Health:
         return [f"The {record.name} job failed: {record.error}" for record in failed]
 
     def sharing_problems(self) -> list[str]:
-        """Of plugins and the hub. A laptop that is offline for a while is no problem."""
+        """Return the problems of plugins and the hub. A laptop that is offline for a while is no problem."""
         now, state = self._clock(), self._store.state
         records = plugin_records(self._home).values()
         failing = (r for r in records if r.error and (r.state == "error" or now - r.failed_at < HOUR))
@@ -103,7 +106,7 @@ class Health:
         return found
 
     def spool_problems(self, failure: str | None = None) -> list[str]:
-        """`failure` is why the caller has just been unable to store events."""
+        """Return the spool's problems. `failure` is why the caller has just been unable to store events."""
         home = self._home
         found = []
         now = time.time()

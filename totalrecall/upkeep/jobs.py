@@ -46,7 +46,7 @@ class Jobs:
         self._clock = clock
 
     def run_due(self, should_stop: Callable[[], bool] = bool) -> list[str]:
-        """Each overdue job runs once, however long overdue. Returns their names."""
+        """Run each overdue job once, however long overdue, and return their names."""
         known = {record.name: record for record in records(self._store)}
         ran = []
         for job in self._schedule():

@@ -17,7 +17,10 @@ class Rebuilding:
         return len(self._store.sessions.of_editors()) + len(self._indexes())
 
     def everything(self, on_step: Callable[[int], object] = id) -> int:
-        """Returns the number of sessions. The oldest go first, so that a rule belongs to whoever said it first."""
+        """Rebuild, and return the number of sessions.
+
+        The oldest go first, so a rule belongs to whoever said it first.
+        """
         sessions = self._store.sessions.of_editors()
 
         def steps() -> Iterator[object]:
@@ -35,6 +38,9 @@ class Rebuilding:
         return [self._store.memories.rebuild_keyword_index, self._store.analytics.tally_again, self._renew_vector_index]
 
     def _renew_vector_index(self) -> None:
-        """A vector follows from its text and its model alone, so only those that are missing are computed."""
+        """Make the vector index anew.
+
+        A vector follows from its text and its model alone, so only those that are missing are computed.
+        """
         self._store.vectors.enqueue_missing()
         self._store.vectors.invalidate()

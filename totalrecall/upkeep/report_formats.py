@@ -19,7 +19,7 @@ def _escaped(text: str) -> str:
 
 
 def headline(story: Digest) -> str:
-    """Empty if it has none of the three."""
+    """Return a line that counts a period's results, or an empty string if there are none."""
     counts = {
         f"{count(len(story.finished), 'task')} finished": story.finished,
         count(len(story.decided), "decision"): story.decided,
@@ -102,5 +102,5 @@ def as_text(report: Report) -> str:
 
 
 def as_markdown(report: Report, most: int | None = None) -> str:
-    """Complete, unless `most` limits each list."""
+    """Return a report in Markdown: complete, unless `most` limits each list."""
     return _render(report, ("# ", "## "), _escaped, most)

@@ -32,7 +32,10 @@ class Work:
     pull_requests: list[Delivery] = field(default_factory=list)
 
     def told(self) -> tuple[str, list[str]]:
-        """A title, and what else there is to say. The outcome takes the place of a title that was cut from it."""
+        """Return a title, and what else there is to say.
+
+        The outcome takes the place of a title that was cut from it.
+        """
         if self.outcome and self.outcome[0].startswith(self.title.rstrip(".…")):
             return self.outcome[0], self.outcome[1:]
         return self.title, [text for text in self.outcome if adds_to(self.title, text)]
@@ -60,7 +63,10 @@ class Digest:
 
 
 def story_of(store: Store, scope: Scope) -> Digest:
-    """The latest day comes first, except that pull requests and then commits lead, and failing checks come last."""
+    """Return a period's story.
+
+    The latest day comes first, except that pull requests and then commits lead, and failing checks come last.
+    """
     told = _Teller(store, scope).tell()
     return Digest(
         finished=sorted(

@@ -113,13 +113,13 @@ class Reports:
         self._clock = clock
 
     def last_days(self, project_id: int | None, days: int) -> Scope:
-        """Today, and the days before it."""
+        """Return today, and the days before it."""
         today = local_day(self._clock())
         first, after = today - timedelta(days=days - 1), today + timedelta(days=1)
         return Scope(project_id=project_id, since=day_start(first), until=day_start(after))
 
     def overview(self, scope: Scope) -> Overview:
-        """What is stored, in which a consolidated entry is one."""
+        """Return what is stored, in which a consolidated entry is one."""
         kinds = defaultdict(int, self._analytics.by_kind(scope))
         return Overview(
             observations=kinds["observation"] + kinds["knowledge"],
@@ -168,7 +168,7 @@ class Reports:
         *,
         with_story: bool = True,
     ) -> Report:
-        """With only one of `start` and `end`, the other is today, or a period before the end."""
+        """Return a report. With only one of `start` and `end`, the other is today, or a period before the end."""
         scope, described = self._span(project_id, period, start, end, fields)
         story, types = story_of(self._store, scope) if with_story else Digest(), self.types(scope)
         project = self._store.projects.get(project_id) if project_id is not None else None

@@ -17,7 +17,7 @@ _BATCH = 50  # so that the write lock is held only briefly
 
 
 def ages_in(settings: Settings) -> dict[str, int]:
-    """Days, where 0 keeps for ever."""
+    """Return days, where 0 keeps for ever."""
     return {
         "observations": settings.observation_days,
         "summaries": settings.summary_days,

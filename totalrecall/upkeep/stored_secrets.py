@@ -48,7 +48,10 @@ class StoredSecrets:
             raise RecallError("They are removed, but for old pages that another program has open. Close it.")
 
     def _in_backups(self, *, remove: bool) -> Visited:
-        """Unpacking is slow, so one that this release has found clean is not looked into again."""
+        """Look for secrets in the backups.
+
+        Unpacking is slow, so one that this release has found clean is not looked into again.
+        """
 
         def act(copy: Store) -> bool:
             if (holds := _holds_any(copy)) and remove:
@@ -115,7 +118,10 @@ def _cleaned(value: Any, secrets: Iterable[str]) -> Any:
 
 
 def _without(text: str, secrets: Iterable[str]) -> str:
-    """A title or a snapshot may have been cut in the middle of one, or lost the layout that gave it away."""
+    """Remove secrets from a text.
+
+    A title or a snapshot may have been cut in the middle of one, or lost the layout that gave it away.
+    """
     text = redact(text)
     for secret in secrets:
         first, *rests = text.split(secret[:_TELLING])

@@ -24,7 +24,10 @@ def _monday_of(at: int) -> date:
 
 
 def post_weekly_report(store: Store, reports: Reports, now: int) -> None:
-    """After a long absence there is one report: of the last unreported week in which anything happened."""
+    """Post the weekly report.
+
+    After a long absence there is one report: of the last unreported week in which anything happened.
+    """
     this_week = _monday_of(now - _MORNING)
     until = day_start(this_week)
     since = store.state.get(_REPORTED_UNTIL) or day_start(this_week - timedelta(days=7))
@@ -39,7 +42,7 @@ def post_weekly_report(store: Store, reports: Reports, now: int) -> None:
 
 
 def with_quotations(store: Store, reports: Reports, notice: Notice) -> Notice:
-    """They are added when it is shown, so that a notice that waits holds nothing that could be forgotten."""
+    """Add quotations to a notice as it is shown, so that a waiting notice holds nothing that could be forgotten."""
     if notice.title != TITLE or not (monday := store.state.get(_ANNOUNCED)):
         return notice
     report = _week(reports, date.fromisoformat(monday))

@@ -56,7 +56,10 @@ def create_app(state: Worker) -> OpenAPI:
 
 
 def _check_body() -> None:
-    """The OpenAPI library would report broken JSON as a missing body, and fail on JSON nested too deep."""
+    """Refuse a body that is no JSON.
+
+    The OpenAPI library would report broken JSON as a missing body, and fail on JSON nested too deep.
+    """
     # Sent in chunks, with no length, a body would be cut at the limit without a word.
     if request.content_length is None and len(request.get_data()) >= MAX_BODY:
         raise RequestEntityTooLarge

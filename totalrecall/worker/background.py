@@ -31,7 +31,10 @@ def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Th
 
 
 def start_jobs(worker: Worker) -> BaseScheduler:
-    """One tick runs whatever is overdue. A job of APScheduler's own would forget the time spent switched off."""
+    """Start a tick that runs whatever is overdue.
+
+    A job of APScheduler's own would forget the time spent switched off.
+    """
 
     def tick() -> None:
         try:
@@ -48,7 +51,10 @@ def start_jobs(worker: Worker) -> BaseScheduler:
 
 
 def _follow_clock(scheduler: BaseScheduler) -> float:
-    """The scheduler goes by the wall clock, and would wait out however far that has been set back."""
+    """Wake the scheduler after the clock has been set back.
+
+    The scheduler goes by the wall clock, and would wait out however far that has been set back.
+    """
     now = datetime.now(UTC)
     for job in scheduler.get_jobs():
         if job.next_run_time > now + timedelta(seconds=_TICK_SECONDS):
@@ -57,7 +63,10 @@ def _follow_clock(scheduler: BaseScheduler) -> float:
 
 
 def _repeat(worker: Worker, name: str, step: Callable[[], float]) -> None:
-    """`step` says how long to rest after it. Failures are reported, and tried again ever more slowly."""
+    """Run a step again and again.
+
+    `step` says how long to rest after it. Failures are reported, and tried again ever more slowly.
+    """
     rest = 0.0
     while not worker.stopping.wait(rest):
         try:

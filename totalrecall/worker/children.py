@@ -49,7 +49,10 @@ class Children:
         return _LOOK_SECONDS
 
     def switch_plugin(self, name: str, *, on: bool) -> Plugin:
-        """Returns once it has started, failed or stopped. Enabling one that is enabled starts it afresh."""
+        """Enable or disable a plugin, and return once it has started, failed or stopped.
+
+        Enabling again starts it afresh.
+        """
         catalogue = Catalogue(self._core)
         with self._lock:
             name = catalogue.named(name).name
@@ -97,7 +100,7 @@ class Children:
             child.process = spawn_detached(module, home, ends_with_parent=True)
 
     def _note_crash(self, name: str, status: int) -> bool:
-        """Returns whether it could not even start, and so would fail in the same way again."""
+        """Note a plugin's crash. Return whether it could not even start, and so would fail in the same way again."""
         home = self._core.home
         record = plugin_records(home).get(name) or PluginRecord(name, ChangeLog(self._core).seq)
         if record.state == "error" and not record.running and not status:

@@ -41,7 +41,7 @@ class Feed:
             raise TooManyRequests(f"The feed serves {MAX_LISTENERS} listeners at most. Close one first.")
 
     def follow(self, after: int | None) -> Generator[list[FeedEvent], None, None]:
-        """`connected`, then changes as they come. An empty batch lets the caller look at its connection."""
+        """Yield `connected`, then changes as they come. An empty batch lets the caller look at its connection."""
         log = ChangeLog(self._core, after)
         with self._listening():
             yield [FeedEvent(log.seq, "connected", {"seq": log.seq})]
@@ -68,7 +68,7 @@ class Feed:
 
 
 def _describe(change: Change) -> dict[str, Any] | None:
-    """None for what has been deleted since."""
+    """Describe a change, or return None for what has been deleted since."""
     if change.action in ("deleted", "restored"):
         return {"id": change.subject_id}
     if isinstance(current := change.current, Session):

@@ -15,7 +15,10 @@ class Proofs:
         self.page_pass = self._signed("pass", self._run)
 
     def answer(self, challenge: str, own_url: str) -> dict[str, str]:
-        """It names the worker's own address, so a program on another port cannot pass it on as its own."""
+        """Answer a challenge.
+
+        It names the worker's own address, so a program on another port cannot pass it on as its own.
+        """
         return {"url": own_url, "run": self._run, "proof": self._signed("proof", own_url, self._run, challenge)}
 
     def _signed(self, *lines: str) -> str:

@@ -59,7 +59,10 @@ def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> N
 
 
 def _take_lock(home: Home) -> BaseFileLock:
-    """Clients trust the address while the lock is held, so one that a crash left must go before it is taken."""
+    """Take the worker's lock.
+
+    Clients trust the address while the lock is held, so one that a crash left must go before it is taken.
+    """
     # One start at a time, or this could remove the address of a worker that started meanwhile.
     with FileLock(home.worker_start_lock):
         if not wait_until(lambda: not WorkerControl(home).is_alive, _LEAVING_SECONDS):

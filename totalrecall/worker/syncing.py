@@ -23,7 +23,7 @@ log = logging.getLogger("totalrecall.worker.syncing")
 
 
 def keep_in_sync(core: Core) -> None:
-    """Soon after a change here, and at the set interval for changes elsewhere."""
+    """Sync soon after a change here, and at the set interval for changes elsewhere."""
     hub, due, failures = Hub(core), 0.0, 0
     while True:
         try:

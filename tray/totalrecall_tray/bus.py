@@ -40,7 +40,7 @@ class Bus:
         return str(self._router.unique_name)
 
     def call(self, message: Message) -> tuple[Any, ...] | None:
-        """None if nobody answered, or the answer was an error."""
+        """Call a method on the bus. Return None if nobody answered, or the answer was an error."""
         try:
             reply = self._router.send_and_get_reply(message, timeout=_CALL_SECONDS)
         except Exception as error:  # a timeout, or the bus has gone

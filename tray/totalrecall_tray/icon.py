@@ -15,7 +15,7 @@ _DRAWN_AT = 256  # and scaled down, which smooths the edges
 
 @cache
 def draw_icon(state: State, size: int, *, opaque: bool = False) -> Image.Image:
-    """`opaque` fills the corners, for panels that would paint them black."""
+    """Draw the icon. `opaque` fills the corners, for panels that would paint them black."""
     image = Image.new("RGBA", (_DRAWN_AT, _DRAWN_AT))
     pen = ImageDraw.Draw(image)
     pen.rounded_rectangle((0, 0, 255, 255), radius=0 if opaque else 60, fill=TILES[state])

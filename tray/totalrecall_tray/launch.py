@@ -24,7 +24,7 @@ log = logging.getLogger("totalrecall.tray")
 
 
 def launch(home: Home, say: Callable[[str], None], *, at_login: bool = False) -> None:
-    """At login, a worker that the user has stopped stays stopped."""
+    """Start the tray. At login, a worker that the user has stopped stays stopped."""
     home.create()
     log_to(home.logs / "tray.log", "INFO")
     try:
@@ -85,7 +85,7 @@ def _linux_panel(deadline: float) -> Panel | None:
 
 
 def _has_x11_tray() -> bool:
-    """Without one, pystray would run on unseen."""
+    """Return whether X11 has a system tray. Without one, pystray would run on unseen."""
     if not os.environ.get("DISPLAY"):
         return False
     from Xlib.display import Display
@@ -96,7 +96,7 @@ def _has_x11_tray() -> bool:
 
 
 def main() -> None:
-    """The windowless launcher. It has no console, so it speaks to the log."""
+    """Run the windowless launcher. It has no console, so it speaks to the log."""
     parser = argparse.ArgumentParser(prog="totalrecall-tray")
     parser.add_argument("--at-login", action="store_true")
     parser.add_argument("data_dir", nargs="?")

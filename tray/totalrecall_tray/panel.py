@@ -34,11 +34,11 @@ class View:
 
 class Panel(Protocol):
     def run(self, view: View, on_ready: Action) -> None:
-        """On the main thread, until `stop`."""
+        """Run the panel on the main thread, until `stop`."""
 
     def show(self, view: View) -> None: ...
 
     def notify(self, title: str, body: str, on_click: Action) -> bool:
-        """False if nothing could show it."""
+        """Show a notification. Return False if nothing could show it."""
 
     def stop(self) -> None: ...

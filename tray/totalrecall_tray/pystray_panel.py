@@ -31,7 +31,7 @@ class PystrayPanel:
         self._on_event_thread(partial(self._draw, view))
 
     def notify(self, title: str, body: str, on_click: Action) -> bool:
-        """Neither system tells pystray of a click on it."""
+        """Show a notification. Neither system tells pystray of a click on it."""
         self._icon.notify(body, title)
         return True
 
@@ -39,7 +39,10 @@ class PystrayPanel:
         self._on_event_thread(self._icon.stop)
 
     def _on_event_thread(self, action: Action) -> None:
-        """Every change to the icon passes here. Windows takes them from any thread."""
+        """Run an action that changes the icon.
+
+        Every change to the icon passes here. Windows takes them from any thread.
+        """
         action()
 
     def _draw(self, view: View) -> None:

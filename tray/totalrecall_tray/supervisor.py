@@ -21,7 +21,7 @@ class Supervisor:
         self._down_since: float | None = None
 
     def tick(self) -> None:
-        """A worker that is already running is adopted as it is."""
+        """Check on the worker. A worker that is already running is adopted as it is."""
         now = self._clock()
         if self._control.is_starting or self._control.is_alive or self._control.stopped_by_user:
             self._down_since = None

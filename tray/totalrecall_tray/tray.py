@@ -48,7 +48,7 @@ class Tray:
         self._quitting = False
 
     def run(self, *, start_worker: bool) -> None:
-        """Until Quit, which also stops the worker."""
+        """Run the tray until Quit, which also stops the worker."""
         if start_worker:
             self._work.put(self._start)
         thread = threading.Thread(target=self._loop, name="tray")
@@ -86,7 +86,7 @@ class Tray:
         return View(state, f"Total Recall - {status}", menu)
 
     def open_dashboard(self, page: str = "") -> None:
-        """No panel reports a double click as such, only two clicks."""
+        """Open the dashboard. No panel reports a double click as such, only two clicks."""
 
         def open_it() -> None:
             try:
@@ -169,7 +169,7 @@ class Tray:
         self._control.stop()
 
     def _toggle_pause(self) -> None:
-        """At once: it must not wait behind a backup."""
+        """Pause or resume capture at once: it must not wait behind a backup."""
         (self._pause.end if self._pause.is_on else self._pause.begin)()
         self._work.put(lambda: None)
 

@@ -43,7 +43,7 @@ class X11Panel(PystrayPanel):
         return self._notifier.notify(title, body, on_click)
 
     def _on_event_thread(self, action: Action) -> None:
-        """Through a second connection. With two threads on one, Xlib can leave a request unsent, and pystray hangs."""
+        """Run an action through a second connection. With two threads on one, Xlib can leave a request unsent."""
         self._actions.put(action)
         window = self._waker.create_resource_object("window", self._icon._window.id)
         wake = self._waker.get_atom("_TOTALRECALL_WAKE")

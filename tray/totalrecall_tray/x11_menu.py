@@ -35,7 +35,7 @@ class PopupMenu:
         self._context = self._window.create_gc()
 
     def choose(self) -> int:
-        """The position of the item chosen, by pointer or keys, or NOTHING."""
+        """Return the position of the item chosen, by pointer or keys, or NOTHING."""
         self._window.map()
         modes = (X.GrabModeAsync, X.GrabModeAsync)
         # Without the pointer, a click elsewhere could not close it.

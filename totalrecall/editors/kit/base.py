@@ -53,47 +53,50 @@ class Editor(ABC):
 
     @abstractmethod
     def plan(self, home: Home | None) -> list[FileChange]:
-        """The changes that wire the editor to this data folder, or with None, unwire it."""
+        """Return the changes that wire the editor to this data folder, or with None, unwire it."""
 
     @abstractmethod
     def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]: ...
 
     def plan_rules(self, repository: Path, *, wanted: bool) -> list[FileChange]:
-        """The rules file in a repository, for an editor that may miss the briefing."""
+        """Return the rules file in a repository, for an editor that may miss the briefing."""
         return []
 
     def is_present(self) -> bool:
         return self.folder.is_dir() or shutil.which(self.program) is not None
 
     def registered_hooks(self) -> dict[str, str]:
-        """Our command for each event, as the editor's settings have it now."""
+        """Return our command for each event, as the editor's settings have it now."""
         return our_hooks(read_settings(self.hooks_file))
 
     def registered_server(self) -> Json:
-        """Our MCP entry, as the editor's settings have it now; empty if there is none."""
+        """Return our MCP entry, as the editor's settings have it now; empty if there is none."""
         return mapping(mapping(read_settings(self.mcp_file).get(self.servers_key)).get(SERVER))
 
     def answer(self, event_name: str, text: str) -> str:
-        """What the hook prints to put `text` before the model."""
+        """Return what the hook prints to put `text` before the model."""
         return json.dumps({"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}})
 
     def is_sender_of(self, payload: Json) -> bool:
-        """Whether a payload is this editor's own, for one that also runs another editor's hooks."""
+        """Return whether a payload is this editor's own, for one that also runs another editor's hooks."""
         return False
 
     def transcripts(self) -> Iterable[Path]:
         return ()
 
     def transcript_of(self, payload: Json) -> str:
-        """The file of the session that sent this. Empty if it is not known."""
+        """Return the transcript of the session that sent this payload, or an empty string if it is not known."""
         return string(payload, "transcript_path")
 
     def notes_beside(self, transcripts: Path) -> Iterable[Path]:
-        """The notes that it keeps for itself about the project whose transcripts are in this folder."""
+        """Return the notes that it keeps for itself about the project whose transcripts are in this folder."""
         return ()
 
     def reopen_command(self, session: str) -> str | None:
-        """None for an id that we made up, or that could be taken for an option."""
+        """Return the command that reopens a session.
+
+        None for an id that we made up, or that could be taken for an option.
+        """
         is_its_own = session[:1].isalnum() and session.isprintable() and not session.startswith(f"{self.name}:")
         # No quoting is safe in both of Windows's shells.
         if not (self.reopens_with and is_its_own) or (sys.platform == "win32" and shlex.quote(session) != session):
@@ -101,15 +104,15 @@ class Editor(ABC):
         return shlex.join([*self.reopens_with, session])
 
     def last_used(self) -> int | None:
-        """When the editor was last used, by its own files."""
+        """Return when the editor was last used, by its own files."""
         return max(_times_of(self.transcripts()), default=None)
 
     def steps_for_user(self) -> list[str]:
-        """What only the user can do, after `install`."""
+        """Return what only the user can do, after `install`."""
         return []
 
     def obstacles(self) -> list[str]:
-        """What is seen to keep our hooks from running, with its remedy."""
+        """Return what is seen to keep our hooks from running, with its remedy."""
         return []
 
     def is_connected(self) -> bool:
@@ -131,7 +134,7 @@ class Editor(ABC):
         return f"{{ {command}; }}" if self.puts_payload_in_command or self.hooks_run_in_other_editors else command
 
     def launch(self, event_name: str, command: str, payload: str) -> shells.Launch:
-        """How the editor runs a registered hook."""
+        """Return how the editor runs a registered hook."""
         if self.puts_payload_in_command:
             return shells.with_payload_in_command(command, payload)
         return shells.through_shell(command, payload)
@@ -140,7 +143,7 @@ class Editor(ABC):
         return {event: {"command": self.hook_command(home, event), **fields} for event in self.roles} if home else {}
 
     def hook_groups(self, home: Home | None, timeout: int = TIMEOUT_SECONDS) -> dict[str, Json]:
-        """As Claude Code lays hooks out, each inside a group."""
+        """Return our hooks as Claude Code lays them out, each inside a group."""
         entries = self.hook_entries(home, timeout=timeout)
         return {event: {"hooks": [{"type": "command", **entry}]} for event, entry in entries.items()}
 

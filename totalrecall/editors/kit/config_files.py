@@ -38,7 +38,7 @@ class FileChange:
         return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), lineterm=""))
 
     def apply(self) -> Path | None:
-        """Returns the backup, if there was a file to back up."""
+        """Write the change, and return the backup if there was a file to back up."""
         backup = None
         try:
             if text_in(self.path) != self.before:
@@ -76,7 +76,10 @@ def read_settings(path: Path) -> Json:
 
 
 def plan_text(path: Path, edit: Callable[[str], str]) -> list[FileChange]:
-    """`edit` sees neither a BOM nor CRLF, and the file keeps both. Empty if it changes nothing."""
+    """Plan an edit of a text file.
+
+    `edit` sees neither a BOM nor CRLF, and the file keeps both. Empty if it changes nothing.
+    """
     before = text_in(path)
     newline = "\r\n" if before.count("\r\n") == before.count("\n") > 0 else "\n"
     newline = "\r" if "\r" in before and "\n" not in before else newline
@@ -87,7 +90,10 @@ def plan_text(path: Path, edit: Callable[[str], str]) -> list[FileChange]:
 
 
 def plan_json(path: Path, edit: Callable[[Json], None], *, comments: bool = True) -> list[FileChange]:
-    """Without `comments`, a file that has some is refused, as its editor would refuse it."""
+    """Plan an edit of a JSON file.
+
+    Without `comments`, a file that has some is refused, as its editor would refuse it.
+    """
     original = read_settings(path) if comments else read_json_object(path)
     edited = copy.deepcopy(original)
     try:
@@ -103,7 +109,10 @@ def plan_json(path: Path, edit: Callable[[Json], None], *, comments: bool = True
 
 
 def _as_it_was_empty(path: Path, text: str) -> str:
-    """Only a backup can tell whether a file that we have emptied had braces before."""
+    """Return the text that an emptied file should have.
+
+    Only a backup can tell whether a file that we have emptied had braces before.
+    """
     if not _holds_nothing(text):
         return text
     backups = sorted(path.parent.glob(_backup_name(path.name, "*")), reverse=True)
@@ -121,7 +130,10 @@ def _backup_name(name: str, stamp: str) -> str:
 
 
 def _keeping_comments(text: str, original: Json, edited: Json) -> str:
-    """A section or list that we have emptied goes, unless the user has a comment in it."""
+    """Return the edited settings without what is now empty.
+
+    A section or list that we have emptied goes, unless the user has a comment in it.
+    """
     best = jsonc.rewritten(text, edited)
     for key, value in original.items():
         lists: list[Json] = [{name: []} for name, inner in mapping(value).items() if isinstance(inner, list)]
@@ -149,7 +161,7 @@ class ShapeError(Exception):
 
 
 def section(parent: Json, key: str, empty: Container) -> Container:
-    """`parent[key]`, added if it is missing. Something of another type there is not ours to replace."""
+    """Return `parent[key]`, added if it is missing. Something of another type there is not ours to replace."""
     if parent.get(key) is None:
         parent[key] = empty
     value = parent[key]

@@ -44,12 +44,14 @@ def todo_list(call: Call) -> list[Action]:
 
 
 def proposal(call: Call) -> list[Action]:
-    """For editors that do not say what became of a plan."""
+    """Return a plan as proposed, for editors that do not say what became of it."""
     return [Planned(text, "proposed")] if (text := string(call.given, "plan", "response")).strip() else []
 
 
 def answers(call: Call) -> list[Action]:
-    """Each answer with its question, whether they come by question, by its id, by its place or as a numbered list."""
+    """Return each answer with its question, whether they come by question, by its id, by its place or as a numbered
+    list.
+    """
     asked = [mapping(question) for question in items(decoded(call.given.get("questions")))]
     given = mapping(mapping(decoded(call.result)).get("answers"))
     numbered = _NUMBERED_ANSWER.split(text_of(call.result))[1:]
@@ -65,7 +67,7 @@ def answers(call: Call) -> list[Action]:
 
 
 def compacted(text: str) -> list[Action]:
-    """The summary alone, without the editor's framing or the analysis in which the model prepared it."""
+    """Return the summary alone, without the editor's framing or the analysis in which the model prepared it."""
     text = _PREAMBLE.sub("", text.rpartition("</analysis>")[2])
     text = _SUMMARY_ENDS.split(_SUMMARY_OPENS.split(text, maxsplit=1)[-1], maxsplit=1)[0].strip()
     return [Compacted(text)] if text else []

@@ -15,7 +15,7 @@ _DECODER = json.JSONDecoder(parse_constant=str)
 
 
 def plain(text: str) -> str:
-    """Strict JSON in which everything stands where it stood."""
+    """Return strict JSON in which everything stands where it stood."""
     return _TRAILING_COMMA.sub(lambda found: " " if found[1] else found[0], _without_comments(text))
 
 
@@ -27,7 +27,7 @@ def _without_comments(text: str) -> str:
 
 
 def rewritten(text: str, wanted: dict[str, Any]) -> str:
-    """`text`, changed only where its value differs from `wanted`."""
+    """Return `text`, changed only where its value differs from `wanted`."""
     wanted = _DECODER.decode(json.dumps(wanted))
     if not plain(text).strip():
         ends_in_comment = bool(text.rpartition("\n")[2].strip())
@@ -83,7 +83,7 @@ class _Document:
                 return self._text[:start] + self._dump(new, self._margin(start)) + self._text[differing.end :]
 
     def _members(self, start: int) -> tuple[list[_Member], int]:
-        """Those of the object or list that opens here, and where it closes."""
+        """Return the members of the object or list that opens at `start`, and where it closes."""
         members: list[_Member] = []
         at = self._next_value_at(start + 1)
         while self._plain[at] not in "}]":

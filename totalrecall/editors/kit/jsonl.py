@@ -19,12 +19,12 @@ _COMPRESSED = ".zst"
 
 
 def plain_path(path: Path) -> Path:
-    """What a transcript is known by, also once its editor has compressed it."""
+    """Return what a transcript is known by, also once its editor has compressed it."""
     return path.with_suffix("") if path.suffix == _COMPRESSED else path
 
 
 def stored_path(path: Path) -> Path:
-    """Where a transcript is now. While it is there in both forms, the plain one is the newer."""
+    """Return where a transcript is now. While it is there in both forms, the plain one is the newer."""
     plain = plain_path(path)
     return next(filter(os.path.isfile, (plain, Path(f"{plain}{_COMPRESSED}"))), plain)
 
@@ -53,7 +53,10 @@ def _opened(path: Path) -> Iterator[BinaryIO | BufferedIOBase]:
 def numbered_records(
     file: BinaryIO | BufferedIOBase, skim: Callable[[bytes], Json | None] = lambda line: None
 ) -> Iterator[tuple[int, Json | str]]:
-    """Each line's number, with its object or with what is wrong with it. Blank lines and comments are left out."""
+    """Yield each line's number, with its object or with what is wrong with it.
+
+    Blank lines and comments are left out.
+    """
     number = 0
     while line := file.readline(MAX_INPUT):
         number += 1

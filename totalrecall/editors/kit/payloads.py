@@ -25,7 +25,7 @@ def items(value: object) -> list[Any]:
 
 
 def string(source: object, *names: str) -> str:
-    """The first of these fields that holds text."""
+    """Return the first of these fields that holds text."""
     if isinstance(source, dict):
         for name in names:
             if (value := source.get(name)) and isinstance(value, str):
@@ -34,7 +34,7 @@ def string(source: object, *names: str) -> str:
 
 
 def text_of(content: object) -> str:
-    """The text of a string, of a list of content blocks, or of an object that holds either."""
+    """Return the text of a string, of a list of content blocks, or of an object that holds either."""
     if isinstance(content, str):
         return content
     if isinstance(content, dict):
@@ -43,7 +43,7 @@ def text_of(content: object) -> str:
 
 
 def decoded(value: object) -> Any:
-    """The object or list that a string holds as JSON. Anything else is left as it is."""
+    """Return the object or list that a string holds as JSON. Anything else is left as it is."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
@@ -57,13 +57,13 @@ def session_of(payload: Json, *names: str) -> str:
 
 
 def first_folder(roots: object) -> str:
-    """Editors built on VS Code write a Windows folder as /c:/code."""
+    """Return the first workspace folder as a path. Editors built on VS Code write a Windows folder as /c:/code."""
     folder = next((root for root in items(roots) if isinstance(root, str)), "")
     return well_formed(folder[1:] if folder[2:3] == ":" else folder)
 
 
 def readable(value: object, separator: str = "\n") -> str:
-    """JSON, even inside a string, as `name: value` lines. Other text is left as it is."""
+    """Return JSON, even inside a string, as `name: value` lines. Other text is left as it is."""
     if isinstance(value := decoded(value), str):
         return value
     return separator.join(islice(_named_values("", value), _READABLE_VALUES))

@@ -21,7 +21,7 @@ def plan_rules_file(path: Path, front_matter: str = "", *, wanted: bool) -> list
 
 
 def plan_rules_section(path: Path, *, wanted: bool) -> list[FileChange]:
-    """In a file that also holds the user's own rules."""
+    """Plan to add or remove our section in a file that also holds the user's own rules."""
     ours = f"{_START}\n{_RULES}{_END}\n"
 
     def edit(text: str) -> str:

@@ -30,15 +30,19 @@ def posix_command(arguments: list[str]) -> str:
 
 
 def windows_command(arguments: list[str]) -> str:
-    """Means the same to PowerShell and to Git Bash, and may follow a pipe or an `&` that the editor supplies.
+    """Return a hook's command for Windows.
 
-    The hook inherits standard input. Passed on through `$input`, Windows PowerShell would garble all but ASCII.
+    Means the same to PowerShell and to Git Bash, and may follow a pipe or an `&` that the editor supplies. The hook
+    inherits standard input. Passed on through `$input`, Windows PowerShell would garble all but ASCII.
     """
     return f"{' '.join(map(_word_for_both_shells, arguments))}; exit 0"
 
 
 def _word_for_both_shells(word: str) -> str:
-    """As in C:/Users/Ada' King/python.exe'. A word that opened with a quote would be no command to PowerShell."""
+    """Quote a word for both PowerShell and Git Bash.
+
+    As in C:/Users/Ada' King/python.exe'. A word that opened with a quote would be no command to PowerShell.
+    """
     rest = _PLAIN.sub("", word, count=1)
     pieces = filter(None, _SINGLE_QUOTES.split(rest))
     quoted = (f'"{piece}"' if _SINGLE_QUOTES.match(piece) else f"'{piece}'" for piece in pieces)
@@ -46,7 +50,7 @@ def _word_for_both_shells(word: str) -> str:
 
 
 def script_of(command: str) -> str:
-    """For an editor whose hooks are files. Without a BOM, Windows PowerShell reads one in the local code page."""
+    """Return a hook as a script file. Without a BOM, Windows PowerShell reads one in the local code page."""
     opening = "\ufeff" if sys.platform == "win32" else "#!/bin/sh\n"
     return f"{opening}# {MARK}\n{command}\n"
 

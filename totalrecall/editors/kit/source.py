@@ -36,11 +36,11 @@ class Source(ABC):
     def __iter__(self) -> Iterator[Json]: ...
 
     def transcripts(self) -> list[Path]:
-        """Those that are at this path now. A database holds many, each under a path of its own."""
+        """Return the transcripts at this path. A database holds many, each under a path of its own."""
         return [self.path] if os.path.isfile(self.path) else []
 
     def stamp(self) -> Stamp:
-        """It changes whenever the records do."""
+        """Return a value that changes whenever the records do."""
         try:
             status = self.path.stat()
         except OSError as error:

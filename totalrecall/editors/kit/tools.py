@@ -26,7 +26,10 @@ Reader = Callable[[Call], Sequence[Action]]
 
 
 def uses_of(call: Call, readers: Mapping[str, Reader], shell: Reader | None = None) -> list[Action]:
-    """Nothing for bookkeeping, for our own tools, and for calls that did nothing. Only a command fails usefully."""
+    """Return the actions of a tool call.
+
+    Nothing for bookkeeping, for our own tools, and for calls that did nothing. Only a command fails usefully.
+    """
     reader = readers.get(call.name.lower()) or (mcp if call.name.lower().startswith(("mcp_", "mcp:")) else None)
     return list(reader(call)) if reader and (call.error is None or reader is shell) else []
 
@@ -42,14 +45,14 @@ def edit(call: Call, *, created: bool = False) -> list[ToolUse]:
 
 
 def patch(call: Call) -> list[ToolUse]:
-    """OpenAI's patch format, in which one call changes many files."""
+    """Read OpenAI's patch format, in which one call changes many files."""
     _, *parts = _PATCHED_FILE.split(string(call.given, "command", "input", "patch"))
     files = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     return [FileWritten(path.strip(), changed_lines(body), created=verb == "Add") for verb, path, body in files]
 
 
 def changed_lines(diff: str) -> str:
-    """A unified diff without its headers."""
+    """Return a unified diff without its headers."""
     lines = ("@@" if line.startswith("@@") else line for line in diff.splitlines())
     return "\n".join(line for line in lines if not line.startswith(("*** ", "+++ ", "--- "))).removeprefix("@@\n")
 

@@ -44,7 +44,7 @@ class TranscriptReader(ABC):
 
     @staticmethod
     def source_at(path: Path) -> Source | None:
-        """For an editor whose transcripts are no files of JSON, if this path is one of its own."""
+        """Return the source at this path, for an editor whose transcripts are no files of JSON."""
         return None
 
     @staticmethod
@@ -56,7 +56,7 @@ class TranscriptReader(ABC):
 
     @classmethod
     def skim(cls, line: bytes) -> Json | None:
-        """What stands for a line that is never stored. One that lacks its end is parsed, and so reported."""
+        """Return what stands for a line that is never stored. One that lacks its end is parsed, and so reported."""
         nested = line.find(b"{", 1)  # what follows may be a tool's own JSON
         mark = cls.unstored_lines and cls.unstored_lines.search(line, 0, nested + _LONGEST_MARK)
         return cls.kept_of(line) if mark and mark.start() < nested and line.endswith((b"}\n", b"}\r\n")) else None
@@ -74,7 +74,7 @@ class TranscriptReader(ABC):
         return self.end_turn()
 
     def find_folder(self, known: Iterable[str]) -> str:
-        """For a transcript whose records name none. `known` are the folders of known projects."""
+        """Find the folder of a transcript whose records name none. `known` are the folders of known projects."""
         return ""
 
     def event(self, action: Action, call: str = "") -> Event:
@@ -100,5 +100,5 @@ class TranscriptReader(ABC):
 
 
 def is_absolute(path: str) -> bool:
-    """On whichever system the transcript was written."""
+    """Return whether a path is absolute on whichever system the transcript was written."""
     return path.startswith(("/", "\\\\")) or path[1:3] in (":\\", ":/")

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def _marker(home: Home, editor: Editor) -> Path:
-    """It holds the release that wrote the editor's settings. 0.1.0 left it empty."""
+    """Return the file that marks an editor as connected. It names the release that wrote the editor's settings."""
     return home.root / "editors" / editor.name
 
 
@@ -31,7 +31,7 @@ def connected_at(home: Home, editor: Editor) -> int:
 
 
 def records_into(home: Home, editor: Editor) -> bool:
-    """Whether its hooks name this data folder, however a release has quoted it."""
+    """Return whether its hooks name this data folder, however a release has quoted it."""
     texts: list[str] = []
     with suppress(RecallError):  # rewiring it will say what is wrong
         texts += editor.registered_hooks().values()
@@ -62,7 +62,7 @@ def plan(home: Home, editor: Editor, *, connect: bool, repository: Path | None =
 def rewire(
     home: Home, editor: Editor, *, connect: bool, repository: Path | None = None
 ) -> list[tuple[FileChange, Path | None]]:
-    """Each change made, with its backup. Nothing is changed unless all of the editor's files can be read."""
+    """Return each change made, with its backup. Nothing is changed unless all of the editor's files can be read."""
     applied = [(change, change.apply()) for change in plan(home, editor, connect=connect, repository=repository)]
     marker = _marker(home, editor)
     if connect:

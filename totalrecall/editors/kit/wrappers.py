@@ -29,7 +29,7 @@ _TYPED = re.compile(r"<(user_query|task|user_input|user_message|feedback)(?: [^<
 
 
 def without_wrappers(text: str) -> str:
-    """Drops each wrapped block. A tag that is never closed is only being talked about, and stays."""
+    """Remove each wrapped block. A tag that is never closed is only being talked about, and stays."""
     if "</" not in text and "&lt;/" not in text:
         return text
     spans: list[tuple[int, int]] = []
@@ -47,7 +47,7 @@ def without_wrappers(text: str) -> str:
 
 
 def human_text(prompt: str) -> str:
-    """Empty if no person wrote any of it."""
+    """Return the part of a prompt that a person wrote, which may be nothing."""
     if prompt.startswith("<task-notification>"):  # what follows the block is the editor's too
         return ""
     text = without_wrappers(prompt).strip()
@@ -57,7 +57,10 @@ def human_text(prompt: str) -> str:
 
 
 def _without_instructions(text: str) -> str:
-    """Launchers put theirs first, in tags of their own naming. Markup or a log that the user pasted stays."""
+    """Remove a launcher's instructions from a prompt.
+
+    Launchers put theirs first, in tags of their own naming. Markup or a log that the user pasted stays.
+    """
     while block := _LEADING_BLOCK.match(text):
         is_coined = "_" in block[1] or "-" in block[1]
         is_instruction = _NAMES_ITS_PURPOSE.search(block[1]) or (is_coined and _BRIEFS_THE_ASSISTANT.search(block[2]))
@@ -68,14 +71,14 @@ def _without_instructions(text: str) -> str:
 
 
 def unwrapped(prompt: str) -> str:
-    """For editors that put the user's words in a tag."""
+    """Return the user's words, for editors that put them in a tag."""
     opening = re.search(r"(?m)^<(?:user_query|task|user_input|user_message|feedback)[ >]", prompt)
     typed = _TYPED.match(prompt, opening.start()) if opening else None
     return typed[2] if typed else prompt
 
 
 def prompted(prompt: str) -> list[Action]:
-    """What the user wrote, and what other agents did."""
+    """Return the actions in a prompt: what the user wrote, and what other agents did."""
     text, whole = human_text(prompt), without_wrappers(prompt).strip()
     actions: list[Action] = [Prompted(text, whole="" if whole == text else whole)] if text else []
     for _, attributes, words in _RELAYED.findall(prompt):
@@ -85,7 +88,7 @@ def prompted(prompt: str) -> list[Action]:
 
 
 def queued(prompt: str) -> list[Action]:
-    """The same, for a prompt that went into a turn under way."""
+    """Return the actions of a prompt that went into a turn under way."""
     return [replace(one, occasion="queued") if isinstance(one, Prompted) else one for one in prompted(prompt)]
 
 

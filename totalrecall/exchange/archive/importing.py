@@ -122,14 +122,17 @@ class _Parts(BaseModel):
 
 
 def _well_formed(record: Line) -> Line:
-    """JSON can spell half of a surrogate pair, which can be neither checked nor stored."""
+    """Return a line whose text can be stored.
+
+    JSON can spell half of a surrogate pair, which can be neither checked nor stored.
+    """
     text = json.dumps(record, ensure_ascii=False)
     return record if (mended := well_formed(text)) == text else dict(json.loads(mended))
 
 
 class Importer:
     def __init__(self, store: Store, clock: Clock, *, is_rehearsal: bool = False) -> None:
-        """A rehearsal writes all the same, so its `store` is a copy."""
+        """Prepare an import. A rehearsal writes all the same, so its `store` is a copy."""
         writer, projects = Writer(store, clock), ProjectDirectory(store)
         self._store = store
         self._writer = writer
@@ -206,7 +209,10 @@ class Importer:
         self._store.in_batches(then_links(), "import")
 
     def _steps(self, file: BinaryIO, report: ImportReport, *, prompts_first: bool) -> Iterator[object]:
-        """Only its prompts say which sessions the original had, and it writes them last."""
+        """Import each line, and yield where a batch may end.
+
+        Only its prompts say which sessions the original had, and it writes them last.
+        """
         for wants_prompts in (True, False) if prompts_first else (None,):
             file.seek(0)
             for number, record in numbered_records(file):
@@ -275,7 +281,10 @@ class Importer:
         return bool(new or forgotten)
 
     def _stays_forgotten(self, given: PortableMemory) -> bool:
-        """An older export holds what was forgotten since, and what had been made from that."""
+        """Return whether a memory must stay out.
+
+        An older export holds what was forgotten since, and what had been made from that.
+        """
         tombstones = self._store.tombstones
         if not tombstones.erasure_of(given.gid):
             if self._store.memories.is_known(given.gid) or not any(map(tombstones.erasure_of, given.sources)):

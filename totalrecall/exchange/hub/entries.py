@@ -72,7 +72,7 @@ def digest(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class Version:
-    """A memory as the hub has it. Its text and its verdicts merge apart, so an edit here and a verdict there both hold."""
+    """A memory as the hub has it. Text and verdicts merge apart, so an edit here and a verdict there both hold."""
 
     memory: PortableMemory
 
@@ -121,7 +121,7 @@ def is_shared(store: Store, share: HubShare, memory: Memory) -> bool:
 
 
 def version_of(store: Store, share: HubShare, memory: Memory) -> Version:
-    """Without what is true of this machine alone."""
+    """Return a memory as it travels, without what is true of this machine alone."""
     portable = portable_memory(store, memory)
     portable.project_gid, portable.use_count, portable.last_used_at, portable.stale = _ANY_PROJECT, 0, None, False
     # A prompt's id says nothing to a team that does not get the prompt.
@@ -136,7 +136,7 @@ def version_of(store: Store, share: HubShare, memory: Memory) -> Version:
 
 
 def outgoing(store: Store, share: HubShare, key: str, base: Agreed | None, role: str) -> tuple[Entry, Agreed] | None:
-    """The entry to send, and what is agreed once it has arrived. None if the hub need not hear of it."""
+    """Return the entry to send, and what is agreed once it has arrived. None if the hub need not hear of it."""
     text = standing = ""
     seq = base.seq if base else 0
     if base and base.seq and last_edit(base.edits) == FORGOTTEN:  # its author may have restored it, for themselves

@@ -71,7 +71,7 @@ class Merge:
         self._with_summaries: set[int] = set()  # the sessions whose summary has come, which may tell of missing records
 
     def take(self, entries: list[Entry]) -> None:
-        """In one transaction with the cursor, so that an interruption neither skips nor repeats."""
+        """Take in entries in one transaction with the cursor, so that an interruption neither skips nor repeats."""
         store, hub, keys = self._store, self._store.hub, [entry.key for entry in entries]
         with store.changes.coming_from("hub"), store.keywords.in_bulk():
             hub.queue_changes(self._share)
@@ -86,7 +86,7 @@ class Merge:
             self._derive()
 
     def finish(self) -> None:
-        """What has to wait until all has arrived."""
+        """Do what has to wait until all has arrived."""
         hub = self._store.hub
         for waiting in hub.unlinked(self._share):
             if self._parts.receiver.link(waiting.key, *json.loads(waiting.links or "")):
@@ -150,7 +150,10 @@ class Merge:
         return agreed if is_linked else replace(agreed, links=json.dumps(links))
 
     def _settle_with_others(self, gid: str) -> None:
-        """Two machines saved the same, or each kept what the other retired. Every machine settles it alike."""
+        """Settle knowledge that has arrived against its twins.
+
+        Two machines saved the same, or each kept what the other retired. Every machine settles it alike.
+        """
         memories = self._store.memories
         [memory] = memories.with_gids([gid])
         heir = memories.get(memory.replaced_by or 0)
@@ -234,7 +237,9 @@ class Merge:
         self._store.checkpoints.refresh_snapshots(self._store.memories.require(memory.id))
 
     def _keep_losing_text(self, memory: Memory, ours: Version, given: PortableMemory) -> None:
-        """As a version of a context, and otherwise as a superseded memory that is forgotten with the winner."""
+        """Keep the text that lost a conflict as a version of a context, and otherwise as a superseded memory that is
+        forgotten with the winner.
+        """
         if memory.full_text + memory.title == self._parts.receiver.draft_of(given).full_text + given.title:
             return
         self._outcome.conflicts += 1

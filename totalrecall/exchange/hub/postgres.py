@@ -71,7 +71,7 @@ def _parts(url: str) -> dict[str, Any]:
 
 
 def describe(url: str) -> str:
-    """With no password."""
+    """Return a hub's address without its password."""
     parts = _parts(url)
     return f"{parts.get('host', 'localhost')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
 
@@ -94,7 +94,7 @@ class Postgres:
         self._connection = connection
 
     def identity(self) -> str | None:
-        """None for a database that is no hub yet."""
+        """Return the hub's id, or None for a database that is no hub yet."""
         if not self._rows("SELECT to_regclass('totalrecall_hub')")[0][0]:
             return None
         [(identity, found)] = self._rows("SELECT id, format FROM totalrecall_hub")
@@ -157,7 +157,10 @@ class Postgres:
         return [key for (key,) in self._rows(sql, project)]
 
     def disown_batches(self, project: int) -> None:
-        """Every machine then takes the hub for a restored one, and sends what it lacks."""
+        """Forget which batches a project has received.
+
+        Every machine then takes the hub for a restored one, and sends what it lacks.
+        """
         with suppress(psycopg.errors.InsufficientPrivilege), self._in_turn(project):
             sql = "UPDATE totalrecall_batches SET mark = %s WHERE project = %s"
             self._connection.execute(sql, [uuid4().hex, project])
@@ -169,9 +172,10 @@ class Postgres:
         return [Entry(*row) for row in rows]
 
     def push(self, project: int, entries: list[Entry]) -> Pushed:
-        """Takes each entry that was made from the hub's current version. Forgetting is always taken, and is final.
+        """Send entries to the hub.
 
-        Writers take turns, so numbers are committed in order, and a reader's cursor can miss none.
+        Takes each entry that was made from the hub's current version. Forgetting is always taken, and is final. Writers
+        take turns, so numbers are committed in order, and a reader's cursor can miss none.
         """
         with self._in_turn(project):
             sql = (

@@ -41,7 +41,7 @@ def pull(parts: Parts, hub: Postgres, share: HubShare, outcome: Outcome) -> None
 
 
 def push(parts: Parts, hub: Postgres, share: HubShare, outcome: Outcome) -> int:
-    """Returns how many entries need another pull: another machine had just changed them, or they are missing."""
+    """Send what is queued. Return how many entries need another pull, as they were just changed or are missing."""
     ledger, pulled, refused, lacking = parts.store.hub, share.pulled, 0, []
     ledger.queue_changes(share)
     while keys := ledger.pending(share, _PUSHED_AT_ONCE, skipping=refused):

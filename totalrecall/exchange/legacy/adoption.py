@@ -21,7 +21,10 @@ log = logging.getLogger(__name__)
 
 
 def adopt(home: Home) -> None:
-    """The new database is built beside it and takes its place in one step, so a crash loses nothing."""
+    """Convert the original's database.
+
+    The new database is built beside it and takes its place in one step, so a crash loses nothing.
+    """
     try:
         with FileLock(home.root / "adoption.lock"):
             with suppress(OriginalDatabase):
@@ -34,7 +37,7 @@ def adopt(home: Home) -> None:
 
 
 def older_database(home: Home) -> Path | None:
-    """One at a place that the original used under its earlier name. It is not in our way, so it is not adopted."""
+    """Return a database that the original kept under its earlier name. It is not in our way, so it is not adopted."""
     folder = Path.home() / ".contextkit"
     places = (home.root / "contextkit.db", folder / "totalrecall.db", folder / "contextkit.db")
     return next((path for path in places if path.is_file() and path != home.database), None)

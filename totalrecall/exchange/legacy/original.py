@@ -110,7 +110,7 @@ class _Checkpoint(_Row):
 
 
 def _partial_json(text: str) -> Any:
-    """The original cut these at 500 characters."""
+    """Parse JSON that the original may have cut at 500 characters."""
     try:
         return from_json(text, allow_partial="trailing-strings")
     except ValueError:
@@ -124,7 +124,10 @@ def _without_json(text: str) -> str:
 
 
 def _in_project(text: str, project: str) -> str:
-    """It kept absolute paths, and knew a project only by its folder's name."""
+    """Make the paths in a text relative.
+
+    The original kept absolute ones, and knew a project only by its folder's name.
+    """
     return re.sub(rf"(?<![\w./:-])(?:[A-Za-z]:)?(?:[/\\][^/\\\s,]+){{0,20}}?[/\\]{re.escape(project)}[/\\]", "", text)
 
 
@@ -141,7 +144,7 @@ class OriginalRows:
         self._copies: set[str] = set()
 
     def take(self, table: str, row: dict[str, Any]) -> bool:
-        """Returns whether it was new."""
+        """Import a row, and return whether it was new."""
         match table:
             case "sessions":
                 return self._session(_Session.model_validate(row))
@@ -207,7 +210,7 @@ class OriginalRows:
         return is_new
 
     def _session_at(self, row: _Row) -> int | None:
-        """Only their project and time tie its observations and summaries to a session."""
+        """Return the session of a row. Only project and time tie the original's observations and summaries to one."""
         starts, at = self._starts[row.project], row.created_at_epoch
         place = bisect.bisect(starts, (at + 1, ""))
         session = self._store.sessions.with_key(starts[place - 1][1]) if place else None

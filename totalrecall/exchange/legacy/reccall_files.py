@@ -90,7 +90,7 @@ class ReccallMigration:
             yield name, partial(_from_shortcut, name, value, source, path or Path(), salt)
 
     def _tree(self, folder: Path | None) -> Iterator[tuple[str, Callable[[], dict[str, Any]]]]:
-        """Every file, whether or not the index lists it; and what the index lists, but has no file."""
+        """Yield every file, whether or not the index lists it; and what the index lists, but has no file."""
         files = sorted(folder.glob("*/*.json")) if folder else []
         self._result.total_contexts = len(files)
         yield from ((str(file), partial(read_json_object, file)) for file in files)
@@ -164,7 +164,7 @@ def _from_shortcut(name: str, value: object, source: str, path: Path, salt: str)
 
 
 def write_tree(folder: Path, contexts: list[Context]) -> None:
-    """As `~/.reccall/contexts` is laid out."""
+    """Write contexts as `~/.reccall/contexts` is laid out."""
 
     def write(path: Path, value: object) -> None:
         write_atomically(path, json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n")

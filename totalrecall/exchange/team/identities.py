@@ -9,7 +9,7 @@ from totalrecall.store.sharing import Repository
 
 
 def common_id(file_name: str) -> str:
-    """The same on every machine."""
+    """Return an id for a file that names none, the same on every machine."""
     return _id_from(unicodedata.normalize("NFC", file_name), file_name)
 
 

@@ -47,7 +47,7 @@ class SharedFolder:
         self.problems: list[str] = []
 
     def read(self, identify: Callable[[str, str], str]) -> dict[str, SharedFile]:
-        """By the id that `identify` gives for a file's name and id. What cannot be read is named in `problems`."""
+        """Read the files, keyed by the id that `identify` gives. What cannot be read is named in `problems`."""
         found: dict[str, SharedFile] = {}
         for kind, default_type in _DEFAULT_TYPES.items():
             for path in sorted(self._inside(kind).rglob("*.[mM][dD]")):
@@ -90,7 +90,7 @@ class SharedFolder:
         self._inside(f"forgotten/{entry.gid}").unlink(missing_ok=True)
 
     def mark_forgotten(self, gid: str, *, keeps_backups: bool) -> None:
-        """A file that is merely absent may be on another branch. This says that it is gone for good."""
+        """Mark an entry as gone for good. A file that is merely absent may be on another branch."""
         self._put(f"forgotten/{gid}", "Backups may keep it.\n" if keeps_backups else "")
 
     def _put(self, name: str, text: str) -> None:
@@ -121,7 +121,10 @@ def _git(folder: Path, *arguments: str, check: bool = True) -> "subprocess.Compl
 
 @contextmanager
 def cloned(url: str, scratch: Path) -> Iterator[SharedFolder]:
-    """What is written inside is committed and pushed on leaving. No copy stays behind to hold forgotten text."""
+    """Clone a repository for one sync.
+
+    What is written inside is committed and pushed on leaving. No copy stays behind to hold forgotten text.
+    """
     with tempfile.TemporaryDirectory(prefix=".clone-", dir=scratch) as name:
         clone = Path(name).resolve()
         _git(clone, "clone", "--quiet", "--filter=blob:none", "--", url, ".")

@@ -52,7 +52,7 @@ class Exchange:
         self.report.problems += folder.problems
 
     def confirm_sent(self) -> None:
-        """Only once the other side has it, or a failed push would pass for agreement."""
+        """Note what was sent, once the other side has it. Otherwise a failed push would pass for agreement."""
         with self._store.transaction():
             for gid, share in self._once_sent.items():
                 if share:
@@ -186,7 +186,7 @@ class Exchange:
         self._once_sent[share.gid] = None
 
     def _keep_own_edit(self, before: Memory, ours: SharedEntry) -> None:
-        """Git may never have had it, as after a reset. A context has kept it as a version."""
+        """Keep our edit as history. Git may never have had it, as after a reset. A context has kept it as a version."""
         now = self._store.memories.require(before.id)
         if before.kind == "knowledge" and (now.title, now.full_text) != (before.title, before.full_text):
             keep_as_superseded(self._store, self._writer, before, ours.hash)

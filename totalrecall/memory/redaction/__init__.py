@@ -74,14 +74,14 @@ _redact_recent = lru_cache(16)(_redact)  # a text passes here for its key, for i
 
 
 def redact_captured(text: str, limit: int) -> str:
-    """Printable, redacted, and only then shortened, so that no cut leaves half a secret."""
+    """Return a text made printable, redacted, and only then shortened, so that no cut leaves half a secret."""
     # The margin is far longer than a secret, and spares a search of megabytes that would be dropped.
     bounded = keep_ends(remove_blocks(printable(text)), 2 * limit + 65_536)
     return keep_ends(redact(bounded), limit)
 
 
 def redact_values(value: Any, clean: Callable[[str], str] = redact, *, by_name: bool = True) -> Any:
-    """Every string in a JSON-like value, and whatever a secret's name points to."""
+    """Redact every string in a JSON-like value, and whatever a secret's name points to."""
     if isinstance(value, str):
         return clean(value)
     if isinstance(value, (list, tuple)):
@@ -97,7 +97,7 @@ def redact_values(value: Any, clean: Callable[[str], str] = redact, *, by_name: 
 
 
 def holds_secret(value: Any) -> bool:
-    """Whether redaction would take something out of a JSON-like value."""
+    """Return whether redaction would take something out of a JSON-like value."""
     return bool(redact_values(value) != redact_values(value, well_formed, by_name=False))
 
 

@@ -120,7 +120,7 @@ def _how_linked(name: str, group: str, before: str) -> str:
 
 
 def _introduces_code(named: _Named, quoted: str) -> bool:
-    """As in "All tests pass: `make test`". Only a password has spaces in it."""
+    """Return whether a name only introduces code, as in "All tests pass: `make test`". Only a password has spaces."""
     if named.name.lower() == "pass":
         return " " in quoted or is_code(quoted)
     return " " in quoted and named.sensitivity != "password"
@@ -141,7 +141,7 @@ def _is_part_of_key(ending: str) -> bool:
 
 
 def _is_secret(named: _Named, value: str, following: str | None) -> bool:
-    """`following` is None for a value in quotes."""
+    """Return whether a name's value is a secret. `following` is None for a value in quotes."""
     if is_stand_in(value):
         return False
     is_password = named.sensitivity == "password"
@@ -156,7 +156,10 @@ def _is_secret(named: _Named, value: str, following: str | None) -> bool:
 
 
 def _is_secret_in_doubt(named: _Named, value: str, *, is_quoted: bool) -> bool:
-    """Where other things than its value often follow a name, the value must look the part."""
+    """Return whether a doubtful name's value is a secret.
+
+    Where other things than its value often follow a name, the value must look the part.
+    """
     name, is_password = named.name, named.sensitivity == "password"
     if named.before.endswith("/") and named.how != "argument":  # a file's name
         return False
@@ -176,7 +179,7 @@ def _is_secret_in_doubt(named: _Named, value: str, *, is_quoted: bool) -> bool:
 
 
 def _is_about_a_secret(named: _Named, value: str) -> bool:
-    """Whether what is in quotes is a label, a message, another name, or the code between two strings."""
+    """Return whether what is in quotes is a label, a message, another name, or the code between two strings."""
     if looks_random(value):
         return False
     if _BETWEEN_STRINGS.match(value):
@@ -191,7 +194,7 @@ def _is_about_a_secret(named: _Named, value: str) -> bool:
 
 
 def _is_literal(named: _Named, value: str, following: str) -> bool:
-    """Whether an unquoted value is the secret itself, and not code or prose about it."""
+    """Return whether an unquoted value is the secret itself, and not code or prose about it."""
     name, link, is_password = named.name, named.link, named.sensitivity == "password"
     if link == "=" and name.isupper():  # the environment
         return looks_random(value) or not re.match(r"(?:os|process|settings|config)\.|[a-z_]+\(|[,);=]", value)

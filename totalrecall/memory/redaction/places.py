@@ -96,7 +96,7 @@ def _places(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _inserted(text: str) -> Iterator[Span]:
-    """The literals that an INSERT puts into a column with a secret's name."""
+    """Yield the literals that an INSERT puts into a column with a secret's name."""
     for insert in _INSERT.finditer(text):
         kinds = [sensitivity_of(column.strip().strip('"`[]')) for column in insert[1].split(",")]
         at = insert.end()
@@ -108,7 +108,7 @@ def _inserted(text: str) -> Iterator[Span]:
 
 
 def _in_manifests(text: str) -> Iterator[Span]:
-    """Every value of a Kubernetes Secret, whatever its name."""
+    """Yield every value of a Kubernetes Secret, whatever its name."""
     for document in _DOCUMENT.finditer(text):
         if re.search(r"(?m)^\+?kind: Secret\r?$", document[0]):
             for data in _MANIFEST_DATA.finditer(text, *document.span()):

@@ -30,5 +30,5 @@ TOKEN = Screened(
 
 
 def remove_tokens(text: str) -> str:
-    """The pattern is slow, so it is tried only on the lines that may hold one."""
+    """Remove tokens of known formats. The pattern is slow, so it is tried only on the lines that may hold one."""
     return "\n".join(TOKEN.sub(REDACTED, line) for line in text.split("\n")) if TOKEN.may_match(text) else text

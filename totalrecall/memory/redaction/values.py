@@ -58,7 +58,7 @@ def _share_in_words(value: str) -> float:
 
 
 def looks_random(value: str) -> bool:
-    """Few of its characters make up words."""
+    """Return whether few of its characters make up words."""
     if len(value) < 10 or " " in value or not value.isascii():
         return False
     if value.isalnum() and len(value) >= 20 and len(_CAPITALS_INSIDE.findall(value)) > 1:
@@ -68,14 +68,14 @@ def looks_random(value: str) -> bool:
 
 
 def looks_generated(value: str) -> bool:
-    """Enough for a key, with only a hint from its name."""
+    """Return whether a value looks enough like a key, given only a hint from its name."""
     if _GENERATED.match(value):
         return _share_in_words(value) < 0.8
     return len(value) >= 16 and looks_random(value) and not _IDENTIFIER.match(value)
 
 
 def looks_chosen(value: str) -> bool:
-    """Enough for a password in a sentence: no word, number, file or piece of code."""
+    """Return whether a value in a sentence could be a password: it is no word, number, file or piece of code."""
     if len(value) < 6 or " " in value or is_code(value):
         return False
     is_mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|\w[!@#$%^&*]+\w", value)
@@ -92,7 +92,7 @@ def may_be_a_password(value: str) -> bool:
 
 
 def is_stand_in(value: str) -> bool:
-    """A variable, a placeholder, a path, or the name of a technique."""
+    """Return whether a value is a variable, a placeholder, a path, or the name of a technique."""
     if not value.strip() or _PLACEHOLDER.fullmatch(value) or _TECHNIQUE.fullmatch(value):
         return True
     return bool(_LEADS_ELSEWHERE.match(value)) and not looks_random(value)

@@ -72,7 +72,7 @@ class Filtered(InProject):
 
 
 def caught_up() -> Core:
-    """For reading a project, once what the hooks have recorded is in."""
+    """Return the core for reading a project, once what the hooks have recorded is in."""
     core().catch_up()
     return core()
 
@@ -88,7 +88,7 @@ def blueprint(name: str) -> APIBlueprint:
 
 
 def returns(shape: Any, name: str) -> dict[Any, Any]:
-    """The documented response of a route that returns a list or a dataclass."""
+    """Return the documented response of a route that returns a list or a dataclass."""
     return {200: type(name, (RootModel[shape],), {"__module__": __name__})}
 
 
@@ -97,5 +97,5 @@ def respond(value: object) -> Response:
 
 
 def _plain(value: Any) -> Any:
-    """One level of what the encoder does not know. It does the rest faster than Python could."""
+    """Return one level of what the encoder does not know. It does the rest faster than Python could."""
     return value.model_dump(mode="json", by_alias=True) if isinstance(value, BaseModel) else unfolded(value)

@@ -31,7 +31,7 @@ def body_of(memory: Memory, words: str = "") -> dict[str, object]:
 
 
 def change_of(memory: Memory) -> list[DiffLine] | None:
-    """What an edit changed. Of edits that were folded into one, each in turn."""
+    """Return what an edit changed. Of edits that were folded into one, each in turn."""
     if memory.type != "file-write":
         return None
     texts = folded_texts(memory)

@@ -39,7 +39,10 @@ def compare(query: Pair) -> Response:
 
 
 def _difference(old: Memory, new: Memory) -> dict[str, object]:
-    """Two edits are each shown as what they changed. What they left is compared only where they meet."""
+    """Return the difference between two memories.
+
+    Two edits are each shown as what they changed. What they left is compared only where they meet.
+    """
     first, second = change_of(old), change_of(new)
     if not (first and second):
         return {"diff": pieces.diff(_compared(old), _compared(new))}
@@ -48,7 +51,7 @@ def _difference(old: Memory, new: Memory) -> dict[str, object]:
 
 
 def _changed(change: list[DiffLine]) -> set[str]:
-    """Without the lines that stand all over a file, such as a closing bracket."""
+    """Return the changed lines, without the lines that stand all over a file, such as a closing bracket."""
     texts = ("".join(line.text) for line in change if line.sign in "+-")
     return {text for text in texts if any(map(str.isalnum, text))}
 

@@ -26,7 +26,7 @@ Shown = dict[str, Any]
 
 
 def _typed(record: Memory) -> str:
-    """What the user wrote in it."""
+    """Return what the user wrote in it."""
     return human_text(record.content) if record.kind == "prompt" or record.type == "user" else ""
 
 
@@ -36,7 +36,10 @@ def _turns(records: list[Memory]) -> Iterator[list[Memory]]:
 
 
 def _plan_told_once(turn: list[Memory]) -> list[Memory]:
-    """A plan that the user handed over is stored beside the prompt that holds it. What follows it is the editor's."""
+    """Return a turn's records with its plan only once.
+
+    A plan that the user handed over is stored beside the prompt that holds it. What follows it is the editor's.
+    """
     first, *rest = turn
     plan = next((record.content for record in rest if isinstance(record.details, Plan)), "")
     lead = first.content.partition(plan)[0].strip() if plan else ""
@@ -45,7 +48,7 @@ def _plan_told_once(turn: list[Memory]) -> list[Memory]:
 
 class Conversation:
     def __init__(self, sought: int | None, words: str) -> None:
-        """The record that is sought is given whole, with the words marked."""
+        """Prepare to show a conversation. The record that is sought is given whole, with the words marked."""
         self._sought = sought
         self._words = words
         self._todos: dict[str, Todo] = {}
@@ -79,7 +82,7 @@ class Conversation:
                 yield from (step | {"look": "reply"} for step in run)
 
     def _step(self, record: Memory, is_last: bool) -> Shown:
-        """`is_last`: of its type, in its turn."""
+        """Describe a step. `is_last` says that it is the last of its type in its turn."""
         words = self._words if record.id == self._sought else ""
         step = {"id": record.id, "at": record.created_at, "kind": record.kind, "type": record.type}
         step["is_retired"] = record.state != "current"

@@ -31,7 +31,7 @@ class FilePage(ByProject):
 
 
 def _change(change: Change) -> dict[str, Any]:
-    """With the file's own commits and reason, in place of the whole task's."""
+    """Describe a change with the file's own commits and reason, in place of the whole task's."""
     return told(change.task) | {
         "session_id": FindSession(session=change.task.session).run(core()).session.id,
         "outcome": pieces.line(change.reason.text if change.reason else ""),

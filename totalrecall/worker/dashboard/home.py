@@ -36,7 +36,7 @@ class Tick(BaseModel):
 
 
 def told(task: Task) -> dict[str, Any]:
-    """A task in a line or two, neither of which repeats the other."""
+    """Describe a task in a line or two, neither of which repeats the other."""
     headline = headline_of(task) or "Untitled work"
     said = (sentence for quote in task.outcome for sentence in sentences(quote.text))
     outcome = " ".join(text for text in said if adds_to(headline, text))

@@ -38,7 +38,7 @@ class KnowledgePage(InProject):
 
 
 def list_entry(memory: Memory) -> Entry:
-    """For a list, where long text would only be cut. Knowledge stays whole, as it is edited from there."""
+    """Return a memory for a list, without long text. Knowledge stays whole, as it is edited from there."""
     if memory.kind == "knowledge":
         return Entry.of(memory)
     return replace(Entry.of(memory), content=one_line(memory.content, _EXCERPT), details={})

@@ -35,12 +35,12 @@ class DiffLine:
 
 
 def markdown(text: str, query: str = "") -> list[Piece]:
-    """Openings, texts and closings, in order. The query's words are marked."""
+    """Return openings, texts and closings, in order. The query's words are marked."""
     return _marked(_pieces(_PARSER.parse(text)), query)
 
 
 def line(text: str, query: str = "") -> list[Piece]:
-    """For a title or a row: only emphasis and code are kept, and blocks follow each other on one line."""
+    """Return the pieces of a title or a row. Only emphasis and code are kept, all on one line."""
     kept: list[Piece] = []
     opened: list[object] = []
     for piece in _pieces(_PARSER.parse(text)):
@@ -57,7 +57,7 @@ def line(text: str, query: str = "") -> list[Piece]:
 
 
 def plain(text: str, query: str = "") -> list[Piece]:
-    """For a line that is no Markdown, such as a command."""
+    """Return the pieces for a line that is no Markdown, such as a command."""
     return _marked([{"text": text}], query)
 
 
@@ -121,7 +121,7 @@ def diff(old: str, new: str) -> list[DiffLine]:
 
 
 def stored_diff(text: str) -> list[DiffLine] | None:
-    """An edit's change, as it was captured. None for text that is no diff."""
+    """Return an edit's change, as it was captured. None for text that is no diff."""
     lines = text.splitlines()
     if not any(line.startswith(("+", "-")) for line in lines) or not all(line[:1] in "+- @[\\" for line in lines):
         return None

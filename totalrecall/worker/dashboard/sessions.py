@@ -100,7 +100,7 @@ def _conversation(session: Session, place: Place, told: list[LoggedInjection]) -
 
 
 def _statements(text: str) -> list[pieces.Piece]:
-    """Each line of a summary is a quotation of its own, and so a paragraph."""
+    """Return a summary's field as pieces. Each line of a summary is a quotation of its own, and so a paragraph."""
     return pieces.markdown(text if "```" in text else text.replace("\n", "\n\n"))
 
 
