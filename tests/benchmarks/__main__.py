@@ -10,6 +10,7 @@ from tests.support import fetch_model, move_to_scratch
 NAMES = (
     "hook",
     "redaction",
+    "long_session",
     "ranking",
     "prompts",
     "real_sessions",
@@ -20,7 +21,7 @@ NAMES = (
     "feed",
     "hub",
 )
-NEED_DATA = NAMES[2:]
+NEED_DATA = NAMES[3:]
 
 
 def main():

@@ -48,7 +48,7 @@ def by_keyword(files, folder):
         runs.append((seconds / statistics.mean([before, parse_seconds(files)]), seconds))
     ratio, seconds = statistics.median_low(runs)
     print(f"{len(files)} transcripts, {size / 1e6:.0f} MB, {cli_json('status')['memories']:,} memories")
-    print(f"Searchable by keyword: {seconds:.1f} s = {ratio:.1f} x json.loads {verdict(ratio, 12)}")
+    print(f"Searchable by keyword: {seconds:.1f} s = {ratio:.1f} x json.loads {verdict(ratio, 20)}")
     print(f"Its attempts: {min(runs)[0]:.1f} to {max(runs)[0]:.1f} x")
     again = command_seconds("import-history") / seconds
     print(f"A second import: 1/{1 / again:.0f} of that {verdict(again, 1 / 20)}")

@@ -7,7 +7,7 @@ import pytest
 from totalrecall.core import Core
 from totalrecall.model.records import Scope
 from totalrecall.operations.projects import MergeProjects
-from totalrecall.search import gathering, shelf, shortlist
+from totalrecall.search import file_array, gathering, shortlist
 
 WORDS = [
     "refund",
@@ -34,7 +34,7 @@ def core(home, clock, model):
 
 
 def test_the_copy_follows_every_kind_of_change(core, clock, monkeypatch):
-    monkeypatch.setattr(shelf, "BLOCK", 8)
+    monkeypatch.setattr(file_array, "BLOCK", 8)
     chance = random.Random(1)
 
     def save(project, count):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from totalrecall.capture.shell_places import PlacedStep, Relative, is_in_project, looks_like_file
+from totalrecall.capture.shell_places import PlacedStep, Relative, looks_like_file
 from totalrecall.capture.shell_text import text_of_file, text_of_word
 from totalrecall.language.options import Options
+from totalrecall.memory.paths import is_in_project
 
 _TAKE_A_VALUE = {
     *("-m", "--message", "-F", "--file", "-C", "--reuse-message", "-c", "--reedit-message", "-t", "--template"),

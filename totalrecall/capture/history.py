@@ -156,8 +156,7 @@ class History:
             report.first_bad_lines.append(well_formed(f"{path}:{lines.first_skipped}"))
 
     def _placed(self, reader: TranscriptReader, events: Iterator[Event], run: Run) -> Iterator[Event]:
-        """Yield the events, giving a folder to those that name none: the editor's note of it, or where their files are.
-        """
+        """Yield the events, with a folder for those that name none: the editor's note, or where their files are."""
         first = list(islice(events, 1))
         if first and not first[0].folder:
             first += islice(events, _EVENTS_TO_PLACE)

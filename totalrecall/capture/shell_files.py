@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from totalrecall.capture.shell_places import PlacedStep, Relative, is_in_project, looks_like_file
+from totalrecall.capture.shell_places import PlacedStep, Relative, looks_like_file
 from totalrecall.language.commands import Command
 from totalrecall.language.options import Options
+from totalrecall.memory.paths import is_in_project
 
 _NOT_THE_PROJECTS_OWN = re.compile(r"(?:^|/)(?:\.git|node_modules|site-packages)/")
 _SCRATCH = (".log", ".out", ".tmp")

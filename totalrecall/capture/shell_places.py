@@ -54,10 +54,6 @@ def looks_like_file(path: str) -> bool:
     return bool(_FILE_NAME.search(path))
 
 
-def is_in_project(relative_path: str) -> bool:
-    return not _ROOTED.match(relative_path) and not relative_path.startswith("../")
-
-
 def _has_arrived(end: str, relative: Relative) -> bool:
     """Return whether the reported folder is the one in which the line ended.
 

@@ -128,8 +128,7 @@ class SharedEntry:
         return f"{'contexts' if self.is_context else 'knowledge'}/{slug or 'entry'}-{self.gid[-8:]}.md"
 
     def redacted(self) -> "SharedEntry":
-        """Return the entry as it would be stored, so that a secret in a teammate's file does not look like our change.
-        """
+        """Return the entry as it would be stored, so that a secret in their file does not look like our change."""
         return SharedEntry(redact(self.content), redact_values(self.fields))
 
     def known_as(self, gid: str) -> "SharedEntry":

@@ -3,7 +3,7 @@
 import re
 from itertools import filterfalse
 
-from totalrecall.language.screens import Screened
+from totalrecall.language.prefilters import Prefiltered
 from totalrecall.language.text import one_line
 
 _LINE = 240
@@ -11,7 +11,7 @@ _SHORT_OUTPUT = 3  # lines, of which any is taken to be the complaint
 
 # From the line that best explains a failure to the line that only announces one.
 ERROR_LINES = [
-    Screened(pattern)
+    Prefiltered(pattern)
     for pattern in (
         r"^(?:E\s+|Uncaught |Caused by: )?[\w.$]{0,80}(?:Error|Exception)(?: \[\w+\])?: \S|^E\s+assert ",
         r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: \S|\bpanicked at\b|^E {2,}\S",
@@ -20,9 +20,9 @@ ERROR_LINES = [
         r"(?i)^\S{1,200}:\d+(?::\d+)?: |\berror\b|\bfail(?:ed|ure|s)?\b|\bexpected\b|✗|✕|×|^● ",
     )
 ]
-_DIAGNOSTIC = Screened(r"^\S{1,200}\.\w{1,5}:\d+:\d+:? (?!warning|note)\S")  # of a compiler or a linter
-_TESTS_COMPLAINT = Screened(r"(?i)^\S{1,200}:\d+: .*\b(?:want|expected|got|should|fail\w*|error)\b")
-_OBJECTION = Screened(r"(?i)\b(?:unknown|invalid|missing|must|required|not allowed|not recognized|conflict)\b")
+_DIAGNOSTIC = Prefiltered(r"^\S{1,200}\.\w{1,5}:\d+:\d+:? (?!warning|note)\S")  # of a compiler or a linter
+_TESTS_COMPLAINT = Prefiltered(r"(?i)^\S{1,200}:\d+: .*\b(?:want|expected|got|should|fail\w*|error)\b")
+_OBJECTION = Prefiltered(r"(?i)\b(?:unknown|invalid|missing|must|required|not allowed|not recognized|conflict)\b")
 _BEST_FIRST = [ERROR_LINES[0], _DIAGNOSTIC, *ERROR_LINES[1:3], _TESTS_COMPLAINT, ERROR_LINES[3], _OBJECTION]
 
 # What a task runner, a container or a log puts before each line.
@@ -32,7 +32,7 @@ _PREFIX = re.compile(
     r"|[\w.-]+[-_]\d+ +\|(?: |$)|#\d+ \d+\.\d+ )+"
 )
 _SHELLS_NAME = re.compile(r"^(?:(?:/\w+)*/)?(?:(?:ba|z|da)?sh|\(eval\)):(?: ?(?:line )?\d+:)? ")
-_NO_SUCH_COMMAND = Screened(
+_NO_SUCH_COMMAND = Prefiltered(
     r"command not found: (\S+)$|(?:^|: )([^\s:]+): command not found$|sh: (?:\d+: )?([^\s:]+): not found$"
     r"|'([^\s']+)' is not recognized as"
 )
@@ -42,7 +42,7 @@ _FAILED_TEST = re.compile(
     r"|test (\S+) \.\.\. FAILED"
 )
 # Progress, logs and quoted code; then a wrapper's announcement and a hook's refusal.
-_NAMES_NO_ERROR = Screened(
+_NAMES_NO_ERROR = Prefiltered(
     r"^(?:=== [A-Z]+ |[$>#?] |\d+ \||\* \w+: \d+$|at |\.\.\.$|\[\.\.\. )|\b(?:INFO|DEBUG)\b|:\d+: : # |\) \{$"
     r"|(?i:task failed|script (?:\S+ )?(?:exited|failed)|exited (?:with|\(\d)|\brun failed|command failed|ELIFECYCLE"
     r"|recipe .* failed|failed to run task|^make\S*: \*\*\* \[|^failed: +\S+#|^FAIL\s+\S+\s+(?:[\d.]+s|\[.*\])$"
@@ -52,7 +52,7 @@ _SAYS_LITTLE = re.compile(
     r"(?i)(?:\W|\d|\b(?:\w+ ){1,2}failed\b|\b(?:fail\w*|errors?|exit\w*|code|status|tests?|pass(?:ed)?|in|with|make"
     r"|found|issues?|npm|err|non-zero|returned|process|[\d.]+m?s)\b)*+"
 )
-_PARTICULAR = Screened(
+_PARTICULAR = Prefiltered(
     r"^(?:[Ee]xpected|Received|actual|left|right) ?: .+|expected `.+, found .+|(?<=: )\S.*\bwant\b.+"
     r"|undefined reference to .+|404 +(?:Not Found|').+|(?:Found:|peer) \S+@.+"
 )
@@ -92,7 +92,7 @@ def error_line(output: str) -> str:
 def identifying_error(error: str, output: str) -> str:
     """Return a run's error in the words that any shell or runner would share. Empty if it could be any error.
 
-    `output` is its stored lines, which often have the cause where an earlier release chose an announcement.
+    `output` is its stored lines, which may have the cause where `error` only announces it.
     """
     is_short = output.count("\n") < _SHORT_OUTPUT
     if not _identifies(line := without_prefix(error), is_short=is_short):

@@ -12,26 +12,26 @@ from totalrecall.language.error_lines import (
     unruled_lines,
     without_prefix,
 )
-from totalrecall.language.screens import Screened
+from totalrecall.language.prefilters import Prefiltered
 
 _TELLING_LINES = 12
 
-_MISTYPED = Screened(
+_MISTYPED = Prefiltered(
     r"(?i)file or directory not found|unrecognized (?:arguments|option)|missing script|no rule to make target"
     r"|script not found|no task .*found|(?:could not|cannot) find task|task .* does not exist|not contain recipe"
     r"|unknown (?:flag|option|command)\b|flag provided but not defined|no tests? (?:ran|found|files found)"
     r"|did not match any test|no packages matched|directory not found|matched no packages|\bcd:.* no such file"
 )
-_NOT_INSTALLED = Screened(
+_NOT_INSTALLED = Prefiltered(
     r"(?im)could not (?:locate|determine) executable|failed to spawn|python[\d.]*: no module named"
     r"|^(?:\S*sh|\(eval\)):.*(?:no such file or directory|permission denied)"
 )
-_STOPPED = Screened(
+_STOPPED = Prefiltered(
     r"(?im)^\[?(?:request interrupted|command (?:timed out|was (?:killed|aborted|cancell?ed))|interrupted\b)"
     r"|KeyboardInterrupt|^(?:terminated|killed)\b|signal: (?:interrupt|terminated|killed)|\bSIG(?:INT|TERM)\b"
     r"|^permission (?:to use|for this)|^PreToolUse\b|\b(?:blocked|denied|rejected) by (?:\w+ ){0,2}(?:hook|user|policy)"
 )
-_FAILED_RUN = Screened(
+_FAILED_RUN = Prefiltered(
     r"^(?:FAILED\b|(?:--- )?FAIL\b|Found [1-9]\d* errors?(?! \(\d+ fixed, 0)|npm (?:ERR!|error)|error(?:\[E\d+\])?:"
     r"|make.{0,9}: \*\*\*|\(fail\) |[1-9]\d* (?:fail|errors?|issues:)$|ERROR +(?:task|run) +failed|\S+\.go:\d+:\d+: )"
     r"|\b(?:[1-9]\d{0,6} (?:(?:failed|failing)\b|errors? in \d)|error TS\d)|test result: FAILED|BUILD FAIL"
@@ -39,10 +39,10 @@ _FAILED_RUN = Screened(
 # Tests of error handling log such lines and pass, which the runner's tally then shows.
 _MAY_BE_LOGGED = re.compile(r"error:(?! script )|.*[a-z] \d+ failed\b")
 _NONE_FAILED = re.compile(r"\b0 fail(?:ed)?\b")
-_PASSED_RUN = Screened(r"(?im)^ok\b|\b(?:passed|passing|succe(?:ss|eded)\w*)\b|test result: ok|\b0 (?:fail$|issues)")
+_PASSED_RUN = Prefiltered(r"(?im)^ok\b|\b(?:passed|passing|succe(?:ss|eded)\w*)\b|test result: ok|\b0 (?:fail$|issues)")
 _CRASHED = re.compile(r"^Traceback \(most recent call last\)|: (?:command )?not found$|^fatal: ", re.MULTILINE)
-_PLACE = Screened(r'^File "[^"]+", line \d+|^(?:--> |at )?\S{1,200}\.\w{1,5}:\d+')
-_VARIABLE = Screened(r"(?m)^[+ ]?(?:export )?([A-Za-z_][\w.]{1,80}) ?=")
+_PLACE = Prefiltered(r'^File "[^"]+", line \d+|^(?:--> |at )?\S{1,200}\.\w{1,5}:\d+')
+_VARIABLE = Prefiltered(r"(?m)^[+ ]?(?:export )?([A-Za-z_][\w.]{1,80}) ?=")
 
 
 def was_mistyped(error: str) -> bool:

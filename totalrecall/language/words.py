@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 import snowballstemmer
 
-from totalrecall.language.screens import Screen, Screened
+from totalrecall.language.prefilters import Prefilter, Prefiltered
 from totalrecall.language.text import unusual_in
 
 # Scripts written without spaces, and Korean, whose particles attach to the word.
@@ -20,12 +20,12 @@ WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0
 _PUNCTUATION_AS_SPACES = re.sub(rb"[^A-Za-z0-9\x80-\xff]", b" ", bytes(range(256)))
 _FEW_SIGNS = 20
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_HAS_HUMP = Screen(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z]", is_ascii=True)
-_LANGUAGE_NAME = Screened(r"\b([cCfF])(\+\+|#)")
+_HAS_HUMP = Prefilter(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z]", is_ascii=True)
+_LANGUAGE_NAME = Prefiltered(r"\b([cCfF])(\+\+|#)")
 # Letters that Unicode does not take apart into a base letter and an accent.
 _PLAIN_LETTERS = dict(zip("łŁđĐøØıёЁ", "lLdDoOiеЕ", strict=True)) | {"ß": "ss", "’": "'", "\ufe0f": " "}
-_NEGATION = Screened(r"(?i)\b(?:no|never|cannot|dont|\w{2,6}n't)\b")
-_WITH_UNIT = Screened(r"(\d)((?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
+_NEGATION = Prefiltered(r"(?i)\b(?:no|never|cannot|dont|\w{2,6}n't)\b")
+_WITH_UNIT = Prefiltered(r"(\d)((?:m?s|sec|min|[hd]|[kKmMgG][bB])\b)")
 _REASON = re.compile(r"(?i)(?<=\w)(?:,? because|, (?:since|as)| so that| now that) ")
 _NUMBER_NAMES = "two three four five six seven eight nine ten"
 _NUMBERS = {name: str(number) for number, name in enumerate(_NUMBER_NAMES.split(), 2)}
@@ -40,7 +40,7 @@ would you your yours don doesn didn isn aren wasn won let
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_CHANGE_OF_MIND = Screened(
+_CHANGE_OF_MIND = Prefiltered(
     r"(?m)supersed|\bamend(?:ment|ed|ing)\b|\b(?:changed?|changing) (?:of plans?|(?:my|our) minds?)|\bon second thought"
     r"|\bno longer (?:holds|applies|stands|valid|true)|\bscra(?:p|tch) that\b|^(?:correction|update):"
     r"|\b(?:revis|revers|overrid|overturn|replac|revisit|chang|updat|retir|walk)\w* (?:back )?(?:to |of )?"

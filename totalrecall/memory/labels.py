@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import PurePosixPath
 
-from totalrecall.language.screens import Screened
+from totalrecall.language.prefilters import Prefiltered
 
 MAX_CONCEPTS = 6
 
@@ -23,8 +23,8 @@ _CATEGORIES = {
     }.items()
 }
 _WORD = re.compile("[a-z]{2,30}")
-_DEFINITION = Screened(r"\b(?:def|class|function|fn|func|interface|struct|enum|trait) +(\w{3,40})\b")
-_ERROR_NAME = Screened(r"\b([A-Z]\w{2,40}(?:Error|Exception)|E[A-Z]{4,12}(?=:)|TS\d{4}|E\d{4})\b")
+_DEFINITION = Prefiltered(r"\b(?:def|class|function|fn|func|interface|struct|enum|trait) +(\w{3,40})\b")
+_ERROR_NAME = Prefiltered(r"\b([A-Z]\w{2,40}(?:Error|Exception)|E[A-Z]{4,12}(?=:)|TS\d{4}|E\d{4})\b")
 _SAYS_NOTHING = {"index", "main", "init", "mod", "lib", "src", "app", "utils", "tmp", "home"}
 
 

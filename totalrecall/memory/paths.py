@@ -39,3 +39,8 @@ def files_named_in(text: str, root: str) -> list[str]:
     """Return the paths in a sentence that exist in the checkout."""
     words = (word.rstrip(".") for word in re.findall(r"[\w.-]+[./][\w./-]*", text))
     return [relative_path(word, root) for word in words if root and os.path.exists(os.path.join(root, word))]
+
+
+def is_in_project(path: str) -> bool:
+    """Return whether a path, as `relative_path` gives it, lies inside the project."""
+    return not re.match(r"[/\\~$]|[A-Za-z]:|\.\./", path)

@@ -186,9 +186,9 @@ class Writer:
             for memory in memories:
                 self._table.delete(memory)
 
-    def fold(self, memory: Memory, heir: Memory) -> None:
-        """Delete a memory whose text `heir` has taken in. Its id leads there from now on."""
-        self._table.hand_over(memory, heir)
+    def fold(self, memory: Memory, successor: Memory) -> None:
+        """Delete a memory whose text `successor` has taken in. Its id leads there from now on."""
+        self._table.hand_over(memory, successor)
         self._table.delete(memory)
 
     def link(self, memory_id: int, sources: Iterable[int]) -> None:
@@ -209,9 +209,9 @@ class Writer:
         """Have the next memory take this id, unless that has been given out."""
         self._table.skip_to(memory_id)
 
-    def redirect(self, old_ids: list[int], heir_id: int) -> None:
+    def redirect(self, old_ids: list[int], successor_id: int) -> None:
         """Make these ids lead to the memory that they were consolidated into elsewhere."""
-        self._table.add_folded(old_ids, heir_id)
+        self._table.add_folded(old_ids, successor_id)
 
     def checkpoint(self, session_id: int, progress: Progress, snapshot: list[Memory], at: int) -> int:
         """Store a checkpoint, with the observations that came just before it."""

@@ -9,7 +9,7 @@ from totalrecall.model.records import GLOBAL_PROJECT, UNKNOWN_PROJECT, Project
 from totalrecall.progress import BackgroundWork
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.exclusions import excluded_place
-from totalrecall.projects.kinship import Suggestion
+from totalrecall.projects.matching import Suggestion
 from totalrecall.settings import Settings
 
 

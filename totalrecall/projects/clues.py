@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from totalrecall.editors.events import CommandRan, Event
 from totalrecall.editors.kit.transcript import TranscriptReader
-from totalrecall.language.screens import Screened
+from totalrecall.language.prefilters import Prefiltered
 from totalrecall.language.shell import Step, read_steps
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import gid_for
@@ -17,7 +17,7 @@ from totalrecall.projects.checkout import remote_address
 from totalrecall.store.placements import Clue
 
 _MOST_COMMITS = 20  # of one command's output
-_MAY_TELL = Screened(r"\bgit (?:push|pull|fetch|remote|config|commit|log)\b|\bgh pr create\b")
+_MAY_TELL = Prefiltered(r"\bgit (?:push|pull|fetch|remote|config|commit|log)\b|\bgh pr create\b")
 _TRANSFER = re.compile(r"^(?:To|From) (\S+)\r?$", re.MULTILINE)
 _LISTED_ORIGIN = re.compile(r"^origin\s+(\S+) \(fetch\)", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"^(https://\S+)/pull/\d+\r?$", re.MULTILINE)

@@ -194,8 +194,7 @@ class ProjectDirectory:
         return found
 
     def last_worked_below(self, session: Session) -> Session | None:
-        """Return the last session that went on to a repository, for a session in a folder with no memories of its own.
-        """
+        """Return the last session that went on to a repository, for one in a folder with no memories of its own."""
         project = self._projects.get(session.project_id)
         if not (project and session.root) or project.size > session.size or is_common_ground(session.root):
             return None

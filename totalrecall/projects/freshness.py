@@ -15,8 +15,7 @@ class Freshness:
         self._projects = projects
 
     def checked(self, memories: list[Memory], root: str | None = None) -> list[Memory]:
-        """Return the memories with `drift` filled in, from the files in `root`, or else in each project's own folder.
-        """
+        """Return the memories with `drift` filled in, from the files in `root`, or else in each project's folder."""
         recorded = self._store.file_links.digests(memory.id for memory in memories if memory.files)
 
         @cache

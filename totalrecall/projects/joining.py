@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from totalrecall.model.records import UNKNOWN_PROJECT, Project, Scope
-from totalrecall.projects import kinship
+from totalrecall.projects import matching
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.clues import clues_on_disk
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.projects.folders import is_common_ground
-from totalrecall.projects.kinship import Profile, Suggestion
+from totalrecall.projects.matching import Profile, Suggestion
 from totalrecall.projects.moving import Mover
 from totalrecall.store import Store
 from totalrecall.store.placements import Clue, SessionClue
@@ -31,7 +31,7 @@ class Joining:
                 if not (self._directory.is_shared(source.id) or self._directory.is_shared(target.id)):
                     self._join_subfolder(source, folder, target, root)
             profiles, strays = self._profiles()
-            remaining = kinship.join(profiles)
+            remaining = matching.join(profiles)
             for profile in remaining:
                 for source in profile.joined:
                     self._directory.absorb(source, profile.project)
@@ -42,7 +42,7 @@ class Joining:
 
     def suggestions(self) -> list[Suggestion]:
         found = [Suggestion(source, target, "in its folders") for source, _, target, _ in self._subfolders()]
-        return found + list(kinship.suggestions(self._profiles()[0]))
+        return found + list(matching.suggestions(self._profiles()[0]))
 
     def has_kin(self, checkout: Checkout) -> bool:
         """Return whether a repository that is in no project yet would take in one whose folders are gone."""
@@ -55,7 +55,7 @@ class Joining:
         if profiles := self._profiles()[0]:
             for clue in clues_on_disk(checkout.git_dir):
                 _note(here, clue)
-            kinship.join([*profiles, here])
+            matching.join([*profiles, here])
         return bool(here.joined)
 
     def _subfolders(self) -> Iterator[tuple[Project, str, Project, str]]:
@@ -79,8 +79,7 @@ class Joining:
         return any(kind in ("git", "remote") for kind, _ in self._store.projects.all_aliases(project.id))
 
     def _profiles(self) -> tuple[list[Profile], list[SessionClue]]:
-        """Return each project's profile, and the remotes of sessions in folders that held several repositories in turn.
-        """
+        """Return each project's profile, and the remotes of sessions in folders that held repositories in turn."""
         paths = {p: self._store.projects.aliases(p.id, "path") for p in self._store.projects.all()}
         profiles = {project.id: self._profile(project, folders) for project, folders in paths.items()}
         if not any(profile.is_gone for profile in profiles.values()):

@@ -63,7 +63,7 @@ class FileChanges:
                         waiting.append(old)
         # Consolidation keeps a session's last edit of a file, but the earlier ones may have served other tasks.
         folded = self._store.file_links.times_folded_into(found)
-        return [*found.values(), *(replace(found[heir], created_at=at) for heir, at in folded)]
+        return [*found.values(), *(replace(found[successor], created_at=at) for successor, at in folded)]
 
     def _share_out(self, edits: list[Memory], commits: list[Memory]) -> None:
         """Give each commit to the tasks whose edits it took, which may have ended before it was asked for."""

@@ -6,7 +6,7 @@ It is a copy for speed, and follows the change log. It only picks candidates, wh
 import numpy
 
 from totalrecall.model.records import Scope
-from totalrecall.search.shelf import Array, Shelf
+from totalrecall.search.file_array import Array, FileArray
 from totalrecall.store import Store
 from totalrecall.store.filters import project_ids
 from totalrecall.store.memories import Outline
@@ -134,7 +134,7 @@ class InMemoryIndex:
         self._columns = {name: numpy.zeros(0, "i1") for name in _COLUMNS}
         self._codes: dict[str, int] = {}
         self._places: Array = numpy.zeros(0, "i1")  # of each passage's memory
-        self._times, self._signs = Shelf(self._store.home.root), Shelf(self._store.home.root)
+        self._times, self._signs = FileArray(self._store.home.root), FileArray(self._store.home.root)
 
     def _add_memories(self, most: int) -> bool:
         """Add new memories, and return whether that was all."""

@@ -8,9 +8,9 @@ import numpy
 from totalrecall.model.kinds import TOOL_TYPES
 from totalrecall.search.bm25 import rarity, strength
 from totalrecall.search.features import TOOL_OUTPUT
+from totalrecall.search.file_array import Array
 from totalrecall.search.in_memory import InMemoryIndex
 from totalrecall.search.matching import POSTINGS_BUDGET, Holders
-from totalrecall.search.shelf import Array
 from totalrecall.store import Store
 from totalrecall.store.keywords import Phrase
 

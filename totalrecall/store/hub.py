@@ -170,6 +170,3 @@ class HubLedger:
     def unlinked(self, share: HubShare) -> list[Agreed]:
         sql = "SELECT * FROM hub_entries INDEXED BY hub_entries_unlinked WHERE hub_project = ? AND links IS NOT NULL"
         return [Agreed(*row[1:]) for row in self._db.rows(sql, share.hub_project)]
-
-    def has_sent(self, key: str) -> bool:
-        return any(self.agreed(share, [key]) for share in self.shares())

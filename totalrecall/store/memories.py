@@ -64,8 +64,8 @@ class Memories:
     def require(self, memory_id: int) -> Memory:
         if memory := self.get(memory_id):
             return memory
-        if (heir := self.present_id_of(memory_id)) != memory_id:
-            raise NotFound(f"Memory #{memory_id} was consolidated into #{heir}. Use that id.")
+        if (successor := self.present_id_of(memory_id)) != memory_id:
+            raise NotFound(f"Memory #{memory_id} was consolidated into #{successor}. Use that id.")
         raise NotFound(f"Memory #{memory_id} was not found. Search to find its id.")
 
     def folded_into(self, memory_id: int) -> list[int]:

@@ -100,23 +100,25 @@ class MemoryChanges:
         sql = f"UPDATE memories SET use_count = use_count + 1, last_used_at = ? WHERE id IN {LISTED}"
         self._db.run(sql, at, listed(ids))
 
-    def hand_over(self, old: Memory, heir: Memory) -> None:
-        """Point at `heir` whatever points at `old`, which is about to be folded into it."""
-        self._db.run("UPDATE OR IGNORE memory_sources SET source_id = ? WHERE source_id = ?", heir.id, old.id)
-        self._db.run("UPDATE folded SET heir_id = ? WHERE heir_id = ?", heir.id, old.id)
-        self._db.run("INSERT INTO folded VALUES (?, ?)", old.id, heir.id)
+    def hand_over(self, old: Memory, successor: Memory) -> None:
+        """Point at `successor` whatever points at `old`, which is about to be folded into it."""
+        self._db.run("UPDATE OR IGNORE memory_sources SET source_id = ? WHERE source_id = ?", successor.id, old.id)
+        self._db.run("UPDATE folded SET heir_id = ? WHERE heir_id = ?", successor.id, old.id)
+        self._db.run("INSERT INTO folded VALUES (?, ?)", old.id, successor.id)
         for table in ("checkpoint_items", "github_links"):
-            self._db.run(f"UPDATE {table} SET memory_id = ? WHERE memory_id = ?", heir.id, old.id)
-        self._db.run("UPDATE facts SET source_id = ?, source_gid = ? WHERE source_gid = ?", heir.id, heir.gid, old.gid)
-        self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, heir.id)
+            self._db.run(f"UPDATE {table} SET memory_id = ? WHERE memory_id = ?", successor.id, old.id)
+        self._db.run(
+            "UPDATE facts SET source_id = ?, source_gid = ? WHERE source_gid = ?", successor.id, successor.gid, old.gid
+        )
+        self._db.run("UPDATE memories SET use_count = use_count + ? WHERE id = ?", old.use_count, successor.id)
 
     def delete(self, memory: Memory) -> None:
         self._unindex(memory.id)
         self._db.run("DELETE FROM memories WHERE id = ?", memory.id)
         self._changes.add(memory.kind, "deleted", memory.id, memory.gid)
 
-    def add_folded(self, ids: list[int], heir_id: int) -> None:
-        self._db.run_each("INSERT OR IGNORE INTO folded VALUES (?, ?)", [(old, heir_id) for old in ids])
+    def add_folded(self, ids: list[int], successor_id: int) -> None:
+        self._db.run_each("INSERT OR IGNORE INTO folded VALUES (?, ?)", [(old, successor_id) for old in ids])
 
     def _update(self, memory: Memory, at: int, columns: dict[str, Any]) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)

@@ -9,15 +9,15 @@ from typing import Any
 from totalrecall.language import output
 from totalrecall.language.commands import SIGN_OF_A_CHECK, Command
 from totalrecall.language.error_lines import failed_tests, identifying_error
+from totalrecall.language.prefilters import Prefilter
 from totalrecall.language.purposes import EVERY_PURPOSE, purposes_named, purposes_of
-from totalrecall.language.screens import Screen
 from totalrecall.language.shell import Step, read_steps
 from totalrecall.language.text import one_line
 from totalrecall.model.kinds import CommandRun
 from totalrecall.model.story import Fact
 
 _FILTERS = {"grep", "egrep", "rg", "wc", "awk", "sed"}  # which may hide a result
-_MAY_TELL = Screen(SIGN_OF_A_CHECK, r"\b(?:checks|push)\b")
+_MAY_TELL = Prefilter(SIGN_OF_A_CHECK, r"\b(?:checks|push)\b")
 _FEW_LINES = 4  # `head` would have shown more
 _GAVE_UP = re.compile(r"(?m)^.*(?:ERROR task failed|exited (?:with|\()|^Failed: |\*\*\* \[|[Rr]ecipe .* failed).*")
 _CI_JOB = re.compile(r"(?m)^(.+?) (pass|fail|pending) \S+ https?://")

@@ -2,8 +2,8 @@
 
 import re
 
+from totalrecall.language.prefilters import Prefiltered
 from totalrecall.language.prose import Sentence
-from totalrecall.language.screens import Screened
 from totalrecall.language.text import one_line
 from totalrecall.story.steps import OPEN_HEADING, is_open
 from totalrecall.story.turns import Turn
@@ -16,7 +16,7 @@ GAP = " ..."
 # Matches "Here is what changed:", but not "Here it fails."
 _POINTS_AHEAD = re.compile(r"(?i)(?:here(?:'s| is| are)|summary)\b.{0,60}:$")
 # Matches "The cause was a stale cache", but not "The problem is fixed".
-_NAMES_A_CAUSE = Screened(
+_NAMES_A_CAUSE = Prefiltered(
     r"(?i)\b(?:root cause|(?:issue|problem|bug|cause|culprit|reason) (?:was|is)(?! (?:clear|fixed|resolved|now)\b)"
     r"|caused by|turn(?:s|ed) out|(?:fail\w*|broke|happen\w*|crash\w*) because|(?:found|discovered|learned) that)\b"
     r"|^(?:gotcha|lesson):"

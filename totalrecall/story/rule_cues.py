@@ -7,7 +7,7 @@ tell what ought to be for a whole class of situations without pointing at the wo
 import re
 from dataclasses import dataclass
 
-from totalrecall.language.screens import Screened
+from totalrecall.language.prefilters import Prefiltered
 
 _OPENING = re.compile(
     r"(?i)(?:(?:(?:no+|yes|yeah|again|well|wait|note|important)(?=[,.!:])|nope|ok|okay|oh|and|but|also|so|please|btw"
@@ -17,16 +17,18 @@ _NEXT_CLAUSE = re.compile(r"(?i),? (?:and|but) |[,;] | [-–—]+ ")
 _NEXT_THOUGHT = re.compile(r"(?i), (?:and|but) |; | [-–—]+ ")
 
 _NOTES = r"(?:\b(?:claude|agents|gemini|skill)\.md\b|\bcopilot-instructions\.md\b|\.cursorrules\b|\byour memory\b)"
-_KEPT_IN = Screened(rf"(?i){_NOTES}|\b(?:create an?|(?:to|in|update) (?:an?|the|our|your)) (?:[\w-]+ ){{0,2}}skill\b")
+_KEPT_IN = Prefiltered(
+    rf"(?i){_NOTES}|\b(?:create an?|(?:to|in|update) (?:an?|the|our|your)) (?:[\w-]+ ){{0,2}}skill\b"
+)
 _WRITES = re.compile(r"(?i)\b(?:add|put|write|save|note|update|create|mention)\b")
 _SAYING = r"(?:that|makes? sure|mentions?|says?|saying|suggests?|you)\b[,:]? "
 _WHAT_IT_SAYS = re.compile(
     rf"(?i)(?:^`?(?::| to(?! (?:make|reflect|match|include)\b)) |\b(?!you)(?={_SAYING}))(?:{_SAYING})*"
 )
-_SAID_FIRST = Screened(
+_SAID_FIRST = Prefiltered(
     rf"(?i)\b(?:add|put|write|note) (?:a \w+ )?that (?P<rule>.+) (?:to|in|into) (?:\w+ )?\W?{_NOTES}"
 )
-_KEEP_THAT = Screened(
+_KEEP_THAT = Prefiltered(
     rf"(?i)\b(?:add|put|write|save|note) (?:this|that|it)(?: rule| down)? (?:to|in|into) (?:\w+ )?\W?{_NOTES}"
     rf"|\bupdate (?:\w+ )?\W?{_NOTES}\W? (?:with th(?:is|at)|accordingly)\W*$"
     r"|(?<!\bi )(?<!n't )\bremember (?:this|that|it)(?: for [\w ]+)?\W*$"
@@ -35,7 +37,7 @@ _REMEMBER = re.compile(
     r"(?i)remember(?: that|[:,]| to(?= always| never)|(?= we ))\s*(?! ?(?:i|you) (?:told|said|asked))"
 )
 _MIND = re.compile(r"(?i)(?:keep|bear) in mind(?: that|[:,]) ")
-_LASTING = Screened(
+_LASTING = Prefiltered(
     r"(?i)\bfrom now on\b|\bgoing forward\b|^in (?:the )?future,? (?!we|i\b|it\b|th)|^(?:\w+ )?(?:rule|convention): "
 )
 
@@ -53,7 +55,7 @@ _PLAINLY = re.compile(
     rf"|^(?:all|every) (?:\w+ ){{1,3}}(?:must|needs?)\b|^{_A_KIND}\w* {_PLURAL} must "
     r"|^(?:in|for) (?:this|our) (?:repo|repository|project|codebase),? we\b"
 )
-_FOR_A_CLASS = Screened(
+_FOR_A_CLASS = Prefiltered(
     r"(?i)\b(?:should|make sure|use)\b.*\b(?:everywhere|wherever)\b"
     r"|^(?:whenever|every time) (?:you|we) (?:add|change|create|write|edit|touch|commit|make)\b"
     r"|^(?:when|before|after) (?:\w+ing|you|we)\b[^,]*,? (?:always|never|make sure|we (?:should|want to))\b"
@@ -62,9 +64,11 @@ _FOR_A_CLASS = Screened(
     r"|^(?:our|the) (?:\w+ )?(?:convention|policy|directive|principle) is\b"
 )
 _SETS_THE_SCENE = re.compile(r"(?i)(?:we|if|when|while|for|in|on)\b")
-_POINTS = Screened(r"(?i)\b(?:this|these|those)\b(?! (?:repo|project|codebase))|\b(?:there|above|below)\W*$")
-_DOUBTS = Screened(r"(?i)\b(?:might|maybe|perhaps|probably|i think|i guess|not sure|wonder\w*|says|said)\b")
-_PASSING = Screened(r"(?i)\b(?:yet|for now|right now|this time|today|temporar\w+|(?:for|in) this (?!repo|proj|code))\b")
+_POINTS = Prefiltered(r"(?i)\b(?:this|these|those)\b(?! (?:repo|project|codebase))|\b(?:there|above|below)\W*$")
+_DOUBTS = Prefiltered(r"(?i)\b(?:might|maybe|perhaps|probably|i think|i guess|not sure|wonder\w*|says|said)\b")
+_PASSING = Prefiltered(
+    r"(?i)\b(?:yet|for now|right now|this time|today|temporar\w+|(?:for|in) this (?!repo|proj|code))\b"
+)
 _SHORT = 25  # words; a longer sentence collects cues by chance
 
 

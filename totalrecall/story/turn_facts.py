@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 from totalrecall.language.prose import read_prose
 from totalrecall.language.text import sentences
+from totalrecall.memory.paths import is_in_project
 from totalrecall.model.kinds import Commit, Plan, PullRequest, SessionTitle
 from totalrecall.model.story import Fact, FactKind, mark_of
 from totalrecall.story.checks import check_facts
@@ -15,7 +16,7 @@ from totalrecall.story.grouping import opens_a_task
 from totalrecall.story.outcomes import causes_in, outcome_of
 from totalrecall.story.steps import listed_steps, to_do_facts
 from totalrecall.story.titles import plan_name
-from totalrecall.story.turns import EarlierTurn, Tally, Turn, fact_from, is_in_project
+from totalrecall.story.turns import EarlierTurn, Tally, Turn, fact_from
 from totalrecall.story.wording import is_assent, says_something
 
 _WHOLE_REQUEST = 300  # characters

@@ -9,6 +9,7 @@ from typing import Any
 from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.text import one_line
+from totalrecall.memory.paths import is_in_project
 from totalrecall.model.kinds import CommandRun, Fix, Plan, Prompt
 from totalrecall.model.records import Memory
 from totalrecall.model.story import Fact, FactKind
@@ -17,7 +18,6 @@ from totalrecall.story.wording import LONGEST_QUOTATION, is_narration
 READ = 20_000  # characters of a message
 TURNS_LOOKED_BACK = 8
 LONGEST_TURN = 200  # records; a longer turn is derived in pieces, so that one more event costs the same in any
-_OUTSIDE_THE_PROJECT = re.compile(r"/|\w:/")
 # Matches "Shall I go ahead?", but not "Shall I go with Redis?".
 _ASKS_LEAVE = re.compile(r"(?i)\b(?:go ahead|proceed)(?: with (?:th\w+|it|(?:the )?implementation))?\?$")
 
@@ -125,10 +125,6 @@ def fact_from(record: Memory, kind: FactKind, text: str = "", subject: str = "",
     """Make a fact that quotes a record. Details that are empty are left out."""
     given = {name: value for name, value in details.items() if value}
     return Fact(kind, one_line(text, LONGEST_QUOTATION), record.id, record.gid, record.created_at, subject, given)
-
-
-def is_in_project(path: str) -> bool:
-    return not _OUTSIDE_THE_PROJECT.match(path)
 
 
 def is_record(memory: Memory) -> bool:

@@ -37,11 +37,11 @@ def _words(text: str) -> set[str]:
     return {word for word in content_words(text[:2000]) if not word.isdecimal()}
 
 
-def _text_beside(memory: Memory, heir: Memory) -> str:
+def _text_beside(memory: Memory, successor: Memory) -> str:
     """Return a memory's text, under whatever of its day and title differs from the one that takes it in."""
     day, title = local_day(memory.created_at), own_title(memory)
-    heading = [day.isoformat()] if day != local_day(heir.created_at) else []
-    if title != own_title(heir):
+    heading = [day.isoformat()] if day != local_day(successor.created_at) else []
+    if title != own_title(successor):
         heading.append(title)
     return "\n".join(filter(None, [" ".join(heading), memory.full_text]))
 
@@ -121,28 +121,28 @@ class Consolidation:
 
     def _fold(self, members: list[Memory]) -> bool:
         """Merge a group into its newest member. Return False if any of them has changed since it was read."""
-        *older, heir = members
-        texts = [_text_beside(member, heir) for member in older] + [heir.content]
+        *older, successor = members
+        texts = [_text_beside(member, successor) for member in older] + [successor.content]
         distinct = dict.fromkeys(part for text in texts for part in text.split(_SEPARATOR))
         folded = [gid for m in members for gid in m.details_as(Observation).folded] + [m.gid for m in older]
         originals = [one for m in members for one in originals_of(m)[:-1]] + [originals_of(m)[-1] for m in members]
         concepts = list(dict.fromkeys(concept for m in members for concept in m.concepts))
-        title, details = title_prefix(folded) + own_title(heir), heir.details_as(Observation)
+        title, details = title_prefix(folded) + own_title(successor), successor.details_as(Observation)
         with self._store.transaction():
             current = self._store.memories.get_many(m.id for m in members)
             unchanged = [(m.content_hash, m.state) for m in current] == [(m.content_hash, m.state) for m in members]
             if not unchanged or max(len(folded), len(concepts)) > MAX_LABELS:
                 return False
             draft = replace(
-                heir,
-                title=title if len(title) <= MAX_TITLE else heir.title,
+                successor,
+                title=title if len(title) <= MAX_TITLE else successor.title,
                 content=_SEPARATOR.join(text for text in distinct if text and text != details.narrative),
                 concepts=concepts,
                 details=replace(details, folded=tuple(folded), originals=tuple(originals)),
             )
-            self._writer.rewrite(heir, draft)
+            self._writer.rewrite(successor, draft)
             self._store.tombstones.add(m.gid for m in older)  # or an import would store them again
             for memory in older:
-                self._writer.fold(memory, heir)
+                self._writer.fold(memory, successor)
         self._store.db.let_others_write()
         return True

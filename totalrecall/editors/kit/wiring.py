@@ -35,7 +35,7 @@ def records_into(home: Home, editor: Editor) -> bool:
     texts: list[str] = []
     with suppress(RecallError):  # rewiring it will say what is wrong
         texts += editor.registered_hooks().values()
-        # What uninstalling would change includes the files in which an earlier release put them.
+        # What uninstalling would change also covers hooks in files that the editor no longer reads.
         texts += [change.before for change in editor.plan(None)]
     folder = f" {home.root.as_posix()} {editor.name} ".translate(_WITHOUT_QUOTES)
     return any(folder in text.translate(_WITHOUT_QUOTES) for text in texts)

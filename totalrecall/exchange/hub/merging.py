@@ -156,11 +156,11 @@ class Merge:
         """
         memories = self._store.memories
         [memory] = memories.with_gids([gid])
-        heir = memories.get(memory.replaced_by or 0)
+        successor = memories.get(memory.replaced_by or 0)
         twins = memories.with_content(memory.content_hash, Scope(project_id=memory.project_id, kinds=("knowledge",)))
         with self._store.changes.coming_from("derived"):
-            if heir and heir.replaced_by == memory.id:
-                newer = max(memory, heir, key=lambda one: (one.created_at, one.gid))
+            if successor and successor.replaced_by == memory.id:
+                newer = max(memory, successor, key=lambda one: (one.created_at, one.gid))
                 self._writer.restore(newer)
             twins.sort(key=lambda twin: (not twin.confirmed, twin.gid))
             for twin in twins[1:]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from totalrecall.language.screens import Screen
+from totalrecall.language.prefilters import Prefilter
 from totalrecall.language.text import keep_ends, printable, well_formed
 from totalrecall.memory.redaction.assignments import named_secrets
 from totalrecall.memory.redaction.blocks import remove_blocks
@@ -26,7 +26,7 @@ __all__ = ["PRIVATE", "REDACTED", "holds_secret", "redact", "redact_captured", "
 _SHORT, _LONG = 300, 100_000  # characters
 _FINDERS = (
     (PLACES, placed_secrets),
-    (Screen(IN_A_NAME), named_secrets),
+    (Prefilter(IN_A_NAME), named_secrets),
     (LABELS, labelled_secrets),
     (SIGN_OF_A_COLUMN, secrets_in_columns),
     (SIGN_OF_A_FIELD, filled_secrets),
@@ -34,8 +34,10 @@ _FINDERS = (
 )
 # Spaces and signs that text from a browser or another script has in place of ours. Each is one character.
 _PLAIN_SIGNS = list(zip("\xa0\u2007\u2009\u202f\u3000：＝“”„‘’", '     :="""\'\'', strict=True))
-_ANY_SIGN = Screen(
-    "(?i)private>|-----BEGIN ", *TOKEN.patterns, *(pattern for screen, _ in _FINDERS for pattern in screen.patterns)
+_ANY_SIGN = Prefilter(
+    "(?i)private>|-----BEGIN ",
+    *TOKEN.patterns,
+    *(pattern for prefilter, _ in _FINDERS for pattern in prefilter.patterns),
 )
 
 
@@ -51,7 +53,7 @@ def _examine(text: str) -> tuple[str, tuple[str, ...]]:
 
 
 def _redact(text: str) -> tuple[str, tuple[str, ...]]:
-    # On a long text, one screen for everything is slower than each part's own.
+    # On a long text, one prefilter for everything is slower than each part's own.
     if len(text) <= _SHORT and not _ANY_SIGN.may_match(text):
         return well_formed(text), ()
     whole = remove_blocks(well_formed(text))
@@ -64,7 +66,7 @@ def _redact(text: str) -> tuple[str, tuple[str, ...]]:
 def _spans(text: str) -> list[Span]:
     for sign, plain in _PLAIN_SIGNS:  # far quicker than `translate`
         text = text.replace(sign, plain)
-    finders = [find for screen, find in _FINDERS if screen.may_match(text)]
+    finders = [find for prefilter, find in _FINDERS if prefilter.may_match(text)]
     lowered = text.encode("ascii", "replace").lower().decode() if finders else ""  # as long as the text
     return [span for find in finders for span in find(text, lowered)]
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from totalrecall.language.screens import Screen
+from totalrecall.language.prefilters import Prefilter
 from totalrecall.memory.redaction.labels import LABELS, is_a_secrets_label
 from totalrecall.memory.redaction.values import Span, is_code, is_stand_in, looks_chosen
 
-SIGN_OF_A_COLUMN = Screen(
+SIGN_OF_A_COLUMN = Prefilter(
     r"(?i)passw|passc|passp|pwd|secret|token|(?:api|access|private|license)[ _-]?key", *LABELS.patterns, is_ascii=True
 )
 _LONGEST_HEADER = 500

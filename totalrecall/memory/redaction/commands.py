@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from totalrecall.language.commands import Command
-from totalrecall.language.screens import Screen
+from totalrecall.language.prefilters import Prefilter
 from totalrecall.language.shell import Step, read_steps
 from totalrecall.memory.redaction.files import is_secret_file
 from totalrecall.memory.redaction.names import sensitivity_of
 from totalrecall.memory.redaction.values import Span, is_stand_in, looks_chosen, looks_random
 
-SIGN_OF_FEEDING = Screen(r"(?:echo|printf|cat|tee|Content)\b[^\n]*[|>]|<<")
+SIGN_OF_FEEDING = Prefilter(r"(?:echo|printf|cat|tee|Content)\b[^\n]*[|>]|<<")
 _FEEDING = re.compile(r"(?<![\w-])(?:echo|printf|cat|tee)\s|^.*<<", re.MULTILINE)
 _LONGEST_LINE = 4000
 _MOST_LINES = 50

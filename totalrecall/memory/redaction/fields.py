@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from totalrecall.language.screens import Screen
+from totalrecall.language.prefilters import Prefilter
 from totalrecall.memory.redaction.labels import LABEL, LABELS
 from totalrecall.memory.redaction.values import Span, is_code, is_stand_in, looks_chosen, looks_random
 
-SIGN_OF_A_FIELD = Screen(r"(?i)(?:fill|type|keys|sequentially|value|text|textbox)[\"']?[(: ]")
+SIGN_OF_A_FIELD = Prefilter(r"(?i)(?:fill|type|keys|sequentially|value|text|textbox)[\"']?[(: ]")
 _QUOTED = r"""(?P<quote>["'`])(?P<value>(?:(?!(?P=quote))[^\n]){1,200}+)(?P=quote)"""
 _IN_ENGLISH = r"pass(?:word|wd|code|phrase)|\bpwd\b|secret|api[ _-]?(?:key|token)|access[ _-]?token"
 _NAMES_IT = rf"(?i:{_IN_ENGLISH}|{LABEL})"
@@ -32,7 +32,7 @@ _FORMS = [
     # A snapshot of the page: textbox "Password" [ref=e12]: ...
     rf"""textbox "{_FIELD}"(?: \[[^\]\n]{{1,40}}\]){{0,4}}(?:: | value=)(?:{_QUOTED}|(?P<bare>\S{{1,200}}+))""",
 ]
-_MENTION = Screen(f"(?i){_IN_ENGLISH}", *LABELS.patterns, is_ascii=True)
+_MENTION = Prefilter(f"(?i){_IN_ENGLISH}", *LABELS.patterns, is_ascii=True)
 
 
 @cache  # on first use, as most processes never need them

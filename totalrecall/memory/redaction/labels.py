@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from totalrecall.language.screens import Screen
+from totalrecall.language.prefilters import Prefilter
 from totalrecall.memory.redaction.names import sensitivity_of
 from totalrecall.memory.redaction.values import Span, is_code, is_stand_in, looks_chosen
 
@@ -39,7 +39,7 @@ _UNSPACED_WORDS = (
     "패스워드",
 )
 LABEL = rf"(?i:(?<![^\W_])(?:{'|'.join(_WORDS)})[^\W\d_]{{0,3}}|{'|'.join(_UNSPACED_WORDS)})"
-LABELS = Screen(f"(?i){'|'.join(_WORDS + _UNSPACED_WORDS)}", is_ascii=True)  # literal words need no such care
+LABELS = Prefilter(f"(?i){'|'.join(_WORDS + _UNSPACED_WORDS)}", is_ascii=True)  # literal words need no such care
 
 _VALUE = (
     r"""(?:"(?P<double>[^"\n]{1,200})"|'(?P<single>[^'\n]{1,200})'|`(?P<code>[^`\n]{1,200})`"""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from totalrecall.language.screens import Screen
+from totalrecall.language.prefilters import Prefilter
 from totalrecall.memory.redaction.names import sensitivity_of
 from totalrecall.memory.redaction.values import Span, is_stand_in
 
@@ -68,7 +68,7 @@ _DOCUMENT = re.compile(r"(?:(?!---).*+\n?)++")
 _MANIFEST_DATA = re.compile(r"(?m)^\+?(?:data|stringData):\r?\n((?:\+? .*+\n?)++)")
 _MANIFEST_VALUE = re.compile(r"(?m)^\+? ++[\w.-]++: ++(?![|>]-?$)([^\r\n]++)")
 
-PLACES = Screen(*(pattern for _, pattern in _AT_CUES), r"@tcp\(", _INSERT.pattern, "kind: Secret")
+PLACES = Prefilter(*(pattern for _, pattern in _AT_CUES), r"@tcp\(", _INSERT.pattern, "kind: Secret")
 
 
 def placed_secrets(text: str, lowered: str) -> Iterator[Span]:

@@ -1,9 +1,9 @@
 """Keys that their provider's prefix gives away, wherever they stand."""
 
-from totalrecall.language.screens import Screened
+from totalrecall.language.prefilters import Prefiltered
 from totalrecall.memory.redaction.values import REDACTED
 
-TOKEN = Screened(
+TOKEN = Prefiltered(
     r"""(?mx)(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=%3D))(?:
         sk-(?:ant|proj|or|svcacct|admin)-[\w-]{16,}+ | sk-[A-Za-z0-9]{20,}+[\w-]*+
       | [sr]k_(?:live|test|prod)_\w{10,}+ | whsec_[A-Za-z0-9+/=]{16,}+

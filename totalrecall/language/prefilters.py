@@ -19,7 +19,7 @@ _PIECES = _CLASSES | {r"\b": r"(?-u:\b)", "$": "(?m:$)"}
 _OTHER_CHARACTER = r"[^\x00-\x1b\x20-\x7f\u2010-\u2027\u2190-\u23ff\u2500-\u2775\ufe0f\U0001f300-\U0001faff]"
 
 
-class Screen:
+class Prefilter:
     """For patterns that have their flags inside them, and no comments or back references."""
 
     def __init__(self, *patterns: str, is_ascii: bool = False) -> None:
@@ -48,7 +48,7 @@ class Screen:
         return SchemaValidator({"type": "str", "pattern": "|".join(options)}).isinstance_python
 
 
-class Screened(Screen):
+class Prefiltered(Prefilter):
     """A pattern that is often looked for and seldom found."""
 
     def search(self, text: str) -> re.Match[str] | None:

@@ -16,7 +16,7 @@ Array = NDArray[Any]
 BLOCK = 16_384  # items; so few that the processor's cache holds a block of sign bits
 
 
-class Shelf:
+class FileArray:
     """Its items lie along the last axis. Not for two threads at once."""
 
     def __init__(self, folder: Path) -> None:

@@ -5,41 +5,43 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-import totalrecall.core  # noqa: F401 (it loads every screen)
+import totalrecall.core  # noqa: F401 (it loads every prefilter)
 from totalrecall.language.commands import SIGN_OF_A_CHECK, Command
-from totalrecall.language.screens import Screen, Screened
+from totalrecall.language.prefilters import Prefilter, Prefiltered
 from totalrecall.language.words import WORD, humps, indexable
 from totalrecall.memory.redaction.names import IN_A_NAME, sensitivity_of
 
-SCREENS = sorted((found for found in gc.get_objects() if isinstance(found, Screen)), key=lambda screen: screen.patterns)
-# A screen lets nearly all other characters through, which would prove nothing.
+SCREENS = sorted(
+    (found for found in gc.get_objects() if isinstance(found, Prefilter)), key=lambda prefilter: prefilter.patterns
+)
+# A prefilter lets nearly all other characters through, which would prove nothing.
 DECIDED = "".join(map(chr, [*range(28), *range(32, 128)])) + "—’→✓│\ufe0f🙂"
 LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|\[[^\]]*\]|[^()]|\((?:[^()]|\([^()]*\))*\))*?\)")
 
 
 def test_each_character_that_a_screen_decides_on_is_in_the_same_classes_as_for_re():
-    anything = Screen("never found")
+    anything = Prefilter("never found")
     decided = [letter for letter in map(chr, range(0x20000)) if not anything.may_match(letter)]
     assert set(DECIDED) <= set(decided)
     for pattern in (r"\w", r"\W", r"\s", r"\S", r"\d", r"a\b.", r"[^\w\s]", r"(?i:[k-s])$"):
-        screen = Screen(f"^a?{pattern}")
+        prefilter = Prefilter(f"^a?{pattern}")
         missed = [
             letter
             for letter in decided
-            if re.search(f"^a?{pattern}", f"a{letter}") and not screen.may_match(f"a{letter}")
+            if re.search(f"^a?{pattern}", f"a{letter}") and not prefilter.may_match(f"a{letter}")
         ]
         assert not missed, pattern
 
 
 @settings(max_examples=5, phases=[Phase.generate])
 @given(st.data())
-@pytest.mark.parametrize("screen", SCREENS, ids=lambda screen: screen.patterns[0][:20])
-def test_no_screen_keeps_out_what_its_patterns_match(screen, data):
-    for pattern in screen.patterns:
+@pytest.mark.parametrize("prefilter", SCREENS, ids=lambda prefilter: prefilter.patterns[0][:20])
+def test_no_screen_keeps_out_what_its_patterns_match(prefilter, data):
+    for pattern in prefilter.patterns:
         # Hypothesis cannot draw for a possessive repeat or a lookaround, so it draws for a wider pattern.
         plain = LOOKAROUND.sub("", re.sub(r"(?<=[*+?}])\+", "", pattern))
         text = data.draw(st.from_regex(re.compile(plain, re.ASCII), alphabet=DECIDED + "✗✕×●"))
-        assert screen.may_match(text), pattern
+        assert prefilter.may_match(text), pattern
 
 
 @pytest.mark.parametrize(
@@ -56,8 +58,8 @@ def test_no_screen_keeps_out_what_its_patterns_match(screen, data):
 )
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_what_the_two_engines_read_differently_is_still_found(pattern, text):
-    assert Screened(pattern).search(text)[0] == re.search(pattern, text)[0]
-    assert not Screen(pattern).may_match("nothing — ✓")
+    assert Prefiltered(pattern).search(text)[0] == re.search(pattern, text)[0]
+    assert not Prefilter(pattern).may_match("nothing — ✓")
 
 
 PARTS = "pass word wd phrase pw secret token key api auth author old prod dev value v2 ed es ing cred s master db user"
