@@ -71,7 +71,6 @@ def open_transcript(path: Path, lines_ahead: int = 1) -> Opened:
         head.append(record)
         if make := _reader_for(record):
             reader = make(plain_path(path), stamp.modified)
-            source.skim = reader.skim
             rest = chain.from_iterable(iter(lambda: list(islice(records, lines_ahead)), []))
             return Opened(source, stamp, reader, reader.read(chain(head, rest)))
     return Opened(source, stamp, None)

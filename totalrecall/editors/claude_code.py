@@ -29,7 +29,6 @@ _NEVER_RAN = re.compile(r"doesn't want to proceed|requested permissions|<tool_us
 _REFUSED = re.compile(r"(?:Error: )?(?:The user doesn't want to|Permission for this \w+ \w* ?was denied)")
 _REASON = re.compile(r"the user said:\s*(.*?)(?:\n\nNote: The user's next message.*)?\Z", re.DOTALL)
 _ANSWERED_SO_FAR = re.compile(r'^\s*- "(.+)"\n\s*Answer: (.+)', re.MULTILINE)
-_LINE_ID = re.compile(rb'"uuid":"([\w-]+)"')
 _SETTING = ("cwd", "sessionId", "gitBranch", "isSidechain", "agentId", "entrypoint")
 _SLASH_COMMAND = re.compile(r"<command-name>/?([^<]+)</command-name>.*?<command-args>(.*)</command-args>", re.DOTALL)
 
@@ -142,8 +141,6 @@ def said(content: object) -> str:
 
 
 class _Transcript(TranscriptReader):
-    unstored_lines = re.compile(rb'"type":"(?:progress|file-history-snapshot)"')
-
     def __init__(self, editor: str, path: Path, at: int) -> None:
         super().__init__(editor, path, at)
         self._calls: dict[str, Json] = {}
@@ -170,12 +167,6 @@ class _Transcript(TranscriptReader):
             or record.get("type") in ("summary", "file-history-snapshot")
             or {"sessionId", "type"} <= record.keys()
         )
-
-    @staticmethod
-    def kept_of(unstored_line: bytes) -> Json:
-        """Return only the id of a line that is not stored, as a title may name it as the session's last line."""
-        own_id = _LINE_ID.match(unstored_line, unstored_line.rfind(b'"uuid":'))
-        return {"uuid": own_id[1].decode()} if own_id else {}
 
     def take(self, record: Json) -> Iterable[Event]:
         kind = string(record, "type", "role").lower()

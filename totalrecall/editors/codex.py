@@ -159,7 +159,6 @@ class _Transcript(TranscriptReader):
     """Most things are written twice, as an event and as the model saw them. Either may be missing."""
 
     knows_where_commands_ran = False
-    unstored_lines = re.compile(rb'"payload":{"type":"(?:reasoning|agent_reasoning|token_count)"')
 
     def __init__(self, editor: str, path: Path, at: int) -> None:
         super().__init__(editor, path, at)

@@ -193,7 +193,6 @@ class Command:
         return all(any(_contains(wide, narrow) for narrow in theirs) for wide in mine)
 
 
-@lru_cache(maxsize=512)
 def settles(passed_line: str, failed_line: str) -> bool:
     """Return whether the first command line passing shows that the second would pass too."""
     passed, main = Command.steps(passed_line), Command.parse(failed_line)

@@ -111,7 +111,6 @@ def _blocks(text: str) -> Iterator[tuple[_Role, str]]:
             yield "pasted", ""
 
 
-@lru_cache(maxsize=16)  # a reply is read for its sentences, and then for its tables
 def _tokens_of(text: str) -> "list[Token]":
     return markdown_parser().parse(text)
 

@@ -1,7 +1,6 @@
 """What a check establishes, and so when one check's pass answers for another that takes a different route."""
 
 import re
-from functools import lru_cache
 
 from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
 
@@ -28,7 +27,6 @@ def suites_named(text: str) -> set[str]:
     return {name.lower().replace("end-to-end", "e2e") for name in _SET_APART.findall(text)}
 
 
-@lru_cache(maxsize=1024)
 def purposes_of(check: Command) -> frozenset[str]:
     """Return what a check is for. A task such as `make check` or `npm run verify` is taken to do everything."""
     if check.program in PURPOSE_OF_TOOL:
@@ -39,7 +37,6 @@ def purposes_of(check: Command) -> frozenset[str]:
     return named or frozenset({"build"})
 
 
-@lru_cache(maxsize=4096)
 def answers_for(passed: Command, failed: Command, failed_at: frozenset[str]) -> bool:
     """Return whether a pass shows that another check would now pass.
 

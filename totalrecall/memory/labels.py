@@ -33,14 +33,12 @@ def _categories_of(word: str) -> list[str]:
     return [category for category, words in _CATEGORIES.items() if words.fullmatch(word)]
 
 
-@lru_cache(256)  # one file is read and edited again and again
 def categorise(texts: tuple[str, ...]) -> str:
     words = _WORD.findall(" ".join(texts).lower().replace("clean up", "cleanup"))
     hits = list(chain.from_iterable(map(_categories_of, words)))
     return max(_CATEGORIES, key=hits.count) if hits else "general"
 
 
-@lru_cache(1024)
 def _module_at(path: str) -> str:
     return PurePosixPath(path).stem.strip("_.").removeprefix("test_")
 

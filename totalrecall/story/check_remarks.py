@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from totalrecall.language.prose import read_prose
@@ -40,7 +39,6 @@ class Remark:
     is_of_unit_tests: bool = False
 
 
-@lru_cache(maxsize=1024)
 def remarks_in(message: str) -> tuple[Remark, ...]:
     found = []
     for sentence in read_prose(message[:20_000]):

@@ -1,7 +1,6 @@
 """Telling a sentence that says something from small talk and narration."""
 
 import re
-from functools import lru_cache
 
 from totalrecall.language.words import content_words
 
@@ -29,7 +28,6 @@ def says_something(text: str, words: int) -> bool:
     return _telling_words(opening) >= words or _telling_words(text[:1000]) >= words
 
 
-@lru_cache(maxsize=512)
 def _telling_words(text: str) -> int:
     return len(content_words(text) - _SMALL_TALK)
 

@@ -4,7 +4,7 @@ import codecs
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -50,9 +50,7 @@ def _opened(path: Path) -> Iterator[BinaryIO | BufferedIOBase]:
         raise InvalidInput(str(path), problem) from error
 
 
-def numbered_records(
-    file: BinaryIO | BufferedIOBase, skim: Callable[[bytes], Json | None] = lambda line: None
-) -> Iterator[tuple[int, Json | str]]:
+def numbered_records(file: BinaryIO | BufferedIOBase) -> Iterator[tuple[int, Json | str]]:
     """Yield each line's number, with its object or with what is wrong with it.
 
     Blank lines and comments are left out.
@@ -64,8 +62,6 @@ def numbered_records(
             while line and not line.endswith(b"\n"):
                 line = file.readline(1 << 16)  # the rest is thrown away, and small pieces need no fresh memory
             yield number, "is over the limit of 32 MB"
-        elif (skimmed := skim(line)) is not None:
-            yield number, skimmed
         elif line.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in b"#":
             yield number, _parse(line)
 
@@ -93,7 +89,7 @@ class JsonLines(Source):
     def __iter__(self) -> Iterator[Json]:
         try:
             with _opened(self.path) as file:
-                is_whole, lines = self.path.suffix.lower() == ".json", numbered_records(file, self._skim)
+                is_whole, lines = self.path.suffix.lower() == ".json", numbered_records(file)
                 for number, record in [(1, _parse(file.read(MAX_INPUT)))] if is_whole else lines:
                     if isinstance(record, dict):
                         self.read += 1
@@ -103,6 +99,3 @@ class JsonLines(Source):
                         self.first_skipped = self.first_skipped or number
         except OSError as error:
             raise self.unreadable(error) from error
-
-    def _skim(self, line: bytes) -> Json | None:
-        return self.skim(line) if self.skim else None

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,6 @@ class Source(ABC):
         self.read = 0
         self.skipped = 0
         self.first_skipped = 0
-        self.skim: Callable[[bytes], Json | None] | None = None  # known once the editor is
 
     @abstractmethod
     def __iter__(self) -> Iterator[Json]: ...

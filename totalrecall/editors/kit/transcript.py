@@ -1,7 +1,6 @@
 """Reading a transcript as the events that the editor's hooks would have given."""
 
 import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -16,7 +15,6 @@ from totalrecall.language.text import well_formed
 from totalrecall.times import SECOND, parse_moment
 
 _YEAR_5000_IN_SECONDS = 10**11
-_LONGEST_MARK = 40  # bytes, of a line that is never stored
 _UNDATED = suppress(InvalidInput)
 
 
@@ -25,8 +23,6 @@ class TranscriptReader(ABC):
 
     has_times = True
     knows_where_commands_ran = True  # False if a call may name a folder of its own
-    # Marks the lines that give no event, and so need not be parsed. It must begin before their first inner object.
-    unstored_lines: re.Pattern[bytes] | None = None
 
     def __init__(self, editor: str, path: Path, at: int) -> None:
         self.editor = editor
@@ -53,17 +49,6 @@ class TranscriptReader(ABC):
 
     @abstractmethod
     def take(self, record: Json) -> Iterable[Event]: ...
-
-    @classmethod
-    def skim(cls, line: bytes) -> Json | None:
-        """Return what stands for a line that is never stored. One that lacks its end is parsed, and so reported."""
-        nested = line.find(b"{", 1)  # what follows may be a tool's own JSON
-        mark = cls.unstored_lines and cls.unstored_lines.search(line, 0, nested + _LONGEST_MARK)
-        return cls.kept_of(line) if mark and mark.start() < nested and line.endswith((b"}\n", b"}\r\n")) else None
-
-    @staticmethod
-    def kept_of(unstored_line: bytes) -> Json:
-        return {}
 
     def read(self, records: Iterable[Json]) -> Iterator[Event]:
         for record in records:
