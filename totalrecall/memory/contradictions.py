@@ -8,18 +8,25 @@ from totalrecall.language.text import sentences
 from totalrecall.language.words import claim, without_reason
 from totalrecall.model.records import LEAD, Draft, Lead
 
+# Matches "The queue is SQS", but not "Drain the queue".
 _SETS = re.compile(
     r"(?i)(?P<subject>.+?) (?:is|are|=|runs? on|go(?:es)? (?:to|in|through)|lives? in|defaults? to"
     r"|(?:should|must|will) (?:be|use)|expires? after) (?P<value>.+)"
 )
+# Matches "use SQS for jobs", but not "use SQS".
 _CHOOSES = re.compile(r"(?i)\b(?:use|using|chose|choose|prefer|picked) (?P<value>.+?) (?:for|as) (?P<subject>.+)")
+# Matches "deploy to Fly", but not "deploy daily".
 _PLACES = re.compile(r"(?i)\b(?P<subject>deploy|host|indent|format) (?:on|to|with) (?P<value>.+)")
+# Matches "moved jobs to SQS", but not "moved jobs".
 _MOVES = re.compile(r"(?i)\b(?:switched|moved|migrated|changed) (?P<subject>.+?) to (?P<value>.+)")
+# Matches "stored in S3", but not "a bucket in S3".
 _DONE_SOMEHOW = re.compile(r"(?i)(\w+ed|written|built|sent|run|made) (?:in|with|by|on|to|as|from|at|via|for|every) ")
 _LABEL = re.compile(r"^\w+: ")
 _STATUS_CODE = re.compile(r"(?i)\b(?:http|status) (\d{3})\b")
+# Matches "pnpm instead of yarn", but not "pnpm and yarn".
 _TURNS_DOWN = re.compile(r"(?i)(?:, not|\binstead of|\brather than|\bover|\breplaces?|\b(?:moved|switched) from) (\S+)")
 _FILLER = frozenset(claim("use using always must should decided chose prefer here stored kept set now"))
+# Matches "going forward, use tabs", but not "go forward".
 _TO_LAST = re.compile(r"(?i)\bgoing forward\b|\bin (?:the )?future\b|\bmake sure\b|\bever\b")
 # Most of these are stop words, which a comparison of what two texts are about leaves out.
 _OPPOSITES = (

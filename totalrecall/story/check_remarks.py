@@ -7,16 +7,23 @@ from typing import Literal
 from totalrecall.language.prose import read_prose
 from totalrecall.language.purposes import EVERY_PURPOSE, purposes_named, suites_named
 
+# Matches "the tests pass", but not "the tests ran".
 _PASSES = re.compile(r"(?i)\b(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)|(?:is|are|now|all) clean|0 issues)\b")
+# Matches "it passed on a retry", but not "it passed on main".
 _RECOVERED = re.compile(r"(?i)\bpass(?:es|ed) on (?:a |the )?(?:retry|re-?run)")
+# Matches "all green", but not "lint is green".
 _EVERYTHING = re.compile(r"(?i)\b(?:everything|checks|CI|all (?:pass\w*|(?:\w+ ){0,3}green|clean))\b")
+# Matches "the tests should pass", but not "the tests pass".
 _NOT_A_FACT = re.compile(
     r"(?i)\b(?:not|never|should|would|will|if|whether|until|once|unless|let me|let's|make sure|ensure|verify that"
     r"|to (?:pass|verify|confirm|check|make|get|see)|before|only|except|other|rest|most|on main|on master)\b"
     r"|^(?:(?:the|all|both|my|\d+) )*new\b|n't|'ll|\?$|\b(\d+)(?:/| of )(?!\1\b)\d"
 )
+# Matches "two tests fail", but not "two tests ran".
 _TROUBLE = re.compile(r"(?i)\b(?:fail\w*|errors?|issues?|warnings?|broken|time[ds]? ?outs?|flak[ey]\w*)\b")
+# Matches "no lint errors", but not "two lint errors".
 _NO_TROUBLE = re.compile(r"(?i)\b(?:no|0|zero|without|fixed|resolved)(?: [\w-]+){0,4} (?:fail|error|issue|warning)\w*")
+# Matches "one still fails", but not "none fails".
 _REMAINS = re.compile(r"(?i)\b(?:still|remain\w*|except|[1-9]\d* (?:\w+ )?fail\w*)\b")
 _EXCUSES = {
     "said to be older than this work": re.compile(

@@ -38,6 +38,7 @@ _INCIDENTAL = [
         (r"(?<=:)(?:3[3-9]|[45]\d|6[0-5])\d{3}\b", "<port>"),
     )
 ]
+# Matches "expected 3, got 4", but not "no such file".
 _ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b|not equal|^(?:--- )?FAIL")
 _TEST_NAME = re.compile(r"\b(?:test_\w+(?![\w/]|\.\w)|Test[A-Z]\w+(?=[ /(]))|(?<=● ).+")
 

@@ -9,15 +9,19 @@ from totalrecall.model.story import Task
 from totalrecall.story.rule_cues import without_opening
 from totalrecall.story.titles import LONGEST_TITLE
 
+# Matches "can you add a retry", but not "add a retry".
 _COURTESY = re.compile(
     r"(?i)(?:(?:now|then|just|please|let'?s|(?:can|could|would) (?:you|we)|(?:we|i) (?:need|want)(?: you)? to"
     r"|(?:we|you) should),? )+"
 )
 _AFTERTHOUGHT = re.compile(r"\? .*|\?$|, (?:and|but|so) .*\.\.\.$")
+# Matches "my upload breaks", but not "the upload breaks".
 _TALK = re.compile(r"(?i)\b(?:i|me|my|we|our|you|your|this)\b(?![./-]\w)|\?")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
 _PLAIN_WORD = re.compile(r"[a-z]+(?:,? |$)")
+# Matches "I have added a retry", but not "I can add a retry".
 _I_DID = re.compile(r"^I(?:['’]ve| have)? (?:\w+ly )?(?=\w+ed )")
+# Matches "Added a retry to uploads", but not "Retries are cheap to add".
 _TELLS_A_DEED = re.compile(r"\w{2,}ed \S+ \S+ \S")
 _ENOUGH_WORDS = 3  # for a sentence to stand alone
 

@@ -13,6 +13,7 @@ _FEWEST_WORDS = 4  # beside code and paths
 _LONGEST = 600
 _WRAPPED = re.compile(r"(?<=\S)\n *(?![-*•] |\d+[.)] )(?=\S)")
 _CODE = re.compile(r"`[^`]*`|\S*[/.]\w\S*")
+# Matches "it retries, because S3 is slow", but not "it retries twice".
 _EXPLAINS = re.compile(r"(?i)\b(?:because|since|so that|instead of|rather than|otherwise|to (?:avoid|prevent))\b|, so ")
 
 

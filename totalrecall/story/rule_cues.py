@@ -17,26 +17,34 @@ _NEXT_CLAUSE = re.compile(r"(?i),? (?:and|but) |[,;] | [-–—]+ ")
 _NEXT_THOUGHT = re.compile(r"(?i), (?:and|but) |; | [-–—]+ ")
 
 _NOTES = r"(?:\b(?:claude|agents|gemini|skill)\.md\b|\bcopilot-instructions\.md\b|\.cursorrules\b|\byour memory\b)"
+# Matches "add it to CLAUDE.md", but not "add it to README.md".
 _KEPT_IN = Prefiltered(
     rf"(?i){_NOTES}|\b(?:create an?|(?:to|in|update) (?:an?|the|our|your)) (?:[\w-]+ ){{0,2}}skill\b"
 )
+# Matches "put it in the notes", but not "read the notes".
 _WRITES = re.compile(r"(?i)\b(?:add|put|write|save|note|update|create|mention)\b")
 _SAYING = r"(?:that|makes? sure|mentions?|says?|saying|suggests?|you)\b[,:]? "
+# Matches "saying we use pnpm", but not "with the new steps".
 _WHAT_IT_SAYS = re.compile(
     rf"(?i)(?:^`?(?::| to(?! (?:make|reflect|match|include)\b)) |\b(?!you)(?={_SAYING}))(?:{_SAYING})*"
 )
+# Matches "add that we use pnpm to AGENTS.md", but not "add a section to AGENTS.md".
 _SAID_FIRST = Prefiltered(
     rf"(?i)\b(?:add|put|write|note) (?:a \w+ )?that (?P<rule>.+) (?:to|in|into) (?:\w+ )?\W?{_NOTES}"
 )
+# Matches "remember that", but not "I remember that".
 _KEEP_THAT = Prefiltered(
     rf"(?i)\b(?:add|put|write|save|note) (?:this|that|it)(?: rule| down)? (?:to|in|into) (?:\w+ )?\W?{_NOTES}"
     rf"|\bupdate (?:\w+ )?\W?{_NOTES}\W? (?:with th(?:is|at)|accordingly)\W*$"
     r"|(?<!\bi )(?<!n't )\bremember (?:this|that|it)(?: for [\w ]+)?\W*$"
 )
+# Matches "remember: we use pnpm", but not "remember to push".
 _REMEMBER = re.compile(
     r"(?i)remember(?: that|[:,]| to(?= always| never)|(?= we ))\s*(?! ?(?:i|you) (?:told|said|asked))"
 )
+# Matches "keep in mind that CI is slow", but not "keep it in mind".
 _MIND = re.compile(r"(?i)(?:keep|bear) in mind(?: that|[:,]) ")
+# Matches "from now on, use tabs", but not "in the future we may use tabs".
 _LASTING = Prefiltered(
     r"(?i)\bfrom now on\b|\bgoing forward\b|^in (?:the )?future,? (?!we|i\b|it\b|th)|^(?:\w+ )?(?:rule|convention): "
 )
@@ -45,6 +53,7 @@ _LASTING = Prefiltered(
 _HAPPENS = r"(?:mind|seen|had|been|the|an?|get|got|see|have|need|want|know|\w+[^s]s|\w{2,}[^e]ed|\w{3,}ing)\b"
 _A_KIND = r"(?!(?:the|an?|it|its|them|their|that|my|your|our|any|option|to|for|about|in|on)\b)\S"
 _PLURAL = r"(?:\w+ )?\w+[^s]s\b"
+# Matches "never log tokens", but not "log no tokens here".
 _PLAINLY = re.compile(
     rf"(?i)^(?:make sure (?:to |you |we )|we |you )?(?:always|never|(?:don'?t|do not) ever) (?!{_HAPPENS})[a-z]"
     rf"|^we (?:only|don'?t|do not) (?!{_HAPPENS})[a-z]+ \S"
@@ -55,6 +64,7 @@ _PLAINLY = re.compile(
     rf"|^(?:all|every) (?:\w+ ){{1,3}}(?:must|needs?)\b|^{_A_KIND}\w* {_PLURAL} must "
     r"|^(?:in|for) (?:this|our) (?:repo|repository|project|codebase),? we\b"
 )
+# Matches "whenever you add a route, document it", but not "document the route".
 _FOR_A_CLASS = Prefiltered(
     r"(?i)\b(?:should|make sure|use)\b.*\b(?:everywhere|wherever)\b"
     r"|^(?:whenever|every time) (?:you|we) (?:add|change|create|write|edit|touch|commit|make)\b"
@@ -63,9 +73,13 @@ _FOR_A_CLASS = Prefiltered(
     r"|\b(?:any|every) (?:\w+ ){1,3}you (?:notice|see|write|touch)\b"
     r"|^(?:our|the) (?:\w+ )?(?:convention|policy|directive|principle) is\b"
 )
+# Matches "when a job fails", but not "jobs fail".
 _SETS_THE_SCENE = re.compile(r"(?i)(?:we|if|when|while|for|in|on)\b")
+# Matches "never do this", but not "never force-push in this repo".
 _POINTS = Prefiltered(r"(?i)\b(?:this|these|those)\b(?! (?:repo|project|codebase))|\b(?:there|above|below)\W*$")
+# Matches "maybe use tabs", but not "use tabs".
 _DOUBTS = Prefiltered(r"(?i)\b(?:might|maybe|perhaps|probably|i think|i guess|not sure|wonder\w*|says|said)\b")
+# Matches "no tests for now", but not "no tests in this repo".
 _PASSING = Prefiltered(
     r"(?i)\b(?:yet|for now|right now|this time|today|temporar\w+|(?:for|in) this (?!repo|proj|code))\b"
 )

@@ -19,14 +19,18 @@ _MOST_PER_MESSAGE = 5
 _TYPED_AT_MOST = 1200  # characters; most of anything longer was pasted
 _WRAPPED_AT = range(60, 125)
 
+# Matches "We decided to use SQS", but not "We decided to look at SQS".
 _DECISION = re.compile(
     r"(?i)(?:(?:final|design|key) )?(?:decision|decided): +(?!(?:whether|which|what|how|should|do we)\b)(?P<said>.+)"
     r"|(?:we|i)(?:'ve| have)? (?:decided|agreed|settled) (?:not|to|on|that|against) "
     r"(?!(?:look|check|start|try|read)\b).+"
 )
+# Matches "Some house rules:", but not "The tax rules:".
 _INTRODUCES_RULES = re.compile(r"(?i)\b(?:my|our|few|some|ground|house)\b.*\b(?:rules?|conventions?|preferences)\b")
+# Matches "the log says this:", but not "my rules:".
 _INTRODUCES_A_PASTE = re.compile(r"(?i)\b(?:past(?:e|ed|ing)|says? this|the following|below|output|readme)\b")
 # A heading, a ruler, a place in a file or a tool's complaint.
+# Matches "error: never reached", but not "never reach out".
 _NOT_TYPED = re.compile(r"(?i)#{1,6} |-{3,}$|\"{3}|\s*(?:\S+:\d+\b|\d+:\d+ |(?:error|warning)\b\S*:|[⏺⎿])")
 _QUOTATION = re.compile(r'"[^"]{25,}"|“[^”]{25,}”|^["“\']')
 

@@ -45,7 +45,11 @@ function conflictRow({ memory, older }) {
   const local = [memory, older].filter(({ project }) => project !== GLOBAL_PROJECT);
   const reach = { project: local[0]?.project };
   const everywhere =
-    local.length === 1 && verdictButton("Drop the global rule everywhere", local[0], "keep", { everywhere: true, over: (local[0] === memory ? older : memory).id });
+    local.length === 1 &&
+    verdictButton("Drop the global rule everywhere", local[0], "keep", {
+      everywhere: true,
+      over: (local[0] === memory ? older : memory).id,
+    });
   return el(
     "div",
     "conflict",
