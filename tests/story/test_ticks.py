@@ -50,3 +50,38 @@ def test_only_open_work_can_be_ticked_off(core, session):
     leave_open(session)
     with pytest.raises(NotFound, match="no longer has that open work"):
         set_done(core, "Something else")
+
+
+def test_a_check_that_fails_anew_after_a_tick_is_open_until_the_next(core, session, new_session):
+    leave_open(session)
+    set_done(core, FAILURE)
+    session.prompt("Rework the rounding of refunds")
+    session.run("pytest -q", "3 passed")
+    leave_open(session)
+    assert FAILURE in new_session().start()
+    set_done(core, FAILURE)
+    assert FAILURE not in new_session().start()
+
+
+def test_a_later_pass_closes_the_failure_in_an_edited_summary(core, session, new_session):
+    leave_open(session)
+    (summary,) = core.store.memories.summaries(Scope(), 1)
+    core.editing.update(summary.id, {"notes": "Finance wants it by Friday."})
+    assert FAILURE in Resume(session_id=session.id).run(core).next_steps
+    later = new_session()
+    later.prompt("Make the refund tests pass")
+    later.run("pytest -q", "3 passed")
+    later.end()
+    assert Resume(session_id=session.id).run(core).next_steps == f"{STEP}\n{OTHER}"
+
+
+@pytest.mark.parametrize(
+    ("subject", "closes"), [(f"docs: {STEP}", True), (f"Revert {STEP}", False), (f"Do not {STEP} yet", False)]
+)
+def test_only_a_commit_that_says_the_step_closes_it(core, session, new_session, subject, closes):
+    leave_open(session)
+    later = new_session()
+    later.prompt("Commit what I wrote by hand")
+    later.run(f"git commit -am '{subject}'", f"[main 4be1c09] {subject}")
+    later.end()
+    assert (STEP not in Resume(session_id=session.id).run(core).next_steps) == closes

@@ -13,7 +13,8 @@ from totalrecall.errors import InvalidInput
 from totalrecall.language.text import count, one_line, some_of
 from totalrecall.language.whole_words import WholeWords
 from totalrecall.model.kinds import CommandRun, Context
-from totalrecall.model.records import Memory, Scope
+from totalrecall.model.records import MAX_ID, Memory, Scope
+from totalrecall.model.story import Fact
 from totalrecall.store import Store
 from totalrecall.store.attachments import Attachment
 
@@ -68,6 +69,9 @@ class _Chosen:
     things: list[Forgettable] = field(default_factory=list)
     branches: list[str] = field(default_factory=list)
     rewritten: list[int] = field(default_factory=list)  # summaries that stay, as some of their records do
+    expired: list[tuple[Memory, list[str]]] = field(
+        default_factory=list
+    )  # of those, with the records that they outlived
 
     @property
     def memories(self) -> list[Memory]:
@@ -104,6 +108,10 @@ class BulkForgetting:
             for branch in chosen.branches:
                 self._forgetting.erase_branch(branch, (self._scope() or Scope()).project_id)
             erase(chosen.things)
+            for summary, gids in chosen.expired:
+                self._forgetting.erase_expired(
+                    summary, gids, everywhere=selection.everywhere, keep_backups=selection.keep_backups
+                )
             if selection.text and (rest := list(filter(self._holds, self._store.memories.get_many(chosen.rewritten)))):
                 erase(rest)
                 chosen.things += rest
@@ -130,16 +138,32 @@ class BulkForgetting:
         if (scope := self._scope()) is None:
             return _Chosen()
         found = self._forgetting.with_derived(list(filter(self._holds, self._everything_in(scope))))
-        ids, gids = {memory.id for memory in found}, {memory.gid for memory in found}
-        sources = {
-            m.id: {fact.source for fact in self._store.facts.of_turns(m.id)} for m in found if m.kind == "summary"
-        }
-        rewritten = [summary for summary, records in sources.items() if records & ids and records - ids]
+        gids = {memory.gid for memory in found}
+        rewritten, expired = [], []
+        for summary in (memory for memory in found if memory.kind == "summary"):
+            facts = self._store.facts.of_turns(summary.id)
+            records, outlived = {fact.source_gid for fact in facts}, self._expired_among(facts, scope)
+            going = gids.union(outlived)
+            if records & going and records - going:
+                rewritten.append(summary.id)
+                expired += [(summary, outlived)] if outlived else []
         attachments = [
             one for one in self._store.attachments.all() if one.owner not in gids and self._takes(one, scope)
         ]
         branches = list(filter(self._words.occur_in, self._store.sessions.branches(scope)))
-        return _Chosen([*(memory for memory in found if memory.id not in rewritten), *attachments], branches, rewritten)
+        things: list[Forgettable] = [*(memory for memory in found if memory.id not in rewritten), *attachments]
+        return _Chosen(things, branches, rewritten, expired)
+
+    def _expired_among(self, facts: list[Fact], scope: Scope) -> list[str]:
+        """Return the global ids of the selected records that only these facts are left of."""
+        selected = {
+            gid
+            for fact in facts
+            for gid, text in fact.quotations
+            if fact.at < (scope.until or MAX_ID)
+            and (not self._selection.text or (fact.kind != "task" and self._words.occur_in(text)))
+        }
+        return sorted(selected - {memory.gid for memory in self._store.memories.with_gids(list(selected))})
 
     def _everything_in(self, scope: Scope) -> Iterator[Memory]:
         last = 0
@@ -151,7 +175,9 @@ class BulkForgetting:
         if not self._selection.text:
             return True
         facts = self._store.facts.of_turns(memory.id) if memory.kind == "summary" else []
-        return self._words.occur_in("\n".join([*_own_words(memory), *(fact.text for fact in facts)]))
+        return self._words.occur_in(
+            "\n".join([*_own_words(memory), *(text for fact in facts for _, text in fact.quotations)])
+        )
 
     def _takes(self, attachment: Attachment, scope: Scope) -> bool:
         return (
@@ -167,6 +193,7 @@ class BulkForgetting:
             return is_askers and isinstance(thing, Memory) and (thing.id > last_id or thing.kind == "summary")
 
         shown = sorted(thing.gid for thing in chosen.things if not is_from_the_asking(thing))
+        shown += [gid for _, gids in chosen.expired for gid in gids]
         return f"{last_id}-{hashlib.sha256(ascii((self._selection, shown)).encode()).hexdigest()[:12]}"
 
     def _check(self, token: str | None, chosen: _Chosen) -> None:
@@ -180,6 +207,7 @@ class BulkForgetting:
 
     def _tally(self, chosen: _Chosen) -> Sweep:
         kinds = Counter[str](thing.kind for thing in chosen.things) + Counter({"branch name": len(chosen.branches)})
+        kinds += Counter({"expired record": sum(len(gids) for _, gids in chosen.expired)})
         projects = Counter(memory.project for memory in chosen.memories)
         sweep = Sweep(
             [memory.id for memory in chosen.memories], dict(kinds.most_common()), dict(projects.most_common()), []

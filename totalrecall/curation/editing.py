@@ -59,14 +59,15 @@ class Editing:
             if by == ASSISTANT and is_new_text and is_precious:
                 keep_as_superseded(store, self._writer, memory, memory.content_hash)
             note_rewording(self._writer, memory, edited, by)
-            if not memory.confirmed:
+            if not memory.confirmed and by != ASSISTANT:
                 self._writer.judge(memory, "confirmed", who=by)
             if not is_summary:
                 if edited.content != memory.content or edited.files != memory.files:
                     record_digests(store, memory.id, edited.files, root)
                 if edited.content != memory.content:
                     requote(store, self._writer, memory, edited.content, by)
-                self._deriver.revise([memory])
+                if is_new_text or edited.files != memory.files:
+                    self._deriver.revise([memory])
             updated = self._require(memory_id)
             store.checkpoints.refresh_snapshots(updated)  # the old text may be what had to go
             return updated

@@ -84,16 +84,22 @@ class Forgetting:
     def erase(self, things: Sequence[Forgettable], *, everywhere: bool = True, keep_backups: bool = False) -> None:
         """Delete these and leave their tombstones. Call it inside a transaction, and `finish` after that."""
         for thing in things:
-            erasure = erasure_of(self._store, thing, everywhere=everywhere, keep_backups=keep_backups)
             folded = thing.details_as(Observation).folded if isinstance(thing, Memory) else ()
-            self._store.tombstones.add_forgotten(replace(erasure, gid=gid) for gid in (thing.gid, *folded))
-            holder, share = key_on_hub(thing), self._store.hub.share_of(thing.project_id)
-            if erasure.to_hub and share and not share.knowledge_only and holder != thing.gid:
-                self._store.hub.note_on_hub(
-                    share, [thing.gid]
-                )  # it has no entry of its own, but other machines have it
-                self._store.hub.queue(share, holder)
+            self._leave_tombstones(thing, [thing.gid, *folded], everywhere, keep_backups)
         self._delete(things)
+
+    def erase_expired(self, summary: Memory, gids: list[str], *, everywhere: bool, keep_backups: bool) -> None:
+        """Forget records that have expired, of which a summary's facts and the backups still hold something."""
+        self._leave_tombstones(summary, gids, everywhere, keep_backups)
+        self._deriver.drop_kept_facts(gids)
+
+    def _leave_tombstones(self, thing: Forgettable, gids: list[str], everywhere: bool, keep_backups: bool) -> None:
+        erasure = erasure_of(self._store, thing, everywhere=everywhere, keep_backups=keep_backups)
+        self._store.tombstones.add_forgotten(replace(erasure, gid=gid) for gid in gids)
+        holder, share = key_on_hub(thing), self._store.hub.share_of(thing.project_id)
+        if erasure.to_hub and share and not share.knowledge_only and holder != thing.gid:
+            self._store.hub.note_on_hub(share, gids)  # they have no entries of their own, but other machines have them
+            self._store.hub.queue(share, holder)
 
     def erase_branch(self, name: str, project_id: int | None) -> None:
         for session_id in self._store.sessions.erase_branch(name, project_id):

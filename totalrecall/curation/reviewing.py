@@ -1,6 +1,6 @@
 """The user's verdicts on what is remembered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -134,7 +134,9 @@ class Reviewing:
             if mark not in (item.mark for item in open_work(store, summary, with_ticked=True)):
                 raise NotFound(f"Summary #{summary_id} no longer has that open work. Reload the page.")
             verdict = Verdict(mark, "ticked", summary.session or summary.gid, is_done, at=self._clock())
-            store.verdicts.give(verdict, store.sessions.get(summary.session_id or 0))
+            session = store.sessions.get(summary.session_id or 0)
+            store.verdicts.give(replace(verdict, holds=False), session)  # so that a second tick has its own time
+            store.verdicts.give(verdict, session)
             self._writer.apply_verdicts(summary.gid)  # so that the live feed and the hub hear of it
 
     def _conflicts(self, memory: Memory, other_id: int | None) -> list[tuple[int, int]]:

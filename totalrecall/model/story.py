@@ -51,6 +51,14 @@ class Fact:
     summary_id: int = 0
     id: int = 0
 
+    @property
+    def quotations(self) -> list[tuple[str, str]]:
+        """Return each text that it has from a record, behind that record's global id."""
+        own = [self.text, *(part for run in self.details.get("parts", ()) for part in run if isinstance(part, str))]
+        own += [self.subject] if self.kind == "change" else [self.details.get(name) or "" for name in ("error", "name")]
+        later = [(self.details["by"], self.details["why"])] if "by" in self.details else []
+        return [(self.source_gid, "\n".join(own)), *later]
+
 
 @dataclass(frozen=True)
 class Quote:

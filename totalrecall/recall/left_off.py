@@ -5,7 +5,7 @@ from itertools import accumulate
 from totalrecall.language.text import run_together, sentences, some_of
 from totalrecall.model.kinds import SHORT_HASH, Summary
 from totalrecall.model.records import Memory
-from totalrecall.model.story import Task
+from totalrecall.model.story import Quote, Task
 from totalrecall.recall.block import quoted
 from totalrecall.recall.recaps import Recap
 from totalrecall.search.echoes import RetiredClaims
@@ -31,7 +31,7 @@ def left_off_lines(recap: Recap, knowledge: list[Memory], retired: RetiredClaims
     lines = _of_tasks(recap.tasks) if recap.tasks else _of_summary(recap.written)
     lines += [
         ("Changed", _first_paths(recap.summary.files_modified)),
-        ("Open", _some(untold([item.text for item in recap.open_work if not item.check]))),
+        ("Open", _some([item.text for item in recap.open_work if not item.check])),
         *(("Still failing", item.text) for item in recap.open_work if item.check),
         ("Passing", ", ".join(map(str, recap.passing))),
         ("Learned", _some(untold(recap.learned))),
@@ -67,9 +67,13 @@ def _of_tasks(tasks: list[Task]) -> list[Line]:
             outcomes[-1:] = [f"{''.join(outcomes[-1:])} ({delivered})"]
         lines += [("Asked", task.request.text if task.request else ""), *(("Outcome", outcome) for outcome in outcomes)]
     decisions = [quote for task in tasks for quote in task.decisions][-_ITEMS_TOLD:]
-    lines += [("Decided", f"{quote.text} (#{quote.source})") for quote in decisions]
+    lines += [("Decided", quote.text + _source_of(quote)) for quote in decisions]
     given_up = [quote for task in tasks for quote in task.given_up][-_TASKS_TOLD:]
-    return lines + [("Given up", f"{given_up_line(quote)} (#{quote.source})") for quote in given_up]
+    return lines + [("Given up", given_up_line(quote) + _source_of(quote)) for quote in given_up]
+
+
+def _source_of(quote: Quote) -> str:
+    return f" (#{quote.source})" if quote.source else ""  # a story may be imported without its records
 
 
 def _first_paths(paths: list[str]) -> str:

@@ -66,13 +66,16 @@ class Facts:
 
         Returns each summary and task that lost any.
         """
-        deleted = self._db.rows(
-            f"DELETE FROM facts WHERE source_gid IN {LISTED} AND kind NOT IN ('turn', 'task')"
-            " AND (SELECT story_kept_until FROM memories m JOIN sessions s ON s.id = m.session_id"
-            " WHERE m.id = summary_id) RETURNING summary_id, task",
-            listed(source_gids),
+        kept = (
+            "SELECT m.id FROM sessions s CROSS JOIN memories m ON m.session_id = s.id AND m.type = 'summary'"
+            " WHERE s.story_kept_until"
         )
-        return sorted(set(deleted))
+        sql = (
+            f"DELETE FROM facts WHERE summary_id IN ({kept}) AND kind NOT IN ('turn', 'task')"
+            f" AND (source_gid IN {LISTED} OR details ->> 'by' IN {LISTED}) RETURNING summary_id, task"
+        )
+        gids = listed(source_gids)
+        return sorted(set(self._db.rows(sql, gids, gids)))
 
     def replace_all(self, summary_id: int, facts: list[Fact]) -> None:
         """Give a summary the facts that it has in another store."""

@@ -74,6 +74,7 @@ def _migrate(connection: apsw.Connection, backups: Path) -> None:
         backup.touch(mode=0o600)
         connection.execute("VACUUM INTO ?", (str(backup),))
     connection.pragma("journal_mode", "wal")
+    connection.pragma("secure_delete", 1)  # or a dropped table's text would outlast its being forgotten
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         connection.execute("BEGIN IMMEDIATE")  # closing the connection rolls a failure back
         connection.execute(script.read_text(encoding="utf-8")).fetchall()

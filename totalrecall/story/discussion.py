@@ -82,7 +82,8 @@ def discussion_facts(turn: Turn, earlier: list[EarlierTurn], standing: list[Fact
 
 def _giving_up(old: Fact, prompt: Memory, why: str, also_overturned: list[str]) -> list[Fact]:
     """Return the fact that gives up an earlier one, and a reversal for each record that told of that."""
-    given_up = Fact("given up", old.text, old.source, old.source_gid, prompt.created_at, old.subject, {"why": why})
+    details = {"why": why, "by": prompt.gid}
+    given_up = Fact("given up", old.text, old.source, old.source_gid, prompt.created_at, old.subject, details)
     return [
         given_up,
         *(fact_from(prompt, "reversal", "", gid) for gid in dict.fromkeys([old.source_gid, *also_overturned])),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from totalrecall.language.similarity import compare
+from totalrecall.language.words import claim, content_words
 from totalrecall.model.kinds import Story, Summary
 from totalrecall.model.records import GLOBAL_PROJECT, MAX_ID, Memory
 from totalrecall.model.story import Check, Fact, FactKind, mark_of
@@ -55,11 +56,6 @@ def open_work(store: Store, summary: Memory, *, until: int = MAX_ID, with_ticked
     A step is closed by a tick, or by the commit that delivers it. A failing check is closed by a later pass.
     Branches make no difference.
     """
-    if not isinstance(summary.details, Story):
-        items = written_steps(summary.details_as(Summary).next_steps, summary.as_of)
-        return still_open(
-            store, items, summary.project_id, summary.session or summary.gid, until, with_ticked=with_ticked
-        )
     last = store.facts.latest(summary.id, "turn", 1)
     facts = store.facts.of_kinds(summary.id, _KINDS, last[0].turn - _TURNS_READ) if last else []
     items = [OpenItem(_text_of(fact), fact.at, fact.source, fact.task) for fact in _left_open(facts)]
@@ -68,7 +64,14 @@ def open_work(store: Store, summary: Memory, *, until: int = MAX_ID, with_ticked
             items.append(
                 OpenItem(str(failure.check), failure.fact.at, failure.fact.source, failure.fact.task, failure.check)
             )
-    return still_open(store, items, summary.project_id, summary.session or "", until, with_ticked=with_ticked)
+    if not isinstance(summary.details, Story):
+        # Someone's own list stands, but only the facts can tell whether a check in it still fails.
+        checks = {item.line: item for item in items if item.check}
+        written = written_steps(summary.details_as(Summary).next_steps, summary.as_of)
+        is_ours = summary.origin == "assistant"
+        items = [checks.get(step.text, step) for step in written]
+        items = [item for item in items if item.check or not (is_ours and item.text.startswith(STILL_FAILING))]
+    return still_open(store, items, summary.project_id, summary.session or summary.gid, until, with_ticked=with_ticked)
 
 
 def written_steps(lines: str, at: int) -> list[OpenItem]:
@@ -92,9 +95,8 @@ def still_open(
         """Return whether the user ticked it off here, or since then in another of the project's sessions."""
         verdicts = store.verdicts.on(item.mark, "ticked")
         since = (store.sessions.with_key(verdict.other) for verdict in verdicts if verdict.at >= item.at)
-        return any(v.other == owner for v in verdicts) or any(
-            other and other.project_id == project_id for other in since
-        )
+        is_ticked_here = not item.check and any(v.other == owner for v in verdicts)  # a check can fail anew
+        return is_ticked_here or any(other and other.project_id == project_id for other in since)
 
     def is_closed(item: OpenItem) -> bool:
         period = range(item.at + 1, until + 1)
@@ -108,8 +110,9 @@ def still_open(
 
 
 def _delivers(commit: Fact, item: OpenItem) -> bool:
-    overlap = compare(item.text.removeprefix("Plan: "), commit.text)
-    return overlap.shared > 1 and overlap.of_first >= _SAYS_IT
+    """Return whether a commit's subject says the step. One that begins otherwise may revert it, or only prepare it."""
+    overlap, opening = compare(item.text.removeprefix("Plan: "), commit.text), claim(commit.text.split(": ")[-1])[:1]
+    return overlap.shared > 1 and overlap.of_first >= _SAYS_IT and set(opening) <= content_words(item.text)
 
 
 def _text_of(fact: Fact) -> str:
