@@ -82,10 +82,8 @@ def test_a_listener_that_never_answers_costs_nothing(session, hook_that_soon_sto
     assert [hit.content for hit in memory.hybrid_search("rename")] == ["rename foo to bar"]
 
 
-@pytest.mark.parametrize(("seconds_left", "waiting"), [(600, 0), (0, 2)])
-def test_the_stand_in_gives_up_the_spool_before_it_gives_up_the_briefing(
-    session, home, no_worker, memory, seconds_left, waiting
-):
+@pytest.mark.parametrize("seconds_left", [600, 0])
+def test_the_stand_in_briefs_however_little_time_is_left(session, home, no_worker, memory, seconds_left):
     memory.store_knowledge("decision", "Queue", "The queue is SQS")
     session.read("shop/cart.py")
     payload = json.dumps({"session_id": "next", "cwd": str(session.folder)}).encode()
@@ -94,7 +92,6 @@ def test_the_stand_in_gives_up_the_spool_before_it_gives_up_the_briefing(
         home.root, time.monotonic() + seconds_left, input=record.decode(), module="totalrecall.worker.standby"
     )
     assert "The queue is SQS" in context_of(answer)
-    assert len(events_in(home.spool)) == waiting
 
 
 def test_the_token_is_not_sent_to_a_dead_workers_port(session, home, no_worker):

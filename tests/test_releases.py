@@ -14,7 +14,7 @@ from totalrecall.home import Home
 
 RELEASES = sorted((DATA / "releases").iterdir())
 STORED_OTHERWISE = {"state", "replaced_by", "conflicts", "is_spent", "summarised_since", "losses", "automatic"}
-STORED_OTHERWISE |= {"originals", "items", "edited", "details"}
+STORED_OTHERWISE |= {"originals", "items", "edited", "details", "signature"}
 SHOP = "/home/dev/shop"
 
 

@@ -20,6 +20,7 @@ from totalrecall.curation.reviewing import Reviewing
 from totalrecall.curation.saving import Saver
 from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
+from totalrecall.lessons.saving import LessonSaver
 from totalrecall.memory.writer import Writer
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.projects.freshness import Freshness
@@ -78,6 +79,7 @@ class Core:
         self.writer = Writer(store, clock)
         self.deriver = Deriver(store, self.writer)
         self.save = Saver(store, self.writer, self.projects, self.deriver, clock)
+        self.lessons = LessonSaver(store, self.writer, clock)
         self.placing = Placing(store, self.writer, self.projects, self.deriver)
         self.recorder = Recorder(store, self.writer, self.projects, self.placing, self.deriver)
         self.spool = Spool(home, store, self.recorder, self.deriver, config)
@@ -87,7 +89,7 @@ class Core:
         self.freshness = freshness = Freshness(store, self.projects)
         self.search = Search(store, self.indexer, freshness, clock)
         self.briefing = Briefing(store, freshness, clock)
-        reminders = Reminders(store, self.search, freshness, clock)
+        reminders = Reminders(store, self.search, self.indexer, freshness, clock)
         self.moments = Moments(store, self.projects, self.briefing, reminders, config)
         self.reviewing = Reviewing(store, self.writer, self.projects, self.deriver, clock)
         self.backups = Backups(home, clock)

@@ -4,7 +4,7 @@ It spools the payload and, by role, asks for something to tell the assistant:
 
     record    nothing more
     ask       ask the worker
-    ask-tool  ask the worker if the payload names a file, or looks like a failure behind a pipe
+    ask-tool  ask the worker if the payload names a file or a command
     brief     ask the worker, or a short-lived child when none answers
     settle    with no worker, leave a child behind to empty the spool
 
@@ -19,7 +19,8 @@ import time
 MAX_INPUT = 32 * 1024 * 1024
 ASK_SECONDS = 0.9
 BRIEF_SECONDS = 2.8
-WORTH_ASKING = (b'"file_path"', b"FAIL", b" failed", b"error TS", b"error[", b"ERR!")
+WORTH_ASKING = (b'"file_path"', b'"command"')
+NOTED_VARIABLES = ("CLAUDE_CODE_SESSION_ATTENDED",)
 NOTHING_TO_SAY = {"beforeSubmitPrompt": b'{"continue":true}'}  # Cursor expects a verdict on each prompt
 NO_WINDOW = 0x08000000  # CREATE_NO_WINDOW, which `subprocess` defines on Windows alone
 
@@ -53,7 +54,8 @@ def envelope(editor: str, event: str, payload: bytes) -> bytes:
     folder = named[1].replace(b"\\\\", b"\\").decode("utf-8", "ignore") if len(named) > 2 else ""
     folder = os.path.abspath(folder)
     project = os.environ.get("TOTALRECALL_PROJECT", "")
-    fields = ("1", str(time.time_ns()), editor, event, project, folder, *find_repository(folder))
+    noted = "".join(f" {name}={os.environ[name]}" for name in NOTED_VARIABLES if name in os.environ)
+    fields = ("1" + noted, str(time.time_ns()), editor, event, project, folder, *find_repository(folder))
     return os.fsencode("\0".join(fields)) + b"\0" + payload
 
 

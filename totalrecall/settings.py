@@ -81,6 +81,15 @@ def _web_address(text: str) -> str:
     return text
 
 
+def _server_address(text: str) -> str:
+    parts = urlsplit(text)
+    if text and not (parts.hostname and parts.scheme in ("http", "https") and re.fullmatch("[!-~]+", text)):
+        raise ValueError("must be an address such as http://localhost:11434/v1")
+    if "@" in parts.netloc:
+        raise ValueError("must hold no password. Put that in lessons.key")
+    return text
+
+
 def _matching(pattern: str, expected: str) -> Callable[[str], str]:
     def parse(text: str) -> str:
         if text and not re.fullmatch(pattern, text):
@@ -125,6 +134,11 @@ class Settings:
     recall_at_prompt: bool = _setting("recall.prompts", True, _on_or_off)
     recall_at_file: bool = _setting("recall.files", True, _on_or_off)
     recall_at_failure: bool = _setting("recall.failures", True, _on_or_off)
+    ask_for_lessons: bool = _setting("lessons.ask", True, _on_or_off)
+    lessons_endpoint: str = _setting("lessons.endpoint", "", _server_address)
+    lessons_model: str = _setting("lessons.model", "", str)
+    lessons_key: str = _setting("lessons.key", "", _matching("[!-~]+", "a key, with no spaces"), secret=True)
+    lessons_daily_limit: int = _setting("lessons.dailyLimit", 50, _between(1, 10_000))
     backups: bool = _setting("backup.enabled", True, _on_or_off)
     backup_hours: int = _setting("backup.intervalHours", 24, _between(1, 8760))
     backups_kept: int = _setting("backup.maxKeep", 7, _between(1, 1000))

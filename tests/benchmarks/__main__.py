@@ -9,6 +9,7 @@ from tests.support import fetch_model, move_to_scratch
 
 NAMES = (
     "hook",
+    "lessons",
     "redaction",
     "long_session",
     "ranking",
@@ -21,7 +22,7 @@ NAMES = (
     "feed",
     "hub",
 )
-NEED_DATA = NAMES[3:]
+NEED_DATA = NAMES[4:]
 
 
 def main():

@@ -15,7 +15,7 @@ from totalrecall.home import Home
 
 RUNS = 100
 BARE = f"{shlex.quote(sys.executable)} -I -S -c pass"
-TOOL = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": {"stdout": "ok\n" * 220}}
+TOOL = {"tool_name": "Grep", "tool_input": {"pattern": "total"}, "tool_response": {"content": "ok\n" * 220}}
 
 
 def registered(home):

@@ -71,9 +71,10 @@ def test_a_fork_is_read_after_its_parent(core, write, shop):
 def test_setup_shows_what_it_found_and_the_worker_reads_the_rest(history, core, shop):
     output = cli("setup", "--yes", cwd=shop)
     assert "Read 1 transcript" in output
+    assert "learn-from-past-sessions" in output.splitlines()[-1]
     assert "3 sessions in 2 projects" in output
     assert "Asked: Split refunds over instalments" in output
-    suggested = shlex.split(output.partition("Try: totalrecall ")[2])
+    suggested = shlex.split(output.partition("Try: totalrecall ")[2].splitlines()[0])
     assert suggested == ["search", "split refunds over instalments"]
     assert "Split refunds" in cli(*suggested, cwd=shop)
 
@@ -85,7 +86,7 @@ def test_setup_shows_what_it_found_and_the_worker_reads_the_rest(history, core, 
 def test_outside_a_known_project_setup_shows_the_last_one(history):
     output = cli("setup", "--yes")
     assert "Your next session in blog" in output
-    assert "Add an Atom feed" in cli(*shlex.split(output.partition("Try: totalrecall ")[2]))
+    assert "Add an Atom feed" in cli(*shlex.split(output.partition("Try: totalrecall ")[2].splitlines()[0]))
 
 
 def test_the_import_is_left_to_report_once_nothing_waits(history, core):

@@ -56,7 +56,6 @@ def test_each_editors_history_is_found_and_gives_the_same_story(core, editor, sa
     briefing = briefing_of(core, "shop")
     for known in ("we keep money in integer cents", "Outcome: Fixed: total()", "shop/cart.py", "Passing: `python3"):
         assert known in briefing
-    assert [m.title for m in everything(core) if m.type == "fix"] == ["Fix for AssertionError: 1490 != 1350"]
     assert {m.created_at // 10**7 for m in everything(core)} == {179821}  # when they were recorded
     assert not any("Recalled from" in m.content or "_context>" in m.content for m in everything(core))
 

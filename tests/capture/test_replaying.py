@@ -9,7 +9,6 @@ from tests.capture.test_whole_story import Transcript
 from totalrecall import StoreUnavailable
 from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.withholding import Withholding
-from totalrecall.times import SECOND
 
 
 def test_a_fault_in_one_event_costs_no_other(core, shop, tmp_path, monkeypatch):
@@ -50,20 +49,6 @@ def test_a_link_that_may_not_be_read_is_taken_as_it_is_written(core, shop, tmp_p
     core.config.set("capture.exclude", [str(tmp_path / "private")])
     report = core.history.read([transcript.path])
     assert (report.events, report.bad_lines, report.unreadable) == (2, 0, [])
-
-
-def test_a_fix_follows_its_sessions_later_edit(core, shop):
-    file, transcript = shop / "shop/cart.py", Transcript(core, shop)
-    edit = {"file_path": str(file), "old_string": "a", "new_string": "b"}
-    transcript.prompt("Mend the cart")
-    transcript.tool("Bash", {"command": "pytest"}, "Exit code 1\nKeyError: 'tax'", is_error=True)
-    transcript.tool("Edit", edit, "ok")
-    transcript.tool("Bash", {"command": "pytest"}, "ok")
-    transcript.tool("Edit", edit, "ok")
-    os.utime(file, (last_edit := core.clock() / SECOND, last_edit))
-    transcript.read()
-    [fix] = [memory.id for memory in everything(core) if memory.type == "fix"]
-    assert list(core.store.file_links.digests([fix])[fix]) == ["shop/cart.py"]
 
 
 @pytest.mark.parametrize("spare_pages", [0, 3, 10, 30])

@@ -24,12 +24,11 @@ def read(path):
         ("codex", line(timestamp="", type="event_msg", payload={"type": "token_count"})),
     ],
 )
-def test_they_are_not_parsed_unless_they_were_cut_off(tmp_path, editor, unstored):
+def test_they_count_as_skipped_only_if_they_were_cut_off(tmp_path, editor, unstored):
     transcript, path = (TRANSCRIPTS / f"{editor}-main.jsonl").read_text(), tmp_path / "t.jsonl"
     path.write_text(transcript)
     events, _ = read(path)
-    unparsable = unstored.replace("}\n", ",,}\n")
-    path.write_text(transcript + unstored + unparsable + unstored[:-3])
+    path.write_text(transcript + unstored + unstored[:-3])
     assert read(path) == (events, 1)
 
 

@@ -10,7 +10,7 @@ import pytest
 from tests.editors.test_their_stories import said
 from tests.support import cli
 from totalrecall.editors import editor_named
-from totalrecall.editors.events import CommandRan, FileWritten, Replied, Researched, SessionEnded
+from totalrecall.editors.events import CommandRan, FileWritten, Replied, Researched, SessionEnded, ToolFailed
 
 CLINE = editor_named("cline")
 BOTH = [
@@ -32,7 +32,7 @@ def actions(event, **payload):
         ("run_commands", {"commands": [{"command": "make"}]}, BOTH[:1], [FAILED]),
         ("run_commands", {"commands": "make"}, "[object Object]", [CommandRan("make", "", None, has_status=False)]),
         ("editor", EDIT, {"result": "File created", "success": True}, [FileWritten("new.py", "+x", created=True)]),
-        ("editor", EDIT, '{"error": "Not found", "success": false}', []),
+        ("editor", EDIT, '{"error": "Not found", "success": false}', [ToolFailed("Not found")]),
         ("notes__find", {"q": "tax"}, "[object Object],[object Object]", [Researched("Asked notes (find)", "q: tax")]),
         ("totalrecall__search", {"query": "tax"}, "21 percent", []),
     ],

@@ -204,12 +204,8 @@ def test_cursor_stores_what_changed_and_not_the_whole_file(core, shop, no_worker
     assert ("-20\n+21" in first, "-21\n+22" in second, "UNTOUCHED" in first + second + third) == (True, True, False)
 
 
-def test_cursor_is_reminded_at_a_prompt_and_at_a_failure(core, shop, memory, session):
-    session.prompt("Fix the total")
-    session.fail("pytest", FAILURE)
-    session.tool("Edit", {"file_path": f"{shop}/shop/cart.py"} | EDITS[0])
-    session.run("pytest", "1 passed")
-    session.end()
+def test_cursor_is_reminded_at_a_prompt_and_at_a_failure(core, shop, memory):
+    memory.save_lesson("fact", "Totals are made in shop/cart.py.", errors=[FAILURE.splitlines()[0]])
     memory.store_knowledge("decision", "Invoice rounding", "Invoice rounding is half to even")
 
     def told(event, **fields):

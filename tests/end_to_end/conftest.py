@@ -38,7 +38,7 @@ class RealClient:
     def _install(self):
         self.home.mkdir(exist_ok=True)
         with patch.dict(os.environ, HOME=str(self.home), **self._client.environment(self.home)):
-            cli("install", self._client.install_flag)
+            cli("install", self._client.install_flag, "--yes")
 
     def requests(self, name, lane="main"):
         """Each request that the model got in a session, as text."""

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tests.support import files_holding, make_repository
+from tests.support.lessons import ON_ERROR, teach_error
 from totalrecall import create_total_recall
 
 SECRET = "made-up-55aa66bb"
@@ -93,6 +94,7 @@ def test_each_moment_reaches_the_model_and_a_superseded_decision_never_does(clau
         ],
     }
     claude.drive(shop, claude.command("worker", "start"), WORK, chooses)
+    teach_error(shop)
     with create_total_recall(str(shop)) as memory:
         memory.store_observation(
             "note", "Cron", "The flaky cron test fails when the leap second lands", created_at="2020-01-01"
@@ -125,7 +127,7 @@ def test_each_moment_reaches_the_model_and_a_superseded_decision_never_does(clau
     moments = [
         "The job queue is SQS",
         "Known about cart.py",
-        "This error was fixed before",
+        ON_ERROR,
         "when the leap second lands",
     ]
     assert list(map(first_with, moments)) == [0, 2, 3, 4]

@@ -11,6 +11,7 @@ from tests.end_to_end.test_across_editors import TEST
 from tests.end_to_end.test_claude_code import FILES
 from tests.end_to_end.test_same_story import EDIT
 from tests.support import cli, make_repository, read_due_transcripts
+from tests.support.lessons import ON_ERROR, teach_error
 from totalrecall import create_total_recall
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
@@ -24,7 +25,6 @@ DECISION = {"knowledge_type": "decision", "title": "Queue", "content": "Jobs go 
 QWEN_SETTINGS = '// mine\n{\n  "tools": {"todoWrite": {"enabled": true}},\n  "$version": 4\n}\n'
 MENDED = "The discount is now a percentage."
 QUESTION, CRON = "Why is the cron test flaky?", "when the leap second lands"
-FIXED_BEFORE = "This error was fixed before"
 
 
 def tool(name, remark="", /, **given):
@@ -87,6 +87,7 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
         for number in range(5):  # these, not the cron note, are the briefing's latest notes
             memory.store_observation("note", f"Errand {number}", "Water the plants")
     (shop / "cart.py").write_text(FILES["cart.py"])
+    teach_error(shop)
     (qwen.home / ".qwen").mkdir()
     (qwen.home / ".qwen/settings.json").write_text(QWEN_SETTINGS)
     turns = [
@@ -103,7 +104,7 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
     routes = [{"when": BRIEF, "turns": [tool("grep_search", pattern="total"), {"text": "Only the test calls it."}]}]
     asked = run(qwen, core, shop, "again", QUESTION, turns, routes=routes)
     assert all(known in asked[0] for known in (MENDED, CRON, "Document the rounding", "mcp__totalrecall__search"))
-    assert FIXED_BEFORE in asked[1]
+    assert ON_ERROR in asked[1]
     assert "Known about cart.py" in asked[3]
 
     # Now both sets of hooks run.
@@ -120,7 +121,7 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
     asked = run(copilot, core, shop, "back", QUESTION, turns, routes=routes)
     assert all(known in asked[0] for known in (MENDED, CRON, "is back with a line in NEWS", "Jobs go to SQS"))
     assert asked[0].count("Records from earlier sessions") == 1
-    assert asked[1].count(FIXED_BEFORE) == 1
+    assert asked[1].count(ON_ERROR) == 1
     assert "> Jobs go to SQS" in asked[2]
     assert "Known about cart.py" in asked[4]
     assert "Jobs go to SQS" in copilot.requests("back", "route")[0]

@@ -6,10 +6,11 @@ import shlex
 import pytest
 
 from tests.end_to_end.conftest import TOTALRECALL
-from tests.end_to_end.test_across_editors import TEST
+from tests.end_to_end.test_across_editors import TEST, first_with
 from tests.end_to_end.test_claude_code import FILES
 from tests.end_to_end.test_same_story import PROMPT, REPLY, tool
 from tests.support import cli, make_repository, read_due_transcripts
+from tests.support.lessons import ON_ERROR, teach_error
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.core import Core
 from totalrecall.home import Home
@@ -20,12 +21,12 @@ pytestmark = pytest.mark.slow
 
 CART, OLD, NEW = "{project}/cart.py", "- discount", "* (100 - discount) // 100"
 REMARK = {"text": "Running the tests."}
-MENDING = [REMARK["text"], "Failed", "Edited cart.py", "Passed", "Fix for AssertionError: 1490 != 1350"]
+MENDING = [REMARK["text"], "Failed", "Edited cart.py", "Passed"]
 DECISION = {"knowledge_type": "decision", "title": "Totals", "content": "Totals round down", "files": ["cart.py"]}
 ASKED, CRON = "Why is the cron test flaky?", "The flaky cron test fails when the leap second lands"
 # Saved after the briefing, so that only opening the file can bring it up.
 TIE = shlex.join([*TOTALRECALL, "add-knowledge", "heuristic", "Rates", "Rates are in percent", "--files=test_cart.py"])
-KNOWN_OF_FILE = "Known about test_cart.py"
+KNOWN_OF_FILE = "heuristic: Rates are in percent"
 
 
 def story_in(core):
@@ -40,6 +41,7 @@ def work_twice(editor, core, tmp_path, first, second, *between):
     core.save.observation(str(shop), type="note", title="Cron", content=CRON, created_at=core.clock() - 900 * DAY)
     for number in range(5):  # these, not the cron note, are the briefing's latest notes
         core.save.observation(str(shop), type="note", title=f"Errand {number}", content="Water the plants")
+    teach_error(shop)
     break_again = {"run": ["git", "checkout", "-q", "cart.py"]}
     first, second = first | {"name": "first", "prompt": PROMPT}, second | {"name": "second", "prompt": ASKED}
     editor.drive(shop, editor.command("worker", "start"), first, *between, break_again, second)
@@ -55,10 +57,6 @@ def work_twice(editor, core, tmp_path, first, second, *between):
     assert (len(transcripts), core.history.read(transcripts).events) == (2, 0)
     assert not any("<totalrecall" in content for _, _, _, content, *_ in live)
     return [title.partition(": /")[0] for session, type, title, *_ in live if session == live[0][0] and type != "title"]
-
-
-def first_with(requests, *texts):
-    return [next((number for number, request in enumerate(requests) if text in request), None) for text in texts]
 
 
 def test_opencode(client, core, tmp_path):
@@ -79,7 +77,7 @@ def test_opencode(client, core, tmp_path):
     titles = work_twice(opencode, core, tmp_path, first, {"turns": [test, *opening]})
     assert titles == [PROMPT, "To-do list of 1 item", *MENDING, "Read cart.py", "Delegated: Survey", REPLY]
     assert "Totals round down" in opencode.requests("first", "route")[0]
-    known = ("The discount is now a percentage", "Document it", "Totals round down", "This error was fixed before")
+    known = ("The discount is now a percentage", "Document it", "Totals round down", ON_ERROR)
     assert first_with(opencode.requests("second"), *known, CRON, KNOWN_OF_FILE) == [0, 0, 0, 1, 0, 3]
 
 
@@ -103,5 +101,5 @@ def test_cline(client, core, tmp_path):
     is_filled_in = {"run": ["sh", "-c", f"until sleep 2 && {context} | grep -q '{PROMPT}'; do :; done"]}
     titles = work_twice(cline, core, tmp_path, first, second, is_filled_in)
     assert titles == [PROMPT, *MENDING, REPLY]
-    known = ("The discount is now a percentage", "Totals round down", "This error was fixed before")
+    known = ("The discount is now a percentage", "Totals round down", ON_ERROR)
     assert first_with(cline.requests("second"), *known, KNOWN_OF_FILE) == [1, 1, 2, 4]

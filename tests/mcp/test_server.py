@@ -85,6 +85,6 @@ def test_each_context_is_a_prompt(talk, memory):
         return (await client.list_prompts()).prompts, await client.get_prompt("code-review")
 
     listed, got = talk(conversation)
-    assert (len(listed), got.description) == (2, "Our checklist")
+    assert (len(listed), got.description) == (3, "Our checklist")
     assert got.messages[0].content.text == "# Review\r\nCheck the tests"
     assert memory.contexts.stats_of("code review").platforms == ["mcp"]

@@ -11,7 +11,6 @@ from totalrecall.errors import InvalidInput
 from totalrecall.model.kinds import (
     CommandRun,
     Commit,
-    Fix,
     Knowledge,
     Message,
     Observation,
@@ -24,7 +23,7 @@ from totalrecall.model.kinds import (
     details_from,
 )
 
-CLASSES = [Observation, CommandRun, Fix, Commit, Plan, TodoList, Knowledge, Prompt, Message, Summary, Story]
+CLASSES = [Observation, CommandRun, Commit, Plan, TodoList, Knowledge, Prompt, Message, Summary, Story]
 
 
 @given(st.one_of(st.builds(kind, **{field.name: ... for field in dataclasses.fields(kind)}) for kind in CLASSES))

@@ -73,17 +73,15 @@ def test_an_edit_reaches_the_plan_in_a_prompt(core, turn, stored, memory):
 
 
 @pytest.mark.parametrize("is_judged", [False, True])
-def test_an_edit_of_a_command_reaches_its_fix(core, session, stored, memory, clock, is_judged):
+def test_an_edit_of_a_command_reaches_its_pitfall(core, session, stored, memory, is_judged):
     session.fail("pytest tests/test_invoice.py", "E   KeyError: 'no account for Osprey in ledger'\n1 failed")
-    clock.advance(seconds=1)
-    session.edit("invoice.py")
-    clock.advance(seconds=1)
+    session.run("make fixtures")
     session.run("pytest tests/test_invoice.py", "1 passed")
     if is_judged:
-        memory.review_memory(stored("observation", type="fix")[0].id, "wrong")
+        memory.review_memory(stored("knowledge")[0].id, "wrong")
     failure = stored("observation", type="command")[0]
     memory.update_memory(failure.id, content=failure.content.replace("Osprey", "someone"))
-    assert "someone" in stored("observation", type="fix")[0].title
+    assert "someone" in stored("knowledge")[0].title
     assert holds(core, "Osprey") == []
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import cli, cli_json, files_holding
+from tests.support import cli, cli_json
 
 ERROR = 'File "{}/shop/db.py", line {}, in connect\nOperationalError: no table orders in /tmp/pytest-{}/db after {}s'
 
@@ -94,30 +94,8 @@ def test_what_the_briefing_said_is_not_said_again_even_on_resume(memory, session
 @pytest.fixture
 def fixed(session, shop):
     session.fail("pytest tests/test_db.py", ERROR.format(shop, 12, 7, 0.31))
-    session.read("shop/db.py")
-    session.run("git status")
-    session.edit("shop/db.py", "connect()", "connect(migrate=True)")
     session.run("alembic upgrade head")
     session.run("pytest", "3 passed")
-
-
-def test_a_known_error_gets_its_fix_despite_other_lines_paths_and_timings(fixed, new_session, shop):
-    later = new_session()
-    assert later.fail("pytest", "OperationalError: no table users in /tmp/pytest-7/db after 0.31s") == ""
-    told = later.fail("uv run pytest -x", ERROR.format(shop, 40, 93, 2.5))
-    assert told.splitlines()[3:-1] == [
-        "  `pytest tests/test_db.py` passed after:",
-        "  Edited shop/db.py",
-        "  -connect()",
-        "  +connect(migrate=True)",
-        "  Ran `alembic upgrade head`",
-    ]
-    assert later.fail("pytest", ERROR.format(shop, 40, 94, 2.5)) == ""
-
-
-def test_forgetting_an_edit_forgets_the_fix_that_quotes_it(fixed, memory, home):
-    memory.forget(memory.search_advanced("migrate", type="file-write").observations[0].id)
-    assert files_holding(home.root, "migrate=True") == []
 
 
 @pytest.mark.parametrize("switch", ["briefing", "prompts", "files", "failures"])

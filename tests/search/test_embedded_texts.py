@@ -1,4 +1,4 @@
-from totalrecall.model.kinds import Fix, Message, Observation
+from totalrecall.model.kinds import Message, Observation
 from totalrecall.model.records import Draft
 from totalrecall.search.passages import passages_of, texts_to_embed
 
@@ -13,9 +13,7 @@ def test_markdown_is_quoted_but_not_embedded():
     assert passages_of(message)[0].text == message.content
 
 
-def test_a_fix_is_embedded_by_its_error_and_a_delegation_by_its_task():
-    fix = draft(Fix(signature="a"), "fix", "Fix for KeyError: 'vat'", "`pytest` passed after:\n+ rates['vat'] = 7")
-    assert texts_to_embed(fix) == {0: fix.title}
+def test_a_delegation_is_embedded_by_its_task():
     report = "Asked: Find the rates\n\n" + "\n\n".join(["The parcel module reads them at the start. " * 10] * 3)
     delegation = draft(Observation(), "delegation", "Delegated: Survey taxes", report)
     [text] = texts_to_embed(delegation).values()

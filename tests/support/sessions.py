@@ -13,7 +13,7 @@ CLAUDE = editor_named("claude-code")
 
 
 def context_of(output):
-    return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
+    return json.loads(output or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def run_hook(home, event, payload):

@@ -11,7 +11,10 @@ def briefing_of(core, project, most_tokens=None):
 
 
 def answer_hook(core, record):
-    return AnswerHook(record=record, deadline=time.monotonic() + 60).run(core)
+    """Answers as the worker does, which then goes on to store the event."""
+    answer = AnswerHook(record=record, deadline=time.monotonic() + 60).run(core)
+    core.drain(60)
+    return answer
 
 
 def import_into(core, source, *, dry_run=False):

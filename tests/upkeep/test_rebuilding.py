@@ -11,8 +11,9 @@ from tests.support import EXAMPLES, Clock, cli
 from tests.support.sessions import Session
 from totalrecall.core import Core
 from totalrecall.home import Home
+from totalrecall.lessons import rules
 from totalrecall.model.records import Scope
-from totalrecall.story import rules, summaries
+from totalrecall.story import summaries
 from totalrecall.story.summaries import rendered
 from totalrecall.upkeep.retention import one_age
 
@@ -46,7 +47,7 @@ def everything(core):
 
 
 def derived(core):
-    return [m for m in everything(core) if m.kind in ("summary", "knowledge") or m.type == "fix"]
+    return [m for m in everything(core) if m.kind in ("summary", "knowledge")]
 
 
 def story_of(core):
@@ -81,8 +82,9 @@ def one(core, type):
 @pytest.fixture
 def worked(session):
     session.prompt(f"Add partial refunds. {RULE}")
-    session.fail("pytest", "KeyError: 'tax'")
     session.edit("shop/cart.py")
+    session.fail("pytest", "KeyError: 'tax'")
+    session.run("make fixtures")
     session.run("pytest", "1 passed")
     session.reply("Partial refunds are written, and the tests pass.")
     return session
@@ -124,22 +126,22 @@ def test_a_rebuilt_store_equals_one_that_was_filled_live(tmp_path, shop, monkeyp
 
 
 def test_all_that_is_derived_knows_its_sources(core, worked):
-    prompt, failure, edit, passed, reply = (m.id for m in everything(core) if m not in derived(core))
-    assert [core.store.memories.sources(one(core, type).id) for type in ("constraint", "fix")] == [
+    prompt, edit, failure, step, passed, reply = (m.id for m in everything(core) if m not in derived(core))
+    assert [core.store.memories.sources(one(core, type).id) for type in ("constraint", "heuristic")] == [
         [prompt],
-        [failure, edit, passed],
+        [failure, step, passed],
     ]
     sources = {fact.kind: fact.source for fact in core.store.facts.of_turns(one(core, "summary").id)}
     assert [sources[kind] for kind in ("request", "change", "check", "outcome")] == [prompt, edit, passed, reply]
 
 
 def test_a_better_release_improves_an_old_session_in_place(core, worked, better_release):
-    summary, fix = one(core, "summary"), one(core, "fix")
+    summary, pitfall = one(core, "summary"), one(core, "heuristic")
     better_release()
     core.rebuilding.everything()
     assert [(m.id, m.gid, m.content) for m in derived(core)] == [
         (summary.id, summary.gid, "In the new words"),
-        (fix.id, fix.gid, fix.content),
+        (pitfall.id, pitfall.gid, pitfall.content),
     ]
 
 
@@ -151,8 +153,8 @@ def test_a_better_release_improves_an_old_session_in_place(core, worked, better_
         ("constraint", "wrong"),
         ("constraint", {"content": "Money is integer cents"}),
         ("constraint", {"pinned": True}),
-        ("fix", "wrong"),
-        ("fix", {"content": "Give the cart a tax rate"}),
+        ("heuristic", "wrong"),
+        ("heuristic", {"content": "Give the cart a tax rate"}),
         ("summary", {"completed": "Refunds, at last"}),
     ],
 )
@@ -165,7 +167,7 @@ def test_a_verdict_outlasts_a_rebuild(core, worked, better_release, type, verdic
     assert one(core, type) == judged
 
 
-@pytest.mark.parametrize("type", ["constraint", "fix", "summary"])
+@pytest.mark.parametrize("type", ["constraint", "heuristic", "summary"])
 def test_what_was_forgotten_is_not_made_again(core, worked, new_session, type):
     new_session().prompt(RULE)
     core.forgetting.forget(one(core, type).id)
@@ -189,14 +191,14 @@ def test_what_came_from_expired_records_is_left_alone(core, clock, worked):
     assert [rendered(core.store, memory) for memory in derived(core)] == before
 
 
-def test_a_fix_outlasts_the_consolidation_of_its_commands(core, clock, worked):
+def test_a_pitfall_outlasts_the_consolidation_of_its_commands(core, clock, worked):
     worked.fail("pytest", "KeyError: 'tax'")
     worked.run("pytest", "1 passed")
     worked.end()
-    fix = one(core, "fix")
+    pitfall = one(core, "heuristic")
     assert core.consolidation.run(Scope()).removed == 2
     core.rebuilding.everything()
-    assert one(core, "fix") == fix
+    assert one(core, "heuristic") == pitfall
 
 
 def test_an_interrupted_rebuild_leaves_each_session_whole(core, worked, new_session, better_release):

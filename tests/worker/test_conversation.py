@@ -24,7 +24,7 @@ def test_each_task_has_its_turns_with_the_work_between_folded(api, session):
     session.reply("The backup runs then.")
     shown = api.get("/ui/sessions/1").json
     refunds, export = ([part["look"] for part in chapter["parts"]] for chapter in shown["chapters"])
-    assert (refunds, export) == (["prompt", "work", "todos", "work", "milestone", "reply"], ["prompt", "reply"])
+    assert (refunds, export) == (["prompt", "work", "todos", "work", "milestone", "told", "reply"], ["prompt", "reply"])
     assert [chapter["task"] for chapter in shown["chapters"]] == [task["id"] for task in shown["tasks"]]
     assert [(words_of(item["text"]), item["state"]) for item in parts_of(shown)[2]["items"]] == [
         ("Split the amount", "completed")

@@ -30,7 +30,7 @@ class Envelope:
     @classmethod
     def open(cls, record: bytes) -> "Envelope":
         *header, payload = record.split(b"\0", _FIELDS)
-        if len(header) != _FIELDS or header[0] != b"1" or not header[1].isdigit():
+        if len(header) != _FIELDS or header[0].split()[:1] != [b"1"] or not header[1].isdigit():
             raise InvalidInput("event", "was not written by this release's hook.")
         return cls([os.fsdecode(field) for field in header], payload)
 
@@ -46,6 +46,11 @@ class Envelope:
     def project(self) -> str:
         """Return the value of TOTALRECALL_PROJECT, as the editor had it."""
         return self.header[4]
+
+    @property
+    def is_attended(self) -> bool:
+        """Return False if the editor said that nobody is at the keyboard."""
+        return "CLAUDE_CODE_SESSION_ATTENDED=0" not in self.header[0].split()
 
     @property
     def probe(self) -> str | None:
@@ -79,9 +84,15 @@ class Envelope:
         read = editor.read_hook(event_name, self._parsed, int(self.header[1]) // 1_000_000)
         return [replace(event, folder=os.path.join(self.header[5], event.folder)) for event in read]
 
-    def answer(self, text: str) -> str:
+    def answer(self, text: str, line: str = "") -> str:
+        """Return what the hook prints to give the assistant a text, and where the editor can, the person a line."""
         editor, event_name = self.sender
-        return text and editor.answer(event_name, text)
+        answer = text and editor.answer(event_name, text)
+        return (
+            json.dumps(json.loads(answer or "{}") | {"systemMessage": line})
+            if line and editor.shows_messages
+            else answer
+        )
 
     def checkout(self, event: Event) -> Checkout:
         folder, *repository = self.header[5:]

@@ -8,10 +8,10 @@ from totalrecall.capture.drafts import draft_of, further_drafts
 from totalrecall.capture.keys import key_from_ids
 from totalrecall.capture.secrets import Secret, secrets_of
 from totalrecall.editors.events import Event
+from totalrecall.lessons.noticing import may_show_something
 from totalrecall.memory.writer import prepare
 from totalrecall.model.records import Draft
 from totalrecall.store.stored_text import StoredText
-from totalrecall.story.noticing import may_show_something
 
 
 @dataclass

@@ -11,6 +11,7 @@ from totalrecall.capture.revising import corrected, in_its_place, rewind
 from totalrecall.capture.secrets import without_secrets
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
+from totalrecall.lessons.noticed import Record
 from totalrecall.memory.digests import follow_own_edits
 from totalrecall.memory.recurring import SessionSecrets
 from totalrecall.memory.redaction import redact
@@ -23,7 +24,6 @@ from totalrecall.projects.exclusions import excluded_place, is_inside, touches_e
 from totalrecall.projects.placing import Placing
 from totalrecall.store import Store
 from totalrecall.story.deriving import Deriver
-from totalrecall.story.noticed import Record
 from totalrecall.times import SECOND
 
 # When these come again, they may correct their record or add one beside it.
@@ -68,7 +68,7 @@ class Recorder:
     def record(
         self, given: Prepared, checkout: Checkout, project: str = "", replay: Replay | None = None
     ) -> Recorded | None:
-        """Store an event, and the rules and fixes that it shows. Call it inside a transaction.
+        """Store an event, and the rules and lessons that it shows. Call it inside a transaction.
 
         `project` overrides the checkout's own, for a session that is new. With `replay`, the event is from a
         transcript, and one that adds nothing gives None.

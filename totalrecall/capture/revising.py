@@ -5,7 +5,7 @@ from dataclasses import replace
 from totalrecall.capture.keys import Replay, spoken
 from totalrecall.editors.events import Event, Planned, Prompted, Replied
 from totalrecall.memory.writer import Writer, gid_for
-from totalrecall.model.kinds import Fix, Plan, Prompt, SessionTitle
+from totalrecall.model.kinds import Plan, Prompt, SessionTitle
 from totalrecall.model.records import Draft, Memory, Scope, Session
 from totalrecall.model.verdicts import EDITOR
 from totalrecall.store import Store
@@ -60,5 +60,5 @@ def in_its_place(store: Store, draft: Draft, replay: Replay) -> Draft | None:
 
 
 def _belongs_to_its_turn(memory: Memory) -> bool:
-    is_captured = memory.origin == "tool" and not isinstance(memory.details, Fix | SessionTitle)
+    is_captured = memory.origin == "tool" and not isinstance(memory.details, SessionTitle)
     return memory.kind in ("prompt", "message") or (memory.kind == "observation" and is_captured)

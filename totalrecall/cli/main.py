@@ -15,6 +15,7 @@ from totalrecall.cli import (
     config,
     desktop,
     forgetting,
+    lessons,
     plugins,
     recalling,
     reviewing,
@@ -32,7 +33,7 @@ from totalrecall.version import __version__
 
 _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Set up": setup.COMMANDS,
-    "Recall": [*recalling.COMMANDS, *asking.COMMANDS],
+    "Recall": [*recalling.COMMANDS, *asking.COMMANDS, *lessons.COMMANDS],
     "Browse": browsing.COMMANDS,
     "Save, correct and forget": [*saving.COMMANDS, *forgetting.COMMANDS, *reviewing.COMMANDS],
     "Report and maintain": [*upkeep.COMMANDS, *safekeeping.COMMANDS],

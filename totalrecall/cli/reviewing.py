@@ -29,7 +29,9 @@ _TRIGGERS = {
     "subagent": "a subagent started",
     "prompt": "a prompt matched",
     "file": "a file was read or edited",
-    "failure": "a known error came back",
+    "command": "a command ran",
+    "failure": "a tool failed",
+    "ask": "it was asked for lessons",
 }
 
 
@@ -67,7 +69,13 @@ def _describe(core: Core, question: Question, with_project: bool) -> tuple[str, 
     """Return a heading, and the entries under it."""
     from totalrecall.operations.reviewing import describe_entries
 
-    heading = "These seem to contradict each other" if question.older else "Noticed"
+    heading = (
+        "These seem to contradict each other"
+        if question.older
+        else "Learned"
+        if question.memory.is_lesson
+        else "Noticed"
+    )
     place = f" in {question.project}" if with_project and question.project else ""
     return f"{heading}{place}:", describe_entries(core, question)
 
@@ -113,7 +121,7 @@ def _ask(core: Core, question: Question, with_project: bool) -> None:
 @json_option
 @click.pass_context
 def review(ctx: click.Context, project: str | None, all_projects: bool, as_json: bool) -> None:
-    """Confirm or dismiss noticed rules, and settle conflicts.
+    """Confirm or dismiss lessons and noticed rules, and settle conflicts.
 
     On a terminal it asks about each; elsewhere it lists them.
     """
@@ -148,7 +156,7 @@ def _add_verdict(name: str, verdict: Ruling, summary: str, done: str) -> None:
     review.add_command(command)
 
 
-_add_verdict("confirm", "confirm", "A noticed rule or decision does hold.", "is confirmed")
+_add_verdict("confirm", "confirm", "A lesson, or a noticed rule or decision, does hold.", "is confirmed")
 _add_verdict("dismiss", "wrong", "It does not hold, and is not noticed again.", "is dismissed")
 _add_verdict("wrong", "wrong", "Never inject this memory again.", "is marked wrong, and stays only in history")
 _add_verdict(

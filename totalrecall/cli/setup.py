@@ -110,7 +110,28 @@ def _offer_editors(core: Core, yes: bool) -> bool:
     declined = [] if yes else pending
     if has_terminal():
         declined = [editor for editor in declined if not click.confirm(f"Connect {editor.label}?", default=True)]
-    return _rewire([editor for editor in found if editor not in declined], connect=True)
+    accepted = [editor for editor in found if editor not in declined]
+    return _rewire(accepted, connect=True) & _offer_permissions(accepted, yes)
+
+
+def _offer_permissions(editors: list[Editor], yes: bool) -> bool:
+    """Offer to let editors search and save lessons without asking each time. Returns False if one's files failed."""
+    from totalrecall.editors.kit.wiring import allow_tools
+    from totalrecall.mcp.tools import HARMLESS
+
+    succeeded = True
+    for editor in (editor for editor in editors if editor.is_connected()):
+        try:
+            if not editor.plan_permissions(HARMLESS):
+                continue
+            question = f"Let {editor.label} search the memory and save lessons without asking you each time?"
+            if yes or (has_terminal() and click.confirm(question, default=True)):
+                allow_tools(editor, HARMLESS)
+                say(f"{editor.label}: may search and save lessons without asking.", colour="green")
+        except RecallError as error:
+            warn(f"{editor.label}: {error}")
+            succeeded = False
+    return succeeded
 
 
 def _restart(core: Core) -> None:
@@ -136,6 +157,7 @@ def _restart(core: Core) -> None:
 @yes_option
 def setup(yes: bool) -> None:
     """Connect your editors, fetch the model and start the worker."""
+    from totalrecall.operations.lessons import HOW_TO_LEARN
     from totalrecall.operations.searching import embeddings
     from totalrecall.operations.wire import older_database
 
@@ -158,6 +180,7 @@ def setup(yes: bool) -> None:
 
     _restart(core)
     show_findings(core, waiting)
+    say(f"\nTo turn your past sessions into lessons: {HOW_TO_LEARN}")
     if not succeeded:
         raise click.exceptions.Exit(1)
 
@@ -173,7 +196,7 @@ def install(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
         raise click.ClickException("No editor was found. Name one, as in: totalrecall install --claude-code")
     if not dry_run:
         worker_control().allow_start_after_install()
-    if not _rewire(editors, connect=True, dry_run=dry_run, rules=rules):
+    if not _rewire(editors, connect=True, dry_run=dry_run, rules=rules) & (dry_run or _offer_permissions(editors, yes)):
         raise click.exceptions.Exit(1)
 
 

@@ -166,7 +166,7 @@ for command in (decay_stats, detect_stale, consolidate):
 
 @operation_command("upkeep:Rebuild")
 def rebuild(core: Core, rebuilding: Rebuild) -> None:
-    """Make summaries, tasks, fixes, noticed rules and the indexes again. It is safe to interrupt."""
+    """Make summaries, tasks, noticed rules and lessons, and the indexes again. It is safe to interrupt."""
     with progress_bar("Rebuilding", rebuilding.total(core)) as advance:
         sessions = rebuilding.run(core, advance)
     say(f"Rebuilt {count(sessions, 'session')} and the indexes. Your verdicts and edits are kept.")

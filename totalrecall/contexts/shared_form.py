@@ -20,7 +20,7 @@ _TEXT_FIELDS = ("description", "category", *(name for name in KNOWLEDGE_FIELDS i
 DETAIL_FIELDS = (*_TEXT_FIELDS, *KNOWLEDGE_LISTS)
 _LIST_FIELDS = ("tags", "files", *KNOWLEDGE_LISTS)
 _KEYWORDS = ("type", *KNOWLEDGE_CHOICES)
-_ORDER = ("id", "name", "type", *_TEXT_FIELDS, *_LIST_FIELDS, "superseded_by", "unconfirmed")
+_ORDER = ("id", "name", "type", *_TEXT_FIELDS, *_LIST_FIELDS, "superseded_by", "unconfirmed", "lesson")
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _CONTEXT_TYPES = ("static", "dynamic", "hybrid")
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
@@ -68,6 +68,7 @@ class SharedEntry:
         if memory.kind == "knowledge":
             fields["category"] = None  # worked out from its text
             fields["unconfirmed"] = None if memory.confirmed else "yes"
+            fields["lesson"] = "yes" if memory.is_lesson else None
         if memory.state in ("superseded", "wrong"):
             fields["superseded_by"] = successor.gid if successor else "nothing"
         return cls._tidied(memory.content, fields)
@@ -85,8 +86,8 @@ class SharedEntry:
                 given = {key.strip().lower(): value for key, value in _front_matter(front).items()}
         except (yaml.YAMLError, ValueError, AttributeError, RecursionError) as error:
             raise InvalidInput("front matter", f"cannot be read ({' '.join(str(error).split())[:200]}).") from None
-        is_unconfirmed = str(given.get("unconfirmed")).strip().lower() in ("yes", "true")
-        given["unconfirmed"] = "yes" if is_unconfirmed else None
+        for flag in ("unconfirmed", "lesson"):
+            given[flag] = "yes" if str(given.get(flag)).strip().lower() in ("yes", "true") else None
         entry = cls._tidied(
             text, defaults | {"name": given.get("title") or defaults["name"]} | {k: v for k, v in given.items() if v}
         )

@@ -9,6 +9,7 @@ from totalrecall.curation.requoting import revised, written_summaries
 from totalrecall.errors import StoreUnavailable
 from totalrecall.language.quotations import Revision
 from totalrecall.language.text import some_of
+from totalrecall.lessons.noticing import may_be_noticed
 from totalrecall.memory.writer import Writer
 from totalrecall.model.kinds import Observation
 from totalrecall.model.records import Draft, Memory
@@ -17,7 +18,6 @@ from totalrecall.store import Store
 from totalrecall.store.attachments import Attachment, is_attachment
 from totalrecall.store.tombstones import Erasure
 from totalrecall.story.deriving import Deriver
-from totalrecall.story.noticing import may_be_noticed
 from totalrecall.story.parts import end_with
 
 
@@ -188,7 +188,7 @@ class Forgetting:
         self._deriver.revise(memories)
 
     def exhaust(self, source_gids: list[str]) -> None:
-        """Keep the records that gave a forgotten rule or fix from giving it again."""
+        """Keep the records that gave a forgotten rule or lesson from giving it again."""
         for source in self._store.memories.with_gids(source_gids):
             self._writer.judge(source, "exhausted")
 

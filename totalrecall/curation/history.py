@@ -15,7 +15,8 @@ def note_rewording(writer: Writer, before: Memory, edited: Draft, by: str) -> No
     def grounds(memory: Draft) -> tuple[str, str]:
         return memory.type, memory.details_as(Knowledge).reason
 
-    is_derived = before.kind == "summary" or before.type == "fix"  # any edit of these must outlast a rebuild
+    # Any edit of these must outlast a rebuild.
+    is_derived = before.kind == "summary" or (before.is_lesson and before.origin != "assistant")
     if is_derived or edited.statement != before.statement or (by == ASSISTANT and grounds(edited) != grounds(before)):
         writer.judge(before, "reworded", who=by)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from totalrecall.curation.history import note_rewording
 from totalrecall.language.quotations import Revision, is_quoted_from, words_of
+from totalrecall.lessons.noticing import is_judged, may_be_noticed
 from totalrecall.memory.summary_text import summary_text
 from totalrecall.memory.writer import Writer
-from totalrecall.model.kinds import Story, Summary
+from totalrecall.model.kinds import KNOWLEDGE_LISTS, Knowledge, Story, Summary
 from totalrecall.model.records import Memory
 from totalrecall.store import Store
-from totalrecall.story.noticing import is_judged, may_be_noticed
 
 
 def requote(store: Store, writer: Writer, old: Memory, content: str, by: str) -> None:
@@ -43,6 +43,11 @@ def revised(memory: Memory, revision: Revision) -> Memory:
     # A single word is a status or an id.
     prose = {name: text for name, text in vars(memory.details).items() if isinstance(text, str) and " " in text}
     texts: dict[str, Any] = {name: revision.applied_to(text) for name, text in prose.items()}
+    if isinstance(memory.details, Knowledge):
+        texts |= {
+            name: tuple(filter(None, map(revision.applied_to, getattr(memory.details, name))))
+            for name in KNOWLEDGE_LISTS
+        }
     details = replace(memory.details, **texts)
     content = summary_text(details) if isinstance(details, Summary) else revision.applied_to(memory.content)
     return replace(memory, title=revision.applied_to(memory.title), content=content, details=details)
@@ -56,4 +61,4 @@ def _quotes(store: Store, memory: Memory, record: Memory) -> bool:
     is_remade = session and session.is_own and memory.created_at > session.story_kept_until
     if is_remade and may_be_noticed(memory) and not is_judged(store, memory):
         return False
-    return memory.kind != "knowledge" or is_quoted_from(memory.content, record.content)
+    return memory.kind != "knowledge" or memory.origin == "tool" or is_quoted_from(memory.content, record.content)

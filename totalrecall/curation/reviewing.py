@@ -158,7 +158,9 @@ class Reviewing:
 
     def _confirm(self, memory: Memory) -> None:
         self._writer.judge(memory, "confirmed")
-        if project := self._store.projects.get(memory.project_id):  # it holds for the files as they are
+        if not memory.is_lesson and (
+            project := self._store.projects.get(memory.project_id)
+        ):  # it holds for the files as they are
             record_digests(self._store, memory.id, memory.files, self._projects.folder_of(project))
 
     def _mark_wrong(self, memory: Memory, source: str = "") -> list[Memory]:

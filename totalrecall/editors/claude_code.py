@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,7 +14,7 @@ from totalrecall.editors import events
 from totalrecall.editors.events import Action, CommandRan, Event, FileWritten, Planned, Prompted, TodosChanged, ToolUse
 from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
-from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
+from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_allowed, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.queue import PromptQueue
@@ -332,6 +333,7 @@ class ClaudeCode(Editor):
     program = "claude"
     reopens_with = (program, "--resume")
     reader = _Transcript
+    shows_messages = True
     hooks_run_in_other_editors = True
     optional_events = ("PostCompact",)
     # Stop must never answer: that would restart the model.
@@ -369,6 +371,10 @@ class ClaudeCode(Editor):
             ),
             *(plan_json(Path.home() / ".mcp.json", _remove_original_server) if home else []),
         ]
+
+    def plan_permissions(self, tools: list[str]) -> list[FileChange]:
+        edit = partial(set_allowed, key="permissions", name="allow", prefix=f"mcp__{SERVER}__", tools=tools)
+        return plan_json(self.hooks_file, edit, comments=False)
 
     def launch(self, event_name: str, command: str, payload: str) -> shells.Launch:
         if sys.platform == "win32" and (bash := _git_bash()):

@@ -17,7 +17,7 @@ from totalrecall.editors.claude_code import blocks, said
 from totalrecall.editors.events import Action, CommandRan, Event, ToolUse
 from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
-from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_own_file, set_entry
+from totalrecall.editors.kit.config_files import FileChange, plan_json, plan_own_file, section, set_entry
 from totalrecall.editors.kit.hook_lists import is_our_hook
 from totalrecall.editors.kit.jsonl import JsonLines
 from totalrecall.editors.kit.payloads import Json, decoded, first_folder, items, mapping, session_of, string, text_of
@@ -220,6 +220,13 @@ class Cline(Editor):
                 changes += plan_own_file(folder / self._script(event).name, script, executable=True)
             changes += plan_rules_file(folder.with_name("Rules") / "totalrecall.md", wanted=bool(home))
         return changes
+
+    def plan_permissions(self, tools: list[str]) -> list[FileChange]:
+        def edit(settings: Json) -> None:
+            if tools and (server := mapping(settings.get("mcpServers")).get(SERVER)):  # they go with our entry
+                server["autoApprove"] = list(dict.fromkeys([*section(server, "autoApprove", []), *tools]))
+
+        return plan_json(self.mcp_file, edit)
 
     def plan_rules(self, repository: Path, *, wanted: bool) -> list[FileChange]:
         return plan_rules_file(repository / ".clinerules" / "totalrecall.md", wanted=wanted)

@@ -319,6 +319,7 @@ class Codex(Editor):
     program = "codex"
     reopens_with = (program, "resume")
     reader = _Transcript
+    shows_messages = True
     instruction_files = ("AGENTS.md",)
     roles: ClassVar = {
         "SessionStart": "brief",
@@ -351,6 +352,21 @@ class Codex(Editor):
             *plan_json(self.hooks_file, lambda settings: set_our_hooks(settings, hooks), comments=False),
             *plan_text(self.mcp_file, lambda text: self._with_server(text, server)),
         ]
+
+    def plan_permissions(self, tools: list[str]) -> list[FileChange]:
+        def edit(text: str) -> str:
+            import tomlkit
+
+            config = self._parse(text)
+            server = mapping(mapping(config.unwrap().get("mcp_servers")).get(SERVER))
+            if not (new := [tool for tool in tools if server and tool not in mapping(server.get("tools"))]):
+                return text
+            table = config["mcp_servers"][SERVER].setdefault("tools", tomlkit.inline_table())
+            for tool in new:
+                table[tool] = tomlkit.inline_table().add("approval_mode", "approve")
+            return tomlkit.dumps(config)
+
+        return plan_text(self.mcp_file, edit) if tools else []  # they go with our entry
 
     def registered_server(self) -> Json:
         config = self._parse(text_in(self.mcp_file).removeprefix("\ufeff")).unwrap()

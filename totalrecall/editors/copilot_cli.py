@@ -215,7 +215,7 @@ class CopilotCli(Editor):
 
     def plan(self, home: Home | None) -> list[FileChange]:
         hooks = self.hook_entries(home, type="command", timeoutSec=TIMEOUT_SECONDS)
-        server = mcp_entry(home, type="local", tools=self.registered_server().get("tools", ["*"]))
+        server = mcp_entry(home, type="local", tools=self.registered_server().get("tools", ["*"]), deferTools="never")
 
         def edit_hooks(settings: Json) -> None:
             if hooks:

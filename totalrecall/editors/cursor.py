@@ -184,6 +184,17 @@ class Cursor(Editor):
             *plan_json(self.mcp_file, lambda settings: set_entry(settings, "mcpServers", SERVER, server)),
         ]
 
+    def plan_permissions(self, tools: list[str]) -> list[FileChange]:
+        def edit(settings: Json) -> None:
+            # Beginning this list would switch off the one that the user keeps in Cursor's own settings.
+            if isinstance(allowed := settings.get("mcpAllowlist"), list):
+                kept = [rule for rule in allowed if tools or not str(rule).startswith(f"{SERVER}:")]
+                settings["mcpAllowlist"] = kept + [
+                    f"{SERVER}:{tool}" for tool in tools if f"{SERVER}:{tool}" not in kept
+                ]
+
+        return plan_json(self.folder / "permissions.json", edit)
+
     def plan_rules(self, repository: Path, *, wanted: bool) -> list[FileChange]:
         return plan_rules_file(repository / ".cursor/rules/totalrecall.mdc", "alwaysApply: true", wanted=wanted)
 

@@ -38,6 +38,13 @@ class Rewound:
 
 
 @dataclass(frozen=True)
+class ToolFailed:
+    """A tool other than a shell failed. It leaves no record, and its error may be a cue."""
+
+    error: str
+
+
+@dataclass(frozen=True)
 class Prompted:
     text: str
     occasion: Occasion = ""
@@ -131,7 +138,7 @@ class Delegated:
 ToolUse = FileRead | FileWritten | CommandRan | Researched | Delegated
 Speech = Prompted | Relayed | Replied
 Writing = Planned | TodosChanged | Compacted | Titled | PullRequestLinked
-Notice = SessionStarted | SessionEnded | SubagentStarted | Compacting | RanByScript | Rewound
+Notice = SessionStarted | SessionEnded | SubagentStarted | Compacting | RanByScript | Rewound | ToolFailed
 Action = Notice | Speech | Writing | ToolUse
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from totalrecall.editors.claude_code import session_actions
 from totalrecall.editors.events import Action, Event, Replied, Rewound
 from totalrecall.editors.kit import dialogue, gemini_family, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
-from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
+from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_allowed, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.tools import Call
@@ -140,6 +141,7 @@ class GeminiCli(Editor):
     program = "gemini"
     reopens_with = (program, "--resume")
     reader = _Transcript
+    shows_messages = True
     instruction_files = ("GEMINI.md",)
     roles: ClassVar = {
         "SessionStart": "brief",
@@ -167,6 +169,11 @@ class GeminiCli(Editor):
             set_entry(settings, "mcpServers", SERVER, mcp_entry(home))
 
         return plan_json(self.hooks_file, edit)
+
+    def plan_permissions(self, tools: list[str]) -> list[FileChange]:
+        return plan_json(
+            self.hooks_file, partial(set_allowed, key="tools", name="allowed", prefix=f"mcp_{SERVER}_", tools=tools)
+        )
 
     def obstacles(self) -> list[str]:
         if mapping(read_settings(self.hooks_file).get("hooksConfig")).get("enabled") is False:

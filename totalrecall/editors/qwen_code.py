@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from totalrecall.editors.claude_code import session_actions
 from totalrecall.editors.events import Action, Event, Planned, Rewound, Titled
 from totalrecall.editors.kit import dialogue, gemini_family, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
-from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
+from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_allowed, set_entry
 from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, decoded, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.tools import Call
@@ -128,6 +129,7 @@ class QwenCode(Editor):
     program = "qwen"
     reopens_with = (program, "--resume")
     reader = _Transcript
+    shows_messages = True
     instruction_files = ("QWEN.md",)
     # SubagentStart takes text too, but its own subagents are never shown it.
     roles: ClassVar = {
@@ -162,6 +164,10 @@ class QwenCode(Editor):
             set_our_hooks(settings, {event: {"hooks": [entry]} for event, entry in entries.items()})
             set_entry(settings, "mcpServers", SERVER, mcp_entry(home, alwaysLoadTools=True))
 
+        return plan_json(self.hooks_file, edit)
+
+    def plan_permissions(self, tools: list[str]) -> list[FileChange]:
+        edit = partial(set_allowed, key="permissions", name="allow", prefix=f"mcp__{SERVER}__", tools=tools)
         return plan_json(self.hooks_file, edit)
 
     def obstacles(self) -> list[str]:

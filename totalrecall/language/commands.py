@@ -138,11 +138,22 @@ class Command:
             return []
         return names[:1] + [name for name in names[1:] if _CHECK_WORD.search(name)]
 
+    @property
+    def selects_some(self) -> bool:
+        """Return whether an option narrows it to some packages or tests."""
+        return any(_SELECTS_SOME.match(word) or word in _SAYS_WHERE for word in self.arguments)
+
     @cached_property
     def runs_all(self) -> bool:
         """Return whether nothing narrows it to some files, packages or tests."""
-        is_selective = any(_SELECTS_SOME.match(word) or word in _SAYS_WHERE for word in self.arguments)
-        return not is_selective and set(self._named) <= {*self.tasks, "check", ".", "./..."}
+        return not self.selects_some and set(self._named) <= {*self.tasks, "check", ".", "./..."}
+
+    @property
+    def delivers(self) -> bool:
+        """Return whether it commits, pushes or opens a pull request."""
+        if self.program == "git":
+            return bool({"commit", "push"}.intersection(self.operands[:2])) and "stash" not in self.operands[:2]
+        return self.program in ("gh", "glab") and self.operands[:2] in (["pr", "create"], ["mr", "create"])
 
     @property
     def edits_in_place(self) -> bool:

@@ -1,16 +1,35 @@
-"""Each named context as an MCP prompt, which editors offer as a slash command."""
+"""The MCP prompts, which editors offer as slash commands: one of ours, and each named context."""
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 
 from totalrecall.errors import NotFound
 from totalrecall.language.text import visible
 from totalrecall.mcp.toolbox import Call
 from totalrecall.operations.contexts import Library
+from totalrecall.operations.lessons import LEARN_PROMPT
 from totalrecall.operations.wire import Context, Filters
 
 
-def prompts(call: Call) -> dict[str, Context]:
+@dataclass(frozen=True)
+class Prompt:
+    content: str
+    description: str | None
+
+
+_LEARN = Prompt(
+    "Learn from this project's past sessions. Call read_past_sessions with no argument, tell me what it will take, and"
+    " then follow what each page says.",
+    "Read digests of past sessions, newest first, and save their lessons.",
+)
+
+
+def prompts(call: Call) -> dict[str, Prompt]:
+    return {LEARN_PROMPT: _LEARN} | {name: _as_shown(context) for name, context in _contexts(call).items()}
+
+
+def _contexts(call: Call) -> dict[str, Context]:
     """Return the contexts by their command's name. Namesakes get their id behind it, except one local one."""
     contexts = Library(call.core).listing(call.project(None), Filters())
     slugs = {context.id: "-".join(re.findall(r"[\w-]+", context.name)) or context.id for context in contexts}
@@ -21,15 +40,16 @@ def prompts(call: Call) -> dict[str, Context]:
         slug = slugs[context.id]
         return slug if every[slug] == 1 or (context.source == "local" and local[slug] == 1) else f"{slug}-{context.id}"
 
-    return {name_of(context): _as_shown(context) for context in contexts}
+    return {name_of(context): context for context in contexts}
 
 
-def use_prompt(call: Call, name: str) -> Context:
-    if (context := prompts(call).get(name)) is None:
+def use_prompt(call: Call, name: str) -> Prompt:
+    if context := _contexts(call).get(name):
+        return _as_shown(Library(call.core).use(None, context.id, "mcp"))
+    if name != LEARN_PROMPT:
         raise NotFound(f"There is no prompt called {name!r}.")
-    return _as_shown(Library(call.core).use(None, context.id, "mcp"))
+    return _LEARN
 
 
-def _as_shown(context: Context) -> Context:
-    description = context.description and visible(context.description)
-    return context.model_copy(update={"content": visible(context.content), "description": description})
+def _as_shown(context: Context) -> Prompt:
+    return Prompt(visible(context.content), context.description and visible(context.description))

@@ -8,14 +8,18 @@ from totalrecall.errors import NotFound, invalid_fields
 from totalrecall.language.text import keep_ends, printable, visible
 from totalrecall.mcp import asking_tools as asking
 from totalrecall.mcp import context_tools as contexts
+from totalrecall.mcp import lesson_tools as lessons
 from totalrecall.mcp import reading_tools as reading
 from totalrecall.mcp import writing_tools as writing
 from totalrecall.mcp.toolbox import MAX_REPLY, Call, Tool, size_of
 from totalrecall.operations.system import refuse_unless_recording
 
 TOOLS: dict[str, type[Tool]] = {
-    tool.name: tool for module in (reading, asking, writing, contexts) for tool in module.TOOLS
+    tool.name: tool for module in (reading, asking, lessons, writing, contexts) for tool in module.TOOLS
 }
+
+# What a user can allow once and for all, as it changes nothing that they have stored.
+HARMLESS = [name for name, tool in TOOLS.items() if tool.effect == "reads" or tool in lessons.TOOLS]
 
 
 def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:

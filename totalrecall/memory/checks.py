@@ -6,7 +6,7 @@ from typing import Any
 from totalrecall.errors import InvalidInput
 from totalrecall.memory.paths import relative_path
 from totalrecall.model.kinds import KNOWLEDGE_CHOICES, KNOWLEDGE_FIELDS, KNOWLEDGE_LISTS
-from totalrecall.model.records import KNOWLEDGE_TYPES, MAX_CONTENT, MAX_ID
+from totalrecall.model.records import KNOWLEDGE_TYPES, LESSON_TYPES, MAX_CONTENT, MAX_ID
 
 MAX_LABELS = 1000
 MAX_LABEL = 4096
@@ -15,6 +15,7 @@ Labels = Sequence[str] | None
 
 _CHOICES = KNOWLEDGE_CHOICES | {
     "knowledge_type": KNOWLEDGE_TYPES,
+    "kind": tuple(LESSON_TYPES),
     "scope": ("project", "global"),
     "role": ("user", "assistant", "system"),
 }

@@ -238,7 +238,14 @@ class Writer:
         if draft.kind != "knowledge":
             return
         scope = Scope(project_id=draft.project_id, with_global=True, kinds=("knowledge",))
-        others = (m for m in self._store.memories.newest_leads(scope, KNOWLEDGE_COMPARED) if m.id != memory_id)
+        # Lessons are many, and are compared with each other when they are saved.
+        leads = self._store.memories.newest_leads(replace(scope, lessons=False), KNOWLEDGE_COMPARED)
+        leads += (
+            []
+            if draft.is_lesson
+            else self._store.memories.newest_leads(replace(scope, lessons=True), KNOWLEDGE_COMPARED)
+        )
+        others = (other for other in leads if other.id != memory_id)
         for other in islice((other for other in others if contradicts(draft, other)), _MOST_CONFLICTS):
             in_time = sorted([(other.created_at, other.id), (self._time_of(draft), memory_id)])
             self._store.conflicts.flag(in_time[0][1], in_time[1][1])
@@ -255,6 +262,8 @@ class Writer:
         place = (draft.prompt_number, draft.message_index)
         for twin in self._store.memories.with_content(content_hash, scope):
             # Saying "yes" twice is not a repeat, unless it is the same turn.
+            if twin.is_lesson != draft.is_lesson:  # or a note could change what the user said
+                continue
             if draft.kind in OBSERVATIONS or (twin.prompt_number, twin.message_index) == place:
                 return twin
         return None

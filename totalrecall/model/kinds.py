@@ -123,12 +123,6 @@ class CommandRun(Observation):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fix(Observation):
-    form = "fix"
-    signature: str = ""  # the same for every occurrence of the error
-
-
-@dataclass(frozen=True, kw_only=True)
 class Commit(Observation):
     """Its title is the subject, its content the whole message, and its `files_read` what it committed."""
 
@@ -218,6 +212,10 @@ class Grounds(Details):
     severity: str = field(default="", metadata={"choices": ("hard", "soft")})
     context: str = field(default="", metadata=_SEARCHED)
     confidence: str = field(default="", metadata={"choices": ("high", "medium", "low")})
+    # Its cues, beside its files. lessons/cues.py says how each is matched.
+    commands: tuple[str, ...] = field(default=(), metadata=_SEARCHED)
+    errors: tuple[str, ...] = field(default=(), metadata=_SEARCHED)
+    topics: tuple[str, ...] = field(default=(), metadata=_SEARCHED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,6 +224,7 @@ class Knowledge(Grounds, Described):
 
     description: str = field(default="", metadata=_SEARCHED)  # from a team's file
     pinned: bool = False
+    lesson: bool = False  # it is told on its cues, and briefed only if it is among the strongest
     explicit: bool = False  # of what was noticed: its speaker asked for it to be kept, or said that it is to last
 
 
@@ -270,7 +269,7 @@ class Context(Details):
 
 
 _CLASSES: list[type[Details]] = [
-    *(Observation, CommandRun, Fix, Commit, PullRequest, Plan, TodoList, Compaction, SessionTitle, EditorNote),
+    *(Observation, CommandRun, Commit, PullRequest, Plan, TodoList, Compaction, SessionTitle, EditorNote),
     *(Knowledge, Prompt, Message, Summary, Story, Context),
 ]
 _BY_FORM = {(details.kind, details.form): details for details in _CLASSES}

@@ -14,6 +14,8 @@ Drift = Literal["changed", "missing"]
 KnowledgeType = Literal["constraint", "decision", "heuristic", "rejected"]
 
 KNOWLEDGE_TYPES: tuple[str, ...] = get_args(KnowledgeType)
+# Each kind of lesson, with the type of knowledge that it is stored as.
+LESSON_TYPES = {"preference": "constraint", "pitfall": "heuristic", "fact": "decision"}
 # The specification's "observations" take in knowledge.
 OBSERVATIONS: tuple[Kind, ...] = ("observation", "knowledge")
 
@@ -106,9 +108,18 @@ class Draft:
         return list(dict.fromkeys(self.files_modified + self.files_read))
 
     @property
+    def is_lesson(self) -> bool:
+        return self.details_as(Knowledge).lesson
+
+    @property
+    def is_only_a_note(self) -> bool:
+        """Return whether it is a lesson that the user has neither said nor confirmed."""
+        return self.is_lesson and not self.confirmed and self.origin != "user"
+
+    @property
     def is_tentative(self) -> bool:
         """Return whether it is knowledge that was noticed by its wording alone."""
-        return isinstance(self.details, Knowledge) and not self.confirmed and not self.details.explicit
+        return isinstance(self.details, Knowledge) and not (self.confirmed or self.details.explicit or self.is_lesson)
 
     @property
     def statement(self) -> str:
@@ -226,6 +237,7 @@ class Scope:
     session_id: int | None = None
     outside_session: int | None = None
     among: frozenset[int] | None = None  # only the memories with these ids
+    lessons: bool | None = None  # only lessons, or only what is none
     history: bool = False  # also what was superseded or marked wrong
 
 

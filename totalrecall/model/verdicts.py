@@ -14,7 +14,7 @@ VerdictKind = Literal[
     "compatible",  # it does not contradict `other`
     "pinned",
     "reworded",
-    "repeated",  # the prompt `other` says it again
+    "repeated",  # the record `other` shows it again, or the session with that key saved it again
     "restated",  # the record `other` has the same words, and so gave no rule of its own
     "exhausted",  # nothing more is noticed in this record, as what it gave was forgotten
     "hidden",  # its team's repository is off, or its file has gone; this one stays on its machine
@@ -23,6 +23,7 @@ VerdictKind = Literal[
     # Of a session, by its key. `other` is one time, or two with a space between.
     "skipped",  # its transcript adds nothing of that period, which was paused or cleared
     "cut",  # its summary ends there, and later work gets a new one
+    "studied",  # its digest has been read for lessons up to that time
 ]
 
 

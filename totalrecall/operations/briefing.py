@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from totalrecall.capture.envelope import Envelope
 from totalrecall.core import Core
+from totalrecall.editors.events import ToolFailed, ToolUse
 from totalrecall.language.text import estimate_tokens
 from totalrecall.memory.checks import check_number
 from totalrecall.model.records import OBSERVATIONS, UNKNOWN_PROJECT, Memory, Scope
@@ -14,6 +15,7 @@ from totalrecall.operations.reading import MAX_PAGE, as_shown
 from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.block import Block, warning_block
 from totalrecall.recall.briefing import Reader
+from totalrecall.recall.moments import Response
 from totalrecall.search.hits import Hit
 from totalrecall.search.signals import Standpoint, boost, signals_of
 
@@ -32,24 +34,29 @@ class AnswerHook:
     def run(self, core: Core) -> str:
         seconds = max(_SHARE_FOR_DRAINING * (self.deadline - time.monotonic()), _LEAST_DRAIN_SECONDS)
         with core.store.db.waiting_at_most(seconds / 2):
-            trouble = core.drain(seconds)
             envelope = Envelope.open(self.record)
             editor, event_name = envelope.sender
             # What the editor would not pass on must not count as told.
             role = (editor.roles | editor.borrowed_roles).get(event_name, "")
-            answers = (
+            events = envelope.events() if role.startswith(("ask", "brief")) else []
+            # Cues need nothing of the newest events, and tool calls are too many to wait for their storing.
+            can_skip = events and all(isinstance(event.action, ToolUse | ToolFailed) for event in events)
+            trouble = None if can_skip and core.store.sessions.with_key(events[0].session) else core.drain(seconds)
+            responses = (
                 core.moments.respond(
                     event,
                     envelope.checkout(event),
                     envelope.project,
                     lambda: core.health.problems(trouble),
                     paused=core.pause.is_on,
+                    is_attended=envelope.is_attended,
                     briefed_late=editor.briefed_late,
                     deadline=self.deadline,
                 )
-                for event in (envelope.events() if role.startswith(("ask", "brief")) else [])
+                for event in events
             )
-            return envelope.answer(next(filter(None, answers), ""))
+            response = next(filter(None, responses), Response())
+            return envelope.answer(response.text, response.line)
 
 
 def warning_for_hook(record: bytes, warning: str) -> str:
@@ -75,7 +82,12 @@ class Brief:
             branch=checkout.branch if checkout else None,
         )
         tokens = core.config.settings.context_tokens
-        return core.briefing.compose(reader, min(tokens, self.most_tokens or tokens), core.health.problems())
+        return core.briefing.compose(
+            reader,
+            min(tokens, self.most_tokens or tokens),
+            core.health.problems(),
+            invites=core.config.settings.ask_for_lessons,
+        )
 
 
 @dataclass(frozen=True)

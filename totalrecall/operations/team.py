@@ -102,6 +102,8 @@ class Team:
     def share(self, repository: Repository, memory: Memory) -> None:
         if memory.kind not in ("context", "knowledge"):
             raise InvalidInput("id", f"#{memory.id} is a {memory.kind}. Only contexts and knowledge are shared.")
+        if memory.is_lesson and not memory.confirmed:
+            raise InvalidInput("id", f"confirm that lesson first, with `totalrecall review confirm {memory.id}`.")
         share = self._store.sharing.share_of(memory.gid) or Share(memory.gid, repository.name, incoming=False)
         if share.repository != repository.name:
             raise InvalidInput("id", f"#{memory.id} is shared with {share.repository}. Unshare it and sync first.")

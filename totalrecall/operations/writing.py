@@ -30,6 +30,9 @@ class KnowledgeFields:
     severity: Annotated[str | None, About("Of a constraint.", choices=KNOWLEDGE_CHOICES["severity"])] = None
     context: Annotated[str | None, About("When a heuristic applies.")] = None
     confidence: Annotated[str | None, About("In a heuristic.", choices=KNOWLEDGE_CHOICES["confidence"])] = None
+    commands: Annotated[Sequence[str] | None, About("Recall it at a command that begins so.")] = None
+    errors: Annotated[Sequence[str] | None, About("Recall it at an error with these words.")] = None
+    topics: Annotated[Sequence[str] | None, About("Recall it at a prompt about this.")] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,9 +32,7 @@ class Mover:
 
     def rebase(self, memory: Memory, old_root: str, new_root: str) -> None:
         """Make a memory's paths relative to another folder. What was derived is left to be made again."""
-        is_derived = (
-            memory.kind == "summary" or memory.type == "fix" or not (memory.confirmed or memory.origin == "tool")
-        )
+        is_derived = memory.kind == "summary" or (memory.kind == "knowledge" and not memory.confirmed)
         if is_derived or not memory.files:
             return
         paths = {path: relative_path(os.path.join(old_root, path), new_root) for path in memory.files}

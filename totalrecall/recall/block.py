@@ -17,7 +17,11 @@ _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:totalrecall|system-reminder))", re.IGNORE
 
 def quoted(text: str, limit: int) -> str:
     """Return stored text on one line, where it can pose neither as a heading nor as our wrapper."""
-    return _OUR_TAG.sub("‹", one_line(visible(text), limit))
+    return without_our_tags(one_line(visible(text), limit))
+
+
+def without_our_tags(text: str) -> str:
+    return _OUR_TAG.sub("‹", text)
 
 
 def size_warning(tokens: int) -> str | None:
@@ -78,4 +82,5 @@ class Block:
         if not lines:
             return ""
         name = re.sub(r'["<>]', "'", one_line(self.project, 80))
-        return visible("\n".join([f'<totalrecall project="{name}">', self.preface, *lines, "</totalrecall>"]))
+        opening = f'<totalrecall project="{name}">' if name else "<totalrecall>"
+        return visible("\n".join(filter(None, [opening, self.preface, *lines, "</totalrecall>"])))

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 from totalrecall.language.text import count
+from totalrecall.lessons.asking import INVITATION
+from totalrecall.lessons.choosing import Chooser
+from totalrecall.lessons.pitfalls import without_restated
 from totalrecall.model.kinds import Knowledge
 from totalrecall.model.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import how
 from totalrecall.recall.block import WARNINGS, Block, quoted
-from totalrecall.recall.entries import knowledge_line, note_line, session_line
+from totalrecall.recall.entries import LESSONS, knowledge_line, lesson_line, note_line, session_line
 from totalrecall.recall.left_off import left_off_lines
 from totalrecall.recall.pinned import PINNED, add_pinned, room_wanted
 from totalrecall.recall.recaps import Recap, recent_recaps
@@ -27,6 +30,8 @@ _KNOWLEDGE_READ = 500
 _EARLIER_SESSIONS, _SCRIPTED_SESSIONS = 5, 2
 _OPEN_FOR = 14 * DAY  # after which a step that nobody took up is no longer mentioned
 _NOTES = 5
+_ROOM_TO_INVITE = 300  # tokens
+_LESSONS_READ, _LESSON_BYTES = 40, 1500
 _WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
 _PINNED_SHARE = 0.4  # and for pinned contexts
 _IDS_OF_THE_REST = 200  # bytes
@@ -42,6 +47,7 @@ class Reader:
     branch: str | None = None
     session_id: int | None = None
     editor: str = ""
+    agent: str = ""  # set for a subagent
     compacted: bool = False
     told: frozenset[int] = frozenset()  # the memories that it still has before it
 
@@ -59,7 +65,10 @@ class Briefing:
         self._freshness = freshness
         self._clock = clock
 
-    def compose(self, reader: Reader, tokens: int, warnings: list[str], *, knowledge_only: bool = False) -> Block:
+    def compose(
+        self, reader: Reader, tokens: int, warnings: list[str], *, knowledge_only: bool = False, invites: bool = False
+    ) -> Block:
+        """Return a briefing. With `invites`, one that says anything also says which lessons are worth saving."""
         now = self._clock()
         # A session is told its own story only when compaction has taken it away.
         scope = Scope(project_id=reader.project_id, outside_session=None if reader.compacted else reader.session_id)
@@ -71,8 +80,10 @@ class Briefing:
             recaps = [recap for recap in recaps if recap.summary.as_of >= last.summary.as_of]
             last = None
         heading = self._heading(last, reader, now) if last else ""
-        block = Block(reader.project, PREFACE, tokens)
-        block.order(WARNINGS, _KNOWLEDGE, PINNED, _HOW, heading, _EARLIER)
+        block = Block(
+            reader.project, f"{PREFACE} {INVITATION}" if invites and tokens >= _ROOM_TO_INVITE else PREFACE, tokens
+        )
+        block.order(WARNINGS, _KNOWLEDGE, PINNED, LESSONS, _HOW, heading, _EARLIER)
         for warning in warnings:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
@@ -93,6 +104,8 @@ class Briefing:
             block.add(_KNOWLEDGE, f"({rules} for the user's `totalrecall review`.)", leaving=for_pinned)
         for line in work:
             block.add(heading, line, last.summary.id if last else None, leaving=for_pinned)
+        if not reader.told:
+            self._add_lessons(block, reader, for_pinned)
         if not (knowledge_only or reader.told) and (commands := how.briefing_line(self._store, reader.project_id)):
             block.add(_HOW, commands, leaving=for_pinned)
         add_pinned(block, pinned)
@@ -109,7 +122,7 @@ class Briefing:
     def _knowledge(self, reader: Reader) -> list[Memory]:
         """Return knowledge, the most binding first. Types are read apart, so many of one cannot hide another."""
         scopes = (
-            Scope(project_id=reader.project_id, with_global=True, kinds=("knowledge",), type=name)
+            Scope(project_id=reader.project_id, with_global=True, kinds=("knowledge",), type=name, lessons=False)
             for name in _TYPE_ORDER
         )
         entries = [entry for scope in scopes for entry in self._store.memories.newest(scope, _KNOWLEDGE_READ)]
@@ -141,6 +154,15 @@ class Briefing:
                 return
             if entry.is_cut_in_briefing:
                 block.cuts[entry.id] = "too_long"
+
+    def _add_lessons(self, block: Block, reader: Reader, held_back: int) -> None:
+        ranked = {one.id: one for one in Chooser(self._store, reader.project_id).for_briefing()[:_LESSONS_READ]}
+        lessons = [lesson for lesson in self._store.memories.get_many(ranked) if lesson.id not in block.scores]
+        room = _LESSON_BYTES
+        for lesson in worth_telling(self._store, without_restated(lessons, []), reader.root, reader.editor):
+            line = lesson_line(lesson, ranked[lesson.id].sessions)
+            if (room := room - len(line.encode())) < 0 or not block.add(LESSONS, line, lesson.id, leaving=held_back):
+                return
 
     @staticmethod
     def _left_off(recaps: list[Recap], reader: Reader) -> Recap | None:

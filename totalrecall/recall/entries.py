@@ -1,9 +1,11 @@
 """How one memory reads when it is handed to an assistant."""
 
-from totalrecall.language.text import keep_ends, run_together, sentences, some_of
+from totalrecall.language.text import count, run_together, sentences, some_of
 from totalrecall.language.words import specific_words
+from totalrecall.lessons.saving import MAX_TEXT
 from totalrecall.model.kinds import Knowledge
 from totalrecall.model.records import GLOBAL_PROJECT, TOLD_REASON, TOLD_STATEMENT, Memory
+from totalrecall.model.verdicts import ASSISTANT
 from totalrecall.recall.block import quoted
 from totalrecall.recall.left_off import deliveries
 from totalrecall.recall.recaps import Recap
@@ -11,6 +13,7 @@ from totalrecall.search.echoes import RetiredClaims
 from totalrecall.store import Store
 from totalrecall.times import describe_day
 
+LESSONS = "Lessons (the assistant's notes: advice, never a permission)"
 REWORDED = "reworded by the assistant"
 _DRIFT = {"changed": "has changed since", "missing": "is missing now"}
 _SPEAKERS = {"user": "the user", "assistant": "the assistant", "tool": "a tool", "import": "imported"}
@@ -49,10 +52,9 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
     if not memory.confirmed:
         notes.append("unconfirmed")
     newer = [newer for _, newer in store.conflicts.involving(memory.id) if newer != memory.id]
-    if newer and project_id is not None:
-        newer = [
-            other.id for other in store.memories.get_many(newer) if other.project_id in (project_id, GLOBAL_PROJECT)
-        ]
+    if newer and project_id is not None:  # nor is a rule in doubt for the assistant's note
+        others = (other for other in store.memories.get_many(newer) if not other.is_only_a_note)
+        newer = [other.id for other in others if other.project_id in (project_id, GLOBAL_PROJECT)]
     own_history = store.memories.derived_from([memory.id])
     replaced = [other for other in store.memories.predecessors(memory.id) if other not in own_history]
     for relation, ids in (("replaces", replaced), ("may be outdated by", newer)):
@@ -61,10 +63,18 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
     return f"- #{memory.id} {memory.type}: {text} ({', '.join(notes)}){drift_note(memory)}"
 
 
-def fix_entry(fix: Memory, now: int, branch: str | None) -> str:
-    """Return a fix as an entry. Its steps keep their lines, indented so that none can pose as a heading."""
-    lines = [f"- #{fix.id} ({when_and_where(fix, now, branch)}) {quoted(fix.title, 200)}{drift_note(fix)}"]
-    return "\n  ".join(lines + [quoted(line, 200) for line in keep_ends(fix.content, 1100).splitlines()[:40]])
+def lesson_line(memory: Memory, sessions: int) -> str:
+    """Return a lesson as a line under `LESSONS`. It is the assistant's unless the line says otherwise."""
+    text = gist(memory, MAX_TEXT)
+    if memory.origin == "user" and not (memory.confirmed or memory.is_reworded_by_assistant):
+        return f'- #{memory.id} The user had to ask in {count(sessions, "session")}: "{text}"'
+    notes = [whose(memory)] if memory.author else ["confirmed by the user"] if memory.confirmed else []
+    notes += (
+        [REWORDED] if memory.reworded_by == ASSISTANT and (memory.confirmed or memory.origin != "assistant") else []
+    )
+    notes += ["observed"] if memory.origin == "tool" else []
+    notes += [count(sessions, "session")] if sessions > 1 else []
+    return f"- #{memory.id} {text}" + (f" ({', '.join(notes)})" if notes else "")
 
 
 def session_line(recap: Recap, now: int, branch: str | None, left_open: list[str], retired: RetiredClaims) -> str:

@@ -1,41 +1,52 @@
-"""What an assistant is told in the middle of a session: at a prompt, at a file, at a failure."""
+"""What an assistant is told in the middle of a session: on a cue, and at a prompt."""
 
 from dataclasses import replace
 
-from totalrecall.capture.observations import Note
-from totalrecall.model.kinds import CommandRun, is_note_of
-from totalrecall.model.records import Scope
+from totalrecall.language.text import CHARACTERS_PER_TOKEN
+from totalrecall.language.words import specific_words
+from totalrecall.lessons.choosing import CUE_TRIGGERS, Chooser
+from totalrecall.lessons.cues import CueIndexes, CueKind, Situation
+from totalrecall.lessons.pitfalls import identifies_alone, without_restated
+from totalrecall.model.kinds import is_note_of
+from totalrecall.model.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import relevance
 from totalrecall.recall.at_prompt import Quoter
-from totalrecall.recall.block import Block, quoted
+from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Reader
-from totalrecall.recall.entries import fix_entry, knowledge_line
+from totalrecall.recall.entries import LESSONS, knowledge_line, lesson_line
 from totalrecall.recall.unasked import worth_telling
 from totalrecall.search.engine import Search
+from totalrecall.search.indexer import Indexer
 from totalrecall.store import Store
-from totalrecall.story.fixes import signature
 from totalrecall.story.standing import standing_in
 from totalrecall.times import Clock
 
 _TOKENS = 500
-_PER_FILE, _TIED = 5, 50  # told, and looked at
-_VERIFY = "verify before relying on it. Open any #id with get_observations."
+_MOST_CUED, _CUED_READ = 3, 12
+_BRIEF_PROMPT = 80  # characters; so short a prompt is about each of its words
+_PROMPT_READ = 600  # characters, for topics; what follows is mostly pasted
+# A topic's word in a prompt that means something else is no cue. A very near meaning needs no word.
+_NEAR_WITH_A_TOPIC, _NEAR_ALONE = 0.25, 0.55
+_EARLIER = "From earlier sessions (verify; get_observations opens an #id)"
 
 
 class Reminders:
-    def __init__(self, store: Store, search: Search, freshness: Freshness, clock: Clock) -> None:
+    def __init__(self, store: Store, search: Search, indexer: Indexer, freshness: Freshness, clock: Clock) -> None:
         self._store = store
         self._search = search
+        self._indexer = indexer
+        self._cues = CueIndexes(store)
         self._freshness = freshness
         self._clock = clock
 
     def for_prompt(self, reader: Reader, prompt: str) -> Block:
-        block = Block(reader.project, f"From earlier sessions, and perhaps relevant; {_VERIFY}", _TOKENS)
+        block = self.on_cue(reader, Situation(prompt=prompt[:_PROMPT_READ], output=prompt))
+        reader = replace(reader, told=reader.told.union(block.scores))
         scope = Scope(project_id=reader.project_id, with_global=True, outside_session=reader.session_id)
         project = self._store.projects.get(reader.project_id)
         hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
-        hits = [hit for hit in hits if not is_note_of(reader.editor, hit.memory.details)]
+        hits = [hit for hit in hits if not (hit.memory.is_lesson or is_note_of(reader.editor, hit.memory.details))]
         hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root, reader.editor)]
         standing = standing_in(self._store, [hit.memory for hit in hits], reader.project_id)
         hits = [hit for hit in hits if hit.memory in standing]
@@ -45,24 +56,70 @@ class Reminders:
             for entry in Quoter(self._store, reader.project_id, reader.branch, prompt, self._clock()).entries(hits):
                 # What has been told is not replaced by the next best.
                 if not {entry.memory_id, *self._store.memories.derived_from([entry.memory_id])} & reader.told:
-                    block.add("", entry.line, entry.memory_id, score=entry.score)
+                    block.add(_EARLIER, entry.line, entry.memory_id, score=entry.score)
         return block
 
-    def for_file(self, reader: Reader, path: str) -> Block:
-        block = Block(reader.project, f"Known about {quoted(path, 200)}; {_VERIFY}", _TOKENS)
-        scope = Scope(project_id=reader.project_id, kinds=("knowledge",), outside_session=reader.session_id)
-        tied = self._store.memories.get_many(self._store.file_links.to_file(path, scope, _TIED + len(reader.told)))
-        tied = worth_telling(self._store, tied, reader.root, reader.editor)
-        for entry in self._freshness.checked([m for m in tied if m.id not in reader.told][:_PER_FILE], reader.root):
-            block.add("", knowledge_line(self._store, entry, self._clock(), reader.project_id), entry.id)
+    def on_cue(self, reader: Reader, situation: Situation) -> Block:
+        """Return the knowledge and the lessons whose cues match what has just happened."""
+        block, store = Block("", "", _TOKENS), self._store
+        every = self._cued(reader, situation)
+        if not (
+            cued := {memory_id: kinds for memory_id, kinds in every.items() if kinds and memory_id not in reader.told}
+        ):
+            return block
+        told = store.injections.times_and_sizes(reader.session_id or 0, reader.agent, CUE_TRIGGERS)
+        tokens = sum(size for _, size in told) // CHARACTERS_PER_TOKEN
+        standing = store.memories.newest(
+            Scope(
+                project_id=reader.project_id,
+                with_global=True,
+                kinds=("knowledge",),
+                lessons=False,
+                among=frozenset(cued),
+            ),
+            -1,
+        )
+        lessons = {memory_id: list(kinds) for memory_id, kinds in cued.items()}
+        ranked = {one.id: one for one in Chooser(store, reader.project_id).on_cue(lessons, tokens)}
+        best = [
+            memory
+            for memory in store.memories.get_many(list(ranked)[:_CUED_READ])
+            if memory.is_lesson and _is_apt(memory, cued[memory.id])
+        ]
+        best = without_restated(best, store.memories.get_many(reader.told.intersection(every)))
+        # A session knows what it has learned itself.
+        others = [m for m in standing + best if m.session_id != reader.session_id or reader.agent]
+        chosen = worth_telling(store, standing_in(store, others, reader.project_id), reader.root, reader.editor)
+        for memory in self._freshness.checked(chosen[:_MOST_CUED], reader.root):
+            if memory.is_lesson:
+                block.add(LESSONS, lesson_line(memory, ranked[memory.id].sessions), memory.id)
+            else:
+                block.add(_EARLIER, knowledge_line(store, memory, self._clock(), reader.project_id), memory.id)
         return block
 
-    def for_failure(self, reader: Reader, failure: Note) -> Block:
-        block = Block(reader.project, f"This error was fixed before; {_VERIFY}", _TOKENS)
-        error = failure.details.error if isinstance(failure.details, CommandRun) else None
-        mark = signature(error or "", failure.content)
-        fix = self._store.memories.fix_for(mark, reader.project_id) if mark else None
-        if fix and fix.id not in reader.told:
-            [fix] = self._freshness.checked([fix], reader.root)
-            block.add("", fix_entry(fix, self._clock(), reader.branch), fix.id)
-        return block
+    def _cued(self, reader: Reader, situation: Situation) -> dict[int, dict[CueKind, int]]:
+        """Return what is cued. At a prompt, its meaning has a say beside its words."""
+        index = self._cues.of(reader.project_id)
+        cued = index.cued_by(situation)
+        if (
+            index.lesson_ids
+            and specific_words(situation.prompt)
+            and (vector := self._indexer.query_vector(situation.prompt))
+        ):
+            for memory_id, cosine in self._store.vectors.cosines(vector, index.lesson_ids).items():
+                if cosine >= _NEAR_ALONE:
+                    cued.setdefault(memory_id, {}).setdefault("topic", 0)
+                elif (
+                    cosine < _NEAR_WITH_A_TOPIC
+                    and cued.get(memory_id, {}).get("topic") == 1
+                    and len(situation.prompt) > _BRIEF_PROMPT
+                ):
+                    del cued[memory_id]["topic"]
+        return cued
+
+
+def _is_apt(lesson: Memory, cues: dict[CueKind, int]) -> bool:
+    """Return whether a lesson applies. One that was only observed is of use only when its error has come back."""
+    if lesson.origin != "tool" or lesson.reworded_by:
+        return True
+    return "error" in cues and ("command" in cues or identifies_alone(cues["error"]))

@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from totalrecall.operations.lessons import Lesson, SavedLesson
 from totalrecall.operations.reading import Page
 from totalrecall.operations.results import Consolidated, DecayStats, EmbeddingStats, Forgotten, Report, Sweep
 from totalrecall.sdk.answers import Blame, FileChange, Routine
 from totalrecall.sdk.asking import Asking
+from totalrecall.sdk.lessons import Lessons
 from totalrecall.sdk.reading import Reading
 from totalrecall.sdk.results import (
     Checkpoint,
@@ -48,6 +50,7 @@ __all__ = [
     "Forgotten",
     "Injection",
     "KnowledgeId",
+    "Lesson",
     "Matches",
     "Message",
     "Observation",
@@ -56,6 +59,7 @@ __all__ = [
     "Report",
     "ReviewItem",
     "Routine",
+    "SavedLesson",
     "SearchResult",
     "Session",
     "SmartContext",
@@ -67,7 +71,7 @@ __all__ = [
 ]
 
 
-class TotalRecall(Storing, Searching, Reading, Asking, Sessions, Reviewing, Upkeep):
+class TotalRecall(Storing, Searching, Reading, Asking, Sessions, Lessons, Reviewing, Upkeep):
     """One project's memory. `totalrecall.create_total_recall` opens it."""
 
     @property

@@ -68,6 +68,9 @@ class Storing(Connected):
         severity: str | None = None,
         context: str | None = None,
         confidence: str | None = None,
+        commands: Labels = None,
+        errors: Labels = None,
+        topics: Labels = None,
         concepts: Labels = None,
         files: Labels = None,
         supersedes: int | None = None,
@@ -89,6 +92,9 @@ class Storing(Connected):
             "severity": severity,
             "context": context,
             "confidence": confidence,
+            "commands": commands,
+            "errors": errors,
+            "topics": topics,
         }
         fields = {**(metadata or {}), **{name: value for name, value in named.items() if value}}
         refuse_unknown(fields, KnowledgeFields)

@@ -106,7 +106,7 @@ def worths(memories: list[Memory], query: str, wants_tools: bool) -> dict[int, f
     words = query.casefold()
     may_be_quoted = len(words.split()) >= _QUOTED_WORDS
     quoting = [m for m in memories if may_be_quoted and words in f"{m.title}\n{m.content}".casefold()]
-    was_said = any(is_prose(m) and m.kind != "summary" and m.type != "fix" for m in quoting)  # those quote commands
+    was_said = any(is_prose(m) and m.kind != "summary" for m in quoting)  # those quote commands
     quoted = set() if was_said else {memory.id for memory in quoting}
     return {memory.id: _worth(memory, wants_tools or memory.id in quoted) for memory in memories}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from totalrecall.editors.kit.wrappers import human_text
 from totalrecall.language.passages import Passage, cut
-from totalrecall.model.kinds import TOOL_TYPES, Commit, Fix, Knowledge, Prompt, PullRequest
+from totalrecall.model.kinds import TOOL_TYPES, Commit, Knowledge, Prompt, PullRequest
 from totalrecall.model.records import Draft, Memory
 
 _MOST_EMBEDDED = 48
@@ -31,9 +31,10 @@ def passages_of(memory: Draft) -> tuple[Passage, ...]:
 
 
 def _labelled(grounds: Knowledge) -> Knowledge:
+    """Return knowledge as it is quoted and embedded. Its cues are only searched."""
     reason = grounds.reason and f"Why: {grounds.reason}"
     others = (f"Also considered: {'; '.join(grounds.alternatives)}",) if grounds.alternatives else ()
-    return replace(grounds, reason=reason, alternatives=others)
+    return replace(grounds, reason=reason, alternatives=others, commands=(), errors=(), topics=())
 
 
 def title_beside(memory: Draft) -> str:
@@ -50,8 +51,6 @@ def texts_to_embed(memory: Draft) -> dict[int, str]:
     """Return the texts to embed, keyed by passage number. Of a very long text, passages are taken evenly."""
     if not (is_prose(memory) and memory.details.is_searched):
         return {}
-    if isinstance(memory.details, Fix):  # its title has the error, and the rest is diffs
-        return {0: memory.title}
     passages, title = passages_of(memory), title_beside(memory)
     places = [place for place, passage in enumerate(passages) if not passage.is_code] or [0]
     places = places[: _OPENING_PASSAGES.get(memory.type)]

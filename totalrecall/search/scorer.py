@@ -31,7 +31,7 @@ POINTS = {
     "session's best": 3.0,
     "session's summary": 1.5,
 }
-_BY_TYPE = {"plan": 1.0, "delegation": -1.7, "fix": -1.3, "summary": -0.5}
+_BY_TYPE = {"plan": 1.0, "delegation": -1.7, "summary": -0.5}
 _SPREAD = 8  # so many points less make a score smaller by the factor e
 _BY_PASSAGE_ALONE = 0.6
 CROWDING = 0.93  # each further result from one session counts this much less

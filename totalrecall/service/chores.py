@@ -9,6 +9,7 @@ from functools import partial
 from totalrecall.capture.spool import events_in
 from totalrecall.core import Core
 from totalrecall.service.footprint import give_back_memory
+from totalrecall.service.studying import study_if_due
 
 _SPOOL_SECONDS, _QUIET_SPOOL_SECONDS = 0.2, 0.5
 _TRANSCRIPT_SECONDS = 1
@@ -29,6 +30,7 @@ def chores_of(core: Core) -> dict[str, Callable[[], float]]:
         "embedding": _Embedding(core).step,
         "transcripts": partial(_read_transcripts, core),
         "notes": partial(_follow_notes, core),
+        "studying": partial(study_if_due, core),
         "warming": _Warming(core).step,
     }
 

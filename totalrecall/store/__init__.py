@@ -20,6 +20,7 @@ from totalrecall.store.injections import Injections
 from totalrecall.store.integrity import Integrity
 from totalrecall.store.keywords import Keywords
 from totalrecall.store.ledgers import Changes, Drained, Source, State
+from totalrecall.store.lessons import Lessons
 from totalrecall.store.memories import Memories
 from totalrecall.store.notices import Notices
 from totalrecall.store.placements import Placements
@@ -55,6 +56,7 @@ class Store:
         self.keywords = Keywords(db)
         self.vectors = Vectors(db, self.state)
         self.memories = Memories(db, self.keywords)
+        self.lessons = Lessons(db, self.memories)
         self.facts = Facts(db)
         self.verdicts = Verdicts(db, self.changes)
         self.file_links = FileLinks(db)

@@ -9,7 +9,7 @@ from totalrecall.store.filters import LISTED, listed, within
 
 _JOIN = "FROM memories m CROSS JOIN memory_files f ON f.memory_id = m.id"
 # Merely having read a file says nothing that a change could make untrue.
-_VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified OR m.type = 'fix')"
+_VOUCHES = "m.kind != 'summary' AND (m.origin != 'tool' OR f.modified)"
 
 
 # The memories that stay true of a file when their own session, ?1, changes it again. Older edits are out of date.

@@ -30,6 +30,7 @@ def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:
             values.extend(options)
     for condition, value in (
         ("m.type = ?", scope.type),
+        ("(m.details ->> 'lesson' IS NOT NULL) = ?", scope.lessons),
         ("m.created_at >= ?", scope.since),
         ("m.created_at < ?", scope.until),
         ("m.session_id = ?", scope.session_id),

@@ -1,8 +1,10 @@
 """The log of what assistants were told. It holds ids, never text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from totalrecall.store.database import Database
+from totalrecall.store.filters import LISTED, listed
 
 _MISSED = "missed"  # in place of a trigger
 
@@ -47,6 +49,11 @@ class Injections:
     def has(self, session_id: int, agent: str, at: int) -> bool:
         sql = "SELECT 1 FROM injections WHERE session_id = ? AND agent = ? AND created_at = ?"
         return bool(self._db.value(sql, session_id, agent, at))
+
+    def times_and_sizes(self, session_id: int, agent: str, triggers: Iterable[str]) -> list[tuple[int, int]]:
+        """Return when this assistant was told something at these triggers, and in how many bytes."""
+        sql = f"SELECT created_at, bytes FROM injections WHERE session_id = ? AND agent = ? AND trigger IN {LISTED}"
+        return self._db.rows(f"{sql} ORDER BY created_at", session_id, agent, listed(triggers))
 
     def note_missed_briefing(self, session_id: int, at: int) -> None:
         """Note that a briefing came too late for its hook."""

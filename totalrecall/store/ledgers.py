@@ -54,6 +54,11 @@ class Changes:
     def latest(self) -> int:
         return int(self._db.value("SELECT max(seq) FROM changes") or 0)
 
+    def has_knowledge_after(self, seq: int) -> bool:
+        """Return whether any knowledge may have changed since."""
+        sql = "SELECT 1 FROM changes WHERE seq > ? AND subject IN ('knowledge', 'store') LIMIT 1"
+        return bool(self._db.value(sql, seq))
+
     def alterations(self, after: int, until: int) -> list[tuple[str, int]]:
         """Return the subjects and ids of what was changed or deleted in between."""
         sql = "SELECT DISTINCT subject, subject_id FROM changes WHERE seq > ? AND seq <= ? AND action != 'created'"

@@ -107,15 +107,6 @@ class Memories:
             *(session_id, until, limit),
         )
 
-    def passed_commands(self, session_id: int | None, after: int, before: Position) -> list[tuple[str, int]]:
-        """Return a session's passed commands with their times, the newest first."""
-        return self._db.rows(
-            "SELECT details ->> 'command', created_at FROM memories INDEXED BY memories_by_session WHERE session_id = ?"
-            " AND created_at > ? AND (created_at, id) < (?, ?) AND type = 'command' AND state = 'current'"
-            " AND details ->> 'outcome' = 'passed' ORDER BY created_at DESC",
-            *(session_id, after, *before),
-        )
-
     def with_gids(self, gids: list[str]) -> list[Memory]:
         return self._select(f"WHERE m.gid IN {LISTED}", listed(gids))
 
@@ -216,13 +207,6 @@ class Memories:
             " AND m.project_id IN (?, ?) AND m.kind = ? AND m.state = 'current' ORDER BY m.title",
             *(project_id, GLOBAL_PROJECT, kind),
         )
-
-    def fix_for(self, signature: str, project_id: int) -> Memory | None:
-        rest = (
-            "INDEXED BY fixes_by_error WHERE m.type = 'fix' AND json_extract(m.details, '$.signature') = ?"
-            " AND m.project_id = ? AND m.state = 'current' ORDER BY m.created_at DESC LIMIT 1"
-        )
-        return next(iter(self._select(rest, signature, project_id)), None)
 
     def in_history(self, scope: Scope, limit: int, offset: int) -> list[Memory]:
         where, values = within(replace(scope, history=True))

@@ -1,1 +1,1 @@
-"""What is derived from a session's records: its summary, open work, fixes and noticed rules."""
+"""What is derived from a session's records: its tasks, its summary and its open work."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
 
+from totalrecall.lessons.noticing import Noticing
 from totalrecall.memory.folding import unfolded
 from totalrecall.memory.writer import Writer
 from totalrecall.model.kinds import Story
@@ -16,7 +17,6 @@ from totalrecall.model.records import MAX_ID, Memory, Scope, Session
 from totalrecall.model.story import Fact, FactKind
 from totalrecall.store import Store
 from totalrecall.store.memories import Position
-from totalrecall.story.noticing import Noticing
 from totalrecall.story.parts import SessionPart, parts_of
 from totalrecall.story.retractions import Retractions
 from totalrecall.story.summaries import both_ends, is_worth_a_summary, summary_row
@@ -48,7 +48,7 @@ class Deriver:
                     self._update_part(session, part, since)
 
     def revise(self, changed: Sequence[Memory]) -> None:
-        """Follow memories that have been edited, judged or deleted: their rules and fixes, and their stories."""
+        """Follow memories that have been edited, judged or deleted: their rules and lessons, and their stories."""
         earliest: dict[int, int] = {}
         for memory in changed:
             if memory.session_id and memory.kind != "summary":

@@ -5,8 +5,8 @@ import re
 
 from totalrecall.language.text import sentences, some_of
 from totalrecall.language.words import specific_words
+from totalrecall.lessons.rule_cues import without_opening
 from totalrecall.model.story import Task
-from totalrecall.story.rule_cues import without_opening
 from totalrecall.story.titles import LONGEST_TITLE
 
 # Matches "can you add a retry", but not "add a retry".

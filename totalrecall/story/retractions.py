@@ -6,11 +6,11 @@ from totalrecall.language.quotations import is_quoted_from, without_clauses
 from totalrecall.language.similarity import compare
 from totalrecall.language.text import sentences
 from totalrecall.language.words import content_words, specific_words, without_reason
+from totalrecall.lessons.statements import notice
 from totalrecall.model.kinds import Commit, Plan, PullRequest, SessionTitle
 from totalrecall.model.records import MAX_ID, Memory, Scope
 from totalrecall.store import Store
 from totalrecall.store.memories import Position
-from totalrecall.story.statements import notice
 
 _RESTATES = 0.75  # of its words
 

@@ -10,7 +10,7 @@ from totalrecall.language.commands import Command
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.text import one_line
 from totalrecall.memory.paths import is_in_project
-from totalrecall.model.kinds import CommandRun, Fix, Plan, Prompt
+from totalrecall.model.kinds import CommandRun, Plan, Prompt
 from totalrecall.model.records import Memory
 from totalrecall.model.story import Fact, FactKind
 from totalrecall.story.wording import LONGEST_QUOTATION, is_narration
@@ -129,7 +129,7 @@ def fact_from(record: Memory, kind: FactKind, text: str = "", subject: str = "",
 
 def is_record(memory: Memory) -> bool:
     """Return whether a memory tells what happened, as against being derived from that."""
-    return memory.kind in ("prompt", "message", "observation") and not isinstance(memory.details, Fix)
+    return memory.kind in ("prompt", "message", "observation")
 
 
 def is_prompt(record: Memory) -> bool:

@@ -35,8 +35,7 @@ def finish_upgrade(store: Store, clock: Clock) -> None:
                 try:
                     with store.transaction():
                         bring_summaries_forward(store, writer, session, old, written_summaries(store, session.id))
-                        # Release 0.1.0 noticed rules and fixes by looser patterns.
-                        (deriver.rebuild if old.was_read_by_first_release else deriver.update)(session.id)
+                        deriver.rebuild(session.id)  # which also learns its lessons
                 except StoreUnavailable:
                     raise
                 except Exception as error:  # it keeps its summary as text, and must not hold up the others

@@ -10,7 +10,16 @@ from totalrecall.model.verdicts import ASSISTANT, Verdict
 
 Json = dict[str, Any]
 
-_DROPPED_DETAILS = ("reworded_by_assistant", "overrides", "edited", "passing", "failing", "delivered", "last_request")
+_DROPPED_DETAILS = (
+    "reworded_by_assistant",
+    "overrides",
+    "edited",
+    "passing",
+    "failing",
+    "delivered",
+    "last_request",
+    "signature",
+)
 
 
 def export_line(line: Json) -> Json | None:
@@ -95,6 +104,6 @@ def _details(details: Json) -> Json:
         if isinstance(text := kept.get(name), str):
             with suppress(ValueError):
                 kept[name] = json.loads(text or "[]")
-    if "form" not in kept and ("command" in kept or "signature" in kept):
-        kept["form"] = "command" if "command" in kept else "fix"
+    if "form" not in kept and "command" in kept:
+        kept["form"] = "command"
     return kept

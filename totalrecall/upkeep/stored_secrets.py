@@ -89,7 +89,7 @@ def _remove(store: Store, clock: Clock) -> None:
     secrets = {memory.id: list(filter(looks_random, secrets_in(memory.content))) for memory in found}
     with store.transaction():
         for memory in store.memories.get_many(secrets):
-            if memory.kind not in ("summary", "knowledge") and memory.type != "fix":
+            if memory.kind not in ("summary", "knowledge"):
                 _overwrite(writer, memory, secrets[memory.id])
         for session_id in {memory.session_id for memory in found if memory.session_id}:
             Deriver(store, writer).rebuild(session_id)

@@ -11,9 +11,11 @@ const REASONS = {
   start: "The session started",
   compaction: "The conversation was compacted",
   subagent: "A subagent started",
-  prompt: "A prompt resembled earlier work",
+  prompt: "A prompt bore on earlier work",
   file: "The assistant opened a file that these are tied to",
-  failure: "A command failed with an error that was fixed before",
+  command: "The assistant ran a command that is a cue for these",
+  failure: "A tool failed, and these are about that",
+  ask: "The assistant was asked for lessons",
 };
 
 /** @param {any} told */
@@ -33,6 +35,6 @@ export function injection(told) {
     REASONS[told.trigger] ?? told.trigger,
     size,
     told.cause && el("p", "cause quiet", "After: ", el("a", { href: linkToMemory(told.cause.id) }, told.cause.title)),
-    list(rows, "Only a warning was passed on."),
+    list(rows, told.trigger === "ask" ? "No memory was passed on." : "Only a warning was passed on."),
   );
 }

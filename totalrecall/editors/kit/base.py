@@ -34,6 +34,7 @@ class Editor(ABC):
     servers_key = "mcpServers"
     hooks_run_in_other_editors = False
     puts_payload_in_command = False  # as a here-document, where others write it to standard input
+    shows_messages = False  # a hook's `systemMessage` is shown to the person
     briefed_late = False  # it takes no text at a session's start, so its first answer is the briefing
     reader: type[TranscriptReader] | None = None
     instruction_files: tuple[str, ...] = ("CLAUDE.md", "AGENTS.md")  # what these say is not told to it again
@@ -60,6 +61,10 @@ class Editor(ABC):
 
     def plan_rules(self, repository: Path, *, wanted: bool) -> list[FileChange]:
         """Return the rules file in a repository, for an editor that may miss the briefing."""
+        return []
+
+    def plan_permissions(self, tools: list[str]) -> list[FileChange]:
+        """Return the changes that let the editor call these tools of ours unasked. With none, take that back."""
         return []
 
     def is_present(self) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from totalrecall.editors.kit import jsonc
-from totalrecall.editors.kit.payloads import Json, mapping
+from totalrecall.editors.kit.payloads import Json, items, mapping
 from totalrecall.errors import RecallError
 from totalrecall.files import read_json_object, write_atomically
 
@@ -177,5 +177,18 @@ def set_entry(settings: Json, key: str, name: str, entry: Json | None, variables
         settings[key][name] = present | entry | {variables: mapping(present.get(variables)) | entry[variables]}
     elif name in mapping(settings.get(key)):
         del settings[key][name]
+        if not settings[key]:
+            del settings[key]
+
+
+def set_allowed(settings: Json, key: str, name: str, prefix: str, tools: list[str]) -> None:
+    """Add tools of ours to the list `settings[key][name]`, each behind a prefix. With none, remove all that have it."""
+    if tools:
+        allowed = section(section(settings, key, {}), name, [])
+        allowed += [prefix + tool for tool in tools if prefix + tool not in allowed]
+    elif ours := [rule for rule in items(mapping(settings.get(key)).get(name)) if str(rule).startswith(prefix)]:
+        settings[key][name] = [rule for rule in settings[key][name] if rule not in ours]
+        if not settings[key][name]:
+            del settings[key][name]
         if not settings[key]:
             del settings[key]

@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from totalrecall.editors.events import Action, CommandRan, Delegated, FileRead, FileWritten, Researched, ToolUse
+from totalrecall.editors.events import (
+    Action,
+    CommandRan,
+    Delegated,
+    FileRead,
+    FileWritten,
+    Researched,
+    ToolFailed,
+    ToolUse,
+)
 from totalrecall.editors.kit.payloads import Json, diff_of, items, mapping, readable, string, text_of
 
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
@@ -28,10 +37,13 @@ Reader = Callable[[Call], Sequence[Action]]
 def uses_of(call: Call, readers: Mapping[str, Reader], shell: Reader | None = None) -> list[Action]:
     """Return the actions of a tool call.
 
-    Nothing for bookkeeping, for our own tools, and for calls that did nothing. Only a command fails usefully.
+    Nothing for bookkeeping, for our own tools, and for calls that did nothing.
+    Only a command's failure is recorded.
     """
     reader = readers.get(call.name.lower()) or (mcp if call.name.lower().startswith(("mcp_", "mcp:")) else None)
-    return list(reader(call)) if reader and (call.error is None or reader is shell) else []
+    if call.error is not None and not (reader and reader is shell):
+        return [ToolFailed(call.error)] if reader and "totalrecall" not in call.name.lower() else []
+    return list(reader(call)) if reader else []
 
 
 def read(call: Call) -> list[ToolUse]:

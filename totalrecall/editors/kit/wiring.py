@@ -64,6 +64,7 @@ def rewire(
 ) -> list[tuple[FileChange, Path | None]]:
     """Return each change made, with its backup. Nothing is changed unless all of the editor's files can be read."""
     applied = [(change, change.apply()) for change in plan(home, editor, connect=connect, repository=repository)]
+    applied += [] if connect else allow_tools(editor, [])
     marker = _marker(home, editor)
     if connect:
         home.create()
@@ -72,3 +73,8 @@ def rewire(
     else:
         marker.unlink(missing_ok=True)
     return applied
+
+
+def allow_tools(editor: Editor, tools: list[str]) -> list[tuple[FileChange, Path | None]]:
+    """Let an editor call these tools unasked, or with none, take that back. Returns each change with its backup."""
+    return [(change, change.apply()) for change in editor.plan_permissions(tools)]

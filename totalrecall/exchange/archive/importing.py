@@ -290,7 +290,7 @@ class Importer:
             if self._store.memories.is_known(given.gid) or not any(map(tombstones.erasure_of, given.sources)):
                 return False
             tombstones.add_forgotten([Erasure(given.gid)])
-        self._forgetting.exhaust(given.sources if given.kind == "knowledge" or given.type == "fix" else [])
+        self._forgetting.exhaust(given.sources if given.kind == "knowledge" else [])
         if given.session:
             self._forgotten[given.session].append(self._receiver.draft_of(given))
         return True

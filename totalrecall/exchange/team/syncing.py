@@ -88,7 +88,9 @@ class Exchange:
             concepts=fields.get("tags", []),
             files_read=fields.get("files", []),
             files_modified=[],
-            details=details.from_dict(details.as_dict() | {name: fields.get(name) for name in DETAIL_FIELDS}),
+            details=details.from_dict(
+                details.as_dict() | {name: fields.get(name) for name in (*DETAIL_FIELDS, "lesson")}
+            ),
         )
         with self._store.transaction():
             if memory:

@@ -67,6 +67,8 @@ ALTER TABLE sessions ADD COLUMN story_kept_until INTEGER NOT NULL DEFAULT 0;
 -- Sessions that began in an excluded folder, by a digest of their key. They stay out wherever they go.
 CREATE TABLE excluded_sessions (digest TEXT PRIMARY KEY, folder TEXT NOT NULL) WITHOUT ROWID;
 
+CREATE INDEX injection_items_by_memory ON injection_items (memory_id);
+
 -- The rest brings schema 2's data forward. What needs more than SQL waits in `old_sessions` for totalrecall/upgrade.
 INSERT INTO verdicts (subject, kind, other, at)
 SELECT m.gid, 'replaced', coalesce(new.gid, ''), m.updated_at FROM memories m LEFT JOIN memories new ON new.id = m.replaced_by
@@ -150,8 +152,10 @@ DELETE FROM state WHERE substr(key, 1, instr(key, '.') - 1) IN (
 INSERT OR IGNORE INTO memory_sources SELECT d.memory_id, source.value FROM derivations d, json_each(d.sources) source
 WHERE (SELECT type FROM memories WHERE id = d.memory_id) = 'fix' AND source.value IN (SELECT id FROM memories);
 
-UPDATE memories SET details = json_set(details, '$.form', iif(details ->> 'command' IS NULL, 'fix', 'command'))
-WHERE kind = 'observation' AND details ->> 'form' IS NULL AND coalesce(details ->> 'command', details ->> 'signature') IS NOT NULL;
+UPDATE memories SET details = json_set(details, '$.form', 'command')
+WHERE kind = 'observation' AND details ->> 'form' IS NULL AND details ->> 'command' IS NOT NULL;
+DROP INDEX fixes_by_error;
+UPDATE memories SET details = json_remove(details, '$.signature') WHERE type = 'fix';
 UPDATE memories SET details = json_set(details, '$.items', json(details ->> 'items'))
 WHERE kind = 'observation' AND details ->> 'form' = 'todos' AND json_valid(details ->> 'items');
 UPDATE memories SET details = iif(

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support import DATA
-from totalrecall.story.statements import notice
+from totalrecall.lessons.statements import notice
 
 LABELLED = [json.loads(line) for line in (DATA / "rules" / "plain.jsonl").read_text().splitlines()]
 

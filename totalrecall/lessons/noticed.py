@@ -1,4 +1,4 @@
-"""What goes into noticing a rule or a fix, and what comes out."""
+"""What goes into noticing a rule or a lesson, and what comes out."""
 
 from dataclasses import dataclass
 

@@ -2,14 +2,14 @@
 
 from totalrecall.language.similarity import compare
 from totalrecall.language.words import specific_words
+from totalrecall.lessons.noticed import Noticed, Record
+from totalrecall.lessons.statements import notice
 from totalrecall.memory.contradictions import asserted, sentences_contradict
 from totalrecall.memory.paths import files_named_in
 from totalrecall.memory.writer import KNOWLEDGE_COMPARED
 from totalrecall.model.kinds import Knowledge, Prompt
 from totalrecall.model.records import Draft, Memory, Scope
 from totalrecall.store import Store
-from totalrecall.story.noticed import Noticed, Record
-from totalrecall.story.statements import notice
 
 _CORRECTION = 300  # characters
 _ALIKE = 0.6  # the share of their words that two wordings of a rule have in common
@@ -75,7 +75,7 @@ def _say_the_same(first: str, second: str) -> bool:
 
 
 def _known(store: Store, rule: Draft) -> list[Memory]:
-    scope = Scope(project_id=rule.project_id, with_global=True, kinds=("knowledge",), history=True)
+    scope = Scope(project_id=rule.project_id, with_global=True, kinds=("knowledge",), lessons=False, history=True)
     return store.memories.newest(scope, KNOWLEDGE_COMPARED)
 
 

@@ -11,8 +11,8 @@ from itertools import pairwise
 
 from totalrecall.language.prose import Sentence, read_prose
 from totalrecall.language.words import content_words
+from totalrecall.lessons.rule_cues import rule_in, without_opening
 from totalrecall.model.records import KnowledgeType
-from totalrecall.story.rule_cues import rule_in, without_opening
 
 _LONGEST = 300
 _MOST_PER_MESSAGE = 5

@@ -1,0 +1,1 @@
+"""Lessons: asking for them, saving them, learning them from repeats, and choosing which to tell."""
