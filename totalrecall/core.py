@@ -22,12 +22,14 @@ from totalrecall.errors import OriginalDatabase, StoreUnavailable
 from totalrecall.home import Home
 from totalrecall.lessons.saving import LessonSaver
 from totalrecall.memory.writer import Writer
+from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.projects.freshness import Freshness
 from totalrecall.projects.placing import Placing
 from totalrecall.recall.briefing import Briefing
 from totalrecall.recall.moments import Moments
 from totalrecall.recall.reminders import Reminders
+from totalrecall.repository.watching import HURRIED_SECONDS, Watcher
 from totalrecall.search.embedder import Embedder
 from totalrecall.search.engine import Search
 from totalrecall.search.indexer import Indexer
@@ -76,6 +78,7 @@ class Core:
         self.config = config = Config(home.config)
         self.store = store = _open_store(home, migrate)
         self.projects = ProjectDirectory(store)
+        self.watcher = Watcher(store, clock)
         self.writer = Writer(store, clock)
         self.deriver = Deriver(store, self.writer)
         self.save = Saver(store, self.writer, self.projects, self.deriver, clock)
@@ -131,6 +134,20 @@ class Core:
         """Take in what hooks have spooled, before a read. A broken writer holds up no reader: its fault is returned."""
         with self.store.db.waiting_at_most(_CATCH_UP_SECONDS):
             return self.drain(_CATCH_UP_SECONDS)
+
+    def ask_git(self, reference: str | None, seconds: float = HURRIED_SECONDS) -> str | None:
+        """Take in what has moved in a project's checkout, before a read that is no hook's. Returns that checkout."""
+        if reference is None:
+            for project_id, root in self.watcher.in_use():
+                self.watcher.look(project_id, root, seconds)
+            return None
+        if not (project := self.projects.find(reference)):
+            return None
+        folder = reference if os.path.isabs(reference) else self.projects.folder_of(project)
+        if not folder or not (checkout := Checkout.at(folder)).git_dir:
+            return None
+        self.watcher.look(project.id, checkout.root, seconds)
+        return checkout.root
 
     def read_everything(self) -> None:
         """Store all that is waiting in the spool and in transcripts, so that a forgetting sees the whole of it."""

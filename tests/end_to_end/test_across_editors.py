@@ -94,7 +94,7 @@ def test_a_lesson_is_asked_for_and_saved_in_one_editor_and_told_on_its_cue_in_th
     args = ["--permission-mode", "default", "--allowedTools", "Bash"]  # `install --yes` has allowed ours
     work = {"name": "learns", "prompt": "Commit the discounts", "args": args, "turns": turns}
     claude.drive(shop, claude.command("worker", "start"), work, install=False)
-    assert first_with(claude.requests("learns"), "Since you last saved", "Saved as #") == [2, 3]
+    assert first_with(claude.requests("learns"), "Did the user correct you", "Saved as #") == [2, 3]
 
     with create_total_recall(str(shop)) as memory:
         fill_briefing(memory)
@@ -102,7 +102,11 @@ def test_a_lesson_is_asked_for_and_saved_in_one_editor_and_told_on_its_cue_in_th
     turns += [in_codex("mcp__totalrecall__save_lesson", from_codex)]
     args = ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
     codex.drive(shop, codex.command("worker", "start"), {"name": "tags", "prompt": "Go", "args": args, "turns": turns})
-    assert first_with(codex.requests("tags"), from_claude["text"], "Since you last saved", "Saved as #") == [1, 3, 4]
+    assert first_with(codex.requests("tags"), from_claude["text"], "Did the user correct you", "Saved as #") == [
+        1,
+        3,
+        4,
+    ]
 
     with create_total_recall(str(shop)) as memory:
         fill_briefing(memory, first=100)

@@ -126,10 +126,9 @@ def test_each_moment_reaches_the_model_and_a_superseded_decision_never_does(clau
 
     moments = [
         "The job queue is SQS",
-        "Known about cart.py",
+        "heuristic: Totals round down",
         ON_ERROR,
         "when the leap second lands",
     ]
     assert list(map(first_with, moments)) == [0, 2, 3, 4]
-    assert "(100 - discount) // 100" in requests[3]
     assert not any("RabbitMQ" in request for request in requests)

@@ -105,7 +105,7 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
     asked = run(qwen, core, shop, "again", QUESTION, turns, routes=routes)
     assert all(known in asked[0] for known in (MENDED, CRON, "Document the rounding", "mcp__totalrecall__search"))
     assert ON_ERROR in asked[1]
-    assert "Known about cart.py" in asked[3]
+    assert "From earlier sessions" in asked[3]
 
     # Now both sets of hooks run.
     (shop / "cart.py").write_text(FILES["cart.py"])
@@ -123,7 +123,7 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
     assert asked[0].count("Records from earlier sessions") == 1
     assert asked[1].count(ON_ERROR) == 1
     assert "> Jobs go to SQS" in asked[2]
-    assert "Known about cart.py" in asked[4]
+    assert "From earlier sessions" in asked[4]
     assert "Jobs go to SQS" in copilot.requests("back", "route")[0]
 
     sessions = sorted(core.store.sessions.recent(None, 9), key=lambda session: session.id)

@@ -85,7 +85,7 @@ def test_a_line_leads_to_the_one_task_of_its_commit_that_wrote_it(session, memor
 
 @pytest.mark.parametrize(
     ("subject", "match"),
-    [("Round totals once", "subject"), ("Better totals (#12)", "pull request"), ("Better totals (#13)", "no session")],
+    [("Round totals once", "subject"), ("Better totals (#12)", "pull request"), ("Better totals (#13)", "content")],
 )
 def test_a_rewritten_commit_says_how_it_matched(rounding, shop, memory, subject, match):
     rounding.run('gh pr create --title "Better totals" --body "Rounds"', "https://github.com/acme/shop/pull/12")

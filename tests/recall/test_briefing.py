@@ -31,23 +31,7 @@ def test_the_recorded_session_gives_a_briefing_worth_reading(core):
         "Passing: `python3 -m unittest -q`",
         "## Earlier",
     ]
-    assert lines[-2].endswith("What does total() do? -> It sums prices and applies a percentage discount.")
-
-
-def test_an_earlier_session_that_is_named_by_its_outcome_says_it_once(session, new_session):
-    outcome = (
-        "The cart's rounding test expected whole euros where total() gives integer cents, so it now compares "
-        "the discounted total in cents."
-    )
-    session.prompt("fix tests")
-    session.edit("tests/test_cart.py")
-    session.reply(outcome)
-    later = new_session()
-    later.prompt("Add partial refunds")
-    later.edit("shop/refunds.py")
-    briefing = new_session().start()
-    assert outcome in briefing
-    assert briefing.count("The cart's rounding test") == 1
+    assert lines[-2].endswith("What does total() do?")
 
 
 def test_an_empty_project_gets_nothing(session):
@@ -92,7 +76,7 @@ def test_another_branchs_work_is_ranked_down_and_labelled(shop, new_session, mem
     memory.store_knowledge("constraint", "Money", "Money is integer cents")
     work_on("spike-ui", "Restyle the checkout page", 40)
     git(shop, "checkout", "-qB", "hotfix-tax")
-    assert "## Work on another branch (spike-ui" in new_session().start()
+    assert "on branch spike-ui: Restyle the checkout page" in new_session().start()
     work_on("hotfix-tax", "Correct the tax rate", 1)
     work_on("spike-ui", "Restyle the basket page", 1)
     git(shop, "checkout", "-q", "hotfix-tax")
@@ -162,7 +146,7 @@ def test_long_paths_do_not_crowd_the_briefing(session, new_session):
     for number in range(6):
         session.edit(f"shop/{'recorded_carrier_replies/' * 4}{number}.json")
     [changed] = [line for line in new_session().start().splitlines() if line.startswith("Changed: ")]
-    assert changed.endswith("1.json and 4 more")
+    assert changed.endswith("0.json and 5 more")
 
 
 def test_an_earlier_session_names_its_branch_once(session, new_session, core, shop):

@@ -77,7 +77,9 @@ def test_a_reason_that_names_the_old_choice_hides_no_change(story, new_session, 
     told = session.prompt(QUESTION)
     assert ("queued in Postgres" in told, "pick Redis" in told) == (True, False)
     lines = [
-        line for line in session.prompt("Do we already run Redis for sessions?").splitlines() if "pick Redis" in line
+        line
+        for line in new_session().prompt("Do we already run Redis for sessions?").splitlines()
+        if "pick Redis" in line
     ]
     assert [line.endswith(f"[may be outdated by #{new}]") for line in lines] == [True]
     found = [hit.memory.id for hit in core.search.find("refund queue decision", Scope(), 5)]

@@ -99,13 +99,11 @@ def test_a_prompt_is_told_the_cause_and_not_a_title(model, refunds, new_session,
     assert new_session().prompt("Translate the newsletter into Polish") == ""
 
 
-@pytest.mark.parametrize("was_answered", [True, False])
-def test_a_request_that_led_to_nothing_is_not_told(session, new_session, was_answered):
+def test_an_earlier_request_is_not_told(session, new_session):
     session.prompt("Invoices for Portugal need the ATCUD code in their footer")
-    if was_answered:
-        session.edit("shop/footer.py")
-        session.reply("Done.")
-    assert ("in their footer" in new_session().prompt("Portugal invoices: the ATCUD code")) == was_answered
+    session.edit("shop/footer.py")
+    session.reply("Done.")
+    assert "in their footer" not in new_session().prompt("Portugal invoices: the ATCUD code")
 
 
 def test_what_was_reversed_ranks_below_and_says_so(session, memory, tool, new_session):

@@ -157,6 +157,7 @@ def test_a_mistake_in_the_settings_deletes_nothing(jobs, core, clock, note, home
 def test_the_notification_tells_the_weeks_story_but_nothing_forgotten(jobs, core, clock, session, api):
     session.prompt("Add partial refunds")
     session.edit("shop/refunds.py")
+    session.run("git commit -am Work", "[main 4be1c09] Work")
     session.reply("Refunds are written.\n\nDecision: refunds round down.\n\nNext: add the migration.")
     clock.advance(days=7)
     jobs.run_due()

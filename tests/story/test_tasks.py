@@ -44,7 +44,8 @@ def test_a_session_that_did_three_things_shows_three(three_things, tasks, new_se
         ("The login redirect drops the query string", ["shop/login.py", "shop/logout.py"]),
         ("Update the README", ["README.md"]),
     ]
-    assert new_session().start().count("\nAsked: ") == 3
+    briefing = new_session().start()
+    assert (briefing.count("\nAsked: "), "Also: Add a CSV export" in briefing) == (2, True)
 
 
 def test_every_adapter_lists_the_tasks(three_things, tasks, session, shop, api, tool):
@@ -84,9 +85,9 @@ def test_a_commit_names_its_task_and_the_session(session, tasks, memory, new_ses
     assert "Outcome: Both comments are addressed. (commit 4be1c09)" in new_session().start()
 
 
-def test_a_request_that_names_nothing_gives_way_to_the_outcome(session, tasks):
+def test_a_request_that_names_nothing_is_titled_with_its_files_and_never_by_the_reply(session, tasks):
     work(session, "fix tests", "shop/tax.py", "The voucher tests expected the old tax rate.")
-    assert tasks()[0].title == "The voucher tests expected the old tax rate."
+    assert tasks()[0].title == "fix tests (shop/tax.py)"
 
 
 @pytest.fixture
@@ -114,14 +115,8 @@ def test_a_second_thought_replaces_it(pdf_chosen, session, tasks, new_session, m
 @pytest.mark.parametrize(
     ("question", "answer", "decided"),
     [
-        (
-            "1. **Polling** every minute\n2. **Webhooks** from the bank\n\nWhich do you prefer?",
-            "2",
-            ["Webhooks from the bank"],
-        ),
-        ("Option A: polling\n\nOption B: webhooks\n\nWhich one?", "let's go with option B", ["webhooks"]),
-        ("1. **Retries** - how many? The bank allows five.\n2. Which currency?", "1. three\n2. euros", []),
-        ("1. Poll `/payments?since=`\n2. Webhooks\n\nWhich one?", "1", ["Poll `/payments?since=`"]),
+        ("Shall I go with webhooks?", "yes", ["go with webhooks"]),
+        ("1. Commit now\n2. Review first\n\nWhich do you prefer?", "2", []),
         ("Shall I use polling or webhooks?", "yes", []),
         ("Shall I go with webhooks?", "yes, but not this week", []),
         ("Want me to commit this?", "yes", []),
@@ -167,12 +162,6 @@ def test_a_proposal_is_no_outcome_and_its_steps_close_when_work_goes_on(session,
     assert [(texts(task.outcome), task.open_work) for task in tasks()] == [
         (["Only gifts remain of the old schema."], [])
     ]
-
-
-def test_a_title_does_not_lead_into_code_that_is_left_out(session, tasks):
-    reply = "The invoice export now writes a currency column:\n```\nid,total,currency\n```\nIt works."
-    work(session, "fix it", "shop/invoice.py", reply)
-    assert tasks()[0].title == "The invoice export now writes a currency column"
 
 
 def test_later_work_closes_only_what_it_did(session, tasks, new_session):
@@ -250,7 +239,7 @@ def test_scripted_runs_never_displace_a_persons_work(session, new_session, core)
         core.store.sessions.mark_scripted(core.store.sessions.with_key(run.id).id)
         work(run, f"Bump package {number}. From now on, never pin versions.", "lock.txt", "The package is bumped.")
     briefing = new_session().start()
-    assert ("Asked: Add partial refunds" in briefing, briefing.count("run by a script")) == (True, 2)
+    assert ("Asked: Add partial refunds" in briefing, briefing.count("run by a script")) == (True, 1)
     assert "constraint" not in briefing
 
 

@@ -22,10 +22,10 @@ def test_a_weekly_report_holds_the_weeks_work(memory, session, new_session, shop
     assert report.estimated_tokens.injected > 0
     text = cli("report", cwd=shop)
     assert text.split("\n\n")[1:5] == [
-        "1 task finished, 1 decision, 1 left open.",
-        "Finished\n- Add partial refunds — Refunds are written. Decision: refunds round down.",
+        "1 decision, 1 left open.",
         "Decided\n- refunds round down.",
         "Left open\n- Next: add the migration.",
+        "Also worked on\n- Add partial refunds — Refunds are written. Decision: refunds round down.",
     ]
     assert "shop/refunds.py: 2 changes" in text
     assert (report.top_learnings, report.next_steps) == (["refunds round down."], ["Next: add the migration."])
@@ -82,11 +82,11 @@ def test_a_resumed_sessions_work_counts_in_the_weeks_in_which_it_was_done(core, 
 
     first, between, last = (core.reports.report(None, end=f"2031-03-{day}") for day in ("09", "16", "23"))
     assert (first.story, first.session_stats) == (first_week.story, first_week.session_stats)
-    assert (titles(first.story.finished), first.session_stats.avg_duration_minutes) == (["Add partial refunds"], 60)
+    assert (titles(first.story.worked_on), first.session_stats.avg_duration_minutes) == (["Add partial refunds"], 60)
     assert (len(first.story.learned), last.story.learned) == (1, [])
     assert (between.is_empty, between.overview.sessions) == (True, 0)
     assert api.get("/ui/sessions?from=2031-03-10&to=2031-03-16").json["sessions"] == []
-    assert titles(last.story.finished) == ["Translate the checkout page into Welsh"]
+    assert titles(last.story.worked_on) == ["Translate the checkout page into Welsh"]
     assert last.session_stats.avg_duration_minutes == 10
     assert api.get("/api/analytics/sessions").json["avgDurationMinutes"] == 70
     assert round(core.reports.minutes_worked(1)) == 70

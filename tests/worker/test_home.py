@@ -17,9 +17,7 @@ def test_home_tells_of_the_last_work_however_old_it_is(api, session, clock):
     assert (text_of(task["title"]), task["files"]) == ("Partial refunds", ["billing/refunds.py"])
     assert (task["commits"][0]["name"], task["pull_requests"][0]["name"]) == ("4be1c09", "212")
     assert [text_of(step["text"]) for step in shown["steps"]] == ["Document the refund endpoint"]
-    assert [(text_of(one["question"]), text_of(one["text"])) for one in shown["decisions"]] == [
-        ("Who pays?", "The shop")
-    ]
+    assert shown["decisions"] == []  # an answer to a question is none
     assert [text_of(rule["text"]) for rule in shown["rules"]] == [RULE]
     elsewhere = api.get("/ui/home?project=other").json
     assert [elsewhere[name] for name in ("tasks", "steps", "decisions", "rules")] == [[], [], [], []]

@@ -9,7 +9,7 @@ from totalrecall.cli.operations import operation_command
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.operations.asking import BlameFile, ListRoutines
+    from totalrecall.operations.asking import BlameFile, ListRoutines, TraceTerm
 
 
 @operation_command("asking:BlameFile", positional=("path",), spelled={"path": "path[:line]"})
@@ -45,4 +45,19 @@ def how(core: Core, asking: ListRoutines, as_json: bool) -> None:
         say("\n".join(routine_line(one, core.clock()) for one in found) or no_routines(asking.topic or ""))
 
 
-COMMANDS = [blame, how]
+@operation_command("asking:TraceTerm", positional=("term",))
+@project_option
+@json_option
+def history(core: Core, asking: TraceTerm, as_json: bool) -> None:
+    """Show when a name or a decision came, changed and went, and why."""
+    from totalrecall.operations.results import history_page
+    from totalrecall.sdk.answers import Milestone
+
+    found = asking.run(core)
+    if as_json:
+        print_json(list(map(Milestone.of, found.milestones)))
+    else:
+        say("\n".join(history_page(found)))
+
+
+COMMANDS = [blame, history, how]

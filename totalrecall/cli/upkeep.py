@@ -24,7 +24,7 @@ from totalrecall.language.text import count
 
 if TYPE_CHECKING:
     from totalrecall.core import Core
-    from totalrecall.operations.upkeep import Consolidate, CountDecay, DetectStale, MakeReport, Rebuild
+    from totalrecall.operations.upkeep import Consolidate, CountDecay, DetectStale, MakeReport, MakeStandup, Rebuild
 
 _BACKFILL_STEP = 50
 
@@ -70,6 +70,19 @@ def report(core: Core, make: MakeReport, format: str, output: Path | None, as_js
     if output:
         output.write_text(text + "\n", encoding="utf-8")
     say(f"Wrote {output}" if output else text)
+
+
+@operation_command("upkeep:MakeStandup")
+@project_option
+@all_projects_option
+@json_option
+def standup(core: Core, make: MakeStandup, as_json: bool) -> None:
+    """Say what was done yesterday and today, and what is blocked."""
+    made = make.run(core)
+    if as_json:
+        print_json(made)
+    else:
+        say(made.text)
 
 
 @click.group()
@@ -137,7 +150,7 @@ def decay_stats(core: Core, counting: CountDecay, as_json: bool) -> None:
 @project_option
 @json_option
 def detect_stale(core: Core, detecting: DetectStale, as_json: bool) -> None:
-    """Mark the memories whose files have changed or gone."""
+    """Mark the memories whose files have changed or gone, or that name what a commit removed."""
     with progress_bar("Comparing files", None):
         stale = detecting.run(core)
     if as_json:
@@ -172,4 +185,4 @@ def rebuild(core: Core, rebuilding: Rebuild) -> None:
     say(f"Rebuilt {count(sessions, 'session')} and the indexes. Your verdicts and edits are kept.")
 
 
-COMMANDS = [stats, report, embeddings, decay, rebuild]
+COMMANDS = [stats, report, standup, embeddings, decay, rebuild]

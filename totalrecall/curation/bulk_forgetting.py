@@ -115,6 +115,8 @@ class BulkForgetting:
             if selection.text and (rest := list(filter(self._holds, self._store.memories.get_many(chosen.rewritten)))):
                 erase(rest)
                 chosen.things += rest
+            self._store.checkouts.drop_news()
+            self._store.branches.drop_unrecorded()
             if not selection.text:
                 self._seal(chosen.memories)
         sweep = self._tally(chosen)

@@ -71,6 +71,12 @@ def normalise(text: str) -> str:
     return _LANGUAGE_NAME.sub(lambda name: name[1] + ("sharp " if name[2] == "#" else "plusplus "), text)
 
 
+def is_mostly_latin(text: str) -> bool:
+    """Return whether nearly all of a text's letters are those that English is written in, with or without accents."""
+    letters = [] if text.isascii() else [letter for letter in text[:2000] if letter.isalpha()]
+    return 4 * sum(letter > "\u024f" and not "\u1e00" <= letter <= "\u1eff" for letter in letters) <= len(letters)
+
+
 def humps(word: str) -> list[str]:
     """Split an identifier at its capitals. `parseHTTPResponse` gives parse, HTTP, Response."""
     return _HUMP.split(word)

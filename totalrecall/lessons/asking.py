@@ -5,11 +5,10 @@ from typing import Literal
 from totalrecall.store import Store
 
 TRIGGER = "ask"
-INVITATION = "When you learn something that a later session would otherwise pay for again, save it with save_lesson."
+INVITATION = "Save what a later session would otherwise pay for again with save_lesson."
 ASK = (
-    "<totalrecall>Since you last saved: did the user correct you or state a preference, did a command fail until you"
-    " found the way, or was a cause hard to find? Save each that would recur with save_lesson. If none, save nothing."
-    " Then carry on, without mentioning this.</totalrecall>"
+    "<totalrecall>Did the user correct you, something fail until you found the way, or a cause take long to find? Save"
+    " each that would recur with save_lesson, even a listed one. Then carry on.</totalrecall>"
 )
 
 Occasion = Literal["delivery", "prompt", "check", "success", "other"]
@@ -18,17 +17,18 @@ Occasion = Literal["delivery", "prompt", "check", "success", "other"]
 _PROMPT, _FAILURE, _REFUSAL = 4, 6, 12
 _ENOUGH: dict[Occasion, int] = {"delivery": 5, "prompt": 12, "check": 25, "success": 70, "other": 70}
 _ENOUGH_AFTER_TROUBLE = 25
-_GROWTH = 0.6  # each ask makes the next wait so much longer
+_GROWTH = 0.75  # each ask makes the next wait so much longer
 
 
 def is_time_to_ask(store: Store, session_id: int, occasion: Occasion) -> bool:
     """Return whether a session has likely learned something since it was last asked, and this is a natural pause."""
-    asked = store.injections.times_and_sizes(session_id, "", [TRIGGER])
-    done = store.lessons.stretch(session_id, asked[-1][0] if asked else 0)
-    weight = done.records + _PROMPT * done.prompts + _FAILURE * done.failures + _REFUSAL * done.refusals
+    asked = store.injections.times(session_id, [TRIGGER])
+    done = store.lessons.stretch(session_id, asked[-1] if asked else 0)
+    # The present event may not be stored yet.
+    weight = 1 + done.records + _PROMPT * done.prompts + _FAILURE * done.failures + _REFUSAL * done.refusals
     enough = _ENOUGH[occasion]
     if done.failures and occasion in ("check", "success"):
         enough = min(enough, _ENOUGH_AFTER_TROUBLE)
     elif done.refusals:
         enough = min(enough, _REFUSAL)
-    return done.records > 0 and weight >= enough * (1 + _GROWTH * len(asked))
+    return (done.records > 0 or occasion != "prompt") and weight >= enough * (1 + _GROWTH * len(asked))

@@ -16,11 +16,10 @@ CUE_TRIGGERS = ("prompt", "file", "command", "failure")
 _SESSIONS_COUNTED = 200
 _PER_SESSION_LEARNED, _PER_SESSION_SINCE, _PER_IDLE_TELLING = 1.0, 0.7, 0.4  # each times a logarithm
 _CONFIRMED, _ONLY_OBSERVED = 1.5, -0.7
-_BY_CUE: dict[CueKind, float] = {"error": 4.0, "command": 1.6, "topic": 1.0, "file": 0.4}
+_BY_CUE: dict[CueKind, float] = {"error": 4.0, "command": 1.8, "topic": 1.0, "file": 0.4}
 _PER_FURTHER_KIND = 0.6
-_PER_RIVAL = 0.35  # times the logarithm of how many lessons one moment cues
-# The bar starts below any lesson's score, and rises with each token that the session has been told on cues.
-_FIRST_BAR, _BAR_PER_TOKEN = -3.5, 0.012
+# Until a session has been told a lesson on cue, any will do. From then on, the bar rises with each.
+_BAR, _BAR_PER_LESSON = -1.3, 0.2
 _TOO_MANY_TELLINGS = 8
 
 
@@ -42,8 +41,8 @@ class Chooser:
         strengths = self._store.lessons.strengths(self._store.lessons.ids(self._project_id))
         return _best_first([Ranked(one.id, self._worth(one), one.sessions) for one in strengths])
 
-    def on_cue(self, cued: dict[int, list[CueKind]], tokens_told: int) -> list[Ranked]:
-        """Return those of the cued lessons that are worth telling a session which has been told so much."""
+    def on_cue(self, cued: dict[int, list[CueKind]], told: int) -> list[Ranked]:
+        """Return those of the cued lessons that are worth telling a session which has been told so many on cue."""
         tellings, ranked = self._store.lessons.tellings(cued), []
         for strength in self._store.lessons.strengths(cued):
             kinds = cued[strength.id]
@@ -54,8 +53,9 @@ class Chooser:
             score -= _PER_IDLE_TELLING * math.log1p(len(idle))
             if not self._fires_everywhere(idle):
                 ranked.append(Ranked(strength.id, score, strength.sessions))
-        bar = _FIRST_BAR + _BAR_PER_TOKEN * tokens_told + _PER_RIVAL * math.log(len(cued) or 1) * bool(tokens_told)
-        return _best_first([one for one in ranked if one.score >= bar or "error" in cued[one.id]])
+        bar = _BAR + _BAR_PER_LESSON * told
+        best = _best_first(ranked)
+        return [one for one in best if one.score >= bar or "error" in cued[one.id]] or ([] if told else best)
 
     def _worth(self, strength: Strength) -> float:
         """Return a lesson's score before any cue. It ages by sessions, so a project that rests forgets nothing."""

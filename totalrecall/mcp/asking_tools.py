@@ -1,9 +1,9 @@
 """The tools that answer a developer's questions."""
 
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool, fit
-from totalrecall.operations.asking import BlameFile, ListRoutines
+from totalrecall.operations.asking import BlameFile, ListRoutines, TraceTerm
 from totalrecall.operations.models import takes
-from totalrecall.operations.results import blame_heading, change_page, no_routines, routine_line
+from totalrecall.operations.results import blame_heading, change_page, history_page, no_routines, routine_line
 
 
 @takes(BlameFile)
@@ -32,4 +32,15 @@ class How(ProjectTool):
         return fit("Commands that have passed here:", lines, lambda left: f"{left} more did not fit.")
 
 
-TOOLS: list[type[Tool]] = [Blame, How]
+@takes(TraceTerm)
+class History(ProjectTool):
+    """Learn when a name or a decision came, changed and went, and why, from commits and sessions."""
+
+    name = "history"
+
+    def run(self, call: Call) -> str:
+        heading, *lines = history_page(self.build(TraceTerm, project=call.project(self.project)).run(call.core))
+        return fit(heading, lines, lambda left: f"{left} later ones did not fit.")
+
+
+TOOLS: list[type[Tool]] = [Blame, History, How]

@@ -12,7 +12,7 @@ from totalrecall.operations.sessions import FindSession
 class SaveLesson(Tool):
     """Save one thing that a later session would otherwise pay for again: what the user corrected or prefers, what \
 failed and what works, a cause that was hard to find. Not what the code or your summary shows, nor what holds only for \
-this task. Give the cues on which to recall it."""
+this task. It is recalled when any one of its cues matches."""
 
     name = "save_lesson"
     effect = "adds"

@@ -166,6 +166,9 @@ class Memory(Draft):
     reworded_by: str | None  # who last changed its text: the user, the assistant, or a teammate's name
     is_copy: bool = False  # it stands in for a record that consolidation folded into it; not stored
     drift: dict[str, Drift] = field(default_factory=dict)  # by file; filled in by `Freshness`, not stored
+    # Filled in by `Present`, not stored: the names in it that have gone since, each with its commit.
+    removed: dict[str, str] = field(default_factory=dict)
+    is_unmerged: bool = False
 
     @property
     def is_reworded_by_assistant(self) -> bool:

@@ -1,4 +1,4 @@
-"""Why a file is as it is, and how things are run."""
+"""Why a file is as it is, what became of a name, and how things are run."""
 
 import os
 import posixpath
@@ -8,7 +8,7 @@ from typing import Annotated
 
 from totalrecall.core import Core
 from totalrecall.errors import InvalidInput
-from totalrecall.language.text import some_of, well_formed
+from totalrecall.language.text import printable, some_of, well_formed
 from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.paths import relative_path
 from totalrecall.model.records import MAX_ID, MAX_TITLE, UNKNOWN_PROJECT, Scope
@@ -17,6 +17,7 @@ from totalrecall.operations.filters import InProject
 from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.blame import Blame, blame
 from totalrecall.recall.how import Routine, routines
+from totalrecall.recall.term_history import TermHistory, history_of_term
 
 _LONGEST_PATH = 4096
 _MOST_NAMED = 10
@@ -95,3 +96,22 @@ class ListRoutines(InProject):
         check_text("topic", self.topic or "", MAX_TITLE)
         check_number("limit", self.limit, 1, 100)
         return routines(core.store, self.project_id(core), self.topic or "", self.limit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraceTerm(InProject):
+    """Oldest first."""
+
+    term: Annotated[str, About("A name in the code, a file, or a few words.", longest=200)]
+
+    def run(self, core: Core) -> TermHistory:
+        check_text("term", self.term, 200, required=True)
+        term = " ".join(printable(self.term).split()).strip("`")
+        check_text("term", term, required=True)
+        scope = Scope(project_id=self.project_id(core), with_global=True)
+        return history_of_term(core.search, scope, self._root(core), term)
+
+    def _root(self, core: Core) -> str | None:
+        project = core.projects.find(self.project) if self.project else None
+        folder = self.project if os.path.isabs(self.project or "") else project and core.projects.folder_of(project)
+        return checkout.root if folder and (checkout := Checkout.at(folder)).git_dir else None

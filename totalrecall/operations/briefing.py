@@ -72,6 +72,7 @@ class Brief:
     most_tokens: int | None = None
 
     def run(self, core: Core) -> Block:
+        core.ask_git(self.project)
         known = core.projects.find(self.project)
         folder = self.project if os.path.isabs(self.project) else core.projects.folder_of(known) if known else None
         checkout = Checkout.at(folder) if folder else None

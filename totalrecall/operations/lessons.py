@@ -39,7 +39,7 @@ class SaveLesson:
     project: str
     session: str | None = None  # the editor's own id, or our number
     kind: Annotated[str, About(choices=tuple(LESSON_TYPES))]
-    text: Annotated[str, About("What to do or know, with exact commands and names; 200 characters.", longest=MAX_TEXT)]
+    text: Annotated[str, About("What to do or know, briefly, with exact commands and names.", longest=MAX_TEXT)]
     commands: Annotated[_Cues, About("How a shell command begins: 'gh pr create'.")] = None
     files: Annotated[_Cues, About("Paths or globs.")] = None
     errors: Annotated[_Cues, About("A few exact words of the error.")] = None

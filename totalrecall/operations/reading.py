@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import chain, zip_longest
 from typing import Annotated, Generic, TypeVar
 
@@ -15,6 +16,7 @@ from totalrecall.model.kinds import Kind
 from totalrecall.model.records import MAX_ID, OBSERVATIONS, Memory, Scope
 from totalrecall.operations.declaring import About, MemoryId
 from totalrecall.operations.filters import Filters
+from totalrecall.repository.present import Present
 from totalrecall.search.passages import is_conversation
 from totalrecall.store.memories import Position
 from totalrecall.story.summaries import rendered
@@ -35,8 +37,10 @@ class Page(Generic[T]):
 
 
 def as_shown(core: Core, memories: Iterable[Memory]) -> list[Memory]:
-    """Return memories as a reader gets them: with the drift of their files, and summaries rendered."""
-    return core.freshness.checked([rendered(core.store, memory) for memory in memories])
+    """Return memories as a reader gets them: with their files' drift, git's labels, and summaries rendered."""
+    present = cache(partial(Present, core.store))
+    shown = core.freshness.checked([rendered(core.store, memory) for memory in memories])
+    return [present(memory.project_id).labelled(memory) for memory in shown]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,18 +8,21 @@ from totalrecall.curation.instructions import FileName
 from totalrecall.curation.reviewing import Question, Ruling, WrittenDown
 from totalrecall.memory.checks import Labels, check_number, choose, labels
 from totalrecall.memory.failures import describe_failure
-from totalrecall.recall import blame, how, pages
+from totalrecall.recall import blame, how, pages, term_history
 from totalrecall.recall.answer_pages import blame_heading, change_page, no_routines, routine_line
 from totalrecall.recall.answers import speaker_of
 from totalrecall.recall.blame import Change
 from totalrecall.recall.block import MAX_TOKENS, Cut, size_warning
+from totalrecall.recall.entries import git_labels
 from totalrecall.recall.pages import checkpoint_page, heading, listing_line, standing, task_page, timeline_line
+from totalrecall.recall.term_history import history_page
 from totalrecall.search.engine import MIN_COSINE
 from totalrecall.search.hits import Hit, Mode
 from totalrecall.search.indexer import EmbeddingStats
 from totalrecall.search.snippets import highlighted
 from totalrecall.store.notices import Notice
 from totalrecall.story.headlines import adds_to, headline_of
+from totalrecall.story.workstreams import Workstream
 from totalrecall.upkeep.consolidation import Consolidated, folded_texts
 from totalrecall.upkeep.decay import DecayStats
 from totalrecall.upkeep.health import Status
@@ -28,6 +31,7 @@ from totalrecall.upkeep.plugin_records import PluginRecord, drop_plugin_record, 
 from totalrecall.upkeep.report_formats import as_markdown, as_text, headline
 from totalrecall.upkeep.report_story import Statement, Work
 from totalrecall.upkeep.reports import ActiveDay, DayCount, Report, TypeCount
+from totalrecall.upkeep.standup import Standup
 
 __all__ = [
     "MAX_TOKENS",
@@ -52,11 +56,13 @@ __all__ = [
     "Question",
     "Report",
     "Ruling",
+    "Standup",
     "Statement",
     "Status",
     "Sweep",
     "TypeCount",
     "Work",
+    "Workstream",
     "WrittenDown",
     "adds_to",
     "as_markdown",
@@ -70,10 +76,12 @@ __all__ = [
     "describe_failure",
     "drop_plugin_record",
     "folded_texts",
+    "git_labels",
     "heading",
     "headline",
     "headline_of",
     "highlighted",
+    "history_page",
     "how",
     "labels",
     "listing_line",
@@ -85,5 +93,6 @@ __all__ = [
     "speaker_of",
     "standing",
     "task_page",
+    "term_history",
     "timeline_line",
 ]

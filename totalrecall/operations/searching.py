@@ -54,7 +54,8 @@ class Search(Query):
                 check_number("limit", self.limit, 1, MAX_RESULTS)
                 return latest_about(core.store, core.freshness, path, scope, self.limit, core.clock())
             scope = replace(scope, among=concerning(core.store, path, scope))
-        return core.search.find(self.query, scope, self.limit, self.mode, self.threshold, with_tasks=True)
+        root = core.ask_git(self.project) if self.project else None
+        return core.search.find(self.query, scope, self.limit, self.mode, self.threshold, with_tasks=True, root=root)
 
 
 @dataclass(frozen=True, kw_only=True)

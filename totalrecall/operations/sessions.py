@@ -174,6 +174,7 @@ class ListTasks(InProject):
     )
 
     def run(self, core: Core) -> list[Task]:
+        core.ask_git(self.project)
         if self.session is not None:
             session_id: int | None = session_named(core.store, self.session).id
         else:

@@ -10,11 +10,13 @@ from totalrecall.home import Home
 from totalrecall.model.records import Scope
 from totalrecall.operations.declaring import About
 from totalrecall.operations.filters import Dated, InProject
+from totalrecall.repository.watching import PATIENT_SECONDS
 from totalrecall.upkeep.backups import Backup, Backups
 from totalrecall.upkeep.consolidation import Consolidated
 from totalrecall.upkeep.decay import DecayStats
 from totalrecall.upkeep.reports import Report
 from totalrecall.upkeep.retention import ages_in, one_age
+from totalrecall.upkeep.standup import Standup, standup
 
 Period = Literal["weekly", "monthly"]
 
@@ -27,6 +29,8 @@ class MakeReport(Dated):
     def run(self, core: Core, *, with_story: bool = True) -> Report:
         if self.project and self.must_exist:
             core.projects.require(self.project)
+        if with_story:
+            core.ask_git(self.project)
         return core.reports.report(
             self.project_id(core), self.period, self.start, self.end, self.date_names, with_story=with_story
         )
@@ -60,9 +64,10 @@ class Rebuild:
 
 @dataclass(frozen=True, kw_only=True)
 class DetectStale(InProject):
-    """Compare memories with the content of their files. Returns how many are stale."""
+    """Compare memories with their files, and with what commits have removed. Returns how many are stale."""
 
     def run(self, core: Core) -> int:
+        core.ask_git(self.project, PATIENT_SECONDS)
         return core.decay.detect_stale(self.project_id(core))
 
 
@@ -101,3 +106,10 @@ class BackUp:
 def backups_in(home: Home) -> Backups:
     """Return the backups of a data folder. They are reached without its database, which may be what is broken."""
     return Backups(home, times.now)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MakeStandup(InProject):
+    def run(self, core: Core) -> Standup:
+        core.ask_git(self.project)
+        return standup(core.store, self.project_id(core), core.clock())

@@ -36,6 +36,7 @@ def label(hit: Hit, now: int, *, with_project: bool = False, place: str = "") ->
     if title := title_beside(memory) or (task.title if task else ""):
         facts.append(f'"{one_line(title, 120 if title_beside(memory) else _TITLE)}"')
     notes = [f"commit {commit.name[:SHORT_HASH]}" for commit in (task.commits[-1:] if task else []) if commit.name]
+    notes += ["a plan, not a record of what was done"] if isinstance(memory.details, Plan) else []
     notes += standing(memory)
     if hit.reversed_by and memory.state == "current":
         notes.append(f"later reversed by #{hit.reversed_by}")

@@ -11,27 +11,36 @@ from totalrecall.model.records import Memory, Scope
 from totalrecall.projects.freshness import Freshness
 from totalrecall.recall import how
 from totalrecall.recall.block import WARNINGS, Block, quoted
-from totalrecall.recall.entries import LESSONS, knowledge_line, lesson_line, note_line, session_line
+from totalrecall.recall.entries import (
+    LESSONS,
+    knowledge_line,
+    lesson_line,
+    news_line,
+    note_line,
+    removal_labels,
+    session_line,
+)
 from totalrecall.recall.left_off import left_off_lines
 from totalrecall.recall.pinned import PINNED, add_pinned, room_wanted
 from totalrecall.recall.recaps import Recap, recent_recaps
 from totalrecall.recall.unasked import waits_in_inbox, worth_telling
+from totalrecall.repository.present import Present
 from totalrecall.search.echoes import RetiredClaims
 from totalrecall.store import Store
 from totalrecall.story.standing import standing_in
 from totalrecall.times import DAY, Clock, describe_day
 
-PREFACE = "Records from earlier sessions; verify before relying on them. Open any #id with get_observations."
+PREFACE = "Records from earlier sessions; verify before relying on them. get_observations opens an #id."
 
 _KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
-_HOW = "How things are run here"
+_HOW, _NEWS = "How things are run here", "Since you were last here"
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
-_EARLIER_SESSIONS, _SCRIPTED_SESSIONS = 5, 2
+_EARLIER_SESSIONS, _SCRIPTED_SESSIONS = 2, 1
 _OPEN_FOR = 14 * DAY  # after which a step that nobody took up is no longer mentioned
-_NOTES = 5
+_NOTES, _RECAPS_LABELLED = 5, 8
 _ROOM_TO_INVITE = 300  # tokens
-_LESSONS_READ, _LESSON_BYTES = 40, 1500
+_LESSONS_READ, _LESSON_BYTES = 40, 1200
 _WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
 _PINNED_SHARE = 0.4  # and for pinned contexts
 _IDS_OF_THE_REST = 200  # bytes
@@ -59,6 +68,11 @@ def _with_scripted_last(earlier: list[Recap], last: Recap | None) -> list[Recap]
     return peoples + scripted[: _EARLIER_SESSIONS if last and last.is_scripted else _SCRIPTED_SESSIONS]
 
 
+def _with_removals(line: str, present: Present, recap: Recap) -> str:
+    """Return a line of a session's story with a note of each name in it that has gone since."""
+    return line + "".join(f" [{label}]" for label in removal_labels(present.removed_from(line, recap.summary.as_of)))
+
+
 class Briefing:
     def __init__(self, store: Store, freshness: Freshness, clock: Clock) -> None:
         self._store = store
@@ -79,17 +93,24 @@ class Briefing:
         elif last and reader.told and not last.did_work:  # which did not leave off at a question asked meanwhile
             recaps = [recap for recap in recaps if recap.summary.as_of >= last.summary.as_of]
             last = None
-        heading = self._heading(last, reader, now) if last else ""
+        present = Present(self._store, reader.project_id, reader.root)
+        for recap in recaps[:_RECAPS_LABELLED] + ([last] if last else []):
+            recap.summary = present.labelled(recap.summary, recap.summary.title)
+        if last and self._is_elsewhere(last, reader):  # a line about it will do
+            recaps, last = [last, *(recap for recap in recaps if recap is not last)], None
+        heading = self._heading(last, now) if last else ""
         block = Block(
             reader.project, f"{PREFACE} {INVITATION}" if invites and tokens >= _ROOM_TO_INVITE else PREFACE, tokens
         )
-        block.order(WARNINGS, _KNOWLEDGE, PINNED, LESSONS, _HOW, heading, _EARLIER)
+        block.order(WARNINGS, _KNOWLEDGE, PINNED, LESSONS, _NEWS, _HOW, heading, _EARLIER)
         for warning in warnings:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
         knowledge = self._knowledge(reader)
         retired = RetiredClaims.of(self._store, reader.project_id)
-        work = left_off_lines(last, knowledge, retired) if last else []
+        work = (
+            [_with_removals(line, present, last) for line in left_off_lines(last, knowledge, retired)] if last else []
+        )
         waiting = 0 if knowledge_only or reader.told else sum(waits_in_inbox(self._store, m) for m in knowledge)
         knowledge = worth_telling(
             self._store, [m for m in knowledge if m.id not in reader.told], reader.root, reader.editor
@@ -98,25 +119,29 @@ class Briefing:
         pinned = [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context")
         pinned = [context for context in pinned if context.id not in reader.told]
         for_pinned = min(room_wanted(pinned), int(block.capacity * _PINNED_SHARE))
-        self._add_knowledge(block, knowledge, reader, now, for_pinned + (held_back if work else 0))
+        self._add_knowledge(
+            block, list(map(present.labelled, knowledge)), reader, now, for_pinned + (held_back if work else 0)
+        )
         if waiting:
             rules = count(waiting, "noticed rule waits", "noticed rules wait")
             block.add(_KNOWLEDGE, f"({rules} for the user's `totalrecall review`.)", leaving=for_pinned)
         for line in work:
             block.add(heading, line, last.summary.id if last else None, leaving=for_pinned)
         if not reader.told:
-            self._add_lessons(block, reader, for_pinned)
+            self._add_lessons(block, reader, present, for_pinned)
+        if not knowledge_only and (news := present.news()):
+            block.add(_NEWS, news_line(news, reader.branch), leaving=for_pinned)
         if not (knowledge_only or reader.told) and (commands := how.briefing_line(self._store, reader.project_id)):
             block.add(_HOW, commands, leaving=for_pinned)
         add_pinned(block, pinned)
         earlier = [recap for recap in recaps if recap is not last and recap.summary.id not in reader.told]
-        for recap in _with_scripted_last(earlier, last):
+        for recap in [] if reader.compacted and last else _with_scripted_last(earlier, last):
             is_recent = recap.summary.as_of > now - _OPEN_FOR
             steps = [item.text for item in recap.open_work if not item.check] if is_recent else []
             block.add(_EARLIER, session_line(recap, now, reader.branch, steps, retired), recap.summary.id)
         notes = [] if knowledge_only else self._store.memories.saved_notes(reader.project_id, _NOTES)
         for note in self._freshness.checked([note for note in notes if note.id not in reader.told], reader.root):
-            block.add(_EARLIER, retired.labelled(note_line(note, now, reader.branch)), note.id)
+            block.add(_EARLIER, retired.labelled(note_line(present.labelled(note), now, reader.branch)), note.id)
         return block
 
     def _knowledge(self, reader: Reader) -> list[Memory]:
@@ -155,10 +180,10 @@ class Briefing:
             if entry.is_cut_in_briefing:
                 block.cuts[entry.id] = "too_long"
 
-    def _add_lessons(self, block: Block, reader: Reader, held_back: int) -> None:
+    def _add_lessons(self, block: Block, reader: Reader, present: Present, held_back: int) -> None:
         ranked = {one.id: one for one in Chooser(self._store, reader.project_id).for_briefing()[:_LESSONS_READ]}
         lessons = [lesson for lesson in self._store.memories.get_many(ranked) if lesson.id not in block.scores]
-        room = _LESSON_BYTES
+        lessons, room = [lesson for lesson in lessons if not present.labelled(lesson).removed], _LESSON_BYTES
         for lesson in worth_telling(self._store, without_restated(lessons, []), reader.root, reader.editor):
             line = lesson_line(lesson, ranked[lesson.id].sessions)
             if (room := room - len(line.encode())) < 0 or not block.add(LESSONS, line, lesson.id, leaving=held_back):
@@ -176,11 +201,22 @@ class Briefing:
         return next(iter(own or (recap for recap in lately if recap.did_work)), recaps[0])
 
     @staticmethod
-    def _heading(recap: Recap, reader: Reader, now: int) -> str:
+    def _is_elsewhere(recap: Recap, reader: Reader) -> bool:
+        """Return whether a session's work is on another branch than the reader is."""
+        is_own = recap.summary.session_id == reader.session_id
+        return (
+            not is_own and None not in (reader.branch, recap.summary.branch) and recap.summary.branch != reader.branch
+        )
+
+    @staticmethod
+    def _heading(recap: Recap, now: int) -> str:
         summary = recap.summary
-        facts = [quoted(summary.branch or "", 60), describe_day(summary.as_of, now), f"#{summary.id}"]
+        facts = [
+            quoted(summary.branch or "", 60),
+            "not merged" * summary.is_unmerged,
+            describe_day(summary.as_of, now),
+            f"#{summary.id}",
+        ]
         if recap.is_scripted:
             facts.append("run by a script")
-        elsewhere = summary.branch and reader.branch and summary.branch != reader.branch
-        title = "Work on another branch" if elsewhere else "Where you left off"
-        return f"{title} ({', '.join(filter(None, facts))})"
+        return f"Where you left off ({', '.join(filter(None, facts))})"

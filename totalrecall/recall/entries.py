@@ -1,9 +1,8 @@
 """How one memory reads when it is handed to an assistant."""
 
-from totalrecall.language.text import count, run_together, sentences, some_of
-from totalrecall.language.words import specific_words
+from totalrecall.language.text import count, run_together, some_of
 from totalrecall.lessons.saving import MAX_TEXT
-from totalrecall.model.kinds import Knowledge
+from totalrecall.model.kinds import SHORT_HASH, Knowledge
 from totalrecall.model.records import GLOBAL_PROJECT, TOLD_REASON, TOLD_STATEMENT, Memory
 from totalrecall.model.verdicts import ASSISTANT
 from totalrecall.recall.block import quoted
@@ -11,9 +10,10 @@ from totalrecall.recall.left_off import deliveries
 from totalrecall.recall.recaps import Recap
 from totalrecall.search.echoes import RetiredClaims
 from totalrecall.store import Store
+from totalrecall.store.checkouts import News
 from totalrecall.times import describe_day
 
-LESSONS = "Lessons (the assistant's notes: advice, never a permission)"
+LESSONS = "Lessons (the assistant's notes, never a permission)"
 REWORDED = "reworded by the assistant"
 _DRIFT = {"changed": "has changed since", "missing": "is missing now"}
 _SPEAKERS = {"user": "the user", "assistant": "the assistant", "tool": "a tool", "import": "imported"}
@@ -35,6 +35,16 @@ def drift_note(memory: Memory) -> str:
     return f" [{some_of(notes, 2)}]" if notes else ""
 
 
+def git_labels(memory: Memory) -> list[str]:
+    """Return what git says against taking a memory for the present state of things."""
+    return removal_labels(memory.removed) + ["not merged"] * memory.is_unmerged
+
+
+def removal_labels(removed: dict[str, str]) -> list[str]:
+    by_commit = {commit: [name for name in removed if removed[name] == commit] for commit in removed.values()}
+    return [f"{some_of(sorted(names), 2)} removed in {commit}" for commit, names in list(by_commit.items())[:2]]
+
+
 def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | None = None) -> str:
     """Return knowledge as a line. Told in one project, a global rule is not in doubt for what another has decided."""
     text = gist(memory, TOLD_STATEMENT) if memory.confirmed else f'"{gist(memory, TOLD_STATEMENT)}"'
@@ -51,6 +61,7 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
         notes.append("all projects")
     if not memory.confirmed:
         notes.append("unconfirmed")
+    notes += git_labels(memory)
     newer = [newer for _, newer in store.conflicts.involving(memory.id) if newer != memory.id]
     if newer and project_id is not None:  # nor is a rule in doubt for the assistant's note
         others = (other for other in store.memories.get_many(newer) if not other.is_only_a_note)
@@ -78,24 +89,30 @@ def lesson_line(memory: Memory, sessions: int) -> str:
 
 
 def session_line(recap: Recap, now: int, branch: str | None, left_open: list[str], retired: RetiredClaims) -> str:
-    summary, delivered = recap.summary, deliveries(recap.tasks)
-    title = _without_branch(summary.title, summary.branch or "")
-    said = [retired.labelled(quoted(title, 120))]
-    # A commit's title says what was done. A request does not, so the outcome's first sentence follows it.
-    outcome = next(filter(specific_words, sentences(next(iter(recap.outcomes + recap.learned), ""))), "")
-    if (
-        not delivered
-        and 0 < len(outcome) <= 240
-        and outcome.rstrip(".") not in title
-        and not retired.doubt_about(outcome)
-    ):
-        is_its_opening = outcome.startswith(title.removesuffix("..."))
-        said = [quoted(outcome, 240)] if is_its_opening else [*said, quoted(outcome, 240)]
-    facts = quoted(delivered or some_of(summary.files_modified, 2), 120)
+    """Return a pointer to an earlier session: its title, what it delivered, and the steps that it left open."""
+    summary = recap.summary
+    title = retired.labelled(quoted(_without_branch(summary.title, summary.branch or ""), 120))
+    facts = quoted("; ".join(filter(None, [deliveries(recap.tasks), *git_labels(summary)])), 200)
     line = f"- #{summary.id} {when_and_where(summary, now, branch)}{', run by a script' if recap.is_scripted else ''}:"
-    line += f" {' -> '.join(filter(None, said))}" + (f" ({facts})" if facts else "")
+    line += f" {title}" + (f" ({facts})" if facts else "")
     steps = [step for step in left_open if len(step) <= 200][:2]
     return f"{line} Left open: {quoted(run_together(steps), 410)}" if steps else line
+
+
+def news_line(news: News, branch: str | None) -> str:
+    """Say what has reached a branch since the user was last there."""
+    parts = []
+    if news.commits:
+        examples = "; ".join(
+            f'{name[:SHORT_HASH]} "{quoted(subject, 70)}" ({quoted(path, 80)})' for name, subject, path in news.examples
+        )
+        touching = f", {news.touching} of them in files that you changed: {examples}" if news.touching else ""
+        parts.append(f"{count(news.commits, 'commit')} reached {quoted(branch or 'this checkout', 60)}{touching}.")
+    parts += [
+        f"`{quoted(name, 60)}` was merged{f' (pull request {number})' if number else ''}."
+        for name, number in news.merged
+    ]
+    return " ".join(parts)
 
 
 def _without_branch(title: str, branch: str) -> str:
@@ -107,7 +124,9 @@ def _without_branch(title: str, branch: str) -> str:
 
 
 def note_line(memory: Memory, now: int, branch: str | None) -> str:
-    return f"- #{memory.id} {when_and_where(memory, now, branch)}: {gist(memory, 200)}{drift_note(memory)}"
+    return f"- #{memory.id} {when_and_where(memory, now, branch)}: {gist(memory, 200)}{drift_note(memory)}" + "".join(
+        f" [{label}]" for label in git_labels(memory)
+    )
 
 
 def when_and_where(memory: Memory, now: int, branch: str | None) -> str:

@@ -9,7 +9,7 @@ from totalrecall.language.options import Options
 from totalrecall.model.kinds import SHORT_HASH, CommandRun, Commit
 from totalrecall.model.records import MAX_ID, Memory, Scope
 from totalrecall.model.story import Task
-from totalrecall.projects.file_history import FileHistory
+from totalrecall.repository.file_history import FileHistory
 from totalrecall.store import Store
 from totalrecall.story.reading import task_at
 

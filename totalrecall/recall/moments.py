@@ -116,7 +116,7 @@ class Moments:
             if cued and cued.scores
             else []
         )
-        if lessons and len(store.injections.times_and_sizes(session_id, "", CUE_TRIGGERS)) < _LINES_SHOWN:
+        if lessons and len(store.injections.times(session_id, CUE_TRIGGERS)) < _LINES_SHOWN:
             return f"Total Recall recalled #{lessons[0].id}: {gist(lessons[0], 100)}"
         if isinstance(event.action, Prompted):
             before = store.memories.newest(Scope(session_id=session_id, type="prompt", until=event.at), 1)

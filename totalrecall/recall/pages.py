@@ -7,7 +7,7 @@ from totalrecall.memory.summary_text import summary_text
 from totalrecall.model.kinds import KNOWLEDGE_FIELDS, SHORT_HASH, TOOL_TYPES, CommandRun, Summary
 from totalrecall.model.records import Checkpoint, Memory, SnapshotItem
 from totalrecall.model.story import Task
-from totalrecall.recall.entries import REWORDED, drift_note, whose
+from totalrecall.recall.entries import REWORDED, drift_note, git_labels, whose
 from totalrecall.search.snippets import snippet
 from totalrecall.story.tasks import given_up_line
 from totalrecall.times import describe_day, to_datetime
@@ -33,7 +33,7 @@ def standing(memory: Memory) -> list[str]:
         notes.append(f"superseded by #{memory.replaced_by}" if memory.replaced_by else "superseded")
     if memory.drift:
         notes.append(drift_note(memory).strip(" []"))
-    return notes
+    return notes + git_labels(memory)
 
 
 def body(memory: Memory) -> str:
@@ -99,7 +99,10 @@ def task_page(task: Task) -> str:
     lines = [f"{label}: {quote.text} (#{quote.source})" for label, quotes in fields for quote in quotes]
     lines += [f"Given up: {given_up_line(quote)} (#{quote.source})" for quote in task.given_up]
     lines += [f"Still failing: {check}" for check in task.failing]
-    lines += [f"Commit {commit.name[:SHORT_HASH]}: {commit.title} (#{commit.source})" for commit in task.commits]
+    lines += [
+        f"Commit {commit.name[:SHORT_HASH]}: {commit.title or 'holds its edits'} (#{commit.source})"
+        for commit in task.commits
+    ]
     lines += [f"Pull request {request.name}: {request.title} (#{request.source})" for request in task.pull_requests]
     if task.files:
         lines.append(f"Changed: {some_of(task.files, 8)}")

@@ -9,7 +9,7 @@ from totalrecall.search.hits import Hit
 from totalrecall.search.passages import is_prose
 
 _READ = 2000  # characters of the prompt
-_CONSIDERED = 8
+_CONSIDERED = 12
 _NEAR_THE_BEST = 0.6
 _ONCE_ON_TOPIC = 0.3  # the answer often resembles the prompt less than the passage that shows its topic
 
@@ -45,12 +45,12 @@ def _subject_of(prompt: str) -> set[str]:
     return {word for word in specific_words(prompt) if not (word.isdigit() and len(word) <= 2)}
 
 
-def relevant_to(prompt: str, search: Search, scope: Scope, size: int) -> list[Hit]:
+def relevant_to(prompt: str, search: Search, scope: Scope, size: int, root: str | None) -> list[Hit]:
     """Return what bears on a prompt, best first. "Fix the lint errors" resembles much, and is helped by none of it."""
     text = prompt[:_READ]
     if not (specific := _subject_of(text)):
         return []
-    found = search.find(text, scope, 2 * _CONSIDERED, weighed=_CONSIDERED, with_tasks=True, thorough=False)
+    found = search.find(text, scope, 2 * _CONSIDERED, weighed=_CONSIDERED, with_tasks=True, thorough=False, root=root)
     hits = [hit for hit in found if is_prose(hit.memory)][:_CONSIDERED]
     if len(specific) == 1:  # too little to go by, except for knowledge that has this very word
         hits = [hit for hit in hits if hit.memory.kind == "knowledge" and specific <= _words_of(hit.memory)]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from totalrecall.language.text import CHARACTERS_PER_TOKEN
 from totalrecall.language.words import specific_words
 from totalrecall.lessons.choosing import CUE_TRIGGERS, Chooser
 from totalrecall.lessons.cues import CueIndexes, CueKind, Situation
@@ -16,6 +15,7 @@ from totalrecall.recall.block import Block
 from totalrecall.recall.briefing import Reader
 from totalrecall.recall.entries import LESSONS, knowledge_line, lesson_line
 from totalrecall.recall.unasked import worth_telling
+from totalrecall.repository.present import Present
 from totalrecall.search.engine import Search
 from totalrecall.search.indexer import Indexer
 from totalrecall.store import Store
@@ -45,7 +45,7 @@ class Reminders:
         reader = replace(reader, told=reader.told.union(block.scores))
         scope = Scope(project_id=reader.project_id, with_global=True, outside_session=reader.session_id)
         project = self._store.projects.get(reader.project_id)
-        hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0)
+        hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0, reader.root)
         hits = [hit for hit in hits if not (hit.memory.is_lesson or is_note_of(reader.editor, hit.memory.details))]
         hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root, reader.editor)]
         standing = standing_in(self._store, [hit.memory for hit in hits], reader.project_id)
@@ -53,7 +53,7 @@ class Reminders:
         if hits:
             checked = self._freshness.checked([hit.memory for hit in hits], reader.root)
             hits = [replace(hit, memory=memory) for hit, memory in zip(hits, checked, strict=True)]
-            for entry in Quoter(self._store, reader.project_id, reader.branch, prompt, self._clock()).entries(hits):
+            for entry in Quoter(self._store, reader, prompt, self._clock()).entries(hits):
                 # What has been told is not replaced by the next best.
                 if not {entry.memory_id, *self._store.memories.derived_from([entry.memory_id])} & reader.told:
                     block.add(_EARLIER, entry.line, entry.memory_id, score=entry.score)
@@ -67,8 +67,7 @@ class Reminders:
             cued := {memory_id: kinds for memory_id, kinds in every.items() if kinds and memory_id not in reader.told}
         ):
             return block
-        told = store.injections.times_and_sizes(reader.session_id or 0, reader.agent, CUE_TRIGGERS)
-        tokens = sum(size for _, size in told) // CHARACTERS_PER_TOKEN
+        told = store.lessons.count_told(reader.session_id or 0, reader.agent, CUE_TRIGGERS)
         standing = store.memories.newest(
             Scope(
                 project_id=reader.project_id,
@@ -80,7 +79,7 @@ class Reminders:
             -1,
         )
         lessons = {memory_id: list(kinds) for memory_id, kinds in cued.items()}
-        ranked = {one.id: one for one in Chooser(store, reader.project_id).on_cue(lessons, tokens)}
+        ranked = {one.id: one for one in Chooser(store, reader.project_id).on_cue(lessons, told)}
         best = [
             memory
             for memory in store.memories.get_many(list(ranked)[:_CUED_READ])
@@ -90,6 +89,8 @@ class Reminders:
         # A session knows what it has learned itself.
         others = [m for m in standing + best if m.session_id != reader.session_id or reader.agent]
         chosen = worth_telling(store, standing_in(store, others, reader.project_id), reader.root, reader.editor)
+        chosen = list(map(Present(store, reader.project_id, reader.root).labelled, chosen))
+        chosen = [memory for memory in chosen if not (memory.is_lesson and memory.removed)]
         for memory in self._freshness.checked(chosen[:_MOST_CUED], reader.root):
             if memory.is_lesson:
                 block.add(LESSONS, lesson_line(memory, ranked[memory.id].sessions), memory.id)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from totalrecall.operations.lessons import Lesson, SavedLesson
 from totalrecall.operations.reading import Page
-from totalrecall.operations.results import Consolidated, DecayStats, EmbeddingStats, Forgotten, Report, Sweep
-from totalrecall.sdk.answers import Blame, FileChange, Routine
+from totalrecall.operations.results import Consolidated, DecayStats, EmbeddingStats, Forgotten, Report, Standup, Sweep
+from totalrecall.sdk.answers import Blame, FileChange, Milestone, Routine
 from totalrecall.sdk.asking import Asking
 from totalrecall.sdk.lessons import Lessons
 from totalrecall.sdk.reading import Reading
@@ -53,6 +53,7 @@ __all__ = [
     "Lesson",
     "Matches",
     "Message",
+    "Milestone",
     "Observation",
     "Page",
     "Prompt",
@@ -63,6 +64,7 @@ __all__ = [
     "SearchResult",
     "Session",
     "SmartContext",
+    "Standup",
     "StoredId",
     "Summary",
     "Sweep",

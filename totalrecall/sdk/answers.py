@@ -1,11 +1,11 @@
-"""What `blame` and `how` return."""
+"""What `blame`, `history` and `how` return."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
 from totalrecall.model.story import Delivery, Quote
-from totalrecall.operations.results import blame, how
+from totalrecall.operations.results import blame, how, term_history
 from totalrecall.sdk.results import Task
 from totalrecall.times import to_datetime
 
@@ -47,4 +47,24 @@ class Routine:
     @classmethod
     def of(cls, routine: how.Routine) -> Self:
         given: dict[str, Any] = vars(routine) | {"last_passed_at": to_datetime(routine.last_passed_at)}
+        return cls(**given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Milestone:
+    """One point in the history of a name or a decision."""
+
+    at: datetime
+    what: str  # of a commit: came, changed, went or mentioned. Of a memory: said, decided or replaced
+    text: str  # a commit's subject, or a quotation
+    why: str  # from a commit's message
+    commit: str | None
+    files: list[str]
+    id: int | None  # of the memory that is quoted
+    speaker: str | None
+    project: str | None  # unless it is the one asked about
+
+    @classmethod
+    def of(cls, milestone: term_history.Milestone) -> Self:
+        given: dict[str, Any] = vars(milestone) | {"at": to_datetime(milestone.at)}
         return cls(**given)

@@ -9,7 +9,7 @@ from totalrecall.model import records, story
 from totalrecall.model.kinds import SUMMARY_FIELDS, Kind
 from totalrecall.model.records import Drift, Memory, Origin, State
 from totalrecall.model.story import Check, Delivery, Quote
-from totalrecall.operations.results import Hit, Mode, Question, speaker_of
+from totalrecall.operations.results import Hit, Mode, Question, git_labels, speaker_of
 from totalrecall.operations.reviewing import LoggedInjection
 from totalrecall.operations.sessions import DescribedSession
 from totalrecall.times import to_datetime, to_iso
@@ -126,6 +126,7 @@ class SearchResult(Stored):
     speaker: str
     task: str | None  # the title of the task that it belongs to
     reversed_by: int | None  # a later memory that overturns it
+    labels: list[str]  # from git: a name in it that has been removed, or that its branch is not merged
 
     @classmethod
     def of(cls, hit: Hit) -> Self:
@@ -138,6 +139,7 @@ class SearchResult(Stored):
             speaker=speaker_of(hit.memory),
             task=hit.task.title if hit.task else None,
             reversed_by=hit.reversed_by,
+            labels=git_labels(hit.memory),
         )
 
 

@@ -2,8 +2,8 @@
 
 from typing import cast
 
-from totalrecall.operations.results import Consolidated, DecayStats, Report
-from totalrecall.operations.upkeep import Consolidate, CountDecay, DetectStale, MakeReport, Period
+from totalrecall.operations.results import Consolidated, DecayStats, Report, Standup
+from totalrecall.operations.upkeep import Consolidate, CountDecay, DetectStale, MakeReport, MakeStandup, Period
 from totalrecall.sdk.base import Connected
 from totalrecall.times import Moment
 
@@ -31,3 +31,7 @@ class Upkeep(Connected):
             end=end_date,
             date_names=("start_date", "end_date"),
         ).run(self._core)
+
+    def standup(self) -> Standup:
+        """Return what was done yesterday and today, and what is blocked. Its `text` is fit to paste."""
+        return MakeStandup(project=self._to_read()).run(self._core)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from totalrecall.errors import RecallError
+from totalrecall.language.words import is_mostly_latin
 from totalrecall.settings import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -85,6 +86,11 @@ class Embedder:
     @property
     def is_loaded(self) -> bool:
         return self._model is not None
+
+    def can_read(self, text: str) -> bool:
+        """Return whether a text's vector would mean anything. To an English model, all of another script is alike."""
+        is_english = self.name == DEFAULT_MODEL or "-en" in self.name.lower()
+        return not is_english or is_mostly_latin(text)
 
     def may_be_on_disk(self) -> bool:
         """Return whether the model's folder exists, which saves importing the runtime for nothing."""

@@ -1,6 +1,7 @@
 """Hybrid search: candidates by keyword and by meaning, then their features, then the scorer."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import printable
@@ -8,6 +9,7 @@ from totalrecall.memory.checks import check_number, check_text
 from totalrecall.memory.cleaning import MAX_TYPE
 from totalrecall.model.records import MAX_QUERY, Memory, Scope
 from totalrecall.projects.freshness import Freshness
+from totalrecall.repository.present import Present
 from totalrecall.search.echoes import RetiredClaims
 from totalrecall.search.features import TOOL_OUTPUT, Asked, worths
 from totalrecall.search.gathering import Gathered, Gatherer
@@ -56,10 +58,12 @@ class Search:
         weighed: int = 0,
         with_tasks: bool = False,
         thorough: bool = True,
+        root: str | None = None,
     ) -> list[Hit]:
         """Search. The evidence of the first `weighed` results also counts the words that were too common to rank by.
 
         A search that is not `thorough` reads only the leading candidates, which takes half the time.
+        `with_tasks`, results also have their labels from git, as of the checkout at `root` or the last one used.
         """
         check_text("query", text, MAX_QUERY)
         check_text("type", scope.type or "", MAX_TYPE)
@@ -68,9 +72,12 @@ class Search:
         check_number("limit", limit, 1, MAX_RESULTS)
         text = printable(text.replace("\0", " ")).strip()
         mode = "keyword" if mode == "hybrid" and is_a_hash(text) else mode  # to the model, all hashes are alike
+        present = cache(partial(Present, self._store, root=root))
         with self._store.db.connection():  # one for all its statements, whose pages it has at hand
             hits, matches = self._ranked(text, scope, limit, mode, min_cosine, thorough)
             for hit in hits if with_tasks else []:
+                shown = (one.passage.text for one in hit.passages if one is hit.passages[0] or one.keywords)
+                hit.memory = present(hit.memory.project_id).labelled(hit.memory, "\n".join(shown))
                 if is_conversation(hit.memory) and hit.memory.kind != "summary":
                     hit.task = task_at(self._store, hit.memory, in_brief=True)
         _weigh_unread_words(hits[:weighed], matches)

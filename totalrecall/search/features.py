@@ -38,6 +38,10 @@ class Asked:
     sessions: dict[int, float]  # how well each session's talk matches the words
 
 
+def gives_a_reason(text: str) -> bool:
+    return bool(_GIVES_A_REASON.search(text.lower()))
+
+
 def of_passages(store: Store, asked: Asked, memories: list[Memory]) -> dict[int, list[tuple[Scored, Features]]]:
     """Return each memory's passages, with the features that each has by itself."""
     scored = {memory.id: asked.terms.score(memory) for memory in memories}
@@ -59,7 +63,7 @@ def of_passages(store: Store, asked: Asked, memories: list[Memory]) -> dict[int,
             "coverage": passage.coverage,
             "length": min(len(text) / _FULL_LENGTH, 1),
             "opens its memory": passage.place == 0,
-            "gives a reason": bool(_GIVES_A_REASON.search(text.lower())),
+            "gives a reason": gives_a_reason(text),
             "narration": sum(map(len, filter(is_narration, said))) / max(len(text), 1),
             "one of many": math.log(among),
         }

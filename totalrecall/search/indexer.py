@@ -62,7 +62,7 @@ class Indexer:
 
     def query_vector(self, text: str) -> bytes | None:
         """Embed a query if the model is loaded. It never loads the model, so it is safe on a request's path."""
-        if self.is_ready and self._store.vectors.is_ready_for(self._embedder.name):
+        if self.is_ready and self._embedder.can_read(text) and self._store.vectors.is_ready_for(self._embedder.name):
             return self._embedder.embed(text, is_query=True)
         return None
 

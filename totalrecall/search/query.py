@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
-from totalrecall.language.words import STOP_WORDS, UNSPACED, WORD, humps, normalise, pairs
+from totalrecall.language.words import STOP_WORDS, UNSPACED, WORD, humps, is_mostly_latin, normalise, pairs
 from totalrecall.model.kinds import SHORT_HASH
 from totalrecall.store.keywords import Phrase
 
@@ -40,7 +40,7 @@ def parse(text: str) -> Query:
     for compound in _COMPOUND.findall(UNSPACED.sub(" ", text)):
         pieces = WORD.findall(compound)
         parts = [part.lower() for piece in pieces for part in humps(piece)]
-        words += (Phrase(part[:SHORT_HASH], prefix=True) if is_a_hash(part) else Phrase(part) for part in parts)
+        words += map(_term_for, parts)
         if len(parts) > 1:
             compounds.append(Phrase(" ".join(parts)))
             compounds += (Phrase(piece.lower()) for piece in pieces if len(humps(piece)) > 1)
@@ -51,6 +51,15 @@ def parse(text: str) -> Query:
     meaningful = list(dict.fromkeys([word for word in words if word.text not in STOP_WORDS] or words))
     weights = {word: _weight_at(place) for place, word in enumerate(meaningful[:MAX_TERMS])}
     return Query(weights, dict.fromkeys(compounds[: MAX_TERMS // 4], COMPOUND_WEIGHT))
+
+
+def _term_for(word: str) -> Phrase:
+    if is_a_hash(word):
+        return Phrase(word[:SHORT_HASH], prefix=True)
+    # The index stems English alone. Languages in other alphabets mostly inflect a word's last two letters.
+    return (
+        Phrase(word) if len(word) < 5 or is_mostly_latin(word) else Phrase(word[: max(len(word) - 2, 4)], prefix=True)
+    )
 
 
 def is_a_hash(text: str) -> bool:

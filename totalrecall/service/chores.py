@@ -8,6 +8,7 @@ from functools import partial
 
 from totalrecall.capture.spool import events_in
 from totalrecall.core import Core
+from totalrecall.repository.watching import PATIENT_SECONDS
 from totalrecall.service.footprint import give_back_memory
 from totalrecall.service.studying import study_if_due
 
@@ -21,6 +22,7 @@ _EMBED_BATCH = 256
 _WARM_SECONDS = 2
 _FOR_A_SEARCH_SECONDS = 0.001  # between steps of warming, so that one which waits gets its turn
 _NOTES_SECONDS = 30
+_REPOSITORY_SECONDS = 2
 
 
 def chores_of(core: Core) -> dict[str, Callable[[], float]]:
@@ -29,6 +31,7 @@ def chores_of(core: Core) -> dict[str, Callable[[], float]]:
         "capture": _Capturing(core).step,
         "embedding": _Embedding(core).step,
         "transcripts": partial(_read_transcripts, core),
+        "repositories": partial(_watch_repositories, core),
         "notes": partial(_follow_notes, core),
         "studying": partial(study_if_due, core),
         "warming": _Warming(core).step,
@@ -53,6 +56,12 @@ def _read_transcripts(core: Core) -> float:
 def _follow_notes(core: Core) -> float:
     core.editor_notes.follow()
     return _NOTES_SECONDS
+
+
+def _watch_repositories(core: Core) -> float:
+    if not core.backlog.is_being_read:  # each batch of an import would have all commits read again
+        core.ask_git(None, PATIENT_SECONDS)
+    return _REPOSITORY_SECONDS
 
 
 class Pace:

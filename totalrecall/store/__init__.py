@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from totalrecall.home import Home
 from totalrecall.store.analytics import Analytics
 from totalrecall.store.attachments import Attachments
+from totalrecall.store.branches import Branches
+from totalrecall.store.checkouts import Checkouts
 from totalrecall.store.checkpoints import Checkpoints
 from totalrecall.store.conflicts import Conflicts
 from totalrecall.store.database import Database
@@ -59,6 +61,8 @@ class Store:
         self.lessons = Lessons(db, self.memories)
         self.facts = Facts(db)
         self.verdicts = Verdicts(db, self.changes)
+        self.checkouts = Checkouts(db)
+        self.branches = Branches(db)
         self.file_links = FileLinks(db)
         self.conflicts = Conflicts(db)
         self.integrity = Integrity(db)

@@ -116,6 +116,10 @@ class Facts:
             ::-1
         ]
 
+    def turns_between(self, summary_id: int, since: int, until: int) -> list[Fact]:
+        rest = "INDEXED BY facts_by_kind WHERE f.summary_id = ? AND f.kind = 'turn' AND f.at BETWEEN ? AND ?"
+        return self._select(f"{rest} ORDER BY f.turn", summary_id, since, until)
+
     def earliest(self, summary_id: int, kind: FactKind, limit: int, from_turn: int = 0) -> list[Fact]:
         rest = "INDEXED BY facts_by_kind WHERE f.summary_id = ? AND f.kind = ? AND f.turn >= ?"
         return self._select(f"{rest} ORDER BY f.turn, f.place LIMIT ?", summary_id, kind, from_turn, limit)

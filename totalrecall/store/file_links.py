@@ -81,10 +81,18 @@ class FileLinks:
         sql = "SELECT memory_id, path FROM memory_files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
         return self._db.rows(sql, path)
 
-    def with_digests(self, project_id: int) -> list[tuple[int, bool, str, str]]:
-        """Return each link that can go stale: the memory, whether it is marked so, the path and its digest."""
-        sql = f"SELECT m.id, m.stale, f.path, f.digest {_JOIN} WHERE m.project_id = ? AND f.digest IS NOT NULL"
-        return self._db.rows(sql, project_id)
+    def with_digests(self, project_id: int) -> list[tuple[int, str, str]]:
+        """Return each link that can go stale: the memory, the path and its digest."""
+        return self._db.rows(
+            f"SELECT m.id, f.path, f.digest {_JOIN} WHERE m.project_id = ? AND f.digest IS NOT NULL", project_id
+        )
+
+    def marked_stale(self, project_id: int) -> list[int]:
+        return self._db.column("SELECT id FROM memories WHERE project_id = ? AND stale", project_id)
+
+    def count_stale(self, project_id: int | None) -> int:
+        sql = "SELECT count(*) FROM memories WHERE stale AND state = 'current' AND (?1 IS NULL OR project_id = ?1)"
+        return int(self._db.value(sql, project_id))
 
     def mark_stale(self, ids: Iterable[int], stale: bool) -> None:
         self._db.run(f"UPDATE memories SET stale = ?1 WHERE stale != ?1 AND id IN {LISTED}", stale, listed(ids))

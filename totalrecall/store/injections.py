@@ -50,10 +50,10 @@ class Injections:
         sql = "SELECT 1 FROM injections WHERE session_id = ? AND agent = ? AND created_at = ?"
         return bool(self._db.value(sql, session_id, agent, at))
 
-    def times_and_sizes(self, session_id: int, agent: str, triggers: Iterable[str]) -> list[tuple[int, int]]:
-        """Return when this assistant was told something at these triggers, and in how many bytes."""
-        sql = f"SELECT created_at, bytes FROM injections WHERE session_id = ? AND agent = ? AND trigger IN {LISTED}"
-        return self._db.rows(f"{sql} ORDER BY created_at", session_id, agent, listed(triggers))
+    def times(self, session_id: int, triggers: Iterable[str]) -> list[int]:
+        """Return when a session's own assistant was told something at these triggers."""
+        sql = f"SELECT created_at FROM injections WHERE session_id = ? AND agent = '' AND trigger IN {LISTED}"
+        return self._db.column(f"{sql} ORDER BY created_at", session_id, listed(triggers))
 
     def note_missed_briefing(self, session_id: int, at: int) -> None:
         """Note that a briefing came too late for its hook."""

@@ -126,6 +126,15 @@ class Lessons:
             found.setdefault(memory_id, []).append(Telling(*telling))
         return found
 
+    def count_told(self, session_id: int, agent: str, triggers: Iterable[str]) -> int:
+        """Count the lessons that an assistant has been told at these triggers."""
+        sql = (
+            "SELECT count(*) FROM injections i CROSS JOIN injection_items ON injection_id = i.id CROSS JOIN memories m"
+            f" ON m.id = memory_id WHERE i.session_id = ? AND agent = ? AND trigger IN {LISTED}"
+            " AND m.details ->> 'lesson'"
+        )
+        return int(self._db.value(sql, session_id, agent, listed(triggers)))
+
     def session_starts(self, project_id: int, limit: int) -> list[int]:
         """Return when a project's latest sessions with a prompt began, in order."""
         sql = "SELECT started_at FROM sessions WHERE project_id = ? AND prompts ORDER BY last_event_at DESC LIMIT ?"

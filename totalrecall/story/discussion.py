@@ -26,12 +26,6 @@ _CHOOSES = re.compile(
 )
 # Matches "SQS after all", but not "SQS after the release".
 _SECOND_THOUGHT = re.compile(r"(?i)\b(?:after all|instead|actually|second thought|changed? (?:my|of) (?:mind|plan))")
-# Matches "option 2, please", but not "2 tests fail".
-_PICKS = re.compile(
-    r"(?i:(?:(?:ok|okay|yes|yeah|let'?s|do|go|with|for|i like|please)\W+)*(?:option )?)#?([1-9A-D]|(?<=option )[a-d])"
-    r"(?:[.),]|\s*$| (?:for now|please|is|then)\b)"
-)
-_ASKS = re.compile(r"\?(?![^\s*])")  # numbered questions are answered by number too
 # Matches "please revert that", but not "the revert button".
 _ASKS_TO_REVERT = re.compile(
     r"(?i)(?:^|[,;] |\b(?:no|nah|please|let'?s|can you|just|so|and) )(?:revert|undo|roll ?back|back out)\b(?! /)"
@@ -47,14 +41,6 @@ _DECISIONS_HEADING = re.compile(r"(?i)(?:\w+ ){0,2}decisions(?: made| captured| 
 
 def _typed_sentences(turn: Turn) -> list[str]:
     return [sentence.text for sentence in read_prose(turn.asked)] if len(turn.asked) <= _TYPED else []
-
-
-def _option(reply: str, label: str) -> list[str]:
-    """Return the line of a reply that offers the option with this number or letter."""
-    named = re.findall(rf"(?im)^[#*\s-]*option {label}\b[*:.)\s—–-]*(\S.*)", reply)
-    numbered = re.findall(rf"(?im)^[#*-]*\s?\**\(?{label}[.)]\**\s+(\S.*)", reply)
-    offered = (line.replace("**", "") for line in (named or numbered)[-1:])
-    return [line for line in offered if not _ASKS.search(line) and not line.rstrip("* ").endswith(":")]
 
 
 def discussion_facts(turn: Turn, earlier: list[EarlierTurn], standing: list[Fact]) -> list[Fact]:
@@ -91,12 +77,9 @@ def _giving_up(old: Fact, prompt: Memory, why: str, also_overturned: list[str]) 
 
 
 def _decided_by_user(turn: Turn, before: EarlierTurn) -> list[str]:
-    if turn.occasion.occasion == "answer":
-        is_a_choice = "?" not in turn.asked and len(turn.asked) < _TYPED // 2
-        return [f"{turn.occasion.about} {turn.asked}"] if is_a_choice else []
+    if turn.occasion.occasion == "answer":  # mostly to a passing question
+        return []
     questions = [sentence.text for sentence in read_prose(before.replied)[-4:] if sentence.text.endswith("?")]
-    if questions and (picked := _PICKS.match(turn.asked)):
-        return _option(before.replied, picked[1])
     if questions and is_assent(turn.asked) and (proposal := _PROPOSES.search(questions[-1])):
         is_one_choice = " or " not in proposal["choice"] and specific_words(proposal["choice"])
         return [proposal["choice"]] if is_one_choice else []
@@ -106,9 +89,9 @@ def _decided_by_user(turn: Turn, before: EarlierTurn) -> list[str]:
 
 def _overturned_by(decision: str, standing: list[Fact], earlier: list[EarlierTurn]) -> list[Fact]:
     """Return the decisions that a new one contradicts or, as a second thought, takes the place of."""
-    if contradicted := [old for old in standing if "?" not in old.text and sentences_contradict(old.text, decision)]:
+    if contradicted := [old for old in standing if sentences_contradict(old.text, decision)]:
         return contradicted
-    if not _SECOND_THOUGHT.search(decision.rpartition("?")[2]):
+    if not _SECOND_THOUGHT.search(decision):
         return []
     # It is the one that it names or was offered beside, or else the last one if that has only just been made.
     words = specific_words(decision)

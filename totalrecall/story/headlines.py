@@ -33,7 +33,7 @@ def headline_of(task: Task) -> str:
     own = _as_an_order(task.title) if is_asked else _as_a_heading(task.title)
     if not own.endswith("...") and not (is_asked and _TALK.search(_QUOTED.sub("", own))):
         return own
-    others = [*_deeds(task), *(commit.title for commit in task.commits)]
+    others = [*_deeds(task), *(commit.title for commit in task.commits if commit.title)]
     names_its_subject = own[:1].isalpha() and len(specific_words(own)) >= _ENOUGH_WORDS
     if task.files and not names_its_subject:
         others.append(f"Changes to {some_of([f'`{posixpath.basename(path)}`' for path in task.files], 2)}")

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from totalrecall.model.kinds import SHORT_HASH
 from totalrecall.model.records import MAX_ID, Memory, Scope
-from totalrecall.model.story import Check, Fact, FactKind, Quote, Task
+from totalrecall.model.story import Check, Delivery, Fact, FactKind, Quote, Task
 from totalrecall.store import Store
 from totalrecall.story.checks import follow_checks
 from totalrecall.story.standing import open_work
@@ -26,6 +27,7 @@ def tasks_of(store: Store, summary: Memory, last: int = -1) -> list[Task]:
     tasks = []
     for number, own in groupby(facts, key=lambda fact: fact.task):
         task = task_from(list(own), summary.session or "", [fact for fact in corrections if fact.task > number])
+        task = _with_landings(store, task)
         # What someone wrote into the summary belongs to its last task.
         open_here = [item for item in items if (titles[-1].turn if item.task is None else item.task) == number]
         steps = [Quote(item.text, item.source or summary.id) for item in open_here if not item.check]
@@ -43,9 +45,19 @@ def task_titled(store: Store, title: Fact, session: str, *, in_brief: bool = Fal
     following = store.facts.earliest(title.summary_id, "task", 1, title.turn + 1)
     turns = (title.turn, following[0].turn - 1 if following else MAX_ID)
     if in_brief:
-        return task_from(store.facts.of_kinds(title.summary_id, _HEADLINE, *turns), session, [])
+        return _with_landings(store, task_from(store.facts.of_kinds(title.summary_id, _HEADLINE, *turns), session, []))
     later = store.facts.of_kinds(title.summary_id, _CORRECTIONS, turns[1] + 1) if following else []
-    return task_from(store.facts.of_turns(title.summary_id, *turns), session, later)
+    return _with_landings(store, task_from(store.facts.of_turns(title.summary_id, *turns), session, later))
+
+
+def _with_landings(store: Store, task: Task) -> Task:
+    """Give a task that made no commit itself those that hold its edits. They have no title."""
+    landings = [] if task.commits else store.checkouts.landings(task.session, task.started_at, task.ended_at)
+    return (
+        replace(task, commits=[Delivery(name[:SHORT_HASH], "", edit) for name, _, edit in landings])
+        if landings
+        else task
+    )
 
 
 def task_at(store: Store, record: Memory, *, in_brief: bool = False) -> Task | None:

@@ -53,14 +53,19 @@ def standing_in(store: Store, memories: Iterable[Memory], project_id: int) -> li
 def open_work(store: Store, summary: Memory, *, until: int = MAX_ID, with_ticked: bool = False) -> list[OpenItem]:
     """Return what a summary's session left open, and nothing in its project has closed by `until`.
 
-    A step is closed by a tick, or by the commit that delivers it. A failing check is closed by a later pass.
-    Branches make no difference.
+    A step is closed by a tick, or by the commit that delivers it. A failing check is closed by a later pass, on any
+    branch. Both are closed by the merge of their branch.
     """
     last = store.facts.latest(summary.id, "turn", 1)
     facts = store.facts.of_kinds(summary.id, _KINDS, last[0].turn - _TURNS_READ) if last else []
-    items = [OpenItem(_text_of(fact), fact.at, fact.source, fact.task) for fact in _left_open(facts)]
+    # A merge ends the work of its branch.
+    branch = store.branches.named(summary.project_id, summary.branch) if summary.branch else None
+    merged_at = branch.merged_at if branch and branch.merged_at <= until else 0
+    items = [
+        OpenItem(_text_of(fact), fact.at, fact.source, fact.task) for fact in _left_open(facts) if fact.at > merged_at
+    ]
     for failure in follow_checks([fact for fact in facts if fact.kind in ("check", "remark")])[1]:
-        if _has_not_passed_since(store, failure, summary, until):
+        if failure.fact.at > merged_at and _has_not_passed_since(store, failure, summary, until):
             items.append(
                 OpenItem(str(failure.check), failure.fact.at, failure.fact.source, failure.fact.task, failure.check)
             )
@@ -141,10 +146,17 @@ def _left_open(facts: list[Fact]) -> list[Fact]:
         elif fact.kind == "turn" and (tally := Tally(**fact.details)):
             plans = [] if tally.occasion == "refusal" else plans
             listed = [old for old in listed if not (tally.is_assent and tally.did_work and old.turn == fact.turn - 1)]
-    last_kept = max((fact.at for fact in to_dos.values()), default=0)
-    is_stale = sum(fact.details.get("count", 1) for fact in changes if fact.at > last_kept) > _CHANGES_UNTIL_STALE
-    pending = [] if is_stale else of_kind(to_dos.values(), "step")
-    return list({_text_of(fact): fact for fact in [*pending, *plans, *listed]}.values())
+    last_tick = max((fact.at for fact in of_kind(facts, "tick")), default=0)
+    prompts = [fact.at for fact in of_kind(facts, "turn")]
+
+    def is_kept_up(step: Fact) -> bool:
+        """Return False if work went on with nobody keeping the list, which then says nothing of what is left."""
+        since = [fact for fact in changes if fact.at > max(step.at, last_tick)]
+        was_committed = "is_to_do" in step.details and bool(of_kind(since, "commit")) and prompts[-1] > step.at
+        return not was_committed and sum(fact.details.get("count", 1) for fact in since) <= _CHANGES_UNTIL_STALE
+
+    steps = filter(is_kept_up, of_kind(to_dos.values(), "step"))
+    return list({_text_of(fact): fact for fact in [*steps, *plans, *filter(is_kept_up, listed)]}.values())
 
 
 def _has_not_passed_since(store: Store, failure: Failure, summary: Memory, until: int) -> bool:

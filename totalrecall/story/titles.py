@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache, partial
 
-from totalrecall.language.text import GAP, one_line, sentences, some_of
+from totalrecall.language.text import one_line, sentences, some_of
 from totalrecall.language.words import specific_words
 from totalrecall.model.story import Fact
 from totalrecall.story.tasks import most_first, of_kind, outcomes_in, request_in
@@ -55,9 +55,8 @@ def _task_title(facts: list[Fact], tally: Tally) -> str:
         *sentences(asked),
         *(fact.text for fact in of_kind(facts, "intention")),
         *[fact.text for fact in facts if "is_to_do" in fact.details][:2],
-        *(part for fact in of_kind(facts, "outcome")[:3] + outcomes for part in _clauses(fact.text)[:2]),
     ]
-    return _most_telling(said, facts) or asked
+    return _most_telling(said, facts) or (asked if _subject(asked) or not changed else f"{asked} ({some_of(files, 2)})")
 
 
 def _main_commits(commits: list[Fact], uncommitted: int) -> list[str]:
@@ -100,10 +99,6 @@ def _main_first(tasks: list[Fact]) -> list[Fact]:
         return int(task.details["size"] * (2 if task in worked[:1] else 1) * (2 if task.details["is_weighty"] else 1))
 
     return sorted(worked or tasks, key=weight, reverse=True)  # questions name a session only if it did nothing else
-
-
-def _clauses(outcome: str) -> list[str]:
-    return [clause.removesuffix(GAP) for sentence in sentences(outcome) for clause in sentence.split("; ")]
 
 
 def _subject(text: str) -> set[str]:

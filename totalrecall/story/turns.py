@@ -13,7 +13,7 @@ from totalrecall.memory.paths import is_in_project
 from totalrecall.model.kinds import CommandRun, Plan, Prompt
 from totalrecall.model.records import Memory
 from totalrecall.model.story import Fact, FactKind
-from totalrecall.story.wording import LONGEST_QUOTATION, is_narration
+from totalrecall.story.wording import LONGEST_QUOTATION, is_canned, is_narration
 
 READ = 20_000  # characters of a message
 TURNS_LOOKED_BACK = 8
@@ -42,7 +42,7 @@ class Turn:
 
     @cached_property
     def messages(self) -> list[Memory]:
-        return [record for record in self.records if record.type == "assistant"]
+        return [record for record in self.records if record.type == "assistant" and not is_canned(record.content)]
 
     @cached_property
     def reply(self) -> Memory | None:

@@ -22,6 +22,13 @@ _ASSENT = re.compile(
 )
 _RESERVATION = re.compile(r"(?i)\b(?:but|no|not|instead|rather|except)\b|n't\b|\?")
 
+# What editors put in the assistant's place.
+# Matches "API Error: 529", but not "The API error is fixed".
+_CANNED = re.compile(
+    r"No response requested\.$|API Error\b|Failed to authenticate|Invalid API key|Prompt is too long|Credit balance is"
+    r"|You've hit your .{0,20}limit|Request (?:timed out|was aborted)|\[Request interrupted"
+)
+
 
 def says_something(text: str, words: int) -> bool:
     opening = text[:60].rpartition(" ")[0]  # mostly enough, and quicker
@@ -39,6 +46,11 @@ def is_narration(sentence: str) -> bool:
 
 def is_passing_remark(message: str) -> bool:
     return len(message) < 150 and is_narration(message)
+
+
+def is_canned(message: str) -> bool:
+    """Return whether a message is the editor's notice, though it stands as the assistant's."""
+    return bool(_CANNED.match(message))
 
 
 def is_assent(prompt: str) -> bool:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 
 from totalrecall.language.text import count, printable, visible
 from totalrecall.model.kinds import SHORT_HASH
-from totalrecall.upkeep.report_story import Digest, Statement, Work
+from totalrecall.upkeep.report_story import Digest, Statement, Stream, Work
 from totalrecall.upkeep.reports import Report
+
+Entry = Stream | Work | Statement
 
 _LISTED = 12
 _DAYS_LISTED = 31
@@ -36,21 +38,27 @@ def _work(work: Work) -> str:
     return f"{line} ({', '.join(delivered)})" if delivered else line
 
 
+def _stream(stream: Stream) -> str:
+    commits = f", {count(stream.commits, 'commit')}" if stream.commits else ""
+    return f"{stream.title} ({stream.label}; {count(stream.tasks, 'task')}{commits})"
+
+
 def _story(story: Digest, most: int | None) -> dict[str, list[str]]:
-    sections: dict[str, Sequence[Work | Statement]] = {
-        "Finished": story.finished,
+    sections: dict[str, Sequence[Entry]] = {
+        "Workstreams": story.workstreams,
+        "Finished": [work for work in story.finished if not work.workstream],
         "Decided": story.decided,
         "Left open": story.left_open,
-        "Also worked on": story.worked_on,
+        "Also worked on": [work for work in story.worked_on if not work.workstream],
         "Learnings": story.learned,
     }
     names_projects = len({entry.project for entries in sections.values() for entry in entries}) > 1
 
-    def line(entry: Work | Statement) -> str:
-        text = _work(entry) if isinstance(entry, Work) else str(entry)
+    def line(entry: Entry) -> str:
+        text = _work(entry) if isinstance(entry, Work) else _stream(entry) if isinstance(entry, Stream) else str(entry)
         return f"{entry.project}: {text}" if names_projects else text
 
-    def lines(entries: Sequence[Work | Statement]) -> list[str]:
+    def lines(entries: Sequence[Entry]) -> list[str]:
         shown = list(map(line, entries[:most]))
         rest = len(entries) - len(shown)
         return [*shown, f"and {rest:,} more: `totalrecall report --format md` lists all"] if rest else shown

@@ -44,6 +44,19 @@ class WorkJson(CamelCase):
     memory_id: int
     commits: list[Delivery]
     pull_requests: list[Delivery]
+    workstream: str | None
+
+
+class StreamJson(CamelCase):
+    title: str
+    project: str
+    day: str
+    state: str
+    branch: str | None
+    pull_request: str | None
+    tasks: int
+    commits: int
+    memory_id: int
 
 
 class StatementJson(CamelCase):
@@ -55,6 +68,7 @@ class StatementJson(CamelCase):
 
 
 class StoryJson(CamelCase):
+    workstreams: list[StreamJson]
     finished: list[WorkJson]
     decided: list[StatementJson]
     left_open: list[StatementJson]

@@ -13,7 +13,8 @@ from totalrecall.story.headlines import adds_to, headline_of
 from totalrecall.story.reading import tasks_during
 from totalrecall.story.standing import open_work
 from totalrecall.story.tasks import given_up_line
-from totalrecall.times import YEAR_3000, local_day
+from totalrecall.story.workstreams import Workstream, workstreams_of
+from totalrecall.times import SECOND, YEAR_3000, local_day
 
 _LONGEST = 800  # characters, which only text that was saved by hand exceeds
 
@@ -30,6 +31,7 @@ class Work:
     memory_id: int  # where it begins
     commits: list[Delivery] = field(default_factory=list)
     pull_requests: list[Delivery] = field(default_factory=list)
+    workstream: str | None = None  # its title
 
     def told(self) -> tuple[str, list[str]]:
         """Return a title, and what else there is to say.
@@ -54,11 +56,28 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Stream:
+    """A workstream, as far as it was worked on in a period."""
+
+    title: str
+    project: str
+    day: str  # of its last work
+    state: str
+    branch: str | None
+    pull_request: str | None
+    label: str  # those three in words
+    tasks: int
+    commits: int
+    memory_id: int  # where its last task begins
+
+
+@dataclass(frozen=True)
 class Digest:
-    finished: list[Work] = field(default_factory=list)
+    workstreams: list[Stream] = field(default_factory=list)
+    finished: list[Work] = field(default_factory=list)  # committed or merged
     decided: list[Statement] = field(default_factory=list)
     left_open: list[Statement] = field(default_factory=list)
-    worked_on: list[Work] = field(default_factory=list)  # questions, plans, and what was not seen through
+    worked_on: list[Work] = field(default_factory=list)  # the rest
     learned: list[Statement] = field(default_factory=list)
 
 
@@ -69,6 +88,7 @@ def story_of(store: Store, scope: Scope) -> Digest:
     """
     told = _Teller(store, scope).tell()
     return Digest(
+        workstreams=told.workstreams,
         finished=sorted(
             told.finished, key=lambda work: (bool(work.pull_requests), bool(work.commits), work.day), reverse=True
         ),
@@ -99,18 +119,31 @@ def _sources(task: Task) -> Iterable[int]:
     return (part.source for part in [*cited, *task.commits, *task.pull_requests])
 
 
+def _stream(whole: Workstream) -> Stream:
+    return Stream(
+        **{name: getattr(whole, name) for name in ("title", "project", "state", "branch", "pull_request", "label")},
+        day=_day(whole.ended_at),
+        tasks=len(whole.tasks),
+        commits=len({commit.name or commit.source for task in whole.tasks for commit in task.commits}),
+        memory_id=whole.tasks[0].opened_by,
+    )
+
+
 class _Teller:
     def __init__(self, store: Store, scope: Scope) -> None:
         self._store, self._scope, self._story = store, scope, Digest()
         self._period = range(scope.since or 0, scope.until or YEAR_3000)
         self._summaries = list(tasks_during(store, scope))
         tasks = [task for _, tasks in self._summaries for task in tasks]
+        self._streams = workstreams_of(store, self._summaries)
+        self._stream_of = {task.id: stream for stream in self._streams for task in stream.tasks}
         self._said_at = store.memories.times_of(source for task in tasks for source in _sources(task))
         self._knowledge = store.memories.newest(replace(scope, kinds=("knowledge",), history=True), -1)
         # A session repeats the knowledge that came of it, also what has been replaced since.
         self._known = {one_line(entry.content, _LONGEST) for entry in self._knowledge}
 
     def tell(self) -> Digest:
+        self._story.workstreams.extend(map(_stream, self._streams))
         for entry in self._knowledge:
             if entry.state == "current":
                 self._tell_knowledge(entry)
@@ -126,7 +159,7 @@ class _Teller:
 
     def _tell_knowledge(self, entry: Memory) -> None:
         said = Statement(one_line(entry.statement, _LONGEST), entry.project, _day(entry.created_at), entry.id)
-        if entry.type not in ("decision", "rejected"):
+        if entry.is_lesson or entry.type not in ("decision", "rejected"):
             self._story.learned.append(said)
         else:
             self._story.decided.append(replace(said, label="Given up") if entry.type == "rejected" else said)
@@ -149,9 +182,11 @@ class _Teller:
         title, texts = headline_of(task), [quote.text for quote in outcome]
         day, opened_by = _day(last), task.opened_by
         work = Work(title, texts, summary.project, day, summary.session_id, opened_by, commits, pull_requests)
-        is_broken = any(not check.excuse for check in task.failing)
-        is_seen_through = task.files and outcome and outcome[-1] == task.outcome[-1] and not is_broken
-        (self._story.finished if commits or pull_requests or is_seen_through else self._story.worked_on).append(work)
+        stream = self._stream_of.get(task.id)
+        is_merged = bool(task.files and stream and stream.merged_at and stream.merged_at + SECOND > task.started_at)
+        is_dropped = stream is not None and stream.state == "dropped"
+        told = self._story.finished if is_merged or (commits and not is_dropped) else self._story.worked_on
+        told.append(replace(work, workstream=stream.title if stream else None))
 
     def _tell_statements(self, summary: Memory, task: Task) -> None:
         def stated(quotes: list[Quote]) -> list[Statement]:

@@ -108,13 +108,10 @@ export function decisionsCard(shown, project) {
   const rows = /** @type {any[]} */ (shown.decisions).map((decision) => {
     const href = decision.is_saved ? linkToMemory(decision.id) : linkToPlace(decision.session_id, decision.id);
     const rejected = decision.is_rejection && [badge("rejected"), " "];
-    return row(
-      [
-        decision.question.length > 0 && el("div", "excerpt quiet", markdownLine(decision.question)),
-        el("a", { class: "excerpt", href }, rejected, markdownLine(decision.text)),
-      ],
-      [decision.reason.length > 0 && el("div", "excerpt", markdownLine(decision.reason)), whence(decision, project)],
-    );
+    return row(el("a", { class: "excerpt", href }, rejected, markdownLine(decision.text)), [
+      decision.reason.length > 0 && el("div", "excerpt", markdownLine(decision.reason)),
+      whence(decision, project),
+    ]);
   });
   return rows.length > 0 && card("New decisions", period(shown), firstOf(rows, DECISIONS_SHOWN));
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from totalrecall.language.text import one_line
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import login_name
-from totalrecall.projects.git import GitMissing, run_git
+from totalrecall.repository.git import GitMissing, run_git
 
 _SECONDS = 60
 

@@ -13,7 +13,7 @@ from totalrecall.exchange.team.authors import Authors, identity_options
 from totalrecall.exchange.team.identities import common_id
 from totalrecall.memory.redaction import redact
 from totalrecall.model.records import MAX_CONTENT
-from totalrecall.projects.git import GitMissing, GitTooSlow, run_git
+from totalrecall.repository.git import GitMissing, GitTooSlow, run_git
 
 _DEFAULT_TYPES = {"contexts": "static", "knowledge": "decision"}
 _GIT_SECONDS = 120

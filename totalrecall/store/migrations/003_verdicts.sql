@@ -69,6 +69,51 @@ CREATE TABLE excluded_sessions (digest TEXT PRIMARY KEY, folder TEXT NOT NULL) W
 
 CREATE INDEX injection_items_by_memory ON injection_items (memory_id);
 
+-- What git was last seen to say. store/checkouts.py and store/branches.py explain the columns.
+CREATE TABLE checkouts (
+    root TEXT PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    signature TEXT NOT NULL,
+    head TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    past INTEGER NOT NULL,
+    failed_in REAL NOT NULL,
+    news TEXT
+) WITHOUT ROWID;
+
+-- The names that a checkout's commits removed, each as a digest.
+CREATE TABLE removals (
+    root TEXT NOT NULL,
+    name INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (root, name)
+) WITHOUT ROWID;
+
+-- The first commit that was seen to hold a recorded edit.
+CREATE TABLE landings (
+    edit_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    hash TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    session_id INTEGER,
+    edited_at INTEGER NOT NULL
+);
+CREATE INDEX landings_by_session ON landings (session_id, edited_at);
+CREATE INDEX landings_by_time ON landings (edited_at);
+CREATE INDEX landings_by_commit ON landings (hash);
+
+CREATE TABLE branches (
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    state TEXT NOT NULL,
+    tip TEXT NOT NULL,
+    merged_by TEXT NOT NULL,
+    merged_at INTEGER NOT NULL,
+    number TEXT NOT NULL,
+    seen TEXT NOT NULL,
+    PRIMARY KEY (project_id, name)
+) WITHOUT ROWID;
+
 -- The rest brings schema 2's data forward. What needs more than SQL waits in `old_sessions` for totalrecall/upgrade.
 INSERT INTO verdicts (subject, kind, other, at)
 SELECT m.gid, 'replaced', coalesce(new.gid, ''), m.updated_at FROM memories m LEFT JOIN memories new ON new.id = m.replaced_by

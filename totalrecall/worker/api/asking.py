@@ -2,10 +2,12 @@
 
 from flask import Response
 
-from totalrecall.operations.asking import BlameFile, ListRoutines
+from totalrecall.operations.asking import BlameFile, ListRoutines, TraceTerm
 from totalrecall.operations.models import takes
-from totalrecall.sdk.answers import Blame, Routine
-from totalrecall.worker.api.common import ByProject, blueprint, caught_up, respond, returns
+from totalrecall.operations.results import Standup
+from totalrecall.operations.upkeep import MakeStandup
+from totalrecall.sdk.answers import Blame, Milestone, Routine
+from totalrecall.worker.api.common import ByProject, InProject, blueprint, caught_up, respond, returns
 
 api = blueprint("questions")
 
@@ -30,3 +32,20 @@ def blame(query: BlameQuery) -> Response:
 def how(query: HowQuery) -> Response:
     """The commands that have passed in a project."""
     return respond(list(map(Routine.of, query.build(ListRoutines).run(caught_up()))))
+
+
+@takes(TraceTerm)
+class HistoryQuery(ByProject):
+    pass
+
+
+@api.get("/api/history", responses=returns(list[Milestone], "Milestones"))
+def history(query: HistoryQuery) -> Response:
+    """When a name or a decision came, changed and went, from commits and sessions."""
+    return respond(list(map(Milestone.of, query.build(TraceTerm).run(caught_up()).milestones)))
+
+
+@api.get("/api/standup", responses=returns(Standup, "Standup"))
+def standup(query: InProject) -> Response:
+    """What was done yesterday and today, and what is blocked."""
+    return respond(query.build(MakeStandup).run(caught_up()))

@@ -7,7 +7,7 @@ from flask_openapi3.blueprint import APIBlueprint
 from pydantic import BaseModel
 
 from totalrecall.language.text import sentences
-from totalrecall.model.kinds import Prompt, PullRequest
+from totalrecall.model.kinds import PullRequest
 from totalrecall.model.records import Memory, Session
 from totalrecall.model.story import Delivery, Task
 from totalrecall.operations import overview
@@ -77,10 +77,8 @@ def _step(step: overview.Step) -> dict[str, Any]:
 
 def _decision(decision: overview.Decision) -> dict[str, Any]:
     memory = decision.memory
-    question = memory.details_as(Prompt).about if decision.text.startswith(memory.details_as(Prompt).about) else ""
     return _place(memory) | {
-        "text": pieces.line(decision.text.removeprefix(question)),
-        "question": pieces.line(question),
+        "text": pieces.line(decision.text),
         "reason": pieces.line(decision.reason),
         "is_saved": memory.kind == "knowledge",
         "is_rejection": memory.type == "rejected",

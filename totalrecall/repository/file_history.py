@@ -4,11 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from totalrecall.errors import RecallError
-from totalrecall.language.text import one_line
-from totalrecall.projects.git import run_git
+from totalrecall.repository.git import Git
 from totalrecall.times import SECOND
 
-_SECONDS = 10
 _COMMITS_READ = 1000
 
 
@@ -29,17 +27,18 @@ class FileHistory:
 class BlamedLine:
     text: str
     commit: GitCommit | None  # None until it is committed
+    path: str = ""  # the file's in that commit
 
 
-def history_of(root: str, path: str) -> FileHistory:
+def history_of(git: Git, path: str) -> FileHistory:
     """Return a file's history, which is empty if git cannot tell."""
     history = FileHistory()
     with suppress(RecallError):
-        staged = _git(root, "diff", "--cached", "--name-status", "-M", "--diff-filter=R", "-z").split("\0")
+        staged = git.text("diff", "--cached", "--name-status", "-M", "--diff-filter=R", "-z").split("\0")
         if old := dict(zip(staged[2::3], staged[1::3], strict=False)).get(path):
             history.former_names[old], path = None, old
         options = ("--follow", "--name-status", "-M", "-z", "--no-show-signature", f"--max-count={_COMMITS_READ}")
-        for entry in _git(root, "log", *options, "--format=%x01%H %ct %s", "--", path).split("\x01")[1:]:
+        for entry in git.text("log", *options, "--format=%x01%H %ct %s", "--", path).split("\x01")[1:]:
             heading, status, *names = [*entry.split("\0"), ""]
             name, seconds, subject = heading.split(" ", 2)
             history.commits.append(commit := GitCommit(name, subject, int(seconds) * SECOND))
@@ -50,19 +49,18 @@ def history_of(root: str, path: str) -> FileHistory:
     return history
 
 
-def blame_line(root: str, path: str, line: int) -> BlamedLine:
-    if not _git(root, "ls-files", "--", path):
+def blame_line(git: Git, path: str, line: int) -> BlamedLine:
+    if not git.text("ls-files", "--", path):
         raise RecallError("git does not track the file")
-    heading, *rest = _git(root, "blame", "--porcelain", "--no-textconv", f"-L{line},{line}", "--", path).split("\n")
+    heading, *rest = git.text(
+        "blame", "--porcelain", "--no-textconv", "--ignore-revs-file=", f"-L{line},{line}", "--", path
+    ).split("\n")
     facts = {name: value for name, _, value in (entry.partition(" ") for entry in rest)}
     name, text = heading.partition(" ")[0], next((entry.strip() for entry in rest if entry.startswith("\t")), "")
     if not name.strip("0"):
         return BlamedLine(text, None)
-    return BlamedLine(text, GitCommit(name, facts.get("summary", ""), int(facts["committer-time"]) * SECOND))
-
-
-def _git(root: str, *arguments: str) -> str:
-    done = run_git(root, "--literal-pathspecs", "--no-optional-locks", *arguments, seconds=_SECONDS)
-    if done.returncode:
-        raise RecallError(f"git says: {one_line(done.stderr, 200).removeprefix('fatal: ')}")
-    return done.stdout
+    return BlamedLine(
+        text,
+        GitCommit(name, facts.get("summary", ""), int(facts["committer-time"]) * SECOND),
+        facts.get("filename", path),
+    )
