@@ -8,7 +8,6 @@ FactKind = Literal[
     "task",  # its title
     "turn",  # no text: where a turn begins, and what later turns need to know of it
     "request",
-    "intention",  # what the assistant said that it would do
     "outcome",
     "cause",
     "question",  # of the assistant's, to the user

@@ -29,7 +29,7 @@ from totalrecall.upkeep.health import Status
 from totalrecall.upkeep.jobs import JobRecord
 from totalrecall.upkeep.plugin_records import PluginRecord, drop_plugin_record, plugin_records
 from totalrecall.upkeep.report_formats import as_markdown, as_text, headline
-from totalrecall.upkeep.report_story import Statement, Work
+from totalrecall.upkeep.report_story import Statement, Stream, Work
 from totalrecall.upkeep.reports import ActiveDay, DayCount, Report, TypeCount
 from totalrecall.upkeep.standup import Standup
 
@@ -59,6 +59,7 @@ __all__ = [
     "Standup",
     "Statement",
     "Status",
+    "Stream",
     "Sweep",
     "TypeCount",
     "Work",

@@ -24,10 +24,10 @@ from totalrecall.times import Clock
 
 _TOKENS = 500
 _MOST_CUED, _CUED_READ = 3, 12
-_BRIEF_PROMPT = 80  # characters; so short a prompt is about each of its words
+_BRIEF_PROMPT = 80  # characters; so short a prompt is near to little
 _PROMPT_READ = 600  # characters, for topics; what follows is mostly pasted
 # A topic's word in a prompt that means something else is no cue. A very near meaning needs no word.
-_NEAR_WITH_A_TOPIC, _NEAR_ALONE = 0.25, 0.55
+_NEAR_WITH_A_TOPIC, _NEAR_WHEN_BRIEF, _NEAR_ALONE = 0.35, 0.25, 0.55
 _EARLIER = "From earlier sessions (verify; get_observations opens an #id)"
 
 
@@ -107,14 +107,11 @@ class Reminders:
             and specific_words(situation.prompt)
             and (vector := self._indexer.query_vector(situation.prompt))
         ):
+            least = _NEAR_WITH_A_TOPIC if len(situation.prompt) > _BRIEF_PROMPT else _NEAR_WHEN_BRIEF
             for memory_id, cosine in self._store.vectors.cosines(vector, index.lesson_ids).items():
                 if cosine >= _NEAR_ALONE:
                     cued.setdefault(memory_id, {}).setdefault("topic", 0)
-                elif (
-                    cosine < _NEAR_WITH_A_TOPIC
-                    and cued.get(memory_id, {}).get("topic") == 1
-                    and len(situation.prompt) > _BRIEF_PROMPT
-                ):
+                elif cosine < least and cued.get(memory_id, {}).get("topic") == 1:
                     del cued[memory_id]["topic"]
         return cued
 

@@ -24,6 +24,8 @@ _COMMITS, _SAID, _READ = 8, 6, 150
 _LEADS_UP_TO_IT = 3 * DAY
 _QUOTED = 400
 _TRAILER = re.compile(r"[A-Z]\w*(?:-\w+)+: ")
+
+_WRAPPED = re.compile(r"(?<=\S)\n *(?![-*] |\d+\. |[A-Z]\w*(?:-\w+)+: )(?=\S)")  # a line break inside a paragraph
 _RETELLINGS = ("summary", "compaction", "commit", "delegation")
 
 
@@ -92,7 +94,8 @@ def _line(point: Milestone) -> str:
 
 
 def _of_commit(git: Git, mention: Mention, term: str) -> Milestone:
-    told = [one.text for one in read_prose(redact(body_of(git, mention.hash)[:8000])) if not _TRAILER.match(one.text)]
+    body = _WRAPPED.sub(" ", redact(body_of(git, mention.hash)[:8000]))
+    told = [one.text for one in read_prose(body) if not _TRAILER.match(one.text)]
     naming = [text for text in told if term.casefold() in text.casefold()]
     why = " ".join(dict.fromkeys(told[:1] + naming[:1] if mention.what in ("came", "went") else naming[:1]))
     subject = one_line(redact(mention.subject), 200)

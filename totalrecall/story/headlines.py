@@ -7,7 +7,6 @@ from totalrecall.language.text import sentences, some_of
 from totalrecall.language.words import specific_words
 from totalrecall.lessons.rule_cues import without_opening
 from totalrecall.model.story import Task
-from totalrecall.story.titles import LONGEST_TITLE
 
 # Matches "can you add a retry", but not "add a retry".
 _COURTESY = re.compile(
@@ -19,10 +18,6 @@ _AFTERTHOUGHT = re.compile(r"\? .*|\?$|, (?:and|but|so) .*\.\.\.$")
 _TALK = re.compile(r"(?i)\b(?:i|me|my|we|our|you|your|this)\b(?![./-]\w)|\?")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
 _PLAIN_WORD = re.compile(r"[a-z]+(?:,? |$)")
-# Matches "I have added a retry", but not "I can add a retry".
-_I_DID = re.compile(r"^I(?:['’]ve| have)? (?:\w+ly )?(?=\w+ed )")
-# Matches "Added a retry to uploads", but not "Retries are cheap to add".
-_TELLS_A_DEED = re.compile(r"\w{2,}ed \S+ \S+ \S")
 _ENOUGH_WORDS = 3  # for a sentence to stand alone
 
 
@@ -33,7 +28,7 @@ def headline_of(task: Task) -> str:
     own = _as_an_order(task.title) if is_asked else _as_a_heading(task.title)
     if not own.endswith("...") and not (is_asked and _TALK.search(_QUOTED.sub("", own))):
         return own
-    others = [*_deeds(task), *(commit.title for commit in task.commits if commit.title)]
+    others = [commit.title for commit in task.commits if commit.title]
     names_its_subject = own[:1].isalpha() and len(specific_words(own)) >= _ENOUGH_WORDS
     if task.files and not names_its_subject:
         others.append(f"Changes to {some_of([f'`{posixpath.basename(path)}`' for path in task.files], 2)}")
@@ -58,16 +53,5 @@ def _as_an_order(request: str) -> str:
 def _as_a_heading(text: str) -> str:
     if text.count("`") % 2 and text.endswith("..."):  # cut inside its code
         text = f"{text.removesuffix('...')}`..."
-    text = _I_DID.sub("", text if text.endswith("...") else text.rstrip(".!;: "))
+    text = text if text.endswith("...") else text.rstrip(".!;: ")
     return text[0].upper() + text[1:] if _PLAIN_WORD.match(text) else text
-
-
-def _deeds(task: Task) -> list[str]:
-    """Return the sentences of a task's outcome that say what was done, as "Added a retry to the upload"."""
-    subject = specific_words(" ".join([task.request.text if task.request else "", *task.files]))
-    said = (_as_a_heading(text) for quote in task.outcome for text in sentences(quote.text))
-    return [
-        text
-        for text in said
-        if _TELLS_A_DEED.match(text) and len(text) <= LONGEST_TITLE and specific_words(text) & subject
-    ]

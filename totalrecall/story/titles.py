@@ -53,7 +53,6 @@ def _task_title(facts: list[Fact], tally: Tally) -> str:
         return asked
     said = [
         *sentences(asked),
-        *(fact.text for fact in of_kind(facts, "intention")),
         *[fact.text for fact in facts if "is_to_do" in fact.details][:2],
     ]
     return _most_telling(said, facts) or (asked if _subject(asked) or not changed else f"{asked} ({some_of(files, 2)})")

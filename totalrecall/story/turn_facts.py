@@ -1,6 +1,5 @@
 """The facts of one turn. They follow from its records and a few earlier turns, and never from a later one."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
@@ -21,11 +20,6 @@ from totalrecall.story.wording import is_assent, says_something
 
 _WHOLE_REQUEST = 300  # characters
 _MOST_READS, _MOST_RESEARCH = 12, 4
-# Matches "I'll add a retry", but not "I'll start by reading the code".
-_WILL_DO = re.compile(
-    r"(?:Now )?(?:I'll|I will|[Ll]et me) (?:help you |now )?"
-    r"(?!start|first|begin|read|look|check|explore|search|find|investigate|trace)(.+)"
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,6 @@ def facts_of(turn: Turn, as_told: Turn, number: int, past: Past) -> list[Fact]:
     facts = [
         fact_from(turn.records[0], "turn", **asdict(_tally(turn, before))),
         *_request(as_told),
-        *(_intentions(as_told) if is_new or len(present) < 2 else []),
         *discussion_facts(as_told, past.turns, past.decisions),
         *_work(as_told, before.uncommitted),
         *to_do_facts(turn, past.to_do_text),
@@ -90,20 +83,6 @@ def _request(turn: Turn) -> list[Fact]:
                 break
             text += f" {sentence}"
     return [fact_from(turn.prompt, "request", text, is_slight=not says_something(turn.asked, 2))]
-
-
-def _intentions(turn: Turn) -> list[Fact]:
-    """Return what the assistant says that it will do, which names the work where the request only points to it."""
-    said = (
-        (message, sentence)
-        for message in turn.messages[:3]
-        for sentence in sentences(message.content.partition("\n")[0])
-    )
-    return [
-        fact_from(message, "intention", found[1].rstrip(".:"))
-        for message, text in said
-        if (found := _WILL_DO.match(text))
-    ]
 
 
 def _work(turn: Turn, uncommitted: int) -> Iterator[Fact]:

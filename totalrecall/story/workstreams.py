@@ -1,7 +1,9 @@
 """Tasks grouped by the branch or the pull request that they served."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from totalrecall.model.records import Memory
@@ -9,6 +11,9 @@ from totalrecall.model.story import Task
 from totalrecall.store import Store
 from totalrecall.store.branches import USUAL_MAIN_LINES, Branch
 from totalrecall.story.headlines import headline_of
+
+_WORD = re.compile(r"[^\W_]+")
+_WORDS_OF_A_NAME = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,10 +67,8 @@ def workstreams_of(store: Store, sessions: Iterable[tuple[Memory, list[Task]]]) 
 def _workstream(project: str, branch: Branch, tasks: list[Task]) -> Workstream:
     tasks = sorted(tasks, key=lambda task: task.ended_at, reverse=True)
     requests = [request for task in tasks for request in task.pull_requests if request.name]
-    titled = (task for task in tasks if any(task.title == request.title for request in task.pull_requests))
-    main = next(titled, None) or max(reversed(tasks), key=lambda task: len(task.files))
     return Workstream(
-        title=headline_of(main),
+        title=_title(branch.name, tasks),
         project=project,
         branch=branch.name or None,
         pull_request=branch.number or (requests[0].name if requests else None),
@@ -74,3 +77,14 @@ def _workstream(project: str, branch: Branch, tasks: list[Task]) -> Workstream:
         ended_at=tasks[0].ended_at,
         tasks=tasks,
     )
+
+
+def _title(branch: str, tasks: list[Task]) -> str:
+    """Return the pull request's title, or else the subject of the main commit, the branch's name or the main task."""
+    largest = sorted(tasks, key=lambda task: (-len(task.files), task.started_at))
+    requested = (task.title for task in tasks if any(task.title == one.title for one in task.pull_requests))
+    committed = (task.title for task in largest if any(task.title == one.title for one in task.commits))
+    words = _WORD.findall(branch.rpartition("/")[2])
+    is_talk = largest[0].request is not None and largest[0].title.removesuffix("...") in largest[0].request.text
+    named = " ".join(words).capitalize() if len(words) >= _WORDS_OF_A_NAME and is_talk else ""
+    return next(chain(requested, committed), "") or named or headline_of(largest[0])

@@ -34,7 +34,7 @@ def _work(work: Work) -> str:
     title, outcome = work.told()
     delivered = [f"pull request {one.name}".strip() for one in work.pull_requests]
     delivered += [f"commit {one.name[:SHORT_HASH]}".strip() for one in work.commits]
-    line = f"{title} — {' '.join(outcome)}" if outcome else title
+    line = f"{title} — {outcome[0]}" if outcome else title
     return f"{line} ({', '.join(delivered)})" if delivered else line
 
 

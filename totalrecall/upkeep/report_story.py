@@ -205,7 +205,9 @@ class _Teller:
             )
 
     def _tell_causes(self, summary: Memory) -> None:
-        causes = (fact for fact in self._store.facts.of_kinds(summary.id, ("cause",)) if fact.at in self._period)
+        """Add the last cause that each task named. Earlier ones were often guesses."""
+        named = (fact for fact in self._store.facts.of_kinds(summary.id, ("cause",)) if fact.at in self._period)
+        causes = {fact.task: fact for fact in named}.values()
         self._story.learned.extend(Statement(fact.text, summary.project, _day(fact.at), fact.source) for fact in causes)
 
     def _tell_summary(self, summary: Memory) -> None:

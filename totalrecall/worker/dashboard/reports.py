@@ -7,7 +7,7 @@ from flask_openapi3.blueprint import APIBlueprint
 
 from totalrecall.operations.models import takes
 from totalrecall.operations.reading import ListMemories
-from totalrecall.operations.results import Report, Statement, Work, as_markdown, headline
+from totalrecall.operations.results import Report, Statement, Stream, Work, as_markdown, headline
 from totalrecall.operations.upkeep import MakeReport
 from totalrecall.times import local_day
 from totalrecall.worker.api.common import InProject, caught_up, respond
@@ -36,7 +36,9 @@ def _figures(report: Report, project: str | None) -> dict[str, Any]:
     }
 
 
-def _entry(entry: Work | Statement) -> dict[str, Any]:
+def _entry(entry: Stream | Work | Statement) -> dict[str, Any]:
+    if isinstance(entry, Stream):
+        return vars(entry) | {"title": pieces.line(entry.title)}
     if isinstance(entry, Statement):
         return vars(entry) | {"text": pieces.line(entry.text)}
     title, outcome = entry.told()
