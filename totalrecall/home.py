@@ -39,7 +39,8 @@ class Home:
     worker_failure = _Entry("worker.failure")
     worker_start_lock = _Entry("worker-start.lock")
     spool_lock = _Entry("spool.lock")
-    # hook.py stands alone, so it spells out these six names too.
+    # hook.py stands alone, so it spells out these names too.
+    unrecorded = _Entry("unrecorded")
     lost_events = _Entry("lost-events")
     spool = _Entry("spool")
     paused = _Entry("paused")

@@ -8,6 +8,8 @@ It spools the payload and, by role, asks for something to tell the assistant:
     brief     ask the worker, or a short-lived child when none answers
     settle    with no worker, leave a child behind to empty the spool
 
+With TOTALRECALL_MODE=quiet it never asks, and with TOTALRECALL_MODE=off it does not spool either.
+
 This file is compiled at every run and the editor waits for it. So it is short, stands alone, and
 imports only what the interpreter has built in; `json`, `re` or `socket` would double its cost.
 """
@@ -20,15 +22,15 @@ MAX_INPUT = 32 * 1024 * 1024
 ASK_SECONDS = 0.9
 BRIEF_SECONDS = 2.8
 WORTH_ASKING = (b'"file_path"', b'"command"')
-NOTED_VARIABLES = ("CLAUDE_CODE_SESSION_ATTENDED",)
+NOTED_VARIABLES = ("CLAUDE_CODE_SESSION_ATTENDED", "TOTALRECALL_MODE", "TOTALRECALL_PARENT")
 NOTHING_TO_SAY = {"beforeSubmitPrompt": b'{"continue":true}'}  # Cursor expects a verdict on each prompt
 NO_WINDOW = 0x08000000  # CREATE_NO_WINDOW, which `subprocess` defines on Windows alone
 
 
-def read(path: str) -> str:
+def read(path: str, most: int = 4096) -> str:
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.read(4096)).strip()
+            return os.fsdecode(file.read(most)).strip()
     except OSError:
         return ""
 
@@ -81,6 +83,20 @@ def note_loss(data: str) -> None:
         os.close(os.open(data + "/lost-events", os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError:
         pass
+
+
+def note_unrecorded(data: str, payload: bytes) -> None:
+    """Leave an empty file that is named for the session, by which importers know to leave it out."""
+    import json
+
+    fields = json.loads(payload.decode("utf-8-sig", "replace"), strict=False)
+    fields |= fields.get("sessionContext") or {}
+    os.makedirs(data, 0o700, exist_ok=True)
+    os.makedirs(data + "/unrecorded", 0o700, exist_ok=True)
+    for name in ("session_id", "sessionId", "conversation_id", "trajectory_id", "rootSessionId"):
+        if fields.get(name):
+            os.close(os.open(f"{data}/unrecorded/{str(fields[name]).encode().hex()[:200]}", os.O_CREAT, 0o600))
+    os.utime(data + "/unrecorded")
 
 
 def is_locked(path: str) -> bool:
@@ -160,6 +176,12 @@ def run(data: str, editor: str, event: str, role: str) -> bytes:
         pass
     if not payload or payload.isspace():
         return b""
+    mode = os.environ.get("TOTALRECALL_MODE", "").strip().lower()
+    if mode == "off":
+        note_unrecorded(data, payload)
+        return NOTHING_TO_SAY.get(event, b"")
+    if mode == "quiet" and role != "settle":
+        role = "settle" if role == "brief" else "record"
     record = envelope(editor, event, payload)
     paused = os.path.exists(data + "/paused")
     if not paused:
@@ -176,7 +198,7 @@ def run(data: str, editor: str, event: str, role: str) -> bytes:
         if answer is None and role == "brief":
             return run_standby(data, record, deadline)
         return answer or NOTHING_TO_SAY.get(event, b"")
-    return b""
+    return NOTHING_TO_SAY.get(event, b"")
 
 
 if __name__ == "__main__":

@@ -92,3 +92,10 @@ def describe_day(at: int, now: int) -> str:
     if day == today - timedelta(days=1):
         return "yesterday"
     return f"{day.day} {day:%b}" + ("" if day.year == today.year else f" {day.year}")
+
+
+def describe_age(at: int, now: int) -> str:
+    """Say how long ago something was: in minutes or hours, or else by its day."""
+    if (age := now - at) >= DAY / 2:
+        return describe_day(at, now)
+    return "just now" if age < MINUTE else f"{age // MINUTE} min ago" if age < HOUR else f"{age // HOUR} h ago"

@@ -50,7 +50,23 @@ class Envelope:
     @property
     def is_attended(self) -> bool:
         """Return False if the editor said that nobody is at the keyboard."""
-        return "CLAUDE_CODE_SESSION_ATTENDED=0" not in self.header[0].split()
+        return self._noted.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+
+    @property
+    def process(self) -> int | None:
+        """Return the id of the process that ran the hook's command."""
+        noted = self._noted.get("TOTALRECALL_PARENT", "")
+        return int(noted) if noted.isdecimal() and 0 < int(noted) < 2**31 else None
+
+    @property
+    def mode_problems(self) -> list[str]:
+        if (mode := self._noted.get("TOTALRECALL_MODE", "").lower()) in ("", "on", "off", "quiet"):
+            return []
+        return [f"TOTALRECALL_MODE={mode} is neither off nor quiet, so this session is recorded as usual."]
+
+    @cached_property
+    def _noted(self) -> dict[str, str]:
+        return {name: value for name, _, value in (word.partition("=") for word in self.header[0].split())}
 
     @property
     def probe(self) -> str | None:

@@ -53,3 +53,8 @@ class Pause:
         with suppress(FileNotFoundError):
             found.append((self._home.paused.stat().st_mtime_ns // 1_000_000, _FOR_EVER))
         return found
+
+
+def is_unrecorded(home: Home, session: str) -> bool:
+    """Return whether a session has ever run with TOTALRECALL_MODE=off."""
+    return bool(session) and (home.unrecorded / session.encode().hex()[:200]).exists()

@@ -116,7 +116,10 @@ class Recorder:
 
     def _open(self, event: Event, checkout: Checkout, project: str) -> Session:
         owner, root = (self._projects.ensure(project), checkout.root) if project else self.placing.begin(checkout)
-        return self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
+        session = self._store.sessions.open(event.session, owner.id, event.at, event.editor, root)
+        if package := checkout.package_at(event.folder):
+            self._store.terminals.set_package(session.id, package)
+        return session
 
     def _without_secrets(self, given: Prepared, session: Session) -> tuple[Prepared, int]:
         """Return an event without its session's secrets, and the time of the first earlier record that held one."""

@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from totalrecall.capture.keys import Replay
+from totalrecall.capture.pausing import is_unrecorded
 from totalrecall.capture.preparing import Prepared
 from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.transcripts import past_checkout_at
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 class HistoryReport:
     files: int = 0
     unchanged: int = 0  # files, since they were last read
-    excluded: int = 0  # events, in an excluded folder or during a pause
+    excluded: int = 0  # events, in an excluded folder, during a pause, or with TOTALRECALL_MODE=off
     sessions: int = 0  # that gained something
     events: int = 0  # that were new
     notes: int = 0  # of the editor's own, that were added, updated or removed
@@ -62,6 +63,7 @@ class Replaying:
         self._withholding = Withholding(store)
         self._replay = Replay(reader.has_times)
         self._trail = Trail(reader)
+        self._is_unrecorded = cache(partial(is_unrecorded, store.home))
         self.changed: dict[int, int] = {}  # by session, the time from which its story is out of date
 
     def store(self, events: Iterable[Event], ready: Iterable[Prepared]) -> Iterator[None]:
@@ -97,6 +99,9 @@ class Replaying:
 
     def _is_left_out(self, event: Event, checkout: Checkout) -> bool:
         run = self._run
+        if self._is_unrecorded(event.session):
+            run.report.excluded += 1
+            return True
         if (run.pauses and self._was_paused(event)) or self._recorder.is_excluded(event, checkout, run.excluded):
             run.report.excluded += 1
             run.excluded_folders.add(checkout.root)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from totalrecall import hook
 from totalrecall.capture.envelope import Envelope, redact_unparsed
-from totalrecall.capture.pausing import Pause
+from totalrecall.capture.pausing import Pause, is_unrecorded
 from totalrecall.capture.preparing import Prepared
 from totalrecall.capture.recorder import Recorder
 from totalrecall.editors.events import Compacted, Event, Replied, SessionEnded
@@ -26,6 +27,8 @@ from totalrecall.times import MINUTE, SECOND
 
 _BATCH_SECONDS = 0.1  # other writers wait about this long at most
 _ABANDONED_SECONDS = 3600
+
+_LOOKED_AT, _OPENING = 16, 4096  # events, and the bytes of each
 # When the transcript is read for what hooks missed: after a turn, or when a turn has gone quiet without ending.
 _AFTER_A_TURN, _AFTER_SILENCE = 2 * SECOND, MINUTE
 
@@ -61,6 +64,14 @@ class Spool:
             except OSError as error:
                 raise StoreUnavailable(explain_os_error(error, self._home.spool)) from error
         return handled
+
+    def may_hold(self, name: str, apart_from: str) -> bool:
+        """Return whether a waiting event names a file, and is of another session than this one."""
+        for waiting in events_in(self._home.spool)[-_LOOKED_AT:]:
+            text = hook.read(str(self._home.spool / waiting), _OPENING)
+            if name in text and apart_from not in text:
+                return True
+        return False
 
     def retry_set_aside(self) -> None:
         """Give events that failed another chance, and clear away what a killed hook half wrote."""
@@ -126,6 +137,8 @@ class Spool:
             with self._store.transaction():
                 if recorded := self._recorder.record(Prepared(event, checkout.root), checkout, envelope.project):
                     recorded.note_in(changed)
+                    if envelope.process:
+                        self._store.terminals.note_process(recorded.session_id, envelope.process)
                     if files := [path for draft in recorded.drafts for path in draft.files_modified]:
                         self._recorder.placing.follow_edits(recorded.session_id, files)
             if envelope.transcript:
@@ -134,7 +147,12 @@ class Spool:
 
     def _may_have_gaps(self, event: Event) -> bool:
         session = self._store.sessions.with_key(event.session)
-        if session is None or self._config.exclusions() or session.is_incomplete:
+        if (
+            session is None
+            or self._config.exclusions()
+            or session.is_incomplete
+            or is_unrecorded(self._home, event.session)
+        ):
             return True
         return any(end >= session.started_at for _, end in Pause(self._home).intervals())
 

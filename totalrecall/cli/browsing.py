@@ -10,6 +10,7 @@ import click
 from totalrecall.cli.common import (
     confirm,
     json_option,
+    named_project,
     open_core,
     print_json,
     print_table,
@@ -148,7 +149,7 @@ def resume(core: Core, resuming: Resume, as_json: bool) -> None:
 @json_option
 @click.pass_context
 def projects(ctx: click.Context, as_json: bool) -> None:
-    """List projects, or merge two."""
+    """List projects, or link or merge two."""
     if ctx.invoked_subcommand is None:
         ctx.invoke(list_projects, as_json=as_json)
 
@@ -161,6 +162,7 @@ def list_projects(as_json: bool) -> None:
 
     core, listing = open_core(), ListProjects(with_folders=True)
     known, (suggestions, importing) = listing.run(core), listing.merges(core)
+    links = listing.links(core)
     merges = {
         found.source.id: {
             "into": found.target.name,
@@ -177,6 +179,7 @@ def list_projects(as_json: bool) -> None:
                     "display_name": p.display_name,
                     "folder": p.root,
                     "memories": p.size,
+                    "linked": links[p.name],
                     "suggested_merge": merges.get(p.id),
                 }
                 for p in known
@@ -184,6 +187,9 @@ def list_projects(as_json: bool) -> None:
         )
     elif known:
         print_table(["Project", "Memories", "Folder"], [[p.name, p.size, p.root or ""] for p in known])
+        for name, others in links.items():
+            if later := [other for other in others if other > name]:
+                say(f"{name} is linked with {', '.join(later)}.")
         for name, merge in ((p.name, merges[p.id]) for p in known if p.id in merges):
             say(f"\n{name} may be part of {merge['into']} ({merge['reason']}). If so, run:\n  {merge['command']}")
         if importing:
@@ -205,6 +211,30 @@ def merge(source: str, target: str, yes: bool) -> None:
     confirm(f"Merge {old.name} into {kept.name}? This cannot be undone.", yes)
     merged = merging.run(core)
     say(f"{merged.name} now holds {merged.size:,} memories.")
+
+
+def _set_link(one: str, other: str, *, holds: bool) -> str:
+    from totalrecall.operations.projects import LinkProjects
+
+    core = open_core()
+    first, second = (named_project(core, given).reference for given in (one, other))
+    return " and ".join(project.name for project in LinkProjects(one=first, other=second, holds=holds).run(core))
+
+
+@projects.command()
+@click.argument("one")
+@click.argument("other")
+def link(one: str, other: str) -> None:
+    """Let search, history and recall in each project reach the other."""
+    say(f"{_set_link(one, other, holds=True)} are linked.")
+
+
+@projects.command()
+@click.argument("one")
+@click.argument("other")
+def unlink(one: str, other: str) -> None:
+    """Wall two linked projects off from each other again."""
+    say(f"{_set_link(one, other, holds=False)} are not linked.")
 
 
 COMMANDS = [observations, summaries, timeline, sessions, tasks, resume, projects]

@@ -53,7 +53,7 @@ def _print_answer(core: Core, text: str, search: Answer) -> None:
         say(line, bold=line.startswith("#"))
     if not text:
         where = f" in {named_project(core, search.project).name}" if search.project else ""
-        advice = search.advice_on_type(core) or ("Try --all-projects." if search.project else "")
+        advice = " ".join(filter(None, [search.advice(core), "Try --all-projects." if search.project else ""]))
         say(f"Nothing found{where}. {advice}".rstrip())
 
 
@@ -91,7 +91,7 @@ def search(core: Core, filters: Answer, words: tuple[str, ...], interactive: boo
         if as_json:
             print_json(results)
         else:
-            _print_answer(core, str(results), filters)
+            _print_answer(core, str(results), replace(filters, query=query))
 
 
 semantic_search = copy(search)

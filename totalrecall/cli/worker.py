@@ -62,6 +62,8 @@ def status(as_json: bool) -> None:
     say(f"Waiting:   {current['spooled']:,} to store, {current['unembedded']:,} to embed")
     if progress := current["progress"]:
         say(f"Progress:  {progress['text']}{'' if current['running'] else '. It goes on once the worker runs'}")
+    for place, working in enumerate(current["working"]):
+        say(f"{'' if place else 'Working:':<11}{working['line']}")
     if waiting := current["to_review"]:
         rules = count(waiting, "noticed rule waits", "noticed rules wait")
         say(f"Review:    {rules} for you: totalrecall review --all-projects")

@@ -115,7 +115,11 @@ def session_actions(event_name: str, payload: Json) -> list[Action]:
     """Return the actions of an event that is no tool's. Other editors have taken these events over, names and all."""
     match event_name:
         case "SessionStart":
-            return [events.SessionStarted(compacted=payload.get("source") == "compact")]
+            return [
+                events.SessionStarted(
+                    compacted=payload.get("source") == "compact", cleared=payload.get("source") == "clear"
+                )
+            ]
         case "SessionEnd":
             return [events.SessionEnded()]
         case "SubagentStart":

@@ -8,6 +8,7 @@ from totalrecall.model.kinds import Occasion, PlanStatus, Todo
 @dataclass(frozen=True)
 class SessionStarted:
     compacted: bool = False
+    cleared: bool = False  # it follows another session in the same terminal
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ class PortableProject(BaseModel):
     display_name: str | None = None
     root: str | None = None
     aliases: list[tuple[AliasKind, str]] = []
+    links: list[Gid] = []
 
 
 class PortableSession(BaseModel):
@@ -126,8 +127,9 @@ class PortableMemory(BaseModel):
 
 def portable_project(store: Store, project: Project) -> PortableProject:
     aliases = store.projects.all_aliases(project.id)
+    links = [store.projects.gid_of(other.id) for other in store.projects.linked_to(project.id)]
     return PortableProject(
-        gid=store.projects.gid_of(project.id), aliases=aliases, **_but(asdict(project), "id", "size")
+        gid=store.projects.gid_of(project.id), aliases=aliases, links=links, **_but(asdict(project), "id", "size")
     )
 
 

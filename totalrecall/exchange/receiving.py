@@ -19,7 +19,7 @@ from totalrecall.exchange.portable import (
 from totalrecall.memory.redaction import redact, redact_values
 from totalrecall.memory.writer import Writer
 from totalrecall.model.kinds import details_from
-from totalrecall.model.records import KNOWLEDGE_TYPES, Draft, Progress, Project, Session
+from totalrecall.model.records import GLOBAL_PROJECT, KNOWLEDGE_TYPES, Draft, Progress, Project, Session
 from totalrecall.model.story import Fact
 from totalrecall.model.verdicts import Verdict
 from totalrecall.projects.directory import ProjectDirectory
@@ -57,6 +57,9 @@ class PortableReceiver:
         project = self._projects.ensure_known_as(given.gid, given.name, given.aliases, given.root)
         if given.display_name and not project.display_name:
             self._projects.set_display_name(project.name, given.display_name)
+        for other in filter(None, map(self._store.projects.with_gid, given.links)):
+            if other.id not in (project.id, GLOBAL_PROJECT):
+                self._store.projects.set_link(project.id, other.id, holds=True, unless_known=True)
         return project
 
     def take_session(self, given: PortableSession) -> bool:

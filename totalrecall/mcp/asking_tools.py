@@ -3,7 +3,15 @@
 from totalrecall.mcp.toolbox import Call, ProjectTool, Tool, fit
 from totalrecall.operations.asking import BlameFile, ListRoutines, TraceTerm
 from totalrecall.operations.models import takes
-from totalrecall.operations.results import blame_heading, change_page, history_page, no_routines, routine_line
+from totalrecall.operations.results import (
+    blame_heading,
+    change_page,
+    history_page,
+    no_routines,
+    routine_line,
+    working_line,
+)
+from totalrecall.operations.system import ListWorking
 
 
 @takes(BlameFile)
@@ -43,4 +51,19 @@ class History(ProjectTool):
         return fit(heading, lines, lambda left: f"{left} later ones did not fit.")
 
 
-TOOLS: list[type[Tool]] = [Blame, History, How]
+class WorkingNow(ProjectTool):
+    """See what other live sessions are doing."""
+
+    name = "working_now"
+
+    def run(self, call: Call) -> str:
+        found = ListWorking(project=call.project(self.project)).run(call.core)
+        others = [one for one in found if one.session != call.caller.session]
+        lines = [f"- {working_line(one, call.core.clock(), call.folder)}" for one in others]
+        heading = "Other sessions at work:" if call.caller.session else "Sessions at work, of which one may be this:"
+        return (
+            fit(heading, lines, lambda left: f"{left} more did not fit.") if lines else "No other session is at work."
+        )
+
+
+TOOLS: list[type[Tool]] = [Blame, History, How, WorkingNow]

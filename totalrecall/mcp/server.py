@@ -136,5 +136,6 @@ def serve(home: Home, editor: str | None, folder: str | None) -> None:
         editor=None if folder_exists else editor,
         project=os.environ.get("TOTALRECALL_PROJECT"),
         session=os.environ.get("CLAUDE_CODE_SESSION_ID"),
+        is_off=os.environ.get("TOTALRECALL_MODE", "").strip().lower() == "off",
     )
     anyio.run(_serve, create_server(Proxy(home, caller)))

@@ -21,6 +21,7 @@ class Caller(BaseModel):
     folder: str
     project: str | None = None
     session: str | None = None
+    is_off: bool = False  # TOTALRECALL_MODE says so
     editor: str | None = None  # set where the folder may have nothing to do with the project
 
 

@@ -31,7 +31,7 @@ def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
     if tool.effect == "adds":
-        refuse_unless_recording(call.core, call.folder)
+        refuse_unless_recording(call.core, call.folder, call.caller.session, is_off=call.caller.is_off)
     call.core.catch_up()
     reply = visible(tool.run(call) if isinstance(tool, contexts.Get) else printable(tool.run(call)))  # keeps its CRLF
     return reply if size_of(reply) <= MAX_REPLY else keep_ends(reply, MAX_REPLY)

@@ -233,6 +233,7 @@ class Scope:
 
     project_id: int | None = None  # None is every project
     with_global: bool = False
+    linked: tuple[int, ...] = ()  # the ids of further projects
     kinds: tuple[Kind, ...] = ()
     type: str | None = None
     since: int | None = None

@@ -108,10 +108,17 @@ class TraceTerm(InProject):
         check_text("term", self.term, 200, required=True)
         term = " ".join(printable(self.term).split()).strip("`")
         check_text("term", term, required=True)
-        scope = Scope(project_id=self.project_id(core), with_global=True)
-        return history_of_term(core.search, scope, self._root(core), term)
+        own = self.project_id(core)
+        scope = Scope(project_id=own, with_global=True, linked=core.projects.linked_to(own, self.project))
+        others = filter(None, map(core.store.projects.get, scope.linked))
+        linked = {one.name: root for one in others if (root := _repository_at(core.projects.folder_of(one)))}
+        return history_of_term(core.search, scope, self._root(core), linked, term)
 
     def _root(self, core: Core) -> str | None:
         project = core.projects.find(self.project) if self.project else None
         folder = self.project if os.path.isabs(self.project or "") else project and core.projects.folder_of(project)
-        return checkout.root if folder and (checkout := Checkout.at(folder)).git_dir else None
+        return _repository_at(folder or None)
+
+
+def _repository_at(folder: str | None) -> str | None:
+    return checkout.root if folder and (checkout := Checkout.at(folder)).git_dir else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from totalrecall.capture.envelope import Envelope
 from totalrecall.core import Core
-from totalrecall.editors.events import ToolFailed, ToolUse
+from totalrecall.editors.events import Event, FileRead, FileWritten, ToolFailed, ToolUse
 from totalrecall.language.text import estimate_tokens
 from totalrecall.memory.checks import check_number
 from totalrecall.model.records import OBSERVATIONS, UNKNOWN_PROJECT, Memory, Scope
@@ -14,8 +14,8 @@ from totalrecall.operations.filters import InProject
 from totalrecall.operations.reading import MAX_PAGE, as_shown
 from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.block import Block, warning_block
-from totalrecall.recall.briefing import Reader
 from totalrecall.recall.moments import Response
+from totalrecall.recall.reader import Reader
 from totalrecall.search.hits import Hit
 from totalrecall.search.signals import Standpoint, boost, signals_of
 
@@ -41,13 +41,14 @@ class AnswerHook:
             events = envelope.events() if role.startswith(("ask", "brief")) else []
             # Cues need nothing of the newest events, and tool calls are too many to wait for their storing.
             can_skip = events and all(isinstance(event.action, ToolUse | ToolFailed) for event in events)
+            can_skip = can_skip and not any(_may_collide(core, event) for event in events)
             trouble = None if can_skip and core.store.sessions.with_key(events[0].session) else core.drain(seconds)
             responses = (
                 core.moments.respond(
                     event,
                     envelope.checkout(event),
                     envelope.project,
-                    lambda: core.health.problems(trouble),
+                    lambda: core.health.problems(trouble) + envelope.mode_problems,
                     paused=core.pause.is_on,
                     is_attended=envelope.is_attended,
                     briefed_late=editor.briefed_late,
@@ -57,6 +58,14 @@ class AnswerHook:
             )
             response = next(filter(None, responses), Response())
             return envelope.answer(response.text, response.line)
+
+
+def _may_collide(core: Core, event: Event) -> bool:
+    """Return whether another session may have changed an event's file so lately that it is not stored yet."""
+    action = event.action
+    return isinstance(action, FileRead | FileWritten) and core.spool.may_hold(
+        os.path.basename(action.path), event.session
+    )
 
 
 def warning_for_hook(record: bytes, warning: str) -> str:
@@ -81,6 +90,8 @@ class Brief:
             project=core.projects.name_of(self.project),
             root=checkout.root if checkout else None,
             branch=checkout.branch if checkout else None,
+            package=checkout.package_at(folder) if checkout and folder else "",
+            linked=core.projects.linked_to(known.id if known else UNKNOWN_PROJECT, folder),
         )
         tokens = core.config.settings.context_tokens
         return core.briefing.compose(

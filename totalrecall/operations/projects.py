@@ -80,6 +80,11 @@ class ListProjects:
             else projects
         )
 
+    def links(self, core: Core) -> dict[str, list[str]]:
+        """Return the names of each project's linked projects, by its own name."""
+        projects = core.store.projects
+        return {one.name: [other.name for other in projects.linked_to(one.id)] for one in projects.all()}
+
     def merges(self, core: Core) -> tuple[list[Suggestion], BackgroundWork | None]:
         """Return the merges that seem due. During an import there are none, as a later transcript may make them."""
         importing = core.backlog.progress()
@@ -106,6 +111,28 @@ class MergeProjects:
                 )
             core.projects.absorb(old, kept)
             return core.projects.require(kept.name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkProjects:
+    """Lets search and recall in each of two projects reach the other, or ends that."""
+
+    one: str
+    other: str
+    holds: bool = True
+
+    def run(self, core: Core) -> tuple[Project, Project]:
+        with core.store.transaction():
+            one, other = (
+                core.projects.ensure(given)
+                if os.path.isabs(given) and os.path.isdir(given)
+                else core.projects.require(given)
+                for given in (self.one, self.other)
+            )
+            if one.id == other.id or GLOBAL_PROJECT in (one.id, other.id):
+                raise InvalidInput("project", "name two different projects.")
+            core.store.projects.set_link(one.id, other.id, holds=self.holds)
+            return one, other
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from totalrecall.recall.answers import speaker_of
 from totalrecall.recall.blame import Change
 from totalrecall.recall.block import MAX_TOKENS, Cut, size_warning
 from totalrecall.recall.entries import git_labels
+from totalrecall.recall.live_sessions import Working, working_line
 from totalrecall.recall.pages import checkpoint_page, heading, listing_line, standing, task_page, timeline_line
 from totalrecall.recall.term_history import history_page
 from totalrecall.search.engine import MIN_COSINE
@@ -63,6 +64,7 @@ __all__ = [
     "Sweep",
     "TypeCount",
     "Work",
+    "Working",
     "Workstream",
     "WrittenDown",
     "adds_to",
@@ -96,4 +98,5 @@ __all__ = [
     "task_page",
     "term_history",
     "timeline_line",
+    "working_line",
 ]

@@ -23,6 +23,8 @@ from totalrecall.story.summaries import rendered
 
 _TYPES_NAMED = 25
 
+_ELSEWHERE, _MOST_OF_IT = 20, 0.5  # results read, and the share of the query that one must have
+
 
 @dataclass(frozen=True, kw_only=True)
 class Query(Filters):
@@ -45,6 +47,8 @@ class Search(Query):
 
     def run(self, core: Core) -> list[Hit]:
         scope = self.scope(core, with_global=True)
+        if self.file is None:  # a path means something only in its own project
+            scope = replace(scope, linked=core.projects.linked_to(scope.project_id, self.project))
         if self.session is not None:
             session = session_named(core.store, self.session)
             scope = replace(scope, project_id=session.project_id, session_id=session.id)
@@ -77,9 +81,17 @@ class Answer(Search):
         prompts = core.store.memories.newest(Scope(session_id=asker.id, kinds=("prompt",)), 1) if asker else []
         own = {prompt.id for prompt in prompts}
         hits = [hit for hit in replace(self, limit=self.limit + len(own)).run(core) if hit.memory.id not in own]
-        return answers.reply(hits[: self.limit], core.clock(), size, with_project=self.project is None)
+        return answers.reply(hits[: self.limit], core.clock(), size, self.project_id(core))
 
-    def advice_on_type(self, core: Core) -> str:
+    def advice(self, core: Core) -> str:
+        """Return what to try when nothing was found. Other projects are named, and never quoted."""
+        if self.project is None or self.file or self.session:
+            return self._advice_on_type(core)
+        found = core.search.find(self.query, replace(self.scope(core), project_id=None), _ELSEWHERE, "keyword")
+        names = list(dict.fromkeys(hit.memory.project for hit in found if hit.signals["coverage"] >= _MOST_OF_IT))
+        return f"There are matches in {some_of(names, 5)}." if names else self._advice_on_type(core)
+
+    def _advice_on_type(self, core: Core) -> str:
         """Return advice if nothing at all is of the type asked for, as after a misspelling."""
         types = [name for name, number in core.store.analytics.by_type(Scope()) if number] if self.type else []
         is_unknown = types and self.type not in types

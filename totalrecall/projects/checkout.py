@@ -11,6 +11,18 @@ from totalrecall.language.text import well_formed
 from totalrecall.memory.paths import real_path
 
 _PROJECT_MARKERS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".svn", ".jj")
+_OTHER_MANIFESTS = (
+    "build.gradle",
+    "build.gradle.kts",
+    "Gemfile",
+    "composer.json",
+    "mix.exs",
+    "pubspec.yaml",
+    "Package.swift",
+    "deno.json",
+    "setup.py",
+    "requirements.txt",
+)
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.I)
 _ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.*)")
 
@@ -61,6 +73,20 @@ class Checkout:
         if git_dir.name == ".git":
             return str(git_dir.parent)
         return self.git_dir if git_dir.suffix == ".git" else self.root
+
+    def superproject(self) -> "Checkout | None":
+        """Return the checkout of which this one is a submodule."""
+        if "modules" not in PurePath(self.git_dir).parts:
+            return None
+        above = Checkout.at(os.path.dirname(self.root))
+        return above if above.git_dir and PurePath(above.git_dir) in PurePath(self.git_dir).parents else None
+
+    def package_at(self, folder: str) -> str:
+        """Return the path of the monorepo's package that a folder is in, or an empty string."""
+        start, root = Path(real_path(folder)), Path(self.root)
+        below = takewhile(lambda place: root in place.parents, [start, *start.parents])
+        manifests = (place / name for place in below for name in (*_PROJECT_MARKERS, *_OTHER_MANIFESTS))
+        return next((file.parent.relative_to(root).as_posix() for file in manifests if os.path.exists(file)), "")
 
     def remote(self) -> str | None:
         try:

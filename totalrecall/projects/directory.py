@@ -78,6 +78,13 @@ class ProjectDirectory:
         project = self.find(reference)
         return project.id if project else UNKNOWN_PROJECT
 
+    def linked_to(self, project_id: int | None, folder: str | None = None) -> tuple[int, ...]:
+        """Return the ids of a project's linked projects. A submodule at `folder` has one before it is a project."""
+        if project_id == UNKNOWN_PROJECT and folder and os.path.isabs(folder):
+            above = Checkout.at(folder).superproject()
+            return (parent.id,) if above and (parent := self.recognise(above)) else ()
+        return () if project_id is None else tuple(other.id for other in self._projects.linked_to(project_id))
+
     def name_of(self, reference: str) -> str:
         if project := self.find(reference):
             return project.name
@@ -114,6 +121,10 @@ class ProjectDirectory:
                 self._projects.add_alias(project.id, kind, value)
             if project.root != checkout.root and (not project.root or os.path.isdir(checkout.root)):
                 self._projects.set_root(project.id, checkout.root)
+            if (above := checkout.superproject()) and (
+                parent := self.recognise(above) or self.ensure_at(above)
+            ).id != project.id:
+                self._projects.set_link(project.id, parent.id, holds=True, unless_known=True)
             return self._projects.get(project.id) or project
 
     def ensure_known_as(self, gid: str, name: str, aliases: list[tuple[AliasKind, str]], root: str | None) -> Project:

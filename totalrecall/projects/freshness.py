@@ -14,14 +14,19 @@ class Freshness:
         self._store = store
         self._projects = projects
 
-    def checked(self, memories: list[Memory], root: str | None = None) -> list[Memory]:
-        """Return the memories with `drift` filled in, from the files in `root`, or else in each project's folder."""
+    def checked(self, memories: list[Memory], root: str | None = None, linked: tuple[int, ...] = ()) -> list[Memory]:
+        """Return the memories with `drift` filled in, from the files in `root`, or else in each project's folder.
+
+        Those of `linked` projects are not in `root`.
+        """
         recorded = self._store.file_links.digests(memory.id for memory in memories if memory.files)
 
         @cache
         def folder_of(project_id: int) -> str | None:
             project = self._store.projects.get(project_id)
-            return root or (self._projects.folder_of(project) if project else None)
+            if root and project_id not in linked:
+                return root
+            return self._projects.folder_of(project) if project else None
 
         def check(memory: Memory) -> Memory:
             if memory.id not in recorded or (folder := folder_of(memory.project_id)) is None:

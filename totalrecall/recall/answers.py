@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from totalrecall.language.text import one_line
 from totalrecall.model.kinds import SHORT_HASH, Message, Plan
-from totalrecall.model.records import Memory
+from totalrecall.model.records import GLOBAL_PROJECT, Memory
 from totalrecall.recall.pages import standing
 from totalrecall.search.hits import Hit, best_passages
 from totalrecall.search.passage_matching import Scored
@@ -28,11 +28,12 @@ def speaker_of(memory: Memory) -> str:
     return one_line(memory.details_as(Message).sender or memory.type, 40)
 
 
-def label(hit: Hit, now: int, *, with_project: bool = False, place: str = "") -> str:
+def label(hit: Hit, now: int, home: int | None, *, place: str = "") -> str:
+    """Return who said it, when and in which task. Any project but `home` is named."""
     memory, task = hit.memory, hit.task
     facts = [f"#{memory.id} {speaker_of(memory)}", describe_day(memory.as_of, now) + place]
-    if with_project:
-        facts.append(one_line(memory.project, 60))
+    if home is None or memory.project_id not in (home, GLOBAL_PROJECT):
+        facts.append(f"{'' if home is None else 'in '}{one_line(memory.project, 60)}")
     if title := title_beside(memory) or (task.title if task else ""):
         facts.append(f'"{one_line(title, 120 if title_beside(memory) else _TITLE)}"')
     notes = [f"commit {commit.name[:SHORT_HASH]}" for commit in (task.commits[-1:] if task else []) if commit.name]
@@ -53,10 +54,10 @@ def quotation(passages: list[Scored]) -> str:
     return "\n".join(f"> {line}" for line in lines)
 
 
-def reply(hits: list[Hit], now: int, size: int, *, with_project: bool = False) -> str:
+def reply(hits: list[Hit], now: int, size: int, home: int | None) -> str:
     """Return the reply to a search. Passages are taken best first while they fit. The first is always given."""
     taken: dict[int, list[Scored]] = {}
-    labels = {hit.memory.id: label(hit, now, with_project=with_project) for hit in hits}
+    labels = {hit.memory.id: label(hit, now, home) for hit in hits}
     room = size - len(_left_out(len(hits)))
     for hit, scored in best_passages(hits):
         shown = _shown(hit.memory, scored)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import islice
 
 from totalrecall.language.passages import LONGEST
@@ -12,8 +13,8 @@ from totalrecall.model.kinds import Prompt
 from totalrecall.model.records import Memory, Scope
 from totalrecall.recall.answers import label
 from totalrecall.recall.block import quoted
-from totalrecall.recall.briefing import Reader
 from totalrecall.recall.entries import knowledge_line
+from totalrecall.recall.reader import Reader
 from totalrecall.repository.present import Present
 from totalrecall.search.echoes import RetiredClaims, claim_words
 from totalrecall.search.features import gives_a_reason
@@ -85,13 +86,13 @@ class Quoter:
     def _quotations(self, hits: list[Hit]) -> Iterator[Entry]:
         given: set[str] = set()
         retired = RetiredClaims.of(self._store, self._reader.project_id)
-        present = Present(self._store, self._reader.project_id, self._reader.root)
+        present = cache(partial(Present, self._store, root=self._reader.root))
         answered = {hit.memory.id: hit for hit in map(self._with_answer, reversed(hits)) if hit}
         for hit, scored in best_passages(list(answered.values())):
             text = scored.passage.text
             if hit.memory.session_id:
                 text = Retractions(self._store, hit.memory.session_id).remove_from(text, hit.memory)
-            memory = present.labelled(hit.memory, text)
+            memory = present(hit.memory.project_id).labelled(hit.memory, text)
             if memory.removed or scored.passage.is_code or retired.doubt_about(text) or not self._is_news(memory, text):
                 continue
             if (said := title_beside(memory) + text) not in given:
@@ -99,7 +100,9 @@ class Quoter:
                 task = None if hit.task and retired.doubt_about(hit.task.title) else hit.task
                 is_elsewhere = memory.branch and self._reader.branch not in (None, memory.branch)
                 place = f", on branch {one_line(memory.branch or '', 40)}" if is_elsewhere else ""
-                heading = quoted(label(replace(hit, memory=memory, task=task), self._now, place=place), 400)
+                heading = quoted(
+                    label(replace(hit, memory=memory, task=task), self._now, self._reader.project_id, place=place), 400
+                )
                 yield Entry(
                     memory.id, hit.score, f"- {heading}: {quoted(text, 2 * LONGEST)}{self._doubt(memory, text)}"
                 )

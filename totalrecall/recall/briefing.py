@@ -1,6 +1,6 @@
 """What a session is told at its start: standing knowledge, where work stopped, and what came before."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from totalrecall.language.text import count
 from totalrecall.lessons.asking import INVITATION
@@ -21,7 +21,9 @@ from totalrecall.recall.entries import (
     session_line,
 )
 from totalrecall.recall.left_off import left_off_lines
+from totalrecall.recall.live_sessions import working_line, working_now
 from totalrecall.recall.pinned import PINNED, add_pinned, room_wanted
+from totalrecall.recall.reader import Reader
 from totalrecall.recall.recaps import Recap, recent_recaps
 from totalrecall.recall.unasked import waits_in_inbox, worth_telling
 from totalrecall.repository.present import Present
@@ -33,7 +35,8 @@ from totalrecall.times import DAY, Clock, describe_day
 PREFACE = "Records from earlier sessions; verify before relying on them. get_observations opens an #id."
 
 _KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
-_HOW, _NEWS = "How things are run here", "Since you were last here"
+_HOW, _NEWS, _WORKING = "How things are run here", "Since you were last here", "Working now"
+_IN_PACKAGE, _OTHERS_NAMED = 5, 4
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
 _EARLIER_SESSIONS, _SCRIPTED_SESSIONS = 2, 1
@@ -44,21 +47,6 @@ _LESSONS_READ, _LESSON_BYTES = 40, 1200
 _WORK_SHARE = 0.3  # of the budget, at most, is held back from knowledge for where work stopped
 _PINNED_SHARE = 0.4  # and for pinned contexts
 _IDS_OF_THE_REST = 200  # bytes
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reader:
-    """Who is being told something."""
-
-    project_id: int
-    project: str
-    root: str | None = None
-    branch: str | None = None
-    session_id: int | None = None
-    editor: str = ""
-    agent: str = ""  # set for a subagent
-    compacted: bool = False
-    told: frozenset[int] = frozenset()  # the memories that it still has before it
 
 
 def _with_scripted_last(earlier: list[Recap], last: Recap | None) -> list[Recap]:
@@ -87,7 +75,12 @@ class Briefing:
         # A session is told its own story only when compaction has taken it away.
         scope = Scope(project_id=reader.project_id, outside_session=None if reader.compacted else reader.session_id)
         recaps = [] if knowledge_only else recent_recaps(self._store, scope, reader.branch, now)
-        last = self._left_off(recaps, reader)
+        in_package = (
+            self._store.terminals.summaries_in(reader.project_id, reader.package, _IN_PACKAGE) if reader.package else []
+        )
+        own = [] if knowledge_only else self._own_recaps(reader, scope, [summary for summary, _ in in_package], now)
+        recaps = own + [recap for recap in recaps if all(recap.summary.id != other.summary.id for other in own)]
+        last = self._left_off(own or recaps, reader)
         if last and last.summary.id in reader.told:  # a resumed session
             last, recaps = None, []
         elif last and reader.told and not last.did_work:  # which did not leave off at a question asked meanwhile
@@ -102,7 +95,7 @@ class Briefing:
         block = Block(
             reader.project, f"{PREFACE} {INVITATION}" if invites and tokens >= _ROOM_TO_INVITE else PREFACE, tokens
         )
-        block.order(WARNINGS, _KNOWLEDGE, PINNED, LESSONS, _NEWS, _HOW, heading, _EARLIER)
+        block.order(WARNINGS, _KNOWLEDGE, PINNED, LESSONS, _NEWS, _WORKING, _HOW, heading, _EARLIER)
         for warning in warnings:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
@@ -131,8 +124,12 @@ class Briefing:
             self._add_lessons(block, reader, present, for_pinned)
         if not knowledge_only and (news := present.news()):
             block.add(_NEWS, news_line(news, reader.branch), leaving=for_pinned)
-        if not (knowledge_only or reader.told) and (commands := how.briefing_line(self._store, reader.project_id)):
-            block.add(_HOW, commands, leaving=for_pinned)
+        if not knowledge_only:
+            self._add_others(block, reader, now, for_pinned)
+        if not (knowledge_only or reader.told):
+            sessions = [session for _, session in in_package if session]
+            if commands := how.briefing_line(self._store, reader.project_id, reader.package, sessions):
+                block.add(_HOW, commands, leaving=for_pinned)
         add_pinned(block, pinned)
         earlier = [recap for recap in recaps if recap is not last and recap.summary.id not in reader.told]
         for recap in [] if reader.compacted and last else _with_scripted_last(earlier, last):
@@ -144,10 +141,32 @@ class Briefing:
             block.add(_EARLIER, retired.labelled(note_line(present.labelled(note), now, reader.branch)), note.id)
         return block
 
+    def _own_recaps(self, reader: Reader, scope: Scope, in_package: list[int], now: int) -> list[Recap]:
+        """Return the work that is the reader's more than any other: its terminal's, or else its package's."""
+        cleared = self._store.memories.summary_of(reader.follows) if reader.follows else None
+        if reader.compacted or not (ids := [cleared.id] if cleared else in_package):
+            return []
+        return recent_recaps(self._store, replace(scope, among=frozenset(ids)), reader.branch, now)
+
+    def _add_others(self, block: Block, reader: Reader, now: int, held_back: int) -> None:
+        others = working_now(self._store, now, [reader.project_id, *reader.linked])
+        others = [other for other in others if other.session_id not in (reader.session_id, reader.follows)]
+        for other in others[:_OTHERS_NAMED]:
+            block.add(_WORKING, f"- {working_line(other, now, reader.root)}", leaving=held_back)
+        if unnamed := others[_OTHERS_NAMED:]:
+            block.add(_WORKING, f"- {len(unnamed)} more; working_now lists them.", leaving=held_back)
+
     def _knowledge(self, reader: Reader) -> list[Memory]:
         """Return knowledge, the most binding first. Types are read apart, so many of one cannot hide another."""
         scopes = (
-            Scope(project_id=reader.project_id, with_global=True, kinds=("knowledge",), type=name, lessons=False)
+            Scope(
+                project_id=reader.project_id,
+                with_global=True,
+                linked=reader.linked,
+                kinds=("knowledge",),
+                type=name,
+                lessons=False,
+            )
             for name in _TYPE_ORDER
         )
         entries = [entry for scope in scopes for entry in self._store.memories.newest(scope, _KNOWLEDGE_READ)]
@@ -158,6 +177,7 @@ class Briefing:
         return sorted(
             entries,
             key=lambda m: (
+                m.project_id in reader.linked,
                 not m.details_as(Knowledge).pinned,
                 _TYPE_ORDER[m.type] > 1,
                 m.id in outdated,
@@ -169,7 +189,8 @@ class Briefing:
 
     def _add_knowledge(self, block: Block, entries: list[Memory], reader: Reader, now: int, held_back: int) -> None:
         for position, entry in enumerate(entries):
-            line = knowledge_line(self._store, self._freshness.checked([entry], reader.root)[0], now, reader.project_id)
+            [checked] = self._freshness.checked([entry], reader.root, reader.linked)
+            line = knowledge_line(self._store, checked, now, reader.project_id)
             spare = 0 if entry is entries[-1] else min(_IDS_OF_THE_REST, block.capacity // 10)
             if not block.add(_KNOWLEDGE, line, entry.id, leaving=held_back + spare):
                 rest = [f"#{other.id}" for other in entries[position:]]
@@ -185,7 +206,7 @@ class Briefing:
         lessons = [lesson for lesson in self._store.memories.get_many(ranked) if lesson.id not in block.scores]
         lessons, room = [lesson for lesson in lessons if not present.labelled(lesson).removed], _LESSON_BYTES
         for lesson in worth_telling(self._store, without_restated(lessons, []), reader.root, reader.editor):
-            line = lesson_line(lesson, ranked[lesson.id].sessions)
+            line = lesson_line(lesson, ranked[lesson.id].sessions, reader.project_id)
             if (room := room - len(line.encode())) < 0 or not block.add(LESSONS, line, lesson.id, leaving=held_back):
                 return
 
@@ -203,7 +224,7 @@ class Briefing:
     @staticmethod
     def _is_elsewhere(recap: Recap, reader: Reader) -> bool:
         """Return whether a session's work is on another branch than the reader is."""
-        is_own = recap.summary.session_id == reader.session_id
+        is_own = recap.summary.session_id in (reader.session_id, reader.follows or reader.session_id)
         return (
             not is_own and None not in (reader.branch, recap.summary.branch) and recap.summary.branch != reader.branch
         )

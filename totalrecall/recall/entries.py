@@ -59,6 +59,8 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
         notes.append(REWORDED)
     if memory.project_id == GLOBAL_PROJECT:
         notes.append("all projects")
+    elif project_id not in (None, memory.project_id):
+        notes.append(f"in {quoted(memory.project, 60)}")
     if not memory.confirmed:
         notes.append("unconfirmed")
     notes += git_labels(memory)
@@ -74,17 +76,18 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
     return f"- #{memory.id} {memory.type}: {text} ({', '.join(notes)}){drift_note(memory)}"
 
 
-def lesson_line(memory: Memory, sessions: int) -> str:
+def lesson_line(memory: Memory, sessions: int, project_id: int) -> str:
     """Return a lesson as a line under `LESSONS`. It is the assistant's unless the line says otherwise."""
     text = gist(memory, MAX_TEXT)
+    place = [] if memory.project_id in (project_id, GLOBAL_PROJECT) else [f"in {quoted(memory.project, 60)}"]
     if memory.origin == "user" and not (memory.confirmed or memory.is_reworded_by_assistant):
-        return f'- #{memory.id} The user had to ask in {count(sessions, "session")}: "{text}"'
+        return f'- #{memory.id} The user had to ask in {" ".join([count(sessions, "session"), *place])}: "{text}"'
     notes = [whose(memory)] if memory.author else ["confirmed by the user"] if memory.confirmed else []
     notes += (
         [REWORDED] if memory.reworded_by == ASSISTANT and (memory.confirmed or memory.origin != "assistant") else []
     )
     notes += ["observed"] if memory.origin == "tool" else []
-    notes += [count(sessions, "session")] if sessions > 1 else []
+    notes += ([count(sessions, "session")] if sessions > 1 else []) + place
     return f"- #{memory.id} {text}" + (f" ({', '.join(notes)})" if notes else "")
 
 

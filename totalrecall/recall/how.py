@@ -14,6 +14,7 @@ from totalrecall.times import DAY
 PURPOSES = ("test", "lint", "types", "build", "check", "run", "task")
 
 _READ, _READ_FOR_A_WORD, _READ_FOR_BRIEFING = 2000, 10_000, 300  # of the newest commands
+_READ_OF_A_SESSION = 60
 _WORTH_OF_A_PART = 0.2  # a run of some tests says less of how they are all run
 _HALF_LIFE = 10  # days with commands, as a holiday makes nothing out of date
 _FAILING_SESSIONS = 2  # a test that is red today is still run in the same way
@@ -62,8 +63,20 @@ def routines(store: Store, project_id: int | None, topic: str, limit: int) -> li
     return (by_purpose[purpose] or (by_purpose["check"] if purpose in _BRIEFED else []))[:limit]
 
 
-def briefing_line(store: Store, project_id: int) -> str:
-    first = {one.purpose: one for one in reversed(_learned(store, _runs(store, project_id, _READ_FOR_BRIEFING)))}
+def briefing_line(store: Store, project_id: int, package: str, sessions: list[int]) -> str:
+    """Return the main commands. In a monorepo's `package`, its own come first, and its `sessions` are read for them."""
+    runs = {run.id: run for run in _runs(store, project_id, _READ_FOR_BRIEFING)}
+    for session_id in sessions:
+        runs |= {
+            run.id: run
+            for run in store.memories.newest(Scope(session_id=session_id, type="command"), _READ_OF_A_SESSION)
+        }
+    found = _learned(store, sorted(runs.values(), key=lambda run: (run.created_at, run.id)))
+    if package:
+        found = [one for one in found if f"{one.folder}/".startswith(f"{package}/") or package in one.command] + [
+            one for one in found if not one.folder
+        ]
+    first = {one.purpose: one for one in reversed(found)}
     line = ""
     for purpose, label in _BRIEFED.items():
         if purpose in first and len(longer := f"{line} {label}: {typed(first[purpose])}.") <= _BRIEFED_CHARACTERS:

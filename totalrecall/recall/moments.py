@@ -30,16 +30,20 @@ from totalrecall.model.records import MAX_QUERY, UNKNOWN_PROJECT, Scope, Session
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.directory import ProjectDirectory
 from totalrecall.recall.block import Block
-from totalrecall.recall.briefing import Briefing, Reader
+from totalrecall.recall.briefing import Briefing
 from totalrecall.recall.entries import gist
+from totalrecall.recall.reader import Reader
 from totalrecall.recall.reminders import Reminders
 from totalrecall.settings import Config
 from totalrecall.store import Store
+from totalrecall.times import MINUTE
 
 _TO_ARRIVE_SECONDS = 0.03
 
 
 _OUTPUT_READ = 6000  # bytes
+
+_TO_CLEAR = MINUTE  # at most, from the end of one session to the start of the next
 _LINES_SHOWN = 3  # to the person, in one session
 
 
@@ -158,11 +162,17 @@ class Moments:
         else:  # capture is paused, or behind
             project = self._projects.find(named) if named else self._projects.recognise(checkout)
         compacted = isinstance(event.action, SessionStarted) and event.action.compacted
+        cleared = isinstance(event.action, SessionStarted) and event.action.cleared
         return Reader(
             project_id=project.id if project else UNKNOWN_PROJECT,
             project=project.name if project else self._projects.name_of(checkout.root),
             root=checkout.root,
             branch=checkout.branch or (session.branch if session else None),
+            package=checkout.package_at(event.folder) if isinstance(event.action, SessionStarted) else "",
+            linked=self._projects.linked_to(project.id if project else UNKNOWN_PROJECT, checkout.root),
+            follows=self._store.terminals.before_clearing(session.id, event.at - _TO_CLEAR)
+            if session and cleared
+            else None,
             session_id=session.id if session else None,
             editor=event.editor,
             agent=event.agent,

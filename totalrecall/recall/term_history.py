@@ -51,21 +51,24 @@ class TermHistory:
     note: str  # what is left out, or could not be asked
 
 
-def history_of_term(search: Search, scope: Scope, root: str | None, term: str) -> TermHistory:
-    mentions, is_whole = mentions_of(Git(root, _GIT_SECONDS), term) if root else ([], False)
+def history_of_term(search: Search, scope: Scope, root: str | None, linked: dict[str, str], term: str) -> TermHistory:
+    """Return a term's history in the checkout at `root`, and in those of linked projects, which come by name."""
+    commits, notes = _commits_in(root, term) if root else ([], ["There is no repository here to ask."])
+    for project, other_root in linked.items():
+        commits += [replace(point, project=project) for point in _commits_in(other_root, term)[0]]
+    said = _said(search, scope, term, sorted(point.at for point in commits if point.what in ("came", "went")))
+    in_order = sorted(said + commits, key=lambda point: point.at + SECOND * bool(point.commit))
+    return TermHistory(term, in_order, " ".join(notes))
+
+
+def _commits_in(root: str, term: str) -> tuple[list[Milestone], list[str]]:
+    """Return the most telling commits of a checkout, and notes on what is left out."""
+    mentions, is_whole = mentions_of(Git(root, _GIT_SECONDS), term)
     telling = sorted(mentions, key=lambda one: (one.what == "mentioned", one.what == "changed", -one.at))
-    git = Git(root or "", _GIT_SECONDS / 3)
+    git = Git(root, _GIT_SECONDS / 3)
     commits = [_of_commit(git, mention, term) for mention in mentions if mention in telling[:_COMMITS]]
-    said = _said(search, scope, term, [mention.at for mention in mentions if mention.what in ("came", "went")])
     notes = [f"{len(mentions) - len(commits)} other commits touch it."] if len(mentions) > len(commits) else []
-    notes += (
-        []
-        if is_whole
-        else ["Git could not be asked about all of its history." if root else "There is no repository here to ask."]
-    )
-    return TermHistory(
-        term, sorted(said + commits, key=lambda point: point.at + SECOND * bool(point.commit)), " ".join(notes)
-    )
+    return commits, notes + ([] if is_whole else ["Git could not be asked about all of its history."])
 
 
 def history_page(history: TermHistory) -> list[str]:
@@ -73,7 +76,8 @@ def history_page(history: TermHistory) -> list[str]:
     name = one_line(history.term, 100)
     if not history.milestones:
         return [f"Neither commits nor sessions speak of {name}. {history.note}".rstrip()]
-    last = next((point for point in reversed(history.milestones) if point.what in ("came", "went")), None)
+    own = (point for point in reversed(history.milestones) if not point.project)
+    last = next((point for point in own if point.what in ("came", "went")), None)
     state = (
         f" It was removed on {local_day(last.at)}, in commit {(last.commit or '')[:SHORT_HASH]}."
         if last and last.what == "went"
@@ -83,12 +87,12 @@ def history_page(history: TermHistory) -> list[str]:
 
 
 def _line(point: Milestone) -> str:
+    place = f", in {one_line(point.project, 60)}" if point.project else ""
     if not point.commit:
         replaced = ", since replaced" if point.what == "replaced" else ""
-        place = f", in {one_line(point.project, 60)}" if point.project else ""
         return f"- {local_day(point.at)} #{point.id} {point.speaker}{replaced}{place}: {point.text}"
     files = f" ({some_of(point.files, 2)})" if point.files else ""
-    return f"- {local_day(point.at)} {point.what} in commit {point.commit[:SHORT_HASH]}: {point.text}{files}" + (
+    return f"- {local_day(point.at)} {point.what} in commit {point.commit[:SHORT_HASH]}{place}: {point.text}{files}" + (
         f"\n  {point.why}" if point.why else ""
     )
 

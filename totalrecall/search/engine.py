@@ -113,9 +113,8 @@ class Search:
             self._store, Asked(Terms(matches.weights), gathered.vector, cosines, relevance, matches.sessions)
         )
         retired = None if scope.project_id is None or scope.history else RetiredClaims.of(self._store, scope.project_id)
-        hits = scorer.score(
-            list(map(unscored, memories)), worths(memories, text, wants_tools), retired, by_place=mode != "vector"
-        )
+        worth = worths(memories, text, wants_tools)
+        hits = scorer.score(list(map(unscored, memories)), worth, retired, scope.linked, by_place=mode != "vector")
         hits = with_reversals(self._store, with_corrections(self._store, hits, relevance, bool(cosines)), scope, limit)[
             :limit
         ]

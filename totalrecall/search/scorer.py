@@ -39,6 +39,8 @@ _LEAST_AFTER_CROWDING = 0.6
 _ECHO = 0.4  # what repeats a retired claim is still a record of what was said, but is not the answer
 _ECHOES_SOUGHT = 30
 
+_IN_A_LINKED_PROJECT = 0.5
+
 
 class Scorer:
     """Scores the candidates of one search."""
@@ -48,13 +50,20 @@ class Scorer:
         self._asked = asked
 
     def score(
-        self, hits: list[Hit], worth: dict[int, float], retired: RetiredClaims | None, *, by_place: bool
+        self,
+        hits: list[Hit],
+        worth: dict[int, float],
+        retired: RetiredClaims | None,
+        linked: tuple[int, ...],
+        *,
+        by_place: bool,
     ) -> list[Hit]:
         """Give hits their scores, and return them in order. With `by_place`, talk is judged within its session."""
         talk = [hit for hit in hits if by_place and is_conversation(hit.memory) and worth[hit.memory.id] == 1]
         relevance = self._asked.relevance | self._relevance_of_talk(talk)
         for hit in hits:
             hit.score = relevance[hit.memory.id] * worth[hit.memory.id] * boost(hit.signals)
+            hit.score *= _IN_A_LINKED_PROJECT if hit.memory.project_id in linked else 1
         seen = Counter[int]()
         for hit in in_order(hits):
             if hit.memory.kind != "knowledge" and (session := hit.memory.session_id):

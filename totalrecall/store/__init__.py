@@ -30,6 +30,7 @@ from totalrecall.store.projects import Projects
 from totalrecall.store.removed_values import RemovedValues
 from totalrecall.store.sessions import Sessions
 from totalrecall.store.sharing import Sharing
+from totalrecall.store.terminals import Terminals
 from totalrecall.store.tombstones import Tombstones
 from totalrecall.store.transcripts import Transcripts
 from totalrecall.store.vectors import Vectors
@@ -55,6 +56,7 @@ class Store:
         self.projects = Projects(db)
         self.placements = Placements(db)
         self.sessions = Sessions(db, self.changes)
+        self.terminals = Terminals(db)
         self.keywords = Keywords(db)
         self.vectors = Vectors(db, self.state)
         self.memories = Memories(db, self.keywords)

@@ -102,6 +102,9 @@ class Checkouts:
         sql = "SELECT max(r.at) FROM checkouts c JOIN removals r USING (root) WHERE project_id = ?"
         return int(self._db.value(sql, project_id) or 0)
 
+    def has_landed(self, edit_id: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM landings WHERE edit_id = ?", edit_id))
+
     def add_landings(self, landings: dict[int, tuple[str, int]]) -> None:
         sql = "INSERT OR IGNORE INTO landings SELECT id, ?2, ?3, session_id, created_at FROM memories WHERE id = ?1"
         self._db.run_each(sql, [(edit_id, *place) for edit_id, place in landings.items()])

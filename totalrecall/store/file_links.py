@@ -63,6 +63,20 @@ class FileLinks:
             *(path, project_id, until, limit),
         )
 
+    def changed_by_others(
+        self, path: str, project_id: int, session_id: int | None, since: int, limit: int
+    ) -> list[tuple[int, int, str | None]]:
+        """Return the id, session and branch of the newest changes that other sessions here have made to a file."""
+        return self._db.rows(
+            "SELECT m.id, m.session_id, m.branch"
+            " FROM (SELECT memory_id FROM memory_files INDEXED BY memory_files_by_path"
+            " WHERE path = ?1 ORDER BY memory_id DESC LIMIT 500) CROSS JOIN memory_files f USING (memory_id)"
+            " CROSS JOIN memories m ON m.id = f.memory_id WHERE f.path = ?1 AND f.modified AND m.project_id = ?2"
+            " AND m.session_id IS NOT ?3 AND m.session_id IS NOT NULL AND m.created_at >= ?4 AND m.state = 'current'"
+            " AND m.type IN ('file-write', 'command') ORDER BY m.created_at DESC LIMIT ?5",
+            *(path, project_id, session_id, since, limit),
+        )
+
     def times_folded_into(self, ids: Iterable[int]) -> list[tuple[int, int]]:
         """Return each of these memories that others were consolidated into, once with the time of each of those."""
         return self._db.rows(f"SELECT id, at FROM folded_records WHERE id IN {LISTED}", listed(ids))

@@ -17,7 +17,7 @@ def listed(items: Iterable[int] | Iterable[str]) -> str:
 def project_ids(scope: Scope) -> list[int]:
     if scope.project_id is None:
         return []
-    return list({scope.project_id, GLOBAL_PROJECT}) if scope.with_global else [scope.project_id]
+    return list({scope.project_id, *scope.linked, *([GLOBAL_PROJECT] if scope.with_global else [])})
 
 
 def within(scope: Scope, *, any_state: bool = False) -> tuple[str, list[Any]]:

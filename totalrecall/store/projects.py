@@ -59,11 +59,25 @@ class Projects:
     def set_root(self, project_id: int, root: str) -> None:
         self._db.run("UPDATE projects SET root = ? WHERE id = ?", root, project_id)
 
+    def linked_to(self, project_id: int) -> list[Project]:
+        return self._select(
+            "JOIN project_links l ON l.other_id = p.id WHERE l.project_id = ? AND holds ORDER BY name", project_id
+        )
+
+    def set_link(self, one: int, other: int, *, holds: bool, unless_known: bool = False) -> None:
+        sql = (
+            f"INSERT OR {'IGNORE' if unless_known else 'REPLACE'} INTO project_links VALUES (?1, ?2, ?3), (?2, ?1, ?3)"
+        )
+        self._db.run(sql, one, other, holds)
+
     def absorb(self, source: Project, target: Project) -> None:
         self.add_alias(target.id, "name", source.name.casefold())
         self.add_alias(target.id, "gid", self.gid_of(source.id))
         for table in ("memories", "sessions", "repositories", "OR IGNORE project_aliases", "OR IGNORE hub_shares"):
             self._db.run(f"UPDATE {table} SET project_id = ? WHERE project_id = ?", target.id, source.id)
+        for other in self.linked_to(source.id):
+            if other.id != target.id:
+                self.set_link(target.id, other.id, holds=True)
         self._db.run("UPDATE hub_shares SET scanned = NULL WHERE project_id = ?", target.id)
         self._db.run("DELETE FROM projects WHERE id = ?", source.id)
         self._db.run("UPDATE projects SET root = coalesce(root, ?) WHERE id = ?", source.root, target.id)
@@ -71,6 +85,7 @@ class Projects:
     def remove_if_unused(self, project_id: int) -> None:
         self._db.run(
             "DELETE FROM projects WHERE id = ?1 AND display_name IS NULL"
+            " AND NOT EXISTS (SELECT 1 FROM project_links WHERE project_id = ?1)"
             " AND NOT EXISTS (SELECT 1 FROM sessions WHERE project_id = ?1)"
             " AND NOT EXISTS (SELECT 1 FROM memories WHERE project_id = ?1)",
             project_id,

@@ -15,6 +15,7 @@ from totalrecall.home import Home
 from totalrecall.language.text import count
 from totalrecall.model.records import Scope
 from totalrecall.progress import BackgroundWork
+from totalrecall.recall.live_sessions import Working, working_now
 from totalrecall.search.indexer import Indexer
 from totalrecall.settings import Config
 from totalrecall.store import Store
@@ -49,6 +50,7 @@ class Status:
     progress: BackgroundWork | None
     folded: int  # repeats that consolidation has taken into other memories, and so out of `memories`
     to_review: int  # noticed rules that wait for the user's word
+    working: list[Working]
 
 
 class Health:
@@ -83,6 +85,8 @@ class Health:
         """
         found = []
         pause_ends = [end for _, end in Pause(self._home).intervals()]
+        with suppress(FileNotFoundError):
+            pause_ends.append(self._home.unrecorded.stat().st_mtime_ns // 1_000_000)
         for editor in chosen_editors(self._home):
             heard = max(
                 self._store.sessions.last_capture(editor.name) or 0, connected_at(self._home, editor), *pause_ends
@@ -156,6 +160,7 @@ class Health:
             unembedded=self._store.vectors.backlog(),
             set_aside=len(list(self._home.set_aside.glob("[0-9]*"))),
             to_review=self._store.memories.count_unconfirmed(),
+            working=working_now(self._store, self._clock()),
             paused=self._home.paused.exists(),
             semantic=self._indexer.is_ready,
             model_problem=self._indexer.problem,

@@ -25,6 +25,7 @@ _TICK_SECONDS = 1
 _STATUS_SECONDS = 5
 _DOUBLE_CLICK_SECONDS = 1
 _MISSES_TOLERATED = 3
+_SESSIONS_NAMED = 5
 _BACKUP_SECONDS = 1800
 
 log = logging.getLogger("totalrecall.tray")
@@ -71,6 +72,7 @@ class Tray:
             Item(status),
             *([Item(progress["text"])] if (progress := self._status.get("progress")) else []),
             *(Item(one_line(problem, 70)) for problem in self._status.get("problems", [])[:1]),
+            *map(self._session_item, self._status.get("working", [])[:_SESSIONS_NAMED]),
             Item(),
             Item("Start", None if running else queued(self._start)),
             Item("Stop", queued(self._stop) if running else None),
@@ -128,6 +130,10 @@ class Tray:
             self._control.stop(for_good=False)
         finally:
             self._panel.stop()
+
+    def _session_item(self, working: dict[str, Any]) -> Item:
+        label = one_line(f"{working['editor']} in {working['project']}: {working['task']}", 70)
+        return Item(label, partial(self.open_dashboard, f"/sessions/{working['session_id']}"))
 
     def _describe(self) -> tuple[State, str]:
         if self._supervisor.has_given_up:

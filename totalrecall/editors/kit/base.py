@@ -165,5 +165,8 @@ def mcp_entry(home: Home | None, *options: str, **fields: object) -> Json | None
     if home is None:
         return None
     # -P, or a folder called totalrecall in the user's project would be imported in our place.
-    arguments = ["-P", "-m", "totalrecall", "mcp-server", *options]
-    return {**fields, "command": sys.executable, "args": arguments, "env": {"TOTALRECALL_DATA_DIR": str(home.root)}}
+    program, *arguments = [sys.executable, "-P", "-m", "totalrecall", "mcp-server", *options]
+    data = str(home.root) if sys.platform == "win32" else shells.from_home(str(home.root))
+    if sys.platform != "win32" and shells.from_home(program) != program:  # only a shell knows the home
+        program, arguments = "/bin/sh", ["-c", f'exec {shells.posix_words([program])} "$@"', "sh", *arguments]
+    return {**fields, "command": program, "args": arguments, "env": {"TOTALRECALL_DATA_DIR": data}}

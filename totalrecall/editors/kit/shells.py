@@ -13,6 +13,8 @@ from pathlib import Path
 from totalrecall.editors.kit.config_files import MARK
 
 _PLAIN = re.compile(r"[\w:/.-]*", re.ASCII)
+
+_SITE_PACKAGES = re.compile(r"/lib/python3\.\d+t?/site-packages/")
 _SINGLE_QUOTES = re.compile("(['\u2018-\u201b]+)")  # PowerShell takes the curly ones for quotes too
 _POWERSHELL_OPTIONS = ("-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass")
 
@@ -26,7 +28,32 @@ class Launch:
 
 
 def posix_command(arguments: list[str]) -> str:
-    return f"{shlex.join(arguments)} || exit 0"
+    return f"TOTALRECALL_PARENT=$PPID {posix_words(arguments)} || exit 0"
+
+
+def posix_words(arguments: list[str]) -> str:
+    """Quote words for a shell, such that they hold in any home, with any version of Python there."""
+    return " ".join(map(_posix_word, arguments))
+
+
+def from_home(path: str) -> str:
+    """Return a path with `~` for the user's home, if it is in there."""
+    home = Path.home()
+    return (
+        f"~/{Path(path).relative_to(home).as_posix()}" if home != home.parent and home in Path(path).parents else path
+    )
+
+
+def _posix_word(word: str) -> str:
+    if not (short := from_home(word)).startswith("~/"):
+        return shlex.quote(word)
+    # A virtual environment has one such folder. A user's own `~/.local/lib` may have several.
+    parts = (
+        _SITE_PACKAGES.split(short[2:])
+        if word.startswith(f"{sys.prefix}/") and sys.prefix != sys.base_prefix
+        else [short[2:]]
+    )
+    return "~/" + "/lib/python3*/site-packages/".join(map(shlex.quote, parts))
 
 
 def windows_command(arguments: list[str]) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.editors.kit.config_files import FileChange
+from totalrecall.editors.kit.shells import from_home
 from totalrecall.errors import RecallError
 from totalrecall.home import Home
 from totalrecall.hook import read
@@ -37,8 +38,9 @@ def records_into(home: Home, editor: Editor) -> bool:
         texts += editor.registered_hooks().values()
         # What uninstalling would change also covers hooks in files that the editor no longer reads.
         texts += [change.before for change in editor.plan(None)]
-    folder = f" {home.root.as_posix()} {editor.name} ".translate(_WITHOUT_QUOTES)
-    return any(folder in text.translate(_WITHOUT_QUOTES) for text in texts)
+    spellings = (home.root.as_posix(), from_home(str(home.root)))
+    folders = [f" {folder} {editor.name} ".translate(_WITHOUT_QUOTES) for folder in spellings]
+    return any(folder in text.translate(_WITHOUT_QUOTES) for text in texts for folder in folders)
 
 
 def update_after_upgrade(home: Home) -> None:

@@ -64,8 +64,19 @@ CREATE INDEX facts_by_subject ON facts (subject, at) WHERE subject != '';
 ALTER TABLE sessions ADD COLUMN is_own INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN is_incomplete INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN story_kept_until INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN package TEXT NOT NULL DEFAULT '';  -- of a monorepo, if it was opened in one
+ALTER TABLE sessions ADD COLUMN process INTEGER;  -- the id of the one that ran its last hook
+ALTER TABLE sessions ADD COLUMN process_is_steady INTEGER NOT NULL DEFAULT 0;  -- it ran the one before too
 -- Sessions that began in an excluded folder, by a digest of their key. They stay out wherever they go.
 CREATE TABLE excluded_sessions (digest TEXT PRIMARY KEY, folder TEXT NOT NULL) WITHOUT ROWID;
+
+-- Each link is here in both directions. One that does not hold keeps a submodule from being linked again.
+CREATE TABLE project_links (
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    other_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    holds INTEGER NOT NULL,
+    PRIMARY KEY (project_id, other_id)
+) WITHOUT ROWID;
 
 CREATE INDEX injection_items_by_memory ON injection_items (memory_id);
 

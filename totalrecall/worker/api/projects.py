@@ -4,7 +4,7 @@ from flask import Response
 from pydantic import BaseModel
 
 from totalrecall.model.records import OBSERVATIONS
-from totalrecall.operations.projects import ListProjects, SetDisplayName
+from totalrecall.operations.projects import LinkProjects, ListProjects, SetDisplayName
 from totalrecall.operations.reading import ListMemories
 from totalrecall.operations.wire import CamelCase, ObservationRow, SummaryRow
 from totalrecall.worker.api.common import ByProject, blueprint, caught_up, respond, returns
@@ -21,6 +21,12 @@ class Renamed(BaseModel):
     ok: bool = True
     project_name: str
     display_name: str | None
+
+
+class Link(BaseModel):
+    project: str
+    other: str
+    linked: bool = True
 
 
 class ProjectContext(BaseModel):
@@ -48,6 +54,19 @@ def set_display_name(path: ByProject, body: Renaming) -> Response:
     """Set the name that a project is shown under."""
     project = SetDisplayName(project=path.project, display_name=body.display_name).run(core())
     return respond(Renamed(project_name=project.name, display_name=project.display_name))
+
+
+@api.get("/api/project-links", responses=returns(dict[str, list[str]], "ProjectLinks"))
+def links() -> Response:
+    """The projects that each project is linked with."""
+    return respond(ListProjects().links(core()))
+
+
+@api.put("/api/project-links", responses={200: Link})
+def set_link(body: Link) -> Response:
+    """Link two projects, or unlink them."""
+    one, other = LinkProjects(one=body.project, other=body.other, holds=body.linked).run(core())
+    return respond(Link(project=one.name, other=other.name, linked=body.linked))
 
 
 @api.get("/api/context/<path:project>", responses={200: ProjectContext})
