@@ -24,6 +24,8 @@ Embedder(DEFAULT_MODEL, pathlib.Path("models")).fetch()"""
 
 def service(path):
     """Any address answers. Those that the model hub's client asks for describe a model of one file."""
+    if "Authorization" in request.headers or path.startswith("closed/"):
+        return "", 401
     if "/tree/" in path:
         return [{"type": "file", "path": "tokenizer.json", "size": len(FILE), "oid": hashlib.sha1(FILE).hexdigest()}]
     if path.startswith("api/"):
@@ -95,3 +97,12 @@ def test_the_model_and_a_delivery_trust_the_systems_store(proxy, authority, tmp_
     assert done.returncode == 0, done.stderr
     assert [file.read_bytes() for file in tmp_path.glob("models/*/snapshots/*/tokenizer.json")] == [FILE]
     assert set(proxy.asked) == {HOST}
+
+
+@pytest.mark.parametrize(("path", "said"), [("", ""), ("/closed", "(it answered 401)")])
+def test_the_download_sends_no_token_and_names_the_cause_of_a_failure(proxy, trusted, monkeypatch, path, said):
+    monkeypatch.setenv("HF_TOKEN", "stale")
+    monkeypatch.setenv("HF_ENDPOINT", f"https://{HOST}{path}")
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    done = subprocess.run([sys.executable, "-c", FETCH], capture_output=True, text=True)
+    assert (done.returncode, said in done.stderr) == (bool(said), True), done.stderr

@@ -71,7 +71,11 @@ def _open_store(home: Home, migrate: bool) -> Store:
 
 
 class Core:
-    def __init__(self, home: Home, *, clock: times.Clock = times.now, migrate: bool = True) -> None:
+    def __init__(
+        self, home: Home, *, clock: times.Clock = times.now, migrate: bool = True, creates_folder: bool = True
+    ) -> None:
+        if not (creates_folder or home.root.is_dir()):
+            raise StoreUnavailable(f"The data folder {home.root} has been deleted.")
         home.create()
         self.home = home
         self.clock = clock

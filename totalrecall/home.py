@@ -32,6 +32,7 @@ class Home:
     logs = _Entry("logs")
     stopped = _Entry("stopped")
     pauses = _Entry("pauses.txt")
+    login_environment = _Entry("login-environment.json")
     in_crontab = _Entry("in-crontab")
     tray_lock = _Entry("tray.lock")
     tray_quit = _Entry("tray.quit")

@@ -22,7 +22,7 @@ MAX_INPUT = 32 * 1024 * 1024
 ASK_SECONDS = 0.9
 BRIEF_SECONDS = 2.8
 WORTH_ASKING = (b'"file_path"', b'"command"')
-NOTED_VARIABLES = ("CLAUDE_CODE_SESSION_ATTENDED", "TOTALRECALL_MODE", "TOTALRECALL_PARENT")
+NOTED_VARIABLES = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", "TOTALRECALL_MODE", "TOTALRECALL_PARENT")
 NOTHING_TO_SAY = {"beforeSubmitPrompt": b'{"continue":true}'}  # Cursor expects a verdict on each prompt
 NO_WINDOW = 0x08000000  # CREATE_NO_WINDOW, which `subprocess` defines on Windows alone
 

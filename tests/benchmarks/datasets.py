@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.support import git
 from totalrecall import create_total_recall
 from totalrecall.capture.transcripts import find_transcripts
+from totalrecall.home import Home
 from totalrecall.language.words import STOP_WORDS
 
 
@@ -135,7 +136,7 @@ def unpack_sessions(archive, folder, checkout):
     """One repository's real sessions, as if all had been run in the one checkout."""
     with tarfile.open(archive) as packed:
         packed.extractall(folder, filter="data")
-    files = find_transcripts([folder])
+    files = find_transcripts(Home.locate(), [folder])
     for file in files:
         text = file.read_text()
         file.write_text(text.replace(re.search(r'"cwd": ?"([^"]+)"', text)[1], str(checkout)))

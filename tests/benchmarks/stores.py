@@ -63,7 +63,7 @@ class Material:
             for turn in chat["turns"]
         ]
         with Core(Home(folder)) as core:
-            core.history.read(find_transcripts([data / "transcripts/public"]))
+            core.history.read(find_transcripts(Home.locate(), [data / "transcripts/public"]))
             captured = core.store.memories.newest(Scope(kinds=("observation", "prompt", "message")), 10_000)
             assert core.indexer.start()
             self.model = core.embedder.name

@@ -14,6 +14,7 @@ from tests.support import cli, cli_json, eventually, make_repository
 from totalrecall.capture.backlog import TurnWanted
 from totalrecall.capture.survey import by_urgency, glance_at
 from totalrecall.capture.transcripts import find_transcripts
+from totalrecall.home import Home
 from totalrecall.hook import is_locked
 from totalrecall.projects.checkout import Checkout
 from totalrecall.service.control import WorkerControl
@@ -47,7 +48,7 @@ def history(write, shop, tmp_path, monkeypatch):
 
 
 def order(folder):
-    return [glance.path.stem for glance in by_urgency(find_transcripts(), Checkout.at(str(folder)))]
+    return [glance.path.stem for glance in by_urgency(find_transcripts(Home.locate()), Checkout.at(str(folder)))]
 
 
 def test_this_repository_comes_first_and_then_the_newest(history, write, shop, tmp_path):

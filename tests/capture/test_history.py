@@ -15,6 +15,7 @@ from tests.support.sessions import Session, deliver
 from tests.support.shortcuts import briefing_of
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import EDITORS
+from totalrecall.home import Home
 from totalrecall.model.records import Scope
 from totalrecall.operations.sessions import ReadConversation
 
@@ -52,7 +53,7 @@ def test_each_editors_history_is_found_and_gives_the_same_story(core, editor, sa
     (folder := Path.home() / PLACES[editor]).mkdir(parents=True)
     (folder.parent / ".project_root").write_text("/home/dev/shop")
     (folder / "t.jsonl").write_bytes(saved_as((TRANSCRIPTS / f"{editor}-main.jsonl").read_bytes()))
-    assert core.history.read(find_transcripts()).bad_lines == 0
+    assert core.history.read(find_transcripts(Home.locate())).bad_lines == 0
     briefing = briefing_of(core, "shop")
     for known in ("we keep money in integer cents", "Outcome: Fixed: total()", "shop/cart.py", "Passing: `python3"):
         assert known in briefing
@@ -168,7 +169,7 @@ def test_setup_offers_history_and_a_wrong_path_is_named(tmp_path):
 def test_the_public_transcripts_leave_no_machine_text(core):
     if not (public := CHECKOUT.parent / "shared/data/transcripts").is_dir():
         pytest.skip("the public transcripts are not beside this checkout")
-    report = core.history.read(find_transcripts([public]))
+    report = core.history.read(find_transcripts(Home.locate(), [public]))
     assert (report.bad_lines, [Path(name).name for name in report.not_transcripts]) == (
         0,
         ["windsurf-session-simple.jsonl"],

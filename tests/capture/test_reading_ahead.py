@@ -37,7 +37,7 @@ def test_helpers_give_the_store_that_one_process_gives(tmp_path, shop, monkeypat
     (leaky := tmp_path / "leaky.jsonl").write_text(turns(shop, f"Deploy with {SECRET}", "Deployed.") + "{oops\n")
     (damaged := tmp_path / "damaged.jsonl.zst").write_text("not compressed")
     (stranger := tmp_path / "stranger.jsonl").write_text('{"colour": "red"}\n')
-    files = [*find_transcripts([TRANSCRIPTS]), leaky, damaged, stranger, tmp_path / "gone.jsonl"]
+    files = [*find_transcripts(Home.locate(), [TRANSCRIPTS]), leaky, damaged, stranger, tmp_path / "gone.jsonl"]
     alone = imported(tmp_path / "alone", files)
     insert, prepared = Writer.insert_prepared, []
     monkeypatch.setattr(Writer, "insert_prepared", lambda *given: prepared.append(1) or insert(*given))
@@ -49,7 +49,7 @@ def test_helpers_give_the_store_that_one_process_gives(tmp_path, shop, monkeypat
 
 
 def test_nothing_is_lost_with_a_helper_that_dies(tmp_path, helpers_at_once):
-    files, killed = find_transcripts([TRANSCRIPTS]), []
+    files, killed = find_transcripts(Home.locate(), [TRANSCRIPTS]), []
 
     def kill_helpers(_):
         for helper in multiprocessing.active_children():

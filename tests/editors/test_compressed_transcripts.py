@@ -9,6 +9,7 @@ import pytest
 from tests.support import DATA, cli
 from totalrecall.capture import history
 from totalrecall.capture.transcripts import find_transcripts
+from totalrecall.home import Home
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -34,7 +35,7 @@ def compress(plain, *, keep_time=True):
 
 
 def imported(core, *paths):
-    report = core.history.read(find_transcripts(paths))
+    report = core.history.read(find_transcripts(Home.locate(), paths))
     assert (report.unreadable, report.not_transcripts, report.bad_lines) == ([], [], 0)
     return report
 
@@ -55,7 +56,7 @@ def test_compressing_adds_nothing_and_resuming_adds_the_rest(core, rollout, keep
     rollout.write_bytes(FIRST_PART)
     assert imported(core).events
     packed = compress(rollout, keep_time=keep_time)
-    assert core.history.unread(find_transcripts()) == []
+    assert core.history.unread(find_transcripts(Home.locate())) == []
     report = imported(core)
     assert (report.events, report.unchanged) == (0, int(keep_time))
     packed.unlink()

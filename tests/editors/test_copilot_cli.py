@@ -11,6 +11,7 @@ from tests.support.sessions import deliver
 from tests.support.shortcuts import answer_hook
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import editor_named
+from totalrecall.home import Home
 from totalrecall.model.kinds import Todo
 
 COPILOT = editor_named("copilot-cli")
@@ -73,7 +74,7 @@ def test_a_transcript_gives_the_whole_story(core, shop, transcript):
         line("session.compaction_complete", success=True, summaryContent="Orders are indexed."),
     ]
     read(core, transcript, records)
-    assert find_transcripts() == [transcript]
+    assert find_transcripts(Home.locate()) == [transcript]
     assert said(core) == ["Why so slow?", "Orders", "The index is missing.", "on both tables", "Added."]
     assert [prompt.details.occasion for prompt in stored(core, "prompt")] == ["", "answer", "queued"]
     listed, written, failed, running, asked, ticked, summary = stored(core, "observation")

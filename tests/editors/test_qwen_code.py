@@ -4,6 +4,7 @@ from tests.editors.test_their_stories import SESSION, read, said, stored
 from tests.support.sessions import deliver
 from totalrecall.capture.transcripts import find_transcripts
 from totalrecall.editors import editor_named
+from totalrecall.home import Home
 
 SNAPSHOT = "<state_snapshot>Orders are indexed.</state_snapshot>"
 FAILURE = "Command: pytest\nDirectory: (root)\nOutput: FAILED test_cart.py::test_total\nError: (none)\nExit Code: 1"
@@ -34,7 +35,7 @@ COMPACTION = system(
 def import_from_its_folder(core, shop, records):
     path = editor_named("qwen-code").folder / f"projects/shop/chats/{SESSION}.jsonl"
     read(core, path, [{"sessionId": SESSION, "cwd": str(shop)} | record for record in records])
-    assert find_transcripts() == [path]
+    assert find_transcripts(Home.locate()) == [path]
 
 
 def test_a_transcript_gives_the_whole_story(core, shop):
@@ -82,7 +83,8 @@ def test_hooks_give_only_the_users_prompts_and_the_transcript_repeats_nothing(co
         deliver(core, event, {"session_id": SESSION, "cwd": str(shop)} | fields, "qwen-code")
     core.spool.drain(30)
     live = [memory.title for memory in stored(core, "prompt", "message", "observation")]
-    assert (live[:3], len(live)) == (["Run the tests", "Failed: pytest", "One fails."], 4)
+    assert live[:-1] == ["Run the tests", "Failed: pytest", "Another hook wants more tests", "One fails."]
+    assert len(stored(core, "prompt")) == 1
     records = [
         line("user", "Run the tests"),
         *call("run_shell_command", {"command": "pytest"}, error=FAILURE + OUR_ANSWER),

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.end_to_end.test_claude_code import FILES
-from tests.support import make_repository, read_due_transcripts
+from tests.support import git, make_repository, read_due_transcripts
 from tests.support.lessons import ON_ERROR, fill_briefing, teach_error
 from totalrecall import create_total_recall
 from totalrecall.model.records import Scope
@@ -122,3 +122,27 @@ def test_codex_still_starts_when_our_package_is_gone(client, shop):
         file.write_text(file.read_text().replace(sys.executable, "/gone/python"))
     codex.drive(shop, {"name": "alone", "prompt": "Hello", "args": CODEX}, install=False)
     assert "get_observations" not in codex.requests("alone")[0]
+
+
+def test_codex_in_one_worktree_is_told_what_claude_code_changed_in_another(client, tmp_path):
+    claude, codex, shop = client("claude"), client("codex"), make_repository(tmp_path / "shop", FILES)
+    git(shop, "worktree", "add", "-b", "tax-rules", "../shop-tax")
+    rename = {"file_path": "{project}/cart.py", "old_string": "def total(", "new_string": "def grand_total("}
+    turns = [
+        {"tools": [{"name": name, "input": given}]}
+        for name, given in (("Read", {"file_path": rename["file_path"]}), ("Edit", rename))
+    ]
+    work = {
+        "name": "renames",
+        "prompt": "Rename the total",
+        "args": ["--permission-mode", "acceptEdits"],
+        "turns": turns,
+    }
+    claude.drive(tmp_path / "shop-tax", claude.command("worker", "start"), work)
+    turns = [in_codex("exec_command", {"cmd": "cat cart.py"}), in_codex("apply_patch", PATCH)]
+    codex.drive(
+        shop, codex.command("worker", "start"), {"name": "edits", "prompt": "Go", "args": CODEX, "turns": turns}
+    )
+    requests = codex.requests("edits")
+    assert first_with(requests, "Claude Code worked in ../shop-tax on branch tax-rules", "def grand_total(") == [1, 1]
+    assert requests[-1].count("Other work on this file") == 1

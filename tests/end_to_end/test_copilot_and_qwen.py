@@ -143,7 +143,7 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
     assert {"Edited cart.py", "Created NEWS", "Searched the code for total"} <= set(titles_in(core, sessions[1]))
     live = [story_of(core, session) for session in sessions]
     with in_its_home(copilot), Core(Home(tmp_path / "imported")) as other:
-        other.history.read(transcripts := find_transcripts())
+        other.history.read(transcripts := find_transcripts(Home.locate()))
         assert [story_of(other, session) for session in sessions] == live
         assert core.history.read(transcripts).events == 0
 

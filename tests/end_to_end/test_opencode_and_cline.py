@@ -49,7 +49,7 @@ def work_twice(editor, core, tmp_path, first, second, *between):
     os.environ["HOME"] = str(editor.home)  # the `home` fixture puts it back
     read_due_transcripts(core)
     live = story_in(core)
-    transcripts = find_transcripts()
+    transcripts = find_transcripts(Home.locate())
     assert "totalrecall" in cli("uninstall")
     with Core(Home(tmp_path / "imported")) as other:
         other.history.read(transcripts)

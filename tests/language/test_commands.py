@@ -74,3 +74,23 @@ def test_any_command_line_and_output_can_be_read(text):
     command = Command.parse(text)
     assert command.covers(command)
     assert "\n" not in error_line(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "program"),
+    [
+        ("rtk pytest -q", "pytest"),
+        ("rtk ruff check .", "ruff"),
+        ("chronic --quiet uv run mypy", "mypy"),
+        ("docker compose exec web python -m pytest", "pytest"),
+        ("xvfb-run -a npm test", "npm"),
+        ("rtk git commit -m 'Add pytest'", "git"),
+        ("pip install pytest", "pip"),
+        ("brew upgrade ruff", "brew"),
+        ("pkill jest", "pkill"),
+        ("apt-get install -y make", "apt-get"),
+        ("docker build -t make .", "docker"),
+    ],
+)
+def test_a_check_shows_behind_any_program_that_runs_it(line, program):
+    assert Command.parse(line).program == program

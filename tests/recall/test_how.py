@@ -108,3 +108,14 @@ def test_the_briefing_has_them_in_a_line(session, new_session):
     line = "## How things are run here\nTest: `uv run pytest -q`. Lint: `make lint` in web/.\n"
     assert line in (later := new_session()).start()
     assert line not in later.start("resume")
+
+
+def test_checks_behind_an_unknown_wrapper_are_briefed(session, new_session):
+    session.prompt("Round the discounts")
+    session.edit("shop/cart.py")
+    session.run("rtk ruff check .", "All checks passed!")
+    session.fail("rtk pytest -q", "FAILED test_cart.py::test_total - AssertionError: 333 != 334\n1 failed")
+    session.reply("The discounts are rounded.")
+    briefing = new_session().start()
+    assert "Lint: `rtk ruff check .`" in briefing
+    assert "Still failing: `rtk pytest -q`" in briefing

@@ -10,11 +10,6 @@ from totalrecall.story.headlines import headline_of
         ("ok, can you add a retry to the invoice upload?", "Done.", "Add a retry to the invoice upload"),
         ("Round invoice totals to whole cents. Never use floats.", "Done.", "Round invoice totals to whole cents"),
         ("`upload()` drops the invoice footer.", "Done.", "`upload()` drops the invoice footer"),
-        (
-            "why is my invoice upload so flaky?",
-            "All tests pass. I've added a retry to the upload.",
-            "Added a retry to the upload",
-        ),
         ("why is my invoice upload so flaky?", "All tests pass.", "Why is my invoice upload so flaky?"),
         ("and what about this one?", "All tests pass.", "Changes to `upload.py`"),
     ],

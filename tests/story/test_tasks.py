@@ -279,6 +279,7 @@ def test_what_a_script_finished_is_not_where_a_person_left_off(session, new_sess
     work(helper := script(), "Refund gift vouchers", "shop/vouchers.py", "Gift vouchers are refunded.")
     helper.run("pytest", "4 passed")
     commit(helper, "Refund gift vouchers")
+    helper.end()
     assert told() == [[False, True, False]] * 2
 
 

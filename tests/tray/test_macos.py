@@ -4,6 +4,7 @@ import queue
 import sys
 import threading
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 from totalrecall_tray.panel import Item, View
 
@@ -24,6 +25,7 @@ def test_only_the_main_thread_touches_the_menu_bar(monkeypatch):
         setattr(Icon, f"_{name}", lambda _, name=name: touched.append((name, threading.current_thread())))
     monkeypatch.setattr(pystray, "Icon", Icon)
     monkeypatch.setitem(sys.modules, "PyObjCTools.AppHelper", SimpleNamespace(callAfter=main_loop.put))
+    monkeypatch.setitem(sys.modules, "AppKit", appkit := MagicMock())
     from totalrecall_tray.macos import MacPanel
 
     def as_the_tray_does():
@@ -34,3 +36,5 @@ def test_only_the_main_thread_touches_the_menu_bar(monkeypatch):
     panel.run(View("stopped", "Stopped", ()), as_the_tray_does)
     assert {name for name, _ in touched} == {"show", "update_icon", "update_title", "update_menu", "stop"}
     assert {thread for _, thread in touched} == {threading.current_thread()}
+    application = appkit.NSApplication.sharedApplication()
+    application.setActivationPolicy_.assert_called_once_with(appkit.NSApplicationActivationPolicyAccessory)

@@ -10,11 +10,12 @@ from pathlib import Path
 from totalrecall.capture.note_files import read_note
 from totalrecall.capture.pausing import Pause
 from totalrecall.editors import EDITORS
+from totalrecall.editors.kit.wiring import installations
 from totalrecall.errors import InvalidInput
 from totalrecall.language.text import well_formed
 from totalrecall.memory.paths import without_links
 from totalrecall.memory.writer import Writer, gid_for
-from totalrecall.model.records import Draft, Session
+from totalrecall.model.records import GLOBAL_PROJECT, Draft, Project, Session
 from totalrecall.projects.checkout import Checkout
 from totalrecall.projects.exclusions import is_inside
 from totalrecall.settings import Config
@@ -36,21 +37,21 @@ class NoteFollower:
         self._pause = pause
         self._config = config
 
-    def follow(self) -> NotesReport:
-        """Import the notes beside any transcript that was imported, or that a hook named."""
+    def follow(self, *, of_any_editor: bool = False) -> NotesReport:
+        """Import the notes about known projects. Unless `of_any_editor`, only for editors with sessions here."""
         report, known = NotesReport(), self._store.editor_notes.versions()
         for name in known:
             if not os.path.lexists(name):
                 with self._store.changes.coming_from("import"):
                     report.changed += self._put(name, None)
                     self._store.editor_notes.mark_gone(name)
-        for path, editor, keys in self._notes():
+        for path, editor, about in self._notes(of_any_editor):
             try:
                 status, name = path.stat(), str(path)
                 version, at = f"{status.st_size}:{status.st_mtime_ns}", status.st_mtime_ns // 1_000_000
                 if known.get(name) == version or any(start <= at <= end for start, end in self._pause.intervals()):
                     continue
-                if project_id := self._project_of(path, editor, keys, self._config.checked().excluded):
+                if (project_id := self._project_of(path, editor, about, self._config.checked().excluded)) is not None:
                     draft = read_note(path, editor, project_id, at)
                     with self._store.changes.coming_from("import"):
                         report.changed += self._put(name, draft)
@@ -59,21 +60,39 @@ class NoteFollower:
                 report.unreadable.append(str(error))
         return report
 
-    def _notes(self) -> Iterator[tuple[Path, str, list[str]]]:
-        """Yield each note file with its editor, and the sessions of the transcripts beside it."""
+    def _notes(self, of_any_editor: bool) -> Iterator[tuple[Path, str, list[str] | Project | None]]:
+        """Yield each note file with its editor, and the sessions of the transcripts beside it or else its project."""
         beside: dict[str, list[str]] = defaultdict(list)
         for transcript, session in self._store.editor_notes.transcripts():
             folder, name = os.path.split(transcript)
             beside[folder].append(session or os.path.splitext(name)[0])
+        found: dict[Path, tuple[str, list[str] | Project | None]] = {}
+        # An editor clears old transcripts away, and leaves its notes.
+        for editor in (
+            editor
+            for editor in installations(self._store.home)
+            if of_any_editor or self._store.sessions.latest_in(editor.name)
+        ):
+            for project in (None, *(project for project in self._store.projects.all() if project.root)):
+                notes = editor.notes_about(project.root if project else None)
+                found |= {Path(without_links(str(path.parent)), path.name): (editor.name, project) for path in notes}
         for folder, keys in beside.items():
             for editor in EDITORS:
-                for path in sorted(editor.notes_beside(Path(without_links(folder)))):
-                    if os.path.isfile(path) and well_formed(str(path)) == str(path):
-                        yield path, editor.name, keys
+                found |= dict.fromkeys(editor.notes_beside(Path(without_links(folder))), (editor.name, keys))
+        for path in sorted(found):
+            if os.path.isfile(path) and well_formed(str(path)) == str(path):
+                yield path, *found[path]
 
-    def _project_of(self, note: Path, editor: str, keys: list[str], excluded: tuple[str, ...]) -> int | None:
+    def _project_of(
+        self, note: Path, editor: str, about: list[str] | Project | None, excluded: tuple[str, ...]
+    ) -> int | None:
         """Return the project of most of the sessions. None if any is excluded, as the note may be about that one."""
-        found = map(self._store.sessions.with_key, keys[-_SESSIONS_ASKED:])
+        if not isinstance(about, list):
+            is_excluded = excluded and (
+                about is None or any(is_inside(place, excluded) for place in (str(note), about.root or ""))
+            )
+            return None if is_excluded else about.id if about else GLOBAL_PROJECT
+        found = map(self._store.sessions.with_key, about[-_SESSIONS_ASKED:])
         sessions = [session for session in found if session and session.editor == editor]
         if excluded and any(is_inside(place, excluded) for place in {str(note), *_folders_of(sessions)}):
             return None

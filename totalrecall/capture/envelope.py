@@ -9,7 +9,7 @@ from typing import Any
 
 from totalrecall import hook
 from totalrecall.editors import EDITORS, editor_named
-from totalrecall.editors.events import Event
+from totalrecall.editors.events import Event, Prompted, RanByScript
 from totalrecall.editors.kit.base import Editor
 from totalrecall.editors.kit.payloads import string
 from totalrecall.errors import InvalidInput
@@ -50,7 +50,7 @@ class Envelope:
     @property
     def is_attended(self) -> bool:
         """Return False if the editor said that nobody is at the keyboard."""
-        return self._noted.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+        return self._noted.get("CLAUDE_CODE_SESSION_ATTENDED") != "0" or self.sender[0].name != "claude-code"
 
     @property
     def process(self) -> int | None:
@@ -63,6 +63,11 @@ class Envelope:
         if (mode := self._noted.get("TOTALRECALL_MODE", "").lower()) in ("", "on", "off", "quiet"):
             return []
         return [f"TOTALRECALL_MODE={mode} is neither off nor quiet, so this session is recorded as usual."]
+
+    @property
+    def _is_scripted(self) -> bool:
+        """Return whether a script runs the session. Editors use the SDK too, so there the transcript tells."""
+        return not self.is_attended and self._noted.get("CLAUDE_CODE_ENTRYPOINT") not in ("sdk-ts", "sdk-py")
 
     @cached_property
     def _noted(self) -> dict[str, str]:
@@ -98,6 +103,8 @@ class Envelope:
         if self.probe or (is_second_copy and editor.is_connected()):  # then its own hook has it too
             return []
         read = editor.read_hook(event_name, self._parsed, int(self.header[1]) // 1_000_000)
+        if self._is_scripted and any(isinstance(event.action, Prompted) for event in read):
+            read.append(replace(read[-1], action=RanByScript()))
         return [replace(event, folder=os.path.join(self.header[5], event.folder)) for event in read]
 
     def answer(self, text: str, line: str = "") -> str:

@@ -7,7 +7,7 @@ from itertools import count
 
 from totalrecall.capture.keys import UNIQUE_ID_LENGTH, Replay, sameness
 from totalrecall.capture.preparing import Prepared
-from totalrecall.capture.revising import corrected, in_its_place, rewind
+from totalrecall.capture.revising import corrected, disowned_prompt, in_its_place, rewind, unclaimed_copies, withdraw
 from totalrecall.capture.secrets import without_secrets
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
@@ -79,6 +79,8 @@ class Recorder:
         session = self._store.sessions.with_key(event.session)
         if isinstance(event.action, (events.RanByScript, events.Rewound)):
             return self._revise_session(event, session, replay or Replay()) if session else None
+        if isinstance(event.action, events.Disowned):
+            return self._disown(event, event.action, session, checkout) if session else None
         key = given.key
         if replay:
             was_known = replay.found.setdefault(event.session, session)
@@ -106,6 +108,12 @@ class Recorder:
                 if (again := self._look_again(given, key, session, checkout)) or replay:
                     return again
             elif placed := self._placed(replace(draft, created_at=at), session, replay):
+                for copy in (
+                    unclaimed_copies(self._store, placed)
+                    if replay and replay.found[event.session] and placed.kind == "prompt"
+                    else ()
+                ):
+                    withdraw(self._store, self._writer, copy)
                 stored = self._store_new(clean, key, placed, session, is_live=replay is None)
         if replay and not stored and revised_since == MAX_ID:
             return None
@@ -190,13 +198,25 @@ class Recorder:
         since = None
         if isinstance(event.action, events.Rewound):
             since = rewind(self._store, self._writer, session, event.action.since, replay)
-        elif not session.is_scripted:
-            self._store.sessions.mark_scripted(session.id)
+        elif isinstance(event.action, events.RanByScript) and session.is_scripted != event.action.holds:
+            self._store.sessions.mark_scripted(session.id, holds=event.action.holds)
             since = 0
         if since is None:
             return None
         self._noticing.revise(session.id, since)  # at once, or a rule that was undone would hide the next prompt's
         return Recorded(session.id, since)
+
+    def _disown(self, event: Event, action: events.Disowned, session: Session, checkout: Checkout) -> Recorded | None:
+        """Store a prompt again as its real sender's message."""
+        if not (prompt := disowned_prompt(self._store, session, event, action.text)) or prompt.reworded_by:
+            return None
+        relayed = Prepared(replace(event, action=events.Relayed(prompt.content, action.sender)), checkout.root)
+        if not (draft := relayed.draft):
+            return None
+        withdraw(self._store, self._writer, prompt)
+        place = {name: getattr(prompt, name) for name in (*_SHARED_WITH_THE_MAIN, "message_index")}
+        self._writer.record(relayed.key or self._key_from_content(relayed.event, draft, None), replace(draft, **place))
+        return Recorded(session.id, prompt.created_at - 1)
 
     def _is_repeat(self, key: str, line: str) -> bool:
         """Return whether an event was seen before: by its key, or in a fork, by its line of the transcript."""

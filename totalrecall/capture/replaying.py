@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 
-from totalrecall.capture.keys import Replay
+from totalrecall.capture.keys import Replay, spoken
 from totalrecall.capture.pausing import is_unrecorded
 from totalrecall.capture.preparing import Prepared
 from totalrecall.capture.recorder import Recorder
 from totalrecall.capture.transcripts import past_checkout_at
 from totalrecall.capture.withholding import Withholding
-from totalrecall.editors.events import Event
+from totalrecall.editors.events import Event, Prompted
 from totalrecall.editors.kit.transcript import TranscriptReader
 from totalrecall.errors import StoreUnavailable
 from totalrecall.memory.failures import describe_failure
@@ -63,6 +63,7 @@ class Replaying:
         self._withholding = Withholding(store)
         self._replay = Replay(reader.has_times)
         self._trail = Trail(reader)
+        self._original_is_stored: bool | None = None
         self._is_unrecorded = cache(partial(is_unrecorded, store.home))
         self.changed: dict[int, int] = {}  # by session, the time from which its story is out of date
 
@@ -85,7 +86,7 @@ class Replaying:
 
     def _record(self, event: Event, prepared: Prepared | None) -> None:
         run, checkout = self._run, self._run.checkout_at(event.folder)
-        if self._is_left_out(event, checkout):
+        if self._is_left_out(event, checkout) or (event.is_copy and self._has_original(event)):
             return
         self._trail.see(event, checkout.root)
         project = run.project or ("" if event.folder else _UNPLACED)
@@ -108,6 +109,12 @@ class Replaying:
             self._withholding.note_gap()
             return True
         return self._withholding.applies_to(event)
+
+    def _has_original(self, copied: Event) -> bool:
+        """Return whether the session that another editor has copied is stored already. Its first prompt tells."""
+        if self._original_is_stored is None and isinstance(copied.action, Prompted):
+            self._original_is_stored = self._store.sessions.other_editor_has(spoken(copied.action.text), copied.editor)
+        return self._original_is_stored is not False
 
     def _was_paused(self, event: Event) -> bool:
         since = event.at

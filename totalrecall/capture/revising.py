@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from totalrecall.capture.keys import Replay, spoken
-from totalrecall.editors.events import Event, Planned, Prompted, Replied
+from totalrecall.capture.keys import Replay, key_from_ids, spoken
+from totalrecall.editors.events import UNKNOWN_SENDER, Event, Planned, Prompted, Replied
+from totalrecall.lessons.noticing import is_judged, may_be_noticed
 from totalrecall.memory.writer import Writer, gid_for
-from totalrecall.model.kinds import Plan, Prompt, SessionTitle
+from totalrecall.model.kinds import Message, Plan, Prompt, SessionTitle
 from totalrecall.model.records import Draft, Memory, Scope, Session
 from totalrecall.model.verdicts import EDITOR
 from totalrecall.store import Store
+from totalrecall.times import MINUTE
 
 _FOLLOWING = 10  # enough to look past what was derived from a record
 
@@ -62,3 +64,28 @@ def in_its_place(store: Store, draft: Draft, replay: Replay) -> Draft | None:
 def _belongs_to_its_turn(memory: Memory) -> bool:
     is_captured = memory.origin == "tool" and not isinstance(memory.details, SessionTitle)
     return memory.kind in ("prompt", "message") or (memory.kind == "observation" and is_captured)
+
+
+def disowned_prompt(store: Store, session: Session, event: Event, text: str) -> Memory | None:
+    """Return the stored prompt that an event says was not the user's. A session's first cannot follow a stop."""
+    if text:
+        return store.memories.with_gid(gid_for(key_from_ids(replace(event, action=Prompted(text)))))
+    latest = store.memories.newest(Scope(session_id=session.id, type="prompt"), 2)
+    return latest[0] if len(latest) == 2 and latest[0].content != latest[1].content else None
+
+
+def unclaimed_copies(store: Store, prompt: Draft) -> list[Memory]:
+    """Return what a hook stored of a prompt when it could not tell whose it was."""
+    at = prompt.created_at or 0
+    near = store.memories.newest(
+        Scope(session_id=prompt.session_id, type="system", since=at - MINUTE, until=at + MINUTE), -1
+    )
+    return [m for m in near if m.details_as(Message).sender == UNKNOWN_SENDER and m.content == prompt.content]
+
+
+def withdraw(store: Store, writer: Writer, record: Memory) -> None:
+    """Delete a record that another will replace, with what was noticed in it and nobody has judged."""
+    derived = store.memories.get_many(store.memories.derived_from([record.id]))
+    for memory in [*(m for m in derived if may_be_noticed(m) and not is_judged(store, m)), record]:
+        store.tombstones.add([memory.gid])
+        writer.delete(memory)

@@ -24,6 +24,7 @@ class Glance:
     folder: str = ""
     started_at: int = 0
     first_id: str = ""  # which a fork has from its parent
+    is_copy: bool = False  # of another editor's session, which must be read first
 
 
 def glance_at(path: Path) -> Glance:
@@ -34,7 +35,16 @@ def glance_at(path: Path) -> Glance:
         first = events[0]
         ids = (given for event in events if not event.agent for given in (event.line, event.call))
         first_id = next((given for given in ids if len(given) >= UNIQUE_ID_LENGTH), "")
-        return Glance(path, opened.stamp.size, opened.stamp.modified, first.session, first.folder, first.at, first_id)
+        return Glance(
+            path,
+            opened.stamp.size,
+            opened.stamp.modified,
+            first.session,
+            first.folder,
+            first.at,
+            first_id,
+            first.is_copy,
+        )
     return Glance(path)
 
 
@@ -51,9 +61,9 @@ def by_urgency(files: list[Path], here: Checkout) -> list[Glance]:
         there = past_checkout_at(folder)
         return there.main_folder == here.main_folder or bool(remote and there.remote() == remote)
 
-    def urgency(family: list[Glance]) -> tuple[bool, int, int]:
+    def urgency(family: list[Glance]) -> tuple[bool, bool, int, int]:
         path = family[0].path
-        return not is_here(family[0].folder), min(by_start[path], by_change[path]), by_start[path]
+        return family[0].is_copy, not is_here(family[0].folder), min(by_start[path], by_change[path]), by_start[path]
 
     return [glance for family in sorted(families, key=urgency) for glance in family]
 

@@ -14,7 +14,9 @@ from totalrecall.editors.events import Event
 from totalrecall.editors.kit.jsonl import JsonLines, plain_path, stored_path
 from totalrecall.editors.kit.source import Source, Stamp
 from totalrecall.editors.kit.transcript import TranscriptReader
+from totalrecall.editors.kit.wiring import installations
 from totalrecall.errors import InvalidInput
+from totalrecall.home import Home
 from totalrecall.language.text import well_formed
 from totalrecall.projects.checkout import Checkout
 
@@ -31,7 +33,7 @@ class Opened:
     prepared: tuple[Prepared, ...] = ()  # those of its events that a helper has worked on
 
 
-def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:
+def find_transcripts(home: Home, paths: Iterable[Path] = ()) -> list[Path]:
     """Return the transcripts at these paths, or else every editor's. Oldest first, as a fork follows its parent."""
     found: set[Path] = set()
     for path in (paths := list(paths)):
@@ -39,7 +41,7 @@ def find_transcripts(paths: Iterable[Path] = ()) -> list[Path]:
             raise InvalidInput(str(path), "does not exist. Give a transcript, or a folder that holds some.")
         inside = (file for file in path.rglob("*.json*") if plain_path(file).suffix in (".json", ".jsonl"))
         found.update((file for file in inside if ".meta." not in file.name) if path.is_dir() else [path])
-    found.update(file for editor in EDITORS if not paths for file in editor.transcripts())
+    found.update(file for editor in installations(home) if not paths for file in editor.transcripts())
     files = {stored_path(file).resolve() for path in found for file in source_at(path).transcripts()}
     return sorted(files, key=lambda file: (source_at(file).stamp().modified_ns, file))
 

@@ -82,9 +82,9 @@ def _rewire(editors: list[Editor], *, connect: bool, dry_run: bool = False, rule
             succeeded = False
             continue
         if not changes:
-            say(f"{editor.label}: {'already connected' if connect else 'not connected'}.")
+            say(f"{editor}: {'already connected' if connect else 'not connected'}.")
         elif not dry_run:
-            say(f"{editor.label}: {'connected, from its next session' if connect else 'disconnected'}.", colour="green")
+            say(f"{editor}: {'connected, from its next session' if connect else 'disconnected'}.", colour="green")
         for step in editor.obstacles() + editor.steps_for_user() if connect else []:
             say(f"  {step}", colour="yellow")
     return succeeded
@@ -137,8 +137,10 @@ def _offer_permissions(editors: list[Editor], yes: bool) -> bool:
 def _restart(core: Core) -> None:
     """Restart the worker and the tray. After an upgrade, the worker and the tray would still run the old code."""
     from totalrecall.service.control import quit_tray, spawn_detached
+    from totalrecall.service.environment import keep_environment
     from totalrecall.service.login import has_desktop, tray_item
 
+    keep_environment(core.home)
     control, had_tray = worker_control(), quit_tray(core.home)
     control.stop(for_good=False)
     address = control.start()
@@ -210,12 +212,13 @@ def uninstall(rules: bool, dry_run: bool, yes: bool, **flags: bool) -> None:
     With no editor named, the worker and the tray are stopped too, and no longer start at login.
     """
     from totalrecall.editors import EDITORS
+    from totalrecall.editors.kit.wiring import installations
     from totalrecall.home import Home
     from totalrecall.service.control import quit_tray
     from totalrecall.service.login import installed_items
 
     chosen = _chosen(flags)
-    succeeded = _rewire(chosen or list(EDITORS), connect=False, dry_run=dry_run, rules=rules)
+    succeeded = _rewire(installations(Home.locate(), chosen or EDITORS), connect=False, dry_run=dry_run, rules=rules)
     if not chosen and not dry_run:
         home = Home.locate()
         for item in installed_items(home, ask_cron=home.in_crontab.exists()):

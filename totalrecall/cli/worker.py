@@ -51,11 +51,12 @@ def status(as_json: bool) -> None:
     current = _current_status()
     if as_json:
         return print_json(current)
-    from totalrecall.editors import EDITORS
+    from totalrecall.editors.kit.wiring import installations
+    from totalrecall.home import Home
 
-    connected = [editor for editor in EDITORS if editor.is_connected()]
+    connected = [editor for editor in installations(Home.locate()) if editor.is_connected()]
     say(f"Worker:    {_worker_line(current)}")
-    say(f"Editors:   {', '.join(editor.label for editor in connected) or 'none connected. Run: totalrecall install'}")
+    say(f"Editors:   {', '.join(map(str, connected)) or 'none connected. Run: totalrecall install'}")
     say(f"Memories:  {current['memories']:,} ({current['today']:,} today), in {current['data_dir']}")
     if folded := current["folded"]:
         say(f"Repeats:   {folded:,} more, folded into those")
@@ -155,6 +156,7 @@ def run() -> None:
     from totalrecall.worker.service import serve
 
     home = Home.locate()
+    home.create()
     home.stopped.unlink(missing_ok=True)
     serve(home, lambda address: say(f"Serving on {address.url}"))
 

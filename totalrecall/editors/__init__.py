@@ -1,4 +1,4 @@
-"""One module per editor: its payloads, transcripts and settings files. `kit` holds what they share."""
+"""A module or two for each editor: its payloads, transcripts and settings. `kit` holds what they share."""
 
 import importlib
 import pkgutil

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors import events
-from totalrecall.editors.claude_code import blocks, said
+from totalrecall.editors.claude_code_sessions import blocks, said
 from totalrecall.editors.events import Action, CommandRan, Event, ToolUse
 from totalrecall.editors.kit import dialogue, shells, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry
@@ -171,6 +171,7 @@ class Cline(Editor):
     name = "cline"
     label = "Cline"
     program = "cline"
+    variables = ("CLINE_DATA_DIR", "CLINE_MCP_SETTINGS_PATH", "CLINE_DIR")
     briefed_late = True
     reader = _Transcript
     roles: ClassVar = {
@@ -183,7 +184,9 @@ class Cline(Editor):
 
     @property
     def folder(self) -> Path:
-        return Path(os.environ.get("CLINE_DATA_DIR") or Path.home() / ".cline" / "data")
+        return Path(
+            self.variable("CLINE_DATA_DIR") or Path(self.variable("CLINE_DIR") or Path.home() / ".cline", "data")
+        )
 
     @property
     def hooks_file(self) -> Path:
@@ -200,7 +203,7 @@ class Cline(Editor):
 
     @property
     def mcp_file(self) -> Path:
-        return Path(os.environ.get("CLINE_MCP_SETTINGS_PATH") or self.folder / "settings" / "cline_mcp_settings.json")
+        return Path(self.variable("CLINE_MCP_SETTINGS_PATH") or self.folder / "settings" / "cline_mcp_settings.json")
 
     @property
     def _old_mcp_file(self) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from totalrecall.editors import events
-from totalrecall.editors.events import Action, CommandRan, Event, Prompted, TodosChanged, ToolUse
+from totalrecall.editors.events import A_HOOK, Action, CommandRan, Event, Prompted, TodosChanged, ToolUse
 from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_entry
@@ -17,7 +17,7 @@ from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, decoded, mapping, session_of, string
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
-from totalrecall.editors.kit.wrappers import prompted, queued, replied
+from totalrecall.editors.kit.wrappers import from_a_machine, prompted, queued, replied
 from totalrecall.home import Home
 from totalrecall.language.text import well_formed
 
@@ -107,12 +107,12 @@ def _uses(name: str, given: object, result: str) -> list[Action]:
     return tools.uses_of(Call(name, mapping(given), result), _TOOLS)
 
 
-def _root() -> Path:
-    return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
+def _root(chosen: str | None) -> Path:
+    return Path(chosen or Path.home() / ".copilot")
 
 
 def _session_folder(session: str) -> Path | None:
-    folder = _root() / "session-state" / session
+    folder = _root(os.environ.get("COPILOT_HOME")) / "session-state" / session
     return folder if re.fullmatch(r"[\w-]+", session) and os.path.isdir(folder) else None
 
 
@@ -131,6 +131,7 @@ class _Transcript(TranscriptReader):
     def __init__(self, editor: str, path: Path, at: int) -> None:
         super().__init__(editor, path, at)
         self._calls: dict[str, Json] = {}
+        self._reason_to_go_on = ""  # which a stop hook gave, and which comes back as a prompt
         self._was_unattended: set[bool] = set()  # in each of its runs
 
     @staticmethod
@@ -156,6 +157,11 @@ class _Transcript(TranscriptReader):
                 self._move_into(mapping(data.get("context")) or data)
             case "system.message":
                 self._was_unattended.add("running in non-interactive mode" in string(data, "content")[:500])
+            case "hook.end" if data.get("hookType") == "agentStop":
+                self._reason_to_go_on = string(data.get("output"), "reason") or self._reason_to_go_on
+            case "user.message" if self._reason_to_go_on and self._reason_to_go_on in string(data, "content"):
+                self._reason_to_go_on = ""
+                yield from map(self.event, from_a_machine(string(data, "content"), A_HOOK))
             case "user.message" if data.get("source") in (None, "user") and not data.get("isAutopilotContinuation"):
                 read = queued if data.get("delivery") == "steering" else prompted
                 yield from map(self.event, read(string(data, "content")))
@@ -181,6 +187,7 @@ class CopilotCli(Editor):
     name = "copilot-cli"
     label = "Copilot CLI"
     program = "copilot"
+    variables = ("COPILOT_HOME",)
     reopens_with = (program, "--resume")
     reader = _Transcript
     hooks_run_in_other_editors = True
@@ -203,15 +210,17 @@ class CopilotCli(Editor):
 
     @property
     def folder(self) -> Path:
-        return _root() / "session-state"  # the folder above it is there for VS Code's hooks too
+        return (
+            _root(self.variable("COPILOT_HOME")) / "session-state"
+        )  # the folder above it is there for VS Code's hooks too
 
     @property
     def hooks_file(self) -> Path:
-        return _root() / "hooks" / "totalrecall-cli.json"
+        return _root(self.variable("COPILOT_HOME")) / "hooks" / "totalrecall-cli.json"
 
     @property
     def mcp_file(self) -> Path:
-        return _root() / "mcp-config.json"
+        return _root(self.variable("COPILOT_HOME")) / "mcp-config.json"
 
     def plan(self, home: Home | None) -> list[FileChange]:
         hooks = self.hook_entries(home, type="command", timeoutSec=TIMEOUT_SECONDS)
@@ -232,7 +241,11 @@ class CopilotCli(Editor):
         return [*plan_json(self.hooks_file, edit_hooks), *plan_json(self.mcp_file, edit_servers)]
 
     def obstacles(self) -> list[str]:
-        files = [file for file in (_root() / "settings.json", self.hooks_file) if _has_hooks_off(file)]
+        files = [
+            file
+            for file in (_root(self.variable("COPILOT_HOME")) / "settings.json", self.hooks_file)
+            if _has_hooks_off(file)
+        ]
         return [f"Nothing is recorded until you remove disableAllHooks from {file}." for file in files]
 
     def transcripts(self) -> Iterable[Path]:
@@ -261,6 +274,8 @@ class CopilotCli(Editor):
             result = payload.get("toolResult", payload.get("tool_result"))
             if string(result, "resultType", "result_type") == "success":
                 actions = _uses(name, given, string(result, "textResultForLlm", "text_result_for_llm"))
+        elif event_name == "agentStop" and payload.get("stop_hook_active"):
+            actions.insert(0, events.Disowned(A_HOOK))
         elif event_name == "userPromptSubmitted" and not agent:
             actions = prompted(string(payload, "prompt"))
         folder = well_formed(string(payload, "cwd"))

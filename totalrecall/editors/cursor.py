@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from totalrecall import times
 from totalrecall.editors import events
-from totalrecall.editors.claude_code import blocks, said
+from totalrecall.editors.claude_code_sessions import blocks, said
 from totalrecall.editors.events import Action, CommandRan, Event, ToolUse
 from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
@@ -25,11 +25,14 @@ from totalrecall.editors.kit.wrappers import prompted, replied, unwrapped
 from totalrecall.home import Home
 from totalrecall.language.text import well_formed
 
-# Cursor names an MCP tool without its server.
-_OUR_TOOLS = re.compile(
-    r"(?i)mcp:(?:search|semantic_search|timeline|get_observations|get_context|embedding_stats|store_knowledge"
-    r"|save_memory|resume_session|generate_report|update_memory|forget_memory|rec_context_\w+)$"
+# Cursor names an MCP tool without its server. A test holds this against the server's own list.
+OUR_TOOLS = re.compile(
+    r"(?i)mcp:(?:(?:semantic_)?search|timeline|get_(?:observations|context|tasks)|embedding_stats|store_knowledge|blame"
+    r"|how|history|working_now|(?:save|update|forget)_memory|forget_many|save_lesson|read_past_sessions"
+    r"|resume_session|generate_report|rec_context_\w+)$"
 )
+# Many servers have a `search`. Matches "Open any id with get_observations.", but not "3 results".
+_OUR_SEARCH = re.compile(r"get_observations|Nothing found in ")
 
 
 def _command(call: Call) -> list[ToolUse]:
@@ -57,7 +60,8 @@ _TOOLS: dict[str, tools.Reader] = {
 
 def _uses(call: Call) -> list[Action]:
     if call.name.upper().startswith("MCP:"):
-        is_kept = call.error is None and not _OUR_TOOLS.match(call.name)
+        is_anothers = call.name[4:].lower() == "search" and call.result and not _OUR_SEARCH.search(str(call.result))
+        is_kept = call.error is None and (is_anothers or not OUR_TOOLS.match(call.name))
         return [*tools.asked("an MCP server", call.name[4:], call.given, call.result)] if is_kept else []
     return tools.uses_of(call, _TOOLS, _command)
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from totalrecall.model.kinds import Occasion, PlanStatus, Todo
 
+UNKNOWN_SENDER, A_HOOK = "unknown sender", "a hook"
+
 
 @dataclass(frozen=True)
 class SessionStarted:
@@ -28,7 +30,17 @@ class Compacting:
 
 @dataclass(frozen=True)
 class RanByScript:
-    """Nobody was at the keyboard in this session."""
+    """Nobody was at the keyboard in this session, or with `holds` False, someone was after all."""
+
+    holds: bool = True
+
+
+@dataclass(frozen=True)
+class Disowned:
+    """A prompt was not the user's after all: the one with this text in this turn, or without a text, the last."""
+
+    sender: str
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,7 +67,7 @@ class Prompted:
 
 @dataclass(frozen=True)
 class Relayed:
-    """Another agent's words, which arrive as a prompt."""
+    """Words that arrive as a prompt and are not known to be the user's: another agent's, a schedule's or a hook's."""
 
     text: str
     sender: str
@@ -139,7 +151,7 @@ class Delegated:
 ToolUse = FileRead | FileWritten | CommandRan | Researched | Delegated
 Speech = Prompted | Relayed | Replied
 Writing = Planned | TodosChanged | Compacted | Titled | PullRequestLinked
-Notice = SessionStarted | SessionEnded | SubagentStarted | Compacting | RanByScript | Rewound | ToolFailed
+Notice = SessionStarted | SessionEnded | SubagentStarted | Compacting | RanByScript | Disowned | Rewound | ToolFailed
 Action = Notice | Speech | Writing | ToolUse
 
 
@@ -156,3 +168,4 @@ class Event:
     line: str = ""  # the id of a transcript's line, which a fork keeps where it changes the turn's
     # With no call id, content tells events apart. This stands in for it where hook and transcript word it differently.
     identity: str = ""
+    is_copy: bool = False  # the editor has copied it from another editor's transcript

@@ -1,7 +1,6 @@
 """Gemini CLI."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall.editors.claude_code import session_actions
-from totalrecall.editors.events import Action, Event, Replied, Rewound
+from totalrecall.editors.claude_code_sessions import session_actions
+from totalrecall.editors.events import A_HOOK, Action, Disowned, Event, Replied, Rewound
 from totalrecall.editors.kit import dialogue, gemini_family, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_allowed, set_entry
@@ -18,7 +17,7 @@ from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
-from totalrecall.editors.kit.wrappers import replied
+from totalrecall.editors.kit.wrappers import from_a_machine, replied
 from totalrecall.home import Home
 from totalrecall.hook import read
 from totalrecall.language.text import well_formed
@@ -65,6 +64,7 @@ class _Transcript(TranscriptReader):
         self._prompt_times: dict[str, int] = {}
         self._speaking = ""  # the id of the record whose text has not been given out
         self._follows_summary = False
+        self._last_prompt = "", ""  # as it was shown, and as it was sent
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -93,6 +93,17 @@ class _Transcript(TranscriptReader):
     def _user(self, message: Json, text: str) -> Iterator[Event]:
         snapshot = _SNAPSHOT.search(text)
         actions = dialogue.compacted(snapshot[1]) if snapshot else gemini_family.prompt_actions(text)
+        sent = _text(message | {"displayContent": None})
+        # A stop hook's reason is shown as the prompt that it follows.
+        if (
+            text == self._last_prompt[0]
+            and sent != self._last_prompt[1]
+            and text not in sent
+            and not text.startswith("/")
+        ):
+            actions = from_a_machine(sent, A_HOOK)
+        elif actions:
+            self._last_prompt = text, sent
         if actions and self._is_new(message, "said"):
             yield from self.end_turn()
             self.move_to(message.get("timestamp") or message.get("ts"))
@@ -139,6 +150,7 @@ class GeminiCli(Editor):
     name = "gemini-cli"
     label = "Gemini CLI"
     program = "gemini"
+    variables = ("GEMINI_CLI_HOME",)
     reopens_with = (program, "--resume")
     reader = _Transcript
     shows_messages = True
@@ -153,7 +165,7 @@ class GeminiCli(Editor):
 
     @property
     def folder(self) -> Path:
-        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+        return Path(self.variable("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
 
     @property
     def hooks_file(self) -> Path:
@@ -190,6 +202,7 @@ class GeminiCli(Editor):
             actions = gemini_family.prompt_actions(string(payload, "prompt"))
         elif event_name == "AfterAgent":
             actions = replied(string(payload, "prompt_response").removeprefix("[no response text]"))
+            actions = [Disowned(A_HOOK), *actions] if payload.get("stop_hook_active") else actions
         elif event_name == "AfterTool":
             name, given = string(payload, "tool_name"), payload.get("tool_input")
             actions += _uses(name, given, response.get("llmContent"), response.get("error"))

@@ -1,7 +1,6 @@
 """OpenCode. It has plugins where others have hooks, and keeps all its sessions in one SQLite database."""
 
 import json
-import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator
@@ -240,6 +239,7 @@ class OpenCode(Editor):
     name = "opencode"
     label = "OpenCode"
     program = "opencode"
+    variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
     reopens_with = (program, "--session")
     reader = _Transcript
     servers_key = "mcp"
@@ -252,7 +252,7 @@ class OpenCode(Editor):
 
     @property
     def folder(self) -> Path:
-        return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+        return Path(self.variable("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
 
     @property
     def hooks_file(self) -> Path:
@@ -292,7 +292,7 @@ class OpenCode(Editor):
         return {"command": program, "args": arguments, "env": entry.get("environment")} if program else {}
 
     def transcripts(self) -> Iterable[Path]:
-        data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "opencode"
+        data = Path(self.variable("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "opencode"
         return data.glob("opencode*.db")
 
     def last_used(self) -> int | None:

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall.editors.claude_code import session_actions
-from totalrecall.editors.events import Action, Event, Planned, Rewound, Titled
+from totalrecall.editors.claude_code_sessions import session_actions
+from totalrecall.editors.events import UNKNOWN_SENDER, Action, Event, Planned, Rewound, Titled
 from totalrecall.editors.kit import dialogue, gemini_family, tools
 from totalrecall.editors.kit.base import SERVER, TIMEOUT_SECONDS, Editor, mcp_entry
 from totalrecall.editors.kit.config_files import FileChange, plan_json, read_settings, set_allowed, set_entry
@@ -18,7 +18,7 @@ from totalrecall.editors.kit.hook_lists import set_our_hooks
 from totalrecall.editors.kit.payloads import Json, decoded, items, mapping, session_of, string, text_of
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.transcript import TranscriptReader
-from totalrecall.editors.kit.wrappers import queued, without_wrappers
+from totalrecall.editors.kit.wrappers import from_a_machine, queued, without_wrappers
 from totalrecall.home import Home
 from totalrecall.language.text import well_formed
 
@@ -127,6 +127,7 @@ class QwenCode(Editor):
     name = "qwen-code"
     label = "Qwen Code"
     program = "qwen"
+    variables = ("QWEN_HOME", "QWEN_RUNTIME_DIR")
     reopens_with = (program, "--resume")
     reader = _Transcript
     shows_messages = True
@@ -145,7 +146,7 @@ class QwenCode(Editor):
 
     @property
     def folder(self) -> Path:
-        return Path(os.path.expanduser(os.environ.get("QWEN_HOME") or Path.home() / ".qwen"))
+        return Path(os.path.expanduser(self.variable("QWEN_HOME") or Path.home() / ".qwen"))
 
     @property
     def hooks_file(self) -> Path:
@@ -176,13 +177,16 @@ class QwenCode(Editor):
         return []
 
     def transcripts(self) -> Iterable[Path]:
-        root = Path(os.path.expanduser(os.environ.get("QWEN_RUNTIME_DIR") or self.folder))
+        root = Path(os.path.expanduser(self.variable("QWEN_RUNTIME_DIR") or self.folder))
         return [*root.glob("projects/*/chats/**/*.jsonl"), *root.glob("projects/*/subagents/*/*.jsonl")]
 
     def read_hook(self, event_name: str, payload: Json, at: int) -> list[Event]:
         session, name = session_of(payload, "session_id"), string(payload, "tool_name")
-        if event_name == "UserPromptSubmit":  # which also fires for what no person wrote
-            actions = gemini_family.prompt_actions(string(payload, "prompt")) if "submitted_prompt" in payload else []
+        if event_name == "UserPromptSubmit":
+            # Without this field it is the editor's own text, or the user's in Vim mode. The transcript tells which.
+            prompt = string(payload, "prompt")
+            is_typed = "submitted_prompt" in payload
+            actions = gemini_family.prompt_actions(prompt) if is_typed else from_a_machine(prompt, UNKNOWN_SENDER)
         elif event_name == "PostCompact":
             actions = _compacted(string(payload, "compact_summary"))
         elif name:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall.editors.claude_code import session_actions
+from totalrecall.editors.claude_code_sessions import session_actions
 from totalrecall.editors.copilot_cli import is_copilot_clis
 from totalrecall.editors.events import Event, ToolUse
 from totalrecall.editors.kit import dialogue, tools

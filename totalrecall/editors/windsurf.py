@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import ClassVar
 
-from totalrecall.editors.claude_code import session_actions
+from totalrecall.editors.claude_code_sessions import session_actions
 from totalrecall.editors.events import Action, CommandRan, Delegated, Event, ToolUse
 from totalrecall.editors.kit import dialogue, tools
 from totalrecall.editors.kit.base import SERVER, Editor, mcp_entry

@@ -1,7 +1,7 @@
 """What a shell command is for: whether it checks, only looks or changes something, and which run covers which."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
 
@@ -59,6 +59,39 @@ SIGN_OF_A_CHECK = rf"(?:\b|_)(?:{'|'.join([_CHECK_WORDS, *PURPOSE_OF_TOOL, *sort
 _IN_PLACE = re.compile(r"-[a-zE0]*i|--in-place")
 _INTERPRETERS = re.compile(r"node|bash|sh|python[\d.]*")
 
+_RUNS_CHECKS = {*PURPOSE_OF_TOOL, *_RUNS_TASKS, *_HAS_SUBCOMMANDS, *(name.split()[0] for name in _WRAPPERS)}
+_KNOWN = {*PURPOSE_OF_TOOL, *_RUNS_TASKS, *_HAS_SUBCOMMANDS, *_LOOKS_AROUND, *_SETS_THE_SCENE, "git", "gh", "glab"}
+# Any other program that is followed by a check is taken to run it, unless these say that it only names one.
+_TAKES_NAMES = {
+    "rm",
+    "mv",
+    "cp",
+    "ln",
+    "mkdir",
+    "touch",
+    "chmod",
+    "man",
+    "whereis",
+    "command",
+    "hash",
+    "pkill",
+    "killall",
+}
+_ABOUT_A_PROGRAM = {
+    *_MANAGES,
+    *_ASKS,
+    "upgrade",
+    "reinstall",
+    "search",
+    "why",
+    "help",
+    "get",
+    "download",
+    "-S",
+    "build",
+}
+_WRAPPERS_WORDS = 12
+
 
 @dataclass(frozen=True)
 class Command:
@@ -72,7 +105,24 @@ class Command:
         words, start = (step.program, *step.arguments), 0
         while (wrapped := _start_of_wrapped(words, start)) and wrapped < len(words):
             start = wrapped
-        return cls(_program_name(words[start]), words[start + 1 :])
+        command = cls(_program_name(words[start]), words[start + 1 :])
+        return command._behind_it(step) or command
+
+    def _behind_it(self, step: Step) -> "Command | None":
+        """Return the check, or the call of git, that an unknown program is put in front of."""
+        if self.program in _KNOWN or self.program in _TAKES_NAMES or _INTERPRETERS.fullmatch(self.program):
+            return None
+        for place, word in enumerate(self.arguments[:_WRAPPERS_WORDS]):
+            if word in _ABOUT_A_PROGRAM:
+                break
+            if (name := _program_name(word)) in _RUNS_CHECKS or name in ("git", "gh") or _PYTHON.fullmatch(name):
+                inner = Command.of(replace(step, program=word, arguments=self.arguments[place + 1 :]))
+                return (
+                    inner
+                    if inner.is_check or (inner.program in ("git", "gh") and inner.arguments and not place)
+                    else None
+                )
+        return None
 
     @classmethod
     @lru_cache(maxsize=512)

@@ -9,7 +9,7 @@ from totalrecall.lessons.requests import is_same_request, repeated_requests_in, 
 from totalrecall.lessons.statements import notice
 from totalrecall.memory.digests import record_past_digests
 from totalrecall.memory.writer import Writer
-from totalrecall.model.kinds import Observation
+from totalrecall.model.kinds import Knowledge, Observation
 from totalrecall.model.records import Draft, Memory, Scope
 from totalrecall.model.verdicts import USER
 from totalrecall.store import Store
@@ -70,8 +70,11 @@ class Noticing:
             return pitfalls_shown_by(self._store, record) if may_show_a_pitfall(record.draft) else []
         found, sessions = rules.rules_in(record) or repeated_requests_in(self._store, record), self._store.sessions
         session = sessions.get(record.draft.session_id or 0) if found else None
-        # A script's words are not the user's, except for someone who works in no other way.
-        return [] if session and session.is_scripted and sessions.has_a_persons(session.project_id) else found
+        if not (session and session.is_scripted):
+            return found
+        # A script's words are not the user's, except what someone who works in no other way asks to have kept.
+        is_only_way = not sessions.has_a_persons(session.project_id)
+        return [one for one in found if is_only_way and one.draft.details_as(Knowledge).explicit]
 
     def _add(self, noticed: Noticed, record: Record) -> None:
         store = self._store

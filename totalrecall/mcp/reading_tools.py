@@ -30,7 +30,7 @@ def _results(call: Call, search: searching.Answer) -> str:
     how = "" if by_meaning else " (by keyword only)"
     others = [project.name for project in ListProjects().run(core)]
     unknown = search.project_id(core) == UNKNOWN_PROJECT and others
-    hint = search.advice(core) or (f"Projects with memories: {some_of(others, 20)}." if unknown else "Try other words.")
+    hint = f"Projects with memories: {some_of(others, 20)}." if unknown else search.advice(core) or "Try other words."
     return f"Nothing found in {place}{how}. {hint}"
 
 

@@ -17,7 +17,7 @@ from totalrecall.core import Core
 from totalrecall.editors import EDITORS
 from totalrecall.editors.kit.base import Editor
 from totalrecall.editors.kit.payloads import Json
-from totalrecall.editors.kit.wiring import chosen_editors, rewire
+from totalrecall.editors.kit.wiring import chosen_editors, installations, rewire
 from totalrecall.errors import RecallError
 from totalrecall.exchange.legacy.adoption import older_database
 from totalrecall.home import Home
@@ -96,12 +96,12 @@ class _Doctor:
         yield "Secrets", self._secrets, self._stored_secrets.remove  # after the index that it writes to is mended
         yield "Vector index", self._vector_index, self._rebuild_vector_index
         yield "Model", self._model, partial(core.indexer.start, download=True)
-        chosen = chosen_editors(self._home)
-        for editor in EDITORS:
-            if editor in chosen or editor.is_connected():
+        chosen = [(editor.name, editor.place) for editor in chosen_editors(self._home)]
+        for editor in installations(self._home):
+            if (editor.name, editor.place) in chosen or editor.is_connected():
                 reconnect = partial(rewire, self._home, editor, connect=True)
-                yield f"{editor.label} hooks", partial(self._hooks, editor), reconnect
-                yield f"{editor.label} MCP", partial(self._mcp, editor), reconnect
+                yield f"{editor} hooks", partial(self._hooks, editor), reconnect
+                yield f"{editor} MCP", partial(self._mcp, editor), reconnect
             elif editor.is_present():
                 yield editor.label, partial(_not_connected, editor), None
         yield "Spool", self._spool, core.spool.retry_set_aside

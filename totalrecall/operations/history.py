@@ -30,10 +30,12 @@ class ImportHistory:
 
     def run(self, core: Core, on_read: OnRead) -> tuple[HistoryReport, int]:
         """Return what was read, and how many transcripts were found."""
-        found = find_transcripts(self.paths)
+        found = find_transcripts(core.home, self.paths)
         unread = [glance.path for glance in by_urgency(core.history.unread(found), Checkout.at("."))]
         # One that has grown goes first, as it may be the parent of a new one.
-        report = _read(core, [*filterfalse(set(unread).__contains__, found), *unread], self.project, on_read)
+        report = _read(
+            core, [*filterfalse(set(unread).__contains__, found), *unread], self.project, on_read, is_all=not self.paths
+        )
         if not self.paths:
             core.home.lost_events.unlink(missing_ok=True)
         return report, len(found)
@@ -47,7 +49,7 @@ class FirstImport:
 
     @classmethod
     def due(cls, core: Core) -> Self:
-        return cls(files=core.history.unread(find_transcripts()))
+        return cls(files=core.history.unread(find_transcripts(core.home)))
 
     def run(self, core: Core, on_read: OnRead) -> tuple[HistoryReport, list[Glance]]:
         """Return what was read, and what waits."""
@@ -82,9 +84,9 @@ class ImportConversation:
         )
 
 
-def _read(core: Core, files: list[Path], project: str, on_read: OnRead) -> HistoryReport:
+def _read(core: Core, files: list[Path], project: str, on_read: OnRead, *, is_all: bool = True) -> HistoryReport:
     sizes = {file: source_at(file).stamp().size for file in files}
     total = sum(sizes.values())
     report = core.import_history(files, project, lambda file: on_read(sizes[file], total))
-    notes = core.editor_notes.follow()
+    notes = core.editor_notes.follow(of_any_editor=is_all)
     return replace(report, notes=notes.changed, unreadable=report.unreadable + notes.unreadable)

@@ -59,6 +59,13 @@ def excluded_around(settings: Settings, folder: str) -> str | None:
     return excluded_place(folder, Checkout.at(folder), settings.excluded) if settings.excluded else None
 
 
+def upstream_of(core: Core, project_id: int) -> str | None:
+    """Return the address of a project's `upstream` remote, or else of its usual one."""
+    project = core.store.projects.get(project_id)
+    folder = core.projects.folder_of(project) if project else None
+    return Checkout.at(folder).remote("upstream") if folder else None
+
+
 def folder_of_caller(core: Core, folder: str, editor: str | None) -> str:
     """Return where an MCP server's editor is at work. Some editors start the server outside the project."""
     if not editor or Checkout.at(folder).git_dir:

@@ -13,6 +13,7 @@ from totalrecall.language.text import keep_ends, one_line, printable
 from totalrecall.memory.writer import gid_for
 from totalrecall.model.kinds import CommandRun
 from totalrecall.model.records import Memory
+from totalrecall.operations.projects import upstream_of
 from totalrecall.plugins import hookimpl
 from totalrecall.plugins.deliveries import Outbox, TryLater, request, retry_after, sections
 from totalrecall.plugins.references import references
@@ -80,15 +81,21 @@ class GitHub:
         on_host = (path for host, _, path in remotes if host == self._host.partition(":")[0])
         return next(on_host, given if is_namesake else "")
 
+    def _tracker_of(self, project_id: int) -> str:
+        """Return the repository that a bare `#12` is in. A fork's issues are those of its `upstream`."""
+        upstream = upstream_of(self._core, project_id) or ""
+        host, _, path = upstream.partition("/")
+        return path if host == self._host.partition(":")[0] else self._repo_of(project_id)
+
     def _record(self, memory_id: int) -> None:
         if (memory := self._store.memories.get(memory_id)) is None:
             return
         is_work = memory.origin == "user" or bool(_WORK_ON_IT.search(memory.details_as(CommandRun).command))
         text = memory.full_text if memory.kind in ("prompt", "message") else f"{memory.title}\n{memory.full_text}"
         # An assistant's #41 is more often one of our memories, and a diff's a colour.
-        found = references(text, self._host, self._repo_of(memory.project_id), needs_cue=not is_work)
+        found = references(text, self._host, self._tracker_of(memory.project_id), needs_cue=not is_work)
         told = self._store.injections.told(memory.session_id or 0, "") if found and is_work else frozenset()
-        cued = references(text, self._host, self._repo_of(memory.project_id), needs_cue=True) if told else []
+        cued = references(text, self._host, self._tracker_of(memory.project_id), needs_cue=True) if told else []
         for one in found:
             link = Link(
                 memory_id=memory.id,

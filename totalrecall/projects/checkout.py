@@ -1,7 +1,6 @@
-"""Facts about a working folder, read from git's files. Running git would be slow, and it may be absent."""
+"""Facts about a working folder: its repository, branch and remote."""
 
 import os
-import re
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path, PurePath
@@ -9,6 +8,7 @@ from pathlib import Path, PurePath
 from totalrecall import hook
 from totalrecall.language.text import well_formed
 from totalrecall.memory.paths import real_path
+from totalrecall.repository.layout import branch_in_reftable, remote_address, remotes_of
 
 _PROJECT_MARKERS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", ".hg", ".svn", ".jj")
 _OTHER_MANIFESTS = (
@@ -23,19 +23,11 @@ _OTHER_MANIFESTS = (
     "setup.py",
     "requirements.txt",
 )
-_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.I)
-_ADDRESS = re.compile(r"(?!file:)(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.*)")
 
 
 def is_marked(folder: str) -> bool:
     """Return whether a repository or a project begins here."""
     return any(os.path.exists(os.path.join(folder, marker)) for marker in (".git", *_PROJECT_MARKERS))
-
-
-def remote_address(url: str) -> str | None:
-    """Return a remote's address, the same for every spelling and free of credentials. None for a path."""
-    address = _ADDRESS.fullmatch(url)
-    return f"{address[1] or address[2]}/{address[3].strip('/')}".lower().removesuffix(".git") if address else None
 
 
 @dataclass(frozen=True)
@@ -64,13 +56,13 @@ class Checkout:
     @property
     def branch(self) -> str | None:
         branch = self.head.partition("refs/heads/")[2]
-        return branch if branch and branch != ".invalid" else None  # reftable keeps HEAD elsewhere
+        return branch_in_reftable(self.root, self.git_dir) if branch == ".invalid" else branch or None
 
     @property
     def main_folder(self) -> str:
         """Return the folder that all worktrees of this repository belong to."""
         git_dir = PurePath(self.git_dir)
-        if git_dir.name == ".git":
+        if git_dir.name in (".git", ".bare"):
             return str(git_dir.parent)
         return self.git_dir if git_dir.suffix == ".git" else self.root
 
@@ -83,20 +75,16 @@ class Checkout:
 
     def package_at(self, folder: str) -> str:
         """Return the path of the monorepo's package that a folder is in, or an empty string."""
-        start, root = Path(real_path(folder)), Path(self.root)
+        start, root = Path(real_path(folder.replace("\0", "\ufffd"))), Path(self.root)
         below = takewhile(lambda place: root in place.parents, [start, *start.parents])
         manifests = (place / name for place in below for name in (*_PROJECT_MARKERS, *_OTHER_MANIFESTS))
         return next((file.parent.relative_to(root).as_posix() for file in manifests if os.path.exists(file)), "")
 
-    def remote(self) -> str | None:
-        try:
-            config = Path(self.git_dir, "config").read_text("utf-8-sig", "replace") if self.git_dir else ""
-        except OSError:
+    def remote(self, preferred: str = "origin") -> str | None:
+        """Return the address of the remote with this name, or else of `origin`, or else of the first."""
+        if not (remotes := remotes_of(self.git_dir)):
             return None
-        remotes = dict(_REMOTE.findall(config))
-        if not remotes:
-            return None
-        url = (remotes.get("origin") or next(iter(remotes.values()))).strip()
+        url = remotes.get(preferred) or remotes.get("origin") or next(iter(remotes.values()))
         url = remote_address(url) or real_path(os.path.join(self.main_folder, url.removeprefix("file://")))
         return url.removesuffix(".git").rstrip("/\\")
 

@@ -13,7 +13,7 @@ from totalrecall.language.shell import Step, read_steps
 from totalrecall.memory.redaction import redact
 from totalrecall.memory.writer import gid_for
 from totalrecall.model.kinds import SHORT_HASH
-from totalrecall.projects.checkout import remote_address
+from totalrecall.repository.layout import remote_address
 from totalrecall.store.placements import Clue
 
 _MOST_COMMITS = 20  # of one command's output

@@ -52,6 +52,8 @@ _IDS_OF_THE_REST = 200  # bytes
 def _with_scripted_last(earlier: list[Recap], last: Recap | None) -> list[Recap]:
     """Return the sessions to list. What scripts ran takes no line from a person's work."""
     scripted = [recap for recap in earlier if recap.is_scripted]
+    if last and not last.is_scripted:
+        scripted = [recap for recap in scripted if recap.summary.files_modified]
     peoples = [recap for recap in earlier if not recap.is_scripted][:_EARLIER_SESSIONS]
     return peoples + scripted[: _EARLIER_SESSIONS if last and last.is_scripted else _SCRIPTED_SESSIONS]
 
@@ -151,6 +153,9 @@ class Briefing:
     def _add_others(self, block: Block, reader: Reader, now: int, held_back: int) -> None:
         others = working_now(self._store, now, [reader.project_id, *reader.linked])
         others = [other for other in others if other.session_id not in (reader.session_id, reader.follows)]
+        others = [
+            other for other in others if other.files or other.folder != reader.root
+        ]  # talk here is in no one's way
         for other in others[:_OTHERS_NAMED]:
             block.add(_WORKING, f"- {working_line(other, now, reader.root)}", leaving=held_back)
         if unnamed := others[_OTHERS_NAMED:]:

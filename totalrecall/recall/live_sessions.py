@@ -12,10 +12,13 @@ from totalrecall.recall.block import quoted
 from totalrecall.store import Store
 from totalrecall.story.headlines import headline_of
 from totalrecall.story.reading import task_titled
+from totalrecall.story.retractions import Retractions
 from totalrecall.story.titles import LONGEST_TITLE
 from totalrecall.times import MINUTE, describe_age
 
 _IDLE = 30 * MINUTE
+
+_TASKS_READ = 2  # a passing question does not displace the work
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,13 +83,16 @@ def editor_of(session: Session) -> str:
 
 def _described(store: Store, session: Session) -> Working | None:
     summary = store.memories.summary_of(session.id)
-    titles = store.facts.latest(summary.id, "task", 1) if summary else []
+    titles = store.facts.latest(summary.id, "task", _TASKS_READ) if summary else []
     changed = summary.files_modified if summary else []
     if titles:
-        task = task_titled(store, titles[0], session.key)
+        task = task_titled(store, max(titles, key=lambda title: (title.details["did_work"], title.at)), session.key)
         title, opened_by, changed = headline_of(task), task.opened_by, [*task.files, *changed]
-    elif prompts := store.memories.newest(Scope(session_id=session.id, type="prompt"), 1):  # it has only just begun
-        title, opened_by = one_line(prompts[0].content, LONGEST_TITLE), prompts[0].id
+    elif not store.memories.summaries_of(session.id) and (  # it has only just begun
+        prompts := store.memories.newest(Scope(session_id=session.id, type="prompt"), 1)
+    ):
+        asked = Retractions(store, session.id).remove_from(prompts[0].content, prompts[0])
+        title, opened_by = one_line(asked, LONGEST_TITLE), prompts[0].id
     else:
         return None
     if session.is_scripted and not changed:

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from totalrecall.errors import RecallError
+from totalrecall.language.text import one_line
 from totalrecall.language.words import is_mostly_latin
+from totalrecall.memory.redaction import redact
 from totalrecall.settings import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ def _describe(name: str) -> Any:
     """Return fastembed's description of a model. Importing fastembed takes about a second."""
     # Read at import; left unset, onnxruntime and the hub client both report usage.
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_IMPLICIT_TOKEN"] = "1"
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # that downloader has its own ideas of proxies and authorities
     try:
         from fastembed import TextEmbedding
@@ -74,6 +77,14 @@ def _prepare_downloads() -> None:
     set_client_factory(lambda: httpx2.Client(event_hooks=hooks, follow_redirects=True, timeout=None, **options))
 
 
+def _cause_of(error: BaseException) -> str:
+    """Return the first cause of a failure, in a few words."""
+    while not hasattr(error, "response") and error.__cause__:
+        error = error.__cause__
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return f"it answered {status}" if status else one_line(redact(str(error)), 150).rstrip(".") or type(error).__name__
+
+
 class Embedder:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
@@ -104,12 +115,18 @@ class Embedder:
             from fastembed import TextEmbedding
             from huggingface_hub.utils.tqdm import tqdm
 
+            from totalrecall.network import advice_on
+
             hidden = partial(tqdm, disable=True)  # the hub client leaves its bars open, over what is printed next
             try:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                TextEmbedding.download_model(description, str(self._folder), retries=1, tqdm_class=hidden)
+                # Only an `optional` download says why it failed. The models are public, and a stale token is refused.
+                TextEmbedding.download_model(
+                    description, str(self._folder), optional=True, tqdm_class=hidden, token=False
+                )
             except Exception as error:
-                raise ModelUnavailable(f"The model {self.name} could not be downloaded from huggingface.co.") from error
+                failure = f"The model {self.name} could not be downloaded from huggingface.co ({_cause_of(error)})."
+                raise ModelUnavailable(failure + advice_on(error)) from error
 
     def load(self, *, download: bool = False) -> bool:
         """Load the model. Return False, with `problem` set, when there is no usable one."""

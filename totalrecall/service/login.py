@@ -15,6 +15,7 @@ from totalrecall.errors import RecallError
 from totalrecall.files import write_atomically
 from totalrecall.home import Home
 from totalrecall.hook import NO_WINDOW
+from totalrecall.service.environment import keep_environment
 
 UNIT = "totalrecall-worker.service"
 CRON_MARK = "# totalrecall-worker-autostart"
@@ -50,8 +51,12 @@ class LoginItem(ABC):
     @abstractmethod
     def is_installed(self) -> bool: ...
 
+    def install(self) -> None:
+        keep_environment(self._home)
+        self._register()
+
     @abstractmethod
-    def install(self) -> None: ...
+    def _register(self) -> None: ...
 
     @abstractmethod
     def uninstall(self) -> None: ...
@@ -77,7 +82,7 @@ class _FileItem(LoginItem):
     def is_installed(self) -> bool:
         return self.path.exists()
 
-    def install(self) -> None:
+    def _register(self) -> None:
         template = Template(files("totalrecall.templates").joinpath(self.template).read_text("utf-8"))
         write_atomically(self.path, template.substitute(command=self._spelled_command()).encode())
         self.path.chmod(0o644)
@@ -105,8 +110,8 @@ class SystemdUnit(_FileItem):
         escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$", "\n": "\\n"})
         return " ".join(f'"{word.translate(escapes)}"' for word in self._command("totalrecall.worker"))
 
-    def install(self) -> None:
-        super().install()
+    def _register(self) -> None:
+        super()._register()
         try:
             _run("systemctl", "--user", "daemon-reload")
             _run("systemctl", "--user", "enable", "--now", UNIT)
@@ -129,7 +134,7 @@ class CrontabLine(LoginItem):
         except RecallError:  # one that cannot be read must not stand in the way of the other methods
             return self._home.in_crontab.exists()
 
-    def install(self) -> None:
+    def _register(self) -> None:
         # Cron reads % as a line break, and takes the backslash before it away again.
         command = shlex.join(self._command("totalrecall.worker")).replace("%", "\\%")
         self._write([f"@reboot {command} >/dev/null 2>&1 {CRON_MARK}"])
@@ -184,7 +189,7 @@ class WindowsRunKey(LoginItem):
     def is_installed(self) -> bool:
         return not _run("reg", "query", *self._value(), check=False).returncode
 
-    def install(self) -> None:
+    def _register(self) -> None:
         python, *arguments = self._command("totalrecall_tray", "--at-login")
         windowless = subprocess.list2cmdline([str(Path(python).with_name("pythonw.exe")), *arguments])
         _run("reg", "add", *self._value(), "/t", "REG_SZ", "/d", windowless, "/f")

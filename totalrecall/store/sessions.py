@@ -131,11 +131,19 @@ class Sessions:
         )
         return bool(self._db.value(sql, project_id))
 
-    def mark_scripted(self, session_id: int) -> None:
-        sql = "UPDATE sessions SET is_scripted = 1 WHERE id = ? AND NOT is_scripted RETURNING key"
+    def mark_scripted(self, session_id: int, *, holds: bool = True) -> None:
+        sql = "UPDATE sessions SET is_scripted = ?2 WHERE id = ?1 AND is_scripted != ?2 RETURNING key"
         with self._db.transaction():
-            if key := self._db.value(sql, session_id):
+            if key := self._db.value(sql, session_id, holds):
                 self._changes.add("session", "updated", session_id, key)
+
+    def other_editor_has(self, prompt: str, editor: str) -> bool:
+        """Return whether a session of another editor than this one holds a prompt."""
+        sql = (
+            "SELECT 1 FROM sessions s CROSS JOIN memories m INDEXED BY memories_by_session_and_type"
+            " ON m.session_id = s.id AND m.type = 'prompt' WHERE s.editor != ? AND m.content = ?"
+        )
+        return bool(self._db.value(sql, editor, prompt))
 
     def count_prompt(self, session_id: int) -> None:
         self._db.run("UPDATE sessions SET prompts = prompts + 1 WHERE id = ?", session_id)

@@ -17,6 +17,8 @@ _AFTERTHOUGHT = re.compile(r"\? .*|\?$|, (?:and|but|so) .*\.\.\.$")
 # Matches "my upload breaks", but not "the upload breaks".
 _TALK = re.compile(r"(?i)\b(?:i|me|my|we|our|you|your|this)\b(?![./-]\w)|\?")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
+
+_FILES = re.compile(r" \([^()]*\)$")  # which a title that names nothing is given
 _PLAIN_WORD = re.compile(r"[a-z]+(?:,? |$)")
 _ENOUGH_WORDS = 3  # for a sentence to stand alone
 
@@ -24,12 +26,16 @@ _ENOUGH_WORDS = 3  # for a sentence to stand alone
 def headline_of(task: Task) -> str:
     if any(task.title == delivery.title for delivery in (*task.pull_requests, *task.commits)):
         return task.title
-    is_asked = task.title and task.request and task.title.removesuffix("...") in task.request.text
+    is_asked = (
+        task.title
+        and task.request
+        and (task.title.removesuffix("...") in task.request.text or task.request.text in task.title)
+    )
     own = _as_an_order(task.title) if is_asked else _as_a_heading(task.title)
     if not own.endswith("...") and not (is_asked and _TALK.search(_QUOTED.sub("", own))):
         return own
     others = [commit.title for commit in task.commits if commit.title]
-    names_its_subject = own[:1].isalpha() and len(specific_words(own)) >= _ENOUGH_WORDS
+    names_its_subject = own[:1].isalpha() and len(specific_words(_FILES.sub("", own))) >= _ENOUGH_WORDS
     if task.files and not names_its_subject:
         others.append(f"Changes to {some_of([f'`{posixpath.basename(path)}`' for path in task.files], 2)}")
     return next(iter(others), own)

@@ -35,7 +35,6 @@ class AlreadyRunning(WorkerUnavailable):
 def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> None:
     """Serve until a signal or a request says stop."""
     limit_memory()
-    home.create()
     try:
         lock = _take_lock(home)
     except OSError as error:
@@ -45,7 +44,7 @@ def serve(home: Home, on_ready: Callable[[Address], None] = lambda _: None) -> N
         config = Config(home.config)
         log_to(home.logs / "worker.log", config.settings.log_level)
         settings = config.checked()
-        with Core(home) as core:
+        with Core(home, creates_folder=False) as core:
             update_after_upgrade(home)
             _run(core, settings, on_ready)
     except (RecallError, OSError) as error:

@@ -25,7 +25,7 @@ log = logging.getLogger("totalrecall.worker.standby")
 
 def stand_in(home: Home, record: bytes, deadline: float) -> str:
     try:
-        with Core(home) as core:
+        with Core(home, creates_folder=False) as core:
             if record:
                 return AnswerHook(record=record, deadline=deadline).run(core)
             if trouble := core.drain(_DRAIN_SECONDS):
@@ -47,7 +47,8 @@ def main() -> None:
         sys.stdout.buffer.flush()
     except Exception as error:
         log.error("The hook's child failed: %s", describe_failure(error))
-    WorkerControl(home).start_on_demand()
+    if home.root.is_dir():
+        WorkerControl(home).start_on_demand()
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from totalrecall.errors import RecallError
 from totalrecall.home import Home
 from totalrecall.service.control import WorkerControl
+from totalrecall.service.environment import restore_environment
 from totalrecall.service.logs import log_to
 from totalrecall_tray.panel import Panel
 from totalrecall_tray.tray import Tray
@@ -26,6 +27,8 @@ log = logging.getLogger("totalrecall.tray")
 def launch(home: Home, say: Callable[[str], None], *, at_login: bool = False) -> None:
     """Start the tray. At login, a worker that the user has stopped stays stopped."""
     home.create()
+    if at_login:
+        restore_environment(home)
     log_to(home.logs / "tray.log", "INFO")
     try:
         with FileLock(home.tray_lock, timeout=0.5):

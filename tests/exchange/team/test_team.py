@@ -443,3 +443,20 @@ def test_the_authors_forgetting_reaches_a_teammate_and_their_backups(team, share
         author.sync()
         mate.sync()
         assert (mate.knowledge(), backups_holding(core.home, "go to SQS")) == ([], [])
+
+
+@pytest.mark.posix
+def test_our_clone_does_not_depend_on_the_users_git_settings(team, tmp_path):
+    a, b = team
+    (hooks := tmp_path / "hooks").mkdir()
+    for name in ("commit-msg", "pre-push"):
+        (hooks / name).write_text("#!/bin/sh\nexit 1\n")
+        (hooks / name).chmod(0o755)
+    settings = f"[core]\nhooksPath = {hooks}\n[clone]\ndefaultRemoteName = home\n[commit]\ngpgSign = true\n"
+    (tmp_path / "a/.gitconfig").write_text(settings)
+    a.memory.contexts.create("guide", "one")
+    a.sync("share", "guide")
+    a.sync()
+    b.sync("enable")
+    b.sync()
+    assert b.guide() == ("one", "synced")

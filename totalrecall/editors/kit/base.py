@@ -1,11 +1,12 @@
 """What an editor's module provides."""
 
 import json
+import os
 import shlex
 import shutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
@@ -39,6 +40,25 @@ class Editor(ABC):
     reader: type[TranscriptReader] | None = None
     instruction_files: tuple[str, ...] = ("CLAUDE.md", "AGENTS.md")  # what these say is not told to it again
     reopens_with: tuple[str, ...] = ()  # the command that reopens a session, given its id
+    variables: tuple[str, ...] = ()  # those of the environment that move its folders
+
+    def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
+        self._environment = environment
+
+    def __str__(self) -> str:
+        return f"{self.label} in {self.folder}" if self.place and self._environment is not os.environ else self.label
+
+    def variable(self, name: str) -> str | None:
+        return self._environment.get(name)
+
+    @property
+    def place(self) -> dict[str, str]:
+        """Return the variables by which this installation of the editor differs from the usual one."""
+        return {
+            name: os.path.abspath(os.path.expanduser(value))
+            for name in self.variables
+            if (value := self.variable(name))
+        }
 
     @property
     @abstractmethod
@@ -95,6 +115,10 @@ class Editor(ABC):
 
     def notes_beside(self, transcripts: Path) -> Iterable[Path]:
         """Return the notes that it keeps for itself about the project whose transcripts are in this folder."""
+        return ()
+
+    def notes_about(self, root: str | None) -> Iterable[Path]:
+        """Return the notes that it keeps about the project in a folder, or with None, those for all projects."""
         return ()
 
     def reopen_command(self, session: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -87,3 +88,13 @@ def diff_of(old: str, new: str) -> str:
         return "\n".join(f"+{line}" for line in new.splitlines())
     before, after = old.splitlines()[:_DIFFED_LINES], new.splitlines()[:_DIFFED_LINES]
     return "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=1))[3:])
+
+
+def lines_naming(transcript: str, name: str, tail: int) -> list[Json]:
+    """Return the records that hold an id, among a transcript's last bytes. They may tell more than a hook does."""
+    with suppress(OSError, ValueError):
+        if name and os.path.isfile(transcript):
+            with open(transcript, "rb") as file:
+                file.seek(max(os.fstat(file.fileno()).st_size - tail, 0))
+                return [mapping(decoded(line.decode(errors="replace"))) for line in file if name.encode() in line]
+    return []

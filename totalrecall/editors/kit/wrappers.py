@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from textwrap import indent
 
 from totalrecall.editors.events import Action, Prompted, Relayed, Replied
 
@@ -11,6 +12,9 @@ _TAGS = (
     "|user-prompt-submit-hook|session-start-hook|persisted-output|environment_context|user_instructions"
     "|teammate-message|session_context|state_snapshot|turn_aborted|user_shell_command|subagent_notification"
     "|environment_details|attached_files|open_and_recently_viewed_files|system_reminder|user_info|hook_prompt"
+    "|bash-exit-code|new-diagnostics|system-note|system_note|mcp-resource|mcp-server-note|launch-selected-element"
+    "|codex_internal_context|oai-mem-citation|recommended_plugins|image_resize_notice|current_time_reminder"
+    "|mode_notice|discord_message_context|goal_runtime_data|plan-mode-active|skill-args(?:-[a-z]{1,10})?|system-update"
 )
 _TAG = re.compile(rf"(?:<|&lt;)(/?)({_TAGS})(?: [^<>\n]{{0,300}}?)?(?:>|&gt;)")
 _MACHINE_WRITTEN = re.compile(
@@ -19,11 +23,19 @@ _MACHINE_WRITTEN = re.compile(
     r"|(?:# |Contents of \S*)(?:AGENTS|CLAUDE|GEMINI)\.md|System: Please continue"
     r"|Operation stopped by hook|\w+ hook (?:feedback|blocking error)\b[^\n]{0,200}:"
 )
-_RELAYED = re.compile(r"^<((?:teammate|cross-session)-message)\b([^<>]{0,500})>(.*?)</\1>", re.DOTALL | re.MULTILINE)
+_RELAYED = re.compile(
+    r"^<((?:teammate|cross-session|agent|non-user)[-_]message|codex_delegation)\b([^<>]{0,500})>(.*?)</\1>",
+    re.DOTALL | re.MULTILINE,
+)
 _SENDER = re.compile(r'\b(?:from|teammate_id)="([^"]{1,100})"')
 _LEADING_BLOCK = re.compile(r"<([A-Za-z][\w-]{0,60})(?: [^<>]{0,300})?>(.*?)</\1>\s*", re.DOTALL)
 _NAMES_ITS_PURPOSE = re.compile(r"(?i)system|instruction|notification|[_-]context")
 _BRIEFS_THE_ASSISTANT = re.compile(r"(?i)\b(?:you|your|the user)\b")
+_PASTED = re.compile(r'<pasted_content(?: id="\w+")?>\n?(.*?)\n?</pasted_content(?: id="\w+")?>', re.DOTALL)
+_CHANNEL = re.compile(r'<channel (source="[^"]*"[^<>]{0,1000})>(.*)</channel>', re.DOTALL)
+_FROM_A_PERSON = re.compile(r'^source="plugin:|\buser(?:_id)?="')
+_EXPANDED = re.compile(r'<user_command slash="([^"]+)">.*?</user_command>', re.DOTALL)
+_OWN_WORDS = 3  # with fewer beside it, what was pasted is the request
 # Tags that hold what the user typed, among what the editor adds.
 _TYPED = re.compile(r"<(user_query|task|user_input|user_message|feedback)(?: [^<>]{0,100})?>(.*)</\1>", re.DOTALL)
 
@@ -51,9 +63,24 @@ def human_text(prompt: str) -> str:
     if prompt.startswith("<task-notification>"):  # what follows the block is the editor's too
         return ""
     text = without_wrappers(prompt).strip()
-    if text.startswith("<") or "-message>" in text:
-        text = _without_instructions(_RELAYED.sub("", text).strip())
-    return "" if _MACHINE_WRITTEN.match(text) else text
+    if "</" in text:
+        if channel := _CHANNEL.match(text):
+            return channel[2].strip() if _FROM_A_PERSON.search(channel[1]) else ""
+        text = _without_instructions(_with_plain_pastes(_EXPANDED.sub(r"/\1", _RELAYED.sub("", text))).strip())
+    return "" if _MACHINE_WRITTEN.match(text) or _frame_of(text) else text
+
+
+def _with_plain_pastes(text: str) -> str:
+    """Remove the tags around what was pasted. Beside the user's own words it becomes a quotation."""
+    is_all_pasted = len(_PASTED.sub("", text).split()) < _OWN_WORDS
+    return _PASTED.sub(lambda found: found[1] if is_all_pasted else f"\n{indent(found[1], '> ', bool)}\n", text)
+
+
+def _frame_of(text: str) -> re.Match[str] | None:
+    """Return the tag and the inside of a prompt that is all one frame, such as a program puts around an event."""
+    block = _LEADING_BLOCK.fullmatch(text)
+    is_frame = block and ("_" in block[1] or "-" in block[1] or block[1] in ("channel", "heartbeat"))
+    return block if is_frame else None
 
 
 def _without_instructions(text: str) -> str:
@@ -84,7 +111,14 @@ def prompted(prompt: str) -> list[Action]:
     for _, attributes, words in _RELAYED.findall(prompt):
         sender = _SENDER.search(attributes)
         actions.append(Relayed(words.strip(), sender[1] if sender else "agent", "" if actions else whole))
+    if not actions and (frame := _frame_of(whole)) and not _NAMES_ITS_PURPOSE.search(frame[1]):
+        actions.append(Relayed(frame[2].strip(), frame[1], whole))
     return actions
+
+
+def from_a_machine(prompt: str, sender: str) -> list[Action]:
+    """Return the actions of a prompt that no person typed, or that none is known to have."""
+    return [Relayed(one.text, sender) if isinstance(one, Prompted) else one for one in prompted(prompt)]
 
 
 def queued(prompt: str) -> list[Action]:

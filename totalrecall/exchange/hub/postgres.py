@@ -1,12 +1,19 @@
 """The hub's tables, and all SQL that runs there. Nothing outlives a transaction, so a pooler may sit between."""
 
+import os
+import re
+import ssl
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs
 from uuid import uuid4
+
+import certifi
 
 from totalrecall.errors import InvalidInput, RecallError
 from totalrecall.exchange.archive.exporting import FORMAT
@@ -39,6 +46,8 @@ ON CONFLICT (project, key) DO UPDATE
 SET seq = excluded.seq, kind = excluded.kind, edits = excluded.edits, body = excluded.body"""
 _SET_UP_LOCK = 0x5452636C
 
+_UNKNOWN_PARAMETER = re.compile(r'invalid URI query parameter: "(\w+)"')
+
 
 class HubUnavailable(RecallError):
     pass
@@ -60,14 +69,33 @@ class Pushed:
 
 
 def _parts(url: str) -> dict[str, Any]:
-    with suppress(psycopg.Error, UnicodeError):  # its message would quote the password
-        parts = conninfo_to_dict(url)
+    with suppress(UnicodeError):
+        try:
+            parts = conninfo_to_dict(url)
+        except psycopg.Error as error:  # whose message may quote the password
+            unknown = _UNKNOWN_PARAMETER.search(str(error))
+            if unknown and unknown[1] in parse_qs(url.rpartition("@")[2].partition("?")[2], keep_blank_values=True):
+                raise InvalidInput(
+                    "URL", f"has the parameter {unknown[1]}, which PostgreSQL does not know. Remove it."
+                ) from None
+            parts = {}
         # A bare @ or / in a password moves the rest of it into parts that are shown.
         if parts and "@" not in f"{parts.get('host')}{parts.get('dbname')}{parts.get('port')}":
             return parts
     raise InvalidInput(
         "URL", "must be postgresql://USER:PASSWORD@HOST/DATABASE. In a password, write %40 for @ and %2F for /."
     )
+
+
+def _authorities(parts: dict[str, Any]) -> dict[str, str]:
+    """Return where the root certificates are. By itself libpq trusts only a file that a fresh home lacks."""
+    own = Path(os.environ.get("APPDATA", ""), "postgresql") if sys.platform == "win32" else Path.home() / ".postgresql"
+    is_named = parts.get("sslrootcert", "system") != "system" or "PGSSLROOTCERT" in os.environ
+    if parts.get("sslmode", os.environ.get("PGSSLMODE")) != "verify-full" or is_named:
+        return {}
+    if "sslrootcert" not in parts and (own / "root.crt").exists():
+        return {"sslrootcert": str(own / "root.crt")}
+    return {"sslrootcert": ssl.get_default_verify_paths().cafile or certifi.where()}
 
 
 def describe(url: str) -> str:
@@ -78,12 +106,18 @@ def describe(url: str) -> str:
 
 @contextmanager
 def connect(url: str) -> Iterator["Postgres"]:
-    options: dict[str, Any] = _WAITING | _parts(url) | {"client_encoding": "utf8"}
+    options: dict[str, Any] = _WAITING | _parts(url) | _authorities(_parts(url)) | {"client_encoding": "utf8"}
     try:
         with psycopg.connect(**options, autocommit=True, prepare_threshold=None) as connection:
             yield Postgres(connection)
     except psycopg.Error as error:
-        cause = str(error).strip().splitlines()[0].replace(str(options.get("password") or "\0"), "***").rstrip(".")
+        # The later lines of a connection's error say what to do. Those of a statement's quote it.
+        lines = str(error).strip().partition("\nMultiple connection attempts")[0].splitlines()
+        cause = (
+            " ".join(map(str.strip, lines[: 1 if error.sqlstate else 4]))
+            .replace(str(options.get("password") or "\0"), "***")
+            .rstrip(".")
+        )
         is_refused = isinstance(error, psycopg.errors.InsufficientPrivilege)
         advice = "Ask its owner for the grants in docs/hub.md" if is_refused else "Check the address and the server"
         raise HubUnavailable(f"The hub at {describe(url)} failed: {cause}. {advice}; nothing here is lost.") from None

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 from pydantic_core import from_json
 
 from totalrecall.capture.observations import describe
-from totalrecall.editors.claude_code import tool_uses
+from totalrecall.editors.claude_code_sessions import tool_uses
 from totalrecall.editors.events import ToolUse
 from totalrecall.editors.kit.payloads import decoded, items, mapping, readable
 from totalrecall.editors.kit.tools import Call

@@ -1,5 +1,6 @@
 """The files of a team's repository: a folder in the project, or a fresh clone of a git repository."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,6 +18,15 @@ from totalrecall.repository.git import GitMissing, GitTooSlow, run_git
 
 _DEFAULT_TYPES = {"contexts": "static", "knowledge": "decision"}
 _GIT_SECONDS = 120
+
+# Of the user's settings, our own clone needs those for reaching the remote. These would only get in its way.
+_SETTINGS = (
+    *("core.symlinks=false", "core.autocrlf=false", "core.safecrlf=false", "core.fsmonitor=false", "core.eol=lf"),
+    *(f"core.hooksPath={os.devnull}", f"core.attributesFile={os.devnull}", "core.sparseCheckout=false"),
+    *("clone.defaultRemoteName=origin", "clone.rejectShallow=false", "init.templateDir=", "submodule.recurse=false"),
+    *("commit.gpgSign=false", "push.gpgSign=false", "push.followTags=false", "push.recurseSubmodules=no"),
+    *("log.showSignature=false", "color.ui=never", "i18n.commitEncoding=UTF-8"),
+)
 
 
 class PushRejected(RecallError):
@@ -107,9 +117,7 @@ class SharedFolder:
 
 def _git(folder: Path, *arguments: str, check: bool = True) -> "subprocess.CompletedProcess[str]":
     try:
-        done = run_git(
-            folder, "-c", "core.symlinks=false", "-c", "core.autocrlf=false", *arguments, seconds=_GIT_SECONDS
-        )
+        done = run_git(folder, *(word for one in _SETTINGS for word in ("-c", one)), *arguments, seconds=_GIT_SECONDS)
     except GitMissing as error:
         raise RecallError(f"{error}, and sharing with a repository needs it.") from None
     except GitTooSlow as error:
