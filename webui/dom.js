@@ -54,8 +54,10 @@ function controlsOf(parent) {
 }
 
 /** @param {HTMLElement} parent */
-const foldsOf = (parent) =>
-  [...parent.querySelectorAll("details")].map((fold, place) => ({ fold, name: fold.id || String(place) }));
+function foldsOf(parent) {
+  let unnamed = 0;
+  return [...parent.querySelectorAll("details")].map((fold) => ({ fold, name: fold.id || String(unnamed++) }));
+}
 
 /** @param {HTMLElement} parent */
 export const unfoldedIn = (parent) => foldsOf(parent).flatMap(({ fold, name }) => (fold.open ? [name] : []));
@@ -76,8 +78,11 @@ export function unfold(parent, names) {
 export function redraw(parent, ...children) {
   const [focused] = [...controlsOf(parent)].find(([, control]) => control === document.activeElement) ?? [];
   const unfolded = unfoldedIn(parent);
+  const read = [...parent.querySelectorAll("details[open][id]:not(details:not([open]) *)")].map(({ id }) => id);
   fill(parent, ...children);
   unfold(parent, unfolded);
+  // What was being read may have been pushed into a list's fold.
+  for (const id of read) document.getElementById(id)?.parentElement?.closest("details")?.setAttribute("open", "");
   if (focused) (controlsOf(parent).get(focused) ?? parent).focus({ preventScroll: true });
 }
 

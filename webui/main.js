@@ -6,7 +6,7 @@ import { connect, listen } from "./live.js";
 import { failure, loading, notice } from "./parts/basics.js";
 import { watchTooltips } from "./parts/charts.js";
 import { Stranger, dropToken, takeTokenFromAddress } from "./proof.js";
-import { enterPlace, leavePlace, returnToPlace } from "./place.js";
+import { enterPlace, hasPanels, leavePlace, returnToPlace } from "./place.js";
 import { currentRoute } from "./route.js";
 import { showMemory } from "./shell/memory-panel.js";
 import { mountShell } from "./shell/shell.js";
@@ -66,13 +66,14 @@ async function showView(main, signal) {
     }
   }
   const drawSoon = soon(() => {
-    if (signal.aborted || document.hidden || getSelection()?.toString()) return;
+    if (signal.aborted || view.isStill || document.hidden || getSelection()?.toString()) return;
     // In a stream of changes, each load would overtake the one before, and none be drawn.
     if (underWay) drawSoon();
     else draw();
   }, LIVE_MS);
   listen(({ event }) => {
-    if (event === "edited") draw();
+    if (event === "renamed") drawn = "";
+    if (event === "edited" || event === "renamed") draw();
     else if (event !== "lost") drawSoon();
   }, signal);
   const poll = setInterval(() => view.isPolled && drawSoon(), POLL_MS);
@@ -92,13 +93,16 @@ async function start() {
   const { main, showPlace } = mountShell();
   let leaving = new AbortController();
   let shown = "";
-  function navigate() {
+  /** @param {HashChangeEvent} [event] */
+  function navigate(event) {
     if (!currentRoute().view) history.replaceState(null, "", isEmpty && !shown ? "#/welcome" : "#/home");
     const route = currentRoute();
     const { memory, search, ...query } = route.query;
     const place = JSON.stringify({ ...route, query });
     if (shown) leavePlace(main);
-    enterPlace(place === shown);
+    const before = new URLSearchParams(event?.oldURL.split("?").at(-1));
+    const followsView = !before.has("search") && (!before.has("memory") || hasPanels());
+    enterPlace(place === shown, place === shown && Boolean(memory) && followsView);
     showMemory(memory);
     showSearch(search);
     if (place === shown) return;
@@ -111,6 +115,7 @@ async function start() {
   addEventListener("pagehide", () => leavePlace(main));
   addEventListener("hashchange", navigate);
   listen(({ event }) => ["store-restored", "signed-out"].includes(event) && location.reload());
+  listen(({ event }) => event === "renamed" && showPlace(viewAt(currentRoute()).title));
   watchTooltips();
   navigate();
   connect();

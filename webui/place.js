@@ -15,18 +15,29 @@ let entry = "";
 /** @type {Place} */
 let place = {};
 let isDrawn = false;
+let panels = 0;
 
 /** What a view or a dialog notes here is there again when the user comes back. */
 export const kept = () => place;
 
-/** @param {boolean} isSameView a panel that opens beside a view leaves the user where they are */
-export function enterPlace(isSameView) {
+/** Whether the view itself is in the history, behind the panels that were opened from it. */
+export const hasPanels = () => panels > 0;
+
+/** Goes back to the view itself, so that Back then leads to the view before. */
+export const leavePanels = () => history.go(-panels);
+
+/**
+ * @param {boolean} isSameView a panel that opens beside a view leaves the user where they are
+ * @param {boolean} opensPanel whether going back would close it and do nothing else
+ */
+export function enterPlace(isSameView, opensPanel) {
+  panels = history.state?.panels ?? (opensPanel ? panels + 1 : 0);
   if (!isSameView) {
     entry = history.state?.entry ?? `totalrecall.place.${Math.random()}`;
     place = JSON.parse(sessionStorage.getItem(entry) ?? "{}");
     isDrawn = false;
   }
-  history.replaceState({ entry }, "");
+  history.replaceState({ entry, panels }, "");
 }
 
 /** @param {HTMLElement} main */

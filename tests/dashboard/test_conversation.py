@@ -52,7 +52,7 @@ def test_a_session_reads_as_a_conversation_that_search_opens_at_its_place(ui, pa
     expect(page.locator(".sought .added mark")).to_be_in_viewport()
 
     page.get_by_role("link", name="Summary", exact=True).click()
-    ui.shows("Checkpoint")
+    ui.shows("AskedAdd partial refunds")
     page.get_by_role("link", name="shop/cart.py").click()  # the checkpoint does not repeat it
     ui.shows("Knowledge tied to it")
     ui.shows("Jobs go to SQS")

@@ -44,6 +44,7 @@ def test_a_busy_week_with_a_resumed_session_two_projects_and_a_consolidation(
         session.prompt(f"Implement {subject} with {subject}_{subject} storage")
         clock.advance(seconds=10 * 60)
         session.edit(f"{subject}.py")
+        session.run(f"git commit -am 'Add {subject}'", f"[main 4be1c0{subjects.index(subject)}] Add {subject}")
         session.reply(f"The `{subject}` are written.")
     for day in range(3):
         clock.now = TUESDAY + (day * 24 + 3) * 3_600_000

@@ -25,7 +25,6 @@ def test_home_follows_the_work_and_takes_verdicts(ui, page, live, shop):
     deliver_refunds(Session.in_process(live, shop))
     for text in ("Today", "Partial refunds", "refunds.py splits each amount", "4be1c09", "Pull request 212"):
         ui.shows(text, ".happened")
-    ui.shows("The shop", ".decided")
     expect(page.locator("main img")).to_have_count(0)
 
     page.get_by_role("checkbox").click()

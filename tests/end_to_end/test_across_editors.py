@@ -60,7 +60,8 @@ def test_a_decision_made_in_codex_reaches_claude_code_and_gemini_cli(client, cor
         shop, gemini.command("worker", "start"), {"name": "gemini", "prompt": "Run the tests", "turns": turns} | GEMINI
     )
     codex.drive(shop, {"name": "codex", "prompt": "Hello", "args": CODEX})
-    for name in ("claude", "gemini", "codex"):
+    assert "Jobs go to SQS" in codex.requests("codex")[0]
+    for name in ("claude", "gemini"):
         for known in ("Jobs go to SQS", "money is integer cents", "The discount is now a percentage"):
             assert known in claude.requests(name)[0]
     assert ON_ERROR in gemini.requests("gemini")[1]

@@ -119,7 +119,7 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
     ]
     routes = [{"when": BRIEF, "turns": [tool("grep", pattern="total"), {"text": "Only the test calls it."}]}]
     asked = run(copilot, core, shop, "back", QUESTION, turns, routes=routes)
-    assert all(known in asked[0] for known in (MENDED, CRON, "is back with a line in NEWS", "Jobs go to SQS"))
+    assert all(known in asked[0] for known in (CRON, "is back with a line in NEWS", "Jobs go to SQS"))
     assert asked[0].count("Records from earlier sessions") == 1
     assert asked[1].count(ON_ERROR) == 1
     assert "> Jobs go to SQS" in asked[2]

@@ -215,6 +215,7 @@ def test_the_user_can_settle_it_everywhere(core, rivals):
 def test_a_dismissed_rule_that_is_said_again_takes_no_other_task_with_it(turn, new_session, stored, memory, briefing):
     turn("Add a CSV export, and never use pandas here", "export.py", "Added the CSV export.")
     memory.review_memory(stored("knowledge")[0].id, "wrong")
-    turn("Add a sales chart, and never use pandas here", "chart.py", "Added the sales chart.", new_session())
+    turn("Add a sales chart, and never use pandas here", "chart.py", "Added the sales chart.", later := new_session())
+    later.end()
     [line] = [line for line in briefing().splitlines() if "pandas" in line]
     assert line.startswith("Asked: Add a sales chart, and never use pandas here [may repeat #")

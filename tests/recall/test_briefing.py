@@ -155,6 +155,7 @@ def test_an_earlier_session_names_its_branch_once(session, new_session, core, sh
     session.edit("shop/voucher_expiry.py")
     session.reply("A voucher's expiry is now checked before a refund.")
     assert "; branch voucher-expiry" in FindSession(session=session.id).run(core).title
+    session.end()
     git(shop, "checkout", "main")
     later = new_session()
     later.prompt("Round the tax down")

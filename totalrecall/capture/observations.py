@@ -14,7 +14,7 @@ from totalrecall.language.commands import Command
 from totalrecall.language.error_lines import error_line
 from totalrecall.language.output import judge_by_output, reports_failure, telling_lines, variable_names
 from totalrecall.language.shell import read_steps
-from totalrecall.language.text import count, keep_ends, one_line, printable, some_of
+from totalrecall.language.text import GAP, count, keep_ends, one_line, printable, some_of
 from totalrecall.memory.labels import concepts_of
 from totalrecall.memory.redaction import REDACTED, redact_captured
 from totalrecall.memory.redaction.files import is_secret_file
@@ -124,6 +124,9 @@ def _file_write(use: FileWritten, path: str) -> Note:
     verb = "Created" if use.created else "Edited"
     added, removed = (f"\n{use.diff}".count(f"\n{sign}") for sign in "+-")
     diff = redact_captured(use.diff, _DIFF_BYTES)
+    head, gap, tail = diff.partition(GAP)
+    if gap:  # half a line would read as a change that nobody made
+        diff = (head.rpartition("\n")[0] or head) + gap + tail.partition("\n")[2]
     if is_secret_file(path):
         diff = variable_names(diff)
     changes = [f"{count(n, 'line')} {what}" for n, what in ((added, "added"), (removed, "removed")) if n]

@@ -41,7 +41,9 @@ class Pause:
     def mark_sessions(self, store: Store) -> None:
         """Put each pause on the sessions that may have gone on during it, so that it travels with them."""
         for start, end in self.ended():
-            for session in store.sessions.page(Scope(since=start - times.DAY, until=end + times.DAY), None, -1):
+            for session in store.sessions.page(
+                Scope(since=start - times.DAY, until=end + times.DAY), None, -1, with_empty=True
+            ):
                 if session.is_own:
                     store.verdicts.skip(session, start, end)
 

@@ -137,6 +137,9 @@ class Saver:
         if old.replaced_by not in (None, saved.id):
             raise InvalidInput("supersedes", f"#{old.id} has been replaced by #{old.replaced_by}. Supersede that one.")
         replace_by(self._store, self._writer, old, saved.id, who=who)
+        new = self._store.memories.require(saved.id)
+        if old.details_as(Knowledge).pinned:
+            self._writer.rewrite(new, replace(new, details=replace(new.details_as(Knowledge), pinned=True)))
         self._deriver.revise([old])
         return replace(saved, conflicts=self._writer.conflicts_of(saved.id))
 

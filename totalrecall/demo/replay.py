@@ -19,8 +19,10 @@ from totalrecall.core import Core
 from totalrecall.home import Home
 from totalrecall.operations.briefing import AnswerHook
 from totalrecall.operations.contexts import Library
+from totalrecall.operations.lessons import SaveLesson
 from totalrecall.operations.reading import ListMemories
-from totalrecall.times import DAY, HOUR, SECOND
+from totalrecall.store.branches import Branch
+from totalrecall.times import DAY, HOUR, MINUTE, SECOND
 
 _LIVE_STEP_SECONDS = 4
 _ROUTINE_DAYS = range(12, 130)
@@ -45,6 +47,11 @@ class Replay:
                 self._now += session.get("later_hours", 0) * HOUR
                 for _ in self._play(core, session):
                     self._now += self._chance.randrange(20 * SECOND, 240 * SECOND)
+            self._now = times.now() - 3 * MINUTE
+            list(self._play(core, self._story["beside"]))
+            project = core.projects.require("parcel-api")
+            for name, state in self._story["branches"].items():  # as git would say, had the project any commits
+                core.store.branches.put(project.id, Branch(name, state, merged_at=today if state == "merged" else 0))
 
     def today(self, over: threading.Event) -> None:
         """Play one more session, slowly, for the live feed."""
@@ -77,7 +84,12 @@ class Replay:
     def _play(self, core: Core, session: Step) -> Iterator[None]:
         """Play a session, and yield after each step."""
         root, key = self._folder / session.get("project", "parcel-api"), str(uuid.uuid4())
-        self._write(root / ".git/HEAD", f"ref: refs/heads/{session.get('branch', 'main')}\n")
+        git = root / ".git"
+        if name := session.get("worktree"):
+            root, git = root.with_name(name), git / "worktrees" / name
+            self._write(root / ".git", f"gitdir: {git}\n")
+            self._write(git / "commondir", "../..\n")
+        self._write(git / "HEAD", f"ref: refs/heads/{session.get('branch', 'main')}\n")
 
         def send(event: str, fields: Step) -> None:
             payload = json.dumps({"cwd": str(root), "session_id": key, "prompt_id": str(uuid.uuid4())} | fields)
@@ -94,12 +106,15 @@ class Replay:
                 core.save.knowledge(
                     str(root), **know, session=key, origin="assistant", supersedes=self._replaced(core, step)
                 )
+            elif "lesson" in step:
+                SaveLesson(project=str(root), session=key, **step["lesson"]).run(core)
             elif "context" in step:
                 self._keep_context(core, str(root), step)
             else:
                 send(*self._event(step, root))
         yield
-        send("SessionEnd", {"reason": "other"})
+        if not session.get("stays_open"):
+            send("SessionEnd", {"reason": "other"})
 
     def _event(self, step: Step, root: Path) -> tuple[str, Step]:
         if "ask" in step:

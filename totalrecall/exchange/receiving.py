@@ -1,5 +1,6 @@
 """Storing the portable form of memories, sessions and projects, from an export or the hub."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
@@ -56,7 +57,8 @@ class PortableReceiver:
     def take_project(self, given: PortableProject) -> Project:
         project = self._projects.ensure_known_as(given.gid, given.name, given.aliases, given.root)
         if given.display_name and not project.display_name:
-            self._projects.set_display_name(project.name, given.display_name)
+            with suppress(InvalidInput):  # a project here has that name
+                self._projects.set_display_name(project.name, given.display_name)
         for other in filter(None, map(self._store.projects.with_gid, given.links)):
             if other.id not in (project.id, GLOBAL_PROJECT):
                 self._store.projects.set_link(project.id, other.id, holds=True, unless_known=True)

@@ -202,7 +202,9 @@ class Command:
     def delivers(self) -> bool:
         """Return whether it commits, pushes or opens a pull request."""
         if self.program == "git":
-            return bool({"commit", "push"}.intersection(self.operands[:2])) and "stash" not in self.operands[:2]
+            words = zip(("", *self.arguments), self.arguments, strict=False)
+            own = (word for before, word in words if before not in ("-c", "-C") and not word.startswith("-"))
+            return next(own, "") in ("commit", "push")
         return self.program in ("gh", "glab") and self.operands[:2] in (["pr", "create"], ["mr", "create"])
 
     @property

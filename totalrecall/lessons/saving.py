@@ -93,6 +93,19 @@ class LessonSaver:
                 memory.id, not same and saved.created, "\n".join(lines), sessions, [m.id for m in rivals]
             )
 
+    def merge(self, lesson_id: int, into_id: int) -> None:
+        """Retire one lesson in favour of another, at the user's word."""
+        with self._store.transaction():
+            old, kept = map(self._store.memories.require, (lesson_id, into_id))
+            are_lessons = all(one.is_lesson and one.state == "current" for one in (old, kept))
+            if not are_lessons or old.id == kept.id or old.project_id != kept.project_id:
+                raise InvalidInput("into", "name two current lessons of one project.")
+            self._add_cues(kept, old)
+            repeats = [verdict.other for verdict in self._store.verdicts.on(old.gid, "repeated")]
+            for session in filter(None, [old.session, *repeats]):
+                self._writer.judge(kept, "repeated", session)
+            self._writer.judge(old, "replaced", kept.gid)
+
     def _draft(self, lesson: NewLesson, project: Project, session: Session | None) -> Draft:
         text, cues = lesson.text, {name: getattr(lesson, name) for name in _CUES}
         return Draft(
@@ -155,10 +168,13 @@ class LessonSaver:
         if session and session.id != known.session_id:
             self._writer.judge(known, "repeated", session.key, who=ASSISTANT)
         if known.origin == "assistant" and not known.confirmed:
-            cues = {name: _joined(getattr(known.details, name), getattr(draft.details, name)) for name in _CUES}
-            details = known.details.from_dict(known.details.as_dict() | cues)
-            self._writer.rewrite(known, replace(known, details=details, files_read=_joined(known.files, draft.files)))
+            self._add_cues(known, draft)
         return f"Already known, and now strengthened, as {quotation}"
+
+    def _add_cues(self, known: Memory, other: Draft) -> None:
+        cues = {name: _joined(getattr(known.details, name), getattr(other.details, name)) for name in _CUES}
+        details = known.details.from_dict(known.details.as_dict() | cues)
+        self._writer.rewrite(known, replace(known, details=details, files_read=_joined(known.files, other.files)))
 
 
 def _checked(name: str, given: Labels) -> list[str]:

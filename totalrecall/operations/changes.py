@@ -10,7 +10,7 @@ from totalrecall.story.summaries import rendered
 @dataclass(frozen=True)
 class Change:
     seq: int
-    subject: str  # a kind of memory, "session", "checkpoint" or "store"
+    subject: str  # a kind of memory, "session", "checkpoint", "project" or "store"
     action: str
     subject_id: int
     current: Memory | Session | None  # what it is now; None for a checkpoint, and for what has gone
@@ -34,7 +34,7 @@ class ChangeLog:
 
 
 def _current(core: Core, subject: str, action: str, subject_id: int) -> Memory | Session | None:
-    if action in ("deleted", "restored") or subject == "checkpoint":
+    if action in ("deleted", "restored") or subject in ("checkpoint", "project"):
         return None
     if subject == "session":
         return core.store.sessions.get(subject_id)

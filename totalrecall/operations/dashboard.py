@@ -1,15 +1,19 @@
 """The reads that only the dashboard makes. Looking is not using, so none of them counts as a use."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 from totalrecall.core import Core
 from totalrecall.model.kinds import Kind
-from totalrecall.model.records import OBSERVATIONS, Memory, Project, Scope, Session
+from totalrecall.model.records import GLOBAL_PROJECT, OBSERVATIONS, Memory, Project, Scope, Session
 from totalrecall.operations.reading import as_shown
 from totalrecall.operations.reviewing import LoggedInjection
 from totalrecall.operations.sessions import DescribedSession, describe_session
+from totalrecall.repository.present import Present
+from totalrecall.store.working_time import PAUSE
 from totalrecall.story.standing import open_work
 from totalrecall.story.summaries import rendered
+from totalrecall.times import YEAR_3000
 
 _CAUSES: dict[str, Kind] = {"prompt": "prompt", "file": "observation", "failure": "observation"}
 
@@ -87,7 +91,7 @@ class Sidebar:
     everywhere: int
     memories: int
     folded: int  # the repeats that consolidation has merged into other memories
-    types: list[tuple[str, int]]  # the commonest first, and without contexts
+    types: list[tuple[str, int]]  # contexts as one, and then the commonest
 
 
 def sidebar_counts(core: Core, scope: Scope) -> Sidebar:
@@ -102,4 +106,46 @@ def sidebar_counts(core: Core, scope: Scope) -> Sidebar:
         for one in sorted(core.store.projects.all(), key=last_worked_on, reverse=True)
     ]
     types = analytics.by_type(replace(scope, type=None, kinds=(*OBSERVATIONS, "prompt", "message", "summary")))
+    if contexts := analytics.count(replace(scope, type=None, kinds=("context",))):
+        types.insert(0, ("context", contexts))
     return Sidebar(projects, sum(sizes.values()), stored, analytics.count(scope) - stored, types)
+
+
+def with_labels(core: Core, session: Session, records: list[Memory]) -> list[Memory]:
+    """Return a session's records, with what git says against those that were said."""
+    present = Present(core.store, session.project_id, session.root)
+    return [present.labelled(one) if one.kind != "observation" or one.type == "plan" else one for one in records]
+
+
+def pauses_of(core: Core, session: Session) -> list[tuple[int, int | None]]:
+    """Return the pauses of capture during a session, and the last one before it if its start went unrecorded."""
+    end = session.completed_at or session.last_event_at + PAUSE
+    pauses = [(since, until) for since, until in core.pause.intervals() if session.is_own and since <= end]
+    was_briefed = core.store.injections.times(session.id, ["start"])
+    before = [
+        pause for pause in pauses if session.started_at - PAUSE < pause[1] < session.started_at and not was_briefed
+    ]
+    during = [pause for pause in pauses if pause[1] >= session.started_at]
+    return [(since, until if until < YEAR_3000 else None) for since, until in before[-1:] + during]
+
+
+def overrides_among(core: Core, entries: list[Memory], project_id: int | None) -> list[dict[str, object]]:
+    """Return each global rule among some entries that a project's own rule overrides, with that rule."""
+    return [
+        {"id": entry.id, "by": own.id, "project": own.project}
+        for entry in entries
+        if entry.project_id == GLOBAL_PROJECT
+        for verdict in core.store.verdicts.on(entry.gid, "overridden")
+        if (own := core.store.memories.with_gid(verdict.other)) and own.state == "current"
+        if project_id in (None, own.project_id)
+    ]
+
+
+def days_with_work(core: Core, project_id: int | None, days: int) -> list[dict[str, object]]:
+    """Return each day's observations and prompts."""
+    scope, counts = core.reports.last_days(project_id, days), defaultdict[str, Counter[str]](Counter)
+    counted: dict[str, tuple[Kind, ...]] = {"observations": OBSERVATIONS, "prompts": ("prompt",)}
+    for name, kinds in counted.items():
+        for day, _, number in core.store.analytics.by_day(replace(scope, kinds=kinds)):
+            counts[day][name] += number
+    return [{"date": day} | {name: counts[day][name] for name in counted} for day in sorted(counts)]

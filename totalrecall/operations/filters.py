@@ -41,11 +41,12 @@ class Filters(Dated):
 
     def scope(self, core: Core, *, kinds: tuple[Kind, ...] = (), with_global: bool = False) -> Scope:
         since, until = parse_period(self.start, self.end, self.date_names)
+        is_context = self.type == "context" and not kinds  # which is how a context is labelled, whatever its own type
         return Scope(
             project_id=self.project_id(core),
             with_global=with_global,
-            kinds=kinds,
-            type=self.type,
+            kinds=("context",) if is_context else kinds,
+            type=None if is_context else self.type,
             history=self.history,
             since=since,
             until=until,

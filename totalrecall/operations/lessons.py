@@ -87,8 +87,10 @@ class Lesson:
     confirmed: bool
     project: str
     session: str | None
+    session_id: int | None
     turn: int
     created_at: datetime
+    updated_at: datetime
     sessions: int  # in which it was learned
     told: int  # in so many sessions
     last_told_at: datetime | None
@@ -99,6 +101,7 @@ class ListLessons(InProject):
     """List lessons, the strongest first. Rules that were noticed and wait for a review come last."""
 
     limit: Annotated[int, About(low=1, high=10_000)] = 10_000
+    with_rules: bool = True
 
     def run(self, core: Core) -> list[Lesson]:
         store, project_id = core.store, self.project_id(core)
@@ -107,7 +110,8 @@ class ListLessons(InProject):
         if project_id is not None:
             scores = {one.id: one.score for one in Chooser(store, project_id).for_briefing()}
             found.sort(key=lambda lesson: -scores[lesson.id])
-        found = (found + store.memories.unconfirmed(replace(scope, lessons=False), -1))[: self.limit]
+        rules = store.memories.unconfirmed(replace(scope, lessons=False), -1) if self.with_rules else []
+        found = (found + rules)[: self.limit]
         ids = [memory.id for memory in found]
         sessions, tellings = {one.id: one.sessions for one in store.lessons.strengths(ids)}, store.lessons.tellings(ids)
         return [_lesson(memory, sessions[memory.id], tellings.get(memory.id, [])) for memory in found]
@@ -127,12 +131,30 @@ def _lesson(memory: Memory, sessions: int, tellings: list[Telling]) -> Lesson:
         confirmed=memory.confirmed,
         project=memory.project,
         session=memory.session,
+        session_id=memory.session_id,
         turn=memory.prompt_number,
         created_at=to_datetime(memory.created_at),
+        updated_at=to_datetime(memory.updated_at),
         sessions=sessions,
         told=len(tellings),
         last_told_at=to_datetime(tellings[-1].at) if tellings else None,
     )
+
+
+def tellings_of(core: Core, ids: list[int]) -> dict[int, list[Telling]]:
+    """Return the first time that each session was told each of these lessons, the oldest first."""
+    return core.store.lessons.tellings(ids)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeLessons:
+    """Retire one lesson in favour of another, which gains its cues and its session."""
+
+    id: int
+    into: int
+
+    def run(self, core: Core) -> None:
+        core.lessons.merge(self.id, self.into)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,15 +6,20 @@ from totalrecall.core import Core
 from totalrecall.model.kinds import Knowledge
 from totalrecall.model.records import Memory, Scope, Session
 from totalrecall.model.story import Task
+from totalrecall.recall.collisions import Collision, Collisions
+from totalrecall.recall.live_sessions import Working
+from totalrecall.recall.reader import Reader
 from totalrecall.search.echoes import RetiredClaims
-from totalrecall.story.reading import task_titled
+from totalrecall.story.reading import task_titled, tasks_during
 from totalrecall.story.standing import open_work
 from totalrecall.story.tasks import standing_decisions
+from totalrecall.story.workstreams import Workstream, workstreams_of
 from totalrecall.times import DAY
 
 RECENT_DAYS = 14
 _SUMMARIES_READ = 200
 _DECISIONS_READ = 100
+_FILES_COMPARED, _WORKSTREAM_DAYS = 30, 7
 
 
 @dataclass(frozen=True)
@@ -81,3 +86,41 @@ def decisions_beside(core: Core, project_id: int | None, summaries: list[Memory]
             if fact.at >= since and (said := memories.get(fact.source)):
                 found.append(Decision(RetiredClaims.of(core.store, summary.project_id).labelled(fact.text), said))
     return sorted(found, key=lambda decision: decision.memory.created_at, reverse=True)
+
+
+@dataclass(frozen=True)
+class Clash:
+    """A file that a live session and another one have both changed."""
+
+    path: str
+    project: str
+    session_id: int
+    other: Collision
+
+
+def clashes_among(core: Core, working: list[Working]) -> list[Clash]:
+    found: dict[tuple[str, frozenset[int]], Clash] = {}
+    for one in working:
+        if session := core.store.sessions.get(one.session_id):
+            reader = Reader(
+                project_id=session.project_id,
+                project=one.project,
+                root=one.folder,
+                branch=one.branch,
+                session_id=session.id,
+            )
+            collisions = Collisions(core.store, reader, core.clock())
+            for other in (other for path in one.files[:_FILES_COMPARED] for other in collisions.at(path)):
+                pair = frozenset((session.id, other.session.id))
+                found.setdefault((other.path, pair), Clash(other.path, one.project, session.id, other))
+    return list(found.values())
+
+
+def recent_workstreams(core: Core, project_id: int | None, summaries: list[Memory]) -> list[Workstream]:
+    """Return the workstreams of the last week of work, the latest first."""
+    since = min(summaries[0].as_of if summaries else 0, core.clock()) - _WORKSTREAM_DAYS * DAY
+    return workstreams_of(core.store, tasks_during(core.store, Scope(project_id=project_id, since=since)))
+
+
+def latest_lessons(core: Core, project_id: int | None, limit: int) -> list[Memory]:
+    return core.store.memories.newest(Scope(project_id=project_id, kinds=("knowledge",), lessons=True), limit)

@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain, zip_longest
 from typing import Annotated, Generic, TypeVar
@@ -106,10 +106,11 @@ class ListMemories(Filters):
     offset: Annotated[int, About(low=0, high=MAX_ID)] = 0
     kinds: tuple[Kind, ...] = ()
     with_global: bool = False
+    lessons: bool | None = None  # only lessons, or only what is none
 
     def run(self, core: Core) -> Page[Memory]:
         check_number("limit", limit := self.limit, 1, MAX_PAGE)
-        scope = self.scope(core, kinds=self.kinds, with_global=self.with_global)
+        scope = replace(self.scope(core, kinds=self.kinds, with_global=self.with_global), lessons=self.lessons)
         before = _position(self.cursor) if self.cursor else None
         found = core.store.memories.newest(scope, limit + 1, before=before, offset=0 if before else self.offset)
         has_more = len(found) > limit

@@ -47,7 +47,8 @@ class ListSessions(InProject):
     limit: Annotated[int, About(low=1, high=1000)] = 50
 
     def run(self, core: Core) -> list[DescribedSession]:
-        return [describe_session(core, one) for one in core.store.sessions.recent(self.project_id(core), self.limit)]
+        found = core.store.sessions.page(Scope(project_id=self.project_id(core)), None, self.limit)
+        return [describe_session(core, one) for one in found]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any
 
 from totalrecall.core import Core
+from totalrecall.errors import EditedMeanwhile
 from totalrecall.memory.redaction import holds_secret
 from totalrecall.model.kinds import KNOWLEDGE_CHOICES
 from totalrecall.model.records import KNOWLEDGE_TYPES, MAX_TITLE, Memory, Origin, Saved
 from totalrecall.operations.declaring import About, MemoryId, an_id, field_names
 from totalrecall.story.summaries import rendered
-from totalrecall.times import Moment
+from totalrecall.times import Moment, to_datetime
 
 _TITLE = About("The point, in one line.", longest=MAX_TITLE)
 _SCOPE = About("global: the user wants it in every project.", choices=("project", "global"))
@@ -123,9 +125,15 @@ class Edit(Tags, KnowledgeFields, ObservationFields, SummaryFields):
     def removes_secrets(self) -> bool:
         return holds_secret(vars(self))
 
-    def run(self, core: Core, by: Origin = "user") -> Memory:
+    def run(self, core: Core, by: Origin = "user", *, unless_changed_since: datetime | None = None) -> Memory:
         changes = {name: value for name, value in vars(self).items() if name != "id"}
-        return rendered(core.store, core.editing.update(self.id, changes, by))
+        with core.store.transaction():
+            if (
+                unless_changed_since
+                and to_datetime(core.store.memories.require(self.id).updated_at) != unless_changed_since
+            ):
+                raise EditedMeanwhile(f"#{self.id} has been changed since it was read. Read it again.")
+            return rendered(core.store, core.editing.update(self.id, changes, by))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -173,7 +173,12 @@ class ProjectDirectory:
     def set_display_name(self, reference: str, display_name: str) -> Project:
         check_text("displayName", display_name, MAX_DISPLAY_NAME, required=True)
         project = self.ensure(reference)
-        self._projects.set_display_name(project.id, _clean_name(display_name))
+        name, others = _clean_name(display_name), (other for other in self._projects.all() if other.id != project.id)
+        if any(name.casefold() in (other.name.casefold(), (other.display_name or "").casefold()) for other in others):
+            raise InvalidInput("displayName", f"another project is called {name}. Choose another name.")
+        with self._store.transaction():
+            self._projects.set_display_name(project.id, name)
+            self._store.changes.add("project", "updated", 0, "")
         return self.require(project.name)
 
     def is_shared(self, project_id: int) -> bool:

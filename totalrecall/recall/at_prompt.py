@@ -73,7 +73,9 @@ class Quoter:
             and not (hit.memory.type in _RETELLINGS and hit.memory.session_id and hit.memory.origin != "user")
         ]
         most = MOST if self.is_at_a_loss else _MOST_LATER
-        quotations = self._quotations(rest) if self._brings_a_subject() else iter(())
+        if not self._brings_a_subject():  # then only what someone saved on purpose is worth its room
+            rest = [hit for hit in rest if not is_conversation(hit.memory)]
+        quotations = self._quotations(rest) if rest else iter(())
         return found[:MOST] + list(islice(quotations, max(most - len(found), 0)))
 
     def _brings_a_subject(self) -> bool:

@@ -10,7 +10,7 @@ WARNINGS = "Tell the user"
 MAX_BYTES = 8900  # editors swap anything near 10,000 for a preview
 MAX_TOKENS = MAX_BYTES // CHARACTERS_PER_TOKEN
 
-Cut = Literal["too_long", "no_room_for_all", "no_room"]
+Cut = Literal["too_long", "no_room_for_all", "no_room", "in_instructions"]
 
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:totalrecall|system-reminder))", re.IGNORECASE)
 

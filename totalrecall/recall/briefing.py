@@ -25,7 +25,7 @@ from totalrecall.recall.live_sessions import working_line, working_now
 from totalrecall.recall.pinned import PINNED, add_pinned, room_wanted
 from totalrecall.recall.reader import Reader
 from totalrecall.recall.recaps import Recap, recent_recaps
-from totalrecall.recall.unasked import waits_in_inbox, worth_telling
+from totalrecall.recall.unasked import in_instructions, waits_in_inbox, worth_telling
 from totalrecall.repository.present import Present
 from totalrecall.search.echoes import RetiredClaims
 from totalrecall.store import Store
@@ -107,9 +107,10 @@ class Briefing:
             [_with_removals(line, present, last) for line in left_off_lines(last, knowledge, retired)] if last else []
         )
         waiting = 0 if knowledge_only or reader.told else sum(waits_in_inbox(self._store, m) for m in knowledge)
-        knowledge = worth_telling(
-            self._store, [m for m in knowledge if m.id not in reader.told], reader.root, reader.editor
-        )
+        untold = [m for m in knowledge if m.id not in reader.told]
+        knowledge = worth_telling(self._store, untold, reader.root, reader.editor)
+        if len(knowledge) < len(untold):
+            block.cuts |= dict.fromkeys(in_instructions(untold, reader.root, reader.editor), "in_instructions")
         held_back = min(len("\n".join([heading, *work]).encode()) + 5, int(block.capacity * _WORK_SHARE))
         pinned = [] if knowledge_only else self._store.memories.pinned(reader.project_id, "context")
         pinned = [context for context in pinned if context.id not in reader.told]

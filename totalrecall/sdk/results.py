@@ -54,6 +54,7 @@ class Stored:
     def _of(cls, memory: Memory, **given: Any) -> Self:
         """Build a result, taking each field that is not given from the memory's attribute of that name."""
         given |= {"created_at": to_datetime(memory.created_at), "created_at_epoch": memory.created_at}
+        given |= {"updated_at": to_datetime(memory.updated_at)} if issubclass(cls, Entry) else {}
         return cls(**{f.name: getattr(memory, f.name) for f in fields(cls) if f.name not in given}, **given)
 
 
@@ -65,6 +66,8 @@ class Entry(Stored):
     author: str | None  # the teammate who wrote it; None for this machine's user
     branch: str | None
     confirmed: bool
+    updated_at: datetime
+    reworded_by: str | None
     replaced_by: int | None
     stale: bool
     use_count: int

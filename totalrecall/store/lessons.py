@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from totalrecall.model.records import GLOBAL_PROJECT, Memory, Origin, Scope
+from totalrecall.model.records import GLOBAL_PROJECT, MAX_ID, Memory, Origin, Scope
 from totalrecall.store.database import Database
-from totalrecall.store.filters import LISTED, listed
+from totalrecall.store.filters import LISTED, by_time, listed
 from totalrecall.store.memories import Memories
 
 _KNOWLEDGE = (
@@ -64,6 +64,16 @@ class Telling:
     session_id: int
     at: int
     trigger: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    id: int
+    project_id: int
+    session_id: int | None
+    command: str
+    error: str
+    printed: str
 
 
 @dataclass(frozen=True)
@@ -134,6 +144,26 @@ class Lessons:
             " AND m.details ->> 'lesson'"
         )
         return int(self._db.value(sql, session_id, agent, listed(triggers)))
+
+    def count_tellings(self, scope: Scope) -> int:
+        """Count the lessons that were told in a project and period, each once for each session."""
+        sql = (
+            "SELECT count(*) FROM (SELECT DISTINCT i.session_id, memory_id FROM sessions s"
+            " CROSS JOIN injections i ON i.session_id = s.id CROSS JOIN injection_items ON injection_id = i.id"
+            " CROSS JOIN memories m ON m.id = memory_id"
+            " WHERE s.last_event_at >= ?2 AND (?1 IS NULL OR s.project_id = ?1)"
+            " AND i.created_at >= ?2 AND i.created_at < ?3 AND m.details ->> 'lesson')"
+        )
+        return int(self._db.value(sql, scope.project_id, scope.since or 0, scope.until or MAX_ID))
+
+    def failures(self, scope: Scope, limit: int) -> list[Failure]:
+        """Return the newest commands that failed with an error."""
+        source, values = by_time(replace(scope, type="command"))
+        sql = (
+            "SELECT m.id, m.project_id, m.session_id, m.details ->> 'command', m.details ->> 'error', m.content"
+            f" FROM memories m {source} AND m.details ->> 'error' IS NOT NULL ORDER BY m.created_at DESC LIMIT ?"
+        )
+        return [Failure(*row) for row in self._db.rows(sql, *values, limit)]
 
     def session_starts(self, project_id: int, limit: int) -> list[int]:
         """Return when a project's latest sessions with a prompt began, in order."""

@@ -30,9 +30,9 @@ class Sessions:
         where = "?1 IS NULL" if project_id is None else "s.project_id = ?1"
         return self._select(f"WHERE {where} ORDER BY s.last_event_at DESC LIMIT ?2", project_id, limit)
 
-    def page(self, scope: Scope, before: Session | None, limit: int) -> list[Session]:
+    def page(self, scope: Scope, before: Session | None, limit: int, *, with_empty: bool = False) -> list[Session]:
         """Return the sessions that were active in the scope's period, the latest first."""
-        where, values = at_work(scope)
+        where, values = at_work(scope, with_empty=with_empty)
         return self._select(
             f"WHERE {where} AND (s.last_event_at, s.id) < (?, ?) ORDER BY s.last_event_at DESC, s.id DESC LIMIT ?",
             *values,

@@ -32,11 +32,15 @@ def _period(scope: Scope) -> tuple[int, int]:
     return -DAY if scope.since is None else scope.since, YEAR_3000 if scope.until is None else scope.until
 
 
-def at_work(scope: Scope) -> tuple[str, list[Any]]:
-    """Return a condition on `sessions s`: it is in the project, and began or recorded something in the period."""
+def at_work(scope: Scope, *, with_empty: bool = False) -> tuple[str, list[Any]]:
+    """Return a condition on `sessions s`: it is in the project, and began or recorded something in the period.
+
+    An editor that was only opened has an empty session.
+    """
     tests = {"s.project_id = ?": scope.project_id, "s.id = ?": scope.session_id}
     given = {test: value for test, value in tests.items() if value is not None}
     conditions, values = list(given), list(given.values())
+    conditions += [] if with_empty else ["(s.size OR s.prompts OR s.editor IS NULL)"]
     if scope.since is not None or scope.until is not None:
         since, until = _period(scope)
         conditions.append(

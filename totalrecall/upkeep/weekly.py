@@ -46,13 +46,20 @@ def with_quotations(store: Store, reports: Reports, notice: Notice) -> Notice:
     if notice.title != TITLE or not (monday := store.state.get(_ANNOUNCED)):
         return notice
     report = _week(reports, date.fromisoformat(monday))
+    first = date.fromisoformat(monday)
+    week = Scope(since=day_start(first), until=day_start(first + timedelta(days=7)))
+    merged = [stream.title for stream in report.story.workstreams if stream.state == "merged"]
     firsts = {
-        "Finished": [work.title for work in report.story.finished],
+        "Merged": merged,
+        "Finished": [work.title for work in report.story.finished if work.workstream not in merged],
+        "Learned": [
+            lesson.statement for lesson in store.memories.newest(replace(week, kinds=("knowledge",), lessons=True), 1)
+        ],
         "Decided": [said.text for said in report.story.decided if not said.label],
         "Open": list(map(str, report.story.left_open)),
     }
     quoted = [f"{name}: {one_line(texts[0], _QUOTED)}" for name, texts in firsts.items() if texts]
-    return replace(notice, body="\n".join([_counts(report), *quoted]))
+    return replace(notice, body="\n".join([_counts(report), *quoted[:3]]))
 
 
 def _week(reports: Reports, monday: date) -> Report:

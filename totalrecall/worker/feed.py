@@ -69,7 +69,7 @@ class Feed:
 
 def _describe(change: Change) -> dict[str, Any] | None:
     """Describe a change, or return None for what has been deleted since."""
-    if change.action in ("deleted", "restored"):
+    if change.action in ("deleted", "restored") or change.subject == "project":
         return {"id": change.subject_id}
     if isinstance(current := change.current, Session):
         return {"id": current.id, "project": current.project, "session": current.key}

@@ -30,13 +30,13 @@ export function watchTooltips() {
 
 /**
  * A mark that leads to the memories of its days.
- * @param {{from: string, to: string, total: number}} span
+ * @param {{from: string, to: string, total: number, what?: string}} span
  * @param {Record<string, unknown>} attributes
  * @param {...Node} children
  */
-function mark({ from, to, total }, attributes, ...children) {
+function mark({ from, to, total, what = count(total, "observation") }, attributes, ...children) {
   const days = from === to ? longDay(noon(from)) : `${shortDay(noon(from))} to ${longDay(noon(to))}`;
-  const tip = `${count(total, "observation")} · ${days}`;
+  const tip = `${what} · ${days}`;
   const link = total && { href: linkTo("feed", { from, to }), "aria-label": tip, tabindex: -1 };
   return el(link ? "a" : "span", { ...attributes, ...link, "data-tip": tip }, ...children);
 }
@@ -137,10 +137,18 @@ export function barChart(rows, unit, otherwise) {
 
 /**
  * The last year. Each shade holds a quarter of the active days, so that one huge day does not pale the rest.
- * @param {{date: string, count: number}[]} active
+ * @param {{date: string, observations: number, prompts: number}[]} active
  */
 export function heatmap(active) {
-  const totals = new Map(active.map((day) => [day.date, day.count]));
+  const totals = new Map(active.map((day) => [day.date, day.observations + day.prompts]));
+  const described = new Map(
+    active.map(({ date, observations, prompts }) => [
+      date,
+      [observations && count(observations, "observation"), prompts && count(prompts, "prompt")]
+        .filter(Boolean)
+        .join(", "),
+    ]),
+  );
   const sorted = [...totals.values()].sort((a, b) => a - b);
   const bounds = Array.from(
     { length: SHADES },
@@ -152,7 +160,7 @@ export function heatmap(active) {
     const total = totals.get(day) ?? 0;
     const shade = total && 1 + bounds.findIndex((bound) => total <= bound);
     const style = { gridArea: `${2 + (place % 7)} / ${2 + Math.floor(place / 7)}` };
-    return mark({ from: day, to: day, total }, { "data-shade": shade, style });
+    return mark({ from: day, to: day, total, what: described.get(day) ?? "Nothing" }, { "data-shade": shade, style });
   });
   const months = days.map(
     (day, place) =>
@@ -165,7 +173,10 @@ export function heatmap(active) {
     el("small", { style: { gridArea: `${2 + place} / 1` } }, weekday(noon(days[place]))),
   );
   const key = [0, ...bounds].map((bound, shade) =>
-    el("span", { "data-shade": shade, "data-tip": bound ? `Up to ${count(bound, "observation")}` : "None" }),
+    el("span", {
+      "data-shade": shade,
+      "data-tip": bound ? `Up to ${count(bound, "observation or prompt", "observations and prompts")}` : "None",
+    }),
   );
   return [
     el(

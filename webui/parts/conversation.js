@@ -1,8 +1,8 @@
 /** A session as a conversation, by task. */
 
 import { el } from "../dom.js";
-import { count, time, when } from "../format.js";
-import { linkHere, linkToMemory } from "../route.js";
+import { count, isoDay, longDay, time, when } from "../format.js";
+import { linkHere, linkTo, linkToMemory } from "../route.js";
 import { badge, dotted, notice, typeBadge } from "./basics.js";
 import { injection } from "./injection.js";
 import { bodyOf, markdown, markdownLine, tickBox } from "./text.js";
@@ -25,6 +25,14 @@ const ABOVE_A_MATCH = 120; // pixels
 /** @param {any} step */
 const retired = (step) => step.is_retired && badge("no longer recalled", "bad");
 
+/** @param {any} step a name that git has since removed leads to its history */
+function gitLabels({ labels, removed, project }) {
+  return labels.map((/** @type {string} */ label) => {
+    const term = removed.find((/** @type {string} */ name) => label.includes(name));
+    return badge(term ? el("a", { href: linkTo("history", { term, project }) }, label) : label, "warn");
+  });
+}
+
 /**
  * @param {any} step
  * @param {Child} heading
@@ -35,7 +43,14 @@ function turn(step, heading, ...content) {
   return el(
     "div",
     { class: `turn ${step.look}`, id: `step-${step.id}` },
-    el("p", "speaker", heading, el("a", { class: "quiet", href: linkToMemory(step.id) }, time(step.at)), retired(step)),
+    el(
+      "p",
+      "speaker",
+      heading,
+      el("a", { class: "quiet", href: linkToMemory(step.id) }, time(step.at)),
+      retired(step),
+      gitLabels(step),
+    ),
     ...content,
     step.is_long && el("details", { class: "rest", id: `rest-${step.id}` }, toggle),
   );
@@ -135,24 +150,56 @@ function outline(tasks) {
   return el("nav", { class: "outline", "aria-label": "Tasks" }, el("h2", "quiet", "Tasks"), el("ol", "", links));
 }
 
-/** @param {{tasks: any[], chapters: any[], injections: any[], sought: number, earlier: number, later: number}} shown */
-export function conversation({ tasks, chapters, injections, sought, earlier, later }) {
+/** @param {[number, number | null]} pause */
+export function pauseNote([since, until]) {
+  const period = until ? `from ${when(since)} to ${when(until)}` : `on ${when(since)}`;
+  return el("p", "pause-note", `Capture was paused ${period}. What was done or told meanwhile is not recorded.`);
+}
+
+/**
+ * @param {[number, number | null][]} pauses
+ * @returns {(at: number | undefined) => Child} gives, for each step in turn, the pauses and the change of day before it
+ */
+function gapMarker(pauses) {
+  const waiting = [...pauses];
+  let day = "";
+  return (at) => {
+    if (at === undefined) return null;
+    const past = waiting.splice(0, waiting.filter(([since]) => since <= at).length);
+    const isNewDay = day && Number.isFinite(at) && day !== isoDay(at);
+    if (Number.isFinite(at)) day = isoDay(at);
+    return [...past.map(pauseNote), isNewDay && el("p", "day-change", longDay(at))];
+  };
+}
+
+/** @param {any} shown */
+export function conversation({ tasks, chapters, injections, pauses, sought, earlier, later }) {
   if (!chapters.length) return notice("Nothing was said", "No prompt, reply or tool call was recorded.");
-  const sections = chapters.map(({ task: opening, parts }) => {
-    const task = tasks.find(({ id }) => id === opening);
+  const gapsBefore = gapMarker(pauses);
+  const sections = /** @type {any[]} */ (chapters).map(({ task: opening, parts }) => {
+    const task = /** @type {any[]} */ (tasks).find(({ id }) => id === opening);
     return el(
       "section",
       "chapter",
       task && el("div", "chapter-head", el("h2", "", markdownLine(task.title)), el("small", "quiet", aboutTask(task))),
-      parts.map((/** @type {any} */ step) =>
-        step.look === "told" ? foldedInjection(injections.find(({ id }) => id === step.id)) : part(step),
-      ),
+      parts.flatMap((/** @type {any} */ step) => [
+        gapsBefore(step.at),
+        step.look === "told"
+          ? foldedInjection(injections.find((/** @type {any} */ told) => told.id === step.id))
+          : part(step),
+      ]),
     );
   });
   /** @type {(label: string, at: number) => Child} */
   const more = (label, at) =>
     at && el("p", "", el("a", { class: "button", href: linkHere({ at, words: null }) }, label));
-  const text = el("div", "chapters", more("Earlier steps", earlier), sections, more("Later steps", later));
+  const text = el(
+    "div",
+    "chapters",
+    more("Earlier steps", earlier),
+    sections,
+    later ? more("Later steps", later) : gapsBefore(Infinity),
+  );
   text.querySelector(`#step-${sought}`)?.classList.add("sought");
   return el("div", "conversation", tasks.length > 1 && outline(tasks), text);
 }

@@ -86,10 +86,11 @@ function control({ name, label, value = "", rows, choices, required }) {
 
 /**
  * A form that stays open, with the reason, when it is refused.
- * @param {{title: string, text?: string, fields?: Field[], verb?: string, isDangerous?: boolean}} question
+ * @param {{title: string, text?: string, body?: Node | false, fields?: Field[], verb?: string,
+ *   isDangerous?: boolean}} question
  * @param {(values: Record<string, string>) => Promise<string>} submit returns what to tell the user
  */
-export function ask({ title, text, fields = [], verb = "Save", isDangerous }, submit) {
+export function ask({ title, text, body, fields = [], verb = "Save", isDangerous }, submit) {
   const problem = el("p", { class: "problem", role: "alert" });
   const confirm = el("button", `button ${isDangerous ? "danger" : "primary"}`, verb);
   const actions = el(
@@ -103,6 +104,7 @@ export function ask({ title, text, fields = [], verb = "Save", isDangerous }, su
     "",
     el("h2", "", title),
     text && el("p", "quiet", text),
+    body,
     fields.map(control),
     problem,
     actions,
@@ -123,7 +125,7 @@ export function ask({ title, text, fields = [], verb = "Save", isDangerous }, su
     try {
       const done = await submit(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form))));
       dialog.close();
-      toast(done);
+      if (done) toast(done);
       announce({ event: "edited" });
     } catch (error) {
       fill(problem, messageOf(error), error instanceof Detour && [" ", error.link]);

@@ -3,6 +3,9 @@
 const SVG = "http://www.w3.org/2000/svg";
 const PATHS = {
   home: "M2.5 7.5L8 2.5l5.5 5v6h-4v-4h-3v4h-4z",
+  lessons: "M6 14h4M6 11.5C6 9.5 4 9 4 6a4 4 0 0 1 8 0c0 3-2 3.5-2 5.5z",
+  history: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 4.5V8l2.5 1.5",
+  projects: "M6.5 9.5l3-3M7 4.5l1-1a3 3 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3 3 0 0 1 3.5 8l1-1",
   feed: "M1.5 8h3l2-5 3 10 2-5h3",
   sessions: "M2.5 3h11v7.5H7L4 13v-2.5H2.5z",
   knowledge: "M4 2h8v12l-4-3-4 3z",

@@ -2,9 +2,9 @@
 
 import { el } from "../dom.js";
 import { KNOWLEDGE_TYPES, count, projectLabel, unmarked } from "../format.js";
-import { linkHere, linkToMemory } from "../route.js";
-import { get, send } from "../worker.js";
-import { badge, button, typeBadge } from "./basics.js";
+import { linkToMemory } from "../route.js";
+import { EditedMeanwhile, get, send } from "../worker.js";
+import { badge, button, list, typeBadge } from "./basics.js";
 import { act, ask, commaList } from "./dialogs.js";
 
 /**
@@ -16,6 +16,8 @@ import { act, ask, commaList } from "./dialogs.js";
  * @property {string} content
  * @property {string} project
  * @property {string} created_at
+ * @property {string} updated_at
+ * @property {string | null} reworded_by
  * @property {string} state
  * @property {string} origin
  * @property {boolean} confirmed
@@ -28,10 +30,10 @@ import { act, ask, commaList } from "./dialogs.js";
 export const GLOBAL_PROJECT = "(global)";
 
 /** @param {Memory} memory */
-export function standing({ state, confirmed, drift, details, project }) {
+export function standing({ state, confirmed, drift, details, project, reworded_by: rewordedBy }) {
   return [
     details.pinned && badge("pinned", "accent"),
-    details.reworded_by_assistant && badge("reworded by the assistant"),
+    rewordedBy === "assistant" && badge("reworded by the assistant"),
     details.severity === "hard" && badge("hard rule"),
     project === GLOBAL_PROJECT && badge("all projects"),
     state !== "current" && badge(state === "wrong" ? "marked wrong" : state, "bad"),
@@ -56,7 +58,7 @@ export function memoryLine(memory) {
 
 /**
  * @param {string} label
- * @param {Memory} memory
+ * @param {{id: number}} memory
  * @param {"confirm" | "wrong" | "restore" | "keep" | "keep-both"} verdict
  * @param {{project?: string, everywhere?: boolean, over?: number}} [reach] which conflict is settled, and where
  */
@@ -90,8 +92,9 @@ export function wrongButton(memory) {
 }
 
 /** @param {Memory} memory */
-export function pinButton({ id, details }) {
-  const done = details.pinned ? "Unpinned." : "Pinned. It comes first in every briefing.";
+export function pinButton({ id, details, confirmed }) {
+  const pinned = `${confirmed ? "Pinned" : "Pinned, and so confirmed"}. It comes first in every briefing.`;
+  const done = details.pinned ? "Unpinned." : pinned;
   return button(
     details.pinned ? "Unpin" : "Pin",
     act(() => send("PATCH", `/api/memories/${id}`, { pinned: !details.pinned }), done),
@@ -117,6 +120,12 @@ function knowledgeFields(memory) {
   ];
 }
 
+/** @param {import("./dialogs.js").Field} field the old title and reason would be told inside the new entry */
+function withoutOldWords(field) {
+  if (field.name === "title") return { name: field.name, label: "Title (optional)" };
+  return field.name === "reason" ? { ...field, value: "" } : field;
+}
+
 /**
  * @param {string} [project]
  * @param {Memory} [replaced]
@@ -132,9 +141,10 @@ export async function addKnowledge(project, replaced) {
   const question = {
     title: replaced ? `Supersede #${replaced.id}` : "Add knowledge",
     text: replaced && "The old entry stays in history, and assistants are told only the new one.",
-    fields: [...(replaced ? [] : [place]), ...knowledgeFields(replaced)],
+    fields: replaced ? knowledgeFields(replaced).map(withoutOldWords) : [place, ...knowledgeFields()],
   };
   ask(question, async ({ type, files, ...values }) => {
+    values.title ||= values.content.slice(0, 300);
     const fields = { project, ...values, knowledge_type: type, files: commaList(files), supersedes: replaced?.id };
     const saved = await send("POST", "/api/knowledge", {
       ...fields,
@@ -156,14 +166,31 @@ function aboutLength(saved) {
   return saved.cut_in_briefing ? " A briefing cuts it after 320 characters, and its reason after 160." : "";
 }
 
-const BACKUPS_FIELD = {
+export const BACKUPS_FIELD = {
   name: "keep_backups",
   label: "Backups",
   choices: { false: "Rewrite them without it", true: "Leave them as they are" },
 };
 
+/**
+ * @param {{id: number, updated_at: string}} memory as it was when its form opened
+ * @returns {(changes: object) => Promise<any>} saves changes, but the first time not over someone else's
+ */
+export function patcher({ id, updated_at: updatedAt }) {
+  /** @type {string | undefined} */
+  let base = updatedAt;
+  return (changes) =>
+    send("PATCH", `/api/memories/${id}`, { ...changes, base_updated_at: base }).catch((error) => {
+      if (!(error instanceof EditedMeanwhile)) throw error;
+      base = undefined;
+      const advice = "Your text is still here. Save again to replace theirs.";
+      throw new Error(`Someone changed this entry while you edited it. ${advice}`, { cause: error });
+    });
+}
+
 /** @param {Memory} memory */
 export function edit(memory) {
+  const patch = patcher(memory);
   const content = { name: "content", label: "Content", value: memory.content, rows: 10 };
   const titled = [{ name: "title", label: "Title", value: memory.title, required: true }, content];
   const fields =
@@ -172,15 +199,15 @@ export function edit(memory) {
     const changed = fields.filter(({ name, value = "" }) => values[name] !== value);
     const changes = changed.map(({ name }) => [name, name === "files" ? commaList(values.files) : values[name]]);
     if (!changes.length) return "Nothing was changed.";
-    const saved = await send("PATCH", `/api/memories/${memory.id}`, Object.fromEntries(changes));
-    return `Saved.${aboutSecrets(saved)}${aboutLength(saved)}`;
+    const saved = await patch(Object.fromEntries(changes));
+    return `${memory.confirmed ? "Saved" : "Saved, and so confirmed"}.${aboutSecrets(saved)}${aboutLength(saved)}`;
   });
 }
 
 /**
  * @typedef {object} Consequences what the user should know before forgetting a memory
  * @property {number} quotes how many messages or commands it came from
- * @property {{id: number, session: string | null}[]} look_alikes others with the same text, which stay
+ * @property {{id: number, excerpt: string}[]} look_alikes others with the same text, which stay
  * @property {{id: number, excerpt: string} | null} reply the assistant's reply, if it is a prompt
  * @property {string[]} reach what forgetting does to other machines
  */
@@ -190,19 +217,19 @@ export function edit(memory) {
  * @param {Consequences} consequences
  */
 export function forget(id, { quotes, look_alikes: lookAlikes, reply, reach }) {
-  const named = lookAlikes.map(({ id, session }) => (session ? `#${id} (session ${session.slice(0, 8)})` : `#${id}`));
-  const others = `${named.slice(0, 20).join(", ")}${named.length > 20 ? " and more" : ""}`;
+  const others = lookAlikes.map(({ id, excerpt }) => [el("a", { href: linkToMemory(id) }, `#${id}`), ` ${excerpt}`]);
   const notes = [
     "It is erased for good, with everything that was made from it. This cannot be undone.",
     ...reach,
     ...(reply ? [`The reply to it was: “${reply.excerpt}”`] : []),
-    ...(named.length ? [`The same text, or a name or number from it, stays in ${others}.`] : []),
+    ...(others.length ? ["The same text, or a name or number from it, stays in these:"] : []),
   ];
   const sources = { true: `Also forget the ${count(quotes, "message")} that it came from`, false: "Forget only this" };
   const replies = { false: "Keep the reply", true: "Also forget the reply" };
   const question = {
     title: `Forget #${id}?`,
     text: notes.join(" "),
+    body: others.length > 0 && el("div", { class: "preview", tabindex: 0 }, list(others)),
     fields: [
       ...(quotes ? [{ name: "sources", label: "Where it came from", choices: sources }] : []),
       ...(reply ? [{ name: "reply", label: "The reply", choices: replies }] : []),
@@ -215,7 +242,7 @@ export function forget(id, { quotes, look_alikes: lookAlikes, reply, reach }) {
     if (reply && withReply === "true") await send("DELETE", `/api/memories/${reply.id}?keep_backups=${keep}`);
     const path = `/api/memories/${id}?with_sources=${withSources}&keep_backups=${keep}`;
     const { ids, sources, backups, rewritten } = await send("DELETE", path);
-    location.hash = linkHere({});
+    /** @type {HTMLDialogElement | null} */ (document.querySelector("dialog.panel"))?.close();
     const said = [`Forgot ${count(ids.length, "memory", "memories")}.`];
     if (sources.length) said.push(`Some of its text still stands in ${count(sources.length, "other")}.`);
     if (rewritten.length) said.push(`Rewrote ${count(rewritten.length, "backup")} without it.`);

@@ -3,6 +3,7 @@
 import { el } from "../dom.js";
 import { count } from "../format.js";
 import { linkTo, linkToMemory } from "../route.js";
+import { badge } from "./basics.js";
 import { markdownLine, outsideLinks } from "./text.js";
 
 const COMMITS_SHOWN = 3;
@@ -68,4 +69,9 @@ export function taskRow(task, moment, ...facts) {
       el("div", "task-facts quiet", deliveries(task), ...facts),
     ),
   );
+}
+
+/** @param {{state: string}} stream git may never have had its branch */
+export function streamBadge({ state }) {
+  return state !== "unknown" && badge(state, state === "merged" ? "good" : state === "open" ? "accent" : "");
 }

@@ -17,6 +17,7 @@ import {
   wrongButton,
 } from "../parts/memories.js";
 import { bodyOf, outsideLinks } from "../parts/text.js";
+import { hasPanels, leavePanels } from "../place.js";
 import { currentRoute, linkHere, linkTo, linkToMemory, linkToStep } from "../route.js";
 import { get } from "../worker.js";
 
@@ -61,6 +62,9 @@ function content(shown) {
     bodyOf(body),
     facts({
       Hash: memory.details.hash,
+      Commands: memory.details.commands?.join("; "),
+      Errors: memory.details.errors?.join("; "),
+      Topics: memory.details.topics?.join("; "),
       Why: memory.details.reason,
       Alternatives: memory.details.alternatives?.join("; "),
       Context: memory.details.context,
@@ -103,7 +107,9 @@ export function showMemory(id) {
   );
   const closing = new AbortController();
   open = { dialog, closing };
-  dialog.addEventListener("close", () => location.replace(linkHere({})), { signal: closing.signal });
+  dialog.addEventListener("close", () => (hasPanels() ? leavePanels() : location.replace(linkHere({}))), {
+    signal: closing.signal,
+  });
 
   let latest = 0;
   async function draw() {

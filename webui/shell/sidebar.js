@@ -1,8 +1,8 @@
 /** Views, projects, filters and the chosen project's figures. */
 
 import { el, redraw, released, soon } from "../dom.js";
-import { compact, daysAgo, number, typeName } from "../format.js";
-import { listen } from "../live.js";
+import { compact, daysAgo, number, projectLabel, projectLabels, typeName } from "../format.js";
+import { announce, listen } from "../live.js";
 import { badge, facts, iconButton } from "../parts/basics.js";
 import { ask } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
@@ -29,10 +29,16 @@ function rename({ name, display_name: value }) {
     { title: `Rename ${name}`, text: "Only its label changes. Commands still know it by its name.", fields },
     async (body) => {
       await send("PUT", `/api/project-aliases/${encodeURIComponent(name)}`, body);
-      location.reload(); // every view shows the label
       return "Renamed.";
     },
   );
+}
+
+/** @param {Project[]} projects which may have been renamed, here or in another tab */
+function followLabels(projects) {
+  const renamed = projects.filter(({ name, display_name: label }) => (label ?? name) !== projectLabel(name));
+  for (const { name, display_name: label } of renamed) projectLabels.set(name, label ?? name);
+  if (renamed.length) announce({ event: "renamed" });
 }
 
 /** @param {any} data */
@@ -65,6 +71,7 @@ function projectLinks({ projects, everywhere }) {
       to: query.to,
       type: view === "feed" ? query.type : null,
       tab: query.tab,
+      term: query.term,
     });
     return el(
       "div",
@@ -204,6 +211,7 @@ export function mountSidebar() {
     const asked = filters();
     const answer = await get("/ui/sidebar", asked).catch(() => data); // the view shows the failure
     await released(node);
+    if (answer) followLabels(answer.projects);
     if (JSON.stringify(asked) === JSON.stringify(filters()) || !data) data = answer;
     draw();
   }

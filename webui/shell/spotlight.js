@@ -36,6 +36,7 @@ function option(hit, click) {
     ),
     el("div", "passage", bodyOf({ ...hit.passage, markdown })),
     el("small", "quiet", dotted(speaker, projectLabel(hit.project), ago(hit.created_at), `#${hit.id}`)),
+    hit.labels.map((/** @type {string} */ label) => badge(label, "warn")),
     hit.reversed_by && badge(`later reversed by #${hit.reversed_by}`),
   );
 }
@@ -95,6 +96,7 @@ export function openSpotlight(earlier = "") {
   dialog.addEventListener("close", () => note(null), { signal: closing.signal });
   let chosen = 0;
   let typing = 0;
+  let answered = "";
 
   /** @param {number} place */
   function choose(place) {
@@ -106,7 +108,6 @@ export function openSpotlight(earlier = "") {
   }
 
   async function search(first = 0) {
-    typing = 0;
     if (!dialog.open) return;
     const query = input.value;
     note(query);
@@ -119,6 +120,7 @@ export function openSpotlight(earlier = "") {
           return [];
         });
     if (query !== input.value) return; // a later search is under way
+    answered = query;
     fill(
       results,
       hits.map((hit, place) =>
@@ -148,7 +150,8 @@ export function openSpotlight(earlier = "") {
     event.preventDefault();
     if (event.key !== "Enter") return choose(chosen + (event.key === "ArrowDown" ? 1 : -1));
     clearTimeout(typing);
-    if (typing) await search(); // Enter came before the results of what was typed
+    if (answered !== input.value) await search(); // Enter came before the results of what was typed
+    if (answered !== input.value) return;
     /** @type {HTMLElement | undefined} */ (results.children[chosen])?.click();
   });
   if (!earlier) return;

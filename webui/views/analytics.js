@@ -74,9 +74,9 @@ export const analytics = {
   load: ({ query: { project, from, to } }) =>
     Promise.all([
       get("/ui/figures", { project, from: from ?? (to ? null : daysAgo(29)), to, period: "monthly" }),
-      get("/api/analytics/heatmap", { project, months: 13 }),
+      get("/ui/heatmap", { project }),
     ]),
-  render: ([report, { days }]) =>
+  render: ([report, days]) =>
     page(
       report.is_empty ? quietDays(report) : charts(report),
       days.length > 0 && card("The last year", el("span", "quiet", "Choose a day to see its memories"), heatmap(days)),

@@ -16,9 +16,10 @@ const placeOf = (memory) => dotted(projectLabel(memory.project), when(memory.cre
 /**
  * @param {string} heading
  * @param {"old" | "new"} name
- * @param {Memory | null} memory
+ * @param {any} shown
  */
-function side(heading, name, memory) {
+function side(heading, name, shown) {
+  const memory = shown[name];
   if (memory)
     return card(
       heading,
@@ -41,6 +42,7 @@ function side(heading, name, memory) {
     heading,
     null,
     el("form", { class: "actions inset", submit }, input, el("button", "button", "Use this id")),
+    shown.missing.includes(name) && el("p", { class: "none problem", role: "alert" }, "No memory has that id."),
   );
 }
 
@@ -75,7 +77,7 @@ export const compare = {
       ),
     );
     return page(
-      el("div", "two", side("Before", "old", old), side("After", "new", changed)),
+      el("div", "two", side("Before", "old", shown), side("After", "new", shown)),
       old && changed
         ? difference(shown)
         : card(

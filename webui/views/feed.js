@@ -219,7 +219,7 @@ function liveFeed({ project, type, from, to }, signal) {
     const isWanted =
       memory.state === "current" &&
       memory.project === (project ?? memory.project) &&
-      memory.type === (type ?? memory.type);
+      (!type || type === memory.type || type === memory.kind);
     return isWanted && dayOf(memory) >= (from ?? "") && dayOf(memory) <= (to ?? "9");
   }
 

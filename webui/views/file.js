@@ -45,7 +45,7 @@ function editRow(edit) {
   const sample = changed ? `${changed.sign} ${changed.text.join("").trim()}` : edit.title;
   return el(
     "details",
-    "edit",
+    { class: "edit", id: `edit-${edit.id}` },
     el(
       "summary",
       "clipped",

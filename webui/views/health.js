@@ -11,8 +11,8 @@ import { editorList } from "./welcome.js";
 const SETTINGS = {
   "recall.briefing": "Brief each session at its start",
   "recall.prompts": "Recall what is relevant to a prompt",
-  "recall.files": "Recall knowledge when its file is opened",
-  "recall.failures": "Hand over the fix for a known error",
+  "recall.files": "Tell of lessons and collisions at a file",
+  "recall.failures": "Tell lessons at a command or an error",
   "context.tokens": "Size of a briefing, in tokens",
   "embeddings.enabled": "Search by meaning",
   "backup.enabled": "Back up regularly",
@@ -40,7 +40,10 @@ function settingRow(key, value, warning) {
   const set = (value) => send("PUT", "/ui/settings", { key, value });
   const fields = [{ name: "value", label, value: String(value), required: true }];
   const change = () =>
-    ask({ title: "Change a setting", fields }, async ({ value }) => `Saved. ${(await set(value)).warning ?? ""}`);
+    ask({ title: "Change a setting", fields }, async ({ value }) => {
+      const digits = value.trim().replace(/(?<=\d)[\s,.'’](?=\d{3}(?!\d))/g, ""); // as it is shown: 2,000
+      return `Saved. ${(await set(digits)).warning ?? ""}`;
+    });
   return row(
     label,
     [el("code", "", key), warning && el("div", "problem", warning)],

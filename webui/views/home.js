@@ -7,6 +7,7 @@ import { baseName, fileLink } from "../parts/files.js";
 import { taskRow } from "../parts/tasks.js";
 import { linkHere, linkTo } from "../route.js";
 import { get } from "../worker.js";
+import { learnedCard, standupCard, workingCard, workstreamsCard } from "./home-now.js";
 import { decisionsCard, openWorkCard, rulesCard } from "./home-needs.js";
 
 const FILES_SHOWN = 2;
@@ -93,9 +94,16 @@ function nothingHappened({ from, to, before }) {
   );
 }
 
+/**
+ * @param {any} shown
+ * @param {string | undefined} project
+ */
+const lead = (shown, project) => [workingCard(shown, project), workstreamsCard(shown, project), learnedCard(shown)];
+
 /** @type {import("./index.js").View} */
 export const home = {
   title: "Home",
+  isPolled: true,
   load: async ({ query: { project, from, to, before } }) => ({
     ...(await get("/ui/home", { project, from, to, before })),
     today: daysAgo(0), // so that a page that was left open overnight is drawn again
@@ -104,8 +112,23 @@ export const home = {
     el(
       "div",
       "page home",
-      el("div", "stack needs", openWorkCard(shown, query.project), rulesCard(shown, query.project)),
-      el("div", "stack happened", ...(shown.tasks.length ? days(shown, query) : [nothingHappened(query)])),
-      el("div", "stack decided", decisionsCard(shown, query.project)),
+      el(
+        "div",
+        "stack",
+        el("div", "stack now", ...(query.before || query.from || query.to ? [] : lead(shown, query.project))),
+        el("div", "stack happened", ...(shown.tasks.length ? days(shown, query) : [nothingHappened(query)])),
+      ),
+      el(
+        "div",
+        "stack",
+        el(
+          "div",
+          "stack needs",
+          openWorkCard(shown, query.project),
+          rulesCard(shown, query.project),
+          standupCard(shown),
+        ),
+        el("div", "stack decided", decisionsCard(shown, query.project)),
+      ),
     ),
 };

@@ -8,8 +8,11 @@ import { context, contexts } from "./contexts.js";
 import { feed } from "./feed.js";
 import { file } from "./file.js";
 import { health } from "./health.js";
+import { history } from "./history.js";
 import { home } from "./home.js";
 import { knowledge } from "./knowledge.js";
+import { lessons } from "./lessons.js";
+import { projects } from "./projects.js";
 import { report } from "./report.js";
 import { session } from "./session.js";
 import { sessions } from "./sessions.js";
@@ -24,9 +27,24 @@ import { welcome } from "./welcome.js";
  * @property {(data: any, route: Route, signal: AbortSignal) => Node} render called when `load` gives something new
  * @property {(main: HTMLElement) => void} [arrive] called once it is first drawn, unless the user has come back to it
  * @property {boolean} [isPolled] it also shows what the live feed does not announce
+ * @property {boolean} [isStill] it is too costly to load again at every change
  */
 
-const IN_MENU = { home, feed, sessions, knowledge, briefing, contexts, analytics, report, compare, health };
+const IN_MENU = {
+  home,
+  lessons,
+  feed,
+  sessions,
+  knowledge,
+  briefing,
+  contexts,
+  analytics,
+  report,
+  history,
+  compare,
+  projects,
+  health,
+};
 const VIEWS = new Map(Object.entries({ ...IN_MENU, welcome, file, "sessions/": session, "contexts/": context }));
 
 /** @type {View} */

@@ -35,6 +35,19 @@ function entry(memory, ...actions) {
   );
 }
 
+/**
+ * @param {Memory} memory
+ * @param {{id: number, by: number, project: string}[]} overrides of global rules, by projects' own
+ */
+function overriding(memory, overrides) {
+  const rivals = overrides.filter(({ id }) => id === memory.id);
+  return [
+    ...overrides.filter(({ by }) => by === memory.id).map(({ id }) => badge(`overrides #${id}`)),
+    ...rivals.map(({ by, project }) => badge(`overridden in ${projectLabel(project)} by #${by}`, "warn")),
+    rivals.length > 0 && verdictButton("Restore", memory, "restore"),
+  ];
+}
+
 /** @param {{memory: Memory, older: Memory}} conflict */
 function conflictRow({ memory, older }) {
   const difference = el(
@@ -101,7 +114,7 @@ export const knowledge = {
   isPolled: true,
   load: ({ query }) =>
     get("/ui/knowledge", { project: query.project, retired: query.tab === "history", offset: query.offset }),
-  render({ entries, next, ...waiting }, { query: { project, tab = "current" } }) {
+  render({ entries, overrides, next, ...waiting }, { query: { project, tab = "current" } }) {
     const open = waiting.unconfirmed.length + waiting.conflicts.length + waiting.changed.length;
     const choices = {
       current: "Current",
@@ -109,7 +122,12 @@ export const knowledge = {
       history: "History",
     };
     const rows = entries.map((/** @type {Memory} */ memory) =>
-      entry(memory, tab === "history" ? wrongButton(memory) : [pinButton(memory), button("Edit", () => edit(memory))]),
+      entry(
+        memory,
+        tab === "history"
+          ? wrongButton(memory)
+          : [overriding(memory, overrides), pinButton(memory), button("Edit", () => edit(memory))],
+      ),
     );
     const none =
       tab === "history"

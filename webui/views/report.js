@@ -1,11 +1,11 @@
 /** The report for a week, a month or any days. The tray's weekly notification opens it. */
 
 import { el } from "../dom.js";
-import { daysAgo, isoDay, noon, number, projectLabel, shortDay } from "../format.js";
+import { count, daysAgo, isoDay, noon, number, projectLabel, shortDay } from "../format.js";
 import { badge, button, card, dotted, firstOf, row, tabs } from "../parts/basics.js";
 import { activityChart } from "../parts/charts.js";
 import { act } from "../parts/dialogs.js";
-import { deliveries } from "../parts/tasks.js";
+import { deliveries, streamBadge } from "../parts/tasks.js";
 import { markdownLine } from "../parts/text.js";
 import { currentRoute, linkHere, linkTo, linkToMemory } from "../route.js";
 import { get } from "../worker.js";
@@ -28,6 +28,17 @@ function workRow(work) {
     [outcome, el("div", "task-facts", deliveries(work))],
     whereAndWhen(work),
   );
+}
+
+/** @param {any} stream */
+function streamRow(stream) {
+  const place = dotted(
+    stream.branch,
+    stream.pull_request && `pull request ${stream.pull_request}`,
+    count(stream.tasks, "task"),
+  );
+  const title = el("a", { class: "task-title", href: linkToMemory(stream.memory_id) }, markdownLine(stream.title));
+  return row(title, place, streamBadge(stream), whereAndWhen(stream));
 }
 
 /** @param {any} said */
@@ -65,6 +76,7 @@ function save(name, markdown) {
 function periodChooser({ start, end, days }, chosen) {
   /** @param {number} later */
   const shifted = (later) => linkHere({ from: isoDay(noon(start, later)), to: isoDay(noon(end, later)) });
+  const sinceMonday = (new Date(daysAgo(0)).getUTCDay() + 6) % 7;
   const current = { 7: "weekly", 30: "monthly" }[days] ?? chosen ?? "";
   return el(
     "div",
@@ -73,6 +85,11 @@ function periodChooser({ start, end, days }, chosen) {
     el(
       "div",
       "actions",
+      el(
+        "a",
+        { class: "button", href: linkHere({ from: daysAgo(sinceMonday + 7), to: daysAgo(sinceMonday + 1) }) },
+        "Last week",
+      ),
       el("a", { class: "button", href: shifted(-days) }, "← Earlier"),
       end < daysAgo(0) && el("a", { class: "button", href: shifted(days) }, "Later →"),
     ),
@@ -109,6 +126,7 @@ export const report = {
       report.is_empty
         ? quietDays(report)
         : [
+            section("Workstreams", report.story.workstreams.map(streamRow)),
             section("Finished", report.story.finished.map(workRow)),
             section("Decided", report.story.decided.map(statementRow)),
             section("Left open", report.story.left_open.map(statementRow)),

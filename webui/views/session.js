@@ -3,7 +3,7 @@
 import { el } from "../dom.js";
 import { count, projectLabel, time, when } from "../format.js";
 import { button, card, dotted, facts, notice, page, tabs } from "../parts/basics.js";
-import { conversation, showSought } from "../parts/conversation.js";
+import { conversation, pauseNote, showSought } from "../parts/conversation.js";
 import { act } from "../parts/dialogs.js";
 import { fileLink } from "../parts/files.js";
 import { injection } from "../parts/injection.js";
@@ -37,19 +37,18 @@ function overview({ session, summary, checkpoint }) {
             Changed: fileList(summary.files),
           }),
     ),
-    card(
-      "Checkpoint",
-      checkpoint && el("span", "quiet", dotted("What it adds to the summary", time(checkpoint.created_at))),
-      !checkpoint
-        ? el("p", "none", "This session has no checkpoint.")
-        : facts({
-            Task: prose(checkpoint.task),
-            Progress: prose(checkpoint.progress),
-            "Next steps": prose(checkpoint.next_steps),
-            Questions: prose(checkpoint.open_questions),
-            Files: fileList(checkpoint.files),
-          }),
-    ),
+    checkpoint &&
+      card(
+        "Checkpoint",
+        el("span", "quiet", dotted("What it adds to the summary", time(checkpoint.created_at))),
+        facts({
+          Task: prose(checkpoint.task),
+          Progress: prose(checkpoint.progress),
+          "Next steps": prose(checkpoint.next_steps),
+          Questions: prose(checkpoint.open_questions),
+          Files: fileList(checkpoint.files),
+        }),
+      ),
   );
 }
 
@@ -74,9 +73,9 @@ const TABS = {
   summary: { label: "Summary", draw: overview },
   injected: {
     label: "What it was told",
-    draw: ({ injections }) =>
-      injections.length
-        ? injections.map(injection)
+    draw: ({ injections, pauses }) =>
+      injections.length || pauses.length
+        ? [...pauses.map(pauseNote), ...injections.map(injection)]
         : notice("It was told nothing", "Nothing relevant was remembered yet, or the session was imported."),
   },
 };
@@ -98,7 +97,7 @@ export const session = {
       el(
         "div",
         "intro",
-        el("a", { href: linkTo("sessions") }, "← Sessions"),
+        el("a", { href: linkTo("sessions", { from: query.from, to: query.to }) }, "← Sessions"),
         el("h2", "", titleOf(session), " ", activeBadge(session)),
         el(
           "p",

@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { ago, count, duration, number, projectLabel } from "../format.js";
 import { badge, card, dotted, figures, list, page, row } from "../parts/basics.js";
 import { markdownLine } from "../parts/text.js";
-import { linkHere, linkTo } from "../route.js";
+import { currentRoute, linkHere, linkTo } from "../route.js";
 import { get } from "../worker.js";
 
 const ACTIVE_MS = 30 * 60_000;
@@ -25,7 +25,8 @@ export function activeBadge(session) {
 
 /** @param {any} session */
 function sessionRow(session) {
-  const title = el("a", { href: linkTo(`sessions/${session.id}`) }, titleOf(session));
+  const { from, to } = currentRoute().query;
+  const title = el("a", { href: linkTo(`sessions/${session.id}`, { from, to }) }, titleOf(session));
   const size = `${count(session.prompts, "prompt")}, ${count(session.size, "memory", "memories")}`;
   const editor = editorOf(session);
   return row(
@@ -55,7 +56,9 @@ export const sessions = {
         null,
         list(
           sessions.map(sessionRow),
-          "No sessions here yet. Start one in your editor, or run: totalrecall import-history",
+          query.from || query.to
+            ? "No sessions in these days."
+            : "No sessions here yet. Start one in your editor, or run: totalrecall import-history",
         ),
       ),
       el(

@@ -8,17 +8,21 @@ from totalrecall.editors.kit.payloads import string, text_of
 from totalrecall.editors.kit.tools import Call
 from totalrecall.editors.kit.wrappers import prompted
 
-_TRAILER = re.compile(r"(?:\n|\\n)(?:Error: \(none\)|Exit Code|Signal|Background PIDs|Process Group PGID)(?::|$)", re.M)
+_TRAILER = re.compile(
+    r"(?:\n|\\n)(?:Error: \(none\)|Execution Error|Exit Code|Signal|Background PIDs|Process Group PGID)(?::|$)", re.M
+)
 _EXIT_CODE = re.compile(r"(?:\n|\\n)Exit Code: (-?\d+)")
+
+_OUTPUT = re.compile(r"Output(?: \([\w ]+\))?: ")
 
 
 def command(call: Call) -> list[ToolUse]:
     if call.result is None and call.error is None:
         return tools.command_without_status(call)
     line, text = string(call.given, "command"), text_of(call.result)
-    if not line or "Output: " not in text:  # it was refused, or never started
+    if not (line and (opening := _OUTPUT.search(text))):  # it was refused, or never started
         return []
-    output = _TRAILER.split(text.partition("Output: ")[2])[0].removeprefix("(empty)")
+    output = _TRAILER.split(text[opening.end() :])[0].removeprefix("(empty)")
     passed = call.error is None and _EXIT_CODE.findall(text)[-1:] in ([], ["0"])
     return [
         CommandRan(line, output, None if call.given.get("is_background") else passed, string(call.given, "description"))

@@ -1,7 +1,7 @@
 """Routes for memories of every kind."""
 
 from flask import Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from totalrecall.operations.forgetting import Forget, ForgetMany
 from totalrecall.operations.models import Request, takes
@@ -44,6 +44,10 @@ class Changes(Request):
     """Only the fields given change. Each kind of memory takes those that it was stored with."""
 
     model_config = ConfigDict(extra="forbid")
+
+    base_updated_at: AwareDatetime | None = Field(
+        None, strict=False, description="Its `updated_at` as it was read. If it has changed: 409."
+    )
 
 
 @takes(Forget, without=("id",))
@@ -95,7 +99,7 @@ def get_memory(path: ById) -> Response:
 def update_memory(path: ById, body: Changes) -> Response:
     """Correct a memory."""
     edit = body.build(Edit, id=path.id)
-    return respond(Edited.after(edit.run(core()), edit.removes_secrets))
+    return respond(Edited.after(edit.run(core(), unless_changed_since=body.base_updated_at), edit.removes_secrets))
 
 
 @api.delete("/api/memories/<id>", responses=returns(Forgotten, "ForgottenMemories"))

@@ -20,6 +20,8 @@ api = APIBlueprint("ui_briefing", __name__, url_prefix="/ui", doc_ui=False)
 
 
 def _reason(memory: Memory, cut: Cut) -> str:
+    if cut == "in_instructions":
+        return "The repository's CLAUDE.md or AGENTS.md says it already."
     if cut == "too_long":
         return CUT_CONTEXT if memory.kind == "context" else CUT_KNOWLEDGE
     return "There is no room for all of its lines." if cut == "no_room_for_all" else "There is no room for it."

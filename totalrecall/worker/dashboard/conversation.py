@@ -11,7 +11,7 @@ from totalrecall.language.text import one_line
 from totalrecall.model.kinds import CommandRun, Observation, Plan, Prompt, SessionTitle, Todo, TodoList
 from totalrecall.model.records import Memory
 from totalrecall.model.story import Task
-from totalrecall.operations.results import speaker_of
+from totalrecall.operations.results import git_labels, speaker_of
 from totalrecall.operations.reviewing import LoggedInjection
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.bodies import body_of
@@ -84,8 +84,14 @@ class Conversation:
     def _step(self, record: Memory, is_last: bool) -> Shown:
         """Describe a step. `is_last` says that it is the last of its type in its turn."""
         words = self._words if record.id == self._sought else ""
-        step = {"id": record.id, "at": record.created_at, "kind": record.kind, "type": record.type}
-        step["is_retired"] = record.state != "current"
+        step = {
+            "id": record.id,
+            "at": record.created_at,
+            "kind": record.kind,
+            "type": record.type,
+            "project": record.project,
+        }
+        step |= {"is_retired": record.state != "current", "labels": git_labels(record), "removed": list(record.removed)}
         if typed := _typed(record):
             about = pieces.line(record.details_as(Prompt).about)
             return step | {"look": "prompt", "about": about} | _text(typed, words)

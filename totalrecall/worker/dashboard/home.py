@@ -12,15 +12,18 @@ from totalrecall.model.records import Memory, Session
 from totalrecall.model.story import Delivery, Task
 from totalrecall.operations import overview
 from totalrecall.operations.reading import look_at
-from totalrecall.operations.results import adds_to, headline_of
+from totalrecall.operations.results import Workstream, adds_to, headline_of
 from totalrecall.operations.reviewing import ListQuestions, TickOff
+from totalrecall.operations.sessions import FindSession
+from totalrecall.operations.system import ListWorking
+from totalrecall.operations.upkeep import MakeStandup
 from totalrecall.sdk.results import Entry
 from totalrecall.worker.api.common import Filtered, Id, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.state import core
 
 _TASKS = 50
-_RULES = 3
+_RULES, _LESSONS = 3, 4
 
 api = APIBlueprint("ui_home", __name__, url_prefix="/ui", doc_ui=False)
 
@@ -85,15 +88,42 @@ def _decision(decision: overview.Decision) -> dict[str, Any]:
     }
 
 
+def _clash(clash: overview.Clash) -> dict[str, Any]:
+    edit = clash.other.edits[0]
+    return vars(clash) | {"other": _place(edit) | {"branch": edit.branch, "is_live": clash.other.is_live}}
+
+
+def _workstream(stream: Workstream) -> dict[str, Any]:
+    last = stream.tasks[0]
+    return vars(stream) | {
+        "title": pieces.line(stream.title),
+        "tasks": len(stream.tasks),
+        "session_id": FindSession(session=last.session).run(core()).session.id,
+        "opened_by": last.opened_by,
+    }
+
+
 @api.get("/home")
 def home(query: HomePage) -> Response:
     scope = query.scope()
     tasks = overview.tasks_before(core(), scope, query.before, _TASKS + 1)
     summaries = overview.recent_summaries(core(), scope.project_id)
     questions = query.build(ListQuestions).run(core())
-    rules = [question.memory for question in reversed(questions) if not question.older]
+    rules = [question.memory for question in reversed(questions) if not (question.older or question.memory.is_lesson)]
+    working, streams = (
+        query.build(ListWorking).run(core()),
+        overview.recent_workstreams(core(), scope.project_id, summaries),
+    )
+    lessons = overview.latest_lessons(core(), scope.project_id, _LESSONS)
     return respond(
         {
+            "working": [vars(one) | {"task": pieces.line(one.task), "line": ""} for one in working],
+            "clashes": list(map(_clash, overview.clashes_among(core(), working))),
+            "workstreams": list(map(_workstream, streams)),
+            "lessons": [
+                _place(one) | {"text": pieces.line(one.statement), "confirmed": one.confirmed} for one in lessons
+            ],
+            "standup": query.build(MakeStandup).run(core()).text if summaries else "",
             "tasks": [_task(*entry) for entry in tasks[:_TASKS]],
             "next_ended_at": tasks[_TASKS][0].ended_at if len(tasks) > _TASKS else None,
             "last_work_at": summaries[0].as_of if summaries else None,
@@ -102,7 +132,7 @@ def home(query: HomePage) -> Response:
             "decisions": list(map(_decision, overview.decisions_beside(core(), scope.project_id, summaries))),
             "rules": [{"memory": Entry.of(rule), "text": pieces.line(rule.statement)} for rule in rules[:_RULES]],
             "rules_waiting": len(rules),
-            "conflicts": len(questions) - len(rules),
+            "conflicts": sum(bool(question.older) for question in questions),
         }
     )
 

@@ -10,12 +10,13 @@ from totalrecall.language.text import one_line
 from totalrecall.model.kinds import Knowledge
 from totalrecall.model.records import Memory
 from totalrecall.operations import dashboard
-from totalrecall.operations.forgetting import Forget
+from totalrecall.operations.forgetting import Forget, ForgetMany
 from totalrecall.operations.github_links import addresses_by_label
 from totalrecall.operations.reading import ListMemories, look_at
 from totalrecall.operations.reviewing import ListQuestions
 from totalrecall.sdk.results import Entry
 from totalrecall.worker.api.common import ById, Filtered, Id, InProject, OptionalText, caught_up, respond
+from totalrecall.worker.api.memories import ForgettingMany
 from totalrecall.worker.dashboard.bodies import body_of
 from totalrecall.worker.state import core
 
@@ -48,7 +49,9 @@ def inbox(project: str | None) -> dict[str, list[Any]]:
     questions = ListQuestions(project=project).run(core())
     knowledge = ListMemories(project=project, kinds=("knowledge",), limit=_CHECKED_FOR_CHANGE).run(core())
     return {
-        "unconfirmed": [Entry.of(question.memory) for question in questions if not question.older],
+        "unconfirmed": [
+            Entry.of(question.memory) for question in questions if not (question.older or question.memory.is_lesson)
+        ],
         "conflicts": [{"memory": Entry.of(q.memory), "older": Entry.of(q.older)} for q in questions if q.older],
         "changed": [Entry.of(m) for m in knowledge.data if m.drift and m.confirmed],
     }
@@ -86,16 +89,25 @@ def one_memory(path: ById) -> Response:
     )
 
 
+@api.post("/forget")
+def forget_many(body: ForgettingMany) -> Response:
+    sweep = body.build(ForgetMany).run(core())
+    return respond({"text": sweep.describe(), "token": sweep.token, "is_empty": not sweep.by_kind})
+
+
 @api.get("/knowledge")
 def knowledge(query: KnowledgePage) -> Response:
     if query.retired:
         entries = dashboard.retired_page(core(), query.project_id, _KNOWLEDGE_PAGE, query.offset)
     else:
         entries = (
-            query.build(ListMemories, kinds=("knowledge",), with_global=True, limit=_KNOWLEDGE_PAGE)
+            query.build(ListMemories, kinds=("knowledge",), lessons=False, with_global=True, limit=_KNOWLEDGE_PAGE)
             .run(caught_up())
             .data
         )
     entries.sort(key=lambda entry: not entry.details_as(Knowledge).pinned)
     following = query.offset + _KNOWLEDGE_PAGE if len(entries) == _KNOWLEDGE_PAGE else None
-    return respond({"entries": list(map(list_entry, entries)), "next": following} | inbox(query.project))
+    overrides = dashboard.overrides_among(core(), entries, query.project_id)
+    return respond(
+        {"entries": list(map(list_entry, entries)), "overrides": overrides, "next": following} | inbox(query.project)
+    )

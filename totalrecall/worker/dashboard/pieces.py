@@ -9,10 +9,12 @@ from itertools import zip_longest
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from totalrecall.language.text import GAP
 from totalrecall.operations.results import highlighted
 
 _PARSER = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
 _HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h5": "h4", "h6": "h4"}  # below the page's own
+_CUT_LINE = re.compile(rf"{re.escape(GAP)}[^-+ @\n].*\n?")  # the end of one, where a cut fell inside it
 _LINES_COMPARED = 3000  # the time grows with their square
 _LINE_COMPARED_BY_WORDS = 1000
 _ALIKE = 0.5
@@ -122,7 +124,7 @@ def diff(old: str, new: str) -> list[DiffLine]:
 
 def stored_diff(text: str) -> list[DiffLine] | None:
     """Return an edit's change, as it was captured. None for text that is no diff."""
-    lines = text.splitlines()
+    lines = _CUT_LINE.sub(GAP, text).splitlines()
     if not any(line.startswith(("+", "-")) for line in lines) or not all(line[:1] in "+- @[\\" for line in lines):
         return None
     return [

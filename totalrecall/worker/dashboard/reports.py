@@ -5,6 +5,7 @@ from typing import Any
 from flask import Response
 from flask_openapi3.blueprint import APIBlueprint
 
+from totalrecall.operations.dashboard import days_with_work
 from totalrecall.operations.models import takes
 from totalrecall.operations.reading import ListMemories
 from totalrecall.operations.results import Report, Statement, Stream, Work, as_markdown, headline
@@ -13,6 +14,8 @@ from totalrecall.times import local_day
 from totalrecall.worker.api.common import InProject, caught_up, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.state import core
+
+_HEATMAP_DAYS = 400
 
 api = APIBlueprint("ui_reports", __name__, url_prefix="/ui", doc_ui=False)
 
@@ -48,6 +51,11 @@ def _entry(entry: Stream | Work | Statement) -> dict[str, Any]:
 @api.get("/figures")
 def figures(query: Days) -> Response:
     return respond(_figures(query.build(MakeReport).run(caught_up(), with_story=False), query.project))
+
+
+@api.get("/heatmap")
+def heatmap(query: InProject) -> Response:
+    return respond(days_with_work(core(), query.project_id, _HEATMAP_DAYS))
 
 
 @api.get("/report")

@@ -9,10 +9,11 @@ from flask_openapi3.blueprint import APIBlueprint
 from totalrecall.errors import NotFound
 from totalrecall.language.text import one_line
 from totalrecall.model.records import Memory
+from totalrecall.operations.asking import TraceTerm
 from totalrecall.operations.reading import look_at
-from totalrecall.operations.results import Hit, headline_of, highlighted, speaker_of
+from totalrecall.operations.results import Hit, git_labels, headline_of, highlighted, speaker_of
 from totalrecall.operations.searching import Search
-from totalrecall.worker.api.common import caught_up, respond
+from totalrecall.worker.api.common import ByProject, caught_up, respond
 from totalrecall.worker.api.memories import SearchRequest
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.dashboard.bodies import is_printed, markdown_of
@@ -42,6 +43,19 @@ def search(body: SearchRequest) -> Response:
     return respond(found)
 
 
+class Term(ByProject):
+    term: str
+
+
+@api.get("/history")
+def history(query: Term) -> Response:
+    found = TraceTerm(project=query.project, term=query.term).run(caught_up())
+    points = [
+        vars(point) | {"text": pieces.line(point.text), "why": pieces.line(point.why)} for point in found.milestones
+    ]
+    return respond({"milestones": points, "note": found.note})
+
+
 def _shown(hit: Hit, words: str) -> dict[str, object]:
     memory = hit.memory
     was_said = memory.kind in ("prompt", "message")
@@ -52,6 +66,7 @@ def _shown(hit: Hit, words: str) -> dict[str, object]:
         "passage": _passage(memory, hit.passage.text, hit.passage.is_code, words),
         "source": hit.source,
         "speaker": speaker_of(memory),
+        "labels": git_labels(memory),
         "reversed_by": hit.reversed_by,
     }
 

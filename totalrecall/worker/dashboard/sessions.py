@@ -92,7 +92,9 @@ def _conversation(session: Session, place: Place, told: list[LoggedInjection]) -
         told = [injection for injection in told if injection.created_at < steps.later.created_at]
     return {
         "tasks": list(map(_task, tasks)),
-        "chapters": Conversation(sought.id if sought else None, place.words).by_task(steps.records, tasks, told),
+        "chapters": Conversation(sought.id if sought else None, place.words).by_task(
+            dashboard.with_labels(core(), session, steps.records), tasks, told
+        ),
         "sought": sought and sought.id,
         "earlier": steps.earlier and steps.earlier.id,
         "later": steps.later and steps.later.id,
@@ -122,7 +124,8 @@ def _overview(session: Session, summary: Memory | None) -> dict[str, Any]:
         parts = drawn(checkpoint, ("task", "progress", "next_steps", "open_questions"))
         parts["files"] = list(checkpoint.relevant_files)
         unsaid = {name: part for name, part in parts.items() if part not in said}
-        shown["checkpoint"] = unsaid | {"created_at": checkpoint.created_at}
+        if any(unsaid.values()):
+            shown["checkpoint"] = unsaid | {"created_at": checkpoint.created_at}
     return shown
 
 
@@ -147,6 +150,7 @@ def one_session(path: ById, query: Place) -> Response:
         "session": _described(card),
         "files_changed": card.files_changed,
         "reopen_command": card.described.reopen_command,
+        "pauses": dashboard.pauses_of(core(), session),
         "github": addresses_by_label(core(), session=session.key),
     }
     if query.tab == "summary":

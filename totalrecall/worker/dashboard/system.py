@@ -28,7 +28,6 @@ from totalrecall.worker.dashboard.memories import inbox
 from totalrecall.worker.state import core, worker
 
 _TYPES = 16
-_BACKUPS = 7
 
 # The rest can hold secrets, open the worker up, or delete.
 Switchable = Literal[
@@ -116,7 +115,7 @@ def sidebar(query: Filtered) -> Response:
 @api.get("/health")
 def health() -> Response:
     settings = core().config.settings.by_key()
-    backups = backups_in(core().home).all()[:_BACKUPS]
+    backups = backups_in(core().home).all()
     upkeep = state_of_upkeep(core())
     return respond(
         {
