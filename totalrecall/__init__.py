@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from totalrecall.errors import AmbiguousProject, InvalidInput, NotFound, RecallError, StoreUnavailable
 from totalrecall.version import __version__
 
+TYPE_CHECKING = False  # every command imports this file, and `typing` would be a sixth of a quick one's time
 if TYPE_CHECKING:
     from os import PathLike
 
+    from totalrecall.errors import AmbiguousProject, InvalidInput, NotFound, RecallError, StoreUnavailable
     from totalrecall.sdk import TotalRecall
 
 __all__ = [
@@ -32,3 +31,12 @@ def create_total_recall(
     from totalrecall.sdk import TotalRecall
 
     return TotalRecall(project, data_dir, skip_migrations)
+
+
+def __getattr__(name: str) -> object:
+    """Give the errors, which are imported only once one is asked for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from totalrecall import errors
+
+    return getattr(errors, name)

@@ -1,3 +1,3 @@
-from totalrecall.cli.main import main
+from totalrecall.door import main
 
 main()

@@ -117,32 +117,32 @@ def is_locked(path: str) -> bool:
     return False
 
 
-def ask_worker(data: str, record: bytes) -> bytes | None:
+def ask_worker(data: str, route: str, body: bytes, seconds: float) -> bytes | None:
     """Return the worker's answer, which may be empty; None if it gave none in time."""
     if not is_locked(data + "/worker.lock"):
         return None
     import _socket
 
-    deadline = time.monotonic() + ASK_SECONDS
+    deadline = time.monotonic() + seconds
     link = None
     try:
         host, port, _ = read(data + "/worker.address").split()
         link = _socket.socket(_socket.AF_INET6 if ":" in host else _socket.AF_INET)
-        link.settimeout(ASK_SECONDS / 2)
+        link.settimeout(seconds / 2)
         link.connect((host.encode(), int(port)))  # bytes, or Python imports the IDNA codec
         head = (
-            f"POST /api/hook HTTP/1.0\r\nHost: localhost:{port}\r\nContent-Length: {len(record)}\r\n"
+            f"POST {route} HTTP/1.0\r\nHost: localhost:{port}\r\nContent-Length: {len(body)}\r\n"
             f"X-Worker-Token: {read(data + '/worker.token')}\r\nX-Deadline: {deadline}\r\n\r\n"
         )
-        link.sendall(head.encode() + record)
+        link.sendall(head.encode() + body)
         reply = b""
         while True:
             link.settimeout(deadline - time.monotonic())  # ValueError once it has passed
             chunk = link.recv(65536)
             reply += chunk
-            headers, _, body = reply.partition(b"\r\n\r\n")
-            if reply[9:12] == b"200" and b"Content-Length: %d\r\n" % len(body) in headers + b"\r\n":
-                return body
+            headers, _, answer = reply.partition(b"\r\n\r\n")
+            if reply[9:12] == b"200" and b"Content-Length: %d\r\n" % len(answer) in headers + b"\r\n":
+                return answer
             if not chunk:
                 return None
     except (OSError, ValueError):
@@ -194,7 +194,7 @@ def run(data: str, editor: str, event: str, role: str) -> bytes:
     if role == "settle" and not paused and not is_locked(data + "/worker.lock"):
         return run_standby(data, None, 0)
     if role in ("ask", "brief") or (role == "ask-tool" and any(sign in payload for sign in WORTH_ASKING)):
-        answer = ask_worker(data, record)
+        answer = ask_worker(data, "/api/hook", record, ASK_SECONDS)
         if answer is None and role == "brief":
             return run_standby(data, record, deadline)
         return answer or NOTHING_TO_SAY.get(event, b"")

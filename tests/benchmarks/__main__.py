@@ -19,6 +19,7 @@ NAMES = (
     "long_history",
     "embedding",
     "scale",
+    "doors",
     "feed",
     "hub",
 )

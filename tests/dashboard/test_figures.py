@@ -69,7 +69,7 @@ def test_a_busy_week_with_a_resumed_session_two_projects_and_a_consolidation(
     page.get_by_text("1 more").click()
     for subject in subjects:
         expect(page.locator("main code", has_text=subject)).to_be_visible()
-    expect(figure(page, "Observations")).to_have_text("11")
+    expect(figure(page, "Observations")).to_have_text("25")
     expect(page.locator(".plot a")).to_have_count(3)
     expect(page.locator(".of-file", has_text="README.md")).to_have_text(["shopREADME.md3", "blogREADME.md1"])
 
@@ -105,7 +105,8 @@ def test_the_weekly_job_notifies_and_the_notification_opens_that_weeks_report(
     clock.now = TUESDAY
     session.prompt("Add partial refunds")
     session.edit("shop/refunds.py")
-    session.reply("Refunds are written.\n\nDecision: refunds round down.\n\nNext: add the migration.")
+    session.run("git commit -am 'Add partial refunds'", "[main 4be1c09] Add partial refunds")
+    session.reply("Refunds are written.\n\nDecision: refunds round down.\n\nNext steps:\n- add the migration")
     session.end()
     core.store.state.set("job.weekly.until", TUESDAY - 1)  # switched off since then, so today's date does not matter
 

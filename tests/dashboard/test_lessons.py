@@ -9,7 +9,7 @@ from totalrecall import create_total_recall
 
 pytestmark = pytest.mark.slow
 
-TEXTS = ["Seed the database first.", "Tags need a line in NEWS.", "Each tag needs news.", f"Mind {HOSTILE}"]
+TEXTS = ["Seed the database first.", "Tags need a line in NEWS.", "Releases go in NEWS.", f"Mind {HOSTILE}"]
 
 
 def test_with_no_lessons_the_page_says_how_to_get_some(ui):
@@ -38,7 +38,7 @@ def test_lessons_are_gone_through_from_the_keyboard(ui, page, memory, shop):
         page.keyboard.press(key)
     ui.shows("now say it", ".toast")
     assert TEXTS[0] in (shop / "CLAUDE.md").read_text()
-    assert {lesson.text: (lesson.confirmed, sorted(lesson.commands)) for lesson in memory.lessons()} == {
+    assert {lesson.text: (lesson.confirmed, sorted(lesson.commands)) for lesson in memory.get_lessons()} == {
         TEXTS[0]: (True, ["make 24"]),
         "Each tag needs a line in NEWS.": (True, ["make 20", "make 25"]),
     }
@@ -86,7 +86,7 @@ def test_a_removed_name_is_labelled_and_leads_to_its_history(ui, page, shop, ses
     git(shop, "commit", "-am", "Drop the old total")
     ui.go("home?project=shop&search=carts summed")
     ui.shows("legacy_total removed in", "#hits")
-    page.get_by_role("option").filter(has_text="removed in").click()
+    page.get_by_role("option").filter(has_text="removed in").first.click()
     page.get_by_role("link", name="legacy_total removed in").click()
     ui.shows("went Drop the old total")
 

@@ -76,7 +76,7 @@ def test_the_second_of_two_edits_is_told_and_keeps_its_text(ui, page, memory):
     ui.fill_in(content="Jobs go to Redis")
     ui.shows("Someone changed this entry", FORM)
     ui.trouble.clear()  # Chromium logs the refusal
-    assert memory.get_memory(entry).content == "Jobs go to Kafka"
+    assert memory.get_observations_by_ids([entry])[0].content == "Jobs go to Kafka"
     ui.fill_in()
     ui.shows("Jobs go to Redis")
 
@@ -125,7 +125,8 @@ def test_an_editor_that_was_only_opened_is_no_session_and_a_day_of_talk_counts(u
     ui.go("sessions?from=2020-01-01")
     ui.shows("Sessions1Ended0")
     page.get_by_role("link", name="Which postcodes").click()
-    page.get_by_role("link", name="Summary").click()
+    page.get_by_role("link", name="Summary", exact=True).click()
+    ui.shows("Outcome")
     ui.lacks("Checkpoint")
     page.get_by_text("← Sessions").click()
     expect(page).to_have_url(re.compile("from=2020-01-01"))

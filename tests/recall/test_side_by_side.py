@@ -98,6 +98,13 @@ def test_in_one_folder_only_what_is_not_committed_collides(new_session):
     assert at_work(new_session()).read("cart.py") == ""
 
 
+def test_nobody_is_at_work_on_a_branch_that_the_folder_has_left(new_session, shop):
+    rename_total(new_session())
+    assert "Working now" in new_session().start()
+    git(shop, "switch", "-c", "vouchers")
+    assert "Working now" not in new_session().start()
+
+
 def test_a_session_that_has_gone_idle_is_not_live(new_session, core, clock, tool):
     at_work(new_session())
     assert "Round the discounts" in tool("working_now")

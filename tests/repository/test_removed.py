@@ -107,7 +107,7 @@ def test_history_says_when_and_why_a_name_came_and_went(said, commit, new_sessio
     session.reply("We drop pending_refund_id, because two refunds can overlap and then share it.")
     removal = commit("Settle refunds at once", WITHOUT, "Nothing waits any more.\n\nSigned-off-by: Dev")
     points = api.get("/api/history?project=shop&term=pending_refund_id").json
-    assert [point["what"] for point in points] == ["came", "said", "decided", "changed", "said", "went"]
+    assert [point["what"] for point in points] == ["came", "said", "said", "changed", "said", "went"]
     assert (points[-1]["why"], "overlap" in points[-2]["text"]) == ("Nothing waits any more.", True)
     assert f"in commit {removal}." in tool("history", term="pending_refund_id").splitlines()[0]
     assert "Neither" in tool("history", term="--all (.*")

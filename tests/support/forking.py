@@ -13,7 +13,7 @@ from pathlib import Path
 
 _IMPORTED = (
     *("totalrecall.cli.main", "totalrecall.worker.service", "totalrecall.worker.app", "totalrecall.worker.background"),
-    *("click.testing", "fastembed", "httpx", "rich.progress", "rich.table"),
+    *("totalrecall.mcp.server", "click.testing", "fastembed", "httpx", "rich.progress", "rich.table"),
 )
 _FORKS = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")  # only Linux uses it
 _FORKS.set_forkserver_preload(list(_IMPORTED))

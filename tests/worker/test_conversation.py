@@ -81,4 +81,4 @@ def test_a_checkpoint_does_not_repeat_the_steps_that_are_still_open(api, session
     step = api.get("/ui/home").json["steps"][0]
     api.put("/ui/open-work", json={"summary": step["summary"]["id"], "mark": step["mark"], "done": True})
     shown = api.get("/ui/sessions/1?tab=summary").json
-    assert ("next_steps" in shown["summary"], "next_steps" in shown["checkpoint"]) == (True, False)
+    assert ("next_steps" in shown["summary"], shown.get("checkpoint")) == (True, None)

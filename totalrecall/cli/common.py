@@ -6,10 +6,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
+from totalrecall.cli.visitor import VISITOR, working_folder
 from totalrecall.language.text import printable, visible
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Number(click.IntRange):
         return super().convert(bare, param, ctx)
 
 
+_WIDE = 1000  # so that no line of a table is wrapped in a file
 MEMORY_ID = Number(0, 2**63 - 1)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -42,7 +44,8 @@ def open_core(*, catch_up: bool = True) -> Core:
     from totalrecall.core import Core
     from totalrecall.home import Home
 
-    core = click.get_current_context().with_resource(Core(Home.locate()))
+    visitor = VISITOR.get()
+    core = visitor.core if visitor else click.get_current_context().with_resource(Core(Home.locate()))
     for problem in core.config.problems:
         warn(problem)
     if catch_up:
@@ -69,8 +72,10 @@ def named_project(core: Core, given: str | None) -> Named:
     from totalrecall.operations.projects import project_named
 
     if given and given.split(os.sep)[0] in (".", ".."):
-        given = os.path.abspath(given)
-    return project_named(core, given or current_project(), os.getcwd())
+        given = os.path.normpath(os.path.join(working_folder(), given))
+    visitor = VISITOR.get()
+    usual = visitor.project or visitor.folder if visitor else current_project()
+    return project_named(core, given or usual, working_folder())
 
 
 def project_reference(core: Core, given: str | None) -> str:
@@ -123,13 +128,18 @@ def confirm(question: str, yes: bool) -> None:
     click.confirm(question, abort=True)
 
 
+def _stream(*, is_error: bool = False) -> IO[str] | None:
+    visitor = VISITOR.get()
+    return None if visitor is None else visitor.errors if is_error else visitor.out
+
+
 def say(text: str = "", *, colour: str | None = None, bold: bool = False, dim: bool = False) -> None:
     """Print a line. Stored text cannot move the cursor or retitle the window."""
-    click.secho(visible(printable(text)), fg=colour, bold=bold or None, dim=dim or None)
+    click.secho(visible(printable(text)), _stream(), fg=colour, bold=bold or None, dim=dim or None)
 
 
 def warn(text: str) -> None:
-    click.secho(printable(text), fg="yellow", err=True)
+    click.secho(printable(text), _stream(is_error=True), fg="yellow", err=True)
 
 
 def print_json(value: object) -> None:
@@ -137,7 +147,7 @@ def print_json(value: object) -> None:
 
     from totalrecall.sdk.results import jsonable
 
-    click.echo(json.dumps(jsonable(value), indent=2))
+    click.echo(json.dumps(jsonable(value), indent=2), _stream())
 
 
 def print_table(headings: list[str], rows: Sequence[Sequence[object]]) -> None:
@@ -148,7 +158,11 @@ def print_table(headings: list[str], rows: Sequence[Sequence[object]]) -> None:
     table = Table(*headings, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+    if visitor := VISITOR.get():
+        has_colour = click.get_current_context().color
+        Console(file=visitor.out, width=visitor.width or _WIDE, force_terminal=has_colour).print(table)
+    else:
+        Console(width=None if sys.stdout.isatty() else _WIDE).print(table)
 
 
 def split_commas(value: str | None) -> list[str]:

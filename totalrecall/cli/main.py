@@ -1,9 +1,7 @@
 """The command line's root. Command modules import the product late, so that `--help` is quick."""
 
 import gc
-import io
 import os
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,6 +27,7 @@ from totalrecall.cli import (
 )
 from totalrecall.errors import RecallError, explain_os_error
 from totalrecall.language.text import printable
+from totalrecall.terminal import prepare_streams
 from totalrecall.version import __version__
 
 _SECTIONS: dict[str, Sequence[click.Command]] = {
@@ -97,10 +96,7 @@ def cli() -> None:
 
 
 def run(command: click.Command, name: str) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Windows would give a pipe or a file its code page, which lacks most letters.
-            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="replace")
+    prepare_streams()
     command(prog_name=name, color=False if os.environ.get("NO_COLOR") else None)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import click
 
 from totalrecall.cli.common import Number, open_core, project_to_read, project_to_write, split_commas, text_argument
+from totalrecall.cli.visitor import existing_path
 
 if TYPE_CHECKING:
     from totalrecall.operations.declaring import Argument, Variation
@@ -126,7 +126,7 @@ def _parsed(argument: Argument, value: Any) -> Any:
         return None
     if argument.about.form == "path":
         # A path that exists from here means that file; any other is taken from the project's root.
-        return [os.path.abspath(path) if os.path.exists(path) else path for path in split_commas(value)]
+        return list(map(existing_path, split_commas(value)))
     if argument.is_list:
         return split_commas(value)
     return text_argument(value) if argument.spelled == "content" else value

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
@@ -22,9 +21,11 @@ from totalrecall.cli.common import (
     project_option,
     project_to_read,
     say,
+    warn,
     worker_control,
 )
 from totalrecall.cli.operations import operation_command
+from totalrecall.cli.visitor import VISITOR, existing_path, needs_own_process
 from totalrecall.errors import WorkerUnavailable
 
 if TYPE_CHECKING:
@@ -33,18 +34,19 @@ if TYPE_CHECKING:
 
 
 def _find(core: Core, search: Answer, *, as_json: bool) -> object:
-    """Run a search, through the worker if there is one, as it has the model loaded."""
+    """Run a search, through the worker if this is not it and there is one, as it has the model loaded."""
     from totalrecall.operations.declaring import arguments_of
     from totalrecall.sdk.results import SearchResult
 
-    search.scope(core)  # so that an error about a date names the option, and not the worker's field
-    arguments = arguments_of(type(search), without=("characters",) if as_json else ())
-    request = {argument.spelled: getattr(search, argument.name) for argument in arguments}
-    with suppress(WorkerUnavailable):
-        route = "/api/memories/search" if as_json else "/api/memories/answer"
-        found = worker_control().call("POST", route, request | {"project": search.project}, seconds=10)
-        return found if as_json else found["text"]
-    core.prepare_to_search()
+    if not VISITOR.get():
+        search.scope(core)  # so that an error about a date names the option, and not the worker's field
+        arguments = arguments_of(type(search), without=("characters",) if as_json else ())
+        request = {argument.spelled: getattr(search, argument.name) for argument in arguments}
+        with suppress(WorkerUnavailable):
+            route = "/api/memories/search" if as_json else "/api/memories/answer"
+            found = worker_control().call("POST", route, request | {"project": search.project}, seconds=10)
+            return found if as_json else found["text"]
+        core.prepare_to_search()
     return list(map(SearchResult.of, search.run(core))) if as_json else search.quoted(core)
 
 
@@ -84,8 +86,10 @@ def search(core: Core, filters: Answer, words: tuple[str, ...], interactive: boo
 
     if not (words or interactive or filters.file):
         raise click.UsageError("Give something to search for, or use --file or --interactive.")
-    if filters.file and os.path.exists(filters.file):  # else it is relative to the project
-        filters = replace(filters, file=os.path.abspath(filters.file))
+    if interactive:
+        needs_own_process()
+    if filters.file:
+        filters = replace(filters, file=existing_path(filters.file))
     for query in chain([" ".join(words)] if words or not interactive else [], _queries() if interactive else []):
         results = _find(core, replace(filters, query=query), as_json=as_json)
         if as_json:
@@ -117,7 +121,7 @@ def context(ctx: click.Context, project: str | None, as_json: bool) -> None:
     elif briefing:
         say(briefing)
     else:
-        click.echo(f"Nothing is remembered for {name} yet.", err=True)
+        warn(f"Nothing is remembered for {name} yet.")
 
 
 @click.command()

@@ -20,6 +20,7 @@ from totalrecall.cli.common import (
     worker_control,
 )
 from totalrecall.cli.operations import operation_command
+from totalrecall.cli.visitor import needs_own_process
 from totalrecall.language.text import count
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ def report(core: Core, make: MakeReport, format: str, output: Path | None, as_js
     from totalrecall.operations.results import as_markdown, as_text
     from totalrecall.operations.wire import ReportJson
 
+    if output:
+        needs_own_process()
     made = make.run(core)
     if as_json or format == "json":
         text = ReportJson.model_validate(made).model_dump_json(by_alias=True, indent=2, ensure_ascii=True)

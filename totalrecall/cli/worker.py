@@ -9,14 +9,15 @@ from typing import Any
 import click
 
 from totalrecall.cli.common import json_option, open_config, open_core, print_json, say, warn, worker_control
+from totalrecall.cli.visitor import VISITOR, working_folder
 from totalrecall.errors import WorkerUnavailable
 from totalrecall.language.text import count
 
 
 def _current_status() -> dict[str, Any]:
-    control = worker_control()
+    control, visitor = worker_control(), VISITOR.get()
     unanswered = []
-    if control.address():
+    if not visitor and control.address():
         try:
             return dict(control.call("GET", "/api/status", seconds=5))
         except WorkerUnavailable as error:
@@ -24,7 +25,8 @@ def _current_status() -> dict[str, Any]:
     from totalrecall.operations.system import ReadStatus
     from totalrecall.sdk.results import jsonable
 
-    status: dict[str, Any] = jsonable(ReadStatus().run(open_core(catch_up=False)))
+    reading = ReadStatus(url=visitor.url, pid=os.getpid()) if visitor else ReadStatus()
+    status: dict[str, Any] = jsonable(reading.run(visitor.core if visitor else open_core(catch_up=False)))
     return status | {"problems": status["problems"] + unanswered}
 
 
@@ -32,7 +34,7 @@ def _excluded_here() -> str | None:
     from totalrecall.operations.projects import excluded_around
 
     with suppress(FileNotFoundError):  # this folder has been deleted
-        return excluded_around(open_config().settings, os.getcwd())
+        return excluded_around(open_config().settings, working_folder())
     return None
 
 
@@ -167,9 +169,9 @@ def run() -> None:
 def mcp_server(editor: str | None, folder: str | None) -> None:
     """Serve MCP on standard input and output. Editors run this."""
     from totalrecall.home import Home
-    from totalrecall.mcp.server import serve
+    from totalrecall.mcp.relay import serve
 
-    serve(Home.locate(), editor, folder)
+    serve(str(Home.locate().root), editor, folder)
 
 
 COMMANDS = [status, open_dashboard, demo, worker, mcp_server]

@@ -115,6 +115,7 @@ def _respelled(failed: Step, retry: Step, error: str) -> _Way | None:
         targets <= new_targets and not after.selects_some and (before.is_check or _head(before) == _head(after))
     )
     is_same_job &= _head(before)[2:] == _head(after)[2:] and (_head(before) == _head(after) or bool(targets))
+    blamed = [] if targets and new_targets and targets.isdisjoint(new_targets) else blamed  # that is other work
     is_near = 0 < len(gone) + len(new) <= _MOST_WORDS_CHANGED * (2 if blamed else 1)
     changes_the_way = before == after or any(word.startswith("-") for word in gone + new)
     if not (

@@ -1,22 +1,24 @@
-"""The MCP server on standard input and output. Its tools run in the worker, which has the model loaded."""
+"""The SDK's server. It keeps nothing between requests, so each can be answered by whichever process is there."""
 
-import inspect
-import os
-from collections.abc import Callable
+import json
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import anyio
-from mcp import MCPError, stdio_server, types
-from mcp.server.lowlevel import Server
+from mcp import MCPError, types
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
 
 from totalrecall.core import Core
 from totalrecall.errors import RecallError, WorkerUnavailable
 from totalrecall.home import Home
 from totalrecall.language.text import one_line
+from totalrecall.mcp.listing import listed_tools
 from totalrecall.mcp.prompts import prompts, use_prompt
-from totalrecall.mcp.toolbox import Call, Caller, Tool
+from totalrecall.mcp.toolbox import Call, Caller
 from totalrecall.mcp.tools import TOOLS, run_tool
 from totalrecall.service.control import WorkerControl
 from totalrecall.version import __version__
@@ -36,76 +38,65 @@ works, a cause that was hard to find. Use `store_knowledge` for a rule or decisi
 told, with `supersedes` when one changes, and `save_memory` for a longer finding. Do not save edits, commands, \
 progress or secrets; the first three are recorded for you. Correct a wrong memory with `update_memory`.\
 """
+_UNANSWERED_SECONDS = 1  # that a line which is no request is given, to be refused
 
 
-def _describe(tool: type[Tool]) -> types.Tool:
-    schema = tool.model_json_schema()
-    for field in schema["properties"].values():
-        field.pop("title", None)  # a nested model has none
-        # Some clients and models handle a plain optional field better than a union with null.
-        if options := [option for option in field.pop("anyOf", ()) if option != {"type": "null"}]:
-            field.update(options[0] if len(options) == 1 else {"anyOf": options})
-            del field["default"]
-    return types.Tool(
-        name=tool.name,
-        description=inspect.getdoc(tool),
-        input_schema={name: schema[name] for name in ("type", "properties", "required", "$defs") if name in schema},
-        annotations=types.ToolAnnotations(
-            title=tool.name.replace("_", " ").capitalize(),
-            read_only_hint=tool.effect == "reads",
-            destructive_hint=tool.effect == "destroys",
-            idempotent_hint=tool.effect != "adds" or tool.name == "store_knowledge",
-            open_world_hint=False,
-        ),
-        _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
-    )
+class _Backend:
+    """The memory that requests are answered from: the worker's own, or else one that is opened for each."""
 
-
-class Proxy:
-    def __init__(self, home: Home, caller: Caller) -> None:
+    def __init__(self, home: Home, core: Core | None, caller: Caller) -> None:
         self._home = home
+        self._core = core
         self._caller = caller
-        self._control = WorkerControl(home)
 
-    def call(self, name: str, arguments: dict[str, Any]) -> str:
-        request = {"name": name, "arguments": arguments, "caller": self._caller.model_dump()}
-        # Forgetting rewrites the backups, and must not be made a second time because the first was slow.
-        seconds = 600 if name in TOOLS and TOOLS[name].effect == "destroys" else 10
-        with suppress(WorkerUnavailable):
-            if not self._control.address() and not self._control.stopped_by_user:
-                self._control.start()
-            return str(self._control.call("POST", "/api/tool", request, seconds=seconds)["text"])
-        return self.directly(partial(run_tool, name, arguments))  # without the model, so by keyword
+    def call(self, name: str, arguments: dict[str, Any], session: object) -> str:
+        if isinstance(session, str):  # which Codex sends with each call
+            self._caller = self._caller.model_copy(update={"session": session})
+        control = WorkerControl(self._home)
+        if not (self._core or control.address() or control.stopped_by_user):
+            with suppress(WorkerUnavailable):
+                control.start()
+                request = {"name": name, "arguments": arguments, "caller": self._caller.model_dump()}
+                return str(control.call("POST", "/api/tool", request, seconds=600)["text"])
+        return self.run(partial(run_tool, name, arguments))  # outside the worker, by keyword
 
-    def directly(self, work: Callable[[Call], T]) -> T:
+    def run(self, work: Callable[[Call], T]) -> T:
+        if self._core:
+            return work(Call(self._core, self._caller))
         with Core(self._home) as core:
             return work(Call(core, self._caller))
 
 
-def create_server(proxy: Proxy) -> Server[Any]:
+def _create_server(backend: _Backend) -> Server[Any]:
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=listed_tools())
 
-    async def call_tool(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         try:
-            text, failed = await anyio.to_thread.run_sync(proxy.call, params.name, params.arguments or {}), False
+            text, failed = (
+                backend.call(params.name, params.arguments or {}, (params.meta or {}).get("sessionId")),
+                False,
+            )
         except RecallError as error:
             text, failed = str(error)[:2000], True
+        if not failed and params.name.startswith("rec_context") and TOOLS[params.name].effect != "reads":
+            await context.session.send_prompt_list_changed()  # each context is a prompt
         # No structured content: given both, Claude Code drops the text.
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
     async def list_prompts(_context: object, _params: object) -> types.ListPromptsResult:
-        found = await anyio.to_thread.run_sync(proxy.directly, prompts)
         return types.ListPromptsResult(
             prompts=[
                 types.Prompt(name=name, description=prompt.description or one_line(prompt.content, 100))
-                for name, prompt in found.items()
+                for name, prompt in backend.run(prompts).items()
             ]
         )
 
     async def get_prompt(_context: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         try:
-            prompt = await anyio.to_thread.run_sync(proxy.directly, lambda call: use_prompt(call, params.name))
+            prompt = backend.run(lambda call: use_prompt(call, params.name))
         except RecallError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from error
         text = types.TextContent(type="text", text=prompt.content)
@@ -124,18 +115,52 @@ def create_server(proxy: Proxy) -> Server[Any]:
     )
 
 
-async def _serve(server: Server[Any]) -> None:
-    async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
+class _Exchange:
+    """Stands for standard input and output. It gives the server some lines, and keeps what it says to the last."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self._answered = anyio.Event()
+        self.said: list[str] = []
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        for line in self._lines:
+            self._answered, self.said = anyio.Event(), []
+            yield line
+            if line is self._lines[-1] or line is self._lines[0]:  # between them stands only a notification
+                with anyio.move_on_after(None if _is_a_request(line) else _UNANSWERED_SECONDS):
+                    await self._answered.wait()
+
+    async def write(self, text: str) -> None:
+        self.said.append(text)
+        if "method" not in json.loads(text):
+            self._answered.set()
+
+    async def flush(self) -> None:
+        """Do nothing, as there is no buffer."""
 
 
-def serve(home: Home, editor: str | None, folder: str | None) -> None:
-    folder_exists = folder and os.path.isdir(folder)
-    caller = Caller(
-        folder=folder if folder and folder_exists else os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
-        editor=None if folder_exists else editor,
-        project=os.environ.get("TOTALRECALL_PROJECT"),
-        session=os.environ.get("CLAUDE_CODE_SESSION_ID"),
-        is_off=os.environ.get("TOTALRECALL_MODE", "").strip().lower() == "off",
-    )
-    anyio.run(_serve, create_server(Proxy(home, caller)))
+def _is_a_request(line: str) -> bool:
+    with suppress(ValueError):
+        return isinstance(types.jsonrpc_message_adapter.validate_json(line), types.JSONRPCRequest)
+    return False
+
+
+def answer(home: Home, core: Core | None, request: bytes) -> bytes:
+    """Return the lines that answer the relay's last one. Those before it are its session's handshake."""
+    given = json.loads(request)
+    server = _create_server(_Backend(home, core, Caller(**given["caller"])))
+
+    async def converse() -> str:
+        exchange = _Exchange(given["lines"])
+        async with stdio_server(cast(Any, exchange), cast(Any, exchange)) as (reader, writer):
+            await server.run(
+                reader, writer, server.create_initialization_options(NotificationOptions(prompts_changed=True))
+            )
+        return "".join(exchange.said)
+
+    return anyio.run(converse).encode()
+
+
+def answer_alone(data: str, request: bytes) -> bytes:
+    return answer(Home(Path(data)), None, request)

@@ -54,7 +54,7 @@ class Tool(Request):
 
 
 class ProjectTool(Tool):
-    project: str | None = Field(None, description="Leave out for the current repository.")
+    project: str | None = Field(None, description="If another.")
 
 
 def size_of(text: str) -> int:

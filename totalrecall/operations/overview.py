@@ -99,7 +99,7 @@ class Clash:
 
 
 def clashes_among(core: Core, working: list[Working]) -> list[Clash]:
-    found: dict[tuple[str, frozenset[int]], Clash] = {}
+    found: dict[tuple[str, frozenset[object]], Clash] = {}
     for one in working:
         if session := core.store.sessions.get(one.session_id):
             reader = Reader(
@@ -111,7 +111,8 @@ def clashes_among(core: Core, working: list[Working]) -> list[Clash]:
             )
             collisions = Collisions(core.store, reader, core.clock())
             for other in (other for path in one.files[:_FILES_COMPARED] for other in collisions.at(path)):
-                pair = frozenset((session.id, other.session.id))
+                branch = other.edits[0].branch
+                pair = frozenset((one.branch, branch) if branch != one.branch else (session.id, other.session.id))
                 found.setdefault((other.path, pair), Clash(other.path, one.project, session.id, other))
     return list(found.values())
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from totalrecall.core import Core
 from totalrecall.language.text import CHARACTERS_PER_TOKEN
 from totalrecall.lessons.cues import CueIndex, Situation, plain_words
-from totalrecall.model.records import Scope
 from totalrecall.store.lessons import Failure
 
 _FAILURES_READ, _ERRORS_NAMED = 5000, 10
@@ -31,8 +30,8 @@ class Worth:
     recurring: list[RecurringError]  # in several sessions, with no lesson that has it as a cue
 
 
-def worth_during(core: Core, scope: Scope) -> Worth:
-    store = core.store
+def worth_of_last(core: Core, project_id: int | None, days: int) -> Worth:
+    store, scope = core.store, core.reports.last_days(project_id, days)
     return Worth(
         learned=store.memories.count(replace(scope, kinds=("knowledge",), lessons=True)),
         told=store.lessons.count_tellings(scope),

@@ -36,7 +36,7 @@ PREFACE = "Records from earlier sessions; verify before relying on them. get_obs
 
 _KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
 _HOW, _NEWS, _WORKING = "How things are run here", "Since you were last here", "Working now"
-_IN_PACKAGE, _OTHERS_NAMED = 5, 4
+_IN_PACKAGE, _OTHERS_NAMED = 5, 3
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
 _EARLIER_SESSIONS, _SCRIPTED_SESSIONS = 2, 1
@@ -152,11 +152,13 @@ class Briefing:
         return recent_recaps(self._store, replace(scope, among=frozenset(ids)), reader.branch, now)
 
     def _add_others(self, block: Block, reader: Reader, now: int, held_back: int) -> None:
-        others = working_now(self._store, now, [reader.project_id, *reader.linked])
-        others = [other for other in others if other.session_id not in (reader.session_id, reader.follows)]
         others = [
-            other for other in others if other.files or other.folder != reader.root
-        ]  # talk here is in no one's way
+            other
+            for other in working_now(self._store, now, [reader.project_id, *reader.linked])
+            if other.session_id not in (reader.session_id, reader.follows)
+            and (other.files or other.folder != reader.root)  # talk here is in no one's way
+            and not reader.has_left(other.folder, other.branch)
+        ]
         for other in others[:_OTHERS_NAMED]:
             block.add(_WORKING, f"- {working_line(other, now, reader.root)}", leaving=held_back)
         if unnamed := others[_OTHERS_NAMED:]:

@@ -57,7 +57,7 @@ class Collisions:
         )
         for session in filter(None, map(self._store.sessions.get, dict.fromkeys(other for _, other, _ in recent))):
             own = [(edit, branch) for edit, other, branch in recent if other == session.id]
-            is_live = session.id in self.live
+            is_live = session.id in self.live and not self._own.has_left(session.root, session.branch)
             if not (is_live or any(self._is_unmerged(branch, session) for _, branch in own[:1])):
                 continue
             edits = sorted(self._store.memories.get_many([edit for edit, _ in own]), key=lambda edit: -edit.created_at)
@@ -107,12 +107,16 @@ def _lines_of(edit: Memory, sign: str) -> list[str]:
     return [line[1:].strip() for line in lines if line.startswith(sign) and any(map(str.isalnum, line))]
 
 
+def _is_comment(line: str) -> bool:
+    return line.startswith(("#", "//", "/*", "*", "--"))
+
+
 def _gist(edits: list[Memory]) -> str:
     """Say what changed, by the first lines of the edit that took the most away."""
     edit = max(edits, key=lambda edit: len(_lines_of(edit, "-")))
     added, removed = _lines_of(edit, "+"), _lines_of(edit, "-")
     old, new = (
-        next((f"`{quoted(line, _LINE)}`" for line in lines if line not in others), "")
+        next((f"`{quoted(line, _LINE)}`" for line in sorted(lines, key=_is_comment) if line not in others), "")
         for lines, others in ((removed, added), (added, removed))
     )
     if edit.title.startswith("Created") or not (old or new):

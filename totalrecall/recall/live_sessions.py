@@ -57,7 +57,7 @@ def working_now(store: Store, now: int, projects: Container[int] | None = None) 
 def working_line(working: Working, now: int, root: str | None = None) -> str:
     """Return a live session as a line, for a reader in the checkout at `root`."""
     facts = [f"branch {quoted(working.branch, 60)}"] if working.branch else []
-    changed = f"; has changed {quoted(some_of(working.files, 3), 200)}" if working.files else ""
+    changed = f"; has changed {quoted(some_of(working.files, 2), 140)}" if working.files else ""
     return (
         f"{working.editor}, {place_of(working.folder, root) or f'in {quoted(working.project, 60)}'}"
         f" ({', '.join([*facts, describe_age(working.last_event_at, now)])}):"

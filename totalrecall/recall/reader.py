@@ -19,3 +19,7 @@ class Reader:
     agent: str = ""  # set for a subagent
     compacted: bool = False
     told: frozenset[int] = frozenset()  # the memories that it still has before it
+
+    def has_left(self, root: str | None, branch: str | None) -> bool:
+        """Return whether a checkout is the reader's own, and has been switched away from a branch."""
+        return root == self.root and None not in (branch, self.branch) and branch != self.branch

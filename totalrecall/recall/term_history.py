@@ -118,7 +118,7 @@ def _said(search: Search, scope: Scope, term: str, moments: list[int]) -> list[M
     periods = [replace(scope, since=at - _LEADS_UP_TO_IT, until=at + HOUR) for at in reversed(moments[-3:])]
     chosen: dict[int, Milestone] = {}
     for where, most in [
-        (replace(scope, kinds=("knowledge",), history=True), _SAID),
+        (replace(scope, kinds=("knowledge",), history=True), _SAID // 2),
         *((period, 2) for period in periods),
         (scope, 0),
     ]:
@@ -148,7 +148,9 @@ def _quotation(hit: Hit, term: str, scope: Scope) -> Milestone | None:
         if not p.is_code and (term.casefold() in p.text.casefold() if is_one_name else words <= content_words(p.text))
     ]
     if memory.kind == "knowledge":
-        what: Literal["decided", "replaced", "said"] = "decided" if memory.state == "current" else "replaced"
+        what: Literal["decided", "replaced", "said"] = (
+            "replaced" if memory.state != "current" else "decided" if memory.confirmed else "said"
+        )
         text = f"{memory.statement} {memory.details_as(Knowledge).reason}"
         if not words <= content_words(memory.full_text + memory.title):
             return None
@@ -161,6 +163,6 @@ def _quotation(hit: Hit, term: str, scope: Scope) -> Milestone | None:
         what=what,
         text=one_line(text, _QUOTED),
         id=memory.id,
-        speaker=speaker_of(memory),
+        speaker="lesson" if memory.is_lesson else speaker_of(memory),
         project=None if memory.project_id == scope.project_id else memory.project,
     )

@@ -11,9 +11,11 @@ from apscheduler.schedulers.base import BaseScheduler
 from totalrecall.service.chores import chores_of
 from totalrecall.service.footprint import give_back_memory
 from totalrecall.service.schedule import run_due_jobs
+from totalrecall.worker.api.doors import prepare_doors
 from totalrecall.worker.state import Worker
 
 _FIRST_TICK_SECONDS = 10  # the session that started the worker comes first
+_DOORS_SECONDS = 2
 _TICK_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 30
 _CLOCK_SECONDS = 10
@@ -27,6 +29,9 @@ def start_threads(worker: Worker, scheduler: BaseScheduler) -> list[threading.Th
     ]
     for thread in threads:
         thread.start()
+    preparing = threading.Timer(_DOORS_SECONDS, prepare_doors)
+    preparing.daemon = True
+    preparing.start()
     return threads
 
 

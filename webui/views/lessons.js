@@ -56,10 +56,12 @@ function merge(lesson, others) {
 /** @param {any} lesson */
 function history(lesson) {
   const learned = `learned ${ago(lesson.created_at)}${lesson.sessions > 1 ? `, in ${lesson.sessions} sessions` : ""}`;
-  const tellings = lesson.tellings.map((/** @type {any} */ { session_id: session, at }) => [
-    " ",
-    el("a", { href: linkToPlace(session, null) }, shortDay(at)),
-  ]);
+  const tellings = lesson.tellings.map(
+    (/** @type {any} */ { session_id: session, at }, /** @type {number} */ place) => [
+      place ? ", " : " ",
+      el("a", { href: linkToPlace(session, null) }, shortDay(at)),
+    ],
+  );
   return dotted(
     el("a", { href: linkToMemory(lesson.id) }, `#${lesson.id}`),
     projectLabel(lesson.project),

@@ -1,17 +1,12 @@
-"""Routes about the worker itself, and those that the hook and the MCP server call."""
+"""Routes about the worker itself."""
 
 import os
 import time
-from typing import Any
 
-from flask import Response, request
+from flask import Response
 from pydantic import BaseModel
 
-from totalrecall.hook import ASK_SECONDS
-from totalrecall.mcp.toolbox import Call, Caller
-from totalrecall.mcp.tools import run_tool
 from totalrecall.operations import searching
-from totalrecall.operations.briefing import AnswerHook
 from totalrecall.operations.results import Status
 from totalrecall.operations.system import ReadStatus
 from totalrecall.times import HOUR, to_datetime, to_iso
@@ -50,12 +45,6 @@ class Ticket(BaseModel):
     ticket: str
 
 
-class ToolCall(BaseModel):
-    name: str
-    arguments: dict[str, Any]
-    caller: Caller
-
-
 @api.get("/health", responses={200: Health}, security=[{}])
 def health() -> Response:
     """Whether the worker is up. Needs no token, except to see the last error."""
@@ -92,17 +81,6 @@ def status() -> Response:
 def ticket() -> Response:
     """A ticket that opens the live feed once, within 30 seconds."""
     return respond(Ticket(ticket=worker().tickets.issue()))
-
-
-@api.post("/api/hook", doc_ui=False)
-def answer_hook() -> Response:
-    deadline = request.headers.get("X-Deadline", time.monotonic() + ASK_SECONDS, type=float)
-    return Response(AnswerHook(record=request.get_data(), deadline=deadline).run(core()), mimetype="application/json")
-
-
-@api.post("/api/tool", doc_ui=False)
-def answer_tool_call(body: ToolCall) -> Response:
-    return respond({"text": run_tool(body.name, body.arguments, Call(core(), body.caller))})
 
 
 @api.post("/api/worker/stop", doc_ui=False)

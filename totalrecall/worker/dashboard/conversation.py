@@ -84,7 +84,7 @@ class Conversation:
     def _step(self, record: Memory, is_last: bool) -> Shown:
         """Describe a step. `is_last` says that it is the last of its type in its turn."""
         words = self._words if record.id == self._sought else ""
-        step = {
+        step: Shown = {
             "id": record.id,
             "at": record.created_at,
             "kind": record.kind,

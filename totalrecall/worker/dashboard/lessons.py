@@ -5,7 +5,7 @@ from flask_openapi3.blueprint import APIBlueprint
 from pydantic import BaseModel
 
 from totalrecall.operations.lessons import HOW_TO_LEARN, ListLessons, MergeLessons, tellings_of
-from totalrecall.operations.worth import worth_during
+from totalrecall.operations.worth import worth_of_last
 from totalrecall.worker.api.common import Id, InProject, caught_up, respond
 from totalrecall.worker.dashboard import pieces
 from totalrecall.worker.state import core
@@ -41,7 +41,7 @@ def lessons(query: LessonsPage) -> Response:
             "next": query.offset + _PAGE if len(chosen) > _PAGE else None,
             "total": len(found),
             "waiting": len(waiting),
-            "week": worth_during(core(), core().reports.last_days(query.project_id, _DAYS)),
+            "week": worth_of_last(core(), query.project_id, _DAYS),
             "how_to_learn": HOW_TO_LEARN,
         }
     )
