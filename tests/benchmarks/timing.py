@@ -15,7 +15,7 @@ def p50_and_p95(times):
 
 
 def verdict(value, budget):
-    return f"(budget {budget:.3g}: {'met' if value <= budget else 'MISSED'})"
+    return f"(budget {budget:.4g}: {'met' if value <= budget else 'MISSED'})"
 
 
 def peak_megabytes(pid):

@@ -1,8 +1,10 @@
 """The official client against the real server process."""
 
+import json
 import os
 
 import anyio
+import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -88,3 +90,28 @@ def test_each_context_is_a_prompt(talk, memory):
     assert (len(listed), got.description) == (3, "Our checklist")
     assert got.messages[0].content.text == "# Review\r\nCheck the tests"
     assert memory.contexts.stats_of("code review").platforms == ["mcp"]
+
+
+@pytest.mark.linux
+def test_one_server_goes_on_while_the_worker_stops_and_starts(talk, worker):
+    async def conversation(client):
+        await client.call_tool("store_knowledge", DECISION)
+        found = []
+        for change in (worker.stop, worker.start, lambda: None):
+            change()
+            found.append((await client.call_tool("search", {"query": "office"})).content[0].text)
+            servers = [one for one in psutil.Process().children(recursive=True) if "mcp-server" in one.cmdline()]
+            found.append(any("pydantic" in area.path for one in servers for area in one.memory_maps()))
+        return found
+
+    found = talk(conversation)
+    assert all("Łódź ở đây" in text for text in found[::2])
+    assert (found[1], found[5]) == (True, False)  # it holds the product only while it must answer alone
+
+
+def test_the_tool_list_is_small(talk):
+    async def conversation(client):
+        return (await client.list_tools()).tools
+
+    listed = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in talk(conversation)]
+    assert len(json.dumps(listed)) // 4 <= 3800

@@ -55,3 +55,11 @@ def test_a_backup_that_cannot_be_read_is_named(core, home):
     (home.backups / "original-1.db").write_bytes(b"another program's")
     found = secrets_check(home, fix=True)
     assert (found.outcome, "original-1.db" in found.detail) == ("warning", True)
+
+
+def test_what_is_stored_after_a_clean_check_is_still_looked_at(memory, home):
+    memory.store_observation("note", "Billing", "The queue is SQS")
+    assert secrets_check(home, fix=False).outcome == "ok"
+    with earlier_rules():
+        memory.store_observation("note", "Deploy", SETTING)
+    assert secrets_check(home, fix=False).outcome == "failed"

@@ -1,6 +1,7 @@
 """What a check establishes, and so when one check's pass answers for another that takes a different route."""
 
 import re
+from functools import lru_cache
 
 from totalrecall.language.commands import PURPOSE_OF_TOOL, Command
 
@@ -37,6 +38,7 @@ def purposes_of(check: Command) -> frozenset[str]:
     return named or frozenset({"build"})
 
 
+@lru_cache(4096)  # a session runs the same few checks again and again
 def answers_for(passed: Command, failed: Command, failed_at: frozenset[str]) -> bool:
     """Return whether a pass shows that another check would now pass.
 

@@ -52,6 +52,7 @@ class FromConversation(_Creates):
     """Save what a conversation came to under a name: its decisions, topics and code."""
 
     name = "rec_context_from_conversation"
+    explained_by = Create
     messages: list[ConversationMessage] | None = Field(None, description="Leave out for this session's own.")
 
     def run(self, call: Call) -> str:
@@ -112,6 +113,7 @@ class Search(List):
     """Find named contexts by keyword and meaning."""
 
     name = "rec_context_search"
+    explained_by = List
     query: str = Field(max_length=MAX_QUERY)
 
     def run(self, call: Call) -> str:

@@ -10,7 +10,7 @@ from totalrecall.mcp.toolbox import Tool
 from totalrecall.mcp.tools import TOOLS
 
 # A call that is past a limit is told the limit.
-_UNSAID = ("title", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
+_UNSAID = ("title", "default", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 
 
 @cache
@@ -20,6 +20,8 @@ def listed_tools() -> list[types.Tool]:
 
 def _describe(tool: type[Tool]) -> types.Tool:
     schema = tool.model_json_schema()
+    for name in tool.explained_by.model_fields if tool.explained_by else ():
+        schema["properties"].get(name, {}).pop("description", None)
     return types.Tool(
         name=tool.name,
         description=inspect.getdoc(tool),

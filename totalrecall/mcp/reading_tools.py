@@ -36,7 +36,7 @@ def _results(call: Call, search: searching.Answer) -> str:
 
 @takes(searching.Answer, only=("query", "limit"), defaults={"limit": 10})
 class SemanticSearch(ProjectTool):
-    """Find memories by meaning, when you do not know the words that they use."""
+    """Find memories by meaning, when their words are unknown."""
 
     name = "semantic_search"
 

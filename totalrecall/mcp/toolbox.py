@@ -48,6 +48,7 @@ class Tool(Request):
     name: ClassVar[str]
     effect: ClassVar[Literal["reads", "adds", "destroys"]] = "reads"
     always_loaded: ClassVar[bool] = False  # Claude Code hides the rest behind a search step
+    explained_by: ClassVar["type[Tool] | None"] = None  # another tool, which describes the arguments that they share
 
     def run(self, call: Call) -> str:
         raise NotImplementedError

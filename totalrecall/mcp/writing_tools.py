@@ -48,9 +48,10 @@ class SaveMemory(ProjectTool):
 
 @takes(Edit)
 class UpdateMemory(Tool):
-    """Correct a memory. Only the fields given change."""
+    """Correct a memory. Only the fields given change; most are those of store_knowledge."""
 
     name = "update_memory"
+    explained_by = StoreKnowledge
     effect = "destroys"
     model_config = ConfigDict(extra="forbid")  # or it would report a change that it did not make
     wrong: bool = Field(False, description="It is false, and must never be recalled again.")
@@ -87,6 +88,7 @@ class ForgetMemories(ProjectTool):
     """Erase what in this project holds a text, or belongs to a session or time. Show the user the preview first."""
 
     name = "forget_many"
+    explained_by = ForgetMemory
     effect = "destroys"
     model_config = ConfigDict(extra="forbid")  # a misspelt filter would erase more
 

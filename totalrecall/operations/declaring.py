@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, TypedDict, Union, Unpack, get_args, 
 from totalrecall.errors import InvalidInput
 from totalrecall.model.records import MAX_ID
 
-SESSION_HELP = "The session's number, or the editor's own id for it, or the start of that."
+SESSION_HELP = "A session's number, or the start of its id."
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,8 @@ def clashes_among(core: Core, working: list[Working]) -> list[Clash]:
 def recent_workstreams(core: Core, project_id: int | None, summaries: list[Memory]) -> list[Workstream]:
     """Return the workstreams of the last week of work, the latest first."""
     since = min(summaries[0].as_of if summaries else 0, core.clock()) - _WORKSTREAM_DAYS * DAY
-    return workstreams_of(core.store, tasks_during(core.store, Scope(project_id=project_id, since=since)))
+    scope = Scope(project_id=project_id, since=since)
+    return workstreams_of(core.store, tasks_during(core.store, scope, with_open_work=False))
 
 
 def latest_lessons(core: Core, project_id: int | None, limit: int) -> list[Memory]:

@@ -17,13 +17,13 @@ _CHECKS_READ = 100
 _CORRECTIONS: tuple[FactKind, ...] = ("given up", "reversal")
 
 
-def tasks_of(store: Store, summary: Memory, last: int = -1) -> list[Task]:
+def tasks_of(store: Store, summary: Memory, last: int = -1, *, with_open_work: bool = True) -> list[Task]:
     """Return a summary's tasks, or only its `last` few, each with the work that is still open in it."""
     if not (titles := store.facts.latest(summary.id, "task", last)):
         return []
     facts = store.facts.of_turns(summary.id, titles[0].turn)
     corrections = [fact for fact in facts if fact.kind in _CORRECTIONS]
-    items = open_work(store, summary)
+    items = open_work(store, summary) if with_open_work else []
     tasks = []
     for number, own in groupby(facts, key=lambda fact: fact.task):
         task = task_from(list(own), summary.session or "", [fact for fact in corrections if fact.task > number])
@@ -68,13 +68,14 @@ def task_at(store: Store, record: Memory, *, in_brief: bool = False) -> Task | N
     return None
 
 
-def tasks_during(store: Store, scope: Scope) -> Iterator[tuple[Memory, list[Task]]]:
+def tasks_during(store: Store, scope: Scope, *, with_open_work: bool = True) -> Iterator[tuple[Memory, list[Task]]]:
     """Yield each summary of a scope's period, the latest first, with those of its tasks that were under way then."""
     since, until = scope.since or 0, scope.until or MAX_ID
     for summary in store.memories.summaries(replace(scope, until=None, history=True), -1):
         if (first := store.facts.earliest(summary.id, "task", 1)) and first[0].at >= until:
             continue
-        yield summary, [task for task in tasks_of(store, summary) if task.ended_at >= since and task.started_at < until]
+        tasks = tasks_of(store, summary, with_open_work=with_open_work)
+        yield summary, [task for task in tasks if task.ended_at >= since and task.started_at < until]
 
 
 def subjects_of_tasks(store: Store, session_ids: Iterable[int]) -> Iterator[tuple[int, int, str]]:

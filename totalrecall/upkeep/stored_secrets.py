@@ -20,7 +20,7 @@ from totalrecall.version import __version__
 
 _PAGE = 500
 _TELLING = 8  # characters of a secret's beginning
-_CLEAN_BACKUPS = "secrets.clean_backups"
+_CLEAN_BACKUPS, _CLEAN_UP_TO = "secrets.clean_backups", "secrets.clean_up_to"
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,11 @@ class StoredSecrets:
         self._clock = clock
 
     def find(self) -> Found:
+        last = self._store.memories.last_id_given()
         memories = [memory.id for memory in _memories_with_secrets(self._store)]
-        others = sum(holds_secret(text.value) for text in LooseTexts(self._store.db))
+        others = _count_other_texts(self._store)
+        if not (memories or others):
+            self._store.state.set(_CLEAN_UP_TO, {__version__: last})
         return Found(memories, others, self._in_backups(remove=False))
 
     def remove(self) -> None:
@@ -71,15 +74,24 @@ def _mark_of(path: Path) -> str:
     return f"{__version__} {path.name} {path.stat().st_ctime_ns}"
 
 
+def _clean_up_to(store: Store) -> int:
+    """Return the last id of a store when this release found it clean. Each edit since has been redacted."""
+    return int((store.state.get(_CLEAN_UP_TO) or {}).get(__version__, 0))
+
+
+def _count_other_texts(store: Store) -> int:
+    return 0 if _clean_up_to(store) else sum(holds_secret(text.value) for text in LooseTexts(store.db))
+
+
 def _memories_with_secrets(store: Store) -> Iterator[Memory]:
-    after = 0
+    after = _clean_up_to(store)
     while page := store.memories.in_order_of_id(Scope(history=True), after, _PAGE):
         yield from (memory for memory in page if holds_secret(memory.texts))
         after = page[-1].id
 
 
 def _holds_any(store: Store) -> bool:
-    return any(_memories_with_secrets(store)) or any(holds_secret(text.value) for text in LooseTexts(store.db))
+    return any(_memories_with_secrets(store)) or bool(_count_other_texts(store))
 
 
 def _remove(store: Store, clock: Clock) -> None:
