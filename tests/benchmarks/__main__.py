@@ -10,6 +10,7 @@ from tests.support import fetch_model, move_to_scratch
 NAMES = (
     "hook",
     "lessons",
+    "side_by_side",
     "redaction",
     "long_session",
     "ranking",
@@ -23,7 +24,7 @@ NAMES = (
     "feed",
     "hub",
 )
-NEED_DATA = NAMES[4:]
+NEED_DATA = NAMES[5:]
 
 
 def main():

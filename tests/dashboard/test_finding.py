@@ -27,6 +27,7 @@ def test_a_long_feed_draws_only_what_is_in_sight_and_keeps_the_place(ui, page, m
     page.go_back()
     eventually(lambda: reading.bounding_box() == place)
     reading.click()
+    ui.shows("Note 5", PANEL)
     page.reload()
     ui.shows("Note 5", PANEL)
     page.go_back()

@@ -28,13 +28,13 @@ def views(ui):
     ui.shows("Refunds add up to the cent")  # the end of the session that is played live
     yield shot(WIDE, "light")
     ui.page.set_viewport_size({"width": NARROW[0], "height": NARROW[1]})
-    ui.page.get_by_role("link", name="Customs forms").click()
+    ui.page.get_by_role("link", name="Customs forms").first.click()
     ui.page.locator(".sought").evaluate("prompt => prompt.closest('.chapter').scrollIntoView()")
     yield shot(NARROW, "dark")
     ui.go("home?search=rate cache")
     ui.shows("Redis", "#hits")
     yield shot(NARROW, "dark")
-    for place in ("file?project=parcel-api&path=parcel/labels.py", "report"):
+    for place in ("lessons?project=parcel-api", "file?project=parcel-api&path=parcel/labels.py"):
         ui.go(place)
         yield shot(NARROW, "light")
 

@@ -49,13 +49,15 @@ class Collisions:
         return [session_id for session_id in found if session_id != self._own.session_id]
 
     def at(self, path: str) -> Iterator[Collision]:
-        """Yield, for each other session, its recent changes to a file that are not settled here. The latest leads."""
+        """Yield each other session's recent changes to a file, unless they are settled here or were told already."""
         if not is_in_project(path) or _EVERYONES.search(path):
             return
         recent = self._store.file_links.changed_by_others(
             path, self._own.project_id, self._own.session_id, self._now - _RECENT, _EDITS_READ
         )
-        for session in filter(None, map(self._store.sessions.get, dict.fromkeys(other for _, other, _ in recent))):
+        told = {other for edit, other, _ in recent if edit in self._own.told}
+        untold = dict.fromkeys(other for _, other, _ in recent if other not in told)
+        for session in filter(None, map(self._store.sessions.get, untold)):
             own = [(edit, branch) for edit, other, branch in recent if other == session.id]
             is_live = session.id in self.live and not self._own.has_left(session.root, session.branch)
             if not (is_live or any(self._is_unmerged(branch, session) for _, branch in own[:1])):

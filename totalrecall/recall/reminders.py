@@ -85,8 +85,7 @@ class Reminders:
             own = store.memories.newest(Scope(session_id=reader.session_id or 0, type="file-write"), _OWN_EDITS_READ)
             paths = tuple(path for edit in own for path in edit.files_modified)
         found = (one for path in dict.fromkeys(paths) for one in collisions.at(path))
-        untold = (one for one in found if reader.told.isdisjoint(edit.id for edit in one.edits))
-        for collision in islice(untold, _MOST_COLLISIONS):
+        for collision in islice(found, _MOST_COLLISIONS):
             block.add(_SIDE_BY_SIDE, collisions.line(collision), collision.edits[0].id)
 
     def _add_cued(self, block: Block, reader: Reader, project_id: int, situation: Situation, most: int) -> int:
