@@ -9,12 +9,13 @@ from totalrecall.language.passages import LONGEST
 from totalrecall.language.similarity import compare
 from totalrecall.language.text import one_line, sentences
 from totalrecall.language.words import content_words, specific_words
-from totalrecall.model.kinds import Prompt
+from totalrecall.model.kinds import Plan, Prompt
 from totalrecall.model.records import Memory, Scope
 from totalrecall.recall.answers import label
 from totalrecall.recall.block import quoted
 from totalrecall.recall.entries import knowledge_line
 from totalrecall.recall.reader import Reader
+from totalrecall.recall.relevance import is_clear
 from totalrecall.repository.present import Present
 from totalrecall.search.echoes import RetiredClaims, claim_words
 from totalrecall.search.features import gives_a_reason
@@ -57,7 +58,7 @@ class Quoter:
         """Return whether a short prompt opens the conversation, so that the assistant has little else to go by."""
         return not self._is_under_way and len(self._prompt) <= _SHORT
 
-    def entries(self, hits: list[Hit]) -> list[Entry]:
+    def entries(self, hits: list[Hit], size: int) -> list[Entry]:
         """Return the entries to tell, knowledge first. The prompt that it was noticed in would only say it again."""
         knowledge = [hit for hit in hits if hit.memory.kind == "knowledge"]
         found = [
@@ -69,12 +70,14 @@ class Quoter:
             hit
             for hit in hits
             if hit.memory.kind != "knowledge"
-            and not (hit.memory.id in covered or hit.reversed_by)
+            and not (hit.memory.id in covered or hit.reversed_by or _is_a_rejected_plan(hit.memory))
             and not (hit.memory.type in _RETELLINGS and hit.memory.session_id and hit.memory.origin != "user")
         ]
         most = MOST if self.is_at_a_loss else _MOST_LATER
         if not self._brings_a_subject():  # then only what someone saved on purpose is worth its room
             rest = [hit for hit in rest if not is_conversation(hit.memory)]
+        elif self._is_under_way:  # a conversation has its own facts, and a passage that is only near adds none
+            rest = [hit for hit in rest if is_clear(hit, size) or not is_conversation(hit.memory)]
         quotations = self._quotations(rest) if rest else iter(())
         return found[:MOST] + list(islice(quotations, max(most - len(found), 0)))
 
@@ -169,3 +172,7 @@ class Quoter:
             if (claim_words(older) - claim_words(newer)) & content_words(text):
                 return f" [may be outdated by #{newer.id}]"
         return ""
+
+
+def _is_a_rejected_plan(memory: Memory) -> bool:
+    return isinstance(memory.details, Plan) and memory.details.status == "rejected"

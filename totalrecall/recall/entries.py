@@ -52,7 +52,7 @@ def knowledge_line(store: Store, memory: Memory, now: int, project_id: int | Non
         text = f"{text.rstrip('.')}. Why: {quoted(reason, TOLD_REASON)}"
     source = [] if memory.confirmed else store.memories.sources(memory.id)
     notes = [
-        whose(memory) + "".join(f" in #{said}" for said in source),
+        " in ".join(filter(None, (whose(memory), ", ".join(f"#{said}" for said in source)))),
         describe_day(memory.created_at, now),
     ]
     if memory.is_reworded_by_assistant:

@@ -24,7 +24,8 @@ _EVIDENCE_ALONE = 2.0
 _COVERAGE_ALONE = 0.4
 
 
-def _is_clear(hit: Hit, size: int, allowance: float = 0) -> bool:
+def is_clear(hit: Hit, size: int, allowance: float = 0) -> bool:
+    """Return whether a hit is clearly on a prompt's subject, in a project of `size` memories."""
     cosine, evidence = hit.signals["semantic"], hit.signals["evidence"]
     if not cosine:
         return hit.signals["coverage"] >= (_COVERAGE_ALONE if evidence >= _EVIDENCE_ALONE else 2 * _COVERAGE_ALONE)
@@ -54,7 +55,7 @@ def relevant_to(prompt: str, search: Search, scope: Scope, size: int, root: str 
     hits = [hit for hit in found if is_prose(hit.memory)][:_CONSIDERED]
     if len(specific) == 1:  # too little to go by, except for knowledge that has this very word
         hits = [hit for hit in hits if hit.memory.kind == "knowledge" and specific <= _words_of(hit.memory)]
-    if not any(_is_clear(hit, size) for hit in hits):
+    if not any(is_clear(hit, size) for hit in hits):
         return []
-    near = [hit for hit in hits if _is_clear(hit, size, _ONCE_ON_TOPIC)]
+    near = [hit for hit in hits if is_clear(hit, size, _ONCE_ON_TOPIC)]
     return [hit for hit in near if hit.score >= _NEAR_THE_BEST * near[0].score]

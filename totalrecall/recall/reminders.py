@@ -51,7 +51,8 @@ class Reminders:
             project_id=reader.project_id, with_global=True, linked=reader.linked, outside_session=reader.session_id
         )
         project = self._store.projects.get(reader.project_id)
-        hits = relevance.relevant_to(prompt, self._search, scope, project.size if project else 0, reader.root)
+        size = project.size if project else 0
+        hits = relevance.relevant_to(prompt, self._search, scope, size, reader.root)
         hits = [hit for hit in hits if not (hit.memory.is_lesson or is_note_of(reader.editor, hit.memory.details))]
         hits = [hit for hit in hits if worth_telling(self._store, [hit.memory], reader.root, reader.editor)]
         standing = standing_in(self._store, [hit.memory for hit in hits], reader.project_id)
@@ -59,7 +60,7 @@ class Reminders:
         if hits:
             checked = self._freshness.checked([hit.memory for hit in hits], reader.root, reader.linked)
             hits = [replace(hit, memory=memory) for hit, memory in zip(hits, checked, strict=True)]
-            for entry in Quoter(self._store, reader, prompt, self._clock()).entries(hits):
+            for entry in Quoter(self._store, reader, prompt, self._clock()).entries(hits, size):
                 # What has been told is not replaced by the next best.
                 if not {entry.memory_id, *self._store.memories.derived_from([entry.memory_id])} & reader.told:
                     block.add(_EARLIER, entry.line, entry.memory_id, score=entry.score)
