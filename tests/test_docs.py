@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,14 +11,16 @@ from pathlib import Path
 import pytest
 
 from tests.support import CHECKOUT
+from tests.support.reference import current_pages
 from totalrecall.cli.main import cli
-from totalrecall.mcp.tools import TOOLS
 from totalrecall.sdk import TotalRecall
-from totalrecall.settings import Settings
+
+PAGES = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md")]
+COMMAND = re.compile(r"(?m)(?:^|^\$ |`)totalrecall ([^`\n]+)")
 
 
 def page(name):
-    return (CHECKOUT / "docs" / name).read_text()
+    return (CHECKOUT / "docs/reference" / name).read_text()
 
 
 def examples(name, language):
@@ -47,25 +50,50 @@ def test_the_mcp_examples(tool):
         assert reply.strip() in tool(call["name"], **call["arguments"])
 
 
-def test_everything_public_is_in_the_manual(app):
-    expected = {
-        "sdk.md": [f"`{name}`" for name in dir(TotalRecall) if not name.startswith("_")],
-        "cli.md": [f"`{name}`" for name in cli.commands],
-        "mcp.md": [f"`{name}`" for name in TOOLS],
-        "rest.md": [f"{path}`" for path in app.api_doc["paths"]],
-        "configuration.md": [f"`{key}`" for key in Settings().by_key()],
-    }
-    assert [(name, item) for name, items in expected.items() for item in items if item not in page(name)] == []
+def test_the_reference_tables_are_those_of_the_code(app):
+    stale = [file.name for file, text in current_pages(app.api_doc) if file.read_text("utf-8") != text]
+    assert stale == [], "run: python -m tests.support.reference"
+
+
+def test_every_method_of_the_sdk_is_in_the_manual():
+    assert [name for name in dir(TotalRecall) if name[0] != "_" and f"`{name}`" not in page("sdk.md")] == []
+
+
+def test_the_guides_commands_and_options_exist():
+    lines = [line for file in PAGES if file.parent.name == "guide" for line in COMMAND.findall(file.read_text("utf-8"))]
+    assert len(lines) > 50
+    for line in lines:
+        command, words = cli, shlex.split(line, comments=True)
+        while words and words[0] in getattr(command, "commands", ()):
+            command = command.commands[words.pop(0)]
+        assert command is not cli, line
+        assert {word for word in words if word[0] == "-"} <= {flag for one in command.params for flag in one.opts}, line
+
+
+def test_the_readmes_lesson_is_learned_and_recalled(new_session, tool):
+    readme = (CHECKOUT / "README.md").read_text("utf-8")
+    [call] = re.findall(r"```json\n(.*?)```", readme, re.DOTALL)
+    with_database = new_session()
+    with_database.prompt("Add partial refunds")
+    tool("save_lesson", **json.loads(call))
+    with_database.end()
+    (later := new_session()).prompt("Fix the voucher bug")
+    _, heading, lesson, _ = later.fail("pytest -q", "psycopg.OperationalError: connection refused").splitlines()
+    assert f"{heading}\n{re.sub('#[0-9]+', '#8', lesson)}" in readme
 
 
 def test_links_lead_somewhere():
-    for file in [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\(([^)#:]+)[#)]", file.read_text()):
-            assert (file.parent / target).exists(), (file, target)
+    for file in PAGES:
+        for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", file.read_text("utf-8")):
+            target = file.parent / path if path else file
+            assert target.exists(), (file, path)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+                assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings], (file, anchor)
 
 
 def test_the_layout_is_the_documented_one():
-    listed = set(re.findall(r"`(totalrecall/\w+(?:/|\.py))`", page("architecture.md")))
+    listed = set(re.findall(r"`(totalrecall/\w+(?:/|\.py))`", page("../internals/architecture.md")))
     packages = {f"totalrecall/{file.parent.name}/" for file in CHECKOUT.glob("totalrecall/*/__init__.py")}
     assert (packages - listed, [path for path in listed if not (CHECKOUT / path).exists()]) == (set(), [])
 

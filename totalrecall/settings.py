@@ -108,8 +108,11 @@ def _plugins(text: str) -> tuple[dict[str, Any], ...]:
     return tuple(entries)
 
 
-def _setting(key: str, default: T, parse: Callable[[str], T], variable: str = "", *, secret: bool = False) -> T:
-    return field(default=default, repr=not secret, metadata={"key": key, "parse": parse, "variable": variable})
+def _setting(
+    key: str, about: str, default: T, parse: Callable[[str], T], variable: str = "", *, secret: bool = False
+) -> T:
+    metadata = {"key": key, "about": about, "parse": parse, "variable": variable}
+    return field(default=default, repr=not secret, metadata=metadata)
 
 
 def shown(key: str, value: Any) -> Any:
@@ -121,41 +124,113 @@ def shown(key: str, value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    worker_host: str = _setting("worker.host", "127.0.0.1", _loopback, "TOTALRECALL_WORKER_HOST")
-    worker_port: int = _setting("worker.port", 3001, _between(0, 65535), "TOTALRECALL_WORKER_PORT")
-    require_token: bool = _setting("worker.requireToken", True, _on_or_off)
-    log_level: str = _setting("log.level", "INFO", _log_level, "TOTALRECALL_LOG_LEVEL")
-    context_tokens: int = _setting("context.tokens", 2000, _between(1, 100_000), "TOTALRECALL_CONTEXT_TOKENS")
-    search_limit: int = _setting("search.limit", 20, _between(1, 100))
-    embeddings: bool = _setting("embeddings.enabled", True, _on_or_off)
-    model: str = _setting("embeddings.model", DEFAULT_MODEL, _model_name, "TOTALRECALL_EMBEDDING_MODEL")
-    excluded: tuple[str, ...] = _setting("capture.exclude", (), _folders)
-    recall_at_start: bool = _setting("recall.briefing", True, _on_or_off)
-    recall_at_prompt: bool = _setting("recall.prompts", True, _on_or_off)
-    recall_at_file: bool = _setting("recall.files", True, _on_or_off)
-    recall_at_failure: bool = _setting("recall.failures", True, _on_or_off)
-    ask_for_lessons: bool = _setting("lessons.ask", True, _on_or_off)
-    lessons_endpoint: str = _setting("lessons.endpoint", "", _server_address)
-    lessons_model: str = _setting("lessons.model", "", str)
-    lessons_key: str = _setting("lessons.key", "", _matching("[!-~]+", "a key, with no spaces"), secret=True)
-    lessons_daily_limit: int = _setting("lessons.dailyLimit", 50, _between(1, 10_000))
-    backups: bool = _setting("backup.enabled", True, _on_or_off)
-    backup_hours: int = _setting("backup.intervalHours", 24, _between(1, 8760))
-    backups_kept: int = _setting("backup.maxKeep", 7, _between(1, 1000))
-    retention: bool = _setting("retention.autoCleanupEnabled", False, _on_or_off)
-    retention_hours: int = _setting("retention.autoCleanupIntervalHours", 24, _between(1, 8760))
-    observation_days: int = _setting("retention.observations.maxAgeDays", 90, _between(0, 36_500))
-    summary_days: int = _setting("retention.summaries.maxAgeDays", 365, _between(0, 36_500))
-    prompt_days: int = _setting("retention.prompts.maxAgeDays", 30, _between(0, 36_500))
-    plugins: tuple[dict[str, Any], ...] = _setting("plugins", (), _plugins, secret=True)
-    slack_url: str = _setting("slack.webhookUrl", "", _web_address, secret=True)
-    slack_projects: tuple[str, ...] = _setting("slack.projects", (), _names)
-    github_token: str = _setting("github.token", "", _matching("[!-~]+", "a token, with no spaces"), secret=True)
-    github_repo: str = _setting("github.repo", "", _matching(r"[\w.-]+/[\w.-]+", "written as owner/name"))
-    github_url: str = _setting("github.baseUrl", "https://api.github.com", _web_address)
-    github_comments: bool = _setting("github.comments", False, _on_or_off)
-    hub_url: str = _setting("hub.url", "", str, secret=True)
-    hub_seconds: int = _setting("hub.intervalSeconds", 30, _between(1, 86_400))
+    worker_host: str = _setting(
+        "worker.host", "The worker's address, which must be loopback", "127.0.0.1", _loopback, "TOTALRECALL_WORKER_HOST"
+    )
+    worker_port: int = _setting(
+        "worker.port",
+        "The next free port is taken if this one is busy; 0 takes any",
+        3001,
+        _between(0, 65535),
+        "TOTALRECALL_WORKER_PORT",
+    )
+    require_token: bool = _setting(
+        "worker.requireToken", "With false, any program on this machine can read and write memories", True, _on_or_off
+    )
+    log_level: str = _setting(
+        "log.level",
+        "DEBUG, INFO, WARNING or ERROR. A log is capped at four files of 1 MB",
+        "INFO",
+        _log_level,
+        "TOTALRECALL_LOG_LEVEL",
+    )
+    context_tokens: int = _setting(
+        "context.tokens",
+        "The briefing's size, at four bytes a token. Editors take 2,225 at most",
+        2000,
+        _between(1, 100_000),
+        "TOTALRECALL_CONTEXT_TOKENS",
+    )
+    search_limit: int = _setting("search.limit", "How many results `totalrecall search` gives", 20, _between(1, 100))
+    embeddings: bool = _setting(
+        "embeddings.enabled", "With false, nothing is downloaded and search is by keyword", True, _on_or_off
+    )
+    model: str = _setting(
+        "embeddings.model",
+        "Or another of fastembed's models. A change embeds everything again",
+        DEFAULT_MODEL,
+        _model_name,
+        "TOTALRECALL_EMBEDDING_MODEL",
+    )
+    excluded: tuple[str, ...] = _setting("capture.exclude", "Folders in which nothing is recorded", (), _folders)
+    recall_at_start: bool = _setting("recall.briefing", "Brief each session at its start", True, _on_or_off)
+    recall_at_prompt: bool = _setting("recall.prompts", "Recall at a prompt", True, _on_or_off)
+    recall_at_file: bool = _setting("recall.files", "Recall when a file is read or edited", True, _on_or_off)
+    recall_at_failure: bool = _setting(
+        "recall.failures", "Recall after a command, or when a tool fails", True, _on_or_off
+    )
+    ask_for_lessons: bool = _setting("lessons.ask", "Ask the assistant to save lessons", True, _on_or_off)
+    lessons_endpoint: str = _setting(
+        "lessons.endpoint", "An OpenAI-compatible server that reads past sessions for lessons", "", _server_address
+    )
+    lessons_model: str = _setting("lessons.model", "The model to ask that server for", "", str)
+    lessons_key: str = _setting(
+        "lessons.key",
+        "That server's API key, if it needs one",
+        "",
+        _matching("[!-~]+", "a key, with no spaces"),
+        secret=True,
+    )
+    lessons_daily_limit: int = _setting(
+        "lessons.dailyLimit", "The most pages that it is sent in a day", 50, _between(1, 10_000)
+    )
+    backups: bool = _setting("backup.enabled", "Make backups automatically", True, _on_or_off)
+    backup_hours: int = _setting("backup.intervalHours", "Hours between backups", 24, _between(1, 8760))
+    backups_kept: int = _setting("backup.maxKeep", "How many backups are kept", 7, _between(1, 1000))
+    retention: bool = _setting("retention.autoCleanupEnabled", "Delete old memories automatically", False, _on_or_off)
+    retention_hours: int = _setting(
+        "retention.autoCleanupIntervalHours", "Hours between those deletions", 24, _between(1, 8760)
+    )
+    observation_days: int = _setting(
+        "retention.observations.maxAgeDays",
+        "The age at which tool calls and notes go; 0 keeps them",
+        90,
+        _between(0, 36_500),
+    )
+    summary_days: int = _setting("retention.summaries.maxAgeDays", "The same for summaries", 365, _between(0, 36_500))
+    prompt_days: int = _setting(
+        "retention.prompts.maxAgeDays", "The same for prompts and replies", 30, _between(0, 36_500)
+    )
+    plugins: tuple[dict[str, Any], ...] = _setting(
+        "plugins", "Which plugins are on, with their paths and settings", (), _plugins, secret=True
+    )
+    slack_url: str = _setting(
+        "slack.webhookUrl", "The incoming webhook that summaries are posted to", "", _web_address, secret=True
+    )
+    slack_projects: tuple[str, ...] = _setting("slack.projects", "The projects that are posted; * is all", (), _names)
+    github_token: str = _setting(
+        "github.token",
+        "A token that may write issues and pull requests",
+        "",
+        _matching("[!-~]+", "a token, with no spaces"),
+        secret=True,
+    )
+    github_repo: str = _setting(
+        "github.repo",
+        "owner/name, for a project of that name with no GitHub remote",
+        "",
+        _matching(r"[\w.-]+/[\w.-]+", "written as owner/name"),
+    )
+    github_url: str = _setting(
+        "github.baseUrl", "The API's address, for GitHub Enterprise", "https://api.github.com", _web_address
+    )
+    github_comments: bool = _setting(
+        "github.comments", "Comment on the issues that a session worked on", False, _on_or_off
+    )
+    hub_url: str = _setting(
+        "hub.url", "The PostgreSQL hub, as `totalrecall sync hub add` sets it", "", str, secret=True
+    )
+    hub_seconds: int = _setting("hub.intervalSeconds", "Seconds between syncs with the hub", 30, _between(1, 86_400))
 
     def by_key(self) -> dict[str, Any]:
         return {key: getattr(self, setting.name) for key, setting in _BY_KEY.items()}

@@ -55,7 +55,7 @@ def plugin(name):
 
 
 def test_the_manuals_plugin_works(home, worker, session):
-    [source] = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/plugins.md").read_text(), re.DOTALL)
+    [source] = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/reference/plugins.md").read_text(), re.DOTALL)
     assert len(source.splitlines()) <= 10
     install(home, "journal", source)
     assert "running" in cli("plugins", "enable", "journal")

@@ -25,7 +25,7 @@ def surface(openapi):
 
 
 def manual_in(checkout):
-    return "\n".join(page.read_text() for page in [checkout / "README.md", *checkout.glob("docs/*.md")])
+    return "\n".join(page.read_text() for page in [checkout / "README.md", *checkout.glob("docs/**/*.md")])
 
 
 def is_shown(line, docs):

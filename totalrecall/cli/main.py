@@ -30,7 +30,7 @@ from totalrecall.language.text import printable
 from totalrecall.terminal import prepare_streams
 from totalrecall.version import __version__
 
-_SECTIONS: dict[str, Sequence[click.Command]] = {
+SECTIONS: dict[str, Sequence[click.Command]] = {
     "Set up": setup.COMMANDS,
     "Recall": [*recalling.COMMANDS, *asking.COMMANDS, *lessons.COMMANDS],
     "Browse": browsing.COMMANDS,
@@ -41,7 +41,7 @@ _SECTIONS: dict[str, Sequence[click.Command]] = {
     "Run": [*worker.COMMANDS, *desktop.COMMANDS],
     "Configure": config.COMMANDS,
 }
-_ALIASES = {
+ALIASES = {
     "ctx": "context",
     "sem": "semantic-search",
     "obs": "observations",
@@ -74,11 +74,11 @@ class Root(ExplainsErrors):
         return super().parse_args(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return super().get_command(ctx, _ALIASES.get(cmd_name, cmd_name))
+        return super().get_command(ctx, ALIASES.get(cmd_name, cmd_name))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        short_names = {name: f" ({alias})" for alias, name in _ALIASES.items()}
-        for heading, commands in _SECTIONS.items():
+        short_names = {name: f" ({alias})" for alias, name in ALIASES.items()}
+        for heading, commands in SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl(
                     [(f"{c.name}{short_names.get(str(c.name), '')}", c.get_short_help_str(70)) for c in commands]
@@ -87,7 +87,7 @@ class Root(ExplainsErrors):
 
 @click.group(
     cls=Root,
-    commands=[command for commands in _SECTIONS.values() for command in commands],
+    commands=[command for commands in SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="totalrecall %(version)s")

@@ -12,7 +12,7 @@ from totalrecall.search.passages import is_conversation
 from totalrecall.search.signals import boost
 from totalrecall.store import Store
 
-# Points, fitted to questions about real sessions; docs/benchmarks.md has the method.
+# Points, fitted to questions about real sessions; docs/internals/benchmarks.md has the method.
 POINTS = {
     "keywords": 1.4,
     "meaning": 2.2,

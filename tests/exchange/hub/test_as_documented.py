@@ -12,7 +12,7 @@ import trustme
 from tests.support import CHECKOUT, cli, postgres
 from tests.support.postgres import PASSWORD, sql
 
-MANUAL = (CHECKOUT / "docs/hub.md").read_text("utf-8")
+MANUAL = (CHECKOUT / "docs/reference/hub.md").read_text("utf-8")
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""Sharing projects between machines through PostgreSQL. `docs/hub.md` has the design."""
+"""Sharing projects between machines through PostgreSQL. `docs/internals/hub-protocol.md` has the design."""

@@ -119,7 +119,11 @@ def connect(url: str) -> Iterator["Postgres"]:
             .rstrip(".")
         )
         is_refused = isinstance(error, psycopg.errors.InsufficientPrivilege)
-        advice = "Ask its owner for the grants in docs/hub.md" if is_refused else "Check the address and the server"
+        advice = (
+            "Ask its owner for the grants in docs/reference/hub.md"
+            if is_refused
+            else "Check the address and the server"
+        )
         raise HubUnavailable(f"The hub at {describe(url)} failed: {cause}. {advice}; nothing here is lost.") from None
 
 
