@@ -5,12 +5,13 @@ import shutil
 
 import pytest
 
-from tests.support import DATA, cli, cli_json, files_holding
+from tests.support import CHECKOUT, DATA, cli, cli_json, files_holding
 from tests.support.faults import contents, query
 from tests.support.surface import is_shown, manual_in, surface
 from totalrecall import create_total_recall
 from totalrecall.core import Core
 from totalrecall.home import Home
+from totalrecall.version import __version__
 
 RELEASES = sorted((DATA / "releases").iterdir())
 STORED_OTHERWISE = {"state", "replaced_by", "conflicts", "is_spent", "summarised_since", "losses", "automatic"}
@@ -93,7 +94,7 @@ def test_its_backup_is_restored(release, home):
 
 
 def test_the_names_that_its_docs_show_are_still_offered(release, api, code_of):
-    docs = manual_in(code_of(release.name))
+    docs = manual_in(CHECKOUT if release.name == __version__ else code_of(release.name))
     promised = {line for line in (release / "surface.txt").read_text().splitlines() if is_shown(line, docs)}
     assert len(promised) > 800
     assert promised - set(surface(api.get("/api/docs/openapi.json").json)) == set()

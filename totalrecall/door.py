@@ -28,9 +28,10 @@ def _variables() -> list[str]:
 def _width_of(stream: int) -> int:
     """Return a terminal's width, or 0 for a file or a pipe."""
     try:
-        return os.get_terminal_size(stream).columns or 80
+        columns, stated = os.get_terminal_size(stream).columns, os.environ.get("COLUMNS", "")
     except OSError:
         return 0
+    return (int(stated) if stated.isdecimal() else columns) or 80
 
 
 def _ran_in_worker(arguments: list[str]) -> bool:
@@ -39,7 +40,8 @@ def _ran_in_worker(arguments: list[str]) -> bool:
     except OSError:
         return False
     width = _width_of(1)
-    has_colour = width and _width_of(2) and sys.platform != "win32" and not os.environ.get("NO_COLOR")
+    is_plain = sys.platform == "win32" or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    has_colour = width and _width_of(2) and not is_plain
     fields = [
         __version__,
         str(time.time()),
@@ -60,12 +62,14 @@ def _ran_in_worker(arguments: list[str]) -> bool:
             stream.flush()
         except BrokenPipeError:
             os._exit(1)
+        except OSError:  # such as a full disk, which the whole command line explains
+            return False
     return True
 
 
 def main() -> None:
     command, *rest = sys.argv[1:] or [""]
-    if command in READING and _ran_in_worker([command, *rest]):
+    if command in READING and sys.stdout and sys.stderr and _ran_in_worker([command, *rest]):
         os._exit(0)  # this skips interpreter teardown
     options = dict(zip(rest[::2], rest[1::2], strict=False))
     if command == "mcp-server" and len(rest) == 2 * len(options) and options.keys() <= {"--editor", "--folder"}:

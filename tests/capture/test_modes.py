@@ -36,6 +36,8 @@ def test_off_leaves_nothing_and_a_later_import_leaves_the_session_out(in_mode, h
         run_tool(
             "save_memory", {"title": "a", "content": "b"}, Call(core, Caller(folder=str(shop), session=session.id))
         )
+    with pytest.raises(RecallError, match="TOTALRECALL_MODE=off"):
+        run_tool("update_memory", {"id": 1, "content": "b"}, Call(core, Caller(folder=str(shop), is_off=True)))
     assert "integer cents" in in_mode("", "Hello")[1]
 
 

@@ -1,4 +1,4 @@
-"""From 0.1.0 with the README's command, while its worker and tray run and an editor is in use."""
+"""From each release with the README's command, while its worker and tray run and an editor is in use."""
 
 import json
 import os
@@ -18,7 +18,7 @@ from threading import Event
 import psutil
 import pytest
 
-from tests.support import CHECKOUT, DOWNLOAD_VARIABLES, eventually
+from tests.support import CHECKOUT, DOWNLOAD_VARIABLES, RELEASES, eventually
 from tests.support.faults import contents, query
 from tests.support.sessions import CLAUDE, Session
 from totalrecall.capture.spool import events_in
@@ -113,7 +113,8 @@ def an_editor_at_work(home, folder):
     working.result()
 
 
-def test_killed_at_each_stage_and_run_again_it_loses_nothing(code_of, desktop, packages, home, shop, tmp_path):
+@pytest.mark.parametrize("release", RELEASES)
+def test_killed_at_each_stage_and_run_again_it_loses_nothing(release, code_of, desktop, packages, home, shop, tmp_path):
     def the_id(kind, word):
         [(id,)] = query(home.database, f"SELECT id FROM memories WHERE kind = '{kind}' AND content LIKE '%{word}%'")
         return id
@@ -121,7 +122,7 @@ def test_killed_at_each_stage_and_run_again_it_loses_nothing(code_of, desktop, p
     for crop, rule in RULES.items():
         write_transcript(shop, crop, rule)
     desktop.start_panel("xembed")
-    assert "Total Recall 0.1.0" in run(sys.executable, code_of("0.1.0") / "packaging/install.py", "--yes")
+    assert f"Total Recall {release}" in run(sys.executable, code_of(release) / "packaging/install.py", "--yes")
     totalrecall("review", "confirm", the_id("knowledge", "leeks"))
     totalrecall("review", "dismiss", the_id("knowledge", "pigeons"))
     totalrecall("update", the_id("knowledge", "peas"), "--content", "Soak the peas for two hours.")
@@ -137,7 +138,8 @@ def test_killed_at_each_stage_and_run_again_it_loses_nothing(code_of, desktop, p
         "migrating": (r"/migrations/002_\w+\.sql$", 0),
         "migrating again": (r"/migrations/003_\w+\.sql$", 0),
     }.items():
-        (traps / stage).write_text(json.dumps(trap))
+        if stage != "migrating" or release == "0.1.0":  # a later one has had that migration
+            (traps / stage).write_text(json.dumps(trap))
     with an_editor_at_work(home, shop) as sent:
         armed = os.listdir(traps)
         while (done := attempt(sys.executable, CHECKOUT / "packaging/install.py", "--yes")).returncode:

@@ -140,3 +140,12 @@ def test_forgetting_a_command_forgets_the_pitfall_that_quotes_it(session, memory
     [command] = [hit for hit in memory.hybrid_search("osprey") if hit.type == "command"]
     memory.forget(command.id)
     assert files_holding(home.root, "osprey") == []
+
+
+@pytest.mark.parametrize(("target", "is_advice"), [("data/uploads", False), (".build-cache", True)])
+def test_deleting_becomes_advice_only_if_the_error_names_the_thing(session, memory, target, is_advice):
+    session.prompt("Build it")
+    session.fail("make build", "error: cannot read the corrupt folder .build-cache here")
+    session.run(f"rm -rf {target}")
+    session.run("make build", "Built")
+    assert any(target in lesson.text for lesson in memory.get_lessons()) == is_advice

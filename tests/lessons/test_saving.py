@@ -142,3 +142,19 @@ def test_a_team_gets_it_only_once_it_is_confirmed_and_then_with_its_cues(memory,
     cli("sync", "repo", cwd=shop)
     [file] = (shop / ".memory").rglob("knowledge/*.md")
     assert all(part in file.read_text() for part in ("- No module named, or so", "lesson: 'yes'"))
+
+
+@pytest.mark.parametrize(("old", "new"), [("before", "after"), ("with", "without")])
+def test_the_opposite_of_a_lesson_does_not_strengthen_it(memory, old, new):
+    first, second = (
+        memory.save_lesson("pitfall", f"Run the seed script {word} the migrations.", content_session_id=word)
+        for word in (old, new)
+    )
+    assert (second.created, second.may_contradict) == (True, [first.id])
+
+
+def test_a_lesson_like_one_that_was_marked_wrong_is_warned_of(tool, memory):
+    wrong = memory.save_lesson("pitfall", "The price cache must be cleared after a schema change.")
+    memory.review_memory(wrong.id, "wrong")
+    reply = save(tool, "Always empty the price cache by hand whenever the schema changes.")
+    assert f"marked a similar one wrong, #{wrong.id}" in reply

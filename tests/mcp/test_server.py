@@ -8,6 +8,7 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.support import eventually
 from totalrecall.editors.kit.base import mcp_entry
 from totalrecall.service.control import WorkerControl
 
@@ -115,3 +116,20 @@ def test_the_tool_list_is_small(talk):
 
     listed = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in talk(conversation)]
     assert len(json.dumps(listed)) // 4 <= 3800
+
+
+@pytest.mark.slow
+@pytest.mark.posix
+def test_a_save_that_a_stalled_worker_took_is_not_made_twice(talk, worker, memory):
+    async def conversation(client):
+        stalled = psutil.Process(worker.address().pid)
+        stalled.suspend()
+        try:
+            return await client.call_tool("rec_context_create", {"name": "steps", "content": "Tag it"})
+        finally:
+            stalled.resume()
+
+    result = talk(conversation)
+    assert (result.is_error, "may still do this" in result.content[0].text) == (True, True)
+    eventually(memory.contexts.list)
+    assert len(memory.contexts.list()) == 1

@@ -171,3 +171,19 @@ def test_a_package_of_a_monorepo_hears_of_its_own_work_and_commands(new_session,
     assert "Test: `pytest -q` in services/api/" in briefing
     assert "npm test" not in briefing
     assert "Outcome: The button is round" in new_session(mono).start()
+
+
+def test_a_new_line_that_this_checkout_has_elsewhere_still_collides(new_session, shop, worktree):
+    (shop / "cart.py").write_text("return None\nreturn False\n")
+    (worktree / "cart.py").write_text("return False\nreturn False\n")
+    at_work(new_session(worktree)).edit("cart.py", "return None", "return False")
+    assert "`return None` became `return False`" in at_work(new_session()).read("cart.py")
+
+
+def test_a_change_that_was_discarded_is_no_collision(new_session, worktree, clock):
+    clock.advance(seconds=-60)
+    rename_total(new_session(worktree))
+    clock.advance(seconds=60)
+    assert NEW in at_work(new_session()).read("cart.py")
+    git(worktree, "checkout", "cart.py")
+    assert at_work(new_session()).read("cart.py") == ""

@@ -112,3 +112,15 @@ def test_history_says_when_and_why_a_name_came_and_went(said, commit, new_sessio
     assert f"in commit {removal}." in tool("history", term="pending_refund_id").splitlines()[0]
     assert "Neither" in tool("history", term="--all (.*")
     assert "came in commit" in tool("history", term="refunds.py")
+
+
+def test_a_session_that_begins_before_git_was_asked_hears_at_its_first_prompt(said, commit, core, new_session):
+    core.ask_git(None)
+    removal = commit("Settle refunds at once", WITHOUT)
+    session = new_session()
+    assert "Reset pending_refund_id" in session.start()
+    core.ask_git(None)
+    told = session.prompt("go on")
+    assert "## Since you were last here\n1 commit reached main" in told
+    assert f"is out of date: pending_refund_id removed in {removal}." in told
+    assert session.prompt("go on") == ""

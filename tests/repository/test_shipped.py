@@ -132,3 +132,16 @@ def test_the_standup(on_branch, new_session, clock, core):
         "Next: Document the refund endpoint; merge refunds",
         "Blocked: `pytest`: KeyError: 'code'",
     ]
+
+
+def test_work_on_a_branch_that_was_only_just_deleted_is_not_shipped(shop, session, write, commit, core, tool):
+    git(shop, "checkout", "-qb", "experiment")
+    session.prompt("Make the checkout asynchronous")
+    write(session, "shop/checkout.py", "async def pay(): ...\n")
+    commit("Pay asynchronously")
+    session.reply("The checkout is asynchronous.")
+    core.ask_git(None)
+    git(shop, "checkout", "-q", "main")
+    git(shop, "branch", "-D", "experiment")
+    assert "not merged" in tool("search", query="asynchronous checkout")
+    assert [stream.state for stream in story(core).workstreams] == ["dropped"]

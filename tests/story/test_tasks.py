@@ -139,6 +139,15 @@ def test_what_was_reverted_is_given_up_and_no_outcome(session, tasks):
     ]
 
 
+def test_undoing_one_file_gives_up_no_other_work(session, tasks):
+    session.prompt("Move the job queue to SQS and fix the typo in the README")
+    session.edit("shop/jobs.py")
+    session.edit("README.md")
+    session.reply("I moved the job queue to SQS.")
+    work(session, "revert the typo fix", "README.md", "The README is as it was.")
+    assert [quote for task in tasks() for quote in task.given_up] == []
+
+
 @pytest.mark.parametrize(
     ("reply", "left"),
     [

@@ -85,3 +85,13 @@ def test_only_a_commit_that_says_the_step_closes_it(core, session, new_session, 
     later.run(f"git commit -am '{subject}'", f"[main 4be1c09] {subject}")
     later.end()
     assert (STEP not in Resume(session_id=session.id).run(core).next_steps) == closes
+
+
+def test_a_commit_of_the_same_for_another_thing_closes_nothing(core, session, new_session):
+    session.prompt("Add exports")
+    session.edit("shop/exports.py")
+    session.tool("TodoWrite", {"todos": [{"content": "Add tests for CSV export", "status": "pending"}]})
+    session.end()
+    (later := new_session()).prompt("Commit what I wrote by hand")
+    later.run("git commit -am 'Add tests for PDF export'", "[main 4be1c09] Add tests for PDF export")
+    assert "CSV export" in Resume(session_id=session.id).run(core).next_steps

@@ -33,7 +33,7 @@ def names(items):
 
 
 def _command_rows(command, above=""):
-    context = click.Context(command)
+    context = command.make_context(command.name, [], resilient_parsing=True)  # some gain their options only now
     parameters = [one for one in command.get_params(context) if "--help" not in one.opts]
     arguments = [one.make_metavar(context) for one in parameters if isinstance(one, click.Argument)]
     flags = [flag for one in parameters if isinstance(one, click.Option) for flag in one.opts + one.secondary_opts]

@@ -42,8 +42,12 @@ def fill(core):
         memory.contexts.create("release-steps", "1. Tag\r\n", tags=["release"])
         memory.contexts.update("release-steps", content="1. Test\r\n2. Tag\r\n")
         memory.forget(memory.store_observation("note", "Codename", "bluefinch"))
+        memory.save_lesson("pitfall", "Start the database before the tests.", commands=["pytest"], errors=["refused"])
         assert memory.backfill_embeddings()
     Session.in_process(core, SHOP).start()
+    with create_total_recall("shop-web") as other:
+        other.store_knowledge("heuristic", "Buttons", "Buttons are round")
+    cli("projects", "link", SHOP, "shop-web")
     cli("config", "set", "context.tokens", 1500)
 
 

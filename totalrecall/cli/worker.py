@@ -41,6 +41,8 @@ def _excluded_here() -> str | None:
 def _worker_line(status: dict[str, Any]) -> str:
     if status["running"]:
         return f"running at {status['url']} (pid {status['pid']})"
+    if worker_control().address():
+        return "not answering"
     if worker_control().stopped_by_user:
         return "stopped. Start it with: totalrecall worker start"
     return "not running. The next editor session starts it"

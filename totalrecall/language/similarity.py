@@ -13,6 +13,7 @@ class Overlap:
     of_second: float
     of_both: float
     shared: int  # stems
+    swaps_a_word: bool  # each has one stem of its own, which may be all that the text is about
 
     @property
     def of_shorter(self) -> float:
@@ -23,4 +24,9 @@ def compare(first: str | set[str], second: str | set[str]) -> Overlap:
     """Compare two texts, or their `content_words` where those are at hand."""
     one, other = (content_words(side) if isinstance(side, str) else side for side in (first, second))
     shared = len(one & other)
-    return Overlap(shared / (len(one) or 1), shared / (len(other) or 1), shared / (len(one | other) or 1), shared)
+    of_first, of_second, of_both = (
+        shared / (len(one) or 1),
+        shared / (len(other) or 1),
+        shared / (len(one | other) or 1),
+    )
+    return Overlap(of_first, of_second, of_both, shared, len(one) == len(other) == shared + 1)

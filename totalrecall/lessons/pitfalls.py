@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
+from pathlib import PurePath
 
 from totalrecall.language.commands import Command, settles
 from totalrecall.language.error_lines import failed_tests, identifying_error, missing_program
@@ -19,6 +20,7 @@ from totalrecall.store import Store
 _LOOKED_BACK, _COMMANDS_BETWEEN = 40, 8
 _MOST_WORDS_CHANGED = 5
 _LONGEST_WORD, _LONGEST_COMMAND, _LONGEST_ERROR = 60, 110, 90
+_DELETES = ("rm", "rmdir", "shred", "truncate", "dropdb")
 _LABEL = re.compile(r"(?i)^(?:\w+ )?(?:error|fatal): ")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 # What differs between two runs that fail for one reason: a file's path, an address, a number or a hash.
@@ -137,6 +139,8 @@ def _prepared(failed: Step, retry: Step, error: str, failed_line: str, between: 
     every = [*steps, *((step, None) for step in own if step not in read_steps(failed_line))]
     if any(step.program == "git" and not Command.of(step).only_looks for step, _ in every):
         return None  # it may have changed the code
+    if any(_deletes_blindly(Command.of(step), error) for step, _ in every):
+        return None
     acting = {_shown(step): memory for step, memory in every if step.program and _acts(Command.of(step))}
     if not 0 < len(acting) <= 2:
         return None
@@ -147,6 +151,11 @@ def _prepared(failed: Step, retry: Step, error: str, failed_line: str, between: 
 
 def _acts(step: Command) -> bool:
     return not (step.only_looks or step.runs_inline_code) and (step.builds or not step.is_check)
+
+
+def _deletes_blindly(step: Command, error: str) -> bool:
+    """Return whether a step deletes what the error does not name. One coincidence must not make that advice."""
+    return step.program in _DELETES and not all(PurePath(path).name in error for path in step.operands)
 
 
 def _filters(line: str) -> list[str]:

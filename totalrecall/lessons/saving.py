@@ -84,6 +84,7 @@ class LessonSaver:
                 lines.append(self._replace(old, memory))
             rivals = list({m.id: m for m, _ in near if m.state == "current" and not same}.values())[:_MOST_SHOWN]
             lines += [_describe_rival(rival) for rival in rivals]
+            lines += [_describe_refuted(m) for m, _ in near[:1] if m.state == "wrong" and not same]
             if any(rival.is_only_a_note for rival in rivals):
                 lines.append(
                     "If one of the notes is now wrong, make the same call again with `replaces` set to its id."
@@ -191,16 +192,24 @@ def _joined(old: Sequence[str], new: Sequence[str]) -> list[str]:
 def _say_the_same(known: Memory, draft: Draft, cosine: float) -> bool:
     """Return whether a lesson adds nothing to a known one. To a model, a changed value looks much like a repeat."""
     old, new = known.statement, redact(draft.content)
+    if sentences_contradict(old, new):
+        return False
     if claim(old) == claim(new):
         return True
-    gone, added = content_words(old) - content_words(new), content_words(new) - content_words(old)
     overlap = compare(old, new)
-    swaps_a_word = len(gone) == len(added) == 1 or (not gone and not added and overlap.shared < 6)
+    swaps_a_word = overlap.swaps_a_word or (overlap.of_both == 1 and overlap.shared < 6)  # or turns them round
     adds_a_particular = any("".join(found) not in known.full_text for found in _PARTICULAR.findall(new))
     is_alike = overlap.of_both >= _SAME_WORDS or cosine >= _SAME_MEANING
-    return is_alike and not (swaps_a_word or adds_a_particular or sentences_contradict(old, new))
+    return is_alike and not (swaps_a_word or adds_a_particular)
 
 
 def _describe_rival(rival: Memory) -> str:
     whose = "the note" if rival.is_only_a_note else "standing knowledge, which comes first,"
     return f"It may contradict {whose} #{rival.id}: {one_line(rival.statement, MAX_TEXT)}"
+
+
+def _describe_refuted(lesson: Memory) -> str:
+    return (
+        f"The user marked a similar one wrong, #{lesson.id}: {one_line(lesson.statement, MAX_TEXT)}"
+        " If yours says the same, mark it wrong with update_memory."
+    )

@@ -7,12 +7,13 @@ import json
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 
 from totalrecall import hook
 
 _SECONDS = 10
-_ERASING_SECONDS = 600  # forgetting rewrites the backups, and must not be made a second time because the first was slow
+_ERASING_SECONDS = 600  # forgetting rewrites the backups
 _HANDED_OVER = "TOTALRECALL_MCP_HANDED_OVER"
 _LONGEST_HANDOVER = 30_000  # bytes
 
@@ -48,10 +49,11 @@ class _Relay:
         name = str(params.get("name")) if isinstance(params, dict) else ""
         request = json.dumps({"caller": self._caller, "lines": lines}).encode()
         seconds = _ERASING_SECONDS if "forget" in name or "delete" in name else _SECONDS
+        asked_at = time.monotonic()
         if (answer := hook.ask_worker(self._data, "/api/mcp", request, seconds)) is None:
             from totalrecall.mcp.server import answer_alone
 
-            answer = answer_alone(self._data, request)
+            answer = answer_alone(self._data, request, may_have_run=time.monotonic() - asked_at >= seconds)
         with self._writing:
             sys.stdout.buffer.write(answer)
             sys.stdout.buffer.flush()
@@ -91,10 +93,17 @@ def _parsed(line: str) -> dict[str, object]:
     return message if isinstance(message, dict) else {}
 
 
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # as when its worktree has been removed
+        return os.environ.get("PWD") or os.path.expanduser("~")
+
+
 def serve(data: str, editor: str | None, folder: str | None) -> None:
     folder_exists = folder and os.path.isdir(folder)
     caller: dict[str, object] = {
-        "folder": folder if folder_exists else os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
+        "folder": folder if folder_exists else os.environ.get("CLAUDE_PROJECT_DIR") or _working_folder(),
         "editor": None if folder_exists else editor,
         "project": os.environ.get("TOTALRECALL_PROJECT"),
         "session": os.environ.get("CLAUDE_CODE_SESSION_ID"),

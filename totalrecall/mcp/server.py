@@ -44,14 +44,20 @@ _UNANSWERED_SECONDS = 1  # that a line which is no request is given, to be refus
 class _Backend:
     """The memory that requests are answered from: the worker's own, or else one that is opened for each."""
 
-    def __init__(self, home: Home, core: Core | None, caller: Caller) -> None:
+    def __init__(self, home: Home, core: Core | None, caller: Caller, *, may_have_run: bool) -> None:
         self._home = home
         self._core = core
         self._caller = caller
+        self._may_have_run = may_have_run  # the worker took this request, and did not answer in time
 
     def call(self, name: str, arguments: dict[str, Any], session: object) -> str:
         if isinstance(session, str):  # which Codex sends with each call
             self._caller = self._caller.model_copy(update={"session": session})
+        if self._may_have_run and name in TOOLS and TOOLS[name].effect != "reads":
+            raise WorkerUnavailable(
+                "The worker has not answered, but may still do this. Look before you try again."
+                " If it stays silent, the user can run `totalrecall worker restart`."
+            )
         control = WorkerControl(self._home)
         if not (self._core or control.address() or control.stopped_by_user):
             with suppress(WorkerUnavailable):
@@ -87,10 +93,14 @@ def _create_server(backend: _Backend) -> Server[Any]:
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
     async def list_prompts(_context: object, _params: object) -> types.ListPromptsResult:
+        try:
+            found = backend.run(prompts)
+        except RecallError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from error
         return types.ListPromptsResult(
             prompts=[
                 types.Prompt(name=name, description=prompt.description or one_line(prompt.content, 100))
-                for name, prompt in backend.run(prompts).items()
+                for name, prompt in found.items()
             ]
         )
 
@@ -146,10 +156,10 @@ def _is_a_request(line: str) -> bool:
     return False
 
 
-def answer(home: Home, core: Core | None, request: bytes) -> bytes:
+def answer(home: Home, core: Core | None, request: bytes, *, may_have_run: bool = False) -> bytes:
     """Return the lines that answer the relay's last one. Those before it are its session's handshake."""
     given = json.loads(request)
-    server = _create_server(_Backend(home, core, Caller(**given["caller"])))
+    server = _create_server(_Backend(home, core, Caller(**given["caller"]), may_have_run=may_have_run))
 
     async def converse() -> str:
         exchange = _Exchange(given["lines"])
@@ -162,5 +172,5 @@ def answer(home: Home, core: Core | None, request: bytes) -> bytes:
     return anyio.run(converse).encode()
 
 
-def answer_alone(data: str, request: bytes) -> bytes:
-    return answer(Home(Path(data)), None, request)
+def answer_alone(data: str, request: bytes, *, may_have_run: bool) -> bytes:
+    return answer(Home(Path(data)), None, request, may_have_run=may_have_run)

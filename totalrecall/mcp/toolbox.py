@@ -50,6 +50,10 @@ class Tool(Request):
     always_loaded: ClassVar[bool] = False  # Claude Code hides the rest behind a search step
     explained_by: ClassVar["type[Tool] | None"] = None  # another tool, which describes the arguments that they share
 
+    @property
+    def stores_text(self) -> bool:
+        return self.effect == "adds"
+
     def run(self, call: Call) -> str:
         raise NotImplementedError
 

@@ -30,7 +30,7 @@ def run_tool(name: str, arguments: dict[str, Any], call: Call) -> str:
         tool = TOOLS[name].model_validate(arguments)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
-    if tool.effect == "adds":
+    if tool.stores_text:
         refuse_unless_recording(call.core, call.folder, call.caller.session, is_off=call.caller.is_off)
     call.core.catch_up()
     reply = visible(tool.run(call) if isinstance(tool, contexts.Get) else printable(tool.run(call)))  # keeps its CRLF

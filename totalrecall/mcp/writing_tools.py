@@ -56,6 +56,10 @@ class UpdateMemory(Tool):
     model_config = ConfigDict(extra="forbid")  # or it would report a change that it did not make
     wrong: bool = Field(False, description="It is false, and must never be recalled again.")
 
+    @property
+    def stores_text(self) -> bool:
+        return not self.wrong
+
     def run(self, call: Call) -> str:
         if self.wrong:
             return f"Marked wrong: {pages.heading(self.build(Judge, verdict='wrong').run(call.core))}"

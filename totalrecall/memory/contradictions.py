@@ -32,6 +32,7 @@ _TO_LAST = re.compile(r"(?i)\bgoing forward\b|\bin (?:the )?future\b|\bmake sure
 _OPPOSITES = (
     ("before", "after"),
     ("on|enabled?|true", "off|disabled?|false"),
+    ("up", "down"),
     ("with", "without"),
     ("above|over|more", "below|under|less|fewer"),
     ("allowed|permitted", "forbidden|banned"),

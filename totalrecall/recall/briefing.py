@@ -13,6 +13,7 @@ from totalrecall.recall import how
 from totalrecall.recall.block import WARNINGS, Block, quoted
 from totalrecall.recall.entries import (
     LESSONS,
+    NEWS,
     knowledge_line,
     lesson_line,
     news_line,
@@ -35,7 +36,7 @@ from totalrecall.times import DAY, Clock, describe_day
 PREFACE = "Records from earlier sessions; verify before relying on them. get_observations opens an #id."
 
 _KNOWLEDGE, _EARLIER = "Standing knowledge", "Earlier"
-_HOW, _NEWS, _WORKING = "How things are run here", "Since you were last here", "Working now"
+_HOW, _WORKING = "How things are run here", "Working now"
 _IN_PACKAGE, _OTHERS_NAMED = 5, 3
 _TYPE_ORDER = {"constraint": 0, "decision": 1, "rejected": 2, "heuristic": 3}
 _KNOWLEDGE_READ = 500
@@ -97,7 +98,7 @@ class Briefing:
         block = Block(
             reader.project, f"{PREFACE} {INVITATION}" if invites and tokens >= _ROOM_TO_INVITE else PREFACE, tokens
         )
-        block.order(WARNINGS, _KNOWLEDGE, PINNED, LESSONS, _NEWS, _WORKING, _HOW, heading, _EARLIER)
+        block.order(WARNINGS, _KNOWLEDGE, PINNED, LESSONS, NEWS, _WORKING, _HOW, heading, _EARLIER)
         for warning in warnings:
             block.add(WARNINGS, f"- {quoted(warning, 400)}")
 
@@ -126,7 +127,7 @@ class Briefing:
         if not reader.told:
             self._add_lessons(block, reader, present, for_pinned)
         if not knowledge_only and (news := present.news()):
-            block.add(_NEWS, news_line(news, reader.branch), leaving=for_pinned)
+            block.add(NEWS, news_line(news, reader.branch), leaving=for_pinned)
         if not knowledge_only:
             self._add_others(block, reader, now, for_pinned)
         if not (knowledge_only or reader.told):

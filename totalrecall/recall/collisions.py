@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from totalrecall import hook
 from totalrecall.memory.paths import is_in_project
 from totalrecall.model.records import Memory, Scope, Session
+from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.block import quoted
 from totalrecall.recall.live_sessions import editor_of, live_sessions, place_of
 from totalrecall.recall.reader import Reader
@@ -63,7 +65,7 @@ class Collisions:
             if not (is_live or any(self._is_unmerged(branch, session) for _, branch in own[:1])):
                 continue
             edits = sorted(self._store.memories.get_many([edit for edit, _ in own]), key=lambda edit: -edit.created_at)
-            if self._is_unsettled(path, session, edits[0]):
+            if self._is_unsettled(path, session, edits[0]) and not _is_discarded(path, session, edits):
                 yield Collision(path, session, edits, is_live)
 
     def line(self, collision: Collision) -> str:
@@ -98,10 +100,27 @@ class Collisions:
         if known and known.state == "merged" and known.merged_at + SECOND > edit.created_at:
             return False
         # However it came, by a merge, a rebase or a copy, a change that this checkout has is no collision.
-        file = os.path.join(self._own.root or "", path)
-        here = set(map(str.strip, hook.read(file, _FILE_READ).splitlines())) if os.path.isfile(file) else set()
-        added, removed = _lines_of(edit, "+"), _lines_of(edit, "-")
+        here, added, removed = _lines_in(self._own.root, path), _lines_of(edit, "+"), _lines_of(edit, "-")
+        theirs = _lines_in(session.root, path)
+        if theirs.issuperset(added) and theirs and not here.isdisjoint(set(removed) - theirs):
+            return True  # the new line may stand elsewhere in the file, but the old one is still here
         return not (here.issuperset(added) if added else bool(removed) and here.isdisjoint(removed))
+
+
+def _is_discarded(path: str, session: Session, edits: list[Memory]) -> bool:
+    """Return whether a file has been written again in its own checkout and branch, without any line of these edits."""
+    file, added = os.path.join(session.root or "", path), {line for edit in edits for line in _lines_of(edit, "+")}
+    with suppress(OSError):
+        is_rewritten = os.path.getmtime(file) * SECOND > edits[0].created_at + SECOND
+        if added and is_rewritten and Checkout.at(session.root or "").branch == edits[0].branch:
+            there = _lines_in(session.root, path)
+            return there.isdisjoint(added) and there.issuperset(_lines_of(edits[-1], "-"))
+    return False
+
+
+def _lines_in(root: str | None, path: str) -> set[str]:
+    file = os.path.join(root or "", path)
+    return set(map(str.strip, hook.read(file, _FILE_READ).splitlines())) if root and os.path.isfile(file) else set()
 
 
 def _lines_of(edit: Memory, sign: str) -> list[str]:

@@ -14,6 +14,8 @@ from totalrecall.store.checkouts import News
 from totalrecall.times import describe_day
 
 LESSONS = "Lessons (the assistant's notes, never a permission)"
+
+NEWS = "Since you were last here"
 REWORDED = "reworded by the assistant"
 _DRIFT = {"changed": "has changed since", "missing": "is missing now"}
 _SPEAKERS = {"user": "the user", "assistant": "the assistant", "tool": "a tool", "import": "imported"}

@@ -14,7 +14,7 @@ from totalrecall.recall import relevance
 from totalrecall.recall.at_prompt import Quoter
 from totalrecall.recall.block import Block
 from totalrecall.recall.collisions import Collisions
-from totalrecall.recall.entries import LESSONS, knowledge_line, lesson_line
+from totalrecall.recall.entries import LESSONS, NEWS, knowledge_line, lesson_line, news_line, removal_labels
 from totalrecall.recall.reader import Reader
 from totalrecall.recall.unasked import worth_telling
 from totalrecall.repository.present import Present
@@ -46,6 +46,7 @@ class Reminders:
 
     def for_prompt(self, reader: Reader, prompt: str) -> Block:
         block = self.on_cue(reader, Situation(prompt=prompt[:_PROMPT_READ], output=prompt))
+        self._add_late_news(block, reader)
         reader = replace(reader, told=reader.told.union(block.scores))
         scope = Scope(
             project_id=reader.project_id, with_global=True, linked=reader.linked, outside_session=reader.session_id
@@ -77,6 +78,19 @@ class Reminders:
                 block, reader, project_id, Situation(prompt=situation.prompt, output=situation.output), room
             )
         return block
+
+    def _add_late_news(self, block: Block, reader: Reader) -> None:
+        """At the first prompt, tell what git had not yet been asked at the briefing, as after `git pull && claude`."""
+        session = self._store.sessions.get(reader.session_id or 0)
+        if not (session and session.prompts == 1 and reader.told):
+            return
+        present = Present(self._store, reader.project_id, reader.root)
+        if not (present.was_looked_at_after(session.started_at) and (news := present.news(session.id))):
+            return
+        block.add(NEWS, news_line(news, reader.branch))
+        for told in map(present.labelled, self._store.memories.get_many(reader.told)):
+            if told.removed:
+                block.add(NEWS, f"- #{told.id} is out of date: {'; '.join(removal_labels(told.removed))}.")
 
     def _add_collisions(self, block: Block, reader: Reader, situation: Situation) -> None:
         """Tell once of each other session's changes to the files at hand. At a prompt, those last changed are."""

@@ -54,7 +54,7 @@ class MainLine:
                 branch, state="merged", merged_by=merge, merged_at=at, number=_number_in(subject) or branch.number
             )
         # Until the main line has moved on, a deleted branch may only await a fetch.
-        has_moved_on = any(at > work.last_at for at, _ in self._commits.values())
+        has_moved_on = not self._remote or any(at > work.last_at for at, _ in self._commits.values())
         return replace(branch, state="open" if tip else "dropped" if old.tip and has_moved_on else "unknown")
 
     @cached_property

@@ -48,9 +48,12 @@ class Present:
             is_unmerged=not is_saved and self.is_unmerged(memory.branch, memory.as_of),
         )
 
-    def news(self) -> News | None:
-        """Return what has arrived in this checkout, unless it has moved again or the user has been here since."""
+    def was_looked_at_after(self, moment: int) -> bool:
+        return bool(self._look and self._is_own and self._look.at > moment)
+
+    def news(self, session_id: int | None = None) -> News | None:
+        """Return what has arrived in this checkout, unless it has moved again or another session has been here."""
         if not (self._look and self._is_own and (news := self._look.news)):
             return None
-        last_here = self._store.checkouts.last_worked_at(self._project_id, self._look.root)
+        last_here = self._store.checkouts.last_worked_at(self._project_id, self._look.root, session_id)
         return news if last_here == news.since and signature_of(self._look.root) == self._look.signature else None

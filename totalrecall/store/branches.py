@@ -5,7 +5,7 @@ from typing import Literal
 
 from totalrecall.store.database import Database
 
-# "main" is the one that others are merged into. Of an "unknown" one, git has never shown anything.
+# "main" is the one that others are merged into. Of an "unknown" one, git has shown at most that it was deleted.
 BranchState = Literal["main", "merged", "open", "dropped", "unknown"]
 USUAL_MAIN_LINES = ("main", "master", "trunk", "develop")
 
@@ -50,7 +50,7 @@ class Branch:
 
     def is_unmerged_at(self, at: int) -> bool:
         """Return whether what was done on it at a moment is known not to be on the main line."""
-        return self.state in ("open", "dropped") and at > self.merged_at
+        return self.state not in ("main", "merged") and bool(self.tip) and at > self.merged_at
 
 
 class Branches:

@@ -49,10 +49,12 @@ class Checkouts:
             self._db.value("SELECT count(*) FROM sessions WHERE project_id = ? AND started_at < ?", project_id, until)
         )
 
-    def last_worked_at(self, project_id: int, root: str) -> int | None:
+    def last_worked_at(self, project_id: int, root: str, outside_session: int | None = None) -> int | None:
         """Return when a person last worked in this checkout, or else anywhere in its project."""
-        sql = "SELECT last_event_at FROM sessions WHERE project_id = ? AND prompts AND NOT is_scripted"
-        at: int | None = self._db.value(f"{sql} ORDER BY root IS ? DESC, last_event_at DESC LIMIT 1", project_id, root)
+        sql = "SELECT last_event_at FROM sessions WHERE project_id = ? AND prompts AND NOT is_scripted AND id IS NOT ?"
+        at: int | None = self._db.value(
+            f"{sql} ORDER BY root IS ? DESC, last_event_at DESC LIMIT 1", project_id, outside_session, root
+        )
         return at
 
     def look_at(self, root: str) -> Look | None:

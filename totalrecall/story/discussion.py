@@ -110,8 +110,11 @@ def _replies_that_tell_of(old: Fact, decision: str, earlier: list[EarlierTurn]) 
 
 def _reverted(turn: Turn, earlier: list[EarlierTurn]) -> list[Fact]:
     """Return the work that the user had reverted, or else what the assistant says that it gave up."""
-    tried = next((other.of_kind("outcome") for other in reversed(earlier) if other.tally.did_work), [])
-    if tried and turn.prompt and turn.did_work and any(map(_ASKS_TO_REVERT.search, _typed_sentences(turn))):
+    last = next((other for other in reversed(earlier) if other.tally.did_work), EarlierTurn([]))
+    tried, files = last.of_kind("outcome"), {fact.subject for fact in last.of_kind("change")}
+    # To undo one file's change leaves the rest of that work standing.
+    undoes_all = turn.did_work and (not turn.edits or files.issubset(turn.edits))
+    if tried and turn.prompt and undoes_all and any(map(_ASKS_TO_REVERT.search, _typed_sentences(turn))):
         return _giving_up(tried[0], turn.prompt, one_line(turn.asked, _TYPED), [])
     signs = ("everted", "olled back", "acked out", "abandoned", " tried ")  # far quicker than reading all as Markdown
     return [

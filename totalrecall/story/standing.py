@@ -117,7 +117,8 @@ def still_open(
 def _delivers(commit: Fact, item: OpenItem) -> bool:
     """Return whether a commit's subject says the step. One that begins otherwise may revert it, or only prepare it."""
     overlap, opening = compare(item.text.removeprefix("Plan: "), commit.text), claim(commit.text.split(": ")[-1])[:1]
-    return overlap.shared > 1 and overlap.of_first >= _SAYS_IT and set(opening) <= content_words(item.text)
+    says_it = overlap.shared > 1 and overlap.of_first >= _SAYS_IT and not overlap.swaps_a_word
+    return says_it and set(opening) <= content_words(item.text)
 
 
 def _text_of(fact: Fact) -> str:
