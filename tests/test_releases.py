@@ -51,12 +51,13 @@ def as_released(line):
 
 def assert_whole(release, home):
     now = [json.loads(line) for line in cli("export").split("\n") if line]
-    _, *then, _ = map(json.loads, (release / "export.jsonl").read_bytes().splitlines())
+    heading, *then, _ = map(json.loads, (release / "export.jsonl").read_bytes().splitlines())
     then = [line for line in then if not line.get("automatic")]  # those are rendered now
     assert len(then) >= 20
     assert [line for line in map(as_released, then) if not any(holds(other, line) for other in now)] == []
     standing = "SELECT gid, state, (SELECT gid FROM memories new WHERE new.id = m.replaced_by) FROM memories m"
-    memories = [line["memory"] for line in then if "memory" in line]
+    # Later formats have verdicts in place of a state, and those were compared above.
+    memories = [line["memory"] for line in then if "memory" in line and heading["_meta"]["format"] == 1]
     assert {(m["gid"], m.get("state", "current"), m.get("replaced_by")) for m in memories} <= set(
         query(home.database, standing)
     )
