@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import cli
-from totalrecall.cli.safekeeping import doctor
+from totalrecall.operations import doctor
 from totalrecall.editors import editor_named
 from totalrecall.editors.kit.wiring import plan
 from totalrecall.home import Home

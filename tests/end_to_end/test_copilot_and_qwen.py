@@ -147,9 +147,9 @@ def test_work_goes_from_copilot_cli_to_qwen_code_and_back(client, core, tmp_path
         assert [story_of(other, session) for session in sessions] == live
         assert core.history.read(transcripts).events == 0
 
-    qwen.drive(
-        shop, {"name": "last", "prompt": "Hello", "expect": ["with a line in NEWS", "fails once more"], "timeout": 300}
-    )
+    # Copilot's last run was scripted and changed no file, so it has no line in the briefing.
+    expected = {"expect": ["with a line in NEWS"], "forbid": ["fails once more"]}
+    qwen.drive(shop, {"name": "last", "prompt": "Hello", "timeout": 300} | expected)
 
     with in_its_home(copilot):
         cli("uninstall")

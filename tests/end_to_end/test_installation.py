@@ -54,7 +54,7 @@ def assert_nothing_is_left_out():
 
 def assert_remembers(home, shop):
     assert_nothing_is_left_out()
-    assert str(Path.home()) in CLAUDE.registered_hooks()["SessionStart"]
+    assert "~/.local/share/" in CLAUDE.registered_hooks()["SessionStart"]
     Session.through_hooks(home, shop).prompt("Decision: money is integer cents.")
     # The installed hook has the real deadlines, which a busy machine may miss.
     eventually(lambda: "money is integer cents" in Session.through_hooks(home, shop).start())

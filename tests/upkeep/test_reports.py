@@ -125,9 +125,10 @@ def test_a_busy_week_is_complete_or_marked_as_cut(core, memory, session, tool):
         memory.store_summary(completed=f"Wrote page {number}", next_steps=f"Proofread chapter{number} appendix{number}")
     core.clock.advance(hours=1)
     report = core.reports.report(None, start="2020-01-01")
-    assert (len(report.story.finished), len(report.completed_tasks), len(report.next_steps)) == (215, 215, 210)
+    assert (len(report.story.finished), len(report.story.worked_on)) == (210, 5)
+    assert (len(report.completed_tasks), len(report.next_steps)) == (215, 210)
     assert all(line in as_markdown(report) for line in report.completed_tasks + report.next_steps)
-    assert "- and 203 more" in as_text(report)
+    assert "- and 198 more" in as_text(report)
     assert "## Left open" in tool("generate_report")
 
 

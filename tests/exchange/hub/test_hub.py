@@ -162,7 +162,7 @@ def test_three_machines_converge_and_lose_nothing(machine, url, seed):
     def forget(one, memory, text):
         before = set(one.state())
         one.core.forgetting.forget(memory.id)
-        forgotten.update(gid for gid in before - set(one.state()) if one.core.store.tombstones.is_for_good(gid))
+        forgotten.update(gid for gid in before - set(one.state()) if one.core.store.tombstones.erasure_of(gid))
 
     def edit(one, memory, text):
         one.core.editing.update(memory.id, {"content": text})
