@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from tests.support import cli
-from totalrecall.operations import doctor
 from totalrecall.editors import editor_named
 from totalrecall.editors.kit.wiring import plan
 from totalrecall.home import Home
+from totalrecall.operations import doctor
 from totalrecall.service.control import WorkerControl
 
 CURSOR, CLAUDE = editor_named("cursor"), editor_named("claude-code")

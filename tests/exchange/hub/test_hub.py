@@ -196,9 +196,9 @@ def test_three_machines_converge_and_lose_nothing(machine, url, seed):
     assert made - forgotten <= set(state)
     assert not forgotten & set(state)
     assert [text for gid, text in last_texts.items() if gid not in forgotten and f"'{text}'" not in str(state)] == []
-    assert {
-        key for (key,) in sql(url, "SELECT key FROM totalrecall_entries WHERE body IS NOT NULL AND kind != 'session'")
-    } == set(state)
+    on_hub = sql(url, "SELECT key FROM totalrecall_entries WHERE body IS NOT NULL AND kind != 'session'")
+    # Each machine derives the summaries for itself.
+    assert {key for (key,) in on_hub} == {m.gid for m in machines[0].memories() if m.kind != "summary"}
     assert all(one.core.store.integrity.keyword_index_agrees() for one in machines)
 
 
