@@ -237,6 +237,7 @@ class Settings:
 
 
 _BY_KEY = {setting.metadata["key"]: setting for setting in fields(Settings)}
+VARIABLES = frozenset(filter(None, (setting.metadata["variable"] for setting in fields(Settings))))
 
 
 def known_key(key: str) -> str:

@@ -70,6 +70,12 @@ def test_a_variable_that_the_worker_lacks_is_honoured(story, worker, shop, monke
     assert ("Refunds are written" in printed, was_loaded) == (True, True)
 
 
+def test_a_bad_variable_is_named_though_the_worker_could_answer(story, worker, shop, monkeypatch):
+    monkeypatch.setenv("TOTALRECALL_LOG_LEVEL", "chatty")
+    command = [sys.executable, "-P", "-m", "totalrecall", "lessons"]
+    assert b"TOTALRECALL_LOG_LEVEL" in subprocess.run(command, cwd=shop, capture_output=True, timeout=120).stderr
+
+
 def test_every_reading_command_exists():
     for name, below in READING.items():
         for path in [[name], *([name, one] for one in below)]:

@@ -10,6 +10,7 @@ from totalrecall.cli.visitor import VISITOR, Declined, Visitor
 from totalrecall.core import Core
 from totalrecall.editors import EDITORS
 from totalrecall.errors import RecallError
+from totalrecall.settings import VARIABLES
 from totalrecall.terminal import READING
 from totalrecall.version import __version__
 
@@ -49,4 +50,5 @@ def _only_reads(arguments: list[str]) -> bool:
 
 def _agrees(variables: dict[str, str], command: str) -> bool:
     of_editors = [name for editor in EDITORS for name in editor.variables] if command == "status" else []
-    return all(variables.get(name) == os.environ.get(name) for name in (*_MUST_AGREE, *of_editors))
+    of_settings = VARIABLES & variables.keys()  # a bad value changes no answer, but must be warned of
+    return all(variables.get(name) == os.environ.get(name) for name in (*_MUST_AGREE, *of_editors, *of_settings))
