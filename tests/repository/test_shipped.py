@@ -28,6 +28,10 @@ def story(core):
     return MakeReport(project="shop").run(core).story
 
 
+def commits_of_finished(core):
+    return [[commit.name for commit in work.commits] for work in story(core).finished]
+
+
 @pytest.mark.parametrize("is_deleted", [False, True])
 @pytest.mark.parametrize("how", ["merge", "squash", "rebase"])
 def test_work_is_not_merged_until_it_is(on_branch, shop, tool, core, commit, brief, how, is_deleted):
@@ -118,6 +122,19 @@ def test_a_line_that_the_user_wrote_beside_a_sessions_is_not_its(session, write,
         "content",
         "no session",
     ]
+
+
+@pytest.mark.parametrize("is_committed_again", [False, True])
+def test_a_commit_by_hand_that_was_reset_finishes_nothing(session, write, commit, shop, core, is_committed_again):
+    commit("Begin", {"shop/tax.py": "TAX = 20\n"})
+    session.prompt("Add coupons to the cart")
+    write(session, "shop/cart.py", "coupon_codes = []\n")
+    session.reply("The cart takes coupons.")
+    first = commit("Coupons")
+    assert commits_of_finished(core) == [[first]]
+    git(shop, "reset", "--soft", "HEAD~")
+    expected = [[commit("Take coupons in the cart")]] if is_committed_again else []
+    assert commits_of_finished(core) == expected
 
 
 def test_the_standup(on_branch, new_session, clock, core):

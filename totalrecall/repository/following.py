@@ -43,6 +43,11 @@ def follow(git: Git, store: Store, project_id: int, old: str, new: str, since: i
     return found
 
 
+def thrown_away(git: Git, old: str) -> list[str]:
+    """Return the commits up to a former head that no branch or tag has any more, as after a reset or an amend."""
+    return git.words("rev-list", f"--max-count={_COMMITS_READ}", old, "--not", "--exclude=refs/stash", "--all", "--")
+
+
 def landings_on(git: Git, store: Store, project_id: int, *selection: str) -> dict[int, Place]:
     """Return the edits that some commits hold, for a branch that is not checked out."""
     edits = _OpenEdits(store, project_id)

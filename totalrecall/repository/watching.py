@@ -10,7 +10,7 @@ from totalrecall import hook
 from totalrecall.errors import RecallError, StoreUnavailable
 from totalrecall.model.records import Scope
 from totalrecall.repository.branches import MainLine
-from totalrecall.repository.following import Findings, follow, landings_on
+from totalrecall.repository.following import Findings, follow, landings_on, thrown_away
 from totalrecall.repository.git import Git, GitTooSlow
 from totalrecall.repository.names import digest_of_name
 from totalrecall.repository.news import news_since
@@ -95,6 +95,8 @@ class Watcher:
         head = "".join(git.words("rev-parse", "--verify", "--quiet", "HEAD"))
         before = "".join(git.words("rev-parse", "--verify", "--quiet", f"{old.head}^{{commit}}")) if old.head else ""
         since = min((m.created_at for m in store.memories.oldest(Scope(project_id=project_id), 1)), default=new.at)
+        if before not in ("", head):  # first, so that their edits can land in the commits that took their place
+            store.checkouts.delete_landings(thrown_away(git, before))
         found = follow(git, store, project_id, before, head, since) if head not in ("", before) else Findings()
         with store.transaction():
             store.checkouts.put(new := replace(new, head=head, signature=""))

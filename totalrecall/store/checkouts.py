@@ -111,6 +111,9 @@ class Checkouts:
         sql = "INSERT OR IGNORE INTO landings SELECT id, ?2, ?3, session_id, created_at FROM memories WHERE id = ?1"
         self._db.run_each(sql, [(edit_id, *place) for edit_id, place in landings.items()])
 
+    def delete_landings(self, commits: Iterable[str]) -> None:
+        self._db.run(f"DELETE FROM landings WHERE hash IN {LISTED}", listed(commits))
+
     def without_landings(self, edit_ids: Iterable[int]) -> list[int]:
         return self._db.column(
             f"SELECT * FROM {LISTED} WHERE value NOT IN (SELECT edit_id FROM landings)", listed(edit_ids)
