@@ -180,6 +180,16 @@ def test_a_new_line_that_this_checkout_has_elsewhere_still_collides(new_session,
     assert "`return None` became `return False`" in at_work(new_session()).read("cart.py")
 
 
+def test_a_change_at_the_end_of_a_long_line_is_shown(new_session, shop, worktree):
+    opening = "total = price_of(cart, customer, region, currency, coupons, vouchers, gift_cards, shipping, "
+    (shop / "cart.py").write_text(f"{opening}tax)\n")
+    (worktree / "cart.py").write_text(f"{opening}reduced_tax)\n")
+    at_work(new_session(worktree)).edit("cart.py", f"{opening}tax)", f"{opening}reduced_tax)")
+    told = at_work(new_session()).read("cart.py")
+    assert "shipping, tax)` became `..." in told
+    assert "shipping, reduced_tax)`" in told
+
+
 def test_a_change_that_was_discarded_is_no_collision(new_session, worktree, clock):
     clock.advance(seconds=-60)
     rename_total(new_session(worktree))

@@ -137,9 +137,13 @@ def _gist(edits: list[Memory]) -> str:
     edit = max(edits, key=lambda edit: len(_lines_of(edit, "-")))
     added, removed = _lines_of(edit, "+"), _lines_of(edit, "-")
     old, new = (
-        next((f"`{quoted(line, _LINE)}`" for line in sorted(lines, key=_is_comment) if line not in others), "")
+        next((line for line in sorted(lines, key=_is_comment) if line not in others), "")
         for lines, others in ((removed, added), (added, removed))
     )
+    # Two long lines that begin alike would look the same once they are cut.
+    alike = next((place for place, letter in enumerate(old) if letter != new[place : place + 1]), len(old))
+    start = alike - _LINE // 4 if alike > _LINE // 2 and max(len(old), len(new)) > _LINE else 0
+    old, new = (line and f"`{'...' if start else ''}{quoted(line[start:], _LINE)}`" for line in (old, new))
     if edit.title.startswith("Created") or not (old or new):
         return f": {quoted(edit.title, _LINE)}"
     more = ", and more" if len(edits) > 1 or max(len(added), len(removed)) > 1 else ""
