@@ -1,4 +1,5 @@
 import argparse
+import contextlib
 import importlib
 import os
 import platform
@@ -45,7 +46,7 @@ def main():
         if name in NEED_DATA and not options.data:
             print(f"\n## {name}\nSkipped: it needs --data.")
             continue
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             if problem := fetch_model(Path(folder)):
                 parser.exit(1, problem)
             move_to_scratch(Path(folder))

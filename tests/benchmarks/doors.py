@@ -100,7 +100,8 @@ def measure(folder, query, file, term):
         reads = {"search": lambda: memory.hybrid_search(query), "blame": lambda: memory.blame(file), "how": memory.how}
         for name, read in reads.items():
             print(f"SDK {name}: {median(read):.0f} ms")
-    print(f"doctor: {milliseconds(subprocess.run, [PROGRAM, 'doctor'], capture_output=True):.0f} ms")
+    for which in ("first", "second"):
+        print(f"doctor, {which} run: {milliseconds(subprocess.run, [PROGRAM, 'doctor'], capture_output=True):.0f} ms")
     control.stop()
 
 

@@ -10,7 +10,7 @@ import uuid
 
 from tests.benchmarks import hook
 from tests.benchmarks.datasets import lay_out_history
-from tests.benchmarks.timing import milliseconds, p50_and_p95, peak_megabytes, verdict
+from tests.benchmarks.timing import WORKER_PEAK_MEGABYTES, milliseconds, p50_and_p95, peak_megabytes, verdict
 from tests.support import cli_json
 from totalrecall.home import Home
 from totalrecall.service.control import WorkerControl
@@ -53,7 +53,6 @@ def by_keyword(files, folder):
     again = command_seconds("import-history") / seconds
     print(f"A second import: 1/{1 / again:.0f} of that {verdict(again, 1 / 20)}")
     print(f"Disk before vectors: {home.database.stat().st_size / size:.2f} MB for each MB of transcript")
-    return seconds
 
 
 def prompt_hook(command, checkout):
@@ -62,11 +61,11 @@ def prompt_hook(command, checkout):
     return milliseconds(subprocess.run, command, shell=True, input=json.dumps(fields).encode(), capture_output=True)
 
 
-def through_setup(files, folder, whole_import):
+def through_setup(files, folder):
     home, checkout = use_new_data_folder(folder), folder / "cli"
-    control, started = WorkerControl(home), time.perf_counter()
+    control, parsing, started = WorkerControl(home), parse_seconds(files), time.perf_counter()
     seconds = command_seconds("setup", "--yes", cwd=checkout)
-    print(f"setup returns after {seconds:.1f} s = {seconds / whole_import:.2f} of the whole import")
+    print(f"setup returns after {seconds:.1f} s = {seconds / parsing:.1f} x json.loads {verdict(seconds / parsing, 5)}")
     command, during = hook.registered(home)["UserPromptSubmit"], {"importing": [], "embedding": []}
     try:
         while progress := control.call("GET", "/api/status")["progress"]:
@@ -77,7 +76,7 @@ def through_setup(files, folder, whole_import):
             p50, p95 = (time / at_rest for time in p50_and_p95(taken))
             print(f"A prompt's hook while {step}: p50 {p50:.1f} x and p95 {p95:.1f} x its {at_rest:.0f} ms at rest")
         peak = peak_megabytes(control.address().pid)
-        print(f"Worker: {peak:.0f} MB at its peak {verdict(peak, 250)}")
+        print(f"Worker: {peak:.0f} MB at its peak {verdict(peak, WORKER_PEAK_MEGABYTES)}")
     finally:
         control.stop()
     size = sum(file.stat().st_size for file in files)
@@ -86,4 +85,5 @@ def through_setup(files, folder, whole_import):
 
 def run(folder, options):
     files = lay_out_history(options.data, folder)
-    through_setup(files, folder, by_keyword(files, folder))
+    by_keyword(files, folder)
+    through_setup(files, folder)

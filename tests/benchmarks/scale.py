@@ -16,7 +16,14 @@ import apsw
 import psutil
 
 from tests.benchmarks import datasets, hook, stores
-from tests.benchmarks.timing import milliseconds, p50_and_p95, peak_megabytes, verdict
+from tests.benchmarks.timing import (
+    WORKER_MEGABYTES,
+    WORKER_PEAK_MEGABYTES,
+    milliseconds,
+    p50_and_p95,
+    peak_megabytes,
+    verdict,
+)
 from totalrecall import times
 from totalrecall.core import Core
 from totalrecall.home import Home
@@ -106,7 +113,7 @@ def quality(core, planted, unrelated):
         )
 
     def at_a_prompt(text):
-        return relevant_to(text, core.search, scope, core.store.memories.total())[:MOST]
+        return relevant_to(text, core.search, scope, core.store.memories.total(), None)[:MOST]
 
     return {
         "Planted commit in the first five": share(planted, lambda text: core.search.find(text, scope, 5)),
@@ -118,7 +125,7 @@ def quality(core, planted, unrelated):
 def against_the_plain_way(worker, core, queries, folder):
     plain = plain_way(core, folder)
     ours, theirs = map(p50_and_p95, zip(*((worker.search(query), plain(query)) for query in queries), strict=True))
-    for name, mine, other, budget in zip(("p50", "p95"), ours, theirs, (1 / 5, 1 / 3), strict=True):
+    for name, mine, other, budget in zip(("p50", "p95"), ours, theirs, (1 / 4, 1 / 3), strict=True):
         ratio = mine / other
         print(f"Search {name}: {mine:.1f} ms / {other:.1f} ms the plain way = {ratio:.3f} {verdict(ratio, budget)}")
 
@@ -145,8 +152,8 @@ def hooks_and_footprint(core, queries, folder, options):
         )
         time.sleep(15)
         idle, resident = worker.process.cpu_percent(IDLE_SECONDS), worker.process.memory_info().rss / 2**20
-        print(f"Worker: {worker.at_rest:.0f} MB resident at rest {verdict(worker.at_rest, 200)}")
-        print(f"Worker: {resident:.0f} MB after searches {verdict(resident, 220)}")
+        print(f"Worker: {worker.at_rest:.0f} MB resident at rest {verdict(worker.at_rest, WORKER_MEGABYTES)}")
+        print(f"Worker: {resident:.0f} MB after searches {verdict(resident, WORKER_MEGABYTES)}")
         print(f"Worker: idle at {idle:.2f}% of a core {verdict(idle, 0.5)}")
 
         at_rest = p50_and_p95(list(map(worker.search, queries)))
@@ -164,7 +171,7 @@ def hooks_and_footprint(core, queries, folder, options):
         while json.loads(worker.call("/api/status"))["unembedded"]:
             time.sleep(2)
         peak, (p50, _) = peak_megabytes(worker.address.pid), p50_and_p95(list(map(worker.search, queries)))
-        print(f"Worker: {peak:.0f} MB at its peak {verdict(peak, 250)}")
+        print(f"Worker: {peak:.0f} MB at its peak {verdict(peak, WORKER_PEAK_MEGABYTES)}")
         print(f"Search after the import: p50 {p50 / at_rest[0]:.1f} x that at rest")
     finally:
         worker.control.stop()

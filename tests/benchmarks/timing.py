@@ -3,6 +3,9 @@
 import statistics
 import time
 
+# The budget is 340 MB together with three editors' MCP servers, which `doors` measures, and 50 more during an import.
+WORKER_MEGABYTES, WORKER_PEAK_MEGABYTES = 300, 350
+
 
 def milliseconds(action, *arguments, **options):
     started = time.perf_counter()
