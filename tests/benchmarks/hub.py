@@ -18,6 +18,7 @@ import json, time
 import totalrecall.exchange.hub.postgres
 from totalrecall.core import Core
 from totalrecall.home import Home
+from totalrecall.operations.hub import Hub
 hub = Hub(Core(Home.locate()))
 started = time.perf_counter()
 [outcome] = hub.sync()

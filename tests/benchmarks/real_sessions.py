@@ -15,6 +15,7 @@ from totalrecall.model.records import Scope
 from totalrecall.operations.searching import Search
 from totalrecall.projects.checkout import Checkout
 from totalrecall.recall.unasked import waits_in_inbox
+from totalrecall.story.summaries import rendered
 
 OPENED = 5
 SHORT = 3  # words
@@ -31,7 +32,8 @@ def quotes_any(text, quotations):
 
 
 def judge_stories(core, labels):
-    summaries = {summary.session: summary for summary in core.store.memories.newest(Scope(kinds=("summary",)), 1000)}
+    stored = core.store.memories.newest(Scope(kinds=("summary",)), 1000)
+    summaries = {summary.session: rendered(core.store, summary) for summary in stored}
     for label in labels:
         summary = summaries.get(label["session"].partition("/")[2])
         title, steps = (words(summary.title[:120]), summary.details.next_steps) if summary else ("", "")
