@@ -39,6 +39,18 @@ def test_a_removed_value_goes_wherever_it_recurs_also_after_a_restart(home, shop
     assert files_holding(home.root, value) == files_holding(home.root, quote(value, safe="")) == []
 
 
+@pytest.mark.parametrize(("path", "line"), [(".env", f"DB_LOGIN={VALUE}"), ("secrets/db.txt", VALUE)])
+@pytest.mark.parametrize("number", [None, "     1→", "1\t", "1: ", "1 | "])
+def test_a_value_that_was_read_from_a_file_of_secrets_goes_too(session, core, home, shop, path, line, number):
+    result = {"file": {"content": f"{line}\n"}} if number is None else f"{number}{line}\n"
+    session.prompt("Sign in to staging")
+    session.tool("Read", {"file_path": str(shop / path)}, result)
+    session.run(f"./login.sh admin '{VALUE}'")
+    assert "./login.sh admin '[REDACTED]'" in cli("how", "login", cwd=shop)
+    core.store.db.erase_log()
+    assert files_holding(home.root, VALUE) == []
+
+
 def test_it_also_leaves_what_was_recorded_before_it_was_recognised(session, core, home):
     session.prompt("Sign in to staging")
     session.run(f"./login.sh admin {VALUE}")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import totalrecall.core  # noqa: F401 (it loads every prefilter)
 from totalrecall.language.commands import SIGN_OF_A_CHECK, Command
 from totalrecall.language.prefilters import Prefilter, Prefiltered
+from totalrecall.language.secret_names import IN_A_NAME, sensitivity_of
 from totalrecall.language.words import WORD, humps, indexable
-from totalrecall.memory.redaction.names import IN_A_NAME, sensitivity_of
 
 SCREENS = sorted(
     (found for found in gc.get_objects() if isinstance(found, Prefilter)), key=lambda prefilter: prefilter.patterns

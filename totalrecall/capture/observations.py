@@ -13,11 +13,11 @@ from totalrecall.editors.kit.wrappers import without_wrappers
 from totalrecall.language.commands import Command
 from totalrecall.language.error_lines import error_line
 from totalrecall.language.output import judge_by_output, reports_failure, telling_lines, variable_names
+from totalrecall.language.secret_files import is_secret_file
 from totalrecall.language.shell import read_steps
 from totalrecall.language.text import GAP, count, keep_ends, one_line, printable, some_of
 from totalrecall.memory.labels import concepts_of
 from totalrecall.memory.redaction import REDACTED, redact_captured
-from totalrecall.memory.redaction.files import is_secret_file
 from totalrecall.model.kinds import CommandRun, Commit, Observation, Outcome, PullRequest
 
 _TITLE = 160

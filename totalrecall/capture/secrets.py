@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from totalrecall.capture.observations import only_showed_files
 from totalrecall.editors import events
 from totalrecall.editors.events import Event
+from totalrecall.language.secret_files import is_secret_file
 from totalrecall.language.text import keep_ends, printable
 from totalrecall.memory.recurring import SessionSecrets
 from totalrecall.memory.redaction import redact, secrets_in
 from totalrecall.memory.redaction.blocks import private_parts
 from totalrecall.memory.redaction.commands import printed_secrets, values_of_secret_file
-from totalrecall.memory.redaction.files import is_secret_file
 from totalrecall.memory.redaction.values import looks_chosen, looks_random
 
 _READ = 100_000  # bytes of each text
@@ -35,6 +35,8 @@ def secrets_of(action: events.Action) -> list[Secret]:
         texts = [command] if only_showed_files(action, command) else texts
     elif isinstance(action, events.FileWritten) and is_secret_file(action.path):
         found += values_of_secret_file(re.sub(r"(?m)^[-+ ]|^@@$", "", action.diff[:_READ]))
+    elif isinstance(action, events.FileRead):
+        found += values_of_secret_file(action.secret_text[:_READ])
     words = []
     for text in texts:
         if isinstance(action, events.Prompted):

@@ -113,6 +113,7 @@ class PullRequestLinked:
 @dataclass(frozen=True)
 class FileRead:
     path: str
+    secret_text: str = ""  # of a file of secrets, so that its values are known when they recur; it is never stored
 
 
 @dataclass(frozen=True)

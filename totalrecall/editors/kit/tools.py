@@ -15,10 +15,13 @@ from totalrecall.editors.events import (
     ToolUse,
 )
 from totalrecall.editors.kit.payloads import Json, diff_of, items, mapping, readable, string, text_of
+from totalrecall.language.secret_files import is_secret_file
 
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
 _OLD = ("old_string", "oldString", "old_text")
 _NEW = ("new_string", "newString", "new_text", "content", "contents", "new_source", "code", "code_edit", "diff")
+# Matches the start of "  12: PORT=80", but not of "12345".
+_LINE_NUMBER = re.compile(r"(?m)^ *\d+(?:[→\t]|[:.] | ?\| ?)")
 _SEARCH_HIT = re.compile(r"^(?:File: (\S{1,300})$|([^\s:]{1,300}\.\w{1,8}):)", re.MULTILINE)
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 
@@ -47,7 +50,9 @@ def uses_of(call: Call, readers: Mapping[str, Reader], shell: Reader | None = No
 
 
 def read(call: Call) -> list[ToolUse]:
-    return [FileRead(path)] if (path := string(call.given, *_PATH)) else []
+    path, shown = string(call.given, *_PATH), mapping(call.result).get("file", call.result)
+    text = _LINE_NUMBER.sub("", text_of(shown)) if is_secret_file(path) else ""
+    return [FileRead(path, text)] if path else []
 
 
 def edit(call: Call, *, created: bool = False) -> list[ToolUse]:

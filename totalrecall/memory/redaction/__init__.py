@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from totalrecall.language.prefilters import Prefilter
+from totalrecall.language.secret_names import IN_A_NAME, sensitivity_of
 from totalrecall.language.text import keep_ends, printable, well_formed
 from totalrecall.memory.redaction.assignments import named_secrets
 from totalrecall.memory.redaction.blocks import remove_blocks
@@ -16,7 +17,6 @@ from totalrecall.memory.redaction.columns import SIGN_OF_A_COLUMN, secrets_in_co
 from totalrecall.memory.redaction.commands import SIGN_OF_FEEDING, fed_secrets
 from totalrecall.memory.redaction.fields import SIGN_OF_A_FIELD, filled_secrets
 from totalrecall.memory.redaction.labels import LABELS, labelled_secrets
-from totalrecall.memory.redaction.names import IN_A_NAME, sensitivity_of
 from totalrecall.memory.redaction.places import PLACES, placed_secrets
 from totalrecall.memory.redaction.tokens import TOKEN, remove_tokens
 from totalrecall.memory.redaction.values import PRIVATE, REDACTED, Span, replace_spans

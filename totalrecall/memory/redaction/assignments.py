@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from totalrecall.language.secret_names import CUES, Sensitivity, sensitivity_of
 from totalrecall.memory.redaction.links import LINK, SAID_BEFORE, VALUE_BEFORE
-from totalrecall.memory.redaction.names import CUES, Sensitivity, sensitivity_of
 from totalrecall.memory.redaction.values import (
     Span,
     is_code,

@@ -6,9 +6,9 @@ from itertools import islice
 
 from totalrecall.language.commands import Command
 from totalrecall.language.prefilters import Prefilter
+from totalrecall.language.secret_files import is_secret_file
+from totalrecall.language.secret_names import sensitivity_of
 from totalrecall.language.shell import Step, read_steps
-from totalrecall.memory.redaction.files import is_secret_file
-from totalrecall.memory.redaction.names import sensitivity_of
 from totalrecall.memory.redaction.values import Span, is_stand_in, looks_chosen, looks_random
 
 SIGN_OF_FEEDING = Prefilter(r"(?:echo|printf|cat|tee|Content)\b[^\n]*[|>]|<<")

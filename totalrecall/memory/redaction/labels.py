@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from totalrecall.language.prefilters import Prefilter
-from totalrecall.memory.redaction.names import sensitivity_of
+from totalrecall.language.secret_names import sensitivity_of
 from totalrecall.memory.redaction.values import Span, is_code, is_stand_in, looks_chosen
 
 # "Password", and where it is as common "secret" or "API key", as stems that take any ending.

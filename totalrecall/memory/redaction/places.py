@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from totalrecall.language.prefilters import Prefilter
-from totalrecall.memory.redaction.names import sensitivity_of
+from totalrecall.language.secret_names import sensitivity_of
 from totalrecall.memory.redaction.values import Span, is_stand_in
 
 _QUOTED = r"""(?:"[^"\n]{1,500}+"|'[^'\n]{1,500}+')"""

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from totalrecall.memory.redaction.names import sensitivity_of
+from totalrecall.language.secret_names import sensitivity_of
 
 _KNOWN = re.compile(
     r"(?:^|/)(?:\.env(?!\.?(?:[\w-]+\.)?(?:example|sample|template|dist))[^/]*|[^/]*\.(?:env|pem|key|p12|tfvars|secrets?)"
