@@ -140,11 +140,15 @@ def _gist(edits: list[Memory]) -> str:
         next((line for line in sorted(lines, key=_is_comment) if line not in others), "")
         for lines, others in ((removed, added), (added, removed))
     )
-    # Two long lines that begin alike would look the same once they are cut.
-    alike = next((place for place, letter in enumerate(old) if letter != new[place : place + 1]), len(old))
-    start = alike - _LINE // 4 if alike > _LINE // 2 and max(len(old), len(new)) > _LINE else 0
-    old, new = (line and f"`{'...' if start else ''}{quoted(line[start:], _LINE)}`" for line in (old, new))
     if edit.title.startswith("Created") or not (old or new):
         return f": {quoted(edit.title, _LINE)}"
     more = ", and more" if len(edits) > 1 or max(len(added), len(removed)) > 1 else ""
+    old, new = _quoted_where_they_differ(old, new)
     return f": {old} became {new}{more}" if old and new else f": {f'added {new}' if new else f'removed {old}'}{more}"
+
+
+def _quoted_where_they_differ(old: str, new: str) -> list[str]:
+    """Quote two lines. Long ones lose the start that they share, or they would look the same once they are cut."""
+    alike = next((place for place, letter in enumerate(old) if letter != new[place : place + 1]), len(old))
+    start = alike - _LINE // 4 if alike > _LINE // 2 and max(len(old), len(new)) > _LINE else 0
+    return [line and f"`{'...' if start else ''}{quoted(line[start:], _LINE)}`" for line in (old, new)]
