@@ -63,6 +63,7 @@ FORMS = [
     *("Here is my API key:\n\n§",),
 ]
 HARMLESS = [
+    "| Secret | Value |\n|---|---|\n| `DEPLOY_TOKEN` | From the settings page |",
     *("All tests pass: `make test`", "With real credentials: `make verify`", "grep 'redis://[^:]+:[^@]+@' app.log"),
     *("For the login password: argon2id", "The password is hashed with bcrypt", "Session token: JWT", "secret: HS256"),
     *("The signing secret is RS256.", "Password: 12 characters at least", "token: short-lived and signed"),
