@@ -53,7 +53,7 @@ def test_commands_keep_their_words_as_they_were_typed(session, new_session, shop
 def test_rules_that_wait_for_review_are_told_of(session, new_session, shop, core):
     session.prompt("Never use floats for money. Always log the order id.")
     assert "(2 noticed rules wait for the user's `totalrecall review`.)" in new_session().start()
-    assert "2 noticed rules wait for you" in cli("status", cwd=shop)
+    assert "2 lessons or noticed rules wait for you" in cli("status", cwd=shop)
 
 
 def test_a_database_that_was_cut_to_nothing_is_damaged(home, no_worker):

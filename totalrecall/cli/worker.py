@@ -70,8 +70,8 @@ def status(as_json: bool) -> None:
     for place, working in enumerate(current["working"]):
         say(f"{'' if place else 'Working:':<11}{working['line']}")
     if waiting := current["to_review"]:
-        rules = count(waiting, "noticed rule waits", "noticed rules wait")
-        say(f"Review:    {rules} for you: totalrecall review --all-projects")
+        entries = count(waiting, "lesson or noticed rule waits", "lessons or noticed rules wait")
+        say(f"Review:    {entries} for you: totalrecall review --all-projects")
     if current["paused"]:
         say("Capture:   paused. End the pause with: totalrecall unpause", colour="yellow")
     if excluded := _excluded_here():
