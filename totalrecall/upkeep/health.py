@@ -49,7 +49,7 @@ class Status:
     data_dir: str
     progress: BackgroundWork | None
     folded: int  # repeats that consolidation has taken into other memories, and so out of `memories`
-    to_review: int  # noticed rules that wait for the user's word
+    to_review: int  # noticed rules and lessons that wait for the user's word
     working: list[Working]
 
 
