@@ -69,6 +69,7 @@ def server(core):
             pass
 
     stand_in = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    stand_in.daemon_threads = False  # so that closing waits for a late answer, which would print into the next test
     stand_in.requests, stand_in.status, stand_in.delay = [], 200, 0
     stand_in.answer = f"```json\n{json.dumps({'lessons': [LESSON]})}\n```"
     threading.Thread(target=stand_in.serve_forever, args=(0.01,), daemon=True).start()
