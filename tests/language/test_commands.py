@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from totalrecall.language.commands import Command, settles, variables_set
+from totalrecall.language.commands import Command, settles
 from totalrecall.language.error_lines import error_line
 
 
@@ -45,11 +45,6 @@ def test_a_check_is_found_wherever_it_runs(line):
 @pytest.mark.parametrize("line", ["env", "timeout", "uv run", "python -m", "sudo -u"])
 def test_a_wrapper_with_nothing_to_run_is_the_program(line):
     assert Command.parse(line).program == line.split()[0]
-
-
-def test_variables_are_found_where_they_are_set_and_not_where_they_are_mentioned():
-    line = "export A=1; B='x y' make C=3 --flag=4; echo 'try D=5'"
-    assert variables_set(line) == {"A=1", "B=x y", "C=3"}
 
 
 @pytest.mark.parametrize(

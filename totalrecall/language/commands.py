@@ -263,15 +263,6 @@ def settles(passed_line: str, failed_line: str) -> bool:
     return all(any(step.covers(failed) for step in passed) for failed in needed)
 
 
-def variables_set(line: str) -> set[str]:
-    """Return each `NAME=value`, whether before a program or given to one such as `export`, `env` or `make`."""
-    found = set()
-    for step in read_steps(line):
-        found |= {f"{name}={value}" for name, value in step.assignments}
-        found |= {word for word in step.arguments if ASSIGNMENT.match(word)}
-    return {assignment for assignment in found if assignment.partition("=")[0].isupper()}
-
-
 def _or_its_substitutions(step: Step) -> tuple[Step, ...]:
     """Return a step, or the commands that it substitutes.
 
