@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support import Clock, cli, cli_json, make_repository
+from tests.support import cli, cli_json, make_repository
 from totalrecall import InvalidInput
 
 
@@ -149,10 +149,9 @@ def test_a_note_says_when_its_file_has_changed(memory, new_session, shop, change
     assert ("shop/cart.py" in cli("show", saved).splitlines()[1]) == ("[" in label)
 
 
-def test_a_sessions_own_edits_do_not_outdate_its_knowledge(session, new_session, tool, shop, clock):
+def test_a_sessions_own_edits_do_not_outdate_its_knowledge(session, new_session, tool, shop):
     def write(by, text):
         (shop / "shop/cart.py").write_text(text)
-        clock.now = Clock().now
         by()
 
     session.start()

@@ -156,12 +156,22 @@ def backups_holding(home, text):
 
 
 class Clock:
+    """A clock that a test can move. It keeps running, or it would fall behind the dates of commits and files."""
+
     def __init__(self):
-        self.now = time.time_ns() // 1_000_000
+        self._ahead = self._last = 0
+
+    @property
+    def now(self):
+        return time.time_ns() // 1_000_000 + self._ahead
+
+    @now.setter
+    def now(self, moment):
+        self._ahead, self._last = moment - time.time_ns() // 1_000_000, moment
 
     def __call__(self):
-        self.now += 1
-        return self.now
+        self._last = max(self._last + 1, self.now)  # never the same twice
+        return self._last
 
     def advance(self, *, seconds=0, hours=0, days=0):
-        self.now += round(((days * 24 + hours) * 3600 + seconds) * 1000)
+        self.now = self() + round(((days * 24 + hours) * 3600 + seconds) * 1000)
