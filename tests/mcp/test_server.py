@@ -2,13 +2,19 @@
 
 import json
 import os
+import subprocess
+import time
 
 import anyio
 import psutil
 import pytest
+from filelock import FileLock
 from mcp import Client, StdioServerParameters
+from werkzeug import Request, Response
+from werkzeug.serving import make_server
 
 from tests.support import eventually
+from tests.support.networks import running
 from totalrecall.editors.kit.base import mcp_entry
 from totalrecall.service.control import WorkerControl
 
@@ -133,3 +139,20 @@ def test_a_save_that_a_stalled_worker_took_is_not_made_twice(talk, worker, memor
     assert (result.is_error, "may still do this" in result.content[0].text) == (True, True)
     eventually(memory.contexts.list)
     assert len(memory.contexts.list()) == 1
+
+
+def test_a_probe_that_the_client_gave_up_on_is_answered_before_the_handshake(home):
+    @Request.application
+    def slow_to_start(request):
+        message = json.loads(json.loads(request.data)["lines"][-1])
+        time.sleep(0.3 if message["method"] == "server/discover" else 0)
+        return Response(f"{message['id']}\n")
+
+    home.create()
+    WorkerControl(home).ensure_token()
+    entry = mcp_entry(home)
+    lines = '{"id": 1, "method": "server/discover"}\n{"id": 2, "method": "initialize"}\n'
+    with FileLock(home.worker_lock), running(make_server("127.0.0.1", 0, slow_to_start, threaded=True)) as worker:
+        home.worker_address.write_text(f"127.0.0.1 {worker.port} {os.getpid()}\n")
+        done = subprocess.run([entry["command"], *entry["args"]], input=lines, capture_output=True, text=True)
+    assert done.stdout.split() == ["1", "2"]

@@ -13,7 +13,7 @@ HOST = "service.test"  # a name that only the proxy knows
 
 
 @contextmanager
-def _running(server):
+def running(server):
     threading.Thread(target=server.serve_forever, args=[0.02]).start()
     try:
         yield server
@@ -27,7 +27,7 @@ def serving_https(app, authority_file):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.cert_pem.write_to_path(authority_file)
     authority.issue_cert(HOST, "127.0.0.1", "localhost").configure_cert(context)
-    return _running(make_server("127.0.0.1", 0, app, threaded=True, ssl_context=context))
+    return running(make_server("127.0.0.1", 0, app, threaded=True, ssl_context=context))
 
 
 def _pass_on(source, target):
@@ -54,4 +54,4 @@ def socks_proxy(target_port):
     server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Socks)
     server.daemon_threads, server.asked, server.target_port = True, [], target_port
     server.address = f"127.0.0.1:{server.server_address[1]}"
-    return _running(server)
+    return running(server)

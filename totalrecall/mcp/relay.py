@@ -42,7 +42,8 @@ class _Relay:
                 thread.start()
                 if is_opening:
                     self._handshake = [line]
-                    thread.join()  # so that its answer comes first
+                if is_opening or message.get("method") == "server/discover":
+                    thread.join()  # a client takes it for an error if these are answered out of turn
 
     def _answer(self, lines: list[str], message: dict[str, object]) -> None:
         params = message.get("params")
