@@ -7,7 +7,13 @@ class ClaudeCode(Client):
     reads_prompts_from_stdin = True
 
     def environment(self, home):
-        return {"CLAUDE_CONFIG_DIR": str(home / ".claude"), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        return {
+            "CLAUDE_CONFIG_DIR": str(home / ".claude"),
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            # It goes on without a server that is still starting, and a script calls tools before they are offered.
+            "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",
+            "MCP_TIMEOUT": "60000",
+        }
 
     def session(self, step, url, home):
         formats = ["--input-format", "stream-json", "--output-format", "stream-json"]
