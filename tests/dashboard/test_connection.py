@@ -3,14 +3,13 @@
 import os
 import re
 import signal
-import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
 
-from tests.support import eventually
+from tests.support import eventually, running
 from tests.support.dashboard import FORM, Dashboard
 
 pytestmark = pytest.mark.slow
@@ -33,12 +32,8 @@ def another_program(port, answers):
 
         do_POST = do_PUT = do_GET
 
-    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        try:
-            yield heard
-        finally:
-            server.shutdown()
+    with running(ThreadingHTTPServer(("127.0.0.1", port), Handler)):
+        yield heard
 
 
 def forget_failed_requests(ui):

@@ -2,12 +2,12 @@
 
 import json
 import re
-import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support import running
 from totalrecall import InvalidInput
 from totalrecall.service.studying import study_if_due
 
@@ -72,12 +72,10 @@ def server(core):
     stand_in.daemon_threads = False  # so that closing waits for a late answer, which would print into the next test
     stand_in.requests, stand_in.status, stand_in.delay = [], 200, 0
     stand_in.answer = f"```json\n{json.dumps({'lessons': [LESSON]})}\n```"
-    threading.Thread(target=stand_in.serve_forever, args=(0.01,), daemon=True).start()
     for key, value in {"endpoint": f"http://127.0.0.1:{stand_in.server_port}", "model": "small", "key": "k"}.items():
         core.config.set(f"lessons.{key}", value)
-    yield stand_in
-    stand_in.shutdown()
-    stand_in.server_close()
+    with running(stand_in):
+        yield stand_in
 
 
 def test_a_server_gets_redacted_digests_up_to_the_days_limit(past, server, core, clock, memory):

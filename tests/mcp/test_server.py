@@ -13,8 +13,7 @@ from mcp import Client, StdioServerParameters
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from tests.support import eventually
-from tests.support.networks import running
+from tests.support import eventually, running
 from totalrecall.editors.kit.base import mcp_entry
 from totalrecall.service.control import WorkerControl
 
@@ -153,6 +152,6 @@ def test_a_probe_that_the_client_gave_up_on_is_answered_before_the_handshake(hom
     entry = mcp_entry(home)
     lines = '{"id": 1, "method": "server/discover"}\n{"id": 2, "method": "initialize"}\n'
     with FileLock(home.worker_lock), running(make_server("127.0.0.1", 0, slow_to_start, threaded=True)) as worker:
-        home.worker_address.write_text(f"127.0.0.1 {worker.port} {os.getpid()}\n")
+        home.worker_address.write_text(f"127.0.0.1 {worker.port} 0\n")
         done = subprocess.run([entry["command"], *entry["args"]], input=lines, capture_output=True, text=True)
     assert done.stdout.split() == ["1", "2"]

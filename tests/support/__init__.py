@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -153,6 +154,17 @@ def backups_holding(home, text):
     files = {f.name: f.read_bytes() for f in home.backups.iterdir()}
     unpacked = {name: gzip.decompress(data) if name.endswith(".gz") else data for name, data in files.items()}
     return sorted(name for name, data in unpacked.items() if text.lower().encode() in data.lower())
+
+
+@contextlib.contextmanager
+def running(server):
+    """Serves in a thread, and closes the server afterwards."""
+    threading.Thread(target=server.serve_forever, args=[0.02]).start()  # or stopping takes half a second
+    try:
+        yield server
+    finally:
+        server.shutdown()
+        server.server_close()
 
 
 class Clock:

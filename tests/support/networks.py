@@ -4,22 +4,14 @@ import socket
 import socketserver
 import ssl
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import trustme
 from werkzeug.serving import make_server
 
+from tests.support import running
+
 HOST = "service.test"  # a name that only the proxy knows
-
-
-@contextmanager
-def running(server):
-    threading.Thread(target=server.serve_forever, args=[0.02]).start()
-    try:
-        yield server
-    finally:
-        server.shutdown()
-        server.server_close()
 
 
 def serving_https(app, authority_file):

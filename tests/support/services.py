@@ -2,12 +2,13 @@
 
 import html
 import re
-import threading
 import time
 from contextlib import contextmanager
 
 from flask import Flask, request
 from werkzeug.serving import make_server
+
+from tests.support import running
 
 TOKEN = "made-up-token-55aa66bb"
 HOOK = "/services/T0/B0/madeUpSecret7731"
@@ -67,8 +68,5 @@ def serving():
     services = Services()
     server = make_server("127.0.0.1", 0, services.app)
     services.url = f"http://127.0.0.1:{server.server_port}"
-    threading.Thread(target=server.serve_forever, args=[0.02]).start()  # or stopping takes half a second
-    try:
+    with running(server):
         yield services
-    finally:
-        server.shutdown()
